@@ -1,0 +1,43 @@
+"""Errors that a user can act on. Anything else that is raised is a bug."""
+
+from enum import StrEnum
+
+
+class Remedy(StrEnum):
+    """A way out that the window offers as a button and the command line as an option."""
+
+    ADOPT = "adopt"
+    TAKE_OVER = "take-over"
+    REBUILD = "rebuild"
+    SIGN_IN = "sign-in"
+    IGNORE_ROBOTS = "ignore-robots"
+
+
+class MirrorError(Exception):
+    """What happened and what to do, in plain words. Codes and library messages go in `detail`."""
+
+    def __init__(self, headline: str, advice: str = "", detail: str = "", remedy: Remedy | None = None):
+        super().__init__(headline, advice, detail, remedy)
+        self.headline = headline
+        self.advice = advice
+        self.detail = detail
+        self.remedy = remedy
+
+    def __str__(self) -> str:
+        return f"{self.headline} {self.advice}".strip()
+
+
+class UsageError(MirrorError):
+    """The request itself is wrong, such as a name that no site has."""
+
+
+class OfflineError(MirrorError):
+    """The network is down, which is normal for people who travel."""
+
+
+class BusyError(MirrorError):
+    """Another window or command is working on this site."""
+
+
+class Cancelled(Exception):
+    """The user stopped the job."""

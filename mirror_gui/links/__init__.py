@@ -1,0 +1,1 @@
+"""Pure functions on addresses, links, encodings and file names."""

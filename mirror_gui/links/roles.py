@@ -1,0 +1,15 @@
+"""Why a file links to another. The values are stored in the shadow index, so they never change."""
+
+from enum import IntFlag
+
+
+class Role(IntFlag):
+    """One link has one role; all the links from one file to one target combine with `|`."""
+
+    NAVIGATE = 1  # the reader follows it: a, area, meta refresh
+    EMBED = 2  # the page needs it in order to display: picture, style sheet, script, font, video
+    FRAME = 4  # iframe and frame
+    DOWNLOAD = 8  # a link with the download attribute
+    MENTION = 16  # never a reason to fetch: form action, canonical, alternate, prefetch, cite
+    INLINE = 32  # needed, and its bytes go into the fixed page, since file:// will not load it
+    NOFOLLOW = 64  # NAVIGATE or DOWNLOAD, but marked nofollow on the link or for the whole page

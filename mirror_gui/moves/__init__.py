@@ -1,0 +1,1 @@
+"""Site folders, and planned moves: plan, apply, undo; redirects and notices."""

@@ -1,0 +1,48 @@
+"""How long work reports its progress and learns that it should stop."""
+
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from mirror_gui.errors import Cancelled
+
+REPORT_EVERY_SECONDS = 0.1
+
+
+@dataclass(frozen=True, slots=True)
+class Progress:
+    step: str
+    done: int = 0
+    total: int = 0  # 0 while it is unknown
+
+
+class Monitor:
+    """Handed to a job. Passes on the first and last report of each step, and rations the rest."""
+
+    def __init__(self, listener: Callable[[Progress], None] | None = None) -> None:
+        self.cancelled = threading.Event()
+        self._listener = listener
+        self._step = ""
+        self._reported_at = 0.0
+
+    def cancel(self) -> None:
+        self.cancelled.set()
+
+    def check(self) -> None:
+        if self.cancelled.is_set():
+            raise Cancelled
+
+    def report(self, step: str, done: int = 0, total: int = 0) -> None:
+        """Also raises Cancelled when the job should stop, so a loop needs only this call."""
+        self.check()
+        if self._listener is None:
+            return
+        now = time.monotonic()
+        if step != self._step or 0 < total <= done or now - self._reported_at >= REPORT_EVERY_SECONDS:
+            self._step, self._reported_at = step, now
+            self._listener(Progress(step, done, total))
+
+    def sleep(self, seconds: float) -> None:
+        if self.cancelled.wait(seconds):
+            raise Cancelled

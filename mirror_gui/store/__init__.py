@@ -1,0 +1,1 @@
+"""What is kept for each site: settings, catalog, shadow index, originals and history."""

@@ -1,0 +1,1 @@
+"""The pipeline: compare, fetch, fix, publish."""

@@ -1,0 +1,1 @@
+"""HTTP: one request in, one reply out, on several threads."""

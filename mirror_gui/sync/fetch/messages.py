@@ -1,0 +1,85 @@
+"""The immutable messages that pass between the coordinator and the fetch threads."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    url: str  # sent as it stands: no fragment, no further quoting or unquoting
+    ticket: int = 0  # the caller's own number, to match the reply
+    referer: str = ""
+    etag: str = ""
+    last_modified: str = ""
+    max_bytes: int | None = None  # after decompression
+    accept_page: bool = True  # if false, an HTML reply is dropped unread as UNWANTED_PAGE
+    obey_robots: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Downloaded:
+    request: Request
+    file: Path  # whole and decompressed; the receiver moves or deletes it
+    digest: str  # SHA-256, in hex
+    size: int
+    media_type: str  # lower case, without parameters; sniffed when the header is missing or generic
+    charset: str = ""
+    filename: str = ""  # from Content-Disposition; not yet safe as a name
+    etag: str = ""
+    last_modified: str = ""
+    nofollow: bool = False  # from X-Robots-Tag
+
+
+@dataclass(frozen=True, slots=True)
+class NotModified:
+    request: Request
+
+
+@dataclass(frozen=True, slots=True)
+class Redirected:
+    request: Request
+    location: str  # absolute http(s) address, with its fragment
+    set_cookie: bool = False
+
+
+class Fault(StrEnum):
+    """Stored in the catalog and printed in JSON, so the values never change."""
+
+    NOT_FOUND = "not-found"  # 404, 410
+    SIGN_IN = "sign-in"  # 401
+    FORBIDDEN = "forbidden"  # any other 4xx that trying again will not mend
+    BUSY = "busy"  # 408, 429, 503
+    SERVER_ERROR = "server-error"
+    UNKNOWN_HOST = "unknown-host"  # the name does not exist
+    NO_NETWORK = "no-network"  # no route, or no name server answers
+    CONNECTION_REFUSED = "connection-refused"
+    PROXY = "proxy"
+    TIMEOUT = "timeout"
+    CUT_SHORT = "cut-short"  # no reply, or part of one
+    UNREADABLE = "unreadable"  # a coding that cannot be undone, or a redirect to nowhere
+    CERTIFICATE_EXPIRED = "certificate-expired"
+    CERTIFICATE = "certificate"
+    TOO_LARGE = "too-large"
+    ROBOTS = "robots"
+    PRIVATE_ADDRESS = "private-address"
+    UNWANTED_PAGE = "unwanted-page"
+    REDIRECT_LOOP = "redirect-loop"
+
+
+@dataclass(frozen=True, slots=True)
+class Failed:
+    request: Request
+    fault: Fault
+    detail: str = ""  # such as "HTTP 503"; holds no secret
+
+
+@dataclass(frozen=True, slots=True)
+class Crashed:
+    """Not the site's doing: a full disk, or a bug. The receiver raises `error`."""
+
+    request: Request
+    error: BaseException
+
+
+Reply = Downloaded | NotModified | Redirected | Failed | Crashed

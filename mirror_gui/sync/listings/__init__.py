@@ -1,0 +1,1 @@
+"""Castlists and sitemaps, read into one form."""
