@@ -1,0 +1,80 @@
+"""What the publisher needs from a place that holds a copy. Paths are relative and use "/"."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from mirror_gui.progress import Monitor
+
+
+class Found(NamedTuple):
+    stamp: str  # changes whenever the file does, and is cheap to get
+    online_only: bool = False  # a placeholder: reading it would download it
+
+
+class Upload(NamedTuple):
+    path: str
+    source: Path
+    digest: str  # SHA-256 of `source`; a destination raises ContentLost if the bytes do not match
+    size: int
+
+
+@dataclass(frozen=True, slots=True)
+class Delivery:
+    """One publish. Its steps are done in this order, so that the copy has no dead link at any moment."""
+
+    new: Sequence[Upload] = ()
+    replaced: Sequence[Upload] = ()
+    start_page: Sequence[Upload] = ()
+    removed: Mapping[str, str] = field(default_factory=dict)  # path → digest, which lets a move be seen
+
+    @property
+    def uploads(self) -> list[Upload]:
+        return [*self.new, *self.replaced, *self.start_page]
+
+
+@dataclass(slots=True)
+class Receipt:
+    """Filled in as a delivery goes, so that it is true even when the delivery ends in an exception."""
+
+    stamps: dict[str, str] = field(default_factory=dict)
+    removed: set[str] = field(default_factory=set)
+    refused: dict[str, str] = field(default_factory=dict)  # path → why, in plain words
+
+
+class Destination(Protocol):
+    """Methods raise MirrorError for what the user can mend, and Cancelled."""
+
+    @property
+    def label(self) -> str:
+        """The place, as the user knows it."""
+
+    @property
+    def shared(self) -> bool:
+        """Whether another computer may be writing here too."""
+
+    def check_writable(self) -> None:
+        """Fails early, leaving nothing behind, if a copy could not be written here."""
+
+    def survey(self, known: Sequence[str] = ()) -> dict[str, Found]:
+        """Every file that is there; none if the place does not exist.
+
+        A file that stands for one of the `known` paths under another Unicode form is listed as that path.
+        """
+
+    def read(self, path: str) -> bytes | None:
+        """A small file, or None if it is not there."""
+
+    def write(self, path: str, data: bytes) -> None:
+        """Replaces a small file at once, creating the place if need be."""
+
+    def fetch(self, path: str, into: Path) -> None:
+        """Copies a file out."""
+
+    def holds(self, path: str, digest: str, stored: Path) -> bool:
+        """Whether the file has this SHA-256. `stored` has those bytes, if it exists."""
+
+    def deliver(self, delivery: Delivery, receipt: Receipt, monitor: Monitor) -> None:
+        """No file is ever seen half written. If a new file is refused, nothing after that step is done;
+        if any file is refused, nothing is removed."""

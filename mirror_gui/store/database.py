@@ -1,0 +1,54 @@
+"""Opening a SQLite database and bringing its schema up to date."""
+
+import sqlite3
+from collections.abc import Sequence
+from pathlib import Path
+
+from mirror_gui.errors import MirrorError
+
+
+def newer_data(what: Path) -> MirrorError:
+    headline = f"{what} was written by a newer version of Site Mirror."
+    return MirrorError(headline, "Install the newest version. Nothing was changed.")
+
+
+def is_damage(error: sqlite3.Error) -> bool:
+    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
+def open_database(file: Path, migrations: Sequence[str]) -> sqlite3.Connection:
+    """`migrations[n]` is the script that takes schema version n to n + 1. Callers commit their own work."""
+    connection = sqlite3.connect(file, timeout=30)
+    try:
+        if _version(connection) > len(migrations):
+            raise newer_data(file)
+        # With a write-ahead log, previews read while a sync writes.
+        connection.execute("PRAGMA journal_mode = WAL")
+        connection.execute("PRAGMA synchronous = NORMAL")
+        while _version(connection) < len(migrations):
+            _migrate_once(connection, migrations)
+    except BaseException:
+        connection.close()
+        raise
+    return connection
+
+
+def _version(connection: sqlite3.Connection) -> int:
+    return int(connection.execute("PRAGMA user_version").fetchone()[0])
+
+
+def _migrate_once(connection: sqlite3.Connection, migrations: Sequence[str]) -> None:
+    with connection:
+        connection.execute("BEGIN IMMEDIATE")
+        version = _version(connection)  # another process may have been first
+        if version >= len(migrations):
+            return
+        statement = ""
+        for line in migrations[version].splitlines(keepends=True):
+            statement += line
+            if sqlite3.complete_statement(statement):
+                connection.execute(statement)
+                statement = ""
+        connection.execute(statement)
+        connection.execute(f"PRAGMA user_version = {version + 1}")

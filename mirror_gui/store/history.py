@@ -1,0 +1,84 @@
+"""Versions of a copy. Each stores only what differs from the one before."""
+
+import json
+import sqlite3
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from mirror_gui.store.records import Delta, FileRecord, Snapshot, record_from_text, record_to_text
+
+
+@dataclass(frozen=True, slots=True)
+class Version:
+    id: int
+    time: float
+    cause: str  # "sync", "restore", "move" or "take-over"
+    templates: tuple[str, ...]  # names of the templates that had changed
+    files: int  # how many were written or removed
+
+
+class History:
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database = database
+
+    def add(self, time: float, cause: str, delta: Delta, templates: Sequence[str] = ()) -> int:
+        cursor = self._database.execute(
+            "INSERT INTO versions (time, cause, templates) VALUES (?, ?, ?)",
+            (time, cause, json.dumps(list(templates))),
+        )
+        version = cursor.lastrowid or 0
+        self._database.executemany(
+            "INSERT INTO version_files VALUES (?, ?, ?)",
+            ((path, version, record_to_text(record)) for path, record in delta.items()),
+        )
+        return version
+
+    def versions(self) -> list[Version]:
+        """Oldest first."""
+        rows = self._database.execute(
+            "SELECT id, time, cause, templates, (SELECT count(*) FROM version_files WHERE version = id) "
+            "FROM versions ORDER BY id"
+        )
+        return [
+            Version(number, time, cause, tuple(json.loads(templates)), files)
+            for number, time, cause, templates, files in rows
+        ]
+
+    def snapshot(self, version: int) -> Snapshot:
+        """The site's files as of this version, or of the newest one before it."""
+        rows = self._database.execute(
+            "SELECT path, record, max(version) FROM version_files WHERE version <= ? GROUP BY path", (version,)
+        )
+        return {path: record_from_text(path, text) for path, text, _ in rows if text}
+
+    def of_path(self, path: str) -> list[tuple[int, FileRecord | None]]:
+        """Each version in which this file was written or removed, oldest first."""
+        rows = self._database.execute(
+            "SELECT version, record FROM version_files WHERE path = ? ORDER BY version", (path,)
+        )
+        return [(version, record_from_text(path, text) if text else None) for version, text in rows]
+
+    def records(self) -> Iterator[FileRecord]:
+        rows = self._database.execute("SELECT path, record FROM version_files WHERE record IS NOT NULL")
+        return (record_from_text(path, text) for path, text in rows)
+
+    def superseded(self) -> Iterator[tuple[int, FileRecord]]:
+        """Each record that is no longer current, with the version that replaced or removed it."""
+        rows = self._database.execute(
+            "SELECT * FROM (SELECT lead(version) OVER (PARTITION BY path ORDER BY version) AS successor, "
+            "path, record FROM version_files) WHERE successor IS NOT NULL AND record IS NOT NULL"
+        )
+        return ((successor, record_from_text(path, text)) for successor, path, text in rows)
+
+    def drop(self, version: int) -> None:
+        """Folds a version into the next one. The newest has none, and stays."""
+        execute = self._database.execute
+        successor = execute("SELECT min(id) FROM versions WHERE id > ?", (version,)).fetchone()[0]
+        if successor is None:
+            return
+        execute("UPDATE OR IGNORE version_files SET version = ? WHERE version = ?", (successor, version))
+        execute("DELETE FROM version_files WHERE version = ?", (version,))
+        execute("DELETE FROM versions WHERE id = ?", (version,))
+
+    def forget(self, paths: Sequence[str]) -> None:
+        self._database.executemany("DELETE FROM version_files WHERE path = ?", ((path,) for path in paths))

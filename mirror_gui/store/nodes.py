@@ -1,0 +1,122 @@
+"""The shadow index as it is written: one node for each address, and the links between nodes."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, fields
+from enum import StrEnum
+from operator import attrgetter
+
+
+class Status(StrEnum):
+    NEW = "new"  # linked to, and nothing more is known yet
+    SAVED = "saved"  # there is a file; `reason` is set if the last attempt to refresh it failed
+    REDIRECT = "redirect"  # the server sends readers on to `redirect_to`
+    ALIAS = "alias"  # another spelling of `redirect_to`, such as a folder for its index page
+    MISSING = "missing"  # broken on the site itself
+    FAILED = "failed"  # could not be fetched, and there is no earlier file
+    OUTSIDE = "outside"  # not part of the site
+    SKIPPED = "skipped"  # left out by a rule or a limit, which `reason` names
+
+
+@dataclass(slots=True, eq=False)
+class Node:
+    id: int
+    key: str  # the normalised address
+    url: str = ""  # as a page wrote it, where that differs from the key
+    status: Status = Status.NEW
+    reason: str = ""
+    detail: str = ""
+    redirect_to: int | None = None
+    redirect_fragment: str = ""
+    path: str | None = None  # the file that links to this address lead to, after any redirects
+    path_fragment: str = ""
+    name: str | None = None  # the path that it was last published under, and will keep
+    media_type: str = ""
+    title: str = ""
+    size: int = 0
+    original: str = ""  # digest of the bytes as they were fetched
+    charset: str = ""
+    filename: str = ""
+    etag: str = ""
+    last_modified: str = ""
+    nofollow: bool = False
+    stamp: str = ""  # what the listing (or the disk, in a site folder) said when it was last read
+    recheck: bool = False  # it was stale yet came back the same, so a cache may be lagging
+    scanned: bool = False  # the stored links are those of `original`
+    fixed: str = ""  # digest of the bytes with their links fixed; empty when that must be done again
+    fixed_size: int = 0
+
+    @property
+    def address(self) -> str:
+        return self.url or self.key
+
+
+_COLUMNS = [each.name for each in fields(Node)]
+_ROW_OF = attrgetter(*_COLUMNS)
+_SELECT = f"SELECT {', '.join(_COLUMNS)} FROM nodes"
+_SAVE = (
+    f"INSERT INTO nodes ({', '.join(_COLUMNS)}) VALUES ({', '.join('?' * len(_COLUMNS))}) "
+    f"ON CONFLICT (id) DO UPDATE SET {', '.join(f'{name} = excluded.{name}' for name in _COLUMNS[1:])}"
+)
+_STATUSES = {status.value: status for status in Status}
+
+
+class NodeTable:
+    """Every node in memory, for the one job that holds the site's lock. Links stay in the database."""
+
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database = database
+        self.by_id: dict[int, Node] = {}
+        self.by_key: dict[str, Node] = {}
+        self._unsaved: set[Node] = set()
+        for row in database.execute(_SELECT):
+            node = Node(*row)
+            node.status = _STATUSES[row[3]]
+            self.by_id[node.id] = self.by_key[node.key] = node
+        self._last_id = max(self.by_id, default=0)
+
+    def __iter__(self) -> Iterator[Node]:
+        return iter(self.by_id.values())
+
+    def get_or_add(self, key: str, url: str = "") -> Node:
+        node = self.by_key.get(key)
+        if node is None:
+            self._last_id += 1
+            node = Node(self._last_id, key, "" if url == key else url)
+            self.by_id[node.id] = self.by_key[key] = node
+            self._unsaved.add(node)
+        return node
+
+    def update(self, node: Node, **values: object) -> None:
+        for name, value in values.items():
+            if getattr(node, name) != value:
+                setattr(node, name, value)
+                self._unsaved.add(node)
+
+    def commit(self) -> None:
+        self._database.executemany(_SAVE, map(_ROW_OF, self._unsaved))
+        self._unsaved.clear()
+        self._database.commit()
+
+    def links_of(self, source: Node) -> list[tuple[int, int]]:
+        """(target id, roles) for each target."""
+        query = "SELECT target, roles FROM links WHERE source = ?"
+        return self._database.execute(query, (source.id,)).fetchall()
+
+    def set_links(self, source: Node, roles_by_target: Mapping[int, int]) -> None:
+        self._database.execute("DELETE FROM links WHERE source = ?", (source.id,))
+        self._database.executemany(
+            f"INSERT INTO links VALUES ({source.id:d}, ?, ?)", sorted(roles_by_target.items())
+        )
+
+    def sources_of(self, target: Node, roles: int = -1) -> list[Node]:
+        query = "SELECT source FROM links WHERE target = ?" + ("" if roles < 0 else f" AND roles & {roles:d}")
+        return [self.by_id[source] for (source,) in self._database.execute(query, (target.id,))]
+
+    def delete(self, nodes: Iterable[Node]) -> None:
+        """The caller makes sure that no remaining node links or redirects to these."""
+        for node in list(nodes):
+            self._database.execute("DELETE FROM links WHERE source = ?", (node.id,))
+            self._database.execute("DELETE FROM nodes WHERE id = ?", (node.id,))
+            self._unsaved.discard(node)
+            del self.by_id[node.id], self.by_key[node.key]

@@ -1,0 +1,106 @@
+"""A site's settings, and their JSON form."""
+
+from dataclasses import asdict, dataclass, field, fields
+from enum import StrEnum
+from typing import Any
+
+SETTINGS_FORMAT = 1
+MEGABYTE = 1024 * 1024
+
+DEFAULT_IGNORED_PARAMETERS = (
+    "utm_*",
+    "fbclid",
+    "gclid",
+    "msclkid",
+    "mc_cid",
+    "mc_eid",
+    "_ga",
+    "_wpnonce",
+    "sid",
+    "sessionid",
+    "phpsessid",
+    "jsessionid",
+    "cfid",
+    "cftoken",
+)
+
+
+class Source(StrEnum):
+    """How a site's files are found."""
+
+    CASTLIST = "castlist"
+    SITEMAP = "sitemap"
+    CRAWL = "crawl"
+    FOLDER = "folder"  # a site folder: a web root on a disk, which is watched and never synced
+
+
+@dataclass(frozen=True, slots=True)
+class Scope:
+    """Which pages belong to a mirrored site. It is fixed when the site is added."""
+
+    origin: str = ""
+    aliases: tuple[str, ...] = ()  # hosts that are other names of the origin
+    section: str = "/"
+    other_hosts: tuple[str, ...] = ()  # further hosts that hold pages of the castlist or sitemap
+
+
+@dataclass(frozen=True, slots=True)
+class CopyRules:
+    """What to copy. In a pattern, * stands for anything; it may match anywhere in an address."""
+
+    include: tuple[str, ...] = ()  # if any are given, only pages that match one are copied
+    exclude: tuple[str, ...] = ()
+    ignored_parameters: tuple[str, ...] = DEFAULT_IGNORED_PARAMETERS
+    max_depth: int | None = None  # clicks from the start page, or from a listed page
+    max_file_bytes: int | None = None
+    this_host_only: bool = False
+    obey_robots: bool = True  # robots.txt and nofollow
+    skip_machine_addresses: bool = True  # feeds, wp-json, xmlrpc, reply-to-comment
+    removed_for_good: tuple[str, ...] = ()  # keys
+
+
+@dataclass(frozen=True, slots=True)
+class Site:
+    id: str
+    name: str
+    source: Source
+    address: str  # the castlist, sitemap or start page; for a site folder, where it is served, if known
+    folder: str  # the destination, or the site folder; an absolute path
+    scope: Scope = field(default_factory=Scope)
+    rules: CopyRules = field(default_factory=CopyRules)
+    extra_addresses: tuple[str, ...] = ()  # pages to copy although nothing may link to them
+    connections: int = 6
+    interval_minutes: int = 60  # 0: only on request
+    paused: str = ""  # why automatic sync is paused, in words for the user
+    allow_metered: bool = False
+    history_bytes: int = 1024 * MEGABYTE
+    username: str = ""  # for HTTP basic sign-in; the password is a secret and lives elsewhere
+    browser: bool = False  # the site builds its pages with JavaScript
+    reader_pages: bool = False
+    mark_online_links: bool = False
+
+    @property
+    def is_mirrored(self) -> bool:
+        return self.source is not Source.FOLDER
+
+
+def site_to_json(site: Site) -> dict[str, Any]:
+    return {"format": SETTINGS_FORMAT, **asdict(site)}
+
+
+def site_from_json(stored: dict[str, Any]) -> Site:
+    """Raises KeyError, TypeError or ValueError for settings that are damaged."""
+    values = _known_values(Site, stored)
+    values["source"] = Source(stored["source"])
+    values["scope"] = Scope(**_known_values(Scope, stored.get("scope", {})))
+    values["rules"] = CopyRules(**_known_values(CopyRules, stored.get("rules", {})))
+    return Site(**values)
+
+
+def _known_values(kind: type[Any], stored: dict[str, Any]) -> dict[str, Any]:
+    names = {each.name for each in fields(kind)}
+    return {
+        name: tuple(value) if isinstance(value, list) else value
+        for name, value in dict(stored).items()
+        if name in names
+    }
