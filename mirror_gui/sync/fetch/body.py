@@ -1,0 +1,174 @@
+"""Streams the body of a good reply to a file, hashing it on the way."""
+
+import hashlib
+import re
+from collections.abc import Iterator
+from itertools import chain
+from pathlib import Path
+
+from urllib3 import HTTPResponse
+from urllib3.exceptions import HTTPError
+
+from mirror_gui.links.addresses import path_of
+from mirror_gui.links.media import is_page
+from mirror_gui.sync.fetch import headers as parse
+from mirror_gui.sync.fetch.codings import codings_in, decoded
+from mirror_gui.sync.fetch.limits import MEGABYTE
+from mirror_gui.sync.fetch.line import Line
+from mirror_gui.sync.fetch.messages import Downloaded, Fault, Request
+from mirror_gui.sync.fetch.scratch import Partial, Scratch, version_of
+from mirror_gui.sync.fetch.sniffing import media_type_of
+from mirror_gui.sync.fetch.trouble import Trouble, trouble_from_error
+
+_PIECE_BYTES = 64 * 1024
+_CONTENT_RANGE = re.compile(r"bytes[ =](\d{1,18})-\d+/(\d{1,18})")
+_GZIP_EXTENSIONS = (".gz", ".tgz")
+
+
+class Body:
+    def __init__(self, request: Request, reply: HTTPResponse, headers: parse.Headers, line: Line) -> None:
+        self._request = request
+        self._reply = reply
+        self._headers = headers
+        self._line = line
+        self._codings = codings_in(headers["content-encoding"]) if "content-encoding" in headers else []
+        self._total = None if self._codings else reply.length_remaining
+        self._digest = hashlib.sha256()
+        self._size = 0
+        self._received = 0
+
+    def save(self, scratch: Scratch, partial: Partial | None) -> Downloaded:
+        start = self._take_up(partial) if self._reply.status == 206 else b""
+        headers = self._headers
+        declared, charset = parse.content_type(headers.get("content-type", ""))
+        disposition = headers.get("content-disposition", "")
+        filename = parse.filename(disposition) if disposition else ""
+        self._check_wanted(declared)
+        self._check_size(self._total or 0)
+
+        pieces = self._pieces()
+        if self._codings:
+            name = (filename or path_of(self._request.url)).lower()
+            is_gzip_file = name.endswith(_GZIP_EXTENSIONS) and not is_page(declared)
+            pieces = decoded(pieces, self._codings, is_gzip_file=is_gzip_file)
+        first = next(pieces, b"")
+        is_attachment = disposition.lower().startswith("attachment")
+        media_type = media_type_of(
+            declared, start or first, self._request.url, filename, is_attachment=is_attachment
+        )
+        self._check_wanted(media_type)
+
+        file = scratch.new_file()
+        self._store(chain([first], pieces), file, partial)
+        robots_tags = self._reply.headers.getlist("x-robots-tag") if "x-robots-tag" in headers else []
+        return Downloaded(
+            self._request,
+            file,
+            self._digest.hexdigest(),
+            self._size,
+            media_type,
+            charset,
+            filename,
+            headers.get("etag", ""),
+            headers.get("last-modified", ""),
+            parse.forbids_following(robots_tags),
+        )
+
+    def _take_up(self, partial: Partial | None) -> bytes:
+        """Makes sure that a 206 reply continues what we have, hashes that, and returns its start."""
+        span = _CONTENT_RANGE.fullmatch(self._headers.get("content-range", ""))
+        if span and int(span[1]) == 0 and not self._codings:
+            self._total = int(span[2])
+            return b""
+        if not (
+            span
+            and partial
+            and partial.about
+            and not self._codings
+            and (int(span[1]), int(span[2])) == (partial.offset, partial.total)
+            and version_of(partial.about | self._headers) == version_of(partial.about)
+        ):
+            if partial:
+                partial.discard()
+            raise Trouble(Fault.CUT_SHORT, "The server sent another part than the one asked for")
+        self._headers = partial.about | self._headers
+        self._total = partial.total
+        self._size = self._received = partial.offset
+        with partial.file.open("r+b") as file:
+            file.truncate(partial.offset)
+            start = piece = file.read(MEGABYTE)
+            while piece:
+                self._line.check()
+                self._digest.update(piece)
+                piece = file.read(MEGABYTE)
+        self._line.begin_reply()  # the time spent hashing was not the server's silence
+        return start
+
+    def _store(self, pieces: Iterator[bytes], file: Path, partial: Partial | None) -> None:
+        if partial and not self._size:
+            if (self._total or 0) >= self._line.limits.resume_bytes and version_of(self._headers):
+                partial.begin(self._headers, self._total or 0)
+            elif partial.about:
+                partial.discard()
+        if partial and partial.about:
+            try:
+                self._append(pieces, partial.file)
+            except OSError:
+                partial.discard()  # on a full disk, the space is worth more than the head start
+                raise
+            finally:
+                partial.offset = self._size
+            partial.file.replace(file)
+            partial.discard()
+            return
+        try:
+            self._append(pieces, file)
+        except BaseException:
+            file.unlink(missing_ok=True)
+            raise
+
+    def _append(self, pieces: Iterator[bytes], path: Path) -> None:
+        with open(path, "ab", buffering=_PIECE_BYTES // 8) as file:
+            for piece in pieces:
+                self._line.check()
+                self._check_size(self._size + len(piece))
+                file.write(piece)
+                self._digest.update(piece)
+                self._size += len(piece)
+        if self._total is not None and self._size != self._total:
+            raise Trouble(Fault.CUT_SHORT, f"{self._size} of {self._total} bytes came")
+
+    def _pieces(self) -> Iterator[bytes]:
+        reply = self._reply
+        if reply.length_remaining is None:
+            self._line.finish_within(self._line.limits.endless_seconds)
+        while True:
+            try:
+                piece = reply.read(_PIECE_BYTES, decode_content=False)
+            except (OSError, HTTPError) as error:
+                raise trouble_from_error(error) from None
+            if not piece:
+                return
+            self._received += len(piece)
+            # A short piece is the last one. If more was promised, it must not be sniffed or decoded.
+            if len(piece) == self._received < _PIECE_BYTES and reply.length_remaining:
+                raise Trouble(Fault.CUT_SHORT, f"{reply.length_remaining} bytes are missing")
+            yield piece
+            if reply.length_remaining == 0:
+                return
+
+    def _check_wanted(self, media_type: str) -> None:
+        if not self._request.accept_page and is_page(media_type):
+            raise Trouble(Fault.UNWANTED_PAGE, media_type)
+
+    def _check_size(self, size: int) -> None:
+        most = self._request.max_bytes
+        if most is not None and size > most:
+            raise Trouble(Fault.TOO_LARGE, f"More than {_amount(most)}")
+        most = self._line.limits.decompressed_bytes
+        if self._codings and size - self._received > most:
+            raise Trouble(Fault.TOO_LARGE, f"Grows by more than {_amount(most)} when decompressed")
+
+
+def _amount(count: int) -> str:
+    return f"{count / MEGABYTE:,.0f} MB" if count >= 10 * MEGABYTE else f"{count:,} bytes"

@@ -1,0 +1,127 @@
+"""Each fault in plain words: its cause, and what to do next."""
+
+from mirror_gui.errors import MirrorError, OfflineError, Remedy
+from mirror_gui.links.addresses import host_of, origin_of, path_of
+from mirror_gui.sync.fetch.messages import Failed, Fault
+
+_AGAIN = "Sync again in a while."
+_TELL = "Tell whoever looks after the site."
+
+# The cause as the heading for a group of files, the cause for one address, and the next step.
+_WORDS: dict[Fault, tuple[str, str, str]] = {
+    Fault.NOT_FOUND: (
+        "Not found on the live site",
+        "{host} has nothing at {path} (not found).",
+        "Check the address in a browser. If a link on the site leads there, tell whoever looks after it.",
+    ),
+    Fault.SIGN_IN: (
+        "A user name and password are needed",
+        "{host} asks for a user name and password, or did not accept the ones given.",
+        "Enter the right ones in the site’s settings, then sync again.",
+    ),
+    Fault.FORBIDDEN: (
+        "The server refused access",
+        "{host} refused access to {path}.",
+        "Check that it opens in a browser. If it does, ask whoever looks after the site to let Site Mirror in.",
+    ),
+    Fault.BUSY: (
+        "The server is busy or closed for maintenance",
+        "{host} is busy or closed for maintenance.",
+        "Sync again in a while. If it keeps happening, use fewer connections.",
+    ),
+    Fault.SERVER_ERROR: (
+        "The server reported an error",
+        "{host} answered with a server error.",
+        f"{_AGAIN} If it keeps happening, tell whoever looks after the site.",
+    ),
+    Fault.UNKNOWN_HOST: (
+        "The server’s name was not found",
+        "No site called {host} was found.",
+        "Check the spelling of the address, and that this computer is online.",
+    ),
+    Fault.NO_NETWORK: (
+        "No network connection",
+        "{host} cannot be reached: this computer seems to be offline.",
+        "Connect to the internet, then sync again.",
+    ),
+    Fault.CONNECTION_REFUSED: (
+        "The server refused the connection",
+        "{host} refused the connection.",
+        "Check the address. If it is right, the site may be down: sync again in a while.",
+    ),
+    Fault.PROXY: (
+        "The proxy server did not pass the request on",
+        "{host} could not be reached through this computer’s proxy server.",
+        "Check the proxy settings of this computer, or ask whoever looks after your network.",
+    ),
+    Fault.TIMEOUT: (
+        "The server took too long to answer",
+        "{host} took too long to answer.",
+        "Check the network connection, and sync again in a while.",
+    ),
+    Fault.CUT_SHORT: (
+        "The download was cut short",
+        "The download from {host} was cut short.",
+        "Check the network connection, and sync again.",
+    ),
+    Fault.UNREADABLE: (
+        "The server’s answer could not be read",
+        "{host} sent an answer that could not be read.",
+        f"Check that the address opens in a browser. {_TELL}",
+    ),
+    Fault.CERTIFICATE_EXPIRED: (
+        "The security certificate has expired",
+        "The security certificate of {host} has expired.",
+        "Check this computer’s date. If it is right, ask whoever looks after the site to renew the certificate.",
+    ),
+    Fault.CERTIFICATE: (
+        "No secure connection, or a certificate that is not trusted",
+        "{host} offers no secure connection with a certificate that this computer trusts.",
+        "On hotel or guest Wi-Fi, sign in to the network first. Otherwise check the address in a browser.",
+    ),
+    Fault.TOO_LARGE: (
+        "Larger than the size limit",
+        "{path} on {host} is larger than the size limit.",
+        "If you need it in the copy, raise the file size limit in the site’s settings.",
+    ),
+    Fault.ROBOTS: (
+        "The site’s robots.txt asks programs to stay out",
+        "The robots.txt of {host} asks programs not to copy {path}.",
+        "If the site is yours, choose to ignore robots.txt in the site’s settings.",
+    ),
+    Fault.PRIVATE_ADDRESS: (
+        "Leads to this computer or a private network",
+        "{host} is on this computer or a private network, where a public site may not lead.",
+        "If you want a copy of it, add it as a site of its own.",
+    ),
+    Fault.UNWANTED_PAGE: (
+        "A web page came instead of a file",
+        "{host} sent a web page instead of the file {path}.",
+        "Open the address in a browser: it may ask you to sign in, or the file may be gone.",
+    ),
+    Fault.REDIRECT_LOOP: (
+        "The redirects never end",
+        "{host} keeps redirecting {path} without arriving anywhere.",
+        _TELL,
+    ),
+}
+_REMEDIES = {Fault.SIGN_IN: Remedy.SIGN_IN, Fault.ROBOTS: Remedy.IGNORE_ROBOTS}
+
+
+def describe(fault: Fault) -> tuple[str, str]:
+    """The cause and the next step, to head a group of files."""
+    cause, _, next_step = _WORDS[fault]
+    return cause, next_step
+
+
+def error_for(failed: Failed) -> MirrorError:
+    """For an address that a run cannot do without. The query is left out, as it may hold a token."""
+    _, headline, advice = _WORDS[failed.fault]
+    url = failed.request.url
+    kind = OfflineError if failed.fault is Fault.NO_NETWORK else MirrorError
+    return kind(
+        headline.format(host=host_of(url), path=path_of(url)),
+        advice,
+        f"{origin_of(url)}{path_of(url)}: {failed.detail or failed.fault}",
+        _REMEDIES.get(failed.fault),
+    )

@@ -1,0 +1,22 @@
+"""What castlists and sitemaps share in making entries."""
+
+from dataclasses import replace
+
+from mirror_gui.links.media import is_page, media_type_for
+from mirror_gui.sync.listings.model import Entry
+
+_MOST_DATES = 8
+
+
+def looks_like_page(url: str) -> bool:
+    media_type = media_type_for(url)
+    return not media_type or is_page(media_type)
+
+
+def add_entry(entries: dict[str, Entry], entry: Entry) -> bool:
+    """False if the address is there already. It then keeps both dates, so that a change in either counts."""
+    known = entries.setdefault(entry.url, entry)
+    if known.date != entry.date:
+        dates = {*known.date.split(" + "), entry.date} - {""}
+        entries[entry.url] = replace(known, date=" + ".join(sorted(dates)[-_MOST_DATES:]))
+    return known is entry
