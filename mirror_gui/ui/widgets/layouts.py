@@ -1,0 +1,106 @@
+"""Layouts on the spacing scale: `column(title, row(search, STRETCH, save), table, margin=Space.XL)`."""
+
+from typing import Literal, TypeVar
+
+from PySide6.QtCore import QRect, QSize, Qt
+from PySide6.QtWidgets import QBoxLayout, QFrame, QHBoxLayout, QLayout, QLayoutItem, QVBoxLayout, QWidget
+
+from mirror_gui.ui.theme import Space
+
+STRETCH = None
+Part = QWidget | QLayout | int | None  # A number is an extra gap; STRETCH takes up the spare room.
+Box = TypeVar("Box", bound=QBoxLayout)
+
+
+def row(*parts: Part, spacing: int = Space.S, margin: int = 0) -> QHBoxLayout:
+    return _filled(QHBoxLayout(), parts, spacing, margin)
+
+
+def column(*parts: Part, spacing: int = Space.M, margin: int = 0) -> QVBoxLayout:
+    return _filled(QVBoxLayout(), parts, spacing, margin)
+
+
+def panel(
+    layout: QLayout | None = None, role: Literal["plain", "card", "sidebar", "rule"] = "plain"
+) -> QFrame:
+    """A widget round a layout, for a splitter, a tab or a card. `panel(role="rule")` is a dividing line."""
+    frame = QFrame()
+    frame.setProperty("role", role)
+    if layout is not None:
+        frame.setLayout(layout)
+    return frame
+
+
+def _filled(box: Box, parts: tuple[Part, ...], spacing: int, margin: int) -> Box:
+    box.setSpacing(spacing)
+    box.setContentsMargins(margin, margin, margin, margin)
+    for part in parts:
+        if part is STRETCH:
+            box.addStretch(1)
+        elif isinstance(part, int):
+            box.addSpacing(part)
+        elif isinstance(part, QLayout):
+            box.addLayout(part)
+        else:
+            box.addWidget(part)
+    return box
+
+
+class FlowLayout(QLayout):
+    """A row that goes on in the next line when the window is narrow."""
+
+    def __init__(self, *widgets: QWidget, spacing: int = Space.S) -> None:
+        super().__init__()
+        self._items: list[QLayoutItem] = []
+        self.setSpacing(spacing)
+        self.setContentsMargins(0, 0, 0, 0)
+        for widget in widgets:
+            self.addWidget(widget)
+
+    def addItem(self, item: QLayoutItem) -> None:
+        self._items.append(item)
+
+    def count(self) -> int:
+        return len(self._items)
+
+    def itemAt(self, index: int) -> QLayoutItem | None:
+        return self._items[index] if 0 <= index < len(self._items) else None
+
+    def takeAt(self, index: int) -> QLayoutItem | None:
+        return self._items.pop(index) if 0 <= index < len(self._items) else None
+
+    def expandingDirections(self) -> Qt.Orientation:
+        return Qt.Orientation(0)
+
+    def hasHeightForWidth(self) -> bool:
+        return True
+
+    def heightForWidth(self, width: int) -> int:
+        return max((place.bottom() + 1 for _, place in self._places(width)), default=0)
+
+    def sizeHint(self) -> QSize:
+        return self.minimumSize()
+
+    def minimumSize(self) -> QSize:
+        size = QSize(0, 0)
+        for item in self._items:
+            size = size.expandedTo(item.minimumSize())
+        return size
+
+    def setGeometry(self, rect: QRect) -> None:
+        super().setGeometry(rect)
+        for item, place in self._places(rect.width()):
+            item.setGeometry(place.translated(rect.topLeft()))
+
+    def _places(self, width: int) -> list[tuple[QLayoutItem, QRect]]:
+        shown = [item for item in self._items if not item.isEmpty()]
+        line_height = max((item.sizeHint().height() for item in shown), default=0)
+        places = []
+        x = y = 0
+        for item in shown:
+            wanted = min(item.sizeHint().width(), width)
+            if x and x + wanted > width:
+                x, y = 0, y + line_height + self.spacing()
+            places.append((item, QRect(x, y, wanted, line_height)))
+            x += wanted + self.spacing()
+        return places

@@ -1,0 +1,96 @@
+"""Times, sizes and counts as people say them. Moments are seconds since the epoch, shown in local time."""
+
+from datetime import datetime
+
+from PySide6.QtCore import QCoreApplication, QLocale
+
+MINUTE = 60
+HOUR = 60 * MINUTE
+DAY = 24 * HOUR
+
+
+def tr(text: str) -> str:
+    """Translate outside a QObject."""
+    return QCoreApplication.translate("", text)
+
+
+def count(number: int, one: str, many: str) -> str:
+    """`count(1204, tr("page"), tr("pages"))` is "1,204 pages". Qt's own plurals need a translation file."""
+    return f"{number:,} {one if number == 1 else many}"
+
+
+def pages(number: int) -> str:
+    return count(number, tr("page"), tr("pages"))
+
+
+def files(number: int) -> str:
+    return count(number, tr("file"), tr("files"))
+
+
+def links(number: int) -> str:
+    return count(number, tr("link"), tr("links"))
+
+
+def changes(number: int) -> str:
+    return count(number, tr("change"), tr("changes"))
+
+
+def problems(number: int) -> str:
+    return count(number, tr("problem"), tr("problems"))
+
+
+def size(byte_count: int) -> str:
+    """Such as "512 bytes", "1.5 MB" or "269 MB"."""
+    if byte_count < 1000:
+        return count(byte_count, tr("byte"), tr("bytes"))
+    amount = byte_count / 1000
+    units = [tr("KB"), tr("MB"), tr("GB"), tr("TB")]
+    while amount >= 999.5 and len(units) > 1:
+        amount /= 1000
+        del units[0]
+    return f"{amount:,.{1 if amount < 10 else 0}f}".removesuffix(".0") + f" {units[0]}"
+
+
+def duration(seconds: float) -> str:
+    """In the largest whole unit, such as "45 seconds" or "3 hours"."""
+    if seconds < MINUTE:
+        return count(max(0, int(seconds)), tr("second"), tr("seconds"))
+    if seconds < HOUR:
+        return count(int(seconds // MINUTE), tr("minute"), tr("minutes"))
+    if seconds < DAY:
+        return count(int(seconds // HOUR), tr("hour"), tr("hours"))
+    return count(int(seconds // DAY), tr("day"), tr("days"))
+
+
+def ago(then: float, now: float) -> str:
+    """Such as "12 minutes ago". Under a minute, or with a clock that was set back, it is "just now"."""
+    return tr("just now") if now - then < MINUTE else tr("{time} ago").format(time=duration(now - then))
+
+
+def time_left(seconds: float) -> str:
+    """Such as "about 3 minutes left", rounded so that it does not flicker."""
+    if seconds < 10:
+        return tr("a few seconds left")
+    step = 10 if seconds < MINUTE else MINUTE if seconds < HOUR else HOUR
+    return tr("about {time} left").format(time=duration(round(seconds / step) * step))
+
+
+def clock(when: float) -> str:
+    """Such as "9:00" or "15:30"."""
+    local = datetime.fromtimestamp(when)
+    return f"{local.hour}:{local.minute:02}"
+
+
+def day(when: float, now: float) -> str:
+    """Such as "today", "yesterday", "tomorrow" or "3 March", with the year if it is another."""
+    date, today = datetime.fromtimestamp(when).date(), datetime.fromtimestamp(now).date()
+    near = {-1: tr("yesterday"), 0: tr("today"), 1: tr("tomorrow")}
+    written = f"{date.day} {tr(QLocale.c().monthName(date.month))}"
+    return near.get((date - today).days, written if date.year == today.year else f"{written} {date.year}")
+
+
+def moment(when: float, now: float) -> str:
+    """Such as "9:00 today" or "16:05 on 3 March": it reads well after "from" and "at"."""
+    days_apart = (datetime.fromtimestamp(when).date() - datetime.fromtimestamp(now).date()).days
+    pattern = tr("{clock} {day}") if abs(days_apart) <= 1 else tr("{clock} on {day}")
+    return pattern.format(clock=clock(when), day=day(when, now))
