@@ -56,7 +56,7 @@ def decode(data: bytes, encoding: str) -> str:
     if encoding == UTF8:
         return data.decode(UTF8, "replace")
     if encoding == WESTERN:
-        return codecs.charmap_decode(data, "strict", _WESTERN_TABLE)[0]  # type: ignore[arg-type]
+        return codecs.charmap_decode(data, "strict", _WESTERN_TABLE)[0]
     return _codec(encoding).decode(data, "replace")[0]
 
 

@@ -69,7 +69,7 @@ class Document:
     def fix(self, path: str, locate: Locate, load: Load) -> bytes:
         """The file as the copy holds it at `path`.
 
-        `locate` and `load` are asked about the keys of `targets()`, and about what an inlined sprite links to.
+        `locate` and `load` are asked about the keys of `targets()` and what an inlined sprite links to.
         """
         data, media_type, charset, _ = self._original
         if not has_links(media_type):

@@ -22,7 +22,7 @@ _REFUSED = re.compile(
     re.I,
 )
 _UNPORTABLE = re.compile(rf"[{_FORBIDDEN}]|[.\s]\Z")
-# Also what is legal but troublesome: invisible marks that disguise a name, and emoji, which Dropbox may refuse.
+# Also invisible marks that disguise a name, and emoji, which Dropbox may refuse.
 _UNWANTED = re.compile(
     rf"[{_FORBIDDEN}\x80-\x9f\u200b\u200e\u200f\u2028-\u202e\u2066-\u2069\ufeff\ufffe\uffff"
     r"\U00010000-\U0010ffff]|[.\s]\Z|^\s"

@@ -54,7 +54,8 @@ class Escaped(Source):
         self.context = (syntax, *parent.context)
         self.is_direct = False
         self._own_offsets, self._parent_offsets = [0], [start]
-        pieces, done = [], start
+        pieces: list[bytes] = []
+        done = start
         for found in _REFERENCE_BYTES.finditer(parent.view, start, end):
             meaning = _meaning(found[0].decode())
             if meaning is not None:
@@ -99,7 +100,8 @@ def _without_server_code(view: bytes) -> bytes:
     if b"?" not in view and b"%" not in view:
         return view
     last_close = {b"?>": view.rfind(b"?>"), b"%>": view.rfind(b"%>")}
-    pieces, done, position = [], 0, 0
+    pieces: list[bytes] = []
+    done = position = 0
     while opening := _CODE_START.search(view, position):
         close, position = opening[0][1:] + b">", opening.end()
         if last_close[close] >= position:

@@ -50,7 +50,8 @@ def _writable(character: str, encoding: str) -> str:
 
 def splice(data: bytes, edits: Iterable[tuple[int, int, bytes]]) -> bytes:
     """Apply (start, end, new bytes) edits, given in any order. With none, the same object comes back."""
-    pieces, done = [], 0
+    pieces: list[bytes] = []
+    done = 0
     for start, end, new in sorted(edits):
         if not done <= start <= end <= len(data):
             raise ValueError(f"The edit of bytes {start} to {end} overlaps another or leaves the file")

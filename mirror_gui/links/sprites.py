@@ -1,4 +1,4 @@
-"""Copies the icons that a page takes from SVG files into the page, since file:// refuses <use> across files."""
+"""Copies the icons that a page takes from SVG files into it, since file:// refuses <use> across files."""
 
 import hashlib
 import re
