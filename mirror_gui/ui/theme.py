@@ -5,6 +5,9 @@ Call `apply_theme` once. Stock Qt widgets then need no styling of their own. Cod
 
 `set_role` picks a variant from the style sheet: "card", "sidebar" or "rule" for a QFrame, and "segments"
 for a QTabBar that switches between views of one thing.
+
+Call `ensurePolished()` on a QListView or QTreeView before selecting in it while it is hidden, or Qt lays
+its rows out without their padding.
 """
 
 from dataclasses import asdict, dataclass

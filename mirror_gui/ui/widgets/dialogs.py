@@ -18,6 +18,7 @@ from mirror_gui.ui.wording import tr
 
 _Role = QDialogButtonBox.ButtonRole
 _SIGN_IN_PART = re.compile(r"(?<=://)[^/\s]+@")
+_parentless: set[QDialog] = set()  # Nothing else keeps these alive while they are open.
 
 
 class MessageDialog(QDialog):
@@ -53,6 +54,9 @@ class MessageDialog(QDialog):
     def ask(self, default: QPushButton) -> None:
         default.setDefault(True)
         default.setFocus()
+        if self.parent() is None:
+            _parentless.add(self)
+            self.destroyed.connect(lambda: _parentless.discard(self))
         self.open()
 
 
