@@ -34,23 +34,26 @@ def decoded(pieces: Iterator[bytes], codings: list[str], *, is_gzip_file: bool) 
 def _undone(pieces: Iterator[bytes], coding: str, is_gzip_file: bool) -> Iterator[bytes]:
     first = next(pieces, b"")
     pieces = chain([first], pieces)
-    if first.startswith(GZIP_START):
-        # Some servers label a .tar.gz as gzip-encoded although that is the file itself.
-        if is_gzip_file and not (_peek(first, _GZIP) or b"").startswith(GZIP_START):
-            return (yield from pieces)
-        return (yield from _inflated(pieces, _GZIP))
-    if first and coding in ("gzip", "x-gzip", "deflate"):
-        if first[0] & 0x0F == 8 and int.from_bytes(first[:2]) % 31 == 0 and _peek(first, _ZLIB) is not None:
-            return (yield from _inflated(pieces, _ZLIB))
-        if coding != "deflate":
-            if first == GZIP_START[:1]:
-                raise Trouble(Fault.CUT_SHORT, "The compressed data ends early")
-            return (yield from pieces)  # gzip always announces itself, so the label is wrong
-        if not looks_like_text(first):
-            return (yield from _inflated(pieces, _RAW))
-    if not looks_like_text(first):
-        raise Trouble(Fault.UNREADABLE, f"Content-Encoding: {coding}")
-    yield from pieces
+    wrapping = _wrapping_of(first, coding)
+    # Some servers label a .tar.gz as gzip-encoded although that is the file itself.
+    if wrapping == _GZIP and is_gzip_file and not (_peek(first, _GZIP) or b"").startswith(GZIP_START):
+        wrapping = None
+    return pieces if wrapping is None else _inflated(pieces, wrapping)
+
+
+def _wrapping_of(start: bytes, coding: str) -> int | None:
+    """None when the label is wrong and nothing is compressed."""
+    if not start:
+        return None
+    if GZIP_START.startswith(start[:2]):
+        return _GZIP
+    if start[0] & 0x0F == 8 and int.from_bytes(start[:2]) % 31 == 0 and _peek(start, _ZLIB) is not None:
+        return _ZLIB
+    if coding in ("gzip", "x-gzip") or looks_like_text(start):  # real gzip always announces itself
+        return None
+    if coding == "deflate":
+        return _RAW
+    raise Trouble(Fault.UNREADABLE, f"Content-Encoding: {coding}")
 
 
 def _peek(data: bytes, wrapping: int) -> bytes | None:

@@ -31,6 +31,13 @@ class Route:
     target: str = "/"  # for the request line of the next request
 
 
+class _FinalResponse(http.client.HTTPResponse):
+    def _read_status(self) -> tuple[str, int, str]:
+        """http.client passes over "100 Continue" only, and would take "103 Early Hints" for the reply."""
+        version, status, reason = super()._read_status()  # type: ignore[misc]
+        return version, 100 if status in (102, 103) else status, reason
+
+
 class Connection(HTTPConnection):
     def __init__(self, *arguments: Any, route: Route, **options: Any) -> None:
         super().__init__(*arguments, **options)
@@ -39,7 +46,7 @@ class Connection(HTTPConnection):
         self._duplicate: socket.socket | None = None
         self._abandoned = False
 
-    def request(self, method: str, url: str, *arguments: Any, **options: Any) -> None:  # type: ignore[override]
+    def request(self, method: str, url: str, *arguments: Any, **options: Any) -> None:
         # urllib3 has re-quoted `url` by now, which breaks signed and legacy addresses.
         super().request(method, self._route.target, *arguments, **options)
         self._route.line.begin_reply()
@@ -81,7 +88,7 @@ class Connection(HTTPConnection):
 
     def _response(self, sock: socket.socket, *arguments: Any, **options: Any) -> http.client.HTTPResponse:
         reader: Any = LineReader(sock, self._route.line)
-        return http.client.HTTPResponse(reader, *arguments, **options)
+        return _FinalResponse(reader, *arguments, **options)
 
     def _new_conn(self) -> socket.socket:
         route = self._route

@@ -43,7 +43,7 @@ class Exchange:
             # Of a repeated header the last one counts: proxies add theirs to the server's.
             headers = {name.lower(): value.strip(" \t") for name, value in reply.headers.iteritems()}
             if "set-cookie" in headers:
-                self._identity.remember_cookies(sent, reply)
+                self._identity.remember_cookies(origin + target, reply.headers.getlist("set-cookie"))
             if reply.status in _GOOD:
                 return Body(request, reply, headers, session.line).save(self._scratch, partial)
             _skim(reply, session.line)

@@ -22,7 +22,7 @@ _WORDS: dict[Fault, tuple[str, str, str]] = {
     Fault.FORBIDDEN: (
         "The server refused access",
         "{host} refused access to {path}.",
-        "Check that it opens in a browser. If it does, ask whoever looks after the site to let Site Mirror in.",
+        "Check that it opens in a browser. If it does, ask the site’s owner to let Site Mirror in.",
     ),
     Fault.BUSY: (
         "The server is busy or closed for maintenance",
@@ -72,7 +72,7 @@ _WORDS: dict[Fault, tuple[str, str, str]] = {
     Fault.CERTIFICATE_EXPIRED: (
         "The security certificate has expired",
         "The security certificate of {host} has expired.",
-        "Check this computer’s date. If it is right, ask whoever looks after the site to renew the certificate.",
+        "Check this computer’s date. If it is right, ask the site’s owner to renew the certificate.",
     ),
     Fault.CERTIFICATE: (
         "No secure connection, or a certificate that is not trusted",

@@ -13,7 +13,7 @@ _MEDIA_TYPE = re.compile(r"[\w.+-]+/[\w.+-]+", re.ASCII)
 _CHARSET = re.compile(r"""charset\s*=\s*["']?([\w.:-]+)""", re.ASCII | re.IGNORECASE)
 _PARAMETER = re.compile(r'(?:^|[;,])[ \t]*([\w*-]+)[ \t]*=[ \t]*(?:"((?:[^"\\]|\\.)*+)"|([^;]*))')
 _CODING_SUFFIX = re.compile(r'-(?:gzip|deflate)(?="?$)')
-_SENDABLE = re.compile(r"[\x21-\x7e\x80-\xff][\x20-\x7e\x80-\xff]*")
+SENDABLE = re.compile(r"[\x21-\x7e\x80-\xff][\x20-\x7e\x80-\xff]*")
 _RULES_WITH_VALUE = ("unavailable_after", "max-snippet", "max-image-preview", "max-video-preview")
 
 
@@ -45,11 +45,11 @@ def location(value: str) -> str:
 def conditions(etag: str, last_modified: str) -> dict[str, str]:
     """The headers that ask for a file only if it has changed."""
     asked = {}
-    if _SENDABLE.fullmatch(etag):
+    if SENDABLE.fullmatch(etag):
         # Apache adds "-gzip" to the tag of a compressed reply, and then knows only the plain tag.
         plain = _CODING_SUFFIX.sub("", etag)
         asked["If-None-Match"] = etag if plain == etag else f"{etag}, {plain}"
-    if _SENDABLE.fullmatch(last_modified):
+    if SENDABLE.fullmatch(last_modified):
         asked["If-Modified-Since"] = last_modified
     return asked
 

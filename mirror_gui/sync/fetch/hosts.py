@@ -11,8 +11,8 @@ from mirror_gui.sync.fetch.trouble import Trouble
 
 _GOOD_REPLIES_PER_STEP = 10  # after which a host that was busy gets one connection more
 _PASSING_FAULTS = frozenset(
-    {Fault.BUSY, Fault.SERVER_ERROR, Fault.TIMEOUT, Fault.CUT_SHORT, Fault.CONNECTION_REFUSED, Fault.PROXY}
-    | {Fault.NO_NETWORK}
+    {Fault.BUSY, Fault.SERVER_ERROR, Fault.TIMEOUT, Fault.CUT_SHORT}
+    | {Fault.CONNECTION_REFUSED, Fault.NO_NETWORK, Fault.PROXY}
 )
 
 

@@ -4,13 +4,15 @@ import re
 from base64 import b64encode
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from email.message import Message
 from http.cookiejar import Cookie, CookieJar
+from types import SimpleNamespace
+from typing import Any
 from urllib.parse import quote_from_bytes
+from urllib.request import Request as JarRequest
 
 from requests import PreparedRequest
-from requests.cookies import extract_cookies_to_jar, get_cookie_header
 from requests.structures import CaseInsensitiveDict
-from urllib3 import HTTPResponse
 
 from mirror_gui import __version__
 from mirror_gui.links.addresses import origin_of
@@ -63,12 +65,19 @@ class Identity:
             request.headers["Referer"] = referer
         if origin in self._authorization:
             request.headers["Authorization"] = self._authorization[origin]
-        if self._has_cookies and (cookie := get_cookie_header(self._jar, request)):
-            request.headers["Cookie"] = _UNSENDABLE_IN_HEADER.sub("", cookie)
+        if self._has_cookies:
+            asked = JarRequest(origin + target)
+            self._jar.add_cookie_header(asked)
+            if cookie := asked.get_header("Cookie"):
+                request.headers["Cookie"] = _UNSENDABLE_IN_HEADER.sub("", cookie)
         return request
 
-    def remember_cookies(self, request: PreparedRequest, reply: HTTPResponse) -> None:
-        extract_cookies_to_jar(self._jar, request, reply)
+    def remember_cookies(self, url: str, set_cookies: list[str]) -> None:
+        headers = Message()
+        for value in set_cookies:
+            headers["Set-Cookie"] = value
+        reply: Any = SimpleNamespace(info=lambda: headers)
+        self._jar.extract_cookies(reply, JarRequest(url))
         self._has_cookies = True
 
 

@@ -13,7 +13,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from mirror_gui.sync.fetch.headers import Headers
+from mirror_gui.sync.fetch.headers import SENDABLE, Headers
 from mirror_gui.sync.fetch.limits import Limits
 
 _DAY_SECONDS = 24 * 60 * 60
@@ -70,7 +70,8 @@ class Partial:
 def version_of(headers: Headers) -> str:
     """What If-Range may name; empty when two halves could not be told to belong together."""
     etag = headers.get("etag", "")
-    return etag if etag and not etag.startswith("W/") else headers.get("last-modified", "")
+    version = etag if etag and not etag.startswith("W/") else headers.get("last-modified", "")
+    return version if SENDABLE.fullmatch(version) else ""
 
 
 class Scratch:

@@ -62,6 +62,8 @@ class Session(HTTPAdapter):
         if len(self._origins) >= _MOST_ORIGINS:
             self.close()
         parts = urlsplit(origin)
+        if origin.endswith(":0"):  # urllib3 would dial the default port instead
+            raise Trouble(Fault.CONNECTION_REFUSED, "There is no port 0", unreached=True)
         proxy = self._environment.proxy_for(origin)
         route = Route(self.line, self._guard, parts.hostname or "", proxied=bool(proxy))
         options = {"ssl_context": self._tls_context} if "https:" in (origin[:6], proxy[:6]) else {}

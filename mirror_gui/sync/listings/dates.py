@@ -63,7 +63,7 @@ def _spelled_out(text: str) -> datetime:
     return one
 
 
-def _zone(name: str, offset: int | None) -> int:
+def _zone(name: str | None, offset: int | None) -> int:
     if offset is not None or not name:
         return offset or 0
     if name not in _ZONE_HOURS:
