@@ -1,0 +1,62 @@
+"""Keeping old addresses alive after a move."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from mirror_gui.app.core import App
+from mirror_gui.app.reports import viewing
+from mirror_gui.errors import UsageError
+from mirror_gui.moves.memory import remembered_moves
+from mirror_gui.moves.plan import named
+from mirror_gui.moves.redirects.pages import forwarding_pages, is_forwarding_page
+from mirror_gui.moves.redirects.rules import LeftOut, Redirects, redirects_for
+from mirror_gui.moves.redirects.servers import HOW_TO_INSTALL, Server, rules_file
+from mirror_gui.moves.reports.public_site import PublicSite
+from mirror_gui.moves.reports.writing import Export, ExportWriter
+from mirror_gui.progress import Monitor
+from mirror_gui.store.site import Site
+
+COPY_ONLY = "These moves were made in your copy. Use this only once they are made on the website too."
+
+
+def site_redirects(app: App, site: Site) -> Redirects:
+    return _redirects(app, site)[0]
+
+
+def export_rules(
+    app: App, site: Site, server: Server, file: Path, monitor: Monitor, *, overwrite: bool = False
+) -> Export:
+    """Without `overwrite`, it refuses (Remedy.ADOPT) to replace a file that it did not write."""
+    redirects, _ = _redirects(app, site)
+    written = rules_file(server, redirects)
+    ExportWriter(app.site_folder(site), monitor, overwrite).write_file(file, written.data)
+    notes = _notes(site, HOW_TO_INSTALL[server], [*redirects.left_out, *written.left_out])
+    return Export(file, 1, written.rules, notes)
+
+
+def export_forwarding_pages(
+    app: App, site: Site, folder: Path, monitor: Monitor, *, overwrite: bool = False
+) -> Export:
+    """`folder` may be the site folder itself, or one to lay over it."""
+    into_site = folder.resolve() == Path(site.folder).resolve()
+    if into_site and site.is_mirrored:
+        raise UsageError("The copy already has forwarding pages of its own.", "Choose another folder.")
+    redirects, public = _redirects(app, site)
+    pages, left_out = forwarding_pages(redirects, public)
+    ExportWriter(app.site_folder(site), monitor, overwrite).write("forwarding pages", folder, pages)
+    advice = "" if into_site else "Copy what is in this folder to the top of the site."
+    return Export(folder, len(pages), len(pages), _notes(site, advice, [*redirects.left_out, *left_out]))
+
+
+def _redirects(app: App, site: Site) -> tuple[Redirects, PublicSite]:
+    moves = remembered_moves(app.site_folder(site))
+    with viewing(app, site) as (public, _):
+        return redirects_for(moves, public, lambda path: is_forwarding_page(Path(site.folder, path))), public
+
+
+def _notes(site: Site, advice: str, left_out: Sequence[LeftOut]) -> tuple[str, ...]:
+    by_reason: dict[str, list[str]] = {}
+    for path, reason in left_out:
+        by_reason.setdefault(reason, []).append(path)
+    omissions = [f"Left out, because {reason}: {named(paths)}." for reason, paths in by_reason.items()]
+    return tuple(filter(None, (COPY_ONLY if site.is_mirrored else "", advice, *omissions)))

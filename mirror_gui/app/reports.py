@@ -1,0 +1,128 @@
+"""One file's links, the report on a site, and exports of what the shadow index knows."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from mirror_gui.app.core import App
+from mirror_gui.errors import UsageError
+from mirror_gui.moves.memory import remembered_moves
+from mirror_gui.moves.outside.register import Register
+from mirror_gui.moves.reports.file_links import FileLinks, links_of_file
+from mirror_gui.moves.reports.findings import HEADINGS, Report
+from mirror_gui.moves.reports.inventory import Listed, inventory
+from mirror_gui.moves.reports.listings import castlist, sitemap_files
+from mirror_gui.moves.reports.public_site import PublicSite, is_index_page, require_address
+from mirror_gui.moves.reports.report import build_report, reader_for
+from mirror_gui.moves.reports.shadow_web import shadow_records
+from mirror_gui.moves.reports.spreadsheet import csv_bytes
+from mirror_gui.moves.reports.writing import Export, ExportWriter
+from mirror_gui.progress import Monitor
+from mirror_gui.store.shadow_index import ShadowIndex
+from mirror_gui.store.site import Site
+from mirror_gui.store.site_store import SiteStore
+
+
+@contextmanager
+def viewing(app: App, site: Site) -> Iterator[tuple[PublicSite, SiteStore]]:
+    """Takes no lock, and sees one state of the index although a sync may be writing the next."""
+    moves = remembered_moves(app.site_folder(site))
+    with app.reading(site) as store:
+        store.database.execute("BEGIN")
+        public = PublicSite(site, ShadowIndex(store.database), moves)
+        public.require_files()
+        yield public, store
+
+
+def file_links(app: App, site: Site, path: str, monitor: Monitor) -> FileLinks:
+    """`path` may also be a folder with an index page, or a full address."""
+    with viewing(app, site) as (public, store):
+        return links_of_file(public, store, public.require(path), monitor)
+
+
+def site_report(app: App, site: Site, monitor: Monitor) -> Report:
+    registered = {link.our_path for link in Register(app.site_folder(site)).all()}
+    with viewing(app, site) as (public, store):
+        return build_report(public, store, registered, monitor)
+
+
+def export_report(
+    app: App, site: Site, report: Report, file: Path, monitor: Monitor, *, overwrite: bool = False
+) -> Export:
+    """As CSV. Without `overwrite`, each export refuses (Remedy.ADOPT) to replace what it did not write."""
+    header = ("Problem", "Page", "Line", "Link", "Target", "Details", "Redirects")
+    rows = (
+        (HEADINGS[problem], path, line or "", link, target, detail, " → ".join(chain))
+        for problem, path, line, link, target, detail, chain in report.findings
+    )
+    ExportWriter(app.site_folder(site), monitor, overwrite).write_file(file, csv_bytes(header, rows))
+    return Export(file, 1, len(report.findings))
+
+
+def export_links(app: App, site: Site, file: Path, monitor: Monitor, *, overwrite: bool = False) -> Export:
+    """As CSV: one row for each file and each target that it links to."""
+    rows = []
+    with viewing(app, site) as (public, store):
+        index = ShadowIndex(store.database)
+        for done, (path, source) in enumerate(public.files.items(), 1):
+            monitor.report("Listing links", done, len(public.files))
+            for target in index.links_from(path):
+                state = "exists" if target.path else target.status.value.replace("new", "not checked")
+                rows.append((path, source.title, target.path or target.address, state))
+    data = csv_bytes(("Page", "Title", "Links to", "Target"), rows)
+    ExportWriter(app.site_folder(site), monitor, overwrite).write_file(file, data)
+    return Export(file, 1, len(rows))
+
+
+def export_sitemap(app: App, site: Site, file: Path, monitor: Monitor, *, overwrite: bool = False) -> Export:
+    """Past 50,000 pages `file` becomes an index of numbered files beside it."""
+    public, listed = _inventory(app, site, monitor)
+    pages = [
+        page._replace(address=page.address.rpartition("/")[0] + "/")
+        if _answers_for_folder(public, page)
+        else page
+        for page in listed
+        if page.kind == "html" and page.address.startswith(public.root)
+    ]
+    files = sitemap_files(pages, file.name, public.root)
+    ExportWriter(app.site_folder(site), monitor, overwrite).write(file.name, file.parent, files)
+    notes = (f"Put all {len(files)} files at the top of the site, {public.root}.",) if len(files) > 1 else ()
+    return Export(file, len(files), len(pages), notes)
+
+
+def export_castlist(app: App, site: Site, file: Path, monitor: Monitor, *, overwrite: bool = False) -> Export:
+    _, listed = _inventory(app, site, monitor)
+    ExportWriter(app.site_folder(site), monitor, overwrite).write_file(file, castlist(listed))
+    return Export(file, 1, len(listed))
+
+
+def export_shadow_web(
+    app: App, site: Site, folder: Path, monitor: Monitor, *, overwrite: bool = False
+) -> Export:
+    outside = Register(app.site_folder(site)).all()
+    with viewing(app, site) as (public, store):
+        monitor.report("Listing links")
+        records = shadow_records(public, ShadowIndex(store.database), outside)
+    # A record has the very name of its file, so here not even the user's word will do.
+    place = folder.resolve()
+    for other in app.sites.all():
+        top = Path(other.folder).resolve()
+        holds_site = top.is_relative_to(place) and any((place / path).is_relative_to(top) for path in records)
+        if place.is_relative_to(top) or holds_site:
+            headline = f"The records would land among the files of “{other.name}”."
+            raise UsageError(headline, "Choose a folder of their own, outside the site.")
+    ExportWriter(app.site_folder(site), monitor, overwrite).write("shadow web", folder, records)
+    return Export(folder, len(records), len(records))
+
+
+def _inventory(app: App, site: Site, monitor: Monitor) -> tuple[PublicSite, list[Listed]]:
+    require_address(site)
+    with viewing(app, site) as (public, store):
+        return public, inventory(public, store, reader_for(public, store), monitor)
+
+
+def _answers_for_folder(public: PublicSite, page: Listed) -> bool:
+    """A mirrored page keeps the address that the live site gave it."""
+    if public.site.is_mirrored or not is_index_page(page.path):
+        return False
+    return public.find(page.path.rpartition("/")[0] + "/") == page.path

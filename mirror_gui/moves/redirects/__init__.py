@@ -1,0 +1,1 @@
+"""Keeping old addresses alive: server rules and forwarding pages for the remembered moves."""

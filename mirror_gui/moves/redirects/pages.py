@@ -1,0 +1,50 @@
+"""Small pages that send a visitor on, for servers that take no rules."""
+
+import html
+from pathlib import Path
+
+from mirror_gui.links.media import is_page, media_type_for
+from mirror_gui.links.names import fold, relative_link
+from mirror_gui.moves.folder.tree import Tree, ancestors_of
+from mirror_gui.moves.redirects.rules import LeftOut, Redirects
+from mirror_gui.moves.reports.public_site import PublicSite
+
+_MARK = '<meta name="generator" content="Site Mirror forwarding page"/>'
+# Well-formed XML too, for an old path that ends in .xhtml. The script keeps the query and fragment.
+_PAGE = f"""<!DOCTYPE html>
+<html xmlns="http://www.w3.org/1999/xhtml" lang="en">
+<head>
+<meta charset="utf-8"/>
+{_MARK}
+<title>This page has moved</title>
+<link rel="canonical" href="{{link}}"/>
+<script>location.replace(document.querySelector("link").href + location.search + location.hash)</script>
+<meta http-equiv="refresh" content="1; url={{link}}"/>
+</head>
+<body><p>This page has moved to <a href="{{link}}">{{path}}</a>.</p></body>
+</html>
+"""
+
+
+def is_forwarding_page(file: Path) -> bool:
+    try:
+        with file.open("rb") as stream:
+            return _MARK.encode() in stream.read(512)
+    except OSError:
+        return False
+
+
+def forwarding_pages(redirects: Redirects, public: PublicSite) -> tuple[dict[str, bytes], list[LeftOut]]:
+    """By old path, for pages only: a browser would not follow one that is named like a picture."""
+    tree = Tree(public.files.keys() - dict(redirects.moves).keys())
+    pages: dict[str, bytes] = {}
+    left_out, taken = [], set()
+    for old, new in redirects.moves:
+        if not is_page(media_type_for(old)):
+            left_out.append(LeftOut(old, "it is not a page, so only a server rule can forward it"))
+        elif tree.spelling(old) or fold(old) in taken or not tree.files.isdisjoint(ancestors_of(old)):
+            left_out.append(LeftOut(old, "on some disks it would take the place of another file"))
+        else:
+            taken.add(fold(old))
+            pages[old] = _PAGE.format(link=relative_link(old, new), path=html.escape(new)).encode()
+    return pages, left_out

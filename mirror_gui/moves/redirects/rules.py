@@ -1,0 +1,77 @@
+"""From the remembered moves to one list of redirects, whatever the server."""
+
+import posixpath
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+from mirror_gui.moves.reports.public_site import PublicSite, is_index_page, unescaped
+
+
+class Redirect(NamedTuple):
+    """Two paths on the server, from "/" and not escaped."""
+
+    old: str
+    new: str
+
+
+class LeftOut(NamedTuple):
+    path: str
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class Redirects:
+    rules: tuple[Redirect, ...]
+    moves: tuple[tuple[str, str], ...]  # the files that the rules are for: (old path, path now)
+    left_out: tuple[LeftOut, ...]
+    in_use: frozenset[str]  # the paths on the server that answer today
+
+
+def redirects_for(
+    moves: Iterable[tuple[str, str]], public: PublicSite, is_forwarding_page: Callable[[str], bool]
+) -> Redirects:
+    """Every rule leads from a path that is not in use to one that is, so no rule leads to another.
+
+    Each file has its own rule: one for a whole folder would catch a new file in the old place.
+    """
+    prefix = unescaped(urlsplit(public.root).path)
+    moves = sorted(moves)
+    present = public.files.keys() - {
+        old for old, _ in moves if old in public.files and is_forwarding_page(old)
+    }
+
+    def on_server(path: str, now_at: str) -> str | None:
+        reference = public.reference(path, now_at)
+        return None if reference is None else prefix + unescaped(reference.partition("?")[0])
+
+    in_use = {each for path in present if (served := on_server(path, path)) for each in _spellings(served)}
+    rules: dict[str, str] = {}
+    kept, left_out = [], []
+    for old_path, new_path in moves:
+        old, new = on_server(old_path, new_path), on_server(new_path, new_path)
+        if new_path not in present:
+            left_out.append(LeftOut(old_path, "the file is no longer where it was moved to"))
+        elif old is None or new is None:
+            left_out.append(LeftOut(old_path, "it comes from another host"))
+        elif old in in_use:
+            left_out.append(LeftOut(old_path, "the address is in use again"))
+        elif rules.setdefault(old, new) != new:
+            left_out.append(LeftOut(old_path, "it shares its address with a file that moved elsewhere"))
+        else:
+            kept.append((old_path, new_path))
+            new_folder = new[: new.rindex("/") + 1] if is_index_page(new) else new
+            for spelling in _spellings(old):
+                if spelling not in in_use:
+                    rules.setdefault(spelling, new_folder)
+    ordered = tuple(map(Redirect._make, sorted(rules.items())))
+    return Redirects(ordered, tuple(kept), tuple(left_out), frozenset(in_use))
+
+
+def _spellings(path: str) -> Iterator[str]:
+    """An index page also answers for its folder, with or without the last slash."""
+    yield path
+    if is_index_page(path):
+        folder = posixpath.dirname(path).rstrip("/")
+        yield from filter(None, (f"{folder}/", folder))

@@ -1,0 +1,46 @@
+"""What a report says."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
+
+
+class Problem(StrEnum):
+    BROKEN = "broken"
+    UNPARSABLE = "unparsable"
+    MISSING_ANCHOR = "missing-anchor"
+    LETTER_CASE = "letter-case"
+    ORPHAN = "orphan"
+    REDIRECT = "redirect"
+    NOT_CHECKED = "not-checked"
+
+
+HEADINGS = {
+    Problem.BROKEN: "Broken links",
+    Problem.UNPARSABLE: "Links that are no address",
+    Problem.MISSING_ANCHOR: "Links to a missing #anchor",
+    Problem.LETTER_CASE: "Links in the wrong letter case",
+    Problem.ORPHAN: "Orphans",
+    Problem.REDIRECT: "Redirects",
+    Problem.NOT_CHECKED: "Not checked",
+}
+
+
+class Finding(NamedTuple):
+    problem: Problem
+    path: str  # the file that holds the link, or the orphan; empty for a redirect that no file links to
+    line: int = 0  # 0 when it is about the whole file
+    link: str = ""  # as written
+    target: str = ""  # a path in the site, or an address
+    detail: str = ""  # a sentence for the user
+    chain: tuple[str, ...] = ()  # for a redirect: each stop, from the first to the last
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    files: int
+    links: int
+    findings: tuple[Finding, ...]  # by problem, then by path and line
+
+    def of(self, problem: Problem) -> list[Finding]:
+        return [finding for finding in self.findings if finding.problem is problem]
