@@ -55,7 +55,7 @@ class Source:
 
     def warn(self, what: str, lines: list[int], consequence: str) -> None:
         """One sentence for all the lines that share a flaw."""
-        if lines:
+        if lines := list(dict.fromkeys(lines)):
             named = ", ".join(map(str, lines[:_MOST_LINES_NAMED]))
             more = f" and {len(lines) - _MOST_LINES_NAMED:,} more" if len(lines) > _MOST_LINES_NAMED else ""
             where = f"line {named}" if len(lines) == 1 else f"lines {named}{more}"
