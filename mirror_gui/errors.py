@@ -3,6 +3,15 @@
 from enum import StrEnum
 
 
+class Outcome(StrEnum):
+    DONE = "done"
+    PARTIAL = "partial"  # some files could not be brought up to date
+    HELD = "held"
+    OFFLINE = "offline"
+    BUSY = "busy"
+    FAILED = "failed"
+
+
 class Remedy(StrEnum):
     """A way out that the window offers as a button and the command line as an option."""
 
@@ -15,6 +24,8 @@ class Remedy(StrEnum):
 
 class MirrorError(Exception):
     """What happened and what to do, in plain words. Codes and library messages go in `detail`."""
+
+    outcome = Outcome.FAILED
 
     def __init__(self, headline: str, advice: str = "", detail: str = "", remedy: Remedy | None = None):
         super().__init__(headline, advice, detail, remedy)
@@ -34,9 +45,17 @@ class UsageError(MirrorError):
 class OfflineError(MirrorError):
     """The network is down, which is normal for people who travel."""
 
+    outcome = Outcome.OFFLINE
+
+
+class UnknownHostError(MirrorError):
+    """A mistyped name, or no network: Windows and macOS give the same answer for both."""
+
 
 class BusyError(MirrorError):
     """Another window or command is working on this site."""
+
+    outcome = Outcome.BUSY
 
 
 class Cancelled(Exception):

@@ -93,7 +93,9 @@ class FolderDestination:
                 pool.shutdown(cancel_futures=True)
         return staged
 
-    def _swap_in(self, delivery: Delivery, staged: dict[str, Path], receipt: Receipt, monitor: Monitor) -> None:
+    def _swap_in(
+        self, delivery: Delivery, staged: dict[str, Path], receipt: Receipt, monitor: Monitor
+    ) -> None:
         folders = {""}
         for step in (delivery.new, [*delivery.replaced, *delivery.start_page]):
             for upload in step:
@@ -103,7 +105,9 @@ class FolderDestination:
                 self._make_folders(upload.path, folders)
                 stamp = _found(staged[upload.path].stat()).stamp
                 with self._refusal(upload.path, receipt):
-                    when_unlocked(partial(os.replace, staged[upload.path], self._file(upload.path)), monitor.sleep)
+                    when_unlocked(
+                        partial(os.replace, staged[upload.path], self._file(upload.path)), monitor.sleep
+                    )
                     receipt.stamps[upload.path] = stamp
             if receipt.refused:
                 return

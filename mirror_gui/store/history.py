@@ -47,7 +47,8 @@ class History:
     def snapshot(self, version: int) -> Snapshot:
         """The site's files as of this version, or of the newest one before it."""
         rows = self._database.execute(
-            "SELECT path, record, max(version) FROM version_files WHERE version <= ? GROUP BY path", (version,)
+            "SELECT path, record, max(version) FROM version_files WHERE version <= ? GROUP BY path",
+            (version,),
         )
         return {path: record_from_text(path, text) for path, text, _ in rows if text}
 

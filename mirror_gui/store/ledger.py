@@ -35,7 +35,8 @@ class Ledger:
             "DELETE FROM published WHERE path = ?", ((path,) for path, record in delta.items() if not record)
         )
         self._database.executemany(
-            "INSERT INTO published VALUES (?, ?, '') ON CONFLICT (path) DO UPDATE SET record = excluded.record",
+            "INSERT INTO published VALUES (?, ?, '') "
+            "ON CONFLICT (path) DO UPDATE SET record = excluded.record",
             ((path, record_to_text(record)) for path, record in delta.items() if record),
         )
         self.set_stamps(stamps)

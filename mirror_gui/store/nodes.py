@@ -6,6 +6,9 @@ from dataclasses import dataclass, fields
 from enum import StrEnum
 from operator import attrgetter
 
+from mirror_gui.links.media import is_page
+from mirror_gui.links.roles import Role
+
 
 class Status(StrEnum):
     NEW = "new"  # linked to, and nothing more is known yet
@@ -30,7 +33,6 @@ class Node:
     redirect_fragment: str = ""
     path: str | None = None  # the file that links to this address lead to, after any redirects
     path_fragment: str = ""
-    name: str | None = None  # the path that it was last published under, and will keep
     media_type: str = ""
     title: str = ""
     size: int = 0
@@ -112,6 +114,22 @@ class NodeTable:
     def sources_of(self, target: Node, roles: int = -1) -> list[Node]:
         query = "SELECT source FROM links WHERE target = ?" + ("" if roles < 0 else f" AND roles & {roles:d}")
         return [self.by_id[source] for (source,) in self._database.execute(query, (target.id,))]
+
+    def unfix(self, nodes: Iterable[Node]) -> None:
+        """Marks files to be fixed again, along with every file that their bytes go into."""
+        waiting, seen = list(nodes), set()
+        while waiting:
+            node = waiting.pop()
+            self.update(node, fixed="")
+            if not is_page(node.media_type) and node not in seen:
+                seen.add(node)
+                waiting += self.sources_of(node, Role.INLINE)
+                query = "SELECT id FROM nodes WHERE path = ? AND redirect_to IS NOT NULL"
+                waiting += [self.by_id[alias] for (alias,) in self._database.execute(query, (node.path,))]
+
+    def sharing_file_with(self, node: Node) -> list[Node]:
+        query = "SELECT id FROM nodes WHERE path = ? AND id != ? AND status = 'saved'"
+        return [self.by_id[twin] for (twin,) in self._database.execute(query, (node.path, node.id))]
 
     def delete(self, nodes: Iterable[Node]) -> None:
         """The caller makes sure that no remaining node links or redirects to these."""

@@ -94,7 +94,9 @@ def changes_between(old: Snapshot, new: Snapshot) -> list[Change]:
             changes.append(Change(ChangeKind.STALE, record, before))
     changes += [Change(ChangeKind.REMOVED, record, record) for record in gone.values()]
     order = list(ChangeKind)
-    return sorted(changes, key=lambda each: (order.index(each.kind), not each.record.is_page, each.record.path))
+    return sorted(
+        changes, key=lambda each: (order.index(each.kind), not each.record.is_page, each.record.path)
+    )
 
 
 def _holds(snapshot: Snapshot, path: str) -> bool:

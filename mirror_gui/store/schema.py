@@ -7,7 +7,7 @@ CREATE TABLE nodes (
     id INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE, url TEXT NOT NULL,
     status TEXT NOT NULL, reason TEXT NOT NULL, detail TEXT NOT NULL,
     redirect_to INTEGER, redirect_fragment TEXT NOT NULL,
-    path TEXT, path_fragment TEXT NOT NULL, name TEXT,
+    path TEXT, path_fragment TEXT NOT NULL,
     media_type TEXT NOT NULL, title TEXT NOT NULL, size INTEGER NOT NULL,
     original TEXT NOT NULL, charset TEXT NOT NULL, filename TEXT NOT NULL,
     etag TEXT NOT NULL, last_modified TEXT NOT NULL, nofollow INTEGER NOT NULL,

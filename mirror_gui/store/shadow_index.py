@@ -43,7 +43,9 @@ class ShadowIndex:
     def links_to(self, path: str) -> list[IndexedFile]:
         """The other files that link here, directly or through a redirect."""
         targets = "SELECT id FROM nodes WHERE path = ?1"
-        return self._files(f"path != ?1 AND id IN (SELECT source FROM links WHERE target IN ({targets}))", path)
+        return self._files(
+            f"path != ?1 AND id IN (SELECT source FROM links WHERE target IN ({targets}))", path
+        )
 
     def links_to_address(self, key: str) -> list[IndexedFile]:
         targets = "SELECT id FROM nodes WHERE key = ?1 UNION SELECT n.id FROM nodes n JOIN nodes t "
@@ -84,7 +86,9 @@ class ShadowIndex:
             "SELECT key, path, status, reason, detail FROM nodes WHERE reason != '' OR status = 'missing' "
             "ORDER BY key"
         )
-        return [Target(key, path, Status(status), reason, detail, 0) for key, path, status, reason, detail in rows]
+        return [
+            Target(key, path, Status(status), reason, detail, 0) for key, path, status, reason, detail in rows
+        ]
 
     def _files(self, condition: str, *values: str) -> list[IndexedFile]:
         rows = self._database.execute(

@@ -1,0 +1,103 @@
+"""Versions of a copy: listing, comparing, restoring, and removing a file for good."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from mirror_gui.app.core import App
+from mirror_gui.app.status import update_status
+from mirror_gui.app.syncing import PAUSED_BY_RESTORE, note_copy, run_job
+from mirror_gui.errors import UsageError
+from mirror_gui.progress import Monitor
+from mirror_gui.store.history import Version
+from mirror_gui.store.records import Change, changes_between, with_delta
+from mirror_gui.store.site import Site
+from mirror_gui.store.site_store import KEPT_ASIDE
+from mirror_gui.store.thinning import history_bytes, thin
+from mirror_gui.sync import pipeline, restore
+from mirror_gui.sync.job import Job
+from mirror_gui.sync.report import Report
+
+
+@dataclass(frozen=True, slots=True)
+class HistoryOverview:
+    versions: tuple[Version, ...]  # oldest first
+    used_bytes: int
+    budget_bytes: int
+    kept_aside: Path | None  # the folder of edits and replaced files, which is never thinned
+
+
+@dataclass(frozen=True, slots=True)
+class ChangeList:
+    changes: tuple[Change, ...]
+    templates: tuple[str, ...]
+
+
+def overview(app: App, site: Site) -> HistoryOverview:
+    with app.reading(site) as store:
+        kept = store.folder / KEPT_ASIDE
+        versions = tuple(store.history.versions())
+        return HistoryOverview(
+            versions, history_bytes(store), site.history_bytes, kept if kept.is_dir() else None
+        )
+
+
+def compare_versions(app: App, site: Site, older: int, newer: int) -> ChangeList:
+    """0 is the empty copy before the first version. One that was thinned away counts as the one before."""
+    with app.reading(site) as store:
+        versions = store.history.versions()
+        for number in (older, newer):
+            if not 0 <= number <= (versions[-1].id if versions else 0):
+                raise UsageError(f"“{site.name}” has no version {number}.", "Choose one from its history.")
+        templates = {name for each in versions if older < each.id <= newer for name in each.templates}
+        changes = changes_between(store.history.snapshot(older), store.history.snapshot(newer))
+    return ChangeList(tuple(changes), tuple(sorted(templates)))
+
+
+def waiting_changes(app: App, site: Site) -> ChangeList:
+    """What a check or a held run found, and no sync has published yet."""
+    with app.reading(site) as store:
+        pending = store.ledger.read_delta("pending")
+        published = store.ledger.published() if pending else {}
+        changes = changes_between(published, with_delta(published, pending))
+        return ChangeList(tuple(changes), tuple(store.fact("pending_templates", [])))
+
+
+def restore_version(
+    app: App, site: Site, version: int, monitor: Monitor, paths: Sequence[str] = ()
+) -> Report:
+    def work(job: Job) -> Report:
+        app.sites.update(site.id, paused=site.paused or PAUSED_BY_RESTORE)  # first, in case of a kill
+        try:
+            return restore.restore(job, version, paths)
+        except UsageError:
+            app.sites.update(site.id, paused=site.paused)
+            raise
+
+    report = run_job(app, site, monitor, work)
+    report.notices.append(PAUSED_BY_RESTORE)
+    note_copy(app, site, report)
+    update_status(app, site, up_to_date_at=0)
+    return report
+
+
+def remove_for_good(app: App, site: Site, path: str, monitor: Monitor) -> Report:
+    def work(job: Job) -> Report:
+        pipeline.refuse_if_changes_wait(job)
+        stored = app.sites.get(site.id).rules
+        keys = tuple(dict.fromkeys([*stored.removed_for_good, *restore.addresses_of(job, path)]))
+        if job.store.fact("start") in keys:
+            raise UsageError(f"{path} is the site’s start page.", "Remove the site instead.")
+        changed = app.sites.update(site.id, rules=replace(stored, removed_for_good=keys))
+        return restore.erase(replace(job, site=changed))
+
+    report = run_job(app, site, monitor, work)
+    note_copy(app, site, report)
+    return report
+
+
+def set_budget(app: App, site: Site, budget_bytes: int) -> Site:
+    with app.locked(site) as store:
+        site = app.sites.update(site.id, history_bytes=budget_bytes)
+        thin(store, app.clock(), budget_bytes)
+    return site

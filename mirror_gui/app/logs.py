@@ -1,0 +1,45 @@
+"""The log, and the details that a user can pass on to whoever helps them."""
+
+import logging
+import platform
+import re
+from logging.handlers import RotatingFileHandler
+from pathlib import Path
+
+from mirror_gui import __version__
+
+LOG_BYTES = 1_000_000
+_LINES_FOR_SUPPORT = 80
+# Secrets are never logged on purpose; this catches those that an address carries.
+_USER_AND_PASSWORD = re.compile(r"(?<=://)[^/\s@]+@")
+_QUERY_VALUE = re.compile(r"(?<=[?&])([^\s=&?]+)=[^\s&\"']+")
+
+
+def without_secrets(text: str) -> str:
+    return _QUERY_VALUE.sub(r"\1=…", _USER_AND_PASSWORD.sub("", text))
+
+
+class _Formatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return without_secrets(super().format(record))
+
+
+def start_logging(home: Path, program: str) -> None:
+    """Each program has its own file, since Windows cannot rotate one that another process has open."""
+    (home / "logs").mkdir(exist_ok=True)
+    handler = RotatingFileHandler(home / "logs" / f"{program}.log", "a", LOG_BYTES, 3, "utf-8", delay=True)
+    handler.setFormatter(_Formatter("%(asctime)s %(levelname)s %(name)s: %(message)s"))
+    logger = logging.getLogger("mirror_gui")
+    for old in logger.handlers[:]:
+        logger.removeHandler(old)
+        old.close()
+    logger.addHandler(handler)
+    logger.setLevel(logging.INFO)
+
+
+def support_details(home: Path, about: str = "") -> str:
+    parts = [f"Site Mirror {__version__}, Python {platform.python_version()}, {platform.platform()}", about]
+    for file in sorted((home / "logs").glob("*.log")):
+        lines = file.read_text("utf-8", "replace").splitlines()[-_LINES_FOR_SUPPORT:]
+        parts.append("\n".join([f"--- {file.name}", *lines]))
+    return without_secrets("\n\n".join(filter(None, parts)))

@@ -1,0 +1,90 @@
+"""Passwords and tokens: in the system's keyring, or else in a file that only this user can read."""
+
+from pathlib import Path
+
+from mirror_gui.app.jsonfile import JsonFile
+from mirror_gui.errors import MirrorError
+
+SERVICE = "Site Mirror"
+_LONGEST_IN_KEYRING = 1200  # Windows takes 2,560 bytes of UTF-16
+
+
+class Secrets:
+    """The keyring may wait for the user to unlock it, so the window calls these on a worker."""
+
+    def __init__(self, home: Path) -> None:
+        self._file = JsonFile(home / "secrets.json", mode=0o600)
+        self._in_keyring = JsonFile(home / "secrets-in-keyring.json")
+
+    @property
+    def private_file(self) -> Path:
+        return self._file.file
+
+    def set(self, name: str, secret: str, use_keyring: bool = True) -> bool:
+        """Returns False if it went into the private file, which the user should be told."""
+        self.delete(name)
+        if use_keyring and _put_in_keyring(name, secret):
+            self._in_keyring.set(name, True)
+            return True
+        self._file.set(name, secret)
+        return False
+
+    def has(self, name: str) -> bool:
+        return bool(self._in_keyring.get(name)) or self.is_in_file(name)
+
+    def is_in_file(self, name: str) -> bool:
+        return self._file.get(name) is not None
+
+    def get(self, name: str) -> str | None:
+        if not self._in_keyring.get(name):
+            secret: str | None = self._file.get(name)
+            return secret
+        import keyring
+
+        try:
+            return "".join(keyring.get_password(SERVICE, part) or "" for part in _parts(name)) or None
+        except Exception as error:  # back ends raise their platform's own errors
+            raise MirrorError(
+                "The keyring that holds your sign-in is locked, or cannot be reached.",
+                "Unlock it and try again. For a scheduled command, sign in once more with --no-keyring.",
+                type(error).__name__,
+            ) from None
+
+    def delete(self, name: str) -> None:
+        self._file.set(name, None)
+        if self._in_keyring.get(name):
+            _delete_from_keyring(name)
+            self._in_keyring.set(name, None)
+
+
+def _parts(name: str) -> list[str]:
+    """A long secret is kept in pieces."""
+    import keyring
+
+    parts = [name]
+    while keyring.get_password(SERVICE, following := f"{name}#{len(parts)}") is not None:
+        parts.append(following)
+    return parts
+
+
+def _put_in_keyring(name: str, secret: str) -> bool:
+    import keyring
+
+    try:
+        for number, start in enumerate(range(0, max(1, len(secret)), _LONGEST_IN_KEYRING)):
+            part = f"{name}#{number}" if number else name
+            keyring.set_password(SERVICE, part, secret[start : start + _LONGEST_IN_KEYRING])
+        # A disabled keyring accepts anything and keeps nothing.
+        return "".join(keyring.get_password(SERVICE, part) or "" for part in _parts(name)) == secret
+    except Exception:
+        return False
+
+
+def _delete_from_keyring(name: str) -> None:
+    import keyring
+
+    try:
+        for part in _parts(name):
+            keyring.delete_password(SERVICE, part)
+    except Exception:
+        return  # locked or gone; the entry is no longer used either way

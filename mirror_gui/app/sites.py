@@ -1,0 +1,214 @@
+"""Adding, changing and removing mirrored sites."""
+
+import re
+import shutil
+import tempfile
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+
+from mirror_gui.app.core import App
+from mirror_gui.app.places import destination_at, local_folder, place_of
+from mirror_gui.app.registry import SETTINGS, FolderInUse
+from mirror_gui.app.sign_in import password_name, secret_names, split_sign_in
+from mirror_gui.destinations.protocol import Delivery, Receipt
+from mirror_gui.errors import MirrorError, Remedy, UsageError
+from mirror_gui.links.addresses import host_of, origin_of, typed_address
+from mirror_gui.links.names import is_portable
+from mirror_gui.progress import Monitor
+from mirror_gui.store.site import CopyRules, Site, Source
+from mirror_gui.store.site_store import KEPT_ASIDE, site_lock
+from mirror_gui.sync.claim import claim_copy
+from mirror_gui.sync.discovery import Discovery, discover, find_listings, start_page_title
+from mirror_gui.sync.fetch.client import Client, Credentials
+from mirror_gui.sync.manifest import COPY_SETTINGS, MANIFEST, read_manifest
+from mirror_gui.sync.preview import RulesPreview, preview_rules
+
+
+@dataclass(frozen=True, slots=True)
+class SignIn:
+    username: str
+    password: str = field(repr=False)
+    use_keyring: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class Findings:
+    """The ways to copy an address, the plainest first. More than one is a question for the user."""
+
+    choices: tuple[Discovery, ...]
+    sign_in: SignIn | None
+
+
+def look_at(
+    app: App, text: str, monitor: Monitor, sign_in: SignIn | None = None, offer: bool = False
+) -> Findings:
+    """With `offer`, also looks for the whole site around a section, and for a castlist or sitemap."""
+    address, username, password = split_sign_in(typed_address(text))
+    sign_in = sign_in or (SignIn(username, password) if username else None)
+    try:
+        return _look_at(app, address, origin_of(address), monitor, sign_in, offer)
+    except MirrorError as error:
+        # A password that was typed for http:// is good for the same host's https:// too.
+        if not (sign_in and error.remedy is Remedy.SIGN_IN and address.startswith("http:")):
+            raise
+    return _look_at(app, address, f"https://{host_of(address)}", monitor, sign_in, offer)
+
+
+def _look_at(
+    app: App, address: str, origin: str, monitor: Monitor, sign_in: SignIn | None, offer: bool
+) -> Findings:
+    credentials = Credentials(origin, sign_in.username, sign_in.password) if sign_in else None
+    with (
+        tempfile.TemporaryDirectory(dir=app.home, ignore_cleanup_errors=True) as scratch,
+        Client(
+            Path(scratch), monitor, site_url=address, credentials=credentials, limits=app.limits
+        ) as client,
+    ):
+        first = discover(client, address, monitor)
+        choices = [first]
+        if offer and first.source is not Source.CRAWL:
+            choices = [replace(first, name=start_page_title(client, first.scope) or first.name)]
+        elif offer:
+            if first.scope.section != "/":
+                choices.append(whole_site(first))
+            choices += [
+                replace(each, name=first.name) for each in find_listings(client, first.scope, monitor)
+            ]
+    return Findings(tuple(choices), sign_in)
+
+
+def whole_site(section: Discovery) -> Discovery:
+    if section.source is not Source.CRAWL or section.scope.section == "/":
+        return section
+    scope = replace(section.scope, section="/")
+    return replace(section, address=scope.origin + "/", scope=scope, extra_addresses=(section.address,))
+
+
+def suggested_folder(app: App, name: str, parent: Path | None = None) -> Path:
+    """A folder that is not in use, named after the site."""
+    parent = parent or platformdirs.user_documents_path() / "Site Mirror"
+    stem = re.sub(r'[<>:"/\\|?*\x00-\x1f\s]+', " ", name)[:50].strip(" .")
+    stem = stem if is_portable(stem) else "Site"
+    folder, number = parent / stem, 1
+    while folder.exists() or app.sites.at_folder(folder):
+        number += 1
+        folder = parent / f"{stem} {number}"
+    return folder
+
+
+def add_site(
+    app: App, chosen: Discovery, folder: str, sign_in: SignIn | None = None, **settings: Any
+) -> Site:
+    """`settings` are fields of Site. A copy of this address that is already there supplies the rest."""
+    place = place_of(folder)
+    local = local_folder(place)
+    if local and (local.is_relative_to(app.sites.folder.resolve()) or local == app.home.resolve()):
+        raise UsageError(f"{place} is where Site Mirror keeps its own records.", "Choose another folder.")
+    if other := app.sites.at_folder(place):
+        raise FolderInUse(other)
+    destination = destination_at(place, app.secrets)
+    destination.check_writable()
+    site = Site(app.sites.new_id(), chosen.name, chosen.source, chosen.address, place, chosen.scope)
+    site = replace(site, extra_addresses=chosen.extra_addresses)
+    if (manifest := read_manifest(destination)) and manifest.is_of(site.address):
+        site = replace(site, **{name: getattr(manifest.site, name) for name in COPY_SETTINGS})
+        if settings.get("rules") == CopyRules():
+            del settings["rules"]
+    site = app.sites.add(replace(site, **settings))
+    return set_sign_in(app, site, sign_in) if sign_in else site
+
+
+def is_address_of(site: Site, text: str) -> bool:
+    typed = split_sign_in(typed_address(text))[0]
+    known = [site.address, *site.extra_addresses[:1]]
+    return _loosely(typed) in map(_loosely, known)
+
+
+def _loosely(address: str) -> str:
+    return address.partition("://")[2].removeprefix("www.").rstrip("/")
+
+
+def set_sign_in(app: App, site: Site, sign_in: SignIn | None) -> Site:
+    if sign_in:
+        app.secrets.set(password_name(site), sign_in.password, sign_in.use_keyring)
+    else:
+        app.secrets.delete(password_name(site))
+    return app.sites.update(site.id, username=sign_in.username if sign_in else "")
+
+
+def password_is_in_a_file(app: App, site: Site) -> bool:
+    """There was no keyring to keep it in, which the user should be told."""
+    return app.secrets.is_in_file(password_name(site))
+
+
+def preview(app: App, site: Site, rules: CopyRules, monitor: Monitor) -> RulesPreview:
+    """What these rules would take out of the copy as it is now."""
+    with app.reading(site) as store:
+        return preview_rules(replace(site, rules=rules), store, monitor)
+
+
+def change_folder(app: App, site: Site, folder: str) -> Site:
+    """If the copy was moved there, it is found again; if not, the next sync makes one from the store."""
+    place = place_of(folder)
+    if place == site.folder:
+        return site
+    destination = destination_at(place, app.secrets)
+    destination.check_writable()
+    manifest = read_manifest(destination)
+    with app.locked(site) as store:
+        site = app.sites.update(site.id, folder=place)
+        if not (manifest and manifest.site.id == site.id):
+            store.ledger.apply(dict.fromkeys(store.ledger.published()), {})
+            store.ledger.write_delta("journal", {})
+            store.set_fact("settled", "")
+            store.set_fact("unpublished", True)
+            store.database.commit()
+    return site
+
+
+def remove_site(app: App, site: Site, monitor: Monitor, delete_copy: bool = False) -> Path | None:
+    """Returns where the edits that had been kept aside now are, if there were any."""
+    folder, kept = app.site_folder(site), None
+    if delete_copy and site.is_mirrored:
+        _delete_copy(app, site, monitor)
+    with site_lock(folder, site.name):
+        if (folder / KEPT_ASIDE).is_dir():
+            kept = app.home / KEPT_ASIDE / site.id
+            kept.parent.mkdir(exist_ok=True)
+            (folder / KEPT_ASIDE).rename(kept)
+        (folder / SETTINGS).unlink()
+    for name in secret_names(site):
+        app.secrets.delete(name)
+    shutil.rmtree(folder, ignore_errors=True)
+    return kept
+
+
+def _delete_copy(app: App, site: Site, monitor: Monitor) -> None:
+    """Only what the app wrote, and nobody has edited since."""
+    with app.job(site, monitor) as job:
+        manifest = read_manifest(job.destination)
+        if manifest is None:
+            return
+        copy = claim_copy(job)
+        ours = {}
+        for done, (path, record) in enumerate(copy.published.items()):
+            monitor.report("Deleting the copy", done, len(copy.published))
+            if path in copy.found and job.destination.holds(
+                path, record.digest, job.store.content.file(record.digest)
+            ):
+                ours[path] = record.digest
+        receipt = Receipt()
+        job.destination.deliver(Delivery(removed=ours), receipt, monitor)
+        if receipt.refused:
+            advice = "Close any program that has them open, then try again."
+            raise MirrorError(
+                "Some files in the copy could not be deleted.", advice, ", ".join(receipt.refused)
+            )
+        job.destination.deliver(Delivery(removed={MANIFEST: ""}), receipt, monitor)
+    if local := local_folder(site.folder):
+        with suppress(OSError):
+            local.rmdir()

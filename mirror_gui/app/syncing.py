@@ -1,0 +1,161 @@
+"""Syncing, checking and verifying a mirrored site, and dealing with a held run."""
+
+import logging
+from collections.abc import Callable, Collection
+from contextlib import suppress
+
+from mirror_gui.app.core import App, CatalogDamaged
+from mirror_gui.app.status import status_of, update_status
+from mirror_gui.errors import (
+    BusyError,
+    MirrorError,
+    OfflineError,
+    Outcome,
+    Remedy,
+    UnknownHostError,
+    UsageError,
+)
+from mirror_gui.moves.outside.watch import draft_change_notices
+from mirror_gui.progress import Monitor
+from mirror_gui.store.site import Site
+from mirror_gui.sync import pipeline, restore
+from mirror_gui.sync.job import Job
+from mirror_gui.sync.problems import Side
+from mirror_gui.sync.report import Report
+
+log = logging.getLogger(__name__)
+THOROUGH_EVERY_SECONDS = 24 * 3600
+PAUSED_BY_RESTORE = "An earlier version was restored. Automatic sync is paused so that it stays."
+_NO_ERROR = {"headline": "", "advice": "", "detail": "", "remedy": None}
+
+
+def sync_site(
+    app: App, site: Site, monitor: Monitor, thorough: bool = False, allowed: Collection[Remedy] = ()
+) -> Report:
+    """Syncing a restored copy brings it up to date, and so ends its pause."""
+    try:
+        report = run_job(app, site, monitor, lambda job: pipeline.sync(job, thorough), allowed)
+    except (BusyError, UsageError):
+        raise
+    except MirrorError as error:
+        log.warning("Sync of %s failed: %s %s", site.id, error.headline, error.detail)
+        with suppress(MirrorError):  # the disk may be the very trouble
+            trouble = {name: getattr(error, name) for name in _NO_ERROR}
+            update_status(app, site, outcome=error.outcome, attempted_at=app.clock(), **trouble)
+        raise
+    _note_sync(app, site, report)
+    return report
+
+
+def check_site(app: App, site: Site, monitor: Monitor, thorough: bool = False) -> Report:
+    report = run_job(app, site, monitor, lambda job: pipeline.check(job, thorough))
+    update_status(app, site, waiting=len(report.changes), held=report.held)
+    return report
+
+
+def accept_held(app: App, site: Site, monitor: Monitor) -> Report:
+    report = run_job(app, site, monitor, pipeline.accept)
+    _note_sync(app, site, report)
+    return report
+
+
+def dismiss_held(app: App, site: Site, monitor: Monitor) -> None:
+    with app.job(site, monitor) as job:
+        pipeline.dismiss(job)
+    update_status(app, site, outcome=None, held="", waiting=0)
+
+
+def verify_copy(app: App, site: Site, monitor: Monitor, allowed: Collection[Remedy] = ()) -> Report:
+    report = run_job(app, site, monitor, restore.verify, allowed)
+    note_copy(app, site, report)
+    return report
+
+
+def run_job(
+    app: App, site: Site, monitor: Monitor, work: Callable[[Job], Report], allowed: Collection[Remedy] = ()
+) -> Report:
+    if not site.is_mirrored:
+        raise UsageError(
+            f"“{site.name}” is a site folder, not a mirrored site.", "It has no copy to work on."
+        )
+    try:
+        try:
+            with app.job(site, monitor, allowed) as job:
+                return work(job)
+        except CatalogDamaged as damage:
+            with app.job(site, monitor, allowed) as job:
+                report = work(job)
+            report.notices.insert(0, f"{damage.headline} History starts again from here. {damage.detail}.")
+            return report
+    except UnknownHostError as error:
+        if not status_of(app, site).synced_at:
+            raise
+        advice = (
+            "This computer seems to be offline. If it is not, check that the site still has this address."
+        )
+        raise OfflineError(error.headline, advice, error.detail) from error
+
+
+def note_copy(app: App, site: Site, report: Report) -> None:
+    """After any job that may have written to the copy."""
+    published = report.published
+    if published.put_back:
+        report.notices.append(f"Put back, since it had been deleted or edited: {_some(published.put_back)}.")
+    if published.kept_aside:
+        report.notices.append(
+            f"Kept aside in {published.kept_in} before replacing: {_some(published.kept_aside)}."
+        )
+    changed = any(change.differs for change in report.changes) and not report.held
+    update_status(
+        app,
+        site,
+        files=report.files,
+        pages=report.pages,
+        notices=tuple(report.notices),
+        locked_files=tuple(published.refused.items()),
+        **({"changed_at": app.clock()} if changed else {}),
+    )
+    if changed:
+        draft_change_notices(app.site_folder(site), site)
+
+
+def _note_sync(app: App, site: Site, report: Report) -> None:
+    note_copy(app, site, report)
+    now, before = app.clock(), status_of(app, site)
+    counts = {side: sum(len(each.items) for each in report.problems if each.side is side) for side in Side}
+    thorough = report.thorough and not report.held
+    repeat = thorough and before.synced_at and not report.changes
+    update_status(
+        app,
+        site,
+        outcome=report.outcome,
+        attempted_at=now,
+        synced_at=before.synced_at if report.held else now,
+        up_to_date_at=now if report.outcome is Outcome.DONE else before.up_to_date_at,
+        thorough_at=now if thorough else before.thorough_at,
+        changes=0 if report.held else len(report.changes),
+        waiting=len(report.changes) if report.held else 0,
+        behind=counts[Side.COPY],
+        broken=counts[Side.SITE],
+        held=report.held,
+        costly=report.downloaded * 2 > report.pages if repeat else before.costly,
+        **_NO_ERROR,
+    )
+    if not report.held and site.paused == PAUSED_BY_RESTORE:
+        app.sites.update(site.id, paused="")
+    log.info(
+        "Sync of %s: %s, %d changes, %d downloaded",
+        site.id,
+        report.outcome,
+        len(report.changes),
+        report.downloaded,
+    )
+
+
+def _some(paths: list[str]) -> str:
+    return ", ".join(paths[:3]) + (f" and {len(paths) - 3:,} more" if len(paths) > 3 else "")
+
+
+def is_thorough_due(app: App, site: Site) -> bool:
+    """One automatic run a day asks about every file, since a PDF replaced in place moves no date."""
+    return not 0 <= app.clock() - status_of(app, site).thorough_at < THOROUGH_EVERY_SECONDS

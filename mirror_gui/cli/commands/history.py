@@ -1,0 +1,78 @@
+"""history, restore and remove-for-good."""
+
+from argparse import Namespace
+
+from mirror_gui.app.core import App
+from mirror_gui.cli.frame import Commands, Result, counted, iso_time, local_time, number
+from mirror_gui.cli.printing import change_lines, changes_json, report_result, site_json
+from mirror_gui.progress import Monitor
+from mirror_gui.store.site import MEGABYTE
+
+
+def register(commands: Commands) -> None:
+    version = number(int, 0)
+    parser = commands.add("history", history, "list the versions of a copy, or compare two")
+    parser.add_argument("site", metavar="SITE")
+    parser.add_argument("--compare", nargs=2, type=version, metavar=("OLDER", "NEWER"))
+
+    parser = commands.add("restore", restore, "bring back a version of the copy, or of some of its files")
+    parser.add_argument("site", metavar="SITE")
+    parser.add_argument("version", type=version, metavar="VERSION")
+    parser.add_argument("paths", nargs="*", metavar="PATH", help="within the copy")
+
+    erase = "take a file out of the copy and all history, and never fetch it again"
+    parser = commands.add("remove-for-good", remove_for_good, erase)
+    parser.add_argument("site", metavar="SITE")
+    parser.add_argument("path", metavar="PATH", help="within the copy")
+
+
+def history(app: App, arguments: Namespace, _monitor: Monitor) -> Result:
+    from mirror_gui.app.history import compare_versions, overview
+
+    site = app.sites.find(arguments.site)
+    if arguments.compare:
+        found = compare_versions(app, site, *arguments.compare)
+        lines = change_lines(found.changes, found.templates) or ["The two versions are the same."]
+        return Result({"site": site_json(site), **changes_json(found.changes, found.templates)}, lines)
+    kept = overview(app, site)
+    versions = [
+        {"version": each.id, "time": iso_time(each.time), "cause": each.cause, "files": each.files}
+        | {"templates_changed": each.templates}
+        for each in kept.versions
+    ]
+    lines = [
+        f"{each.id:>5}  {local_time(each.time)}  {each.cause:<9}  {counted(each.files, 'file')}"
+        for each in kept.versions
+    ]
+    lines.append(
+        f"Old versions take {kept.used_bytes / MEGABYTE:,.1f} MB of {kept.budget_bytes / MEGABYTE:,.0f} MB."
+    )
+    lines += [f"Files that were kept aside are in {kept.kept_aside}"] if kept.kept_aside else []
+    sizes = {"used_bytes": kept.used_bytes, "budget_bytes": kept.budget_bytes}
+    kept_in = kept.kept_aside and str(kept.kept_aside)
+    return Result({"site": site_json(site), "versions": versions, **sizes, "kept_in": kept_in}, lines)
+
+
+def restore(app: App, arguments: Namespace, monitor: Monitor) -> Result:
+    from mirror_gui.app.history import restore_version
+
+    site = app.sites.find(arguments.site)
+    report = restore_version(
+        app, site, arguments.version, monitor, [_in_copy(path) for path in arguments.paths]
+    )
+    summary = (
+        f"{counted(report.published.written, 'file')} restored. “sync --resume” brings it up to date again."
+    )
+    return report_result(site, report, summary)
+
+
+def remove_for_good(app: App, arguments: Namespace, monitor: Monitor) -> Result:
+    from mirror_gui.app import history
+
+    site = app.sites.find(arguments.site)
+    report = history.remove_for_good(app, site, _in_copy(arguments.path), monitor)
+    return report_result(site, report, f"{arguments.path} is removed for good.")
+
+
+def _in_copy(path: str) -> str:
+    return path.replace("\\", "/").removeprefix("./").lstrip("/")

@@ -1,0 +1,129 @@
+"""status, set and remove."""
+
+from argparse import BooleanOptionalAction, Namespace
+from typing import Any
+
+from mirror_gui.app.core import App
+from mirror_gui.app.status import SiteStatus, status_of
+from mirror_gui.cli.frame import Commands, Result, counted, iso_time, local_time, number, result_of_error
+from mirror_gui.cli.options import add_setting_options, settings_from, sign_in_from
+from mirror_gui.cli.printing import site_json
+from mirror_gui.errors import Outcome
+from mirror_gui.progress import Monitor
+from mirror_gui.store.site import CopyRules, Site, site_to_json
+
+
+def register(commands: Commands) -> None:
+    parser = commands.add("status", status, "how every site stands")
+    overdue = "exit status 1 if a site was last up to date longer ago"
+    parser.add_argument("--max-age", type=number(float, 0), metavar="HOURS", help=overdue)
+
+    parser = commands.add("set", change, "show a site's settings, or change them for good")
+    parser.add_argument("site", metavar="SITE")
+    parser.add_argument("--folder", help="keep the copy here from now on")
+    parser.add_argument("--paused", action=BooleanOptionalAction, help="leave it out of automatic syncs")
+    parser.add_argument(
+        "--reset-rules", action="store_true", help="start from the usual rules of what to copy"
+    )
+    parser.add_argument("--preview", action="store_true", help="only say what the new rules would skip")
+    add_setting_options(parser)
+
+    parser = commands.add("remove", remove, "forget a site and its history; the copy stays")
+    parser.add_argument("site", metavar="SITE")
+    parser.add_argument(
+        "--delete-copy", action="store_true", help="also delete the files that Site Mirror wrote"
+    )
+
+
+def status(app: App, arguments: Namespace, _monitor: Monitor) -> Result:
+    rows, lines = [], []
+    for site in app.sites.all():
+        state = status_of(app, site)
+        age = app.clock() - state.up_to_date_at
+        overdue = site.is_mirrored and arguments.max_age is not None and age > arguments.max_age * 3600
+        rows.append(_status_json(site, state) | {"overdue": overdue})
+        lines += [
+            f"{site.name}: {_in_words(site, state)}{' OVERDUE.' if overdue else ''}",
+            f"  {site.folder}",
+        ]
+    unreadable = [result_of_error(error) for error in app.sites.unreadable()]
+    lines += [line for each in unreadable for line in each.lines]
+    data = {"sites": rows, "unreadable": [each.data["error"] for each in unreadable]}
+    amiss = unreadable or any(row["overdue"] for row in rows)
+    return Result(data, lines or ["There are no sites yet."], Outcome.PARTIAL if amiss else Outcome.DONE)
+
+
+def _status_json(site: Site, state: SiteStatus) -> dict[str, Any]:
+    times = ("attempted_at", "synced_at", "up_to_date_at", "thorough_at", "changed_at")
+    counts = ("files", "pages", "waiting", "behind", "broken")
+    return (
+        site_json(site)
+        | {"outcome": state.outcome, "paused": site.paused or None, "held": state.held or None}
+        | {name: iso_time(getattr(state, name)) for name in times}
+        | {name: getattr(state, name) for name in counts}
+        | {"error": state.error and result_of_error(state.error).data["error"]}
+    )
+
+
+def _in_words(site: Site, state: SiteStatus) -> str:
+    if not site.is_mirrored:
+        return "site folder."
+    if state.held:
+        words = f"held. {state.held}"
+    elif state.error:
+        words = f"the last sync failed. {state.headline}"
+    elif state.outcome is Outcome.PARTIAL:
+        words = (
+            f"{counted(state.behind, 'file')} could not be brought up to date."
+            if state.behind
+            else "partly checked."
+        )
+    elif state.waiting:
+        words = f"{counted(state.waiting, 'change')} waiting."
+    else:
+        words = f"{counted(state.pages, 'page')}." if state.synced_at else "no copy yet."
+    return f"{words} Last up to date: {local_time(state.up_to_date_at)}. {site.paused}".strip()
+
+
+def change(app: App, arguments: Namespace, monitor: Monitor) -> Result:
+    from mirror_gui.app import history, sites
+
+    site = app.sites.find(arguments.site)
+    usual = CopyRules(removed_for_good=site.rules.removed_for_good)
+    settings = settings_from(arguments, usual if arguments.reset_rules else site.rules)
+    if arguments.preview:
+        preview = sites.preview(app, site, settings["rules"], monitor)
+        others = counted(len(preview.other_files), "other file")
+        summary = f"This would skip {counted(len(preview.pages), 'page')} and {others}."
+        data = {"site": site_json(site), "pages": preview.pages, "other_files": preview.other_files}
+        return Result(data, [*preview.pages, *preview.other_files, summary])
+    if arguments.paused is not None:
+        settings["paused"] = "Automatic sync is paused." if arguments.paused else ""
+    if arguments.folder:
+        site = sites.change_folder(app, site, arguments.folder)
+    site = app.sites.update(site.id, **settings)
+    if arguments.history_bytes is not None:
+        site = history.set_budget(app, site, site.history_bytes)
+    if arguments.user is not None:
+        site = sites.set_sign_in(app, site, sign_in_from(arguments))
+    stored = site_to_json(site)
+    shown = {name: value for name, value in (stored | stored["rules"]).items() if not isinstance(value, dict)}
+    lines = [
+        f"{name}: {', '.join(value) if isinstance(value, tuple) else value}" for name, value in shown.items()
+    ]
+    if arguments.user and sites.password_is_in_a_file(app, site):
+        lines.append(f"The password is kept in a private file, not in a keyring: {app.secrets.private_file}")
+    return Result({"site": site_json(site), "settings": stored}, lines)
+
+
+def remove(app: App, arguments: Namespace, monitor: Monitor) -> Result:
+    from mirror_gui.app.sites import remove_site
+
+    site = app.sites.find(arguments.site)
+    kept = remove_site(app, site, monitor, arguments.delete_copy)
+    deleted = arguments.delete_copy and site.is_mirrored
+    lines = [
+        f"{site.name} is removed, " + ("and its copy deleted." if deleted else f"and {site.folder} stays.")
+    ]
+    lines += [f"The files that had been kept aside are in {kept}"] if kept else []
+    return Result({"site": site_json(site), "kept_in": kept and str(kept)}, lines)

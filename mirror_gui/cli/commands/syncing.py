@@ -1,0 +1,165 @@
+"""sync, check, accept, dismiss and verify."""
+
+from argparse import Namespace
+from dataclasses import replace
+
+from mirror_gui.app.core import App
+from mirror_gui.cli.frame import Commands, Result, counted, result_of_error
+from mirror_gui.cli.options import add_setting_options, for_this_run, settings_from, sign_in_from
+from mirror_gui.cli.printing import report_result, site_json, sync_summary
+from mirror_gui.errors import MirrorError, Outcome, Remedy, UsageError
+from mirror_gui.progress import Monitor
+from mirror_gui.store.site import CopyRules, Site
+
+
+def register(commands: Commands) -> None:
+    parser = commands.add("sync", sync, "add a site if it is new, and bring its copy up to date")
+    parser.add_argument(
+        "site", nargs="?", metavar="ADDRESS|SITE", help="a page, castlist or sitemap; or a known site"
+    )
+    parser.add_argument("folder", nargs="?", metavar="FOLDER", help="where the copy is kept")
+    parser.add_argument("--all", action="store_true", help="every mirrored site that is not paused")
+    parser.add_argument(
+        "--thorough", action="store_true", help="ask about every file, whatever the castlist says"
+    )
+    parser.add_argument("--whole-site", action="store_true", help="not only the section that ADDRESS lies in")
+    parser.add_argument(
+        "--adopt", action="store_true", help="use this existing copy; what is replaced is kept"
+    )
+    parser.add_argument("--take-over", action="store_true", help="take the copy over from another computer")
+    parser.add_argument("--rebuild", action="store_true", help="make a copy again that was deleted")
+    parser.add_argument("--resume", action="store_true", help="end the pause of a restored copy")
+    add_setting_options(parser)
+
+    parser = commands.add("check", check, "list what a sync would change; the copy is not touched")
+    parser.add_argument("site", metavar="SITE")
+    parser.add_argument(
+        "--thorough", action="store_true", help="ask about every file, whatever the castlist says"
+    )
+    commands.add("accept", accept, "publish a held run").add_argument("site", metavar="SITE")
+    commands.add("dismiss", dismiss, "forget a held run").add_argument("site", metavar="SITE")
+    parser = commands.add("verify", verify, "check every file of the copy against its hash, and repair it")
+    parser.add_argument("site", metavar="SITE")
+    parser.add_argument("--rebuild", action="store_true", help="make a copy again that was deleted")
+
+
+def sync(app: App, arguments: Namespace, monitor: Monitor) -> Result:
+    if arguments.all == bool(arguments.site):
+        raise UsageError("Say what to sync.", "Give an address and a folder, or a site’s name, or --all.")
+    if arguments.all:
+        return _sync_all(app, arguments, monitor)
+    if arguments.folder is None and "://" in arguments.site:
+        raise UsageError("The folder for the copy is missing.", "Write: mirror-cli sync ADDRESS FOLDER")
+    site = (
+        app.sites.find(arguments.site) if arguments.folder is None else _find_or_add(app, arguments, monitor)
+    )
+    return _sync_one(app, site, arguments, monitor)
+
+
+def _find_or_add(app: App, arguments: Namespace, monitor: Monitor) -> Site:
+    from mirror_gui.app import sites
+    from mirror_gui.app.registry import FolderInUse
+
+    site = app.sites.at_folder(arguments.folder)
+    if site is None:
+        findings = sites.look_at(app, arguments.site, monitor, sign_in_from(arguments))
+        chosen = sites.whole_site(findings.choices[0]) if arguments.whole_site else findings.choices[0]
+        sign_in = findings.sign_in and replace(findings.sign_in, use_keyring=not arguments.no_keyring)
+        try:
+            site = sites.add_site(
+                app, chosen, arguments.folder, sign_in, **settings_from(arguments, CopyRules())
+            )
+            arguments.user, arguments.signed_in = None, bool(sign_in)
+            return site
+        except FolderInUse as in_use:
+            site = in_use.site  # a second run added it meanwhile
+    if not (site.is_mirrored and sites.is_address_of(site, arguments.site)):
+        raise FolderInUse(site)
+    return site
+
+
+def _sync_one(app: App, site: Site, arguments: Namespace, monitor: Monitor) -> Result:
+    from mirror_gui.app import sites, syncing
+
+    if site.paused == syncing.PAUSED_BY_RESTORE and not arguments.resume:
+        line = f"{site.name}: not synced. {site.paused} To bring it up to date again, add --resume."
+        return Result({"site": site_json(site), "held": site.paused}, [line], Outcome.HELD)
+    if sign_in := sign_in_from(arguments):
+        site, arguments.signed_in = sites.set_sign_in(app, site, sign_in), True
+    allowed = [
+        each
+        for each in (Remedy.ADOPT, Remedy.TAKE_OVER, Remedy.REBUILD)
+        if getattr(arguments, each.name.lower())
+    ]
+    thorough = arguments.thorough or syncing.is_thorough_due(app, site)
+    report = syncing.sync_site(app, for_this_run(site, arguments), monitor, thorough, allowed)
+    if getattr(arguments, "signed_in", False) and sites.password_is_in_a_file(app, site):
+        report.notices.append(
+            f"The password is kept in a private file, not in a keyring: {app.secrets.private_file}"
+        )
+    return report_result(site, report, sync_summary(site, report))
+
+
+def _sync_all(app: App, arguments: Namespace, monitor: Monitor) -> Result:
+    if arguments.user:
+        raise UsageError("A password belongs to one site.", "Use --user without --all.")
+    results = [result_of_error(error) for error in app.sites.unreadable()]
+    paused = [site for site in app.sites.all() if site.is_mirrored and site.paused and not arguments.resume]
+    for site in app.sites.all():
+        if site.is_mirrored and site not in paused:
+            try:
+                results.append(_sync_one(app, site, arguments, monitor))
+            except MirrorError as error:
+                failure = result_of_error(error)
+                lines = [f"{site.name}: {failure.lines[0]}", *failure.lines[1:]]
+                results.append(Result({"site": site_json(site), **failure.data}, lines, failure.outcome))
+    outcomes = {result.outcome for result in results} or {Outcome.DONE}
+    mixed = Outcome.FAILED if all(result.exit_status == 3 for result in results) else Outcome.PARTIAL
+    data = {
+        "sites": [{"outcome": result.outcome, **result.data} for result in results],
+        "paused": [site.name for site in paused],
+    }
+    lines = [line for result in results for line in result.lines]
+    lines += [f"{site.name}: not synced. {site.paused}" for site in paused]
+    return Result(
+        data, lines or ["There are no mirrored sites yet."], outcomes.pop() if len(outcomes) == 1 else mixed
+    )
+
+
+def check(app: App, arguments: Namespace, monitor: Monitor) -> Result:
+    from mirror_gui.app.syncing import check_site
+
+    site = app.sites.find(arguments.site)
+    report = check_site(app, site, monitor, arguments.thorough)
+    found = f"{counted(len(report.changes), 'change')} waiting." if report.changes else "no changes."
+    return report_result(
+        site, report, found if report.outcome is Outcome.DONE else f"{found} Not all was checked.", None
+    )
+
+
+def accept(app: App, arguments: Namespace, monitor: Monitor) -> Result:
+    from mirror_gui.app.syncing import accept_held
+
+    site = app.sites.find(arguments.site)
+    report = accept_held(app, site, monitor)
+    return report_result(site, report, sync_summary(site, report))
+
+
+def dismiss(app: App, arguments: Namespace, monitor: Monitor) -> Result:
+    from mirror_gui.app.syncing import dismiss_held
+
+    site = app.sites.find(arguments.site)
+    dismiss_held(app, site, monitor)
+    return Result(
+        {"site": site_json(site)}, [f"{site.name}: the held run is forgotten. The copy is as it was."]
+    )
+
+
+def verify(app: App, arguments: Namespace, monitor: Monitor) -> Result:
+    from mirror_gui.app.syncing import verify_copy
+
+    site = app.sites.find(arguments.site)
+    report = verify_copy(app, site, monitor, [Remedy.REBUILD] if arguments.rebuild else [])
+    return report_result(
+        site, report, f"{counted(report.files, 'file')} checked, {report.published.written:,} repaired."
+    )

@@ -1,0 +1,102 @@
+"""What every command has in common: how it is declared, and what it returns."""
+
+import argparse
+import math
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING, Any, NoReturn
+
+from mirror_gui.errors import MirrorError, Outcome, UsageError
+from mirror_gui.progress import Monitor
+
+if TYPE_CHECKING:
+    from mirror_gui.app.core import App
+
+EXIT_STATUS = {
+    Outcome.DONE: 0,
+    Outcome.PARTIAL: 1,
+    Outcome.HELD: 1,
+    Outcome.OFFLINE: 3,
+    Outcome.BUSY: 3,
+    Outcome.FAILED: 3,
+}
+WRONG_USAGE = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    data: dict[str, Any] = field(default_factory=dict)
+    lines: list[str] = field(default_factory=list)
+    outcome: Outcome = Outcome.DONE
+    status: int | None = None  # where it does not follow from the outcome
+
+    @property
+    def exit_status(self) -> int:
+        return EXIT_STATUS[self.outcome] if self.status is None else self.status
+
+
+Handler = Callable[["App", argparse.Namespace, Monitor], Result]
+
+
+class Parser(argparse.ArgumentParser):
+    """Wrong usage is an error like any other, so that --json covers it."""
+
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(f"{message[:1].upper()}{message[1:]}.", f"See “{self.prog} --help”.")
+
+
+class Commands:
+    def __init__(self, parser: argparse.ArgumentParser) -> None:
+        self._choices = parser.add_subparsers(metavar="COMMAND", required=True)
+
+    def add(self, name: str, handler: Handler, help: str) -> argparse.ArgumentParser:
+        parser = self._choices.add_parser(name, help=help, description=help, allow_abbrev=False)
+        parser.add_argument("--json", action="store_true", help="print one JSON object")
+        parser.set_defaults(handler=handler)
+        return parser
+
+    def group(self, name: str, help: str) -> "Commands":
+        return Commands(self._choices.add_parser(name, help=help, description=help))
+
+
+def result_of_error(error: MirrorError) -> Result:
+    remedy = error.remedy and error.remedy.value
+    data = {"headline": error.headline, "advice": error.advice, "detail": error.detail, "remedy": remedy}
+    option = {"sign-in": "--user NAME"}.get(remedy or "", f"--{remedy}")
+    lines = [error.headline, error.advice + (f" (Option: {option})" if remedy else "")]
+    lines.append(error.detail and f"Details: {error.detail}")
+    status = WRONG_USAGE if isinstance(error, UsageError) else None
+    return Result({"error": data}, [line for line in lines if line], error.outcome, status)
+
+
+def number(kind: type[int] | type[float], least: float, most: float = math.inf) -> Callable[[str], float]:
+    def parse(text: str) -> float:
+        try:
+            if least <= (value := kind(text)) <= most and math.isfinite(value):
+                return value
+        except ValueError:
+            pass
+        limits = f"from {least:g} to {most:g}" if most < math.inf else f"of {least:g} or more"
+        raise argparse.ArgumentTypeError(f"“{text}” is not a number {limits}")
+
+    return parse
+
+
+def byte_size(text: str) -> int:
+    if not (found := re.fullmatch(r"(\d+(?:\.\d+)?) ?([kmg]?)b?", text.strip().lower())):
+        raise argparse.ArgumentTypeError(f"“{text}” is not a size such as 500KB, 20MB or 2GB")
+    return int(float(found[1]) * 1024 ** " kmg".index(found[2] or " "))
+
+
+def iso_time(moment: float) -> str | None:
+    return datetime.fromtimestamp(moment, UTC).strftime("%Y-%m-%dT%H:%M:%SZ") if moment else None
+
+
+def local_time(moment: float) -> str:
+    return datetime.fromtimestamp(moment).strftime("%Y-%m-%d %H:%M") if moment else "never"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

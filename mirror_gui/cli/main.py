@@ -1,0 +1,104 @@
+"""mirror-cli: parses a command, runs it, and prints what it returns."""
+
+import io
+import json
+import logging
+import multiprocessing
+import re
+import shutil
+import signal
+import sys
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from importlib import import_module
+
+from mirror_gui import __version__
+from mirror_gui.cli.frame import Commands, Parser, Result, result_of_error
+from mirror_gui.errors import Cancelled, MirrorError
+from mirror_gui.progress import Monitor, Progress
+
+COMMAND_MODULES = ["syncing", "sites", "history"]
+JSON_FORMAT = 1
+# Titles and addresses come from strangers, and a terminal obeys control characters.
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    multiprocessing.freeze_support()
+    words = list(sys.argv[1:] if arguments is None else arguments)
+    result = _run([word for word in words if word != "--json"], "--json" in words)
+    failed = "error" in result.data
+    stream = sys.stderr if failed and "--json" not in words else sys.stdout
+    if isinstance(stream, io.TextIOWrapper):
+        stream.reconfigure(errors="replace")  # cron's locale may be plain ASCII
+    try:
+        if "--json" in words:
+            print(json.dumps({"format": JSON_FORMAT, "outcome": result.outcome, **result.data}), file=stream)
+        else:
+            for line in result.lines:
+                print(_CONTROL.sub("\ufffd", line), file=stream)
+        stream.flush()
+    except BrokenPipeError:
+        sys.stdout = io.StringIO()  # the reader, such as `head`, has seen enough
+    return result.exit_status
+
+
+def build_parser() -> Parser:
+    parser = Parser(prog="mirror-cli", description="Keeps a working offline copy of a website up to date.")
+    parser.add_argument("--version", action="version", version=f"Site Mirror {__version__}")
+    commands = Commands(parser)
+    for name in COMMAND_MODULES:
+        import_module(f"mirror_gui.cli.commands.{name}").register(commands)
+    return parser
+
+
+def _run(words: list[str], as_json: bool) -> Result:
+    try:
+        arguments = build_parser().parse_args(words)
+        arguments.json = as_json
+        from mirror_gui.app.core import App
+        from mirror_gui.app.logs import start_logging
+
+        app = App()
+        start_logging(app.home, "mirror-cli")
+        with _monitor() as monitor:
+            result: Result = arguments.handler(app, arguments, monitor)
+        return result
+    except MirrorError as error:
+        return result_of_error(error)
+    except (Cancelled, KeyboardInterrupt):
+        return result_of_error(MirrorError("Stopped.", "Nothing is lost. Run the command again to finish."))
+    except Exception as bug:
+        logging.getLogger(__name__).exception("Unexpected error")
+        advice = "This is a fault in Site Mirror. The log in its data folder has the details."
+        return result_of_error(MirrorError("Something went wrong.", advice, type(bug).__name__))
+
+
+@contextmanager
+def _monitor() -> Iterator[Monitor]:
+    """Shows progress on a terminal. Ctrl+C and SIGTERM stop the job at its next safe point."""
+    on_terminal = sys.stderr is not None and sys.stderr.isatty()
+    monitor = Monitor(_show if on_terminal else None)
+
+    def stop(number: int, _frame: object) -> None:
+        if monitor.cancelled.is_set():
+            raise KeyboardInterrupt
+        monitor.cancel()
+
+    numbers = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
+    earlier = {number: signal.signal(number, stop) for number in numbers}
+    try:
+        yield monitor
+    finally:
+        for number, handler in earlier.items():
+            signal.signal(number, handler)
+        if on_terminal:
+            _show(Progress(""))
+
+
+def _show(progress: Progress) -> None:
+    width = shutil.get_terminal_size().columns - 1
+    counts = f": {progress.done:,} of {progress.total:,}" if progress.total else ""
+    sys.stderr.write(f"\r{_CONTROL.sub('', progress.step + counts):<{width}.{width}}\r")
+    sys.stderr.flush()

@@ -1,0 +1,89 @@
+"""The options that are a site's settings."""
+
+import argparse
+import getpass
+import os
+import sys
+from dataclasses import fields, replace
+from typing import TYPE_CHECKING, Any
+
+from mirror_gui.cli.frame import byte_size, number
+from mirror_gui.errors import UsageError
+from mirror_gui.store.site import CopyRules, Site
+
+if TYPE_CHECKING:
+    from mirror_gui.app.sites import SignIn
+
+PASSWORD_VARIABLE = "MIRROR_GUI_PASSWORD"
+_SITE_FIELDS = (
+    "name",
+    "connections",
+    "interval_minutes",
+    "history_bytes",
+    "browser",
+    "reader_pages",
+    "mark_online_links",
+)
+
+
+def add_setting_options(parser: argparse.ArgumentParser) -> None:
+    switch = argparse.BooleanOptionalAction
+    add = parser.add_argument_group("what to copy").add_argument
+    add("--include", action="append", metavar="PATTERN", help="copy only pages that match; * is anything")
+    add("--exclude", action="append", metavar="PATTERN", help="leave out addresses that match")
+    add("--ignore-parameter", action="append", metavar="NAME", help="a query parameter that changes nothing")
+    add("--max-depth", type=number(int, 0), metavar="CLICKS", help="how far to follow links")
+    add("--max-file-size", dest="max_file_bytes", type=byte_size, metavar="SIZE", help="such as 50MB")
+    add("--this-host-only", action=switch, help="contact no other host")
+    add("--ignore-robots", action=switch, help="for the site's owner: disregard robots.txt and nofollow")
+    add("--feeds", action=switch, help="also copy feeds, wp-json and the like")
+    add = parser.add_argument_group("other settings").add_argument
+    add("--name", help="what to call the site")
+    add("--connections", type=number(int, 1, 32), metavar="N", help="to each host (default 6)")
+    add(
+        "--every",
+        dest="interval_minutes",
+        type=number(int, 0),
+        metavar="MINUTES",
+        help="in the tray; 0: never",
+    )
+    add("--history-size", dest="history_bytes", type=byte_size, metavar="SIZE", help="for old versions")
+    add("--user", metavar="NAME", help=f"HTTP sign-in; the password is asked for, or is ${PASSWORD_VARIABLE}")
+    add("--no-keyring", action="store_true", help="keep the password in a private file, as cron needs")
+
+
+def settings_from(arguments: argparse.Namespace, rules: CopyRules) -> dict[str, Any]:
+    """The fields of Site that the options change."""
+    given = {name: value for name, value in vars(arguments).items() if value is not None}
+    changes = {each.name: given[each.name] for each in fields(CopyRules) if each.name in given}
+    changes |= {
+        name: tuple(filter(None, changes[name])) for name in ("include", "exclude") if name in changes
+    }
+    if "ignore_parameter" in given:
+        changes["ignored_parameters"] = tuple(
+            dict.fromkeys([*rules.ignored_parameters, *given["ignore_parameter"]])
+        )
+    if "ignore_robots" in given:
+        changes["obey_robots"] = not given["ignore_robots"]
+    if "feeds" in given:
+        changes["skip_machine_addresses"] = not given["feeds"]
+    return {name: given[name] for name in _SITE_FIELDS if name in given} | {
+        "rules": replace(rules, **changes)
+    }
+
+
+def for_this_run(site: Site, arguments: argparse.Namespace) -> Site:
+    return replace(site, **settings_from(arguments, site.rules) | {"name": site.name})
+
+
+def sign_in_from(arguments: argparse.Namespace) -> "SignIn | None":
+    from mirror_gui.app.sites import SignIn
+
+    if not arguments.user:
+        return None
+    password = os.environ.get(PASSWORD_VARIABLE)
+    if password is None and not (sys.stdin and sys.stdin.isatty()):
+        raise UsageError("There is no terminal to ask for the password.", f"Put it in {PASSWORD_VARIABLE}.")
+    if password is None:
+        password = getpass.getpass(f"Password for {arguments.user}: ")
+    return SignIn(arguments.user, password, not arguments.no_keyring)

@@ -1,0 +1,113 @@
+"""Reports and changes, as JSON and as lines."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from mirror_gui.cli.frame import Result, counted
+from mirror_gui.errors import Outcome
+from mirror_gui.store.records import Change, ChangeKind
+from mirror_gui.store.site import Site
+
+if TYPE_CHECKING:
+    from mirror_gui.sync.problems import Problem
+    from mirror_gui.sync.report import Report
+
+MOST_CHANGE_LINES = 20
+MOST_PROBLEM_LINES = 5
+_SIDES = {"copy": "Not up to date", "site": "Broken on the live site", "left-out": "Left out"}
+
+
+def site_json(site: Site) -> dict[str, Any]:
+    return {"name": site.name, "source": site.source, "address": site.address, "folder": site.folder}
+
+
+def changes_json(changes: Sequence[Change], templates: Sequence[str]) -> dict[str, Any]:
+    kinds = Counter(change.kind for change in changes)
+    return {
+        "counts": {kind.value: kinds[kind] for kind in ChangeKind},
+        "templates_changed": list(templates),
+        "changes": [
+            {
+                "kind": change.kind,
+                "path": change.record.path,
+                "address": change.record.address,
+                "title": change.record.title,
+                "is_page": change.record.is_page,
+                "differs": change.differs,
+                "date": change.record.listed_date or None,
+                "old_path": change.old and change.old.path,
+                "old_date": (change.old and change.old.listed_date) or None,
+            }
+            for change in changes
+        ],
+    }
+
+
+def change_lines(changes: Sequence[Change], templates: Sequence[str], most: int | None = None) -> list[str]:
+    lines = [f"Template changed: {name}" for name in templates]
+    for change in changes[:most]:
+        origin = f"{change.old.path} → " if change.kind is ChangeKind.MOVED and change.old else ""
+        remark = "" if change.differs else "  (new date, same content)"
+        lines.append(f"  {change.kind:<9} {origin}{change.record.path}{remark}")
+    if most is not None and len(changes) > most:
+        lines.append(f"  and {len(changes) - most:,} more")
+    return lines
+
+
+def report_result(site: Site, report: "Report", summary: str, most: int | None = MOST_CHANGE_LINES) -> Result:
+    published = report.published
+    data = {
+        "site": site_json(site),
+        "thorough": report.thorough,
+        "held": report.held or None,
+        "files": report.files,
+        "pages": report.pages,
+        "downloaded": report.downloaded,
+        "written": published.written,
+        "removed": published.removed,
+        "put_back": published.put_back,
+        "kept_aside": published.kept_aside,
+        "kept_in": published.kept_in and str(published.kept_in),
+        **changes_json(report.changes, report.templates),
+        "problems": [_problem_json(problem) for problem in report.problems],
+        "notices": report.notices,
+    }
+    lines = change_lines(report.changes, report.templates, most)
+    for problem in report.problems:
+        lines += _problem_lines(problem)
+    lines += report.notices
+    if report.outcome is Outcome.HELD:
+        summary = (
+            f"held, and the copy is as it was. {report.held} To publish it all the same: mirror-cli accept"
+        )
+    return Result(data, [*lines, f"{site.name}: {summary}"], report.outcome)
+
+
+def sync_summary(site: Site, report: "Report") -> str:
+    state = "up to date" if report.outcome is Outcome.DONE else "not all up to date"
+    published = report.published
+    return (
+        f"{state}. {report.downloaded:,} downloaded, {published.written:,} written, "
+        f"{published.removed:,} removed; {counted(report.pages, 'page')} in {site.folder}"
+    )
+
+
+def _problem_json(problem: "Problem") -> dict[str, Any]:
+    words = {
+        "side": problem.side,
+        "cause": problem.cause,
+        "headline": problem.headline,
+        "advice": problem.advice,
+    }
+    return words | {"remedy": problem.remedy, "items": [item._asdict() for item in problem.items]}
+
+
+def _problem_lines(problem: "Problem") -> list[str]:
+    option = " (Option: --ignore-robots)" if problem.remedy == "ignore-robots" else ""
+    words = f"{problem.headline.rstrip('.')}. {problem.advice}".strip()
+    lines = [f"{_SIDES[problem.side]} ({len(problem.items):,}): {words}{option}"]
+    lines += [f"  {item.address}  {item.detail}".rstrip() for item in problem.items[:MOST_PROBLEM_LINES]]
+    if len(problem.items) > MOST_PROBLEM_LINES:
+        lines.append(f"  and {len(problem.items) - MOST_PROBLEM_LINES:,} more")
+    return lines

@@ -1,0 +1,117 @@
+"""Before anything is written: is this our copy, and is it as we left it?"""
+
+from dataclasses import dataclass
+
+from mirror_gui.destinations.protocol import Found
+from mirror_gui.errors import MirrorError, Remedy
+from mirror_gui.store.nodes import NodeTable, Status
+from mirror_gui.store.records import Delta, Snapshot, delta_between, with_delta
+from mirror_gui.sync.job import Job
+from mirror_gui.sync.layout import write_layout
+from mirror_gui.sync.manifest import MANIFEST, Manifest, read_manifest
+
+
+@dataclass(slots=True)
+class Copy:
+    published: Snapshot  # what the app put there
+    found: dict[str, Found]  # what is there
+    manifest: bytes | None
+    taken_over: bool = False
+
+    def foreign(self) -> set[str]:
+        return self.found.keys() - self.published.keys()
+
+
+def claim_copy(job: Job) -> Copy:
+    job.monitor.report("Looking at the copy")
+    destination, published = job.destination, job.store.ledger.published()
+    manifest = read_manifest(destination)
+    if manifest and not manifest.is_of(job.site.address):
+        if Remedy.ADOPT not in job.allowed:
+            raise MirrorError(
+                f"{destination.label} holds the copy of another site, {manifest.site.address}.",
+                "Choose another folder, or use this one and have the files that are replaced kept aside.",
+                remedy=Remedy.ADOPT,
+            )
+        manifest = None
+    found = destination.survey(list(published))
+    found.pop(MANIFEST, None)
+    copy = Copy(published, found, manifest.data if manifest else None)
+    if manifest is None:
+        if published and published.keys().isdisjoint(found) and Remedy.REBUILD not in job.allowed:
+            raise MirrorError(
+                f"The copy is no longer in {destination.label}.",
+                "If its drive is unplugged, plug that in. If it was deleted, make the copy again.",
+                remedy=Remedy.REBUILD,
+            )
+    elif manifest.writer != job.writer:
+        if (published or destination.shared) and Remedy.TAKE_OVER not in job.allowed:
+            raise MirrorError(
+                f"Another computer keeps the copy in {destination.label} up to date.",
+                "Two computers would undo each other’s work. Leave it to that one, or take over from it.",
+                remedy=Remedy.TAKE_OVER,
+            )
+        _take_over(job, copy, manifest)
+    elif not published and not job.store.ledger.read_delta("journal"):
+        _take_over(job, copy, manifest)
+    _finish_journal(job, copy)
+    return copy
+
+
+def record_landed(job: Job, copy: Copy, landed: Delta, stamps: dict[str, str]) -> None:
+    """Closes the journal: `landed` is now published, and is a version if it changed a file of the site."""
+    store, before = job.store, copy.published
+    changed = {}
+    for path, record in landed.items():
+        old, new = (each if each and each.address else None for each in (before.get(path), record))
+        if (old and old.digest) != (new and new.digest):
+            changed[path] = new
+    if changed:
+        cause, templates = store.fact("journal_cause", ["sync", []])
+        store.history.add(job.clock(), cause, changed, templates)
+    store.ledger.apply(landed, stamps)
+    store.ledger.write_delta("journal", {})
+    store.database.commit()
+    copy.published = with_delta(before, landed) if landed else before
+
+
+def _finish_journal(job: Job, copy: Copy) -> None:
+    """After a kill: find out how far the publish got. The run that follows does the rest."""
+    if not (journal := job.store.ledger.read_delta("journal")):
+        return
+    landed = {}
+    for path, record in journal.items():
+        job.monitor.check()
+        if record is None:
+            arrived = path not in copy.found
+        else:
+            stored = job.store.content.file(record.digest)
+            arrived = path in copy.found and job.destination.holds(path, record.digest, stored)
+        if arrived:
+            landed[path] = record
+    record_landed(
+        job, copy, landed, {path: copy.found[path].stamp for path, record in landed.items() if record}
+    )
+
+
+def _take_over(job: Job, copy: Copy, manifest: Manifest) -> None:
+    """The manifest's files count as published. Each is fetched once, and written only if it differs."""
+    theirs = manifest.files()
+    if not theirs and not copy.published:
+        return
+    ours = copy.published
+    theirs |= {
+        path: ours[path] for path in theirs if path in ours and ours[path].digest == theirs[path].digest
+    }
+    nodes = NodeTable(job.store.database)
+    for record in theirs.values():
+        if record.address and not (node := nodes.get_or_add(record.address)).original:
+            nodes.update(
+                node, status=Status.SAVED, media_type=record.media_type, size=record.size, path=record.path
+            )
+    nodes.commit()
+    write_layout(job.store, manifest.layout)
+    job.store.set_fact("settled", "")
+    job.store.set_fact("journal_cause", ["take-over", []])
+    record_landed(job, copy, delta_between(ours, theirs), {})
+    copy.taken_over = True

@@ -1,0 +1,126 @@
+"""What an address is, decided by its content, once, when a site is added."""
+
+import re
+from dataclasses import dataclass
+
+from mirror_gui.errors import MirrorError
+from mirror_gui.links.addresses import host_of, origin_of, path_of, resolve
+from mirror_gui.links.document import Document, Original
+from mirror_gui.links.media import is_page
+from mirror_gui.progress import Monitor
+from mirror_gui.store.site import Scope, Source
+from mirror_gui.sync.fetch.client import Client
+from mirror_gui.sync.fetch.faults import error_for
+from mirror_gui.sync.fetch.messages import Crashed, Downloaded, Failed, Request
+from mirror_gui.sync.listings.castlist import read_castlist
+from mirror_gui.sync.listings.decoding import MOST_BYTES
+from mirror_gui.sync.listings.download import download_sitemaps
+from mirror_gui.sync.listings.model import Listing
+from mirror_gui.sync.listings.sniff import sniff
+from mirror_gui.sync.naming import shallowness
+
+_NAMED_AS_LISTING = re.compile(r"castlist[^/]*$|\.xml(?:\.gz)?$", re.IGNORECASE)
+LONGEST_NAME = 60
+
+
+@dataclass(frozen=True, slots=True)
+class Discovery:
+    source: Source
+    address: str
+    scope: Scope
+    name: str  # a fitting name for the site
+    extra_addresses: tuple[str, ...] = ()
+
+
+def discover(client: Client, address: str, monitor: Monitor) -> Discovery:
+    monitor.report("Contacting the site")
+    final, reply, data = _download(client, address)
+    kind = sniff(data)
+    named_as_listing = _NAMED_AS_LISTING.search(path_of(address))
+    if kind == "sitemap" or (kind != "castlist" and named_as_listing and "sitemap" in address.lower()):
+        listing = download_sitemaps(client, [address], monitor)
+        scope = _scope_of_listing(listing, final, _folder(path_of(final)))
+        return Discovery(Source.SITEMAP, address, scope, _plain_name(scope))
+    if kind == "castlist" or named_as_listing:
+        scope = _scope_of_listing(read_castlist(data, final), final, "/")
+        return Discovery(Source.CASTLIST, address, scope, _plain_name(scope))
+    if not is_page(reply.media_type):
+        raise MirrorError(
+            f"{host_of(final)}{path_of(final)} is not a web page, a castlist or a sitemap.",
+            "Give the address of the site’s start page.",
+            f"Content-Type: {reply.media_type}",
+        )
+    # The typed host is another name of the site only if it has the same paths.
+    aliases = _spellings(final) | (_spellings(address) if path_of(address) == path_of(final) else set())
+    scope = Scope(origin_of(final), tuple(sorted(aliases)), _section(path_of(address), path_of(final)))
+    title = Document(Original(data, reply.media_type, reply.charset, final)).title
+    return Discovery(Source.CRAWL, address, scope, title[:LONGEST_NAME].strip() or _plain_name(scope))
+
+
+def find_listings(client: Client, scope: Scope, monitor: Monitor) -> list[Discovery]:
+    """A castlist and a sitemap in the usual places, if the site has them."""
+    found: dict[Source, Discovery] = {}
+    usual = [resolve(scope.origin + scope.section, "castlist.xml"), f"{scope.origin}/castlist.xml"]
+    named = [url for url in client.robots_sitemaps(scope.origin) if host_of(url) in scope.aliases]
+    for url in dict.fromkeys([*usual, *named[:1], f"{scope.origin}/sitemap.xml"]):
+        if url and len(found) < 2 and not (Source.SITEMAP in found and "sitemap" in url):
+            try:
+                discovery = discover(client, url, monitor)
+            except MirrorError:
+                continue
+            if discovery.source is not Source.CRAWL and host_of(discovery.scope.origin) in scope.aliases:
+                found.setdefault(discovery.source, discovery)
+    return list(found.values())
+
+
+def start_page_title(client: Client, scope: Scope) -> str:
+    """A better name than its host for a site that was added by its castlist or sitemap."""
+    try:
+        final, reply, data = _download(client, scope.origin + scope.section)
+    except MirrorError:
+        return ""
+    return Document(Original(data, reply.media_type, reply.charset, final)).title[:LONGEST_NAME].strip()
+
+
+def _download(client: Client, address: str) -> tuple[str, Downloaded, bytes]:
+    final, reply = client.follow(Request(address, max_bytes=MOST_BYTES))
+    if isinstance(reply, Crashed):
+        raise reply.error
+    if isinstance(reply, Failed):
+        raise error_for(reply)
+    assert isinstance(reply, Downloaded)
+    try:
+        return final, reply, reply.file.read_bytes()
+    finally:
+        reply.file.unlink()
+
+
+def _scope_of_listing(listing: Listing, address: str, folder: str) -> Scope:
+    pages = [entry.url for entry in listing.entries if entry.is_page] or [address]
+    beside_listing = [url for url in pages if host_of(url) in _spellings(address)]
+    home = min(beside_listing or pages, key=lambda url: shallowness(url, Scope()))
+    aliases = _spellings(home)
+    section = folder if all(path_of(url).startswith(folder) for url in pages) else "/"
+    others = {host_of(url) for url in pages} - aliases
+    return Scope(origin_of(home), tuple(sorted(aliases)), section, tuple(sorted(others)))
+
+
+def _spellings(url: str) -> set[str]:
+    bare = host_of(url).removeprefix("www.")
+    return {bare, f"www.{bare}"} if re.search(r"\.[a-z]", bare) else {host_of(url)}
+
+
+def _section(typed: str, final: str) -> str:
+    """/docs that leads to /docs/en/start means /docs/; / that leads to /home/ still means everything."""
+    as_folder = typed.rstrip("/") + "/"
+    if final.startswith(as_folder):
+        return as_folder
+    return _folder(typed) if final.startswith(_folder(typed)) and _folder(typed) != "/" else _folder(final)
+
+
+def _folder(path: str) -> str:
+    return path.rpartition("/")[0] + "/"
+
+
+def _plain_name(scope: Scope) -> str:
+    return (host_of(scope.origin).removeprefix("www.") + scope.section).rstrip("/")

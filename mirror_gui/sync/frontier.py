@@ -1,0 +1,144 @@
+"""The set of addresses that a walk has reached, and those that it turned down."""
+
+from collections import deque
+
+from mirror_gui.links.media import is_page
+from mirror_gui.links.roles import Role
+from mirror_gui.store.nodes import Node, NodeTable, Status
+from mirror_gui.store.site import Site, Source
+from mirror_gui.sync.compare import Expected
+from mirror_gui.sync.fetch.messages import Fault
+from mirror_gui.sync.recorder import Recorder
+from mirror_gui.sync.rules import DOWNLOAD, FETCHED, FRAME, NEEDED, Rulebook, Verdict
+from mirror_gui.sync.traps import Trail, Traps
+
+MOST_REDIRECTS = 20
+_NAVIGATE = int(Role.NAVIGATE)
+_UNREMARKABLE = (Verdict.OUTSIDE, Verdict.MENTIONED)
+
+
+class Frontier:
+    def __init__(
+        self, site: Site, nodes: NodeTable, expected: Expected, rulebook: Rulebook, recorder: Recorder
+    ) -> None:
+        self._site, self._nodes, self._expected = site, nodes, expected
+        self._rulebook, self._recorder = rulebook, recorder
+        self._traps = Traps(node.key for node in nodes if node.status is Status.SAVED)
+        self._depth_matters = site.rules.max_depth is not None
+        self._roles: dict[int, int] = {}  # every role in which a node has been judged
+        self._revalidated: set[int] = set()
+        self._redirects_followed: set[tuple[int, int, int, int]] = set()
+        self.start: Node | None = None  # of a crawl
+        self.trails: dict[int, Trail] = {}  # of each node that belongs in the copy
+        self.verdicts: dict[int, Verdict] = {}
+        self.declined: dict[int, tuple[Verdict, str]] = {}
+        self.arrivals: deque[tuple[Node, bool]] = deque()  # with whether to ask the server, come what may
+
+    def reached(self) -> list[Node]:
+        return [self._nodes.by_id[each] for each in self.trails]
+
+    def seed(self) -> None:
+        if self._site.source is Source.CRAWL:
+            self.start = self._node_at(self._site.address)
+            self._admit(self.start, Verdict.FETCH, Trail(), _NAVIGATE)
+        for url in self._site.extra_addresses:
+            self._seed_listed(self._node_at(url), page=False)
+        for key, entry in self._expected.entries.items():
+            if not self._expected.is_hint:
+                self._seed_listed(self._recorder.node(key, self._rulebook.at_home(entry.url)), entry.is_page)
+            elif self._rulebook.in_section(key) and not self._depth_matters:
+                self._offer(self._node_at(entry.url), _NAVIGATE, Trail(1))
+
+    def expand(self, node: Node, recheck_files: bool) -> None:
+        """Offers what `node` links to. After a download, the files that it uses are checked too."""
+        here = self.trails[node.id]._replace(redirects=0, referer=node.id)
+        onward = here._replace(clicks=here.clicks + 1)
+        recheck_files = recheck_files or (node.id in self._revalidated and not is_page(node.media_type))
+        judged, by_id = self._roles, self._nodes.by_id
+        for target, roles in self._nodes.links_of(node):
+            if roles & ~judged.get(target, 0) or self._depth_matters:
+                self._offer(by_id[target], roles, here if roles & (NEEDED | FRAME) else onward)
+            if recheck_files and target not in self._revalidated:
+                self._revalidate_if_file(by_id[target], roles)
+
+    def follow_redirect(self, node: Node, revalidate: bool) -> None:
+        assert node.redirect_to is not None
+        target, trail, roles = self._nodes.by_id[node.redirect_to], self.trails[node.id], self._roles[node.id]
+        step = (node.id, target.id, roles, trail.clicks)
+        if step not in self._redirects_followed:
+            self._redirects_followed.add(step)
+            if trail.redirects >= MOST_REDIRECTS:
+                self._nodes.update(node, status=Status.NEW, redirect_to=None)
+                self._recorder.failed(node, Fault.REDIRECT_LOOP, "")
+                return
+            # A download link often redirects to a file on another host, with no telling extension.
+            self._offer(target, roles | DOWNLOAD, trail._replace(redirects=trail.redirects + 1))
+        if revalidate and target.id in self.trails and target.id not in self._revalidated:
+            self._revalidated.add(target.id)
+            self.arrivals.append((target, True))
+
+    def _node_at(self, url: str) -> Node:
+        return self._recorder.node(self._rulebook.key_of(url), self._rulebook.at_home(url))
+
+    def _seed_listed(self, node: Node, page: bool) -> None:
+        verdict = self._rulebook.for_listed(node.key, page)
+        if verdict is Verdict.FETCH:
+            self._admit(node, verdict, Trail(), _NAVIGATE if page else NEEDED)
+        elif node.id not in self.trails:
+            self.declined[node.id] = (verdict, "")
+
+    def _offer(self, node: Node, roles: int, trail: Trail) -> None:
+        known = self.trails.get(node.id)
+        judged = self._roles.get(node.id, 0)
+        self._roles[node.id] = judged | roles
+        nearer = known is not None and self._depth_matters and trail.clicks < known.clicks
+        if known and not nearer and self.verdicts[node.id] is Verdict.FETCH:
+            if node.redirect_to is not None and roles & ~judged:
+                self.arrivals.append((node, False))
+            return
+        verdict, detail = self._rulebook.for_link(node.key, roles, trail.clicks), ""
+        if known:
+            if nearer or verdict is Verdict.FETCH:
+                self._admit(node, verdict if verdict in FETCHED else self.verdicts[node.id], trail, roles)
+            return
+        if verdict in FETCHED:
+            trail = trail if roles & NEEDED else trail.followed(node.key)
+            if node.status not in (Status.SAVED, Status.REDIRECT, Status.ALIAS):
+                verdict, detail = self._traps.admit(node.key, trail, self._echo(trail, roles)) or (
+                    verdict,
+                    "",
+                )
+        if verdict in FETCHED:
+            self._admit(node, verdict, trail, roles)
+        elif verdict not in _UNREMARKABLE or node.id not in self.declined:
+            self.declined[node.id] = (verdict, detail)
+
+    def _admit(self, node: Node, verdict: Verdict, trail: Trail, roles: int) -> None:
+        self.trails[node.id], self.verdicts[node.id] = trail, verdict
+        self._roles[node.id] = self._roles.get(node.id, 0) | roles
+        self.declined.pop(node.id, None)
+        if twin := self._expected.listed_twin(node.key):
+            self._recorder.redirected(node, self._recorder.node(twin), status=Status.ALIAS)
+        elif node.status is Status.ALIAS:
+            self._nodes.update(node, status=Status.NEW, redirect_to=None)
+        self.arrivals.append((node, False))
+
+    def _revalidate_if_file(self, node: Node, roles: int) -> None:
+        if node.id not in self.trails or (node.key in self._expected.entries and not self._expected.is_hint):
+            return
+        if roles & NEEDED or (node.media_type and not is_page(node.media_type)):
+            self._revalidated.add(node.id)
+            self.arrivals.append((node, True))
+
+    def _echo(self, trail: Trail, roles: int) -> str:
+        """The page that holds a link, if it is byte for byte the page that led to it."""
+        page = None if roles & NEEDED else self._nodes.by_id.get(trail.referer)
+        earlier = page and self._nodes.by_id.get(self.trails[page.id].referer)
+        if (
+            page
+            and earlier
+            and page.original == earlier.original
+            and page.key.count("/") > earlier.key.count("/")
+        ):
+            return page.key
+        return ""

@@ -1,0 +1,86 @@
+"""Whether a run looks more like an accident than like a change to the site."""
+
+import hashlib
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from urllib.parse import quote
+
+from mirror_gui.links.addresses import host_of, path_of
+from mirror_gui.store.content import ContentLost, ContentStore
+from mirror_gui.store.nodes import Node, NodeTable, Status
+from mirror_gui.store.records import Change, ChangeKind, FileRecord, Snapshot
+from mirror_gui.sync.fetch.messages import Fault
+from mirror_gui.sync.reading import LARGEST_SCANNED_BYTES
+from mirror_gui.sync.redirects import chain_from
+
+FEWEST_ALIKE = 3
+_NOT_WORDING = re.compile(
+    rb"<(script|style)\b.*?(?:</\1|\Z)|<!--.*?(?:-->|\Z)|<[^<>]*+>|\s++", re.IGNORECASE | re.DOTALL
+)
+
+
+def reason_to_hold(
+    published: Snapshot, changes: Sequence[Change], nodes: NodeTable, content: ContentStore
+) -> str:
+    """In words for the user; empty if the run may be published."""
+    pages = [record for record in published.values() if record.is_page]
+    if alike := _became_alike(pages, nodes, content):
+        for node in alike:  # they are the impostor's, and the real server might answer 304 to them
+            nodes.update(node, etag="", last_modified="")
+        return (
+            f"{len(alike)} pages that used to differ now all show the same thing. "
+            "That is often a hotel’s or the site’s own sign-in page."
+        )
+    going = sum(change.kind is ChangeKind.REMOVED and change.record.is_page for change in changes)
+    if going * 2 > len(pages):
+        return (
+            f"{going:,} of the {len(pages):,} pages in the copy would be removed. "
+            "The site may be down for repairs, or behind a sign-in page."
+        )
+    return ""
+
+
+def _became_alike(pages: list[FileRecord], nodes: NodeTable, content: ContentStore) -> list[Node]:
+    # Titles sort out the few candidates, so that a new template does not have every page read again.
+    by_title: defaultdict[str, list[tuple[FileRecord, Node, Node]]] = defaultdict(list)
+    for record in pages:
+        if node := nodes.by_key.get(record.address):
+            end = chain_from(node, nodes)[-1]
+            if _where_sent(node, end) or (end.status is Status.SAVED and end.fixed != record.digest):
+                by_title[_where_sent(node, end) or end.title].append((record, node, end))
+    for candidates in by_title.values():
+        if len(candidates) < FEWEST_ALIKE:
+            continue
+        by_wording: defaultdict[str, list[tuple[FileRecord, Node]]] = defaultdict(list)
+        for record, node, end in candidates:
+            now = _where_sent(node, end) or _wording(content, end.original, end.size, node.key)
+            by_wording[now].append((record, node))
+        for group in by_wording.values():
+            if len(group) >= FEWEST_ALIKE:
+                before = {_wording(content, old.digest, old.size, old.address) for old, _ in group}
+                if len(before) >= FEWEST_ALIKE:
+                    return [node for _, node in group]
+    return []
+
+
+def _where_sent(node: Node, end: Node) -> str:
+    """For a page that now sends readers to something that is not saved."""
+    if node.status is Status.SAVED and node.reason == Fault.SIGN_IN:
+        return "<sign-in>"
+    return (
+        f"<{host_of(end.key)}{path_of(end.key)}>" if end is not node and end.status is Status.OUTSIDE else ""
+    )
+
+
+def _wording(content: ContentStore, digest: str, size: int, address: str) -> str:
+    try:
+        text = _NOT_WORDING.sub(b"", content.read(digest)) if size <= LARGEST_SCANNED_BYTES else None
+    except ContentLost:
+        text = None
+    if text is None:
+        return digest or address
+    # A sign-in page often names the address that was asked for.
+    for echo in (address, quote(address, safe=""), path_of(address), quote(path_of(address), safe="")):
+        text = text.replace(echo.encode(), b"") if len(echo) > 3 else text
+    return hashlib.sha256(text).hexdigest()

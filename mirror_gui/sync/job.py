@@ -1,0 +1,39 @@
+"""Everything that one piece of work on a mirrored site needs."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from http.cookiejar import Cookie
+
+from mirror_gui.destinations.protocol import Destination
+from mirror_gui.errors import Remedy
+from mirror_gui.progress import Monitor
+from mirror_gui.store.site import Site
+from mirror_gui.store.site_store import SiteStore
+from mirror_gui.sync.fetch.client import Client, Credentials
+from mirror_gui.sync.fetch.limits import Limits
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    site: Site
+    store: SiteStore
+    destination: Destination
+    monitor: Monitor
+    writer: str  # names this computer in the manifest
+    clock: Callable[[], float]
+    allowed: frozenset[Remedy] = frozenset()  # what the user has agreed to, for this run
+    credentials: Credentials | None = None
+    cookies: Sequence[Cookie] = field(default=(), repr=False)
+    limits: Limits = field(default_factory=Limits)
+
+    def client(self) -> Client:
+        scratch = self.store.folder / "downloads"
+        scratch.mkdir(exist_ok=True)
+        return Client(
+            scratch,
+            self.monitor,
+            site_url=self.site.address,
+            credentials=self.credentials,
+            cookies=self.cookies,
+            limits=self.limits,
+        )

@@ -1,0 +1,87 @@
+"""The one file of the app's own that a copy carries. It holds no time and no secret."""
+
+import json
+import re
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from mirror_gui.destinations.protocol import Destination
+from mirror_gui.errors import MirrorError
+from mirror_gui.links.names import is_portable
+from mirror_gui.store.records import FileRecord, Snapshot
+from mirror_gui.store.site import Site, site_from_json, site_to_json
+from mirror_gui.sync.layout import Layout, layout_from_json
+
+MANIFEST = ".site-mirror.json"
+MANIFEST_FORMAT = 1
+# The settings that decide what the copy holds. The rest belong to one computer.
+COPY_SETTINGS = (
+    "source",
+    "scope",
+    "rules",
+    "extra_addresses",
+    "browser",
+    "reader_pages",
+    "mark_online_links",
+)
+_DIGEST = re.compile(r"[0-9a-f]{64}")
+
+
+@dataclass(frozen=True, slots=True)
+class Manifest:
+    data: bytes
+    writer: str
+    site: Site  # only its id, address and COPY_SETTINGS are real
+    layout: Layout
+    _files: dict[str, Any]
+
+    def is_of(self, address: str) -> bool:
+        return self.site.address == _without_query(address)
+
+    def files(self) -> Snapshot:
+        """Anyone can edit a manifest, so an entry that could not be ours is left out."""
+        records = {}
+        for path, entry in self._files.items():
+            match entry:
+                case {"sha256": str(digest), "size": int(size), "address": str(address), "type": str(kind)}:
+                    if is_portable(path) and _DIGEST.fullmatch(digest) and path != MANIFEST:
+                        records[path] = FileRecord(path, digest, size, address, kind)
+        return records
+
+
+def manifest_bytes(site: Site, writer: str, layout: Layout, files: Snapshot) -> bytes:
+    stored = site_to_json(site)
+    settings = {"address": _without_query(site.address)} | {name: stored[name] for name in COPY_SETTINGS}
+    entries = {
+        path: {
+            "address": record.address,
+            "sha256": record.digest,
+            "size": record.size,
+            "type": record.media_type,
+        }
+        for path, record in sorted(files.items())
+    }
+    manifest = {"format": MANIFEST_FORMAT, "site": site.id, "writer": writer, "settings": settings}
+    return json.dumps(manifest | {"layout": asdict(layout), "files": entries}).encode()
+
+
+def read_manifest(destination: Destination) -> Manifest | None:
+    """None if there is none, or none that can be read."""
+    data = destination.read(MANIFEST)
+    try:
+        stored = json.loads(data or b"")
+        if stored["format"] > MANIFEST_FORMAT:
+            raise MirrorError(
+                f"The copy in {destination.label} was made by a newer version of Site Mirror.",
+                "Install the newest version. Nothing was changed.",
+            )
+        site = site_from_json(stored["settings"] | {"id": str(stored["site"]), "name": "", "folder": ""})
+        layout = layout_from_json(stored["layout"])
+        return Manifest(data or b"", str(stored["writer"]), site, layout, dict(stored["files"]))
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        return None
+
+
+def _without_query(address: str) -> str:
+    """A castlist's address may carry an access token there."""
+    return address.partition("?")[0]

@@ -1,0 +1,133 @@
+"""Makes the destination hold a given set of files, under a journal."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from mirror_gui.destinations.protocol import Delivery, Receipt, Upload
+from mirror_gui.errors import MirrorError, Remedy
+from mirror_gui.links.names import fold
+from mirror_gui.store.records import FileRecord, Snapshot, delta_between
+from mirror_gui.sync.claim import Copy, record_landed
+from mirror_gui.sync.generated import with_generated
+from mirror_gui.sync.job import Job
+from mirror_gui.sync.layout import read_layout
+from mirror_gui.sync.manifest import MANIFEST, manifest_bytes
+from mirror_gui.sync.naming import START_PAGE
+from mirror_gui.sync.safekeeping import ensure_stored, keep_aside
+
+
+@dataclass(slots=True)
+class Published:
+    written: int = 0
+    removed: int = 0
+    put_back: list[str] = field(default_factory=list)  # deleted or edited by someone, and now right again
+    kept_aside: list[str] = field(default_factory=list)
+    kept_in: Path | None = None
+    refused: dict[str, str] = field(default_factory=dict)  # path → why
+
+
+def publish(
+    job: Job, copy: Copy, files: Snapshot, cause: str, templates: Sequence[str] = (), verify: bool = False
+) -> Published:
+    """With `verify`, every file is checked against its hash instead of by its size and time."""
+    wanted = with_generated(job, files)
+    delta = delta_between(copy.published, wanted)
+    result, stamps = Published(), {}
+    writes = _files_to_write(job, copy, wanted, verify, stamps)
+    removals = [path for path, record in delta.items() if record is None and path in copy.found]
+    result.put_back = [each.path for each in writes if each.path in copy.published and each.path not in delta]
+    result.kept_aside = _foreign_files_in_the_way(job, copy, writes)
+    result.kept_aside += _edited_files(job, copy, [each.path for each in writes] + removals)
+    if result.kept_aside:
+        result.kept_in = keep_aside(job, result.kept_aside)
+
+    job.store.set_fact("journal_cause", [cause, list(templates)])
+    receipt = Receipt(stamps)
+    outstanding = {each.path for each in writes}.union(removals)
+    if outstanding:
+        job.store.ledger.write_delta("journal", delta)
+        job.store.commit_durably()
+        if copy.manifest is None:
+            _write_manifest(job, copy)  # first, so that a killed first run is known to be ours
+        # If this raises, the journal stays open and the next job finds out what landed.
+        job.destination.deliver(_delivery(job, copy, writes, removals), receipt, job.monitor)
+    result.written = len(outstanding.intersection(receipt.stamps))
+    result.removed, result.refused = len(receipt.removed), receipt.refused
+    outstanding -= receipt.removed.union(receipt.stamps)
+    record_landed(
+        job, copy, {path: record for path, record in delta.items() if path not in outstanding}, stamps
+    )
+    _write_manifest(job, copy)
+    return result
+
+
+def refuse_if_occupied(job: Job, paths: Sequence[str]) -> None:
+    if paths and Remedy.ADOPT not in job.allowed:
+        names = ", ".join(sorted(paths)[:3]) + (f" and {len(paths) - 3:,} more" if len(paths) > 3 else "")
+        raise MirrorError(
+            f"{job.destination.label} already holds files with the same names as the site’s: {names}.",
+            "Choose an empty folder, or use this existing copy. Whatever is replaced is then kept aside.",
+            remedy=Remedy.ADOPT,
+        )
+
+
+def _files_to_write(
+    job: Job, copy: Copy, wanted: Snapshot, verify: bool, stamps: dict[str, str]
+) -> list[FileRecord]:
+    """Adds to `stamps` the files that turn out to be right already."""
+    known = job.store.ledger.stamps()
+    writes = []
+    for done, (path, record) in enumerate(wanted.items()):
+        found, old = copy.found.get(path), copy.published.get(path)
+        if not (found and old):
+            writes.append(record)
+            continue
+        same, touched = old.digest == record.digest, found.stamp != known[path]
+        if same and (found.online_only or not (touched or verify)):
+            continue
+        if same or touched:
+            job.monitor.report("Checking the files in the copy", done, len(wanted))
+            if job.destination.holds(path, record.digest, job.store.content.file(record.digest)):
+                stamps[path] = found.stamp
+                continue
+        writes.append(record)
+    return writes
+
+
+def _foreign_files_in_the_way(job: Job, copy: Copy, writes: list[FileRecord]) -> list[str]:
+    foreign = {fold(path): path for path in copy.foreign()}
+    new = (fold(record.path) for record in writes if foreign and record.path not in copy.published)
+    in_the_way = [foreign[name] for name in new if name in foreign]
+    refuse_if_occupied(job, in_the_way)
+    return in_the_way
+
+
+def _edited_files(job: Job, copy: Copy, paths: list[str]) -> list[str]:
+    """Goes by the bytes, since an edit need not change a file's size or time."""
+    edited = []
+    for path in paths:
+        job.monitor.check()
+        if path in copy.found and (old := copy.published.get(path)):
+            intact = job.destination.holds(path, old.digest, job.store.content.file(old.digest))
+            if not intact or (old.address and not ensure_stored(job, old)):
+                edited.append(path)
+    return edited
+
+
+def _delivery(job: Job, copy: Copy, writes: list[FileRecord], removals: list[str]) -> Delivery:
+    new, replaced, start_page = [], [], []
+    for record in sorted(writes, key=lambda each: (each.is_page, each.path)):  # what pages need comes first
+        upload = Upload(record.path, job.store.content.file(record.digest), record.digest, record.size)
+        if record.path == START_PAGE:
+            start_page.append(upload)
+        else:
+            (replaced if record.path in copy.found else new).append(upload)
+    return Delivery(new, replaced, start_page, {path: copy.published[path].digest for path in removals})
+
+
+def _write_manifest(job: Job, copy: Copy) -> None:
+    data = manifest_bytes(job.site, job.writer, read_layout(job.store), copy.published)
+    if data != copy.manifest:
+        job.destination.write(MANIFEST, data)
+        copy.manifest = data

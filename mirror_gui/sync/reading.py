@@ -1,0 +1,140 @@
+"""Scanning and fixing one stored original. These tasks may run in another process."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+from mirror_gui.links.addresses import family_of
+from mirror_gui.links.document import Document, Location, Original
+from mirror_gui.links.media import is_page, media_type_for
+from mirror_gui.links.names import natural_name
+from mirror_gui.links.roles import Role
+from mirror_gui.store.content import ContentStore
+from mirror_gui.store.nodes import Node
+from mirror_gui.store.site import CopyRules, Scope
+from mirror_gui.sync.rules import Rulebook
+
+LARGEST_SCANNED_BYTES = 50 * 1024 * 1024
+_INLINE = int(Role.INLINE)
+_FOLLOWED_BY_READERS = int(Role.NAVIGATE | Role.DOWNLOAD)
+
+
+class Stored(NamedTuple):
+    digest: str
+    media_type: str
+    charset: str
+    address: str
+
+    @classmethod
+    def of(cls, node: Node) -> "Stored":
+        return cls(node.original, node.media_type, node.charset, node.address)
+
+    def load(self, content: ContentStore) -> Original:
+        return Original(content.read(self.digest), self.media_type, self.charset, self.address)
+
+
+class Setting(NamedTuple):
+    content: Path
+    scope: Scope
+    rules: CopyRules
+
+
+class Fixed(NamedTuple):
+    digest: str
+    size: int
+
+
+class ScanTask(NamedTuple):
+    setting: Setting
+    file: Stored
+    nofollow: bool
+    # On a first copy the file is fixed at once, on the guess that each target gets its usual name.
+    early_path: str | None = None
+    unsaved: frozenset[str] = frozenset()  # keys that are already known to get none
+
+
+class Scanned(NamedTuple):
+    title: str
+    targets: dict[str, int]  # key → roles
+    spellings: dict[str, str]  # key → the address as written, where they differ
+    unparsable: list[str]
+    fixed: Fixed | None
+
+
+class FixTask(NamedTuple):
+    setting: Setting
+    file: Stored
+    path: str
+    locations: Mapping[str, Location]
+    inlined: Mapping[str, Stored]
+
+
+def usual_name(key: str, media_type: str, filename: str, scope: Scope) -> str:
+    """Without a cache stamp, so that style.css?ver=2 takes the place of style.css?ver=1."""
+    address = key if is_page(media_type) else family_of(key, False)
+    return natural_name(address, media_type, filename, home_origin=scope.origin)
+
+
+class Guesser:
+    """Where an address will probably be saved, from the address alone. A wrong guess only costs time."""
+
+    def __init__(self, rulebook: Rulebook) -> None:
+        self.rulebook = rulebook
+        self.location = lru_cache(maxsize=30_000)(self._location)
+
+    def _location(self, key: str) -> Location | None:
+        media_type = media_type_for(key) or "text/html"
+        elsewhere = self.rulebook.rules.this_host_only and not self.rulebook.is_own_host(key)
+        if not self.rulebook.in_section(key) and (elsewhere or is_page(media_type)):
+            return None
+        return Location(usual_name(key, media_type, "", self.rulebook.scope))
+
+
+@lru_cache(maxsize=2)
+def _tools(setting: Setting) -> tuple[ContentStore, Guesser]:
+    return ContentStore(setting.content), Guesser(Rulebook(setting.scope, setting.rules))
+
+
+def scan_file(task: ScanTask) -> Scanned:
+    content, guesser = _tools(task.setting)
+    key_of = guesser.rulebook.key_of
+    original = task.file.load(content)
+    document = Document(original)
+    targets: dict[str, int] = {}
+    spellings = {}
+    every_role = 0
+    for url, role in document.targets().items():
+        key, roles = key_of(url), int(role)
+        if task.nofollow and roles & _FOLLOWED_BY_READERS:
+            roles = roles & ~_FOLLOWED_BY_READERS | int(Role.NOFOLLOW)
+        if key not in targets and key != url:
+            spellings[key] = guesser.rulebook.at_home(url)
+        targets[key] = targets.get(key, 0) | roles
+        every_role |= roles
+
+    def guess(url: str) -> Location | None:
+        key = key_of(url)
+        return None if key in task.unsaved else guesser.location(key)
+
+    fixed = None
+    if task.early_path and not every_role & _INLINE:
+        fixed = _store(content, document.fix(task.early_path, guess, lambda _: None), original, task.file)
+    return Scanned(document.title, targets, spellings, document.unparsable, fixed)
+
+
+def fix_file(task: FixTask) -> Fixed:
+    content, guesser = _tools(task.setting)
+    key_of = guesser.rulebook.key_of
+
+    def load(url: str) -> Original | None:
+        stored = task.inlined.get(key_of(url))
+        return stored.load(content) if stored else None
+
+    original = task.file.load(content)
+    data = Document(original).fix(task.path, lambda url: task.locations.get(key_of(url)), load)
+    return _store(content, data, original, task.file)
+
+
+def _store(content: ContentStore, data: bytes, original: Original, file: Stored) -> Fixed:
+    return Fixed(file.digest if data is original.data else content.add(data), len(data))

@@ -1,0 +1,141 @@
+"""Writes what was learnt about an address into its node. It decides nothing about what to fetch next."""
+
+from mirror_gui.links.media import has_links
+from mirror_gui.store.nodes import Node, NodeTable, Status
+from mirror_gui.sync.compare import Expected
+from mirror_gui.sync.fetch.messages import Downloaded, Fault
+from mirror_gui.sync.job import Job
+from mirror_gui.sync.reading import LARGEST_SCANNED_BYTES, Guesser, Scanned, ScanTask, Setting, Stored
+from mirror_gui.sync.rules import Rulebook, Verdict
+
+TOO_LARGE_TO_SCAN = "too-large-to-scan"
+UNPARSABLE_LINK = "unparsable-link"
+# Remarks on a file that is itself up to date.
+REMARKS = (TOO_LARGE_TO_SCAN, UNPARSABLE_LINK)
+
+_LEFT_OUT = (Fault.ROBOTS, Fault.TOO_LARGE, Fault.PRIVATE_ADDRESS)
+_BROKEN_ANYWHERE = (Fault.NOT_FOUND, Fault.FORBIDDEN, Fault.SIGN_IN, Fault.REDIRECT_LOOP)
+_BROKEN_ELSEWHERE = (
+    Fault.UNKNOWN_HOST,
+    Fault.CONNECTION_REFUSED,
+    Fault.CERTIFICATE,
+    Fault.CERTIFICATE_EXPIRED,
+)
+MOST_UNSAVED_HINTS = 100  # they travel with every scan task
+
+
+class Recorder:
+    def __init__(self, job: Job, nodes: NodeTable, expected: Expected, rulebook: Rulebook) -> None:
+        self._content = job.store.content
+        self._nodes = nodes
+        self._expected = expected
+        self._rulebook = rulebook
+        self._setting = Setting(job.store.content.folder, job.site.scope, job.site.rules)
+        # `path` always says what the pages that link to a node were fixed against, be it only a guess.
+        self._guesser = None if nodes.by_id else Guesser(rulebook)
+        self._unsaved: frozenset[str] = frozenset()
+
+    def node(self, key: str, url: str = "") -> Node:
+        node = self._nodes.by_key.get(key)
+        if node is None:
+            node = self._nodes.get_or_add(key, url)
+            if self._guesser and (guess := self._guesser.location(key)):
+                node.path = guess.path
+        return node
+
+    def downloaded(self, node: Node, reply: Downloaded) -> bool:
+        """Returns whether an earlier file changed."""
+        self._content.take(reply.file, reply.digest)
+        now = (reply.digest, reply.media_type, reply.charset, reply.nofollow)
+        same = now == (node.original, node.media_type, node.charset, node.nofollow)
+        changed = bool(node.original) and not same
+        if not same:
+            self._nodes.update(node, original=reply.digest, size=reply.size, scanned=False, fixed="")
+            self._nodes.update(
+                node, media_type=reply.media_type, charset=reply.charset, nofollow=reply.nofollow
+            )
+            if changed:
+                self._nodes.unfix([node])
+        self._nodes.update(node, filename=reply.filename, etag=reply.etag, last_modified=reply.last_modified)
+        lagging = same and node.stamp != self._expected.stamp(node)
+        self.confirmed(node)
+        self._nodes.update(node, recheck=lagging)
+        return changed
+
+    def confirmed(self, node: Node) -> None:
+        remark = node.scanned and node.reason in REMARKS
+        self._settle(node, Status.SAVED, node.reason if remark else "", node.detail if remark else "")
+
+    def redirected(
+        self, node: Node, target: Node, fragment: str = "", status: Status = Status.REDIRECT
+    ) -> None:
+        self._settle(node, status)
+        self._nodes.update(node, redirect_to=target.id, redirect_fragment=fragment)
+
+    def failed(self, node: Node, fault: Fault, detail: str) -> None:
+        if fault is Fault.UNWANTED_PAGE and node.status is not Status.SAVED:
+            self._settle(node, Status.OUTSIDE, "", fault)
+        elif fault is not Fault.NOT_FOUND and node.status in (Status.SAVED, Status.REDIRECT):
+            self._nodes.update(node, reason=fault.value, detail=detail)  # what we have stays
+        elif fault in _LEFT_OUT:
+            self._settle(node, Status.SKIPPED, fault, detail)
+        elif fault in _BROKEN_ANYWHERE or (
+            fault in _BROKEN_ELSEWHERE and not self._rulebook.is_own_host(node.key)
+        ):
+            # A page may be listed a moment before it is put up, and a host may be down for a moment.
+            doubtful = node.key in self._expected.entries or fault in _BROKEN_ELSEWHERE
+            again = doubtful and node.status is not Status.MISSING
+            forward = node.redirect_to if node.status is Status.MISSING else None
+            self._settle(node, Status.MISSING, fault, detail)
+            self._nodes.update(node, recheck=again, redirect_to=forward)
+        else:
+            self._settle(node, Status.FAILED, fault, detail)
+        if node.status not in (Status.SAVED, Status.REDIRECT):
+            self._withdraw_guess(node)
+
+    def declined(self, node: Node, verdict: Verdict, detail: str = "") -> None:
+        """The file and links of a saved node stay until the run is published."""
+        if verdict is Verdict.MENTIONED:
+            status, reason = Status.NEW, ""
+        elif verdict is Verdict.OUTSIDE:
+            status, reason = Status.OUTSIDE, ""
+        else:
+            status, reason = Status.SKIPPED, verdict.value
+        self._nodes.update(node, status=status, reason=reason, detail=detail, redirect_to=None, recheck=False)
+
+    def scan_task(self, node: Node) -> ScanTask | None:
+        """None when there is nothing to scan, which is then recorded."""
+        if has_links(node.media_type) and node.size <= LARGEST_SCANNED_BYTES:
+            early_path = node.path if self._guesser else None
+            return ScanTask(self._setting, Stored.of(node), node.nofollow, early_path, self._unsaved)
+        if has_links(node.media_type):
+            self._nodes.update(node, reason=TOO_LARGE_TO_SCAN)  # and its earlier links stay
+        else:
+            self._nodes.set_links(node, {})
+            self._nodes.update(node, title="")
+        self._nodes.update(node, scanned=True)
+        return None
+
+    def scanned(self, node: Node, task: ScanTask, scan: Scanned) -> None:
+        known = self._nodes.by_key
+        links = {
+            (known.get(key) or self.node(key, scan.spellings.get(key, ""))).id: roles
+            for key, roles in scan.targets.items()
+        }
+        self._nodes.set_links(node, links)
+        self._nodes.update(node, title=scan.title, scanned=True, fixed="")
+        if scan.unparsable and not node.reason:
+            self._nodes.update(node, reason=UNPARSABLE_LINK, detail=", ".join(scan.unparsable[:5])[:300])
+        if scan.fixed and scan.targets.keys().isdisjoint(self._unsaved - task.unsaved):
+            self._nodes.update(node, fixed=scan.fixed.digest, fixed_size=scan.fixed.size)
+
+    def _settle(self, node: Node, status: Status, reason: str = "", detail: str = "") -> None:
+        self._nodes.update(node, status=status, reason=str(reason), detail=str(detail), recheck=False)
+        self._nodes.update(node, redirect_to=None, redirect_fragment="", stamp=self._expected.stamp(node))
+
+    def _withdraw_guess(self, node: Node) -> None:
+        """One dead link in a menu would otherwise have every page fixed twice."""
+        if self._guesser and node.path and len(self._unsaved) < MOST_UNSAVED_HINTS:
+            self._unsaved |= {node.key}
+            self._nodes.update(node, path=None)
+            self._nodes.unfix(self._nodes.sources_of(node))

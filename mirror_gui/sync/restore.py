@@ -1,0 +1,96 @@
+"""Putting back what a copy once held, checking it against its hashes, and forgetting a file for good."""
+
+from collections.abc import Sequence
+from urllib.parse import quote, unquote
+
+from mirror_gui.errors import MirrorError, UsageError
+from mirror_gui.links.addresses import path_of
+from mirror_gui.links.document import Document, Original
+from mirror_gui.links.media import has_links
+from mirror_gui.store.content import ContentLost
+from mirror_gui.store.records import FileRecord, Snapshot, changes_between
+from mirror_gui.store.thinning import thin
+from mirror_gui.sync import pipeline
+from mirror_gui.sync.claim import claim_copy
+from mirror_gui.sync.job import Job
+from mirror_gui.sync.publish import publish
+from mirror_gui.sync.reading import LARGEST_SCANNED_BYTES
+from mirror_gui.sync.report import Report
+
+_COPY = "http://copy.invalid"  # lets the links in a fixed file be resolved to paths; never contacted
+
+
+def restore(job: Job, version: int, paths: Sequence[str] = ()) -> Report:
+    """The whole copy as of a version, or only `paths` with whatever they link to that has since gone."""
+    if version not in [each.id for each in job.store.history.versions()]:
+        raise UsageError(f"“{job.site.name}” has no version {version}.", "Choose one from its history.")
+    then = job.store.history.snapshot(version)
+    if absent := [path for path in paths if path not in then]:
+        raise UsageError(f"Version {version} has no file {absent[0]}.", "Choose a version that has it.")
+    copy = claim_copy(job)
+    now = pipeline.site_files(copy.published)
+    try:
+        files = now | _with_what_they_need(job, paths, then, now) if paths else then
+        job.store.set_fact("settled", "")
+        job.store.set_fact("unpublished", True)
+        report = Report(changes=changes_between(now, files), published=publish(job, copy, files, "restore"))
+    except ContentLost as lost:
+        headline = f"Part of version {version} is no longer stored, or is damaged."
+        raise MirrorError(headline, "The copy is as it was. Try another version.", lost.digest) from None
+    job.store.database.commit()
+    return pipeline.finish_report(job, copy, report, of_site=False)
+
+
+def verify(job: Job) -> Report:
+    """Uses the network only if the stored file is damaged as well as the one in the copy."""
+    copy = claim_copy(job)
+    if not copy.published:
+        raise MirrorError(f"“{job.site.name}” has no copy yet.", "Sync it first.")
+    try:
+        published = publish(job, copy, pipeline.site_files(copy.published), "sync", verify=True)
+    except ContentLost:
+        job.store.set_fact("settled", "")
+        return pipeline.sync(job, verify=True)
+    return pipeline.finish_report(job, copy, Report(published=published), of_site=False)
+
+
+def addresses_of(job: Job, path: str) -> list[str]:
+    """Every address that has been saved at `path`, now or in history."""
+    rows = job.store.database.execute("SELECT key FROM nodes WHERE path = ? AND status = 'saved'", (path,))
+    past = [record.address for _, record in job.store.history.of_path(path) if record]
+    addresses = sorted({key for (key,) in rows}.union(past))
+    if not addresses:
+        raise UsageError(f"The copy of “{job.site.name}” has never held {path}.", "Check the path.")
+    return addresses
+
+
+def erase(job: Job) -> Report:
+    """Takes whatever the site's rules name as removed for good out of the copy, the store and history."""
+    store, erased = job.store, set(job.site.rules.removed_for_good)
+    store.database.execute("PRAGMA secure_delete = ON")
+    report = pipeline.republish(job, "sync")
+    store.history.forget(sorted({each.path for each in store.history.records() if each.address in erased}))
+    thin(store, job.clock(), job.site.history_bytes)
+    store.database.execute("VACUUM")  # its title lingers in free pages and in the log
+    store.database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    return report
+
+
+def _with_what_they_need(job: Job, paths: Sequence[str], then: Snapshot, now: Snapshot) -> Snapshot:
+    chosen = {path: then[path] for path in paths}
+    waiting = list(chosen.values())
+    while waiting:
+        for path in _linked_paths(job, waiting.pop()):
+            if path in then and path not in now and path not in chosen:
+                chosen[path] = then[path]
+                waiting.append(then[path])
+    return chosen
+
+
+def _linked_paths(job: Job, record: FileRecord) -> list[str]:
+    if not has_links(record.media_type) or record.size > LARGEST_SCANNED_BYTES:
+        return []
+    fixed = Original(
+        job.store.content.read(record.digest), record.media_type, "", f"{_COPY}/{quote(record.path)}"
+    )
+    return [unquote(path_of(url))[1:] for url in Document(fixed).targets() if url.startswith(_COPY + "/")]

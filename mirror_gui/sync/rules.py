@@ -1,0 +1,124 @@
+"""Which addresses belong in a site's copy. Pure, so that the settings can preview it."""
+
+import re
+from enum import StrEnum
+from functools import lru_cache
+from urllib.parse import unquote
+
+from mirror_gui.links.addresses import address_key, host_of, origin_of, path_of
+from mirror_gui.links.media import is_page, looks_like_document, media_type_for
+from mirror_gui.links.roles import Role
+from mirror_gui.store.site import CopyRules, Scope
+
+NEEDED = int(Role.EMBED | Role.INLINE)
+FRAME, DOWNLOAD = int(Role.FRAME), int(Role.DOWNLOAD)
+_FOLLOWED = int(Role.NAVIGATE | Role.DOWNLOAD | Role.FRAME) | NEEDED
+_NOFOLLOW = int(Role.NOFOLLOW)
+
+_ACTIONS = r"(?:log|sign)[-_]?(?:out|off)|unsubscribe"
+_DOES_SOMETHING = re.compile(
+    rf"/(?:{_ACTIONS})(?:\.\w+)?/?(?:$|\?)"
+    rf"|[?&](?:(?:action|do|act|op|cmd|task|mode)=(?:{_ACTIONS}|delete|remove)|{_ACTIONS}|add[-_]to[-_]cart)(?:$|[&=])",
+    re.IGNORECASE,
+)
+_FOR_MACHINES = re.compile(
+    r"/(?:feed(?:/(?:atom|rss2?|rdf))?/?|xmlrpc\.php|trackback/?)(?:$|\?)|/wp-json(?:$|[/?])"
+    r"|[?&](?:replytocom=|rest_route=|feed=(?:comments-)?(?:rss|atom|rdf))"
+)
+_MAY_BE_DOWNLOAD = re.compile(r"download|attachment|get_?file|[?&]file(?:_?id|name)?=", re.IGNORECASE)
+
+
+class Verdict(StrEnum):
+    """All but the first two are reasons to leave an address out, and are stored as such."""
+
+    FETCH = "fetch"
+    FETCH_UNLESS_PAGE = "fetch-unless-page"
+    OUTSIDE = "outside"
+    MENTIONED = "mentioned"
+    OTHER_HOST = "other-host"
+    EXCLUDED = "excluded"
+    REMOVED_FOR_GOOD = "removed-for-good"
+    NOFOLLOW = "nofollow"
+    ACTION = "action"
+    MACHINE = "machine"
+    TOO_DEEP = "too-deep"
+    ENDLESS = "endless"
+    TOO_MANY = "too-many"
+
+
+FETCHED = (Verdict.FETCH, Verdict.FETCH_UNLESS_PAGE)
+
+
+def matches(pattern: str, address: str) -> bool:
+    """* stands for anything. Letter case and percent-encoding do not matter."""
+    text, position = unquote(address).casefold(), 0
+    for piece in unquote(pattern.strip()).casefold().split("*"):
+        position = text.find(piece, position)
+        if position < 0:
+            return False
+        position += len(piece)
+    return bool(pattern.strip())
+
+
+class Rulebook:
+    def __init__(self, scope: Scope, rules: CopyRules) -> None:
+        self.scope = scope
+        self.rules = rules
+        self._home_hosts = {host_of(scope.origin), *scope.aliases}
+        self._own_hosts = self._home_hosts | set(scope.other_hosts)
+        self._removed = set(rules.removed_for_good)
+        self.key_of = lru_cache(maxsize=30_000)(self._key_of)
+
+    def _key_of(self, url: str) -> str:
+        return address_key(self.at_home(url), self.rules.ignored_parameters)
+
+    def at_home(self, url: str) -> str:
+        """The same address under the site's own scheme and name, if it has another of the site's names."""
+        origin = origin_of(url)
+        if origin != self.scope.origin and host_of(url) in self._home_hosts and url.startswith(origin):
+            return self.scope.origin + url[len(origin) :]
+        return url
+
+    def is_own_host(self, key: str) -> bool:
+        return host_of(key) in self._own_hosts
+
+    def in_section(self, key: str) -> bool:
+        return self.is_own_host(key) and (path_of(key) + "/").startswith(self.scope.section)
+
+    def for_listed(self, key: str, page: bool) -> Verdict:
+        """An address that the castlist, the sitemap or the user names outright."""
+        if key in self._removed:
+            return Verdict.REMOVED_FOR_GOOD
+        if any(matches(pattern, key) for pattern in self.rules.exclude):
+            return Verdict.EXCLUDED
+        if page and self.rules.include and not any(matches(pattern, key) for pattern in self.rules.include):
+            return Verdict.EXCLUDED
+        if self.rules.this_host_only and host_of(key) not in self._home_hosts:
+            return Verdict.OTHER_HOST
+        return Verdict.FETCH
+
+    def for_link(self, key: str, roles: int, clicks: int) -> Verdict:
+        inside, own_host = self.in_section(key), self.is_own_host(key)
+        document = looks_like_document(key)
+        if roles & _NOFOLLOW and not self.rules.obey_robots:
+            roles |= int(Role.NAVIGATE)
+        displayed = bool(roles & NEEDED or (roles & FRAME and own_host))
+        may_be_file = document or roles & DOWNLOAD or (own_host and _MAY_BE_DOWNLOAD.search(key))
+        if not (inside or displayed or may_be_file):
+            return Verdict.OUTSIDE
+        if not roles & _FOLLOWED:
+            return Verdict.NOFOLLOW if roles & _NOFOLLOW else Verdict.MENTIONED
+        page = inside and not displayed and not document and is_page(media_type_for(key) or "text/html")
+        if (verdict := self.for_listed(key, page)) is not Verdict.FETCH:
+            return verdict
+        if (
+            not document
+            and _DOES_SOMETHING.search(key)
+            and not media_type_for(key).endswith(("css", "script"))
+        ):
+            return Verdict.ACTION
+        if self.rules.skip_machine_addresses and not displayed and _FOR_MACHINES.search(key):
+            return Verdict.MACHINE
+        if page and self.rules.max_depth is not None and clicks > self.rules.max_depth:
+            return Verdict.TOO_DEEP
+        return Verdict.FETCH if inside or (own_host and roles & FRAME) else Verdict.FETCH_UNLESS_PAGE

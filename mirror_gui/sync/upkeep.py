@@ -1,0 +1,50 @@
+"""Marking stored state as no longer to be trusted, so that the next walk makes it again."""
+
+import json
+from dataclasses import asdict
+
+from mirror_gui.links.document import FIXER_VERSION
+from mirror_gui.store.site_store import SiteStore
+from mirror_gui.sync.job import Job
+
+
+def follow_settings(job: Job) -> None:
+    """New rules call for a thorough walk; a new way of reading links calls for reading them all again."""
+    store, site = job.store, job.site
+    reading = repr((FIXER_VERSION, site.rules.ignored_parameters, site.mark_online_links))
+    if store.fact("reading") != reading:
+        store.database.execute("UPDATE nodes SET scanned = 0, fixed = ''")
+        store.set_fact("reading", reading)
+        store.set_fact("settled", "")
+    rules = repr((asdict(site.rules), site.extra_addresses, site.username))
+    if store.fact("rules") != rules:
+        store.set_fact("rules", rules)
+        store.set_fact("thorough_owed", True)
+
+
+def distrust_pending(store: SiteStore) -> None:
+    addresses = [(record.address,) for record in store.ledger.read_delta("pending").values() if record]
+    store.database.executemany("UPDATE nodes SET recheck = 1 WHERE key = ?", addresses)
+    store.ledger.write_delta("pending", {})
+    store.set_fact("pending_templates", [])
+    store.set_fact("held", "")
+    store.database.commit()
+
+
+def forget_lost_content(job: Job) -> None:
+    """After a power cut or a bad disk: what is gone or damaged is fixed or fetched again."""
+    store = job.store
+    store.database.commit()
+    digests = sorted(store.current_digests() - {"", None})
+    lost = []
+    for done, digest in enumerate(digests):
+        job.monitor.report("Checking the stored originals", done, len(digests))
+        if not store.content.is_whole(digest):
+            lost.append(digest)
+    for column in ("fixed", "original"):
+        store.database.execute(
+            f"UPDATE nodes SET fixed = '', {column} = '' WHERE {column} IN (SELECT value FROM json_each(?))",
+            (json.dumps(lost),),
+        )
+    store.set_fact("settled", "")
+    store.database.commit()

@@ -1,0 +1,272 @@
+"""The coordinator: walks the site from its start, and asks the server about whatever cannot be trusted."""
+
+import queue
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import Future
+from functools import partial
+
+from mirror_gui.errors import MirrorError, Remedy
+from mirror_gui.links.addresses import split_fragment
+from mirror_gui.store.nodes import Node, NodeTable, Status
+from mirror_gui.sync.compare import Expected
+from mirror_gui.sync.fetch.client import Client
+from mirror_gui.sync.fetch.faults import error_for
+from mirror_gui.sync.fetch.messages import (
+    Crashed,
+    Downloaded,
+    Failed,
+    Fault,
+    NotModified,
+    Redirected,
+    Reply,
+    Request,
+)
+from mirror_gui.sync.fetch.pool import FetchPool
+from mirror_gui.sync.frontier import Frontier
+from mirror_gui.sync.job import Job
+from mirror_gui.sync.reading import Scanned, ScanTask, scan_file
+from mirror_gui.sync.recorder import REMARKS, Recorder
+from mirror_gui.sync.redirects import chain_from, false_redirects, leads_to_sign_in
+from mirror_gui.sync.rules import Rulebook, Verdict
+from mirror_gui.workers import Workers
+
+MOST_REDIRECTS_TO_SELF = 5  # to set a cookie, or to another spelling of the same address
+_SITE_IS_DOWN = (
+    Fault.NO_NETWORK,
+    Fault.UNKNOWN_HOST,
+    Fault.CONNECTION_REFUSED,
+    Fault.PROXY,
+    Fault.CERTIFICATE,
+    Fault.CERTIFICATE_EXPIRED,
+    Fault.SIGN_IN,
+)
+_SETTLED_BY_THE_SERVER = {fault.value for fault in Fault}
+
+
+class Walk:
+    """Without a client it trusts everything that is stored, and makes no request."""
+
+    def __init__(
+        self,
+        job: Job,
+        nodes: NodeTable,
+        expected: Expected,
+        rulebook: Rulebook,
+        workers: Workers,
+        client: Client | None,
+        thorough: bool,
+    ) -> None:
+        self._job, self._nodes, self._expected, self._rulebook = job, nodes, expected, rulebook
+        self._workers, self._client, self._thorough = workers, client, thorough
+        self.recorder = Recorder(job, nodes, expected, rulebook)
+        self.frontier = Frontier(job.site, nodes, expected, rulebook, self.recorder)
+        self.downloaded = self.requests = 0
+        self.refreshed: set[Node] = set()  # downloaded again because the listing said so
+        self._events: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
+        self._pool: FetchPool | None = None
+        self._busy: set[int] = set()  # with a request or a scan under way
+        self._answered: dict[int, bool] = {}  # node id → whether the whole file came
+        self._self_redirects: dict[int, int] = {}
+        self._set_a_cookie: set[int] = set()
+        self._to_expand: deque[Node] = deque()
+
+    def run(self) -> None:
+        try:
+            if self._client is None:
+                self._walk()
+                return
+            job = self._job
+            with FetchPool(self._client, job.monitor, job.site.connections, self._deliver) as self._pool:
+                self._walk()
+        finally:
+            self._nodes.commit()
+
+    def must_ask_next_time(self, node: Node) -> bool:
+        """Whether a quick check against the same listing would have a request to make."""
+        if node.status is Status.ALIAS:
+            return False
+        return node.recheck or node.stamp != self._expected.stamp(node) or self._is_doubtful(node)
+
+    def _walk(self) -> None:
+        self.frontier.seed()
+        self._drain()
+        while self._reconsider_redirects():
+            self._drain()
+
+    def _drain(self) -> None:
+        arrivals = self.frontier.arrivals
+        step = "Checking and downloading" if self._client else "Reading the stored pages"
+        while arrivals or self._to_expand or self._busy:
+            total = len(self.frontier.trails)
+            self._job.monitor.report(step, max(0, total - len(self._busy) - len(arrivals)), total)
+            if not self._events.empty():
+                self._events.get()()
+            elif arrivals:
+                self._consider(*arrivals.popleft())
+            elif self._to_expand:
+                node = self._to_expand.popleft()
+                self.frontier.expand(node, recheck_files=self._answered.get(node.id, False))
+            else:
+                self._nodes.commit()  # while idle, so that a killed run keeps what it had
+                try:
+                    event = self._events.get(timeout=0.1)
+                except queue.Empty:
+                    continue
+                event()
+        self._job.monitor.report(step, len(self.frontier.trails), len(self.frontier.trails))
+
+    def _consider(self, node: Node, revalidate: bool) -> None:
+        if node.id in self._busy:
+            return
+        if self._pool and node.status is not Status.ALIAS:
+            stale = node.recheck or node.stamp != self._expected.stamp(node)
+            if node.id not in self._answered:
+                if stale or revalidate or self._thorough or self._is_doubtful(node):
+                    self._request(node, conditional=not stale)
+                    return
+            elif (
+                node.recheck and node.status is Status.SAVED and not (self._answered[node.id] or node.reason)
+            ):
+                self._request(node, conditional=False)  # found to be stale after it had answered 304
+                return
+        self._go_on_from(node)
+
+    def _is_doubtful(self, node: Node) -> bool:
+        if self._expected.is_undated(node):
+            return True
+        if node.status in (Status.SAVED, Status.REDIRECT):
+            return node.reason not in ("", *REMARKS) or (node.status is Status.SAVED and not node.original)
+        return node.status is Status.FAILED or not {node.reason, node.detail} & _SETTLED_BY_THE_SERVER
+
+    def _request(self, node: Node, conditional: bool, url: str = "") -> None:
+        assert self._pool
+        validated = conditional and node.status is Status.SAVED and bool(node.original)
+        referer = self._nodes.by_id.get(self.frontier.trails[node.id].referer)
+        rules = self._job.site.rules
+        request = Request(
+            url or node.address,
+            node.id,
+            referer.address if referer else "",
+            node.etag if validated else "",
+            node.last_modified if validated else "",
+            rules.max_file_bytes,
+            accept_page=self.frontier.verdicts[node.id] is Verdict.FETCH,
+            obey_robots=rules.obey_robots,
+        )
+        self._busy.add(node.id)
+        self.requests += 1
+        self._pool.submit(request)
+
+    def _deliver(self, reply: Reply) -> None:
+        self._events.put(partial(self._on_reply, reply))
+
+    def _on_reply(self, reply: Reply) -> None:
+        node = self._nodes.by_id[reply.request.ticket]
+        self._busy.discard(node.id)
+        self._answered[node.id] = isinstance(reply, Downloaded)
+        if isinstance(reply, Crashed):
+            raise reply.error
+        if isinstance(reply, Downloaded):
+            self._on_download(node, reply)
+        elif isinstance(reply, NotModified):
+            self.recorder.confirmed(node)
+        elif isinstance(reply, Redirected):
+            self._on_redirect(node, reply)
+        else:
+            self._on_failure(node, reply)
+        if node.id not in self._busy:
+            self._go_on_from(node)
+
+    def _on_download(self, node: Node, reply: Downloaded) -> None:
+        self.downloaded += 1
+        if node.original and node.stamp != self._expected.stamp(node):
+            self.refreshed.add(node)
+        if self.recorder.downloaded(node, reply) and node.path:
+            for twin in self._nodes.sharing_file_with(node):
+                if twin.original != node.original:
+                    self._make_stale(twin)
+
+    def _on_redirect(self, node: Node, reply: Redirected) -> None:
+        url, fragment = split_fragment(reply.location)
+        key = self._rulebook.key_of(url)
+        if key == node.key:
+            self._self_redirects[node.id] = self._self_redirects.get(node.id, 0) + 1
+            if self._self_redirects[node.id] > MOST_REDIRECTS_TO_SELF:
+                self._on_failure(node, Failed(reply.request, Fault.REDIRECT_LOOP))
+            else:
+                self._request(node, bool(reply.request.etag or reply.request.last_modified), url)
+            return
+        target = self.recorder.node(key, url)
+        if node.recheck or node.stamp != self._expected.stamp(node):
+            self._make_stale(target)
+        if reply.set_cookie:
+            self._set_a_cookie.add(node.id)
+        self.recorder.redirected(node, target, fragment)
+        if self._job.cookies and node.original and leads_to_sign_in([node, target]):
+            self._nodes.update(node, status=Status.SAVED, redirect_to=None, recheck=True)
+            raise sign_in_expired()
+
+    def _on_failure(self, node: Node, reply: Failed) -> None:
+        if node is self.frontier.start and reply.fault in _SITE_IS_DOWN:
+            raise error_for(reply)
+        signed_in = self._job.cookies or self._job.credentials
+        if (
+            reply.fault is Fault.SIGN_IN
+            and signed_in
+            and node.original
+            and self._rulebook.is_own_host(node.key)
+        ):
+            raise sign_in_expired()
+        self.recorder.failed(node, reply.fault, reply.detail)
+
+    def _make_stale(self, node: Node) -> None:
+        if node.status is Status.SAVED and not self._answered.get(node.id):
+            self._nodes.update(node, recheck=True)
+            if node.id in self.frontier.trails:
+                self.frontier.arrivals.append((node, True))
+
+    def _go_on_from(self, node: Node) -> None:
+        if node.redirect_to is not None:
+            self.frontier.follow_redirect(node, revalidate=node.id in self._answered)
+        elif node.status is Status.SAVED:
+            task = self.recorder.scan_task(node) if node.original and not node.scanned else None
+            if task is None:
+                self._to_expand.append(node)
+                return
+            self._busy.add(node.id)
+            future = self._workers.submit(scan_file, task, node.size)
+            future.add_done_callback(lambda _: self._events.put(partial(self._on_scan, node, task, future)))
+
+    def _on_scan(self, node: Node, task: ScanTask, future: Future[Scanned]) -> None:
+        self._busy.discard(node.id)
+        self.recorder.scanned(node, task, future.result())
+        self._to_expand.append(node)
+
+    def _reconsider_redirects(self) -> bool:
+        """Returns whether there is more to walk."""
+        redirecting = [node for node in self.frontier.reached() if node.status is Status.REDIRECT]
+        for node in redirecting:
+            chain = chain_from(node, self._nodes)
+            if chain[-1].redirect_to == node.id and (
+                cookies := self._set_a_cookie & {each.id for each in chain}
+            ):
+                self._set_a_cookie -= cookies  # a detour to get a cookie is no loop: ask once more
+                self._request(node, conditional=False)
+        if self._busy:
+            return True
+        false = false_redirects(redirecting, self._nodes) if self._client else []
+        for node, fault in false:
+            self._nodes.update(node, status=Status.SAVED, redirect_to=None, reason=fault.value, recheck=True)
+            self._to_expand.append(node)
+        for node in redirecting:
+            if chain_from(node, self._nodes)[-1].redirect_to == node.id:
+                self._nodes.update(
+                    node, status=Status.MISSING, redirect_to=None, reason=Fault.REDIRECT_LOOP.value
+                )
+        return bool(false)
+
+
+def sign_in_expired() -> MirrorError:
+    advice = "Sign in to the site again, then sync."
+    return MirrorError("The site no longer accepts your sign-in.", advice, remedy=Remedy.SIGN_IN)

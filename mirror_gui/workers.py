@@ -1,0 +1,59 @@
+"""Parsing in other processes, so that it holds up neither the downloads nor the window."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Callable
+from concurrent.futures import Executor, Future
+from typing import Self, TypeVar
+
+Task = TypeVar("Task")
+Answer = TypeVar("Answer")
+
+BYTES_BEFORE_PROCESSES = 1_500_000  # below this, starting a process takes longer than the work
+MOST_PROCESSES = 2  # each costs about 50 MB
+
+
+class Workers:
+    """Does the first tasks at once in the caller's thread, and starts processes only for a large job."""
+
+    def __init__(self) -> None:
+        self._bytes = 0
+        self._pool: Executor | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._pool:
+            self._pool.shutdown(wait=False, cancel_futures=True)
+
+    def submit(self, work: Callable[[Task], Answer], task: Task, size: int) -> Future[Answer]:
+        self._bytes += size
+        if self._bytes > BYTES_BEFORE_PROCESSES:
+            self._pool = self._pool or _start_processes()
+            return self._pool.submit(work, task)
+        future: Future[Answer] = Future()
+        future.set_result(work(task))
+        return future
+
+
+def _start_processes() -> Executor:
+    from concurrent.futures import ProcessPoolExecutor
+
+    count = min(MOST_PROCESSES, os.cpu_count() or 1)
+    return ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _prepare_process)
+
+
+def _prepare_process() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the parent's business
+    if hasattr(os, "nice"):
+        os.nice(5)  # a connection that waits for the processor is time lost
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
