@@ -11,9 +11,12 @@ _ESCAPED = rb"\\(?:[0-9a-fA-F]{1,6}(?:\r\n|\s)?|\r\n|.|\Z)"
 _COMMENT = rb"/\*.*?(?:\*/|\Z)"
 _STRING = rb""""(?:[^"\\\n]++|%b|(?!))*+"?|'(?:[^'\\\n]++|%b|(?!))*+'?""" % (_ESCAPED, _ESCAPED)
 _WORD = rb"(?:[\w\x80-\xff@#-]++|%b|(?!))++" % _ESCAPED
-# Browsers fetch these properties' pictures in a way that file:// refuses.
-_MASK = rb"(?:-webkit-)?(?:mask(?:-image|-border(?:-source)?|-box-image(?:-source)?)?|shape-outside)"
-_OPENING = rb"url\(|(?:-webkit-)?image-set\(|@import\b|@namespace\b|(?:%b|--[\w-]++)\s*+:" % _MASK
+# Browsers fetch these properties' files in a way that file:// refuses.
+_GUARDED = (
+    rb"(?:-webkit-)?(?:mask(?:-image|-border(?:-source)?|-box-image(?:-source)?)?|shape-outside|clip-path"
+    rb"|filter|fill|stroke|marker(?:-start|-mid|-end)?)"
+)
+_OPENING = rb"url\(|(?:-webkit-)?image-set\(|@import\b|@namespace\b|(?:%b|--[\w-]++)\s*+:" % _GUARDED
 _NEXT_OPENING = re.compile(
     rb"""(?:[^\w\x80-\xff@#\\"'/-]++|(?!%b)%b|%b|%b|/|(?!))*+(?=.)""" % (_OPENING, _WORD, _COMMENT, _STRING),
     re.I | re.S,
@@ -26,27 +29,40 @@ _TOKEN = re.compile(
 _BAD_URL = re.compile(rb"""[\s"'(]""")
 _ESCAPE_BYTES = re.compile(_ESCAPED, re.S)
 _ESCAPE = re.compile(r"\\(?:([0-9a-fA-F]{1,6})(?:\r\n|[ \t\n\r\f])?|\r\n|[\n\r\f]|(.)|\Z)", re.S)
-_MASK_PROPERTY = re.compile(_MASK)
-_MASK_VARIABLE = re.compile(rb"mask(?:-image)?\s*+:\s*+var\(\s*+(--[\w-]++)", re.I)
+_IS_GUARDED = re.compile(_GUARDED).fullmatch
+_VARIABLE = re.compile(rb"var\(\s*+(--[\w-]++)")
+_GUARDED_VARIABLE = re.compile(rb"%b\s*+:\s*+%b" % (_GUARDED, _VARIABLE.pattern))
 _TAKES_STRINGS = (b"url(", b"image-set(", b"-webkit-image-set(")
 _HINT = re.compile(rb"url\(|image-set\(|@import", re.I)
 
 
-def css_links(source: Source, start: int, end: int) -> list[Link]:
+def css_links(source: Source, start: int, end: int, attribute: bytes = b"") -> list[Link]:
+    """`attribute` names the property when the CSS is only a value, as in SVG's fill="url(...)"."""
     if not _HINT.search(source.view, start, end):
         return []
-    mask_variables = {name.lower() for name in _MASK_VARIABLE.findall(source.view, start, end)}
-    context = (Syntax.CSS, *source.context)
-    links = []
+    context, links = (Syntax.CSS, *source.context), []
+    plain_variables = None
     for first, last, opening in _addresses(source.view, start, end):
         text = _ESCAPE.sub(_unescaped, source.text(first, last)).strip(" \t\n\r\f")
-        # An SVG in a custom property is usually an icon that some other sheet uses as a mask.
-        is_icon = opening.startswith(b"--") and text.partition("?")[0].endswith(".svg")
-        if is_icon or opening in mask_variables or _MASK_PROPERTY.fullmatch(opening):
-            links.append(Link(*source.span(first, last), Role.INLINE, text, context, Kind.DATA))
+        if not text:
+            continue
+        if opening.startswith(b"--"):
+            if plain_variables is None:
+                plain_variables = _plain_variables(source.view[start:end].lower())
+            as_data = opening not in plain_variables
         else:
-            links.append(Link(*source.span(first, last), Role.EMBED, text, context))
-    return [link for link in links if link.text]
+            as_data = bool(_IS_GUARDED(opening) or _IS_GUARDED(attribute))
+        role, kind = (Role.INLINE, Kind.DATA) if as_data else (Role.EMBED, Kind.PLAIN)
+        links.append(Link(*source.span(first, last), role, text, context, kind))
+    return links
+
+
+def _plain_variables(css: bytes) -> set[bytes]:
+    """The custom properties that can hold a relative link.
+
+    Browsers resolve such a link against the sheet that uses the property, so that has to be this one.
+    """
+    return set(_VARIABLE.findall(css)) - set(_GUARDED_VARIABLE.findall(css))
 
 
 def _addresses(view: bytes, position: int, end: int) -> Iterator[tuple[int, int, bytes]]:

@@ -105,7 +105,7 @@ class _MarkupScanner:
         if purpose := rules.purpose_of(self._view, tag, name):
             links.append(self._link(attribute, purpose))
         elif name in rules.CSS_ATTRIBUTES:
-            self._inline_css(attribute)
+            self._inline_css(attribute, name)
         elif name in (b"srcset", b"imagesrcset"):
             links += self._srcset(attribute)
         elif name == b"srcdoc" and tag.name == b"iframe":
@@ -129,9 +129,9 @@ class _MarkupScanner:
     def _value(self, attribute: Attribute) -> Source:
         return Escaped(self._source, attribute.start, attribute.end, _syntax(attribute))
 
-    def _inline_css(self, attribute: Attribute) -> None:
+    def _inline_css(self, attribute: Attribute, name: bytes = b"") -> None:
         value = self._value(attribute)
-        self._scan.links += css_links(value, 0, len(value.view))
+        self._scan.links += css_links(value, 0, len(value.view), name)
 
     def _style(self, tag: Tag) -> None:
         if tag.is_xml and self._view.find(b"<![CDATA[", tag.end, tag.content_end) < 0:

@@ -15,12 +15,10 @@ from mirror_gui.links.source import Source
 if TYPE_CHECKING:
     from mirror_gui.links.sprites import Sprites
 
-LARGEST_DATA_ADDRESS = 2 * 1024 * 1024  # bytes of the file
+MOST_INLINED = 8 * 1024 * 1024  # characters of data: addresses in one file; further files are linked
 
-_ENDS = {
-    False: re.compile(rb"</body\s*+>(?=(?:\s++|</html\s*+>|<!--[^>]*+>|(?!))*+\Z)", re.I),
-    True: re.compile(rb"</(?:\w+:)?(?:body|svg)\s*+>", re.I),
-}
+_LAST_END_TAG = re.compile(rb".*(</(?:\w++:)?(?:body|svg)\s*+>)", re.I | re.S)
+_END_OF_PAGE = re.compile(rb"</body\s*+>(?:\s++|</html\s*+>|<!--[^>]*+>|(?!))*+", re.I)
 
 
 class Inliner:
@@ -32,12 +30,13 @@ class Inliner:
         self._load = load
         self._link_to = link_to
         self._sprites: Sprites | None = None
+        self._room = MOST_INLINED
+        self._data_addresses: dict[str, str | None] = {}
 
     def text_for(self, link: Link, url: str, fragment: str) -> str | None:
         """What the link should read, or None to treat it like any other."""
         if link.kind is Kind.DATA:
-            address = _data_address(self._load(url))
-            return address and address + fragment
+            return self._as_data(url, fragment)
         # A srcdoc is a document of its own and cannot see the page's icons.
         if link.kind is Kind.SPRITE and len(link.context) == 1:
             return self._page_sprites().adopt(url, fragment)
@@ -49,9 +48,23 @@ class Inliner:
             return []
         source = Source(self._original.data, self._encoding)
         is_xml = plain_type(self._original.media_type).endswith("+xml")
-        ends = [found.start() for found in _ENDS[is_xml].finditer(source.view)]
-        position = ends[-1] if ends else len(source.view)
+        position = len(source.view)
+        # In HTML, a </body> with more after it may be text in a script; the very end works as well.
+        last = _LAST_END_TAG.match(source.view)
+        if last and (is_xml or _END_OF_PAGE.fullmatch(source.view, last.start(1))):
+            position = last.start(1)
         return [Edit(*source.span(position, position), encode(markup, self._encoding))]
+
+    def _as_data(self, url: str, fragment: str) -> str | None:
+        if url not in self._data_addresses:
+            original = self._load(url)
+            fits = original and len(original.data) < self._room
+            self._data_addresses[url] = _data_address(original) if original and fits else None
+        address = self._data_addresses[url]
+        if address is None or len(address) > self._room:
+            return None
+        self._room -= len(address)
+        return address + fragment
 
     def _page_sprites(self) -> "Sprites":
         if self._sprites is None:
@@ -63,9 +76,7 @@ class Inliner:
         return self._sprites
 
 
-def _data_address(original: Original | None) -> str | None:
-    if original is None or len(original.data) > LARGEST_DATA_ADDRESS:
-        return None
+def _data_address(original: Original) -> str:
     media_type = plain_type(original.media_type)
     if not extensions_for(media_type) or media_type == "text/plain":
         media_type = media_type_for(original.address) or "application/octet-stream"

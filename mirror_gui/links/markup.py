@@ -8,12 +8,12 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-SPACE = rb"[\t\n\f\r ]"
+_SPACE = rb"[\t\n\f\r ]"
 NAME_END = rb"(?![^\t\n\f\r />=\x01])"
 _GAP = rb"[\t\n\f\r /\x01]*+"  # \x01 stands for server code
 _NAME = rb"[^\t\n\f\r />\x01][^\t\n\f\r />=\x01]*+"
 _TAG_NAME = rb"[A-Za-z][^\t\n\f\r />\x01]*+"
-_EQUALS = SPACE + rb"*+=" + SPACE + rb"*+"
+_EQUALS = _SPACE + rb"*+=" + _SPACE + rb"*+"
 _VALUE = rb"""(?:%b(?:"[^"]*+"?|'[^']*+'?|[^\t\n\f\r >]*+)|)""" % _EQUALS
 _ATTRIBUTE = re.compile(
     rb"""%b(%b)(?:%b(?:"([^"]*+)"?|'([^']*+)'?|([^\t\n\f\r >]*+)))?""" % (_GAP, _NAME, _EQUALS)
@@ -21,6 +21,7 @@ _ATTRIBUTE = re.compile(
 _RAW_TEXT = (b"script", b"style", b"title", b"textarea", b"xmp", b"iframe", b"noembed", b"plaintext")
 _END_TAGS = {name: re.compile(rb"</%b[\t\n\f\r />]" % name, re.I) for name in (*_RAW_TEXT, b"svg")}
 _SCRIPT_MARKS = re.compile(rb"<!(?=--)|-->|</?script[\t\n\f\r />]", re.I)
+_LONGEST_KEYWORDS = 1000  # bytes
 _COMMENT_END = re.compile(rb"--!?>")
 
 
@@ -61,7 +62,9 @@ def _repeat(pattern: bytes) -> bytes:
 
 def plain_attributes(wanted: bytes, harmless: bytes = b"(?!)") -> bytes:
     """A pattern for a run of attributes of which none starts like `wanted`, unless it is `harmless`."""
-    return _repeat(rb' class="[^"]*+"|%b(?:(?!(?i:%b))%b%b|%b)' % (_GAP, wanted, _NAME, _VALUE, harmless))
+    return _repeat(
+        rb' (?:class|title|alt)="[^"]*+"|%b(?:(?!(?i:%b))%b%b|%b)' % (_GAP, wanted, _NAME, _VALUE, harmless)
+    )
 
 
 def tag_pattern(plain: bytes, shortcut: bytes = b"(?!)()") -> re.Pattern[bytes]:
@@ -70,7 +73,7 @@ def tag_pattern(plain: bytes, shortcut: bytes = b"(?!)()") -> re.Pattern[bytes]:
     any_attributes = _repeat(_GAP + _NAME + _VALUE) + _GAP
     skipped = (
         rb"</[a-z0-9]++>[^<]*+"
-        rb"|<(?:(?:div|span|code|li|p|dd|dt|td|tr)(?: class=\"[^\"]*+\")?>"
+        rb"|<(?:(?:div|span|code|li|p|dd|dt|td|tr|ul|dl|b|i|em|wbr|br|pre)(?: class=\"[^\"]*+\")?>"
         rb"|(?!a href=|%b)%b%b%b>|/%b%b>?|(?![A-Za-z!?/]))[^<]*+"
     ) % (special, _TAG_NAME, plain, _GAP, _TAG_NAME, any_attributes)
     found = rb"<(?:%b|(%b)%b(>?)|([!?/]))" % (shortcut, _TAG_NAME, any_attributes)
@@ -120,7 +123,9 @@ def attributes(view: bytes, start: int, end: int) -> dict[bytes, Attribute]:
 def keyword(view: bytes, tag: Tag, name: bytes) -> bytes:
     """An attribute's value in lower case, for comparing with the fixed words of HTML."""
     found = tag.attributes.get(name)
-    return view[found.start : found.end].strip().lower() if found else b""
+    return (
+        view[found.start : min(found.end, found.start + _LONGEST_KEYWORDS)].strip().lower() if found else b""
+    )
 
 
 def _end_of_declaration(view: bytes, start: int, is_xml: bool) -> int:

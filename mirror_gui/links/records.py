@@ -28,7 +28,7 @@ class Kind(Enum):
     PLAIN = auto()
     LIVE = auto()  # only the live site can answer it: a form's action, an address for sharing
     SPRITE = auto()  # <use>, which file:// will not load from another file
-    DATA = auto()  # a mask or subtitles, which file:// loads only as a data: address
+    DATA = auto()  # a mask, filter or subtitles, which file:// loads only as a data: address
     MODULE = auto()  # a module script or its preload
     INCLUDE_VIRTUAL = auto()  # a server-side include by address
     INCLUDE_FILE = auto()  # a server-side include by file path

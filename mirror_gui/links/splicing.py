@@ -7,7 +7,7 @@ from urllib.parse import quote
 from mirror_gui.links.charsets import decode, encode, is_wide, marked_encoding
 from mirror_gui.links.records import Link, Syntax
 
-_SAFE_ANYWHERE = re.compile(r"[A-Za-z0-9_./%#:?+~@!$*-]*")
+_SAFE_ANYWHERE = re.compile(r"[A-Za-z0-9_./%#:?+~@!$*;=-]*")
 _REFERENCES = {"&": "&amp;", '"': "&quot;", "<": "&lt;", ">": "&gt;"}
 
 

@@ -21,8 +21,13 @@ Element = etree._Element
 
 _SVG = "http://www.w3.org/2000/svg"
 _XLINK_HREF = "{http://www.w3.org/1999/xlink}href"
-# Scripts in a sprite never run on the live site, so they must not come to life in the page.
-_LEFT_OUT = {"script", "style", "foreignobject", "metadata"}
+# Scripts and HTML elements do nothing in a sprite, so they must not come to life in the page.
+_DRAWING = re.compile(
+    r"svg|g|defs|symbol|use|switch|a|title|desc|path|rect|circle|ellipse|line|polyline|polygon|image"
+    r"|text|tspan|textPath|linearGradient|radialGradient|stop|pattern|marker|mask|clipPath|filter|fe[A-Z]\w+"
+    r"|animate|animateMotion|animateTransform|set|mpath",
+    re.ASCII,
+)
 _CLASS = re.compile(r"\.(-?[A-Za-z_][\w-]*)")
 _RULE = re.compile(r"(?:^|(?<=[{}]))([^{}]*+)\{([^{}]*+)\}")
 
@@ -82,7 +87,7 @@ class Sprites:
 
     def _written(self, sheet: _Sheet, element: Element, new_id: str = "") -> str:
         tag = _local_name(element)
-        if not tag or tag.lower() in _LEFT_OUT:
+        if not _DRAWING.fullmatch(tag):
             return ""
         values = {"id": new_id} if new_id else {}
         for key, text in element.attrib.items():

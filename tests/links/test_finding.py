@@ -94,6 +94,9 @@ def test_other_files_are_not_parsed():
         ("<frame src=x>", Role.FRAME),
         ("<svg><use href=x#a>", Role.INLINE),
         ("<style>a{-webkit-mask:url(x)}</style>", Role.INLINE),
+        ('<svg><path clip-path="url(x#a)"/>', Role.INLINE),
+        ('<p style="--photo:url(x)">', Role.INLINE),
+        ("<style>a{--photo:url(x);background:var(--photo)}</style>", Role.EMBED),
         ("<a href=x><img src=x>", Role.NAVIGATE | Role.EMBED),
     ],
 )

@@ -9,12 +9,21 @@ from tests.support.links import HOME, document, fixed, targets
 @pytest.mark.parametrize(
     ("source", "expected"),
     [
-        ('<img srcset="/w,h/c.jpg 1x,/a%20b.jpg 2x">', '<img srcset="../../w%2Ch/c.jpg 1x,../../a%20b.jpg 2x">'),
+        (
+            '<img srcset="/w,h/c.jpg 1x,/a%20b.jpg 2x">',
+            '<img srcset="../../w%2Ch/c.jpg 1x,../../a%20b.jpg 2x">',
+        ),
         ('<base href="/s/" target="_top"><img src="l.png">', '<base target="_top"><img src="../../s/l.png">'),
-        ('<base href="/s/"><a href="#x"><a href="">', '<base><a href="../../s/index.html#x"><a href="../../s/index.html">'),
+        (
+            '<base href="/s/"><a href="#x"><a href="">',
+            '<base><a href="../../s/index.html#x"><a href="../../s/index.html">',
+        ),
         ('<base href="/s/"><svg><use href="#x"/>', '<base><svg><use href="#x"/>'),
         ('<img data-src="/docs/b.jpg" data-id="a/b">', '<img data-src="../b.jpg" data-id="a/b">'),
-        ("<meta http-equiv=refresh content=\"2; URL='n/'\">", "<meta http-equiv=refresh content=\"2; URL='n/index.html'\">"),
+        (
+            "<meta http-equiv=refresh content=\"2; URL='n/'\">",
+            "<meta http-equiv=refresh content=\"2; URL='n/index.html'\">",
+        ),
         ('<a href="/"><a href="../">', '<a href="../../index.html"><a href="../index.html">'),
         ('<a href="."><a href="b/#x">', '<a href="index.html"><a href="b/index.html#x">'),
         ('<a href="../../../x.html">', '<a href="../../x.html">'),
@@ -25,7 +34,10 @@ from tests.support.links import HOME, document, fixed, targets
         ('<form action="/find?a&b">', f'<form action="{HOME}/find?a&amp;b">'),
         ('<form action="">', f'<form action="{HOME}/docs/a/">'),
         ("<meta http-equiv=Content-Security-Policy content=\"default-src 'self'\"><p>", "<p>"),
-        ('<link rel=stylesheet href=s.css integrity="sha384-x" crossorigin>', "<link rel=stylesheet href=s.css>"),
+        (
+            '<link rel=stylesheet href=s.css integrity="sha384-x" crossorigin>',
+            "<link rel=stylesheet href=s.css>",
+        ),
         ("<img src=i.png crossorigin/>", "<img src=i.png />"),
         ("<video crossorigin><source src=v.mp4></video>", "<video><source src=v.mp4></video>"),
         (
@@ -33,7 +45,7 @@ from tests.support.links import HOME, document, fixed, targets
             '<!doctype html>\r\n<svg viewBox="0 0 4 4"/><pre>&lt;b&gt;</pre><P><a href=../../x.html>x</a>',
         ),
     ],
-)  # fmt: skip
+)
 def test_only_what_the_copy_needs_is_edited(source, expected):
     assert fixed(source, "/docs/a/") == expected
 
@@ -80,14 +92,29 @@ def test_previews_list_each_change_with_its_line():
 @pytest.mark.parametrize(
     ("at", "charset", "source", "expected"),
     [
-        ("/", "windows-1251", b"<!doctype html><head>\xc4", b'<!doctype html><head><meta charset="windows-1251">\xc4'),
+        (
+            "/",
+            "windows-1251",
+            b"<!doctype html><head>\xc4",
+            b'<!doctype html><head><meta charset="windows-1251">\xc4',
+        ),
         ("/", "", b"<meta charset=windows-1251>\xc4\xee\xec", None),
         ("/", "utf-8", b"<meta charset=iso-8859-1>\xc3\xa9", b"<meta charset=utf-8>\xc3\xa9"),
-        ("/", "koi8-r", b"<meta http-equiv=content-type content='a;charset=utf-8'>", b"<meta http-equiv=content-type content='a;charset=koi8-r'>"),
+        (
+            "/",
+            "koi8-r",
+            b"<meta http-equiv=content-type content='a;charset=utf-8'>",
+            b"<meta http-equiv=content-type content='a;charset=koi8-r'>",
+        ),
         ("/", "koi8-r", codecs.BOM_UTF8 + b"\xc3\xa9", None),
         ("/", "", b"<meta charset='utf-88'>\xc3\xa9", b"<meta charset='utf-8'>\xc3\xa9"),
         ("/", "", b"<meta charset=utf-8>\xe9<a href=/x.html>", b"<meta charset=utf-8>\xe9<a href=x.html>"),
-        ("/", "iso-8859-1", b"<meta charset=latin1>\x93\x81<a href=/x.html>", b"<meta charset=latin1>\x93\x81<a href=x.html>"),
+        (
+            "/",
+            "iso-8859-1",
+            b"<meta charset=latin1>\x93\x81<a href=/x.html>",
+            b"<meta charset=latin1>\x93\x81<a href=x.html>",
+        ),
         ("/", "", b"<header>\xc3\xa9", b'<meta charset="utf-8"><header>\xc3\xa9'),
         ("/", "", b"<p>\xe9", None),
         ("/", "utf-8", b"<p>plain", None),
@@ -98,7 +125,7 @@ def test_previews_list_each_change_with_its_line():
         ("/s.css", "", b"a{b:'\xe9'}", None),
         ("/i.svg", "koi8-r", b'<?xml version="1.0"?>\xc4', b'<?xml version="1.0" encoding="koi8-r"?>\xc4'),
     ],
-)  # fmt: skip
+)
 def test_each_file_declares_its_real_encoding(at, charset, source, expected):
     assert fixed(source, at, charset=charset) == (expected or source)
 
@@ -119,6 +146,7 @@ def test_parts_of_characters_do_not_pass_for_syntax(encoding):
     # Among these are characters with a byte that is \, ", < or > in one encoding or another.
     text = "表功十下七上丈" + ("㰢∼" if "16" in encoding else "")
     mark = "\ufeff" if "16" in encoding else ""
-    page = f'{mark}<meta charset={encoding}><style>a{{b:"功";c:"表";d:url(/a.png)}}</style><a title="{text}" href="/表.html">'
+    style = '<style>a{b:"功";c:"表";d:url(/a.png)}</style>'
+    page = f'{mark}<meta charset={encoding}>{style}<a title="{text}" href="/表.html">'
     expected = page.replace("/a.png", "a.png").replace("/表", "%E8%A1%A8")
     assert fixed(page.encode(encoding)) == expected.encode(encoding)

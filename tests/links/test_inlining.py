@@ -1,6 +1,7 @@
 import pytest
 from lxml import etree
 
+from mirror_gui.links.inlining import MOST_INLINED
 from tests.support.links import HOME, fixed
 
 SPRITE = """<?xml version="1.0"?>
@@ -9,7 +10,8 @@ SPRITE = """<?xml version="1.0"?>
 <defs><linearGradient id="glow"><stop stop-color="blue"/></linearGradient>
 <rect id="bar" class="paint" width="24" height="2" onload="ran=1"/></defs>
 <symbol id="star"><title>Étoile</title><use x:href="#bar"/><use href="#star2"/><script>ran=1</script></symbol>
-<symbol id="star2"/><symbol id="loop"><use href="#loop"/></symbol><symbol id="unused"/>
+<symbol id="star2"><embed src="ran=1"/></symbol>
+<symbol id="loop"><use href="#loop"/></symbol><symbol id="unused"/>
 <symbol id="photo"><image href="img/a.png"/></symbol></svg>"""
 SQUARE = '<svg xmlns="http://www.w3.org/2000/svg"><rect id="star" width="7" height="7"/></svg>'
 FILES = {
@@ -44,6 +46,22 @@ def test_an_icon_that_cannot_be_inlined_keeps_a_link(sprite):
 def test_entities_in_a_sprite_are_not_expanded():
     sprite = '<!DOCTYPE svg [<!ENTITY e "expanded">]><svg><text id="t">&e;</text></svg>'
     assert '<text id="t"></text>' in fixed('<svg><use href="s.svg#t"/></svg>', files={"/s.svg": sprite})
+
+
+def test_files_beyond_the_limit_are_linked():
+    files = {"/a.svg": " " * (MOST_INLINED // 2)}
+    sheet = fixed("a{mask:url(/a.svg#m)}b{mask:url(/a.svg#m)}", "/s.css", files=files)
+    assert sheet.startswith("a{mask:url(data:image/svg+xml;base64,ICAg")
+    assert sheet.endswith("#m)}b{mask:url(a.svg#m)}")
+
+
+def test_paint_from_another_file_is_drawn_from_a_disk(offline_tab, tmp_path):
+    def drawn(name, paint):
+        source = f'<svg><rect width="30" height="30" fill="{paint}"/></svg>'
+        (tmp_path / name).write_text(fixed(source, files=FILES), encoding="utf-8")
+        return offline_tab.open(tmp_path / name).locator("svg").screenshot()
+
+    assert drawn("gradient.html", "url(/icons.svg#glow)") == drawn("colour.html", "blue")
 
 
 def test_icons_masks_and_subtitles_work_from_a_disk(offline_tab, tmp_path):

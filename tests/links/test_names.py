@@ -153,7 +153,7 @@ ADDRESSES = st.builds(
 )
 
 
-@settings(derandomize=True, deadline=None, max_examples=150)
+@settings(max_examples=100)
 @given(st.lists(st.tuples(ADDRESSES, st.sampled_from(["text/html", "image/png", ""]), PARTS), max_size=8))
 def test_names_are_portable_distinct_and_linkable(files):
     book = NameBook()

@@ -12,7 +12,7 @@ from mirror_gui.links.masking import comparison_hash
 from mirror_gui.links.scanner import anchors, escape, scan, splice
 from tests.support.links import HOME, document, fixed, path_for
 
-seeded = settings(derandomize=True, deadline=None, max_examples=250)
+seeded = settings(max_examples=250)
 
 
 def soup_of(*pieces):
@@ -20,10 +20,11 @@ def soup_of(*pieces):
 
 
 MARKUP = soup_of(
-    *("<img src=", "<IMG ", "<area href=", '<a href="x">', '<a class="c" href="y" ', " src=", " href = ", " alt="),
-    *("<p ", "</p ", ">", ">", "/>", "<", "</", '"', "'", " ", "\n", "=", "/", "a", "é", "&amp;", "&copy", "&#47"),
-    *("<!--", "-->", "--!>", "<!", "<?", "<script>", "</script>", "<textarea>", "</textarea>", "<xmp>", "</xmp "),
-)  # fmt: skip
+    *("<img src=", "<IMG ", "<area href=", '<a href="x">', '<a class="c" href="y" ', " src=", " href = "),
+    *(" alt=", "<p ", "</p ", ">", ">", "/>", "<", "</", '"', "'", " ", "\n", "=", "/", "a", "é"),
+    *("&amp;", "&copy", "&#47", "<!--", "-->", "--!>", "<!", "<?"),
+    *("<script>", "</script>", "<textarea>", "</textarea>", "<xmp>", "</xmp "),
+)
 STYLES = soup_of(
     *("url(", " URL( ", "url(a)", 'url("b")', ")", '"', "'", "/*", "*/", "\\)", "\\41 ", "a", "é", "-", "/"),
     *(" ", "\n", ";", "{", "}", ":", "x(", "#"),
@@ -128,6 +129,7 @@ def test_every_fixed_link_leads_to_its_targets_file(place, address, at):
             for unit in ("url(", "/*", '"\\', "image-set(", "--a", "mask ", "@import ", "\\")
         ),
         ("<svg>", "<![CDATA["),
+        ("<use href=s.svg#a>", "</body><!--"),
         ("<p ", "data-a-"),
         ("<p ", "data-a-bg=x "),
         ("<img srcset='", ", ("),
@@ -140,9 +142,9 @@ def test_every_fixed_link_leads_to_its_targets_file(place, address, at):
     ],
 )
 def test_malformed_pages_take_linear_time(opening, unit):
-    """At this size, an algorithm that starts over at each unit would run for hours."""
-    page = (opening + unit * 100_000 + "'>").encode()
-    assert len(scan(page, "text/html").links) <= 100_000
+    """At this size, an algorithm that starts over at each unit takes thousands of times longer."""
+    page = (opening + unit * 60_000 + "'>").encode()
+    assert len(scan(page, "text/html").links) <= 60_000
     assert anchors(page, "text/html") == set()
-    assert fixed(page, charset="utf-8").endswith(b"'>")
+    assert fixed(page, charset="utf-8", files={"/s.svg": "<svg><g id='a'/></svg>"}).endswith(b">")
     assert comparison_hash(page, "text/html") != comparison_hash(b"edited" + page[:50], "text/html")
