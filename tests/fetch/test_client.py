@@ -2,13 +2,16 @@ import errno
 import hashlib
 import socket
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 
 from mirror_gui.errors import OfflineError, Remedy
-from mirror_gui.sync.fetch import body
+from mirror_gui.sync.fetch import body, exchange, line
 from mirror_gui.sync.fetch.faults import describe, error_for
+from mirror_gui.sync.fetch.limits import Limits
 from mirror_gui.sync.fetch.messages import Crashed, Failed, Fault, NotModified, Redirected, Request
+from mirror_gui.sync.fetch.trouble import Trouble
 from tests.support.server import Reply, in_turn, page, png, redirect
 
 
@@ -52,7 +55,8 @@ def test_what_cannot_stand_in_a_request_line_is_quoted(site, client):
     assert site.requests[0].path == "/a%20b%0D%0AX:%20%C3%A9"
 
 
-def test_one_connection_serves_every_kind_of_reply(site, client):
+def test_one_connection_serves_every_kind_of_reply(site, client, monkeypatch):
+    monkeypatch.setattr(exchange, "_SKIM_SECONDS", 600)
     site.routes.update({"/": page("a"), "/old": redirect("/"), "/empty": Reply()})
     site.routes["/round"] = Reply(bytes(128 * 1024))
     etag = client.fetch(Request(site.url)).etag
@@ -121,9 +125,23 @@ def test_a_broken_reply_leaves_no_file(site, make_client, scratch, misbehaviour,
     assert list(scratch.iterdir()) == []
 
 
-def test_a_slow_but_steady_reply_may_take_longer_than_the_drip_time(site, make_client):
-    site.routes["/"] = Reply(b"0123456789", fault="drip")
-    assert make_client({"drip_seconds": 0.05, "drip_bytes": 1}).fetch(Request(site.url)).size == 10
+def test_a_slow_video_may_take_hours_but_must_keep_moving(monkeypatch):
+    clock = SimpleNamespace(now=0)
+    monkeypatch.setattr(line, "time", SimpleNamespace(monotonic=lambda: clock.now))
+    waiting, buffer = line.Line(Limits(), ()), bytearray(2000)
+    near, far = socket.socketpair()
+
+    def receive_each_second(count, seconds):
+        for _ in range(seconds):
+            clock.now += 1
+            far.sendall(bytes(count))
+            waiting.receive(near, buffer)
+
+    with near, far:
+        receive_each_second(1000, seconds=3 * 3600)
+        with pytest.raises(Trouble) as caught:
+            receive_each_second(10, seconds=120)
+    assert caught.value.fault is Fault.TIMEOUT
 
 
 def test_a_stream_without_end_is_given_up(site, make_client):

@@ -35,7 +35,9 @@ def fetch_threads():
     return [thread for thread in threading.enumerate() if thread.name.startswith("fetch")]
 
 
-def test_each_request_gets_one_reply_over_exactly_the_allowed_connections(site, client, monitor):
+def test_each_request_gets_one_reply_over_exactly_the_allowed_connections(site, client, monitor, monkeypatch):
+    monkeypatch.setattr(pool_module, "_IDLE_SECONDS", 600)
+    site.routes["/robots.txt"] = Reply()
     together = threading.Barrier(4, timeout=PATIENCE)
     site.routes.update({f"/{n}": lambda _: (together.wait(), Reply(b"x"))[1] for n in range(40)})
     replies = queue.SimpleQueue()

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mirror_gui.errors import MirrorError
+from mirror_gui.links.addresses import resolve
 from mirror_gui.sync.listings import source
 from mirror_gui.sync.listings.castlist import read_castlist
 from mirror_gui.sync.listings.model import Entry, Listing, Template
@@ -183,3 +184,13 @@ def test_damage_gives_a_castlist_or_a_message_and_never_a_crash(at, length, inse
         assert read(data[:at] + inserted + data[at + length :]).entries
     except MirrorError as error:
         assert error.headline.startswith(f"The castlist at {ADDRESS}")
+
+
+@given(
+    st.sampled_from(
+        ["", "http://site.test", "https://SITE.test:443", "http://0x7f.1", "http://a:b", "http://"]
+    ),
+    st.lists(st.sampled_from(["/", "/a", "/B.html", ".", "..", "~", "%2e", "_"]), min_size=1).map("".join),
+)
+def test_the_short_cut_for_plain_addresses_agrees_with_the_url_parser(start, path):
+    assert source.Source("castlist", ADDRESS).web_address(start + path) == resolve(ADDRESS, start + path)

@@ -4,7 +4,7 @@ import re
 from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 
-_USUAL = re.compile(r"([1-9]\d{3}-\d\d-\d\d)[ T](\d\d:\d\d:\d\d)(?:\.0+)?(?:Z|\+00:00)?", re.ASCII)
+_USUAL = re.compile(r"[1-9]\d\d\d-\d\d-\d\d[ T]\d\d:\d\d:\d\d(?:\.0+)?(?:Z|\+00:00)?", re.ASCII)
 _NO_DATE = re.compile(r"null|none|nil|n/a|[-0 :.TZ/]*", re.IGNORECASE)
 _UNIX_TIME = re.compile(r"[0-9]{9,10}(\.[0-9]+)?|[0-9]{12,13}")
 _COMPACT = re.compile(r"((?:19|20)\d{6})(\d{4}|\d{6})")
@@ -16,8 +16,8 @@ _ZONE_HOURS = {"EST": -5, "EDT": -4, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7,
 
 def normal_date(written: str) -> str:
     """Such as "2026-04-27 16:05:03", in UTC if a zone was given. Empty when there is no date."""
-    if usual := _USUAL.fullmatch(written):
-        return f"{usual[1]} {usual[2]}"
+    if _USUAL.fullmatch(written):
+        return written[:19].replace("T", " ")
     return _unusual_date(" ".join(written.split()))
 
 

@@ -83,7 +83,7 @@ class _Reader:
         self._plain = _PlainNames()
         self._depth = 0
         self._record_depth = 0  # 0 outside a record
-        self._prefix = ""
+        self._record_tag = ""
         self._line = 0
         self._fields: Fields = {}
         self._text: list[str] = []
@@ -108,7 +108,7 @@ class _Reader:
             line = self.parser.CurrentLineNumber
             raise self._source.error(f"has an entry inside another entry on line {line}.")
         self._record_depth = self._depth
-        self._prefix = tag.rpartition(":")[0]
+        self._record_tag = tag
         self._line = self.parser.CurrentLineNumber
         self._fields = {plain[name]: value.strip() for name, value in attributes.items()}
 
@@ -116,7 +116,10 @@ class _Reader:
         if self._depth == self._record_depth:
             self._record_depth = 0
             self._receive(self._plain[tag], self._line, self._fields)
-        # Extensions have another prefix or lie deeper, so <image:loc> is not taken for <loc>.
-        elif self._depth == self._record_depth + 1 > 1 and tag.rpartition(":")[0] in (self._prefix, ""):
+        elif self._depth == self._record_depth + 1 > 1 and not self._is_extension(tag):
             self._fields.setdefault(self._plain[tag], "".join(self._text).strip())
         self._depth -= 1
+
+    def _is_extension(self, tag: str) -> bool:
+        """Such as <image:loc>, which must not be taken for <loc>."""
+        return ":" in tag and tag.rpartition(":")[0] != self._record_tag.rpartition(":")[0]

@@ -1,5 +1,6 @@
 """A castlist or sitemap as it arrived, and the words for whatever is wrong with it."""
 
+import re
 from typing import Literal
 
 from mirror_gui.errors import MirrorError
@@ -14,6 +15,8 @@ _TRY_AGAIN = "Sync again in a while. If it stays that way, tell whoever looks af
 _CHECK_ADDRESS = "Check the address by opening it in a browser."
 _MOST_LINES_NAMED = 5
 _MOST_QUOTED = 80
+# An address whose path no URL parser would alter: no odd character, dot segment or second leading slash.
+_PLAIN_ADDRESS = re.compile(r"(https?://[\w.:-]++|)((?:/[\w~-][\w~.-]*+)++/?)", re.ASCII)
 
 
 class Source:
@@ -23,6 +26,7 @@ class Source:
         self.title = f"The {noun} at {origin_of(address)}{path_of(address)}"  # a query may hold a token
         self.warnings: list[str] = []
         self.complete = True
+        self._origins: dict[str, str | None] = {}
         self._host_starts = ("www.", host_of(address) + "/")
 
     def text_from(self, data: bytes) -> str:
@@ -48,6 +52,12 @@ class Source:
 
     def web_address(self, written: str) -> str | None:
         """Absolute and without a fragment; None if it is no web address."""
+        if plain := _PLAIN_ADDRESS.fullmatch(written):  # parsing each one would take a third of the time
+            start, path = plain.groups()
+            if start not in self._origins:
+                self._origins[start] = resolve(self.address, start + "/")
+            origin = self._origins[start]
+            return origin and origin[:-1] + path
         if written.startswith(self._host_starts) and "/" in written:
             written = "//" + written
         url = resolve(self.address, written)
