@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from mirror_gui.errors import OfflineError, Remedy
+from mirror_gui.errors import OfflineError, Remedy, UnknownHostError
 from mirror_gui.sync.fetch import body, exchange, line
 from mirror_gui.sync.fetch.faults import describe, error_for
 from mirror_gui.sync.fetch.limits import Limits
@@ -223,7 +223,7 @@ def test_a_chain_of_redirects_is_bounded(site, make_client):
 def test_unreachable_hosts_are_told_apart(site, client):
     site.stop()
     assert client.fetch(Request(site.url)).fault is Fault.CONNECTION_REFUSED
-    assert client.fetch(Request("http://mistyped.test/")).fault is Fault.UNKNOWN_HOST
+    assert isinstance(error_for(client.fetch(Request("http://mistyped.test/"))), UnknownHostError)
 
 
 def test_no_network_is_an_offline_error(client, no_network):

@@ -1,6 +1,6 @@
 """Each fault in plain words: its cause, and what to do next."""
 
-from mirror_gui.errors import MirrorError, OfflineError, Remedy
+from mirror_gui.errors import MirrorError, OfflineError, Remedy, UnknownHostError
 from mirror_gui.links.addresses import host_of, origin_of, path_of
 from mirror_gui.sync.fetch.messages import Failed, Fault
 
@@ -105,6 +105,10 @@ _WORDS: dict[Fault, tuple[str, str, str]] = {
         _TELL,
     ),
 }
+_KINDS: dict[Fault, type[MirrorError]] = {
+    Fault.NO_NETWORK: OfflineError,
+    Fault.UNKNOWN_HOST: UnknownHostError,
+}
 _REMEDIES = {Fault.SIGN_IN: Remedy.SIGN_IN, Fault.ROBOTS: Remedy.IGNORE_ROBOTS}
 
 
@@ -118,7 +122,7 @@ def error_for(failed: Failed) -> MirrorError:
     """For an address that a run cannot do without. The query is left out, as it may hold a token."""
     _, headline, advice = _WORDS[failed.fault]
     url = failed.request.url
-    kind = OfflineError if failed.fault is Fault.NO_NETWORK else MirrorError
+    kind = _KINDS.get(failed.fault, MirrorError)
     return kind(
         headline.format(host=host_of(url), path=path_of(url)),
         advice,
