@@ -1,0 +1,131 @@
+"""Site folders: adding one, and keeping its shadow index current."""
+
+import threading
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from mirror_gui.app.core import App
+from mirror_gui.errors import UsageError
+from mirror_gui.links.addresses import host_of, origin_of, path_of, typed_address
+from mirror_gui.links.media import HTML, XHTML
+from mirror_gui.moves.folder.indexer import count_broken
+from mirror_gui.moves.folder.resolver import is_disk_path
+from mirror_gui.moves.folder.tree import INDEX_PAGES
+from mirror_gui.moves.memory import UNFINISHED, Memory
+from mirror_gui.moves.outside.watch import draft_change_notices
+from mirror_gui.moves.plan import Repair
+from mirror_gui.moves.workbench import Workbench
+from mirror_gui.progress import Monitor
+from mirror_gui.store.site import Site, Source
+
+# Within one process, a job waits for the watcher's refresh instead of being told that the site is busy.
+_turns: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
+
+
+@dataclass(frozen=True, slots=True)
+class IndexReport:
+    files: int
+    pages: int
+    read: int  # files that were read this time
+    changed: bool
+    broken_links: int
+    unreadable: tuple[str, ...]
+    noticed: tuple[Repair, ...]  # moved outside the app, and not yet repaired or dismissed
+    recovered: tuple[str, ...]  # what was done about an interrupted plan, in words
+    notices: int  # drafted for those who asked to hear of changes
+
+
+def add_site_folder(
+    app: App, folder: Path, address: str = "", aliases: Sequence[str] = (), name: str = ""
+) -> Site:
+    """Gives the site that the folder already is, if any. The index is built by `refresh_index`."""
+    folder = folder.expanduser().resolve()
+    if known := app.sites.at_folder(folder):
+        return _site_folder(known)
+    if not folder.is_dir():
+        advice = (
+            "Choose the folder that holds the site's pages. If it is on a drive or a share, connect that."
+        )
+        raise UsageError(f"There is no folder {folder}.", advice)
+    if app.home.resolve().is_relative_to(folder):
+        advice = "Choose the folder that holds only the site's pages."
+        raise UsageError(f"{folder} holds Site Mirror's own data.", advice)
+    name = app.sites.unique_name(name or folder.name or str(folder))
+    site = _served_at(
+        Site(app.sites.new_id(), name, Source.FOLDER, "", str(folder), interval_minutes=0), address, aliases
+    )
+    app.sites.add(site)
+    return site
+
+
+def set_addresses(app: App, site: Site, address: str, aliases: Sequence[str]) -> Site:
+    """Where the folder is served, and the other names of that host or paths to that folder."""
+    site = _served_at(_site_folder(site), address, aliases)
+    return app.sites.update(site.id, address=site.address, scope=site.scope)
+
+
+def refresh_index(app: App, site: Site, monitor: Monitor) -> IndexReport:
+    """Reads only the files that changed."""
+    with workbench(app, _site_folder(site), monitor) as (bench, recovered):
+        contents, refreshed = bench.look()
+        database = bench.store.database
+        query = "SELECT count(*) FROM nodes WHERE status = 'saved' AND media_type IN (?, ?)"
+        failed = database.execute("SELECT path FROM nodes WHERE status = 'saved' AND reason != ''")
+        return IndexReport(
+            files=len(contents.stamps),
+            pages=database.execute(query, (HTML, XHTML)).fetchone()[0],
+            read=refreshed.read,
+            changed=refreshed.changed,
+            broken_links=count_broken(database),
+            unreadable=tuple(sorted([*contents.unreadable, *(path for (path,) in failed)])),
+            noticed=tuple(bench.memory.noticed()),
+            recovered=tuple(recovered),
+            notices=draft_change_notices(bench.store.folder, site),
+        )
+
+
+@contextmanager
+def workbench(
+    app: App, site: Site, monitor: Monitor, to_write: bool = False
+) -> Iterator[tuple[Workbench, list[str]]]:
+    """Holds the site, after dealing with any interrupted plan; also gives what was done about that."""
+    turn = _turns[site.id]
+    while not turn.acquire(timeout=0.1):
+        monitor.report("Waiting for other work on this site")
+    with ExitStack() as held:
+        held.callback(turn.release)
+        memory = held.enter_context(Memory(app.site_folder(site)))
+        needs_copy = site.is_mirrored and (to_write or memory.plans(*UNFINISHED))
+        job = held.enter_context(app.job(site, monitor)) if needs_copy else None
+        store = job.store if job else held.enter_context(app.locked(site))
+        bench = Workbench(site, store, memory, monitor, app.clock, job)
+        recovered = []
+        if memory.plans(*UNFINISHED):
+            from mirror_gui.moves.applying.recovery import recover
+
+            recovered = recover(bench)
+        yield bench, recovered
+
+
+def _site_folder(site: Site) -> Site:
+    if site.is_mirrored:
+        headline = f"{site.folder} is the copy of “{site.name}”, not a site folder."
+        raise UsageError(headline, "Its links are indexed whenever it is synced.")
+    return site
+
+
+def _served_at(site: Site, address: str, aliases: Sequence[str]) -> Site:
+    origin = top = ""
+    if address.strip():
+        typed = typed_address(address)
+        folder, _, last = path_of(typed).rpartition("/")
+        origin = origin_of(typed)
+        top = origin + (folder if last.lower() in ("", *INDEX_PAGES) else f"{folder}/{last}") + "/"
+    names = [each.strip() for each in aliases if each.strip()]
+    hosts = (each if is_disk_path(each) else host_of(typed_address(each)) for each in names)
+    return replace(
+        site, address=top, scope=replace(site.scope, origin=origin, aliases=tuple(dict.fromkeys(hosts)))
+    )

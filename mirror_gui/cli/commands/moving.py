@@ -1,0 +1,190 @@
+"""move, delete, repair, publish, apply, undo and plans."""
+
+import argparse
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from mirror_gui.cli.frame import Commands, Result, iso_time, local_time
+from mirror_gui.errors import Outcome, UsageError
+from mirror_gui.progress import Monitor
+
+if TYPE_CHECKING:
+    from mirror_gui.app.core import App
+    from mirror_gui.moves.plan import Plan, Step
+    from mirror_gui.store.site import Site
+
+
+def register(commands: Commands) -> None:
+    parser = commands.add("move", _move, "plan to move or rename a file or folder, breaking no link")
+    parser.add_argument("site", metavar="SITE")
+    parser.add_argument("old", metavar="OLD", help="a path from the site's top folder")
+    parser.add_argument("new", metavar="NEW", help="its whole new path")
+    add_plan_options(parser)
+
+    parser = commands.add("delete", _delete, "plan to delete files or folders that nothing links to")
+    parser.add_argument("site", metavar="SITE")
+    parser.add_argument("paths", metavar="PATH", nargs="+")
+    add_plan_options(parser)
+
+    parser = commands.add("repair", _repair, "plan to mend links after a move made in a file manager")
+    parser.add_argument("site", metavar="SITE")
+    parser.add_argument("old", metavar="OLD", nargs="?", help="only for a move that was not noticed")
+    parser.add_argument("new", metavar="NEW", nargs="?")
+    parser.add_argument("--dismiss", action="store_true", help="forget the moves that were noticed")
+    add_plan_options(parser)
+
+    parser = commands.add("publish", _publish, "plan to make a site folder the same as a test folder")
+    parser.add_argument("test_folder", metavar="TEST_FOLDER", type=Path)
+    parser.add_argument("site", metavar="SITE", help="the production folder")
+    add_plan_options(parser)
+
+    parser = commands.add("apply", _apply, "carry out a saved plan")
+    parser.add_argument("file", metavar="FILE", type=Path)
+
+    parser = commands.add("undo", _undo, "take back the last applied plan")
+    parser.add_argument("site", metavar="SITE")
+    parser.add_argument(
+        "--move-back", action="store_true", help="if later edits are in the way, move back as a new plan"
+    )
+    commands.add("plans", _plans, "list the plans that were applied").add_argument("site", metavar="SITE")
+
+
+def add_plan_options(parser: argparse.ArgumentParser) -> None:
+    choice = parser.add_mutually_exclusive_group()
+    choice.add_argument("--apply", action="store_true", help="carry the plan out")
+    choice.add_argument("--save-plan", metavar="FILE", type=Path, help="add this to a plan file, for “apply”")
+    parser.add_argument("--review-page", metavar="FILE", type=Path, help="save the plan as one HTML page")
+    parser.add_argument("--all", action="store_true", help="list every edit, however many there are")
+    parser.add_argument("--override-locks", action="store_true", help="change permanent addresses too")
+
+
+def run_steps(
+    app: "App", site: "Site", steps: "list[Step]", arguments: argparse.Namespace, monitor: Monitor
+) -> Result:
+    """Plans the steps, then does what the options of `add_plan_options` ask."""
+    from mirror_gui.app import moving
+
+    if arguments.save_plan:
+        plan = moving.extend_plan(app, site, arguments.save_plan, steps, monitor, arguments.override_locks)
+    else:
+        plan = moving.make_plan(app, site, steps, monitor, arguments.override_locks)
+    return act_on_plan(app, site, plan, arguments, monitor)
+
+
+def act_on_plan(
+    app: "App", site: "Site", plan: "Plan", arguments: argparse.Namespace, monitor: Monitor
+) -> Result:
+    from mirror_gui.app import moving
+    from mirror_gui.cli import plans
+
+    notes = []
+    if arguments.review_page:
+        moving.save_review_page(site, plan, arguments.review_page)
+        notes.append(f"The plan is saved for review in {arguments.review_page}.")
+    if arguments.apply and plan.can_apply:
+        result = plans.applied_result(moving.apply_plan(app, site, plan, monitor), site, arguments)
+    else:
+        if arguments.save_plan and plan.can_apply:
+            moving.save_plan(site, plan, arguments.save_plan)
+            notes.append(f"Saved in {arguments.save_plan}. “mirror-cli apply” carries it out.")
+        elif plan.can_apply:
+            notes.append("Nothing was changed. Add --apply to carry this out.")
+        result = plans.plan_result(plan, site, arguments)
+    return replace(result, lines=result.lines + notes)
+
+
+def _move(app: "App", arguments: argparse.Namespace, monitor: Monitor) -> Result:
+    from mirror_gui.moves.plan import Move
+
+    site = app.sites.find(arguments.site)
+    return run_steps(app, site, [Move(arguments.old, arguments.new)], arguments, monitor)
+
+
+def _delete(app: "App", arguments: argparse.Namespace, monitor: Monitor) -> Result:
+    from mirror_gui.moves.plan import Delete
+
+    return run_steps(app, app.sites.find(arguments.site), [*map(Delete, arguments.paths)], arguments, monitor)
+
+
+def _publish(app: "App", arguments: argparse.Namespace, monitor: Monitor) -> Result:
+    from mirror_gui.moves.plan import Publish
+
+    step = Publish(str(arguments.test_folder.expanduser().resolve()))
+    return run_steps(app, app.sites.find(arguments.site), [step], arguments, monitor)
+
+
+def _repair(app: "App", arguments: argparse.Namespace, monitor: Monitor) -> Result:
+    from mirror_gui.app import folders, moving
+    from mirror_gui.moves.plan import Repair
+
+    site = app.sites.find(arguments.site)
+    if arguments.old is not None and arguments.new is None:
+        raise UsageError("The new path is missing.", "Give both OLD and NEW, or neither.")
+    if arguments.old is not None:
+        return run_steps(app, site, [Repair(arguments.old, arguments.new)], arguments, monitor)
+    noticed = folders.refresh_index(app, site, monitor).noticed
+    if arguments.dismiss:
+        moving.dismiss_noticed(app, site)
+        return Result({"dismissed": len(noticed)}, ["The moves that were noticed are forgotten."])
+    if not noticed:
+        return Result(
+            {"plan": None, "applied": False}, ["No move made outside Site Mirror has been noticed."]
+        )
+    return run_steps(app, site, [*noticed], arguments, monitor)
+
+
+def _apply(app: "App", arguments: argparse.Namespace, monitor: Monitor) -> Result:
+    from mirror_gui.app import moving
+    from mirror_gui.cli import plans
+
+    site, plan = moving.open_plan(app, arguments.file, monitor)
+    if not plan.can_apply:
+        return plans.plan_result(plan, site, arguments)
+    return plans.applied_result(moving.apply_plan(app, site, plan, monitor), site, arguments)
+
+
+def _undo(app: "App", arguments: argparse.Namespace, monitor: Monitor) -> Result:
+    from mirror_gui.app import moving
+    from mirror_gui.cli import plans
+    from mirror_gui.moves.plan import named
+
+    site = app.sites.find(arguments.site)
+    undone = moving.undo_plan(app, site, monitor)
+    data = {"undone": undone.is_done, "id": undone.past.id, "in_the_way": undone.in_the_way}
+    if undone.is_done:
+        lines = [f"Undone: {step}" for step in undone.past.steps] + plans.notice_lines(undone.notices)
+        return Result(data | {"notices": undone.notices}, lines)
+    back = undone.move_back
+    if back and back.can_apply and arguments.move_back:
+        result = plans.applied_result(moving.apply_plan(app, site, back, monitor), site, arguments)
+        return replace(result, data=data | result.data)
+    lines = [f"Not undone, since this has changed in the meantime: {named(undone.in_the_way)}."]
+    if back:
+        offer = plans.plan_result(back, site, arguments)
+        data |= offer.data
+        lines += ["Moving back as a new plan keeps those changes:", *offer.lines]
+        lines += ["Add --move-back to carry this out."] * back.can_apply
+    return Result(data, lines, Outcome.FAILED)
+
+
+def _plans(app: "App", arguments: argparse.Namespace, monitor: Monitor) -> Result:
+    from mirror_gui.app import moving
+    from mirror_gui.moves.plan_file import step_to_json
+
+    past = moving.past_plans(app, app.sites.find(arguments.site))
+    data = [
+        {
+            "id": each.id,
+            "time": iso_time(each.time),
+            "steps": [step_to_json(step) for step in each.steps],
+            "summary": each.summary,
+            "undone": each.is_undone,
+        }
+        for each in past
+    ]
+    lines = [
+        f"{local_time(each.time)}  {'; '.join(map(str, each.steps))}{' (undone)' * each.is_undone}"
+        for each in past
+    ]
+    return Result({"plans": data}, lines or ["No plan has been applied."])

@@ -1,0 +1,1 @@
+"""Carrying out a plan under a journal, and taking it back."""

@@ -1,0 +1,81 @@
+"""The files and folders of a site, and which of them a path leads to."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from mirror_gui.links.names import fold
+
+# What Apache, nginx and IIS serve for a folder, in order of preference.
+INDEX_PAGES = (
+    *(f"index.{extension}" for extension in ("html", "htm", "shtml", "xhtml", "php", "asp", "aspx")),
+    *(f"default.{extension}" for extension in ("htm", "html", "asp", "aspx")),
+    *(f"index.{extension}" for extension in ("jsp", "cfm")),
+)
+
+
+def parent_of(path: str) -> str:
+    return path.rpartition("/")[0]
+
+
+def name_of(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
+def ancestors_of(path: str) -> Iterator[str]:
+    """Nearest first, without the top folder."""
+    while path := parent_of(path):
+        yield path
+
+
+def is_within(path: str, folder: str) -> bool:
+    """True for the folder itself too."""
+    return path == folder or path.startswith(folder + "/")
+
+
+class Found(NamedTuple):
+    path: str  # the file or folder that was named, as the disk spells it
+    file: str | None  # what a reader gets; None for a folder with no index page
+    wrong_case: bool  # it works on Windows, and not on most other servers
+
+
+class Tree:
+    """Paths are relative to the site's top and separated by "/". The top folder is ""."""
+
+    def __init__(self, files: Iterable[str], folders: Iterable[str] = ()) -> None:
+        self.files = frozenset(files)
+        named = {parent_of(file) for file in self.files}.union(folders)
+        self.folders = frozenset(named.union([""], *map(ancestors_of, named)))
+
+    def __contains__(self, path: str) -> bool:
+        return path in self.files or path in self.folders
+
+    def spelling(self, path: str) -> str | None:
+        """How the disk spells this file or folder, if letter case is ignored."""
+        return path if path in self else self._by_folded.get(fold(path))
+
+    def find(self, path: str) -> Found | None:
+        if path in self.files:
+            return Found(path, path, False)
+        named = path.removesuffix("/")
+        real = self.spelling(named)
+        if real is None:
+            return None
+        if real in self.folders:
+            return Found(real, self.index_page(real), real != named)
+        return Found(real, real, True) if named == path else None
+
+    def index_page(self, folder: str) -> str | None:
+        for name in INDEX_PAGES:
+            path = f"{folder}/{name}" if folder else name
+            real = self.spelling(path)
+            if real is not None and real in self.files and parent_of(real) == folder:
+                return real
+        return None
+
+    def files_within(self, path: str) -> list[str]:
+        return sorted(file for file in self.files if is_within(file, path))
+
+    @cached_property
+    def _by_folded(self) -> dict[str, str]:
+        return {fold(path): path for path in sorted(self.files | self.folders)}

@@ -1,0 +1,1 @@
+"""Working out every consequence of a plan, with nothing changed."""

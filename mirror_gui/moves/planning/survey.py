@@ -1,0 +1,155 @@
+"""What a rearrangement means for one file, from one reading of it."""
+
+import hashlib
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from mirror_gui.links import charsets
+from mirror_gui.links.media import extension_of, has_links
+from mirror_gui.links.scanner import Kind, Link, Scan, escape, scan
+from mirror_gui.moves.folder.reading import as_address, folder_part, pages_showing
+from mirror_gui.moves.folder.resolver import head_of
+from mirror_gui.moves.plan import BrokenLink, Edit, Mention
+from mirror_gui.moves.planning.mentions import MentionFinder, context_of
+from mirror_gui.moves.planning.relinking import Relinker, Verdict
+
+_FILE_KEYWORD = re.compile(rb"""file(?=\s*=\s*["']\Z)""", re.IGNORECASE)
+
+Bases = Sequence[tuple[str, str]]  # what links start from, before and after, for each page that shows them
+
+
+class Visit(NamedTuple):
+    path: str
+    file: str  # on the disk
+    media_type: str
+    may_change: bool  # by the shadow index; other files are only searched for mentions
+    includers: tuple[str, ...] = ()
+
+
+class Finding(NamedTuple):
+    digest: str = ""  # of a file that has edits
+    edits: tuple[Edit, ...] = ()
+    breaks: tuple[BrokenLink, ...] = ()
+    mentions: tuple[Mention, ...] = ()
+    unread: bool = False
+
+
+class Surveyor:
+    def __init__(self, relinker: Relinker, is_copy: bool) -> None:
+        self._relinker = relinker
+        self._mentions = MentionFinder(relinker.resolver, relinker.change)
+        self._is_copy = is_copy
+
+    def __call__(self, visit: Visit) -> Finding:
+        try:
+            data = Path(visit.file).read_bytes()
+        except OSError:
+            return Finding(unread=True)
+        if not has_links(visit.media_type):
+            if charsets.is_wide(marked := charsets.marked_encoding(data)):
+                data = charsets.decode(data, marked).encode(errors="replace")
+            if b"\0" in data[:4096]:
+                return Finding(unread=True)
+        suspects = self._mentions.suspects(visit.path, data)
+        if not (suspects or visit.may_change):
+            return Finding()
+        found = scan(data, visit.media_type, server_code=not self._is_copy)
+        links = sorted([*found.links, found.base]) if found.base else found.links
+        changes = list(self._changes(visit, data, found, links)) if visit.may_change else []
+        edits, breaks = _describe(visit.path, data, found.encoding, changes)
+        spans = [(link.start, link.end) for link in links if not self._is_computed(link)]
+        mentions = self._mentions.mentions(visit.path, data, suspects, spans, found.encoding)
+        return Finding(hashlib.sha256(data).hexdigest() if edits else "", edits, breaks, mentions)
+
+    def _is_computed(self, link: Link) -> bool:
+        """Such a link is never rewritten, so an old path in it is reported like one in a script."""
+        text = link.text
+        is_suspect = "<" in text or "{" in text or text[:11].lower() == "javascript:"
+        return is_suspect and self._relinker.resolver.aim("", text) is None
+
+    def _changes(
+        self, visit: Visit, data: bytes, found: Scan, links: Sequence[Link]
+    ) -> Iterator[tuple[Link, str | Verdict]]:
+        change, resolver, relink = self._relinker.change, self._relinker.resolver, self._relinker.relink
+        pages = [(page, change.place_of(page)) for page in pages_showing(visit.path, data, visit.includers)]
+        own = (visit.path, change.place_of(visit.path) or "")
+        places = [(old, new) for old, new in pages if new is not None] or [own]
+        new_base = ""
+        if found.base:
+            new_base = self._relinker.rebase(found.base.text, *places[0])
+            places = [
+                (resolver.base_of(old, found.base.text), resolver.base_of(new, new_base))
+                for old, new in places
+            ]
+        bases = sorted({(folder_part(old), folder_part(new)) for old, new in places})
+        known: dict[str, str | Verdict] = {}
+        for link in links:
+            text, new = link.text, known.get(link.text)
+            if link is found.base:
+                new = new_base
+            elif link.kind is not Kind.PLAIN and link.is_include:
+                new = text if self._is_copy else self._new_include(link, *own)
+            elif new is None:
+                new = known[text] = relink(text, *bases[0]) if len(bases) == 1 else self._agreed(text, bases)
+            if new != text:
+                yield link, new
+
+    def _new_include(self, link: Link, old_path: str, new_path: str) -> str | Verdict:
+        written = as_address(link)
+        new = self._relinker.relink(written, folder_part(old_path), folder_part(new_path))
+        if new == written:
+            return link.text
+        return unquote(new) if link.kind is Kind.INCLUDE_FILE and isinstance(new, str) else new
+
+    def _agreed(self, text: str, bases: Bases) -> str | Verdict:
+        """One link serves several pages. It must go on working for each page that it works for now."""
+        aims = ((self._relinker.resolver.aim(old, text), old, new) for old, new in bases)
+        before = self._relinker.change.before
+        working = [
+            (old, new) for aim, old, new in aims if aim and (aim.path is None or before.find(aim.path))
+        ]
+        wanted = {self._relinker.relink(text, old, new) for old, new in working}
+        return Verdict.BREAKS if len(wanted) > 1 else next(iter(wanted), text)
+
+
+def _describe(
+    path: str, data: bytes, encoding: str, changes: Sequence[tuple[Link, str | Verdict]]
+) -> tuple[tuple[Edit, ...], tuple[BrokenLink, ...]]:
+    edits, breaks = [], []
+    line, counted_to = 1, 0
+    newline = charsets.encode("\n" if b"\n" in data else "\r", encoding)
+    for link, new in changes:
+        line, counted_to = line + data.count(newline, counted_to, link.start), link.start
+        if isinstance(new, Verdict):
+            breaks.append(BrokenLink(path, line, link.text))
+            continue
+        start, end, replacement = _replacement(data, link, new, encoding)
+        if link.kind is Kind.INCLUDE_FILE and new.startswith("..") and not link.text.startswith(".."):
+            start, replacement = _as_virtual(path, data, link, new) or (start, replacement)
+        around = context_of(data, link.start, link.end, encoding)
+        edits.append(Edit(start, end, replacement, line, link.text, new, *around))
+    return tuple(edits), tuple(breaks)
+
+
+def _replacement(data: bytes, link: Link, new: str, encoding: str) -> tuple[int, int, bytes]:
+    """Leaves the bytes of the query and the fragment alone, however they are escaped."""
+    if link.kind is Kind.INCLUDE_FILE:
+        return link.start, link.end, charsets.encode(new, encoding, "replace")
+    old_head, new_head = head_of(link.text), head_of(new)
+    if link.text[len(old_head) :] == new[len(new_head) :] and "&" not in old_head:
+        written = charsets.encode(old_head, encoding, "replace")
+        if data.startswith(written, link.start):
+            return link.start, link.start + len(written), escape(link, new_head, encoding)
+    return link.start, link.end, escape(link, new, encoding)
+
+
+def _as_virtual(path: str, data: bytes, link: Link, new: str) -> tuple[int, bytes] | None:
+    """Apache refuses ".." in an include by file, and accepts it in one by address. ASP is the reverse."""
+    keyword = _FILE_KEYWORD.search(data, max(0, link.start - 40), link.start)
+    if keyword is None or extension_of(path) in ("asp", "aspx"):
+        return None
+    address = as_address(link._replace(text=new)).encode()
+    return keyword.start(), b"virtual" + data[keyword.end() : link.start] + address
