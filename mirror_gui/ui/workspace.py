@@ -1,0 +1,197 @@
+"""What every screen is given: the app, background work, and signals about what changed."""
+
+import threading
+from collections import deque
+from collections.abc import Callable, Collection
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from PySide6.QtCore import QObject, QUrl, Signal
+from PySide6.QtGui import QDesktopServices
+from PySide6.QtWidgets import QWidget
+from shiboken6 import isValid
+
+from mirror_gui.app.core import App
+from mirror_gui.app.status import status_of
+from mirror_gui.errors import Cancelled, MirrorError, Remedy
+from mirror_gui.progress import Monitor
+from mirror_gui.store.site import Site
+from mirror_gui.ui.tasks import Task
+from mirror_gui.ui.widgets import show_error
+
+if TYPE_CHECKING:
+    from mirror_gui.sync.report import Report
+
+T = TypeVar("T")
+OnError = Callable[[Exception], object]
+QUERY_THREADS = 4
+
+__all__ = ["Task", "Workspace"]
+
+
+@dataclass(frozen=True)
+class _Order:
+    owner: QObject
+    key: str  # For a job, the id of its site.
+    on_result: Callable[[Any], object] | None
+    on_error: OnError | None
+
+
+class Workspace(QObject):
+    """Callbacks run on the GUI thread. Work that was cancelled calls neither of them."""
+
+    site_changed = Signal(str)
+    sites_changed = Signal()
+    busy_changed = Signal(str)
+    navigate = Signal(str, str)  # A tab's name, and the file to select there.
+    settings_wanted = Signal(str)
+    remedy_wanted = Signal(str, object)
+    synced = Signal(str, object)  # A site's id, and the Task of a sync that has ended in any way.
+
+    def __init__(self, app: App) -> None:
+        super().__init__()
+        self.app = app
+        self.window: QWidget | None = None  # The parent of error dialogs.
+        self._pool = ThreadPoolExecutor(QUERY_THREADS, "query")
+        self._queries: dict[Task, _Order] = {}
+        self._orders: dict[Task, _Order] = {}
+        self._jobs: dict[str, deque[Task]] = {}  # The first of each site is running.
+
+    def query(
+        self,
+        owner: QObject,
+        work: Callable[[Monitor], T],
+        on_result: Callable[[T], object],
+        on_error: OnError | None = None,
+        key: str = "",
+    ) -> Task:
+        """Work that never waits for a sync. It replaces the owner's earlier query with the same key."""
+        self.drop_query(owner, key)
+        task = Task("", work)
+        self._queries[task] = _Order(owner, key, on_result, on_error)
+        task.ended.connect(self._query_ended)
+        self._pool.submit(task.run)
+        return task
+
+    def drop_query(self, owner: QObject, key: str | None = None) -> None:
+        """Cancel the owner's query with this key, or all of its queries."""
+        for task, order in self._queries.items():
+            if order.owner is owner and key in (None, order.key):
+                task.cancel()
+
+    def start(
+        self,
+        site: Site,
+        label: str,
+        work: Callable[[Monitor], T],
+        on_result: Callable[[T], object] | None = None,
+        on_error: OnError | None = None,
+    ) -> Task:
+        """A long or writing job. It waits for the site's earlier jobs, and shows in the header."""
+        task = Task(label, work)
+        self._orders[task] = _Order(self, site.id, on_result, on_error)
+        task.ended.connect(self._job_ended)
+        queue = self._jobs.setdefault(site.id, deque())
+        queue.append(task)
+        if len(queue) == 1:
+            _run_on_own_thread(task)
+            self.busy_changed.emit(site.id)
+        return task
+
+    def is_busy(self, site: Site) -> bool:
+        return site.id in self._jobs
+
+    def running(self, site: Site) -> Task | None:
+        return self._jobs[site.id][0] if site.id in self._jobs else None
+
+    def is_idle(self) -> bool:
+        return not (self._jobs or self._queries)
+
+    def cancel(self, site: Site) -> None:
+        for task in self._jobs.get(site.id, ()):
+            task.cancel()
+
+    def cancel_all(self) -> None:
+        for task in (*self._queries, *self._orders):
+            task.cancel()
+
+    def sync(self, site: Site, allowed: Collection[Remedy] = (), *, automatic: bool = False) -> Task:
+        """Thorough when the user asks for it. How it went is in the site's status afterwards."""
+        app = self.app
+
+        def work(monitor: Monitor) -> "Report":
+            from mirror_gui.app.syncing import is_thorough_due, sync_site
+
+            current = app.sites.get(site.id)
+            return sync_site(app, current, monitor, not automatic or is_thorough_due(app, current), allowed)
+
+        def failed(error: Exception) -> None:
+            in_header = isinstance(error, MirrorError) and error.headline == status_of(app, site).headline
+            if not (automatic or in_header):
+                self.show_error(error)
+
+        task = self.start(site, self.tr("Syncing"), work, on_error=failed)
+        task.finished.connect(lambda: self.synced.emit(site.id, task))
+        return task
+
+    def check(self, site: Site) -> Task:
+        def work(monitor: Monitor) -> "Report":
+            from mirror_gui.app.syncing import check_site
+
+            return check_site(self.app, self.app.sites.get(site.id), monitor, thorough=True)
+
+        return self.start(site, self.tr("Checking for changes"), work)
+
+    def open_path(self, path: Path | str) -> None:
+        self._open(QUrl.fromLocalFile(str(path)), str(path))
+
+    def open_url(self, url: str) -> None:
+        self._open(QUrl(url), url)
+
+    def show_error(self, error: Exception) -> None:
+        show_error(self.window if self.window and self.window.isVisible() else None, error)
+
+    def _open(self, url: QUrl, shown: str) -> None:
+        if not QDesktopServices.openUrl(url):
+            headline = self.tr("No program on this computer would open {what}.").format(what=shown)
+            self.show_error(MirrorError(headline, self.tr("Open it yourself in a browser or file manager.")))
+
+    def _query_ended(self, task: Task) -> None:
+        order = self._queries.pop(task)
+        if not task.is_cancelled and isValid(order.owner):
+            self._answer(task, order)
+        task.finished.emit()
+
+    def _job_ended(self, task: Task) -> None:
+        order = self._orders.pop(task)
+        queue = self._jobs[order.key]
+        queue.popleft()
+        if queue:
+            _run_on_own_thread(queue[0])
+        else:
+            del self._jobs[order.key]
+        try:
+            self._answer(task, order)
+        finally:
+            task.finished.emit()
+            self.busy_changed.emit(order.key)
+            self.site_changed.emit(order.key)
+
+    def _answer(self, task: Task, order: _Order) -> None:
+        if isinstance(task.error, Cancelled):
+            return
+        if task.error is not None:
+            (order.on_error if _is_alive(order.on_error) and order.on_error else self.show_error)(task.error)
+        elif order.on_result and _is_alive(order.on_result):
+            order.on_result(task.result)
+
+
+def _is_alive(callback: object) -> bool:
+    """False for a method of a dialog that was closed while its job ran."""
+    return bool(isValid(getattr(callback, "__self__", None)))
+
+
+def _run_on_own_thread(task: Task) -> None:
+    threading.Thread(target=task.run, name="job", daemon=True).start()
