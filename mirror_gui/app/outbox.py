@@ -49,10 +49,15 @@ def outbox(app: App, site: Site, *, with_gone: bool = False) -> list[Letter]:
     return _letters(app, site, box.all() if with_gone else box.waiting())
 
 
+def chosen_notices(app: App, site: Site, ids: Iterable[int] | None) -> list[Letter]:
+    """Here and below, None chooses all that wait."""
+    return _letters(app, site, Outbox(app.site_folder(site)).chosen(ids))
+
+
 def save_notices(
     app: App, site: Site, ids: Iterable[int] | None, monitor: Monitor, *, folder: Path | None = None
 ) -> list[Letter]:
-    """Writes an .eml for each, for the caller to open in the user's mail program. None: all that wait."""
+    """Writes an .eml for each, for the caller to open in the user's mail program."""
     box, settings = Outbox(app.site_folder(site)), mail_settings(app)
     folder = folder or app.site_folder(site) / "notices"
     writer = ExportWriter(app.site_folder(site), monitor)

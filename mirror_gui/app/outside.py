@@ -5,16 +5,17 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mirror_gui.app.core import App
+from mirror_gui.app.moving import make_plan
 from mirror_gui.app.reports import viewing
 from mirror_gui.errors import UsageError
 from mirror_gui.links.addresses import address_key
 from mirror_gui.moves.outside.csv_import import HEADER, BadRow, read_csv
 from mirror_gui.moves.outside.entries import checked_links
-from mirror_gui.moves.outside.notice_xml import IncomingNotice, read_notice
+from mirror_gui.moves.outside.notice_xml import IncomingNotice, read_notice, steps_for
 from mirror_gui.moves.outside.register import OutsideLink, Register
 from mirror_gui.moves.outside.shadow_import import is_shadow_record, read_shadow_record, read_shadow_web
 from mirror_gui.moves.outside.watch import draft_change_notices
-from mirror_gui.moves.plan import Plan, Retarget
+from mirror_gui.moves.plan import Plan
 from mirror_gui.moves.reports.spreadsheet import csv_bytes
 from mirror_gui.moves.reports.writing import Export, ExportWriter
 from mirror_gui.progress import Monitor
@@ -87,8 +88,6 @@ def export_outside_links(
 
 def plan_from_notice(app: App, site: Site, file: Path, monitor: Monitor) -> NoticePlan:
     """`file` is the XML of another site's notice, or the .eml that carries it. Nothing is changed."""
-    from mirror_gui.app.plans import make_plan
-
     notice = read_notice(_read(file), file.name)
     if site.is_mirrored:
         advice = "Pass the notice on to whoever looks after the website."
@@ -98,7 +97,8 @@ def plan_from_notice(app: App, site: Site, file: Path, monitor: Monitor) -> Noti
             raise UsageError(
                 f"The notice speaks of this site's own page {own}.", "Use it on a site that links here."
             )
-    plan = make_plan(app, site, [Retarget(old, new) for old, new in notice.moves], monitor)
+    steps = steps_for(notice)
+    plan = make_plan(app, site, steps, monitor) if steps else Plan(site.id, ())
     with app.reading(site) as store:
         index = ShadowIndex(store.database)
         dead = {

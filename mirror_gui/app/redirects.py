@@ -43,7 +43,8 @@ def export_forwarding_pages(
         raise UsageError("The copy already has forwarding pages of its own.", "Choose another folder.")
     redirects, public = _redirects(app, site)
     pages, left_out = forwarding_pages(redirects, public)
-    ExportWriter(app.site_folder(site), monitor, overwrite).write("forwarding pages", folder, pages)
+    writer = ExportWriter(app.site_folder(site), monitor, overwrite, is_forwarding_page)
+    writer.write("forwarding pages", folder, pages)
     advice = "" if into_site else "Copy what is in this folder to the top of the site."
     return Export(folder, len(pages), len(pages), _notes(site, advice, [*redirects.left_out, *left_out]))
 

@@ -10,6 +10,7 @@ from lxml import etree
 from mirror_gui.errors import UsageError
 from mirror_gui.links.addresses import host_of, is_web, resolve, split_fragment
 from mirror_gui.moves.outside.outbox import News, Notice
+from mirror_gui.moves.plan import Retarget
 from mirror_gui.moves.reports.public_site import is_index_page
 
 FORMAT = "1"
@@ -73,6 +74,21 @@ def read_notice(data: bytes, name: str) -> IncomingNotice:
         tuple(_address(each, "address", name) for each in top if each.tag in ("changed", "restored")),
         tuple(warnings),
     )
+
+
+def steps_for(notice: IncomingNotice) -> list[Retarget]:
+    """A notice's moves happened all at once, but steps follow one another: each address is cleared first."""
+    pending = dict(notice.moves)
+    steps = []
+    while pending:
+        ready = [old for old, new in pending.items() if new not in pending]
+        steps += [Retarget(old, pending.pop(old)) for old in ready]
+        if not ready:  # pages traded places
+            old = next(iter(pending))
+            aside = f"{old}-while-moving"
+            steps.append(Retarget(old, aside))
+            pending[aside] = pending.pop(old)
+    return steps
 
 
 def _top_element(data: bytes, name: str) -> etree._Element:

@@ -74,6 +74,8 @@ def _record(
         return 0
     with SiteStore(site_folder) as store:
         public = PublicSite(site, ShadowIndex(store.database))
+    # Undoing a repair puts links back, but not the files that someone moved by hand.
+    moved = {old: new for old, new in moved.items() if new in public.files}
     with transaction(site_folder) as database:
         if database.execute("SELECT applied FROM plans WHERE id = ?", (plan_id,)).fetchone() != (applied,):
             database.execute("INSERT OR REPLACE INTO plans VALUES (?, ?)", (plan_id, applied))

@@ -1,6 +1,7 @@
 """Small pages that send a visitor on, for servers that take no rules."""
 
 import html
+import re
 from pathlib import Path
 
 from mirror_gui.links.media import is_page, media_type_for
@@ -9,27 +10,29 @@ from mirror_gui.moves.folder.tree import Tree, ancestors_of
 from mirror_gui.moves.redirects.rules import LeftOut, Redirects
 from mirror_gui.moves.reports.public_site import PublicSite
 
-_MARK = '<meta name="generator" content="Site Mirror forwarding page"/>'
 # Well-formed XML too, for an old path that ends in .xhtml. The script keeps the query and fragment.
-_PAGE = f"""<!DOCTYPE html>
+_PAGE = """<!DOCTYPE html>
 <html xmlns="http://www.w3.org/1999/xhtml" lang="en">
 <head>
 <meta charset="utf-8"/>
-{_MARK}
+<meta name="generator" content="Site Mirror"/>
 <title>This page has moved</title>
-<link rel="canonical" href="{{link}}"/>
+<link rel="canonical" href="{link}"/>
 <script>location.replace(document.querySelector("link").href + location.search + location.hash)</script>
-<meta http-equiv="refresh" content="1; url={{link}}"/>
+<meta http-equiv="refresh" content="1; url={link}"/>
 </head>
-<body><p>This page has moved to <a href="{{link}}">{{path}}</a>.</p></body>
+<body><p>This page has moved to <a href="{link}">{path}</a>.</p></body>
 </html>
 """
+_ANY_PAGE = re.compile('[^"<>]*'.join(map(re.escape, re.split(r"\{\w+\}", _PAGE))).encode())
+_LONGEST_PAGE = 16_384
 
 
 def is_forwarding_page(file: Path) -> bool:
+    """True wherever it leads, since a later plan rewrites its links. False once a person has edited it."""
     try:
         with file.open("rb") as stream:
-            return _MARK.encode() in stream.read(512)
+            return _ANY_PAGE.fullmatch(stream.read(_LONGEST_PAGE)) is not None
     except OSError:
         return False
 

@@ -12,6 +12,7 @@ from mirror_gui.store.content import ContentLost
 from mirror_gui.store.nodes import Node, NodeTable, Status
 from mirror_gui.store.site import Site
 from mirror_gui.store.site_store import SiteStore
+from mirror_gui.sync.fetch.faults import describe
 from mirror_gui.sync.fetch.messages import Fault
 from mirror_gui.sync.redirects import chain_from
 from mirror_gui.sync.rules import Rulebook
@@ -78,6 +79,11 @@ class CopyReader(Reader):
         return Rulebook(self._site.scope, self._site.rules)
 
 
+def _cause(node: Node) -> str:
+    cause = describe(Fault(node.reason))[0] if node.reason in set(Fault) else "It could not be fetched"
+    return cause.rstrip(".") + "."
+
+
 def _lead_of(start: Node, nodes: NodeTable, by_folded: dict[str, str]) -> Lead:
     *passed, node = chain_from(start, nodes)
     stops = [each.address for each in passed if each.status is Status.REDIRECT]
@@ -90,10 +96,10 @@ def _lead_of(start: Node, nodes: NodeTable, by_folded: dict[str, str]) -> Lead:
         return Lead(Condition.EXISTS, node.path, "", chain)
     if node.status is Status.MISSING:
         twin = by_folded.get(fold(node.key))
-        detail = f"It differs from {twin} only in letter case." if twin else "The site has no such file."
+        detail = f"It differs from {twin} only in letter case." if twin else _cause(node)
         return Lead(Condition.MISSING, node.address, detail, chain)
     if node.status is Status.FAILED:
-        return Lead(Condition.NOT_CHECKED, node.address, "It could not be fetched at the last sync.", chain)
+        return Lead(Condition.NOT_CHECKED, node.address, _cause(node), chain)
     return Lead(
         Condition.OUTSIDE if node.status is Status.OUTSIDE else Condition.NOT_COPIED, node.address, "", chain
     )

@@ -5,11 +5,11 @@ from functools import partial
 from typing import NamedTuple
 
 from mirror_gui.links.media import has_links
+from mirror_gui.moves.batches import work_through
 from mirror_gui.moves.outside.register import OutsideLink, Register
 from mirror_gui.moves.reports.public_site import PublicSite
 from mirror_gui.moves.reports.readers import Condition, Reader, Unreadable
 from mirror_gui.moves.reports.report import reader_for
-from mirror_gui.moves.workers import work_through
 from mirror_gui.progress import Monitor
 from mirror_gui.store.shadow_index import ShadowIndex
 from mirror_gui.store.site_store import SiteStore

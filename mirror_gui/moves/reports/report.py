@@ -5,6 +5,7 @@ from functools import partial
 from urllib.parse import unquote
 
 from mirror_gui.links.media import has_links
+from mirror_gui.moves.batches import work_through
 from mirror_gui.moves.reports.chains import redirect_findings
 from mirror_gui.moves.reports.copy_reader import CopyReader
 from mirror_gui.moves.reports.examining import Examined, examine, missing_anchors
@@ -13,14 +14,13 @@ from mirror_gui.moves.reports.folder_reader import FolderReader
 from mirror_gui.moves.reports.orphans import orphans
 from mirror_gui.moves.reports.public_site import PublicSite
 from mirror_gui.moves.reports.readers import Reader
-from mirror_gui.moves.workers import work_through
 from mirror_gui.progress import Monitor
 from mirror_gui.store.shadow_index import ShadowIndex
 from mirror_gui.store.site_store import SiteStore
 
 
 def reader_for(public: PublicSite, store: SiteStore) -> Reader:
-    return CopyReader(public.site, store) if public.site.is_mirrored else FolderReader(public)
+    return CopyReader(public.site, store) if public.site.is_mirrored else FolderReader(public, store)
 
 
 def build_report(

@@ -3,7 +3,7 @@
 import hashlib
 import os
 import sqlite3
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -28,9 +28,19 @@ class Export:
 
 
 class ExportWriter:
-    """`overwrite` is the user's word that files of other origin may be replaced."""
+    """`overwrite` is the user's word that files of other origin may be replaced.
 
-    def __init__(self, site_folder: Path, monitor: Monitor, overwrite: bool = False) -> None:
+    `recognises` knows a file of ours by its content, where the record of what was written does not.
+    """
+
+    def __init__(
+        self,
+        site_folder: Path,
+        monitor: Monitor,
+        overwrite: bool = False,
+        recognises: Callable[[Path], bool] = lambda _: False,
+    ) -> None:
+        self._recognises = recognises
         self._record = site_folder / "exports.db"
         self._monitor = monitor
         self._overwrite = overwrite
@@ -83,6 +93,7 @@ class ExportWriter:
                 same.add(file)
             elif present and not database.execute(query, (os.fsencode(file), present)).fetchone():
                 foreign.append(file)
+        foreign = [file for file in foreign if not self._recognises(file)]
         if foreign and not self._overwrite:
             others = f", and {len(foreign) - 1:,} more in {folder}," if foreign[1:] else ""
             raise MirrorError(

@@ -1,0 +1,145 @@
+"""outbox and mail-settings: the notices that wait, and how they leave."""
+
+from __future__ import annotations
+
+import os
+import sys
+from argparse import Namespace
+from dataclasses import asdict, fields, replace
+from getpass import getpass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from mirror_gui.cli.commands.reports import add_site
+from mirror_gui.cli.frame import Commands, Result
+from mirror_gui.cli.options import PASSWORD_VARIABLE
+from mirror_gui.errors import Outcome, UsageError
+
+if TYPE_CHECKING:
+    from mirror_gui.app.core import App
+    from mirror_gui.app.outbox import Letter
+    from mirror_gui.progress import Monitor
+
+
+def register(commands: Commands) -> None:
+    group = commands.group("outbox", "notices for outside sites; nothing is sent until you say so")
+    listing = group.add("list", _list, "list the notices that wait")
+    add_site(listing)
+    listing.add_argument("--all", action="store_true", help="also those that have gone")
+    for name, handler, purpose in (
+        ("show", _show, "print notices in full"),
+        ("save", _save, "save notices as .eml files, to open and send in your mail program"),
+        ("send", _send, "send notices through the mail server"),
+        ("discard", _discard, "take notices out of the outbox unsent"),
+    ):
+        parser = group.add(name, handler, purpose)
+        add_site(parser)
+        parser.add_argument("numbers", nargs="*", type=int, metavar="NUMBER")
+        parser.add_argument("--all", action="store_true", help="every notice that waits")
+        if name == "save":
+            parser.add_argument("--to", type=Path, default=Path(), metavar="FOLDER", help="default: this one")
+
+    mail = commands.add("mail-settings", _settings, "show or change how notices are sent")
+    mail.add_argument("--from", dest="sender", metavar="E-MAIL", help="your own address")
+    mail.add_argument("--name", dest="sender_name", metavar="NAME", help="your name, to sign notices")
+    mail.add_argument("--server", dest="host", metavar="HOST")
+    mail.add_argument("--port", type=int, help="0 for the usual one")
+    mail.add_argument("--security", choices=["starttls", "tls", "none"])
+    mail.add_argument("--user", dest="username", metavar="NAME")
+    mail.add_argument("--password", action="store_true", help=f"ask for it, or take ${PASSWORD_VARIABLE}")
+
+
+def _chosen(args: Namespace) -> list[int] | None:
+    if bool(args.numbers) == args.all:
+        raise UsageError(
+            "Give the numbers of the notices, or else --all.", "“outbox list” shows the numbers."
+        )
+    return args.numbers or None
+
+
+def _result(letters: list[Letter], lines: list[str]) -> Result:
+    data = {"notices": [{**asdict(letter), "file": letter.file and str(letter.file)} for letter in letters]}
+    cautions = dict.fromkeys(letter.caution for letter in letters if letter.caution)
+    return Result(data, [*lines, *cautions] or ["No notice is waiting."])
+
+
+def _summary(letters: list[Letter]) -> Result:
+    lines = []
+    for letter in letters:
+        lines.append(f"{letter.id:>4}  {letter.state:<11}  {letter.email}  {letter.subject}")
+        lines += [f"      {remark}" for remark in (letter.cause, letter.file) if remark]
+    return _result(letters, lines)
+
+
+def _list(app: App, args: Namespace, monitor: Monitor) -> Result:
+    from mirror_gui.app.outbox import outbox
+
+    return _summary(outbox(app, app.sites.find(args.site), with_gone=args.all))
+
+
+def _show(app: App, args: Namespace, monitor: Monitor) -> Result:
+    from mirror_gui.app.outbox import chosen_notices
+
+    letters = chosen_notices(app, app.sites.find(args.site), args.numbers or None)
+    texts = (
+        f"Notice {each.id}\nTo: {each.email}\nSubject: {each.subject}\n\n{each.text}" for each in letters
+    )
+    return _result(letters, "\n".join(texts).splitlines())
+
+
+def _save(app: App, args: Namespace, monitor: Monitor) -> Result:
+    from mirror_gui.app.outbox import save_notices
+
+    letters = save_notices(app, app.sites.find(args.site), _chosen(args), monitor, folder=args.to)
+    result = _summary(letters)
+    if letters:
+        result.lines.append("Open each file in your mail program, and send it from there.")
+    return result
+
+
+def _send(app: App, args: Namespace, monitor: Monitor) -> Result:
+    from mirror_gui.app.outbox import send_notices
+
+    letters = send_notices(app, app.sites.find(args.site), _chosen(args), monitor)
+    result = _summary(letters)
+    if waiting := sum(letter.is_waiting for letter in letters):
+        result.lines.append("What could not be sent stays in the outbox.")
+        return replace(result, outcome=Outcome.FAILED if waiting == len(letters) else Outcome.PARTIAL)
+    return result
+
+
+def _discard(app: App, args: Namespace, monitor: Monitor) -> Result:
+    from mirror_gui.app.outbox import discard_notices
+
+    return _summary(discard_notices(app, app.sites.find(args.site), _chosen(args)))
+
+
+def _settings(app: App, args: Namespace, monitor: Monitor) -> Result:
+    from mirror_gui.app.outbox import mail_settings, set_mail_settings
+    from mirror_gui.moves.outside.smtp import USUAL_PORTS, Security
+
+    settings = mail_settings(app)
+    args.security = args.security and Security(args.security)
+    changes = {
+        each.name: value for each in fields(settings) if (value := getattr(args, each.name)) is not None
+    }
+    if changes or args.password:
+        settings = set_mail_settings(
+            app, replace(settings, **changes), _password() if args.password else None
+        )
+    server = f"{settings.host}, port {settings.port or USUAL_PORTS[settings.security]}, {settings.security}"
+    lines = [
+        f"From:    {f'{settings.sender_name} {settings.sender}'.strip() or 'not set'}",
+        f"Server:  {server if settings.host else 'none; notices are saved for your mail program'}",
+        f"User:    {settings.username or 'none'}",
+    ]
+    return Result(asdict(settings), lines)
+
+
+def _password() -> str:
+    """Never an argument, which other users of the computer could see."""
+    if PASSWORD_VARIABLE in os.environ:
+        return os.environ[PASSWORD_VARIABLE]
+    if sys.stdin and sys.stdin.isatty():
+        return getpass("Password for the mail server: ")
+    raise UsageError("There is no terminal to ask for the password.", f"Put it in {PASSWORD_VARIABLE}.")

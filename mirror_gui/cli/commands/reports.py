@@ -1,0 +1,160 @@
+"""links, report and export-index."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from mirror_gui.cli.frame import Commands, Result, counted
+from mirror_gui.moves.reports.findings import HEADINGS, Finding, Problem
+
+if TYPE_CHECKING:
+    from mirror_gui.app.core import App
+    from mirror_gui.moves.reports.file_links import Place
+    from mirror_gui.moves.reports.writing import Export
+    from mirror_gui.progress import Monitor
+    from mirror_gui.store.site import Site
+
+SHOWN_OF_EACH = 50
+
+
+def register(commands: Commands) -> None:
+    links = commands.add("links", _links, "show what links to a file, and where it links")
+    add_site(links)
+    links.add_argument("path", metavar="PATH", help="the file's path in the site, or its address")
+
+    report = commands.add("report", _report, "list broken links, missing anchors, orphans and redirects")
+    add_site(report)
+    report.add_argument(
+        "--only", action="append", choices=[*map(str, Problem)], help="this kind; may be repeated"
+    )
+    report.add_argument("--all", action="store_true", help=f"print more than {SHOWN_OF_EACH} of each kind")
+    report.add_argument(
+        "--csv", type=Path, metavar="FILE", help="also save the whole report for a spreadsheet"
+    )
+    add_overwrite(report)
+
+    export = commands.add("export-index", _export, "save the shadow index in another format")
+    add_site(export)
+    export.add_argument("kind", choices=["csv", "sitemap", "castlist", "shadow-web"])
+    export.add_argument(
+        "place", type=Path, metavar="PLACE", help="the file to write; for shadow-web, a folder"
+    )
+    add_overwrite(export)
+
+
+def add_site(parser: ArgumentParser) -> None:
+    parser.add_argument("site", metavar="SITE", help="a site's name or its folder")
+
+
+def add_overwrite(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--overwrite", action="store_true", help="replace files that Site Mirror did not write"
+    )
+
+
+def current_site(app: App, name: str, monitor: Monitor) -> Site:
+    """A site folder's index is first brought up to date, since no watcher may be running."""
+    site = app.sites.find(name)
+    if not site.is_mirrored:
+        from mirror_gui.app.folders import refresh_index
+
+        refresh_index(app, site, monitor)
+    return site
+
+
+def exported(export: Export, noun: str) -> Result:
+    data = {
+        "place": str(export.place),
+        "files": export.files,
+        "entries": export.entries,
+        "notes": export.notes,
+    }
+    return Result(data, [f"Wrote {counted(export.entries, noun)} to {export.place}.", *export.notes])
+
+
+def _links(app: App, args: Namespace, monitor: Monitor) -> Result:
+    from mirror_gui.app.reports import file_links
+
+    found = file_links(app, current_site(app, args.site, monitor), args.path, monitor)
+    lines = [f"{found.path} — {found.title}" if found.title else found.path, ""]
+    lines.append(f"Linked from {counted(len(found.incoming), 'file')}")
+    lines += [f"  {each.path}{_at_lines(each.places)}" for each in found.incoming]
+    lines += ["", found.unread or f"Links to {counted(len(found.outgoing), 'target')}"]
+    for target in found.outgoing:
+        name = target.target or target.places[0].link
+        lines.append(f"  {target.condition:<12} {name}{_at_lines(target.places)}")
+    lines += ["", f"Registered by {counted(len(found.outside), 'outside page')}"]
+    lines += [f"  {link.their_page}  {link.email}".rstrip() for link in found.outside]
+    data = {
+        **{name: getattr(found, name) for name in ("path", "title", "address", "unread")},
+        "outside": [asdict(link) for link in found.outside],
+        **{
+            name: [
+                {**each._asdict(), "places": [place._asdict() for place in each.places]} for each in listed
+            ]
+            for name, listed in (("incoming", found.incoming), ("outgoing", found.outgoing))
+        },
+    }
+    return Result(data, lines)
+
+
+def _at_lines(places: tuple[Place, ...]) -> str:
+    numbers = [str(line) for line in dict.fromkeys(place.line for place in places)]
+    more = f" and {len(numbers) - 8:,} more" if len(numbers) > 8 else ""
+    return f", line{'s' if numbers[1:] else ''} {', '.join(numbers[:8])}{more}" if numbers else ""
+
+
+def _report(app: App, args: Namespace, monitor: Monitor) -> Result:
+    from dataclasses import replace
+
+    from mirror_gui.app.reports import export_report, site_report
+
+    site = current_site(app, args.site, monitor)
+    kinds = [problem for problem in Problem if not args.only or problem in args.only]
+    report = site_report(app, site, monitor)
+    report = replace(report, findings=tuple(each for each in report.findings if each.problem in kinds))
+    lines = [f"Checked {counted(report.links, 'link')} in {counted(report.files, 'file')} of “{site.name}”."]
+    for problem in kinds:
+        if findings := report.of(problem):
+            shown = findings if args.all else findings[:SHOWN_OF_EACH]
+            lines += ["", f"{HEADINGS[problem]}: {len(findings):,}", *map(_line_for, shown)]
+            if hidden := len(findings) - len(shown):
+                lines.append(f"  … and {hidden:,} more; --all prints them")
+    if not report.findings:
+        lines.append("Nothing to report.")
+    if args.csv:
+        lines += [
+            "",
+            *exported(
+                export_report(app, site, report, args.csv, monitor, overwrite=args.overwrite), "row"
+            ).lines,
+        ]
+    data = {
+        "site": site.name,
+        "files": report.files,
+        "links": report.links,
+        "counts": {problem.value: len(report.of(problem)) for problem in kinds},
+        "findings": [finding._asdict() for finding in report.findings],
+    }
+    return Result(data, lines)
+
+
+def _line_for(finding: Finding) -> str:
+    place = f"{finding.path}:{finding.line}" if finding.line else finding.path
+    return "  " + "  ".join(filter(None, (place, " → ".join(finding.chain) or finding.link, finding.detail)))
+
+
+def _export(app: App, args: Namespace, monitor: Monitor) -> Result:
+    from mirror_gui.app import reports
+
+    write, noun = {
+        "csv": (reports.export_links, "link"),
+        "sitemap": (reports.export_sitemap, "page"),
+        "castlist": (reports.export_castlist, "file"),
+        "shadow-web": (reports.export_shadow_web, "record"),
+    }[args.kind]
+    site = current_site(app, args.site, monitor)
+    return exported(write(app, site, args.place, monitor, overwrite=args.overwrite), noun)
