@@ -13,6 +13,7 @@ class Secrets:
     """The keyring may wait for the user to unlock it, so the window calls these on a worker."""
 
     def __init__(self, home: Path) -> None:
+        self.home = home
         self._file = JsonFile(home / "secrets.json", mode=0o600)
         self._in_keyring = JsonFile(home / "secrets-in-keyring.json")
 

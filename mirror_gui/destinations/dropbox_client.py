@@ -1,0 +1,53 @@
+"""The folders that Dropbox's desktop client keeps on this computer."""
+
+import json
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True, slots=True)
+class ClientFolder:
+    folder: Path
+    is_business: bool
+
+
+def client_folders() -> list[ClientFolder]:
+    """The work account first. The client's record outlives an uninstall, so each folder must exist."""
+    found: dict[Path, ClientFolder] = {}
+    for file in _info_files():
+        for kind in ("business", "personal"):
+            if folder := _recorded_folder(file, kind):
+                found.setdefault(folder, ClientFolder(folder, kind == "business"))
+    return list(found.values())
+
+
+def dropbox_around(folder: Path) -> Path | None:
+    """The top of the Dropbox that holds this resolved folder, which need not exist yet."""
+    for each in client_folders():
+        if folder.is_relative_to(each.folder):
+            return each.folder
+    # A team's folders lie beside the recorded one, and a scheduled command may run as another user.
+    return next((each for each in (*reversed(folder.parents), folder) if _is_marked(each)), None)
+
+
+def _is_marked(folder: Path) -> bool:
+    # The .dropbox in a home folder is the client's settings, and is itself a folder.
+    return os.path.isfile(folder / ".dropbox") or os.path.isdir(folder / ".dropbox.cache")
+
+
+def _info_files() -> list[Path]:
+    if own_home := os.environ.get("MIRROR_GUI_HOME"):  # a trial run must not wander into the real Dropbox
+        return [Path(own_home).expanduser() / ".dropbox" / "info.json"]
+    windows = [
+        Path(base, "Dropbox") for name in ("LOCALAPPDATA", "APPDATA") if (base := os.environ.get(name))
+    ]
+    return [folder / "info.json" for folder in (*windows, Path(os.path.expanduser("~"), ".dropbox"))]
+
+
+def _recorded_folder(info_file: Path, kind: str) -> Path | None:
+    try:
+        folder = Path(json.loads(info_file.read_bytes())[kind]["path"])
+        return folder.resolve() if folder.is_absolute() and folder.is_dir() else None
+    except (OSError, ValueError, KeyError, TypeError):
+        return None

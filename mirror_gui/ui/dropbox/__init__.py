@@ -1,0 +1,1 @@
+"""Choosing Dropbox for a copy, signing in to it, and sharing the copy."""
