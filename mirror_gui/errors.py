@@ -18,6 +18,7 @@ class Remedy(StrEnum):
     ADOPT = "adopt"
     TAKE_OVER = "take-over"
     REBUILD = "rebuild"
+    OVERWRITE = "overwrite"
     SIGN_IN = "sign-in"
     IGNORE_ROBOTS = "ignore-robots"
 
