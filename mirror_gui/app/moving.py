@@ -15,7 +15,7 @@ from mirror_gui.moves.folder.tree import Tree
 from mirror_gui.moves.memory import UNFINISHED, Memory, PastPlan, Stage
 from mirror_gui.moves.plan import Plan, Publish, Repair, Step
 from mirror_gui.moves.planning.rearrangement import Refused, site_path
-from mirror_gui.moves.review_page import review_page
+from mirror_gui.moves.review_page import is_review_page, review_page
 from mirror_gui.progress import Monitor
 from mirror_gui.store.disk import disk_error, write_atomically
 from mirror_gui.store.shadow_index import ShadowIndex
@@ -155,8 +155,11 @@ def open_plan(app: App, file: Path, monitor: Monitor) -> tuple[Site, Plan]:
         return site, apply.confirmed(bench, saved.steps, saved.override_locks, saved.basis)
 
 
-def save_review_page(site: Site, plan: Plan, file: Path) -> None:
+def save_review_page(site: Site, plan: Plan, file: Path, overwrite: bool = False) -> None:
+    """Only an earlier review page is replaced, unless the user has agreed to `overwrite`."""
     try:
+        if not overwrite and file.exists() and not is_review_page(file):
+            raise UsageError(f"{file} already exists, and is not a review page.", "Choose another name.")
         write_atomically(file, review_page(site, plan))
     except OSError as error:
         raise disk_error(error, file.parent) from error

@@ -79,6 +79,8 @@ def read_plan(file: Path) -> SavedPlan:
         if not all(isinstance(value, str) for value in basis.values()):
             raise ValueError("“files” is damaged")
         steps = tuple(map(step_from_json, _field(stored, "steps", list)))
+        if not steps:
+            raise ValueError("it has no steps")
         return SavedPlan(_field(stored, "folder", str), steps, _field(stored, "override_locks", bool), basis)
     except OSError as error:
         headline = f"The plan file {file} could not be read: {error.strerror}."

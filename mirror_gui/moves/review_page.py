@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from html import escape
+from pathlib import Path
 
 from mirror_gui.moves.plan import EditedFile, Plan, counted
 from mirror_gui.store.site import Site
@@ -10,6 +11,7 @@ _OPEN_UP_TO_LINKS = 200
 _HEAD = """<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
+<meta name="generator" content="Site Mirror plan">
 <meta name="viewport" content="width=device-width">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 <style>
@@ -32,6 +34,11 @@ ins { background: #2a54; text-decoration: none }
 
 def review_page(site: Site, plan: Plan) -> bytes:
     return b"".join(part.encode(errors="replace") + b"\n" for part in _parts(site, plan))
+
+
+def is_review_page(file: Path) -> bool:
+    with file.open("rb") as stream:
+        return stream.read(len(_HEAD)).startswith(_HEAD.partition("<style>")[0].encode())
 
 
 def _parts(site: Site, plan: Plan) -> Iterator[str]:

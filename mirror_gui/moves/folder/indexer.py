@@ -6,7 +6,8 @@ depends on its file alone; what the name leads to is settled afresh whenever fil
 
 import sqlite3
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 
 from mirror_gui.links.media import has_links
@@ -28,8 +29,6 @@ NO_FILE = "no-file"
 WRONG_CASE = "letter-case"
 NO_INDEX_PAGE = "no-index-page"
 UNREADABLE = "unreadable"
-
-_COMPACT_AFTER_FILES = 1000
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,7 +56,9 @@ def refresh(
             store.database.execute("DELETE FROM links")
             store.database.execute("DELETE FROM nodes")
         indexer = _Indexer(store, Resolver.of(site), contents, monitor)
-        indexer.run()
+        with nullcontext() if is_current else _sorting_links_last(store.database):
+            indexer.read_changed()
+        indexer.finish()
         store.set_fact("index_settings", settings)
         store.set_fact("index_state", "" if indexer.failures else contents.state)
         store.set_fact("empty_folders", sorted(contents.folders.difference(map(parent_of, contents.stamps))))
@@ -65,8 +66,6 @@ def refresh(
     except BaseException:
         store.database.rollback()
         raise
-    if indexer.read >= _COMPACT_AFTER_FILES:
-        store.database.execute("VACUUM")
     return Refreshed(indexer.read, True)
 
 
@@ -89,6 +88,16 @@ def count_broken(database: sqlite3.Connection) -> int:
     return int(database.execute(query).fetchone()[0])
 
 
+@contextmanager
+def _sorting_links_last(database: sqlite3.Connection) -> Iterator[None]:
+    """For a first build: one sort at the end is quicker, and packs tighter, than a million insertions."""
+    query = "SELECT sql FROM sqlite_master WHERE name = 'links_by_target'"
+    (definition,) = database.execute(query).fetchone()
+    database.execute("DROP INDEX links_by_target")  # the caller's rollback brings it back
+    yield
+    database.execute(definition)
+
+
 class _Indexer:
     def __init__(self, store: SiteStore, resolver: Resolver, contents: Contents, monitor: Monitor) -> None:
         self.nodes = NodeTable(store.database)
@@ -100,7 +109,7 @@ class _Indexer:
         self._monitor = monitor
         self._ids: dict[str, int] = {}  # by target, as `Reading` gives it
 
-    def run(self) -> None:
+    def read_changed(self) -> None:
         stamps, includers = self._contents.stamps, includers_in(self._store)
         known = {node.path: node for node in self.nodes if node.status is Status.SAVED}
         for path, node in known.items():
@@ -112,8 +121,10 @@ class _Indexer:
             described = {"media_type": media_type_of(path), "size": size_in(stamps[path])}
             self.nodes.update(self._node(path), stamp=stamps[path], reason="", detail="", **described)
         self._read([path for path in stale if has_links(media_type_of(path))], includers)
-        self._settle(self._contents.tree)
 
+    def finish(self) -> None:
+        stamps, includers = self._contents.stamps, includers_in(self._store)
+        self._settle(self._contents.tree)
         now = self._includers()
         again = [path for path in now.keys() | includers.keys() if now.get(path) != includers.get(path)]
         if again := sorted(path for path in again if path in stamps and has_links(media_type_of(path))):

@@ -13,7 +13,6 @@ from mirror_gui.moves.folder.resolver import Resolver
 
 # Parts of pages, which a server puts together.
 _FRAGMENT_EXTENSIONS = frozenset({"inc", "ssi", "master", "ascx", "dwt", "lbi"})
-_INCLUDE_KINDS = (Kind.INCLUDE_FILE, Kind.INCLUDE_VIRTUAL)
 _MOST_CACHED = 50_000
 
 # In a site folder's index, Role.INLINE marks server-side includes and nothing else.
@@ -75,17 +74,27 @@ class LinkReader:
     def _add_links(self, roles: dict[str, int], path: str, page: str, found: Scan) -> None:
         base = folder_part(self._resolver.base_of(page, found.base.text) if found.base else page)
         known = self._targets.setdefault(base, {})
-        distinct = {(link.text.partition("#")[0], link.role, link.kind): link for link in found.links}
-        for (text, role, kind), link in distinct.items():
-            if kind in _INCLUDE_KINDS:
+        navigate, plain = Role.NAVIGATE, Kind.PLAIN
+        # Nearly all links are plain ones, and most of those repeat, so they get the shortest way.
+        usual = {
+            link.text.partition("#")[0]
+            for link in found.links
+            if link.role is navigate and link.kind is plain
+        }
+        others = [link for link in found.links if link.role is not navigate or link.kind is not plain]
+        for text in usual.difference(known):
+            known[text] = self._target(base, text)
+            self._cached += 1
+        roles.update(dict.fromkeys(map(known.__getitem__, usual), int(navigate)))
+        for link in others:
+            if link.is_include:
                 target, value = self._target(path, as_address(link)), INCLUDED
             else:
-                if text not in known:
-                    known[text] = self._target(base, link.text)
-                    self._cached += 1
-                target, value = known[text], int(Role.EMBED if role is Role.INLINE else role)
-            if target:
-                roles[target] = roles.get(target, 0) | value
+                if link.text not in known:
+                    known[link.text] = self._target(base, link.text)
+                target, value = known[link.text], int(Role.EMBED if link.role is Role.INLINE else link.role)
+            roles[target] = roles.get(target, 0) | value
+        roles.pop("", None)
 
     def _target(self, base: str, written: str) -> str:
         aim = self._resolver.aim(base, written)

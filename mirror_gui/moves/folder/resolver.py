@@ -19,6 +19,7 @@ _WEB_START = re.compile(r"(https?:)?//+[^/]*", re.IGNORECASE)
 _DISK_START = re.compile(r"file:|[a-z]:[/\\]|\\\\", re.IGNORECASE)
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:", re.IGNORECASE)
 _COMPUTED = re.compile(r"<[?%]|<!--#|\{[{%]|\$\{")
+_PLAIN_RELATIVE = re.compile(r"[\w.-][\w./-]*")
 _SEGMENT = re.compile(r"[^/]+")
 _LINE_BREAKS = dict.fromkeys(map(ord, "\t\r\n"))
 
@@ -88,6 +89,8 @@ class Resolver:
 
         None for what names no file: the same page, mailto: and the like, or a link that a server computes.
         """
+        if _PLAIN_RELATIVE.fullmatch(written) and "://" not in base:
+            return Aim(Style.RELATIVE, self._relative(base, written))
         text = written.strip().translate(_LINE_BREAKS)
         head = head_of(text)
         if not head or _COMPUTED.search(text, 0, len(head) + 1) or head.endswith("<!--"):
@@ -113,7 +116,8 @@ class Resolver:
         return path if aim is None else aim.address if aim.path is None else aim.path
 
     def _relative(self, base: str, slashed: str) -> str:
-        parts = base.split("/")[:-1] + [decoded(part) for part in slashed.split("/")]
+        parts = slashed.split("/")
+        parts = base.split("/")[:-1] + ([decoded(part) for part in parts] if "%" in slashed else parts)
         if not self.top:
             return "/".join(_normal(parts, may_climb=True))
         whole = _normal(self._prefix + parts)

@@ -60,13 +60,13 @@ class Surveyor:
         links = sorted([*found.links, found.base]) if found.base else found.links
         changes = list(self._changes(visit, data, found, links)) if visit.may_change else []
         edits, breaks = _describe(visit.path, data, found.encoding, changes)
-        spans = [(link.start, link.end) for link in links if not self._is_computed(link)]
+        computed = set(filter(self._is_computed, {link.text for link in links}))
+        spans = [(link.start, link.end) for link in links if link.text not in computed]
         mentions = self._mentions.mentions(visit.path, data, suspects, spans, found.encoding)
         return Finding(hashlib.sha256(data).hexdigest() if edits else "", edits, breaks, mentions)
 
-    def _is_computed(self, link: Link) -> bool:
+    def _is_computed(self, text: str) -> bool:
         """Such a link is never rewritten, so an old path in it is reported like one in a script."""
-        text = link.text
         is_suspect = "<" in text or "{" in text or text[:11].lower() == "javascript:"
         return is_suspect and self._relinker.resolver.aim("", text) is None
 

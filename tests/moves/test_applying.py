@@ -1,0 +1,188 @@
+import os
+import struct
+import sys
+
+import pytest
+
+from mirror_gui.app import moving
+from mirror_gui.errors import Cancelled, MirrorError
+from mirror_gui.moves.applying import journal, writing
+from mirror_gui.moves.memory import remembered_moves
+from mirror_gui.moves.plan import Delete, EditedFile, Move, Obstacle, Publish
+from mirror_gui.progress import Monitor
+from mirror_gui.store import disk
+from tests.support.site_folder import SiteFolder, links, picture_of, write_files
+
+FILES = {"i.html": links("a/p.html"), "a/p.html": links("../i.html"), "old/x.txt": "x"}
+
+
+@pytest.fixture
+def web(tmp_path):
+    return SiteFolder(tmp_path / "web", FILES)
+
+
+def test_undo_restores_everything_plan_by_plan(web):
+    (web.root / "old/x.txt").chmod(0o600)
+    (web.root / "old").chmod(0o750)
+    first = web.picture()
+    web.do(Move("a", "x/y/a"), Delete("old"))
+    second = web.picture()
+    web.do(Move("x/y/a/p.html", "p.html"))
+    folder = web.app.site_folder(web.site)
+    assert remembered_moves(folder) == [("a/p.html", "p.html"), ("x/y/a/p.html", "p.html")]
+    assert web.refresh().noticed == ()
+    assert web.undo().is_done and web.picture() == second
+    assert web.undo().is_done and web.picture() == first
+    assert remembered_moves(folder) == []
+    with pytest.raises(MirrorError, match="nothing to undo"):
+        web.undo()
+
+
+def test_a_rename_that_changes_only_case(tmp_path):
+    web = SiteFolder(tmp_path, {"i.html": links("Photos/a.png", "Photos/"), "Photos/a.png": "x"})
+    before = web.picture()
+    web.do(Move("Photos", "photos"))
+    assert sorted(web.picture()) == ["i.html", "photos", "photos/a.png"]
+    assert web.text("i.html") == links("photos/a.png", "photos/")
+    assert web.undo().is_done and web.picture() == before
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="uses extended attributes")
+@pytest.mark.parametrize("hard_link", [False, True])
+def test_an_edited_file_keeps_owner_permissions_and_access_list(web, tmp_path, hard_link):
+    page = web.root / "i.html"
+    entries = [(1, 6, -1), (2, 6, 4321), (4, 4, -1), (0x10, 6, -1), (0x20, 0, -1)]
+    access_list = struct.pack("<I", 2) + b"".join(struct.pack("<HHi", *entry) for entry in entries)
+    try:
+        os.setxattr(page, "user.note", b"kept")
+        os.setxattr(page, "system.posix_acl_access", access_list)
+    except OSError:
+        pytest.skip("this disk has no access lists")
+    if os.geteuid() == 0:
+        os.chown(page, 1234, 5678)
+    if hard_link:
+        os.link(page, tmp_path / "twin")
+    before = page.stat()
+    web.do(Move("a", "b"))
+    after = page.stat()
+    assert web.text("i.html") == links("b/p.html")
+    assert (after.st_uid, after.st_gid, after.st_mode) == (before.st_uid, before.st_gid, before.st_mode)
+    assert after.st_nlink == before.st_nlink
+    assert (os.getxattr(page, "user.note"), os.getxattr(page, "system.posix_acl_access")) == (
+        b"kept",
+        access_list,
+    )
+
+
+@pytest.mark.parametrize("later", [{"i.html": links("a/p.html") + "edit"}, {"new.html": links("a/p.html")}])
+def test_a_plan_is_refused_once_its_files_have_changed(web, later):
+    plan = web.plan(Move("a", "b"))
+    web.write(later)
+    before = web.picture()
+    with pytest.raises(MirrorError, match=f"changed since the plan was made: {next(iter(later))}"):
+        web.apply(plan)
+    assert web.picture() == before
+
+
+def test_an_unrelated_edit_stops_neither_apply_nor_undo(web):
+    plan = web.plan(Move("a", "b"))
+    web.write({"other.html": "1"})
+    web.apply(plan)
+    web.write({"other.html": "22"})
+    assert web.undo().is_done
+    assert (web.text("i.html"), web.text("other.html")) == (FILES["i.html"], "22")
+
+
+@pytest.mark.parametrize("path", ["i.html", "new.html"])
+def test_later_edits_turn_undo_into_a_move_back(web, path):
+    web.do(Move("a", "b"))
+    web.write({path: links("b/p.html") + "later"})
+    before, undone = web.picture(), web.undo()
+    assert (undone.in_the_way, web.picture()) == ((path,), before)
+    assert web.apply(undone.move_back).newly_broken == ()
+    assert web.text(path) == links("a/p.html") + "later"
+
+
+@pytest.mark.parametrize(("step", "later"), [(Delete("old"), "old/x.txt"), (Move("old", "new"), "old/y.txt")])
+def test_undo_never_overwrites_what_took_the_old_place(web, step, later):
+    web.do(step)
+    web.write({later: "mine"})
+    before = web.picture()
+    assert not web.undo().is_done
+    assert web.picture() == before
+
+
+def test_the_check_afterwards_reads_the_disk(web, monkeypatch):
+    monkeypatch.setattr(EditedFile, "apply_to", lambda _, data: data + b" ")
+    assert web.apply(web.plan(Move("a", "b"))).newly_broken == (("i.html", 0, "a/p.html"),)
+
+
+@pytest.mark.parametrize("failures", [2, 100])
+def test_a_held_folder_is_retried_and_then_rolled_back(web, monkeypatch, failures):
+    before, plan, rename, tries = web.picture(), web.plan(Move("a", "x/b")), os.rename, []
+
+    def held(old, new):
+        if old == web.root / "a" and len(tries) < failures:
+            tries.append(old)
+            raise PermissionError(13, "In use", str(old))
+        rename(old, new)
+
+    monkeypatch.setattr(disk, "LOCKED_FILE_WAITS", (0, 0, 0))
+    monkeypatch.setattr(journal.os, "rename", held)
+    if failures == 2:
+        assert web.apply(plan).newly_broken == ()
+        return
+    with pytest.raises(MirrorError, match="put back"):
+        web.apply(plan)
+    assert (web.picture(), moving.past_plans(web.app, web.site)) == (before, [])
+
+
+def test_cancelling_rolls_back(web):
+    before, plan = web.picture(), web.plan(Move("a", "x/b"))
+    monitor = Monitor(lambda progress: progress.step == "Applying the plan" and monitor.cancel())
+    with pytest.raises(Cancelled):
+        moving.apply_plan(web.app, web.site, plan, monitor)
+    assert web.picture() == before
+
+
+@pytest.mark.parametrize(
+    ("content", "is_torn"), [("new te", False), ("newer than all", False), ("new text", True)]
+)
+def test_a_torn_write_is_told_from_an_edit(tmp_path, content, is_torn):
+    write_files(tmp_path, {"old": "old text", "new": "new words here", "now": content})
+    assert writing.is_torn(tmp_path / "now", tmp_path / "old", tmp_path / "new") is is_torn
+
+
+def test_publishing_and_its_undo(web, tmp_path):
+    test = tmp_path / "test"
+    write_files(
+        test, {"i.html": links("a/p.html", "n/e/w.html"), "a/p.html": FILES["a/p.html"], "n/e/w.html": ""}
+    )
+    before = web.picture()
+    plan = web.do(Publish(str(test)))
+    assert (plan.added, plan.replaced, plan.deleted) == (("n/e/w.html",), ("i.html",), ["old/x.txt"])
+    assert web.picture() == picture_of(test)
+    assert web.plan(Publish(str(test))).is_empty
+    web.write({"later.html": links("n/e/w.html")})
+    assert web.undo().in_the_way == ("later.html",)
+    (web.root / "later.html").unlink()
+    assert web.undo().is_done and web.picture() == before
+
+
+def test_publishing_stops_if_a_link_would_break(web, tmp_path):
+    web.write({"was.html": links("always-broken.html")})
+    test = {
+        "i.html": FILES["i.html"],
+        "was.html": links("always-broken.html") + "!",
+        "new.html": links("typo.html"),
+    }
+    write_files(tmp_path / "test", test)
+    plan = web.plan(Publish(str(tmp_path / "test")))
+    assert [(each.path, each.link) for each in plan.breaks] == [
+        ("i.html", "a/p.html"),
+        ("new.html", "typo.html"),
+    ]
+    assert not plan.can_apply
+    (tmp_path / "empty").mkdir()
+    assert web.plan(Publish(str(tmp_path / "empty"))).refusals[0].obstacle is Obstacle.NOT_FOUND
+    assert web.plan(Publish(str(web.root / "a"))).refusals[0].obstacle is Obstacle.INTO_ITSELF

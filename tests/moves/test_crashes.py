@@ -1,0 +1,47 @@
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+from mirror_gui.app import moving
+from mirror_gui.moves.applying import recovery
+from mirror_gui.moves.applying.journal import Journal
+from mirror_gui.moves.plan import Move
+from mirror_gui.progress import Monitor
+from tests.support.site_folder import SiteFolder, links
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+@pytest.mark.parametrize("work", ["apply", "undo"])
+def test_killed_at_any_step_it_finishes_or_rolls_back(tmp_path, work, pytestconfig):
+    command = [sys.executable, "-m", "tests.support.crashing_plan", tmp_path / "trial", work]
+    ran = subprocess.run(command, cwd=pytestconfig.rootpath, capture_output=True, text=True, check=False)
+    assert ran.returncode == 0, ran.stderr
+    is_applied = json.loads(ran.stdout)
+    assert len(is_applied) > 20
+    assert set(is_applied) == {False, True}
+    assert is_applied == sorted(is_applied, reverse=work == "undo")  # there is one point of no return
+
+
+def test_recovery_leaves_an_edit_made_after_the_crash(tmp_path, monkeypatch):
+    web = SiteFolder(tmp_path, {"i.html": links("a/p.html"), "j.html": links("a/p.html"), "a/p.html": ""})
+
+    def crash(bench, past, operations, step):
+        Journal(bench.root, recovery.keep_for(bench, past), bench.memory, past.id).run(
+            operations, Monitor(), step
+        )
+        raise SystemExit
+
+    monkeypatch.setattr(recovery, "run_or_roll_back", crash)
+    with pytest.raises(SystemExit):
+        web.do(Move("a", "b"))
+    web.write({"i.html": "my new words"})
+    told = moving.recover(web.app, Monitor())
+    assert "rolled back" in told[0] and "left as it is: i.html" in told[1]
+    assert (web.text("i.html"), web.text("j.html"), web.text("a/p.html")) == (
+        "my new words",
+        links("a/p.html"),
+        "",
+    )
