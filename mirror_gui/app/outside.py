@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mirror_gui.app.core import App
+from mirror_gui.app.folders import refresh_index
 from mirror_gui.app.moving import make_plan
 from mirror_gui.app.reports import viewing
 from mirror_gui.errors import UsageError
-from mirror_gui.links.addresses import address_key
 from mirror_gui.moves.outside.csv_import import HEADER, BadRow, read_csv
 from mirror_gui.moves.outside.entries import checked_links
-from mirror_gui.moves.outside.notice_xml import IncomingNotice, read_notice, steps_for
+from mirror_gui.moves.outside.following import dead_links, steps_for
+from mirror_gui.moves.outside.notice_xml import IncomingNotice, read_notice
 from mirror_gui.moves.outside.register import OutsideLink, Register
 from mirror_gui.moves.outside.shadow_import import is_shadow_record, read_shadow_record, read_shadow_web
 from mirror_gui.moves.outside.watch import draft_change_notices
@@ -92,19 +93,15 @@ def plan_from_notice(app: App, site: Site, file: Path, monitor: Monitor) -> Noti
     if site.is_mirrored:
         advice = "Pass the notice on to whoever looks after the website."
         raise UsageError(f"“{site.name}” is a copy, so its links cannot be changed here.", advice)
-    with viewing(app, site) as (public, _):
+    refresh_index(app, site, monitor)
+    with viewing(app, site) as (public, store):
         if own := next((old for old, _ in notice.moves if public.is_ours(old)), None):
             raise UsageError(
                 f"The notice speaks of this site's own page {own}.", "Use it on a site that links here."
             )
-    steps = steps_for(notice)
-    plan = make_plan(app, site, steps, monitor) if steps else Plan(site.id, ())
-    with app.reading(site) as store:
         index = ShadowIndex(store.database)
-        dead = {
-            (page.path, gone) for gone in notice.removed for page in index.links_to_address(address_key(gone))
-        }
-    return NoticePlan(notice, plan, tuple(sorted(dead)))
+        steps, dead = steps_for(notice, index), dead_links(notice, index)
+    return NoticePlan(notice, make_plan(app, site, steps, monitor) if steps else Plan(site.id, ()), dead)
 
 
 def _read(file: Path) -> bytes:

@@ -26,7 +26,7 @@ def site_redirects(app: App, site: Site) -> Redirects:
 def export_rules(
     app: App, site: Site, server: Server, file: Path, monitor: Monitor, *, overwrite: bool = False
 ) -> Export:
-    """Without `overwrite`, it refuses (Remedy.ADOPT) to replace a file that it did not write."""
+    """Without `overwrite`, it refuses (Remedy.OVERWRITE) to replace a file that it did not write."""
     redirects, _ = _redirects(app, site)
     written = rules_file(server, redirects)
     ExportWriter(app.site_folder(site), monitor, overwrite).write_file(file, written.data)

@@ -56,7 +56,8 @@ def test_the_shadow_web_has_a_record_for_each_file_and_can_be_imported(folder, t
     web = tmp_path / "shadow"
     assert reports.export_shadow_web(folder.app, folder.site, web, Monitor()).files == len(FILES)
     assert (web / "news/index.html").read_text() == (
-        "Link: /a%26b%20%C3%A9.html\nLink: /hop.html\nLink: /index.html\nHREF: https://a.test/\ne-mail: ann@a.test\n"
+        "Link: /a%26b%20%C3%A9.html\nLink: /hop.html\nLink: /index.html\n"
+        "HREF: https://a.test/\ne-mail: ann@a.test\n"
     )
     for source in (web, web / "news/index.html"):
         outside.remove_outside_links(folder.app, folder.site, [link.id])

@@ -69,7 +69,7 @@ def test_import_names_bad_rows_and_an_export_can_be_imported_again(cli, www, tmp
 
 def test_a_notice_goes_from_our_outbox_into_their_links(cli, www, tmp_path):
     theirs = SiteFolder(
-        tmp_path / "theirs", {"p.html": '<a href="https://ours.test/a/">'}, "https://a.test/"
+        tmp_path / "theirs", {"p.html": '<a href="http://www.ours.test/a">'}, "https://a.test/"
     ).root
     cli("outside", "add", www, "https://a.test/p.html", "a/", "ann@a.test")
     cli("move", www, "a", "b", "--apply")

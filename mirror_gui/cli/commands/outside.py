@@ -109,7 +109,7 @@ def _export(app: App, args: Namespace, monitor: Monitor) -> Result:
 def _read_notice(app: App, args: Namespace, monitor: Monitor) -> Result:
     from mirror_gui.app.outside import plan_from_notice
 
-    site = current_site(app, args.site, monitor)
+    site = app.sites.find(args.site)
     found = plan_from_notice(app, site, args.file, monitor)
     notice, plan = found.notice, found.plan
     lines = [f"A notice from “{notice.site_name}” ({notice.site_address}).", *notice.warnings]

@@ -2,7 +2,6 @@
 
 import email
 import email.policy
-import posixpath
 from dataclasses import dataclass
 
 from lxml import etree
@@ -10,8 +9,6 @@ from lxml import etree
 from mirror_gui.errors import UsageError
 from mirror_gui.links.addresses import host_of, is_web, resolve, split_fragment
 from mirror_gui.moves.outside.outbox import News, Notice
-from mirror_gui.moves.plan import Retarget
-from mirror_gui.moves.reports.public_site import is_index_page
 
 FORMAT = "1"
 _ROOT = "link-notice"
@@ -61,11 +58,6 @@ def read_notice(data: bytes, name: str) -> IncomingNotice:
             warnings[
                 f"Links would lead to another site, {host_of(new)}. Make sure the notice is genuine."
             ] = None
-    for old, new in list(moves.items()):
-        if "?" not in old and is_index_page(old):
-            folder = posixpath.dirname(old)
-            for spelling in (f"{folder}/", folder) if folder.count("/") > 2 else (f"{folder}/",):
-                moves.setdefault(spelling, posixpath.dirname(new) + "/" if is_index_page(new) else new)
     return IncomingNotice(
         top.get("site") or host_of(home),
         home,
@@ -74,21 +66,6 @@ def read_notice(data: bytes, name: str) -> IncomingNotice:
         tuple(_address(each, "address", name) for each in top if each.tag in ("changed", "restored")),
         tuple(warnings),
     )
-
-
-def steps_for(notice: IncomingNotice) -> list[Retarget]:
-    """A notice's moves happened all at once, but steps follow one another: each address is cleared first."""
-    pending = dict(notice.moves)
-    steps = []
-    while pending:
-        ready = [old for old, new in pending.items() if new not in pending]
-        steps += [Retarget(old, pending.pop(old)) for old in ready]
-        if not ready:  # pages traded places
-            old = next(iter(pending))
-            aside = f"{old}-while-moving"
-            steps.append(Retarget(old, aside))
-            pending[aside] = pending.pop(old)
-    return steps
 
 
 def _top_element(data: bytes, name: str) -> etree._Element:

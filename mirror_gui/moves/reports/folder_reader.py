@@ -75,9 +75,9 @@ class FolderReader(Reader):
         if aim.path is None:
             return Lead(Condition.OUTSIDE, aim.address)
         if aim.path.startswith("../"):
-            if self._resolver.top:
-                return Lead(Condition.OUTSIDE, self._resolver.address_of(aim.path))
-            return Lead(Condition.MISSING, aim.path, "It leads out of the site's folder.")
+            return Lead(
+                Condition.OUTSIDE, self._resolver.address_of(aim.path) if self._resolver.top else aim.path
+            )
         found = self._tree.find(aim.path)
         if found is None:
             return Lead(Condition.MISSING, aim.path, "There is no such file.")

@@ -36,4 +36,5 @@ def orphans(
             continue
         detail = "Only other orphans link to it." if file.id in linked else "No file of the site links to it."
         outside = " An outside site links to it." if path in linked_from_outside else ""
-        yield Finding(Problem.ORPHAN, path, detail=detail + outside)
+        script = " Another script may load it." if "javascript" in file.media_type else ""
+        yield Finding(Problem.ORPHAN, path, detail=detail + outside + script)

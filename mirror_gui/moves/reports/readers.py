@@ -3,7 +3,6 @@
 Readers hold plain data only, so that they can be sent to another process.
 """
 
-import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -12,9 +11,7 @@ from typing import NamedTuple
 
 from mirror_gui.links.charsets import decode, is_wide
 from mirror_gui.links.records import Link
-from mirror_gui.links.scanner import anchors
-
-_LINE_BREAK = re.compile(r"\r\n?|\n")
+from mirror_gui.links.scanner import anchors, line_of
 
 
 class Condition(StrEnum):
@@ -62,9 +59,11 @@ class Page:
     def with_lines(self, links: Sequence[Link]) -> Iterator[tuple[Link, int]]:
         """Counts the file's lines once, however many links there are. They must be in file order."""
         line, counted = 1, 0
-        encoding = self.encoding if is_wide(self.encoding) else "windows-1252"
         for link in links:
-            line += len(_LINE_BREAK.findall(decode(self.data[counted : link.start], encoding)))
+            between = self.data[counted : link.start]
+            if is_wide(self.encoding):
+                between = decode(between, self.encoding).encode()
+            line += line_of(between, len(between)) - 1
             counted = link.start
             yield link, line
 

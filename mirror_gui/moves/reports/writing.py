@@ -100,7 +100,7 @@ class ExportWriter:
                 f"{foreign[0]}{others} would be replaced, and Site Mirror did not write what is there.",
                 "Nothing was written. Choose another place, or allow it to be replaced.",
                 "\n".join(map(str, foreign[:100])),
-                Remedy.ADOPT,
+                Remedy.OVERWRITE,
             )
         return same
 

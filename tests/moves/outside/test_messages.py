@@ -38,11 +38,9 @@ def test_the_eml_is_a_draft_in_plain_words_that_another_site_can_read():
     notice = read_notice(data, "n.eml")
     assert notice == read_notice(next(message.iter_attachments()).get_content(), "n.xml")
     assert notice.removed == ("https://ours.test/docs/a%20b.pdf",)
-    assert dict(notice.moves) == {
-        "https://ours.test/docs/old/index.html": "https://ours.test/docs/new/index.html",
-        "https://ours.test/docs/old/": "https://ours.test/docs/new/",
-        "https://ours.test/docs/old": "https://ours.test/docs/new/",
-    }
+    assert notice.moves == (
+        ("https://ours.test/docs/old/index.html", "https://ours.test/docs/new/index.html"),
+    )
 
 
 @pytest.mark.parametrize(

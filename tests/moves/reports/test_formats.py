@@ -52,7 +52,7 @@ def test_one_foreign_file_stops_the_whole_export_until_the_user_allows_it(export
     (tmp_path / "out/b").write_bytes(b"mine")
     with pytest.raises(MirrorError, match="did not write") as raised:
         export({"a": b"2", "b": b"2"})
-    assert (raised.value.remedy, (tmp_path / "out/a").read_bytes()) == (Remedy.ADOPT, b"1")
+    assert (raised.value.remedy, (tmp_path / "out/a").read_bytes()) == (Remedy.OVERWRITE, b"1")
     assert export({"a": b"2", "b": b"2"}, overwrite=True) == {"a": b"2", "b": b"2"}
 
 
