@@ -31,6 +31,7 @@ class IndexReport:
     pages: int
     read: int  # files that were read this time
     changed: bool
+    state: str  # the same for two reports only if the folder is
     broken_links: int
     unreadable: tuple[str, ...]
     noticed: tuple[Repair, ...]  # moved outside the app, and not yet repaired or dismissed
@@ -54,7 +55,7 @@ def add_site_folder(
         advice = "Choose the folder that holds only the site's pages."
         raise UsageError(f"{folder} holds Site Mirror's own data.", advice)
     name = app.sites.unique_name(name or folder.name or str(folder))
-    site = _served_at(
+    site = served_at(
         Site(app.sites.new_id(), name, Source.FOLDER, "", str(folder), interval_minutes=0), address, aliases
     )
     app.sites.add(site)
@@ -63,7 +64,7 @@ def add_site_folder(
 
 def set_addresses(app: App, site: Site, address: str, aliases: Sequence[str]) -> Site:
     """Where the folder is served, and the other names of that host or paths to that folder."""
-    site = _served_at(_site_folder(site), address, aliases)
+    site = served_at(_site_folder(site), address, aliases)
     return app.sites.update(site.id, address=site.address, scope=site.scope)
 
 
@@ -79,6 +80,7 @@ def refresh_index(app: App, site: Site, monitor: Monitor) -> IndexReport:
             pages=database.execute(query, (HTML, XHTML)).fetchone()[0],
             read=refreshed.read,
             changed=refreshed.changed,
+            state=contents.state,
             broken_links=count_broken(database),
             unreadable=tuple(sorted([*contents.unreadable, *(path for (path,) in failed)])),
             noticed=tuple(bench.memory.noticed()),
@@ -117,7 +119,8 @@ def _site_folder(site: Site) -> Site:
     return site
 
 
-def _served_at(site: Site, address: str, aliases: Sequence[str]) -> Site:
+def served_at(site: Site, address: str, aliases: Sequence[str]) -> Site:
+    """The site with these addresses, which are not stored."""
     origin = top = ""
     if address.strip():
         typed = typed_address(address)

@@ -35,7 +35,7 @@ log = logging.getLogger(__name__)
 class FolderWatcher:
     """Both callbacks come on the watcher's own thread.
 
-    `on_update` comes after the first look, and then whenever someone else has changed the folder.
+    `on_update` comes after the first look, and then whenever the folder has changed.
     `on_error` comes once for each trouble; the watcher keeps trying, and an update follows when it is over.
     """
 
@@ -59,7 +59,8 @@ class FolderWatcher:
         self._stirred = threading.Event()
         self._observer: BaseObserver | None = None
         self._watched: tuple[int, int] | None = None
-        self._trouble: str | None = ""  # None while all is well
+        self._trouble = ""
+        self._state = ""
         self._thread = threading.Thread(target=self._run, name=f"watch {site.name}", daemon=True)
 
     def __enter__(self) -> Self:
@@ -82,7 +83,7 @@ class FolderWatcher:
             while True:
                 self._watch()
                 self._look()
-                is_told = self._observer is not None and self._trouble is None
+                is_told = self._observer is not None and not self._trouble
                 self._stirred.wait(self._poll_seconds * (_LOOK_ANYWAY if is_told else 1))
                 self._let_settle()
         except Cancelled:
@@ -104,13 +105,22 @@ class FolderWatcher:
         except BusyError:
             self._stirred.set()
         except MirrorError as error:
-            if error.headline != self._trouble:
-                self._trouble = error.headline
-                self._on_error(error)
+            self._complain(error)
+        except Cancelled:
+            raise
+        except Exception as bug:  # or the thread would end with nobody told
+            log.exception("Watching %s", self._site.folder)
+            headline = f"The links of “{self._site.name}” could not be brought up to date."
+            self._complain(MirrorError(headline, "This is a fault in Site Mirror.", type(bug).__name__))
         else:
-            if report.changed or report.recovered or report.notices or self._trouble is not None:
-                self._trouble = None
+            if report.state != self._state or report.recovered or self._trouble:
+                self._state, self._trouble = report.state, ""
                 self._on_update(report)
+
+    def _complain(self, error: MirrorError) -> None:
+        if error.headline != self._trouble:
+            self._trouble = error.headline
+            self._on_error(error)
 
     def _watch(self) -> None:
         """Starts afresh when the folder is another one than before, as after a drive was plugged in again."""

@@ -47,7 +47,7 @@ def test_a_move_in_a_file_manager_is_noticed_and_the_apps_own_is_not(web):
     with watching(web) as until:
         web.do(Move("a", "b"))
         (web.root / "b").rename(web.root / "c")
-        assert [report.noticed for report in until(lambda report: report.noticed)] == [(Repair("b", "c"),)]
+        assert until(lambda report: report.noticed)[-1].noticed == (Repair("b", "c"),)
 
 
 def test_it_waits_while_another_process_has_the_site(web):

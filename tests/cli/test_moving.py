@@ -99,3 +99,10 @@ def test_publish(web, cli, tmp_path):
     write_files(tmp_path / "test", {"i.html": "new"})
     assert cli("publish", tmp_path / "test", web, "--apply").status == 0
     assert picture_of(web) == picture_of(tmp_path / "test")
+
+
+def test_later_addresses_hold_for_one_run_unless_remembered(web, cli):
+    assert "this run only" in cli.text("index", web, "--alias", "portal").output
+    assert cli("index", web).json["aliases"] == ["intranet"]
+    cli("index", web, "--alias", "portal", "--remember")
+    assert cli("index", web).json["aliases"] == ["portal"]

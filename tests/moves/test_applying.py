@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from mirror_gui.app import moving
+from mirror_gui.app import moving, outside
 from mirror_gui.errors import Cancelled, MirrorError
 from mirror_gui.moves.applying import journal, writing
 from mirror_gui.moves.memory import remembered_moves
@@ -186,3 +186,25 @@ def test_publishing_stops_if_a_link_would_break(web, tmp_path):
     (tmp_path / "empty").mkdir()
     assert web.plan(Publish(str(tmp_path / "empty"))).refusals[0].obstacle is Obstacle.NOT_FOUND
     assert web.plan(Publish(str(web.root / "a"))).refusals[0].obstacle is Obstacle.INTO_ITSELF
+
+
+def test_a_deleted_folder_takes_its_thumbnails_along(web):
+    web.write({"old/Thumbs.db": "t"})
+    before = web.picture()
+    web.do(Delete("old"), Move("a", "old"))
+    assert web.undo().is_done and web.picture() == before
+
+
+def test_undo_makes_again_a_folder_that_was_tidied_away(web):
+    before = web.picture()
+    web.do(Move("a/p.html", "p.html"))
+    (web.root / "a").rmdir()
+    assert web.undo().is_done and web.picture() == before
+
+
+def test_those_who_link_in_are_told(web):
+    web.refresh()
+    outside.add_outside_link(web.app, web.site, "https://other.test/", "a/p.html", "editor@other.test")
+    plan = web.plan(Move("a", "b"))
+    assert plan.told == ("editor@other.test",)
+    assert (web.apply(plan).notices, web.undo().notices) == (1, 0)

@@ -212,3 +212,12 @@ def test_repair_after_a_move_in_a_file_manager(tmp_path):
     assert (web.refresh().broken_links, web.refresh().noticed) == (0, ())
     assert web.undo().is_done
     assert (web.picture(), web.refresh().noticed) == (before, plan.steps)
+
+
+def test_mentions_among_many_steps_and_in_utf_16(tmp_path):
+    files = {f"old/file {number}.txt": "" for number in range(30)}
+    web = SiteFolder(
+        tmp_path, files | {"i.html": "<p>\n<script>go('old/file%2017.txt')</script>".encode("utf-16")}
+    )
+    plan = web.plan(*map(Delete, files))
+    assert plan.mentions == (("i.html", 2, "<script>go('old/file%2017.txt')</script>"),)

@@ -23,6 +23,7 @@ def register(commands: Commands) -> None:
         metavar="NAME",
         help=r"another name of that host, or a path to the folder such as \\server\web; may be repeated",
     )
+    parser.add_argument("--remember", action="store_true", help="keep new addresses for a known site")
     parser.add_argument("--name", default="", help="what to call a new site")
 
     parser = commands.add("lock", _lock, "lock an address as permanent, or list the locks")
@@ -44,10 +45,10 @@ def _index(app: "App", arguments: argparse.Namespace, monitor: Monitor) -> Resul
     site = folders.add_site_folder(
         app, folder, arguments.site_url or "", arguments.alias or (), arguments.name
     )
-    if arguments.site_url is not None or arguments.alias:
-        # Kept, since a later plan must understand links as this index does.
-        address = site.address if arguments.site_url is None else arguments.site_url
-        site = folders.set_addresses(app, site, address, arguments.alias or site.scope.aliases)
+    stored, address = site, site.address if arguments.site_url is None else arguments.site_url
+    site = folders.served_at(site, address, arguments.alias or site.scope.aliases)
+    if arguments.remember:
+        stored = folders.set_addresses(app, site, site.address, site.scope.aliases)
     report = folders.refresh_index(app, site, monitor)
     lines = [
         *report.recovered,
@@ -56,6 +57,8 @@ def _index(app: "App", arguments: argparse.Namespace, monitor: Monitor) -> Resul
         *(f"Could not be read: {path}" for path in report.unreadable),
         *(f"Moved outside Site Mirror: {move.old} is now {move.new}" for move in report.noticed),
     ]
+    if site != stored:
+        lines.append("These addresses hold for this run only. Add --remember for plans to use them too.")
     if report.noticed:
         lines.append("“mirror-cli repair” shows a plan that mends their links.")
     data = {"site": site.name, "folder": site.folder, "address": site.address, "aliases": site.scope.aliases}

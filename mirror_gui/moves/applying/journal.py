@@ -165,11 +165,15 @@ class Journal:
                 if operation.before:
                     writing.overwrite(place, content, self._temporary(place))
                 else:
+                    place.parent.mkdir(parents=True, exist_ok=True)
                     writing.create(place, content, self._temporary(place), operation.traits or {})
             case Kind.RENAME:
                 target = self._root / operation.after
                 if os.path.lexists(target):
                     raise changed_since([operation.after])
+                target.parent.mkdir(
+                    parents=True, exist_ok=True
+                )  # one that a move left empty may be gone by Undo
                 when_unlocked(lambda: os.rename(place, target))
             case Kind.MAKE_FOLDER:
                 place.mkdir(exist_ok=True)

@@ -10,6 +10,7 @@ from mirror_gui.moves.applying.journal import Journal, Keep, Kind, Operation, in
 from mirror_gui.moves.folder.tree import is_within
 from mirror_gui.moves.memory import UNFINISHED, PastPlan, Stage
 from mirror_gui.moves.outside import notices
+from mirror_gui.moves.outside.watch import draft_change_notices
 from mirror_gui.moves.plan import Repair, named
 from mirror_gui.moves.workbench import Workbench
 from mirror_gui.progress import Monitor, Progress
@@ -61,10 +62,12 @@ def run_or_roll_back(bench: Workbench, past: PastPlan, operations: Sequence[Oper
 def rearrange_copy(bench: Workbench, job: Job, renames: Mapping[str, str], layout: Layout) -> None:
     try:
         rearrange(job, renames, layout)
-    except BaseException:
+    except BaseException as error:
         bench.store.database.rollback()
         recover(replace(bench, monitor=Monitor(), job=replace(job, monitor=Monitor())))
-        raise
+        came_too_late = isinstance(error, Cancelled) and read_layout(bench.store) == layout
+        if not came_too_late:
+            raise
 
 
 def finish_applying(bench: Workbench, past: PastPlan, is_same_run: bool = False) -> int:
@@ -79,6 +82,7 @@ def finish_applying(bench: Workbench, past: PastPlan, is_same_run: bool = False)
             each.before for each in operations_of(bench, past) if each.kind is Kind.WRITE
         )
     waiting = notices.after_plan(bench.store.folder, bench.site, past.id, past.renames)
+    waiting = max(waiting, draft_change_notices(bench.store.folder, bench.site))
     bench.memory.set_stage(past.id, Stage.APPLIED, _locks_after(bench, past.renames))
     return waiting
 

@@ -7,8 +7,9 @@ from pathlib import Path
 from mirror_gui.links.names import fold
 from mirror_gui.moves.applying.journal import Keep, Kind, Operation, changed_since
 from mirror_gui.moves.applying.writing import flush_folder, traits_of
+from mirror_gui.moves.folder.reading import folder_part
 from mirror_gui.moves.folder.tree import Tree, ancestors_of
-from mirror_gui.moves.folder.walk import Contents
+from mirror_gui.moves.folder.walk import FILE_MANAGER_LITTER, Contents
 from mirror_gui.moves.plan import Plan, Publish
 from mirror_gui.moves.planning.planner import rearrangement_for
 from mirror_gui.moves.planning.rearrangement import Rearrangement
@@ -29,15 +30,21 @@ def stage(plan: Plan, contents: Contents, keep: Keep, plan_id: str, monitor: Mon
     deletions = []
     for number, path in enumerate(deleted := plan.deleted):
         monitor.report(_STEP, number, len(deleted))
-        deletions.append(Operation(Kind.WRITE, path, keep.add_file(root / path), "", traits_of(root / path)))
+        deletions.append(_deletion(root, path, keep))
     if isinstance(step := plan.steps[0], Publish):
         operations = _publishing(plan, Path(step.test_folder), contents, keep, deletions, monitor)
     else:
-        operations += deletions
         change = rearrangement_for(contents.tree, plan.steps, root)
+        gone = [path for path, new in change.places.items() if new is None and path in contents.folders]
+        litter = [f"{folder}/{name}" for folder in gone for name in FILE_MANAGER_LITTER]
+        operations += deletions + [_deletion(root, path, keep) for path in litter if (root / path).is_file()]
         operations += () if change.already_moved else _reshaping(change, root, plan_id)
     flush_folder(keep.folder)
     return operations
+
+
+def _deletion(root: Path, path: str, keep: Keep) -> Operation:
+    return Operation(Kind.WRITE, path, keep.add_file(root / path), "", traits_of(root / path))
 
 
 def _reshaping(change: Rearrangement, root: Path, plan_id: str) -> Iterator[Operation]:
@@ -50,8 +57,9 @@ def _reshaping(change: Rearrangement, root: Path, plan_id: str) -> Iterator[Oper
             continue
         yield from (Operation(Kind.MAKE_FOLDER, folder) for folder in folders)
         if fold(old) == fold(new):  # most disks take the two for one name, so go by way of a third
-            yield Operation(Kind.RENAME, old, after=f"{old[: old.rfind('/') + 1]}.~{plan_id}.moving")
-            old = f"{old[: old.rfind('/') + 1]}.~{plan_id}.moving"
+            third = f"{folder_part(old)}.~{plan_id}.moving"
+            yield Operation(Kind.RENAME, old, after=third)
+            old = third
         yield Operation(Kind.RENAME, old, after=new)
 
 

@@ -53,7 +53,7 @@ def _undo_in_folder(bench: Workbench, past: PastPlan) -> Undone:
     move_back = None
     if bench.memory.way_back(past.id).get("state") != contents.state:
         steps = _steps_back(past, operations)
-        back = bench.plan([*steps, *map(Delete, past.added)], True, contents)
+        back = bench.plan([*map(Delete, past.added), *steps], True, contents)
         in_the_way.update(path for each in back.refusals if not back.breaks for path in each.paths)
         linking = {file.path for file in back.edited} | {each.path for each in back.breaks}
         in_the_way.update(linking - writes.keys())

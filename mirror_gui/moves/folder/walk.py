@@ -12,13 +12,14 @@ from mirror_gui.errors import MirrorError
 from mirror_gui.moves.folder.tree import Tree, ancestors_of
 from mirror_gui.progress import Monitor
 
-_NOT_PART_OF_A_SITE = re.compile(r"\.git|\.svn|\.hg|\.DS_Store|Thumbs\.db|\.~[0-9a-f]+\.tmp")
+FILE_MANAGER_LITTER = (".DS_Store", "Thumbs.db")
+_NOT_PART_OF_A_SITE = re.compile(r"\.git|\.svn|\.hg|\.~[0-9a-f]+\.tmp")
 _UNDECODABLE = re.compile("[\ud800-\udfff]")
 _JUNCTION = 0xA0000003  # the reparse tag of a Windows folder link
 
 
 def is_ignored(name: str) -> bool:
-    return _NOT_PART_OF_A_SITE.fullmatch(name) is not None
+    return name in FILE_MANAGER_LITTER or _NOT_PART_OF_A_SITE.fullmatch(name) is not None
 
 
 def size_in(stamp: str) -> int:

@@ -3,17 +3,20 @@
 import posixpath
 import re
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from urllib.parse import quote
 
 from mirror_gui.links.charsets import decode
 from mirror_gui.moves.folder.resolver import Resolver
-from mirror_gui.moves.folder.tree import parent_of
+from mirror_gui.moves.folder.tree import name_of, parent_of
 from mirror_gui.moves.plan import Mention
 from mirror_gui.moves.planning.rearrangement import Rearrangement
 
 _CONTEXT_BYTES = 50
 _MOST_PER_FILE = 20
+_SEARCHED_ONE_BY_ONE = 20  # with more old paths than this, one pass over the file's words is quicker
+_WORD = re.compile(rb"[\w\x80-\xff-]+")
 _NAME_BYTE = re.compile(rb"[\w\x80-\xff-]")
 _PATH_BEFORE = re.compile(rb"[/\\][\w$.:%/\\-]*")  # matched backwards
 _QUOTED_PATH = re.compile(rb"""["'](\.\.?/[\w./%-]*|[\w-][\w./%-]*\.[a-z]{2,5})["']""")
@@ -23,14 +26,20 @@ class MentionFinder:
     def __init__(self, resolver: Resolver, change: Rearrangement) -> None:
         self._resolver = resolver
         self._change = change
-        first_paths = [path for path in change.places if self._starts_a_move(path)]
-        self._old = [(path, path in change.before.folders) for path in sorted(first_paths)]
-        self._needles: dict[str, list[bytes]] = {}
+        self._old = [path for path in change.places if parent_of(path) not in change.places]
+        self._by_word: dict[bytes, list[str]] = defaultdict(list)
+        for old in self._old:
+            for name in {name_of(old), quote(name_of(old))}:
+                self._by_word[max(_WORD.findall(name.encode().lower()), key=len, default=b"")].append(old)
 
     def suspects(self, path: str, data: bytes) -> list[int]:
         """Where an old path stands in a file, inside links or not."""
-        lowered = data.lower() if self._old else b""
-        return sorted(set(self._occurrences(lowered, self._needles_for(parent_of(path)))))
+        lowered, olds = data.lower() if self._old else b"", self._old
+        if len(olds) > _SEARCHED_ONE_BY_ONE:
+            words = self._by_word.keys() & {b"", *_WORD.findall(lowered)}
+            olds = [old for word in words for old in self._by_word[word]]
+        needles = {needle for old in olds for needle in self._needles(old, parent_of(path))}
+        return sorted(set(self._occurrences(lowered, needles)))
 
     def stranded(self, path: str, data: bytes, gaps: Sequence[tuple[int, int]]) -> list[int]:
         """In a file that moves: quoted relative paths between its links that will then lead elsewhere."""
@@ -58,21 +67,15 @@ class MentionFinder:
                     break
         return tuple(found.values())
 
-    def _starts_a_move(self, path: str) -> bool:
-        return parent_of(path) not in self._change.places
-
-    def _needles_for(self, folder: str) -> list[bytes]:
-        if folder not in self._needles:
-            texts = set()
-            for old, is_folder in self._old:
-                near = old.removeprefix(folder + "/")
-                for path in {old, near, quote(old), quote(near), old.replace("/", "\\")}:
-                    texts |= {path + "/", path + "\\", "/" + path} if is_folder else {path}
-            self._needles[folder] = [text.encode().lower() for text in texts]
-        return self._needles[folder]
+    def _needles(self, old: str, folder: str) -> set[bytes]:
+        near = old.removeprefix(folder + "/")
+        paths = {old, near, quote(old), quote(near), old.replace("/", "\\")}
+        if old in self._change.before.folders:
+            paths = {text for path in paths for text in (path + "/", path + "\\", "/" + path)}
+        return {path.encode().lower() for path in paths}
 
     @staticmethod
-    def _occurrences(data: bytes, needles: Sequence[bytes]) -> Iterator[int]:
+    def _occurrences(data: bytes, needles: set[bytes]) -> Iterator[int]:
         for needle in needles:
             at = data.find(needle)
             while at >= 0:

@@ -1,8 +1,9 @@
 """Where each file and folder ends up once a plan's steps are taken, and which steps cannot be."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import dropwhile, takewhile
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
@@ -76,10 +77,18 @@ def site_path(typed: str, root: Path) -> str:
     return "/".join(parts)
 
 
-def rearrange(before: Tree, steps: Iterable[Move | Delete], root: Path) -> Rearrangement:
+def rearrange(before: Tree, steps: Sequence[Move | Delete], root: Path) -> Rearrangement:
     places: dict[str, str | None] = {path: path for path in before.files | before.folders}
-    tree, hops = before, []
-    for step in steps:
+    # Files deleted at the start are taken out in one go, since there may be thousands.
+    deleted = {
+        step.path
+        for step in takewhile(lambda step: _deletes_file(step, before), steps)
+        if isinstance(step, Delete)
+    }
+    places.update(dict.fromkeys(deleted))
+    tree = Tree(before.files - deleted, before.folders) if deleted else before
+    hops = []
+    for step in dropwhile(lambda step: _deletes_file(step, before), steps):
         old = _existing(site_path(step.old if isinstance(step, Move) else step.path, root), tree, places)
         if isinstance(step, Move):
             new = site_path(step.new, root)
@@ -113,6 +122,10 @@ def reconstruct(after: Tree, steps: Sequence[Repair], root: Path) -> Rearrangeme
     earlier = {new: old for old, new in places.items()}
     before = Tree(*([earlier.get(path, path) for path in paths] for paths in (after.files, after.folders)))
     return Rearrangement(before, after, places, tuple(Hop(old, new, ()) for new, old in was.items()), True)
+
+
+def _deletes_file(step: Move | Delete, tree: Tree) -> bool:
+    return isinstance(step, Delete) and step.path in tree.files
 
 
 def _after(path: str, hop: Hop) -> str | None:

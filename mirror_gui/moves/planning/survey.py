@@ -48,21 +48,24 @@ class Surveyor:
             data = Path(visit.file).read_bytes()
         except OSError:
             return Finding(unread=True)
-        if not has_links(visit.media_type):
-            if charsets.is_wide(marked := charsets.marked_encoding(data)):
-                data = charsets.decode(data, marked).encode(errors="replace")
-            if b"\0" in data[:4096]:
-                return Finding(unread=True)
-        suspects = self._mentions.suspects(visit.path, data)
+        marked = charsets.marked_encoding(data)
+        searched = (
+            charsets.decode(data, marked).encode(errors="replace") if charsets.is_wide(marked) else data
+        )
+        if not has_links(visit.media_type) and b"\0" in searched[:4096]:
+            return Finding(unread=True)
+        suspects = self._mentions.suspects(visit.path, searched)
         if not (suspects or visit.may_change):
             return Finding()
         found = scan(data, visit.media_type, server_code=not self._is_copy)
-        links = sorted([*found.links, found.base]) if found.base else found.links
-        changes = list(self._changes(visit, data, found, links)) if visit.may_change else []
+        changes = list(self._changes(visit, data, found)) if visit.may_change else []
         edits, breaks = _describe(visit.path, data, found.encoding, changes)
+        if searched is not data:
+            found = scan(searched, visit.media_type, charsets.UTF8, server_code=not self._is_copy)
+        links = _with_base(found)
         computed = set(filter(self._is_computed, {link.text for link in links}))
         spans = [(link.start, link.end) for link in links if link.text not in computed]
-        mentions = self._mentions.mentions(visit.path, data, suspects, spans, found.encoding)
+        mentions = self._mentions.mentions(visit.path, searched, suspects, spans, found.encoding)
         return Finding(hashlib.sha256(data).hexdigest() if edits else "", edits, breaks, mentions)
 
     def _is_computed(self, text: str) -> bool:
@@ -70,9 +73,7 @@ class Surveyor:
         is_suspect = "<" in text or "{" in text or text[:11].lower() == "javascript:"
         return is_suspect and self._relinker.resolver.aim("", text) is None
 
-    def _changes(
-        self, visit: Visit, data: bytes, found: Scan, links: Sequence[Link]
-    ) -> Iterator[tuple[Link, str | Verdict]]:
+    def _changes(self, visit: Visit, data: bytes, found: Scan) -> Iterator[tuple[Link, str | Verdict]]:
         change, resolver, relink = self._relinker.change, self._relinker.resolver, self._relinker.relink
         pages = [(page, change.place_of(page)) for page in pages_showing(visit.path, data, visit.includers)]
         own = (visit.path, change.place_of(visit.path) or "")
@@ -86,7 +87,7 @@ class Surveyor:
             ]
         bases = sorted({(folder_part(old), folder_part(new)) for old, new in places})
         known: dict[str, str | Verdict] = {}
-        for link in links:
+        for link in _with_base(found):
             text, new = link.text, known.get(link.text)
             if link is found.base:
                 new = new_base
@@ -113,6 +114,10 @@ class Surveyor:
         ]
         wanted = {self._relinker.relink(text, old, new) for old, new in working}
         return Verdict.BREAKS if len(wanted) > 1 else next(iter(wanted), text)
+
+
+def _with_base(found: Scan) -> list[Link]:
+    return sorted([*found.links, found.base], key=lambda link: link.start) if found.base else found.links
 
 
 def _describe(
