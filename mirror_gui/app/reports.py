@@ -49,7 +49,7 @@ def site_report(app: App, site: Site, monitor: Monitor) -> Report:
 def export_report(
     app: App, site: Site, report: Report, file: Path, monitor: Monitor, *, overwrite: bool = False
 ) -> Export:
-    """As CSV. Without `overwrite`, each export refuses (Remedy.OVERWRITE) to replace what it did not write."""
+    """As CSV. No export replaces what it did not write without `overwrite`; it raises Remedy.OVERWRITE."""
     header = ("Problem", "Page", "Line", "Link", "Target", "Details", "Redirects")
     rows = (
         (HEADINGS[problem], path, line or "", link, target, detail, " → ".join(chain))
