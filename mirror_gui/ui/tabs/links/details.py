@@ -1,0 +1,203 @@
+"""One file: what links to it, and where it links."""
+
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtWidgets import QPushButton, QStackedLayout, QTabBar, QWidget
+
+from mirror_gui.app.graph.model import SiteFile
+from mirror_gui.app.graph.survey import Leads, Lines, Survey
+from mirror_gui.app.graph.titles import one_line
+from mirror_gui.app.places import local_folder
+from mirror_gui.links.media import media_type_for
+from mirror_gui.ui.tabs.links.cells import icon_for, show_two_lines
+from mirror_gui.ui.tabs.links.rows import LinkRow, incoming_rows, outgoing_rows
+from mirror_gui.ui.theme import Space, set_role
+from mirror_gui.ui.widgets import (
+    STRETCH,
+    Column,
+    ElidedLabel,
+    EmptyState,
+    FlowLayout,
+    RowsModel,
+    RowsTable,
+    button,
+    column,
+    panel,
+    row,
+)
+from mirror_gui.ui.workspace import Workspace
+
+INCOMING, OUTGOING = 0, 1
+_SCROLL_PAUSE_MS = 80
+_ROWS_AT_ONCE = 30
+_LINES_SHOWN = 2
+
+
+class FileDetails(QWidget):
+    """Lines are looked up only for the rows in view, since thousands of pages may link to one file."""
+
+    followed = Signal(str)
+
+    def __init__(self, workspace: Workspace, back_button: QPushButton) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._shown: tuple[Survey, SiteFile] | None = None
+        self._rows: dict[int, list[LinkRow]] = {}
+        self._lines: dict[str, Lines] = {}
+        self._unread = ""
+        self.name = ElidedLabel("", "heading")
+        self.path = ElidedLabel("", "muted", middle=True)
+        self.open_button = button(self.tr("Open"), self._open, "open")
+        self.map_button = button(self.tr("Show on map"), lambda: self._go_to("map"), "map")
+        self.move_button = button(self.tr("Move…"), lambda: self._go_to("move"), "folder-move")
+        self.direction = QTabBar()
+        self.direction.setAccessibleName(self.tr("Links in or out"))
+        self.direction.setUsesScrollButtons(False)
+        set_role(self.direction, "segments")
+        for _ in (INCOMING, OUTGOING):
+            self.direction.addTab("")
+        self.direction.currentChanged.connect(self._show_rows)
+        self.table = self._make_table()
+        self.nothing = EmptyState("link", "")
+        self._body = QStackedLayout()
+        self._body.addWidget(self.table)
+        self._body.addWidget(panel(column(self.nothing), "card"))
+        self._pause = QTimer(self, singleShot=True, interval=_SCROLL_PAUSE_MS)
+        self._pause.timeout.connect(self._find_lines)
+        self.table.verticalScrollBar().valueChanged.connect(lambda: self._pause.start())
+        heading = row(column(self.name, self.path, spacing=2), back_button)
+        heading.setStretch(0, 1)
+        heading.setAlignment(back_button, Qt.AlignmentFlag.AlignTop)
+        actions = FlowLayout(self.open_button, self.map_button, self.move_button)
+        whole = column(heading, actions, row(self.direction, STRETCH), self._body, spacing=Space.S)
+        whole.setStretch(3, 1)
+        self.setLayout(whole)
+
+    def show_file(self, survey: Survey, file: SiteFile) -> None:
+        self._shown, self._rows, self._lines, self._unread = (survey, file), {}, {}, ""
+        self._workspace.drop_query(self)
+        self.name.setText(file.name)
+        self.path.setText(one_line(file.path))
+        # Anything else might be a program, which the desktop would run.
+        opens_itself = _is_for_reading(file) or local_folder(survey.site.folder) is None
+        self.open_button.setText(self.tr("Open") if opens_itself else self.tr("Open folder"))
+        self._show_rows()
+        if not survey.graph.is_counted:
+            return
+
+        def outgoing(_: object) -> tuple[Leads, list[LinkRow]]:
+            leads = survey.leads(file.path)
+            return leads, outgoing_rows(survey, leads)
+
+        self._workspace.query(self, lambda _: incoming_rows(survey, file.path), self._got_incoming, key="in")
+        self._workspace.query(self, outgoing, self._got_outgoing, key="out")
+
+    def _make_table(self) -> RowsTable[LinkRow]:
+        target = Column[LinkRow](
+            self.tr("Page or file"),
+            lambda link: f"{link.name}\n{link.note}",
+            icon=lambda link: link.icon,
+            tone=lambda link: link.tone,
+            tooltip=lambda link: "\n".join(filter(None, (link.address or link.name, link.note, link.detail))),
+        )
+        lines = Column[LinkRow](
+            self.tr("Line"),
+            lambda link: _listed(self._lines_of(link), _LINES_SHOWN),
+            self._lines_of,
+            tone=lambda _: "muted",
+            tooltip=lambda link: _listed(self._lines_of(link), 50),
+            width=8,
+            numeric=True,
+        )
+        table = RowsTable(RowsModel([target, lines], parent=self), self.tr("Links of this file"))
+        show_two_lines(table)
+        table.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
+        table.clicked.connect(lambda index: self._follow(table.rows.shown()[index.row()], browse=False))
+        table.row_activated.connect(lambda link: self._follow(link, browse=True))
+        table.rows.modelReset.connect(self._find_lines)
+        return table
+
+    def _got_incoming(self, rows: list[LinkRow]) -> None:
+        self._got(INCOMING, rows)
+
+    def _got_outgoing(self, result: tuple[Leads, list[LinkRow]]) -> None:
+        self._unread = result[0].unread
+        self._got(OUTGOING, result[1])
+
+    def _got(self, direction: int, rows: list[LinkRow]) -> None:
+        self._rows[direction] = rows
+        if direction == self.direction.currentIndex():
+            self._show_rows()
+        else:
+            self._show_counts()
+
+    def _show_counts(self) -> None:
+        for direction, words in ((INCOMING, self.tr("Links in")), (OUTGOING, self.tr("Links out"))):
+            rows = self._rows.get(direction)
+            self.direction.setTabText(direction, words if rows is None else f"{words}  {len(rows):,}")
+
+    def _show_rows(self) -> None:
+        self._show_counts()
+        rows = self._rows.get(self.direction.currentIndex())
+        self.table.clearSelection()
+        self.table.rows.set_rows(rows or ())
+        self.table.scrollToTop()
+        self._body.setCurrentIndex(int(rows == []))
+        if self.direction.currentIndex() == INCOMING:
+            self.nothing.tell(
+                "link", self.tr("Nothing links here"), self.tr("Visitors need its address to find it.")
+            )
+        elif self._unread:
+            self.nothing.tell("warning", self.tr("This file could not be read"), self._unread)
+        else:
+            self.nothing.tell(
+                "link", self.tr("It links to nothing"), self.tr("Its links would be listed here.")
+            )
+
+    def _lines_of(self, link: LinkRow) -> Lines:
+        return link.lines or self._lines.get(link.path, ())
+
+    def _find_lines(self) -> None:
+        if self._shown is None or self.direction.currentIndex() != INCOMING:
+            return
+        survey, file = self._shown
+        top = max(0, self.table.rowAt(0))
+        in_view = self.table.rows.shown()[top : top + _ROWS_AT_ONCE]
+        if paths := [link.path for link in in_view if link.path and link.path not in self._lines]:
+            self._workspace.query(
+                self, lambda monitor: survey.lines_to(file.path, paths, monitor), self._got_lines, key="lines"
+            )
+
+    def _got_lines(self, lines: dict[str, Lines]) -> None:
+        self._lines.update(lines)
+        self.table.viewport().update()
+
+    def _follow(self, link: LinkRow, browse: bool) -> None:
+        if link.path:
+            self.followed.emit(link.path)
+        elif browse and link.address.lower().startswith(("http://", "https://")):
+            self._workspace.open_url(link.address)
+
+    def _go_to(self, tab: str) -> None:
+        if self._shown:
+            self._workspace.navigate.emit(tab, self._shown[1].path)
+
+    def _open(self) -> None:
+        if self._shown:
+            survey, file = self._shown
+            if folder := local_folder(survey.site.folder):
+                place = folder / file.path
+                self._workspace.open_path(place if _is_for_reading(file) else place.parent)
+            else:  # The copy is only in Dropbox.
+                self._workspace.open_url(survey.public.address(file.path))
+
+
+def _is_for_reading(file: SiteFile) -> bool:
+    """By its ending, as the desktop will judge it."""
+    is_plain_page = file.path.lower().endswith((".html", ".htm", ".xhtml"))
+    return is_plain_page or icon_for(media_type_for(file.path)) in ("document", "picture", "video")
+
+
+def _listed(lines: Lines, most: int) -> str:
+    if len(lines) <= most:
+        return ", ".join(map(str, lines))
+    return ", ".join(map(str, lines[: most - 1])) + f" +{len(lines) - most + 1:,}"

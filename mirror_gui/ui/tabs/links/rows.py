@@ -1,0 +1,60 @@
+"""The rows that list one file's links, in the user's words."""
+
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from mirror_gui.app.graph.model import SiteFile
+from mirror_gui.app.graph.survey import Leads, Lines, Survey
+from mirror_gui.app.graph.titles import one_line
+from mirror_gui.moves.reports.readers import Condition
+from mirror_gui.ui.tabs.links.cells import icon_for
+from mirror_gui.ui.wording import tr
+
+
+class LinkRow(NamedTuple):
+    name: str
+    note: str
+    icon: str
+    path: str = ""  # of the file at the other end, if there is one
+    address: str = ""  # otherwise where a browser may be sent
+    lines: Lines = ()
+    tone: str = ""
+    detail: str = ""
+
+
+def file_row(file: SiteFile) -> LinkRow:
+    return LinkRow(file.name, one_line(file.path), icon_for(file.media_type), file.path)
+
+
+def incoming_rows(survey: Survey, path: str) -> list[LinkRow]:
+    graph = survey.graph
+    note = tr("Outside site, from your register")
+    outside = [LinkRow(_short(page), note, "globe", address=page) for page in survey.outside_pages(path)]
+    return outside + [file_row(graph.files[number]) for number in graph.sources[graph.numbers[path]]]
+
+
+def outgoing_rows(survey: Survey, leads: Leads) -> list[LinkRow]:
+    """What needs mending comes first, and the rest in the order of the file."""
+    looks = {
+        Condition.MISSING: (tr("Broken: nothing is there"), "broken-link", "bad"),
+        Condition.UNPARSABLE: (tr("Broken: not an address"), "broken-link", "bad"),
+        Condition.NOT_CHECKED: (tr("Could not be checked"), "warning", "warning"),
+        Condition.NOT_COPIED: (tr("Not in the copy; needs the internet"), "globe", ""),
+        Condition.OUTSIDE: (tr("Outside this site; not checked"), "globe", ""),
+    }
+    rows = []
+    for lead, lines in leads.lines.items():
+        if lead.has_file and lead.target in survey.graph.numbers:
+            row = file_row(survey.graph.files[survey.graph.numbers[lead.target]])
+            if lead.condition is Condition.LETTER_CASE:
+                note = tr("Capitals differ from {path}").format(path=row.note)
+                row = row._replace(note=note, icon="warning", tone="warning")
+        else:
+            note, icon, tone = looks.get(lead.condition, looks[Condition.NOT_CHECKED])
+            row = LinkRow(_short(lead.target), note, icon, address=lead.target, tone=tone)
+        rows.append(row._replace(lines=lines, detail=lead.detail))
+    return sorted(rows, key=lambda row: (row.tone != "bad", not row.tone))
+
+
+def _short(address: str) -> str:
+    return one_line(unquote(address.removeprefix("https://").removeprefix("http://")))

@@ -1,0 +1,204 @@
+"""Every file of the site, with its counts, beside the links of the one that is selected."""
+
+from collections.abc import Callable
+from enum import IntEnum
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QComboBox, QSplitter, QStackedLayout
+
+from mirror_gui.app.graph.model import SiteFile, SiteGraph
+from mirror_gui.app.graph.survey import Survey
+from mirror_gui.ui.tabs.links.cells import icon_for, show_two_lines
+from mirror_gui.ui.tabs.links.details import OUTGOING, FileDetails
+from mirror_gui.ui.tabs.links.exports import ExportMenu
+from mirror_gui.ui.tabs.links.surveyed import SurveyedTab
+from mirror_gui.ui.theme import Space
+from mirror_gui.ui.widgets import (
+    Banner,
+    Column,
+    EmptyState,
+    RowsModel,
+    RowsTable,
+    SearchField,
+    button,
+    column,
+    panel,
+    row,
+)
+from mirror_gui.ui.wording import tr
+from mirror_gui.ui.workspace import Workspace
+
+
+class Show(IntEnum):
+    ALL = 0
+    PAGES = 1
+    OTHER_FILES = 2
+    BROKEN = 3
+    ORPHANS = 4
+
+
+def _keeps(show: Show, graph: SiteGraph) -> Callable[[SiteFile], bool] | None:
+    filters: dict[Show, Callable[[SiteFile], bool]] = {
+        Show.PAGES: lambda file: file.is_page,
+        Show.OTHER_FILES: lambda file: not file.is_page,
+        Show.BROKEN: lambda file: file.number in graph.broken,
+        Show.ORPHANS: lambda file: file.number in graph.orphans,
+    }
+    return filters.get(show)
+
+
+class LinksTab(SurveyedTab):
+    def __init__(self, workspace: Workspace) -> None:
+        promise = tr("Every page and file will be listed here, with what links to it and where it links.")
+        super().__init__(workspace, "link", promise)
+        self._graph = SiteGraph((), {}, None, (), ())
+        self._earlier: list[str] = []
+        self._current = ""
+        self._is_refilling = False
+        self.search = SearchField(self.tr("Search titles and paths"))
+        self.filter = QComboBox()
+        self.filter.setAccessibleName(self.tr("Which files to list"))
+        self.filter.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.filter.addItems([""] * len(Show))
+        self.banner = Banner()
+        self.export_button = button(self.tr("Export"), None, "save")
+        self.export_button.setMenu(ExportMenu(self, self.banner))
+        self.table = RowsTable(RowsModel(self._columns(), parent=self), self.tr("Files"), lambda f: f.path)
+        show_two_lines(self.table)
+        self.none_of_them = EmptyState("good", "")
+        self.details = FileDetails(workspace, self.back_button)
+        self._list = QStackedLayout()
+        self._list.addWidget(self.table)
+        self._list.addWidget(panel(column(self.none_of_them), "card"))
+        splitter = QSplitter()
+        splitter.setChildrenCollapsible(False)
+        splitter.setHandleWidth(Space.L)
+        splitter.addWidget(panel(self._list))
+        splitter.addWidget(self.details)
+        splitter.setSizes([5500, 4500])
+        whole = column(row(self.search, self.filter, self.export_button), self.banner, splitter)
+        whole.setStretch(2, 1)
+        self.set_content(panel(whole), self.search)
+        self.search.searched.connect(self._search)
+        self.filter.currentIndexChanged.connect(self._filter)
+        self.table.row_changed.connect(self._selected)
+        self.table.row_activated.connect(self.details.open_button.click)
+        self.details.followed.connect(self.show_file)
+
+    def show_survey(self, survey: Survey) -> None:
+        graph = self._graph = survey.graph
+        self._earlier = [path for path in self._earlier if path in graph.numbers]
+        self._is_refilling = True
+        self.table.rows.set_rows(())  # The old rows' numbers mean nothing in the new graph.
+        self.table.rows.set_filter(_keeps(Show(self.filter.currentIndex()), graph))
+        self.table.rows.set_rows(graph.files)
+        self._name_filters()
+        file = graph.files[graph.numbers.get(self._current, self._first_file(survey))]
+        self.table.select(file)
+        self._is_refilling = False
+        self._explain_empty_list()
+        self._show_details(file)
+
+    def show_file(self, path: str) -> None:
+        file = self._graph.files[self._graph.numbers[path]]
+        self._selected(file)
+        if not self.table.select(file):
+            self._is_refilling = True
+            self.search.clear()
+            self.filter.setCurrentIndex(Show.ALL)
+            self.table.select(file)
+            self._is_refilling = False
+
+    def go_back(self) -> None:
+        if self._earlier:
+            self._current = ""
+            self.show_file(self._earlier.pop())
+
+    def start_afresh(self) -> None:
+        self._earlier, self._current = [], ""
+        self.workspace.drop_query(self.details)
+        self.table.rows.set_rows(())
+        self.search.clear()
+        self.filter.setCurrentIndex(Show.ALL)
+        self.banner.hide()
+
+    def _columns(self) -> list[Column[SiteFile]]:
+        def counts(title: str, count: Callable[[int], int], tone: str = "") -> Column[SiteFile]:
+            def text(file: SiteFile) -> str:
+                number = count(file.number)
+                return "" if not self._graph.is_counted or (tone and not number) else f"{number:,}"
+
+            def key(file: SiteFile) -> int:
+                return count(file.number)
+
+            return Column(title, text, key, tone=lambda _: tone, width=max(5, len(title)), numeric=True)
+
+        def name(file: SiteFile) -> str:
+            orphan = self.tr("Orphan · ") if file.number in self._graph.orphans else ""
+            return f"{file.name}\n{orphan}{file.path}"
+
+        return [
+            Column(self.tr("Page or file"), name, icon=lambda file: icon_for(file.media_type)),
+            counts(self.tr("In"), lambda number: len(self._graph.sources[number])),
+            counts(self.tr("Out"), lambda number: len(self._graph.targets[number])),
+            counts(self.tr("Broken"), lambda number: len(self._graph.broken.get(number, ())), "bad"),
+        ]
+
+    def _first_file(self, survey: Survey) -> int:
+        start = survey.graph.start
+        return survey.graph.numbers.get("index.html", 0) if start is None else start
+
+    def _name_filters(self) -> None:
+        graph = self._graph
+        pages = sum(file.is_page for file in graph.files)
+        for show, words, number in (
+            (Show.ALL, self.tr("All files"), len(graph.files)),
+            (Show.PAGES, self.tr("Pages"), pages),
+            (Show.OTHER_FILES, self.tr("Other files"), len(graph.files) - pages),
+            (Show.BROKEN, self.tr("With broken links"), len(graph.broken)),
+            (Show.ORPHANS, self.tr("Orphans"), len(graph.orphans)),
+        ):
+            is_known = graph.is_counted or show < Show.BROKEN
+            self.filter.setItemText(show, f"{words} ({number:,})" if is_known else words)
+        meaning = self.tr("Files that cannot be reached by following links from the start page")
+        self.filter.setItemData(Show.ORPHANS, meaning, Qt.ItemDataRole.ToolTipRole)
+
+    def _search(self, text: str) -> None:
+        self.table.rows.set_search(text)
+        self._after_narrowing()
+
+    def _filter(self, index: int) -> None:
+        self.table.rows.set_filter(_keeps(Show(index), self._graph))
+        if index == Show.BROKEN:
+            self.details.direction.setCurrentIndex(OUTGOING)
+        self._after_narrowing()
+
+    def _after_narrowing(self) -> None:
+        shown = self.table.rows.shown()
+        if shown and self.table.current_row() is None and not self._is_refilling:
+            self.table.select(shown[0])
+        self._explain_empty_list()
+
+    def _explain_empty_list(self) -> None:
+        show = self.filter.currentIndex()
+        if not self._graph.is_counted:
+            self.none_of_them.tell("link", self.tr("Counting links…"))
+        elif show == Show.BROKEN:
+            sentence = self.tr("A page with a link that leads nowhere would be listed here.")
+            self.none_of_them.tell("good", self.tr("No broken links"), sentence)
+        else:
+            sentence = self.tr("A file that cannot be reached by following links would be listed here.")
+            self.none_of_them.tell("good", self.tr("No orphans"), sentence)
+        found = {Show.BROKEN.value: self._graph.broken, Show.ORPHANS.value: self._graph.orphans}
+        self._list.setCurrentIndex(int(not found.get(show, True)))
+
+    def _selected(self, file: SiteFile | None) -> None:
+        if file and file.path != self._current and not self._is_refilling:
+            self._earlier += [self._current] if self._current else []
+            self._show_details(file)
+
+    def _show_details(self, file: SiteFile) -> None:
+        self._current = file.path
+        self.back_button.setEnabled(bool(self._earlier))
+        if self.survey:
+            self.details.show_file(self.survey, file)

@@ -1,0 +1,196 @@
+"""Draws a map, on the screen and in a saved picture alike."""
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPainterPath, QPen, QPolygonF, QTextOption
+
+from mirror_gui.app.graph.layout import CARD_WIDTH, Drawing, Line
+from mirror_gui.app.graph.outline import Kind
+from mirror_gui.app.graph.views import Card
+from mirror_gui.ui.icons import icon
+from mirror_gui.ui.tabs.map.captions import caption_of
+from mirror_gui.ui.tabs.map.marks import MARK, draw_broken, draw_orphan, sized
+from mirror_gui.ui.theme import colours
+from mirror_gui.ui.wording import tr
+
+_Align = Qt.AlignmentFlag
+_QUIET_KINDS = (Kind.REST_OF_SITE, Kind.MENU, Kind.SHOW_ALL, Kind.MORE, Kind.ONLINE, Kind.OUTSIDE_SITE)
+_ICON = 18
+_PADDING = 10
+
+
+class MapPainter:
+    """`active` is the card that is pointed at: all of its lines are drawn, with their numbers."""
+
+    def __init__(self, painter: QPainter, drawing: Drawing, font: QFont, active: int | None = None) -> None:
+        self._painter = painter
+        self._drawing = drawing
+        self._font = font
+        self._active = active
+        self._scheme = colours()
+        self._at_page = bool(drawing.view.place.page)
+
+    def paint(self) -> None:
+        drawing, scheme = self._drawing, self._scheme
+        self._painter.setRenderHints(
+            QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
+        )
+        lit = [line for line in drawing.lines if self._active in line.edge[:2]]
+        for line in drawing.lines:
+            if line.edge.is_main and line not in lit:
+                leads_nowhere = drawing.view.cards[line.edge.second].kind is Kind.BROKEN
+                colour = QColor(scheme.bad if leads_nowhere else scheme.disabled)
+                colour.setAlphaF(0.18 if lit and not self._at_page else 0.62)
+                self._line(line, colour)
+        for line in lit:
+            self._line(line, QColor(scheme.accent))
+        for position, (card, box) in enumerate(zip(drawing.view.cards, drawing.boxes, strict=True)):
+            self._frame(card, QRectF(*box), position)
+            (self._middle if self._at_page and not position else self._card)(card, QRectF(*box))
+        if self._at_page:
+            self._headings()
+        else:
+            for line in lit:
+                self._weight(line)
+
+    def _line(self, line: Line, colour: QColor) -> None:
+        start, first_turn, second_turn, end = (QPointF(*point) for point in line.curve)
+        if line.edge.back:
+            start = self._arrow(start, first_turn, line.width, colour)
+        if line.edge.forth:
+            end = self._arrow(end, second_turn, line.width, colour)
+        path = QPainterPath(start)
+        path.cubicTo(first_turn, second_turn, end)
+        self._painter.strokePath(path, QPen(colour, line.width, c=Qt.PenCapStyle.FlatCap))
+
+    def _arrow(self, tip: QPointF, coming_from: QPointF, width: float, colour: QColor) -> QPointF:
+        """Gives the point where the line should stop."""
+        base = tip + QPointF((6 + width / 2) * (1 if coming_from.x() > tip.x() else -1), 0)
+        wing = QPointF(0, 2.6 + width / 2)
+        self._painter.setPen(Qt.PenStyle.NoPen)
+        self._painter.setBrush(colour)
+        self._painter.drawPolygon(QPolygonF([tip, base + wing, base - wing]))
+        return base
+
+    def _weight(self, line: Line) -> None:
+        """Beside the card at the far end, where no other number can be."""
+        far = line.edge.second if line.edge.first == self._active else line.edge.first
+        box, text = QRectF(*self._drawing.boxes[far]), f"{line.edge.weight:,}"
+        font = sized(self._font, 11, bold=True)
+        pill = QRectF(0, 0, QFontMetricsF(font).horizontalAdvance(text) + 12, 17)
+        reach = (box.width() + pill.width()) / 2 + 13
+        y = line.curve[3 if far == line.edge.second else 0][1]
+        pill.moveCenter(QPointF(box.center().x() + (reach if box.center().x() < 0 else -reach), y))
+        self._painter.setPen(QPen(QColor(self._scheme.accent), 1))
+        self._painter.setBrush(QColor(self._scheme.surface))
+        self._painter.drawRoundedRect(pill, 8.5, 8.5)
+        self._text(pill, text, font, self._scheme.accent, _Align.AlignHCenter)
+
+    def _frame(self, card: Card, box: QRectF, position: int) -> None:
+        scheme = self._scheme
+        fill, pen = scheme.window, QPen(QColor(scheme.outline), 1)
+        if self._at_page and not position:
+            fill, pen = scheme.selection, QPen(QColor(scheme.accent), 1.5)
+        elif card.kind is Kind.BROKEN:
+            fill, pen = scheme.bad_background, QPen(QColor(scheme.bad), 1)
+        elif card.kind in _QUIET_KINDS:
+            fill, pen = scheme.surface, QPen(QColor(scheme.border), 1)
+        elif not card.file:
+            fill = scheme.accent_background
+        if card.orphans and card.orphans == card.count:
+            pen = QPen(QColor(scheme.warning), 1.3, Qt.PenStyle.DashLine)
+        if position == self._active:
+            pen.setColor(QColor(scheme.accent))
+            pen.setWidthF(2)
+        self._painter.setPen(pen)
+        self._painter.setBrush(QColor(fill))
+        self._painter.drawRoundedRect(box, 8, 8)
+
+    def _card(self, card: Card, box: QRectF) -> None:
+        title, note, icon_name = caption_of(card)
+        scheme = self._scheme
+        is_group = not card.file and card.kind not in (*_QUIET_KINDS, Kind.BROKEN)
+        corner = QPointF(box.left() + _PADDING, box.center().y() - _ICON / 2)
+        if card.kind is Kind.BROKEN:
+            draw_broken(self._painter, corner + QPointF(_ICON / 2, _ICON / 2), scheme)
+        else:
+            self._icon(icon_name, "accent" if is_group else "", corner)
+        words = box.adjusted(_PADDING + _ICON + 8, 4, -_PADDING, -4)
+        upper, lower = words.adjusted(0, 0, 0, -16), words.adjusted(0, 18, 0, 0)
+        is_path = card.kind in (Kind.FOLDER, Kind.BROKEN)
+        self._text(upper, title, sized(self._font, 13, bold=is_group), scheme.text, middle=is_path)
+        lower.setRight(self._marks(card, lower))
+        self._text(lower, note, sized(self._font, 11), scheme.muted, middle=True)
+
+    def _middle(self, card: Card, box: QRectF) -> None:
+        title, note, icon_name = caption_of(card)
+        words = box.adjusted(_PADDING, _PADDING, -_PADDING, -_PADDING)
+        self._icon(icon_name, "accent", words.topLeft())
+        self._marks(card, QRectF(words.left(), words.top(), words.width(), _ICON))
+        font = sized(self._font, 14, bold=True)
+        metrics = QFontMetricsF(font)
+        first = metrics.elidedText(title, Qt.TextElideMode.ElideRight, words.width())
+        if first != title:
+            first = first[:-1].rpartition(" ")[0] or first[:-1]
+        rest = title[len(first) :].strip()
+        top = words.top() + (25 if rest else 34)
+        for line, text in enumerate((first, rest)):
+            self._text(
+                QRectF(words.left(), top + 19 * line, words.width(), 19), text, font, self._scheme.text
+            )
+        words.setTop(words.bottom() - 16)
+        self._text(words, note, sized(self._font, 11), self._scheme.muted, middle=True)
+
+    def _marks(self, card: Card, line: QRectF) -> float:
+        """At the right of `line`. Gives the x where they begin."""
+        font, right = sized(self._font, 11, bold=True), line.right()
+        for number, draw, colour in (
+            (card.orphans, draw_orphan, self._scheme.warning),
+            (card.broken, draw_broken, self._scheme.bad),
+        ):
+            if number:
+                text = "" if card.file and draw is draw_orphan else f"{number:,}"
+                width = QFontMetricsF(font).horizontalAdvance(text) + 1
+                self._text(QRectF(right - width, line.top(), width, line.height()), text, font, colour)
+                draw(self._painter, QPointF(right - width - 3 - MARK / 2, line.center().y()), self._scheme)
+                right -= width + MARK + 10
+        return right
+
+    def _headings(self) -> None:
+        view, bounds, boxes = self._drawing.view, self._drawing.bounds, self._drawing.boxes
+        sides = (boxes[1 : view.inward_cards + 1], boxes[view.inward_cards + 1 :])
+        for x, side, total, words, none in zip(
+            (bounds.x, bounds.x + bounds.width - CARD_WIDTH),
+            sides,
+            view.totals,
+            (tr("Links in"), tr("Links out")),
+            (tr("Nothing links here"), tr("It links to nothing")),
+            strict=True,
+        ):
+            if side:
+                place = QRectF(x + 2, side[0].y - 25, CARD_WIDTH, 20)
+                self._text(
+                    place, f"{words} · {total:,}", sized(self._font, 12, bold=True), self._scheme.muted
+                )
+            else:
+                text = none if view.is_counted else tr("Counting links…")
+                place = QRectF(x, -10, CARD_WIDTH, 20)
+                self._text(place, text, sized(self._font, 13), self._scheme.muted, _Align.AlignHCenter)
+
+    def _icon(self, name: str, tone: str, corner: QPointF) -> None:
+        icon(name, tone).paint(self._painter, QRectF(corner.x(), corner.y(), _ICON, _ICON).toRect())
+
+    def _text(
+        self,
+        box: QRectF,
+        text: str,
+        font: QFont,
+        colour: str,
+        align: _Align = _Align.AlignLeft,
+        middle: bool = False,
+    ) -> None:
+        mode = Qt.TextElideMode.ElideMiddle if middle else Qt.TextElideMode.ElideRight
+        option = QTextOption(align | _Align.AlignVCenter)
+        option.setWrapMode(QTextOption.WrapMode.NoWrap)
+        self._painter.setFont(font)
+        self._painter.setPen(QColor(colour))
+        self._painter.drawText(box, QFontMetricsF(font).elidedText(text, mode, box.width()), option)
