@@ -53,7 +53,7 @@ class Workspace(QObject):
     def __init__(self, app: App) -> None:
         super().__init__()
         self.app = app
-        self.window: QWidget | None = None  # The parent of error dialogs.
+        self.window: QWidget | None = None
         self._pool = ThreadPoolExecutor(QUERY_THREADS, "query")
         self._queries: dict[Task, _Order] = {}
         self._orders: dict[Task, _Order] = {}
@@ -151,7 +151,10 @@ class Workspace(QObject):
         self._open(QUrl(url), url)
 
     def show_error(self, error: Exception) -> None:
-        show_error(self.window if self.window and self.window.isVisible() else None, error)
+        show_error(self.dialog_parent(), error)
+
+    def dialog_parent(self) -> QWidget | None:
+        return self.window if self.window and self.window.isVisible() else None
 
     def _open(self, url: QUrl, shown: str) -> None:
         if not QDesktopServices.openUrl(url):

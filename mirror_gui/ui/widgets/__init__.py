@@ -1,7 +1,7 @@
 """The parts that every screen is built from. All of them show the text that they are given as plain text."""
 
 from mirror_gui.ui.widgets.buttons import button, icon_button, primary_button, quiet_button
-from mirror_gui.ui.widgets.dialogs import MessageDialog, confirm, show_error
+from mirror_gui.ui.widgets.dialogs import MessageDialog, confirm, show_error, tell
 from mirror_gui.ui.widgets.fields import FolderField, SearchField
 from mirror_gui.ui.widgets.labels import ElidedLabel, IconLabel, Label, plain_caption, plain_tooltip
 from mirror_gui.ui.widgets.layouts import STRETCH, FlowLayout, column, panel, row
@@ -35,4 +35,5 @@ __all__ = [
     "quiet_button",
     "row",
     "show_error",
+    "tell",
 ]

@@ -1,6 +1,5 @@
 """Questions and errors. They return at once and answer through a callback, so no event loop is nested."""
 
-import re
 import traceback
 
 from PySide6.QtCore import Qt
@@ -8,6 +7,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLayout, QPushButton, QWidget
 
 from mirror_gui import __version__
+from mirror_gui.app.logs import without_secrets
 from mirror_gui.errors import MirrorError, OfflineError
 from mirror_gui.ui.theme import Space
 from mirror_gui.ui.widgets.buttons import OnClick, button, primary_button
@@ -17,7 +17,6 @@ from mirror_gui.ui.widgets.notices import Details
 from mirror_gui.ui.wording import tr
 
 _Role = QDialogButtonBox.ButtonRole
-_SIGN_IN_PART = re.compile(r"(?<=://)[^/\s]+@")
 _parentless: set[QDialog] = set()  # Nothing else keeps these alive while they are open.
 
 
@@ -58,6 +57,12 @@ class MessageDialog(QDialog):
             _parentless.add(self)
             self.destroyed.connect(lambda: _parentless.discard(self))
         self.open()
+
+
+def tell(parent: QWidget | None, icon_name: str, headline: str, *sentences: str) -> MessageDialog:
+    dialog = MessageDialog(parent, icon_name, headline, *sentences)
+    dialog.ask(dialog.add_button(primary_button(tr("OK")), _Role.AcceptRole))
+    return dialog
 
 
 def confirm(
@@ -102,7 +107,7 @@ def show_error(
         advice = tr("This is a fault in Site Mirror. If it happens again, send the details to your support.")
         dialog = MessageDialog(parent, "bad", tr("Something went wrong."), safe, advice)
         detail = "".join([f"Site Mirror {__version__}\n", *traceback.format_exception(error)])
-    if detail := _SIGN_IN_PART.sub("", detail):
+    if detail := without_secrets(detail):
         dialog.body.addWidget(Details(detail))
         copy = button(tr("Copy details"), lambda: QGuiApplication.clipboard().setText(detail), "copy")
         dialog.add_button(copy, _Role.ActionRole)

@@ -1,0 +1,50 @@
+"""When a site is next synced by itself.
+
+It is counted by the wall clock from the last attempt, so any number of runs missed during sleep become one.
+"""
+
+from mirror_gui.app.status import SiteStatus
+from mirror_gui.errors import Outcome, Remedy
+from mirror_gui.store.site import Site, Source
+
+OFFLINE_RETRY_SECONDS = 5 * 60
+COSTLY_FACTOR = 6
+DAY_SECONDS = 24 * 3600
+_CLOCK_SLACK_SECONDS = 120  # A small correction of the clock is no reason to sync.
+
+
+def is_automatic(site: Site) -> bool:
+    return site.is_mirrored and site.interval_minutes > 0 and not site.paused
+
+
+def next_run(
+    site: Site, status: SiteStatus, now: float, tried_at: float = 0, reconnected_at: float = 0
+) -> float | None:
+    """`now` if it is due, and None if the site is synced only on request.
+
+    `tried_at` is an attempt that left no status, such as a cancelled one. `reconnected_at` is when the
+    network last came back.
+    """
+    if not is_automatic(site):
+        return None
+    # An attempt that lies ahead means that the clock went back, and nobody knows how old it really is.
+    last = max(_if_past(status.attempted_at, now), _if_past(tried_at, now))
+    may_be_network = status.outcome in (Outcome.OFFLINE, Outcome.FAILED) and status.remedy is None
+    if not last or (may_be_network and last < reconnected_at <= now):
+        return now
+    return max(now, last + _wait(site, status))
+
+
+def _if_past(moment: float, now: float) -> float:
+    return moment if moment <= now + _CLOCK_SLACK_SECONDS else 0
+
+
+def _wait(site: Site, status: SiteStatus) -> float:
+    interval = site.interval_minutes * 60
+    if status.outcome is Outcome.OFFLINE:
+        return min(interval, OFFLINE_RETRY_SECONDS)
+    if status.remedy is Remedy.SIGN_IN:  # A wrong password every hour could lock the account.
+        return max(interval, DAY_SECONDS)
+    if status.costly and site.source is not Source.CASTLIST:  # A castlist keeps quick checks cheap.
+        return max(interval, min(interval * COSTLY_FACTOR, DAY_SECONDS))
+    return interval

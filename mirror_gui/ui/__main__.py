@@ -1,0 +1,4 @@
+from mirror_gui.ui.main import main
+
+if __name__ == "__main__":
+    raise SystemExit(main())

@@ -1,0 +1,1 @@
+"""What goes on while the app runs, whether or not its window is open."""

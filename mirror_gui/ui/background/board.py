@@ -1,0 +1,75 @@
+"""How every site stands at this moment. The window, the tray and the schedule all read it from here."""
+
+from PySide6.QtCore import QObject, Signal
+
+from mirror_gui.app.schedule import next_run
+from mirror_gui.app.status import SiteStatus, status_of
+from mirror_gui.errors import MirrorError
+from mirror_gui.store.site import Site
+from mirror_gui.ui.background.standing import FolderNews, Standing, Timing, folder_standing, mirror_standing
+from mirror_gui.ui.workspace import Workspace
+
+_PAUSED = "paused"
+
+
+class Board(QObject):
+    changed = Signal()
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.workspace = workspace
+        self.sites: list[Site] = []
+        self.unreadable: list[MirrorError] = []
+        self.paused = False
+        self.metered = False
+        self.reconnected_at = 0.0
+        self.tried_at: dict[str, float] = {}
+        self.folder_news: dict[str, FolderNews] = {}
+        self._statuses: dict[str, SiteStatus] = {}
+        workspace.site_changed.connect(self.reload)
+        workspace.sites_changed.connect(self.reload)
+        workspace.busy_changed.connect(self.reload)
+        self.reload()
+
+    def site(self, site_id: str) -> Site | None:
+        return next((site for site in self.sites if site.id == site_id), None)
+
+    def status(self, site: Site) -> SiteStatus:
+        return self._statuses.get(site.id, SiteStatus())
+
+    def next_run(self, site: Site) -> float | None:
+        """None while nothing will start it."""
+        if self.paused or self._waits_for_free_data(site):
+            return None
+        now = self.workspace.app.clock()
+        return next_run(site, self.status(site), now, self.tried_at.get(site.id, 0), self.reconnected_at)
+
+    def standing(self, site: Site) -> Standing:
+        task = self.workspace.running(site)
+        if not site.is_mirrored:
+            return folder_standing(self.folder_news.get(site.id), task.label if task else "")
+        now = self.workspace.app.clock()
+        timing = Timing(now, self.next_run(site), self.paused, self._waits_for_free_data(site))
+        return mirror_standing(site, self.status(site), timing, task.label if task else "")
+
+    def set_paused(self, paused: bool) -> None:
+        self.workspace.app.preferences.set(_PAUSED, paused or None)
+        self.reload()
+
+    def reload(self) -> None:
+        app = self.workspace.app
+        self.sites, self.unreadable = app.sites.all(), app.sites.unreadable()
+        self._statuses = {site.id: status_of(app, site) for site in self.sites}
+        self.paused = bool(app.preferences.get(_PAUSED))
+        self.changed.emit()
+
+    def look_for_outside_changes(self) -> None:
+        """Also picks up what mirror-cli did meanwhile."""
+        before = {site.id: (site, self.status(site)) for site in self.sites}
+        self.reload()
+        for site in self.sites:
+            if before.get(site.id) != (site, self.status(site)) and not self.workspace.is_busy(site):
+                self.workspace.site_changed.emit(site.id)
+
+    def _waits_for_free_data(self, site: Site) -> bool:
+        return self.metered and not site.allow_metered

@@ -1,0 +1,90 @@
+"""The sample site as one of the user's sites. It is served for as long as the app runs."""
+
+import os
+from collections.abc import Callable
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject
+
+from mirror_gui.errors import MirrorError
+from mirror_gui.progress import Monitor
+from mirror_gui.store.site import Site
+from mirror_gui.ui.background.board import Board
+
+if TYPE_CHECKING:
+    from mirror_gui.app.sample import SampleSite
+
+
+class Sample(QObject):
+    def __init__(self, board: Board) -> None:
+        super().__init__(board)
+        self._board = board
+        self._workspace = board.workspace
+        self._folder = board.workspace.app.home / "sample"
+        self._edit: tuple[str, float] = ("", 0)
+        self.error: MirrorError | None = None
+
+    def is_sample(self, site: Site) -> bool:
+        return site.is_mirrored and self._folder.is_dir() and site.address == self._server.address
+
+    def resume(self) -> None:
+        """Serve it again after a restart, if it is still among the sites."""
+        if any(map(self.is_sample, self._board.sites)):
+            try:
+                self._server.start()
+                self.error = None
+            except MirrorError as error:
+                self.error = error
+            self._board.changed.emit()
+
+    def stop(self) -> None:
+        if self._folder.is_dir():
+            self._server.stop()
+
+    def add(self, on_added: Callable[[Site], object]) -> None:
+        """Adds it and starts its first sync, unless it is there already."""
+        if known := next(filter(self.is_sample, self._board.sites), None):
+            on_added(known)
+            return
+        try:
+            self._server.start()
+        except MirrorError as error:
+            self._workspace.show_error(error)
+            return
+
+        def added(site: Site) -> None:
+            self._workspace.sites_changed.emit()
+            self._workspace.sync(site)
+            on_added(site)
+
+        self._workspace.query(self, self._add, added)
+
+    def edit(self, site: Site) -> None:
+        try:
+            self._edit = (self._server.edit(), self._board.status(site).attempted_at)
+        except MirrorError as error:
+            self._workspace.show_error(error)
+        self._board.changed.emit()
+
+    def unsynced_edit(self, site: Site) -> str:
+        """What the last edit changed, until a sync has brought it."""
+        words, last_attempt = self._edit
+        return words if last_attempt == self._board.status(site).attempted_at else ""
+
+    @cached_property
+    def _server(self) -> "SampleSite":
+        from mirror_gui.app.sample import SampleSite
+
+        return SampleSite(self._folder)
+
+    def _add(self, monitor: Monitor) -> Site:
+        from mirror_gui.app import sites
+
+        app, name = self._workspace.app, self.tr("Sample media kit")
+        # Among the user's documents, since a sandboxed browser may not read the data folder.
+        parent = self._folder if os.environ.get("MIRROR_GUI_HOME") else None
+        chosen = sites.look_at(app, self._server.address, monitor).choices[0]
+        monitor.check()
+        folder = str(sites.suggested_folder(app, name, parent))
+        return sites.add_site(app, chosen, folder, name=name, reader_pages=True)

@@ -1,0 +1,102 @@
+"""The icon in the tray, its menu, and notifications."""
+
+import html
+import sys
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QMenu, QSystemTrayIcon
+
+from mirror_gui.store.site import Site
+from mirror_gui.ui.background.board import Board
+from mirror_gui.ui.background.standing import State
+from mirror_gui.ui.frame.opening import has_copy, open_copy
+from mirror_gui.ui.icons import icon
+from mirror_gui.ui.widgets import plain_caption
+
+_LONGEST_NAME = 40
+
+
+class Tray(QSystemTrayIcon):
+    open_wanted = Signal(str)  # A site's id, or "" for the window as it was.
+    quit_wanted = Signal()
+
+    def __init__(self, board: Board) -> None:
+        super().__init__(board)
+        self._board = board
+        self._workspace = board.workspace
+        self._shown: object = None
+        self._told_of = ""
+        self.state: State | None = None
+        self.menu = QMenu()
+        self.setContextMenu(self.menu)
+        self.activated.connect(self._clicked)
+        self.messageClicked.connect(lambda: self.open_wanted.emit(self._told_of))
+        board.changed.connect(self._refresh)
+        self._refresh()
+
+    def notify(self, site: Site, words: str, needs_attention: bool) -> None:
+        self._told_of = site.id
+        if sys.platform == "linux" and "<" in words:  # Its notification services read markup.
+            words = html.escape(words, quote=False)
+        self.showMessage(site.name, words, icon(State.ATTENTION if needs_attention else "app"))
+
+    def _refresh(self) -> None:
+        board = self._board
+        standings = [(site, board.standing(site)) for site in board.sites]
+        states = {
+            standing.state
+            for site, standing in standings
+            if site.is_mirrored or standing.state is not State.WORKING
+        }
+        states |= {State.PAUSED} if board.paused else set()
+        states |= {State.ATTENTION} if board.unreadable else set()
+        state = next((each for each in State if each in states), State.UP_TO_DATE)
+        if state != self.state:
+            self.state = state
+            self.setIcon(icon(state))
+        rows = [
+            (site, each.brief, each.icon_name, has_copy(site, board.status(site))) for site, each in standings
+        ]
+        if self._shown != (rows, board.paused):  # Rebuilding would disturb a menu that is open.
+            self._shown = (rows, board.paused)
+            self._fill(rows)
+
+    def _fill(self, rows: list[tuple[Site, str, str, bool]]) -> None:
+        menu = self.menu
+        menu.clear()
+        lines = [self.tr("Site Mirror")]
+        for site, brief, icon_name, can_open in rows:
+            name = site.name if len(site.name) <= _LONGEST_NAME else site.name[: _LONGEST_NAME - 1] + "…"
+            lines.append(f"{name}: {brief}")
+            menu.addAction(icon(icon_name), plain_caption(lines[-1]), partial(self._open, site.id))
+            if can_open:
+                words = self.tr("Open copy") if site.is_mirrored else self.tr("Open folder")
+                menu.addAction(words, partial(open_copy, self._workspace, site))
+            menu.addSeparator()
+        sync = menu.addAction(icon("sync"), self.tr("Sync now"), self._sync_all)
+        sync.setEnabled(any(site.is_mirrored and not site.paused for site, *_ in rows))
+        paused = self._board.paused
+        words = self.tr("Resume automatic sync") if paused else self.tr("Pause automatic sync")
+        menu.addAction(
+            icon("clock" if paused else "pause"), words, partial(self._board.set_paused, not paused)
+        )
+        menu.addSeparator()
+        menu.addAction(self.tr("Open Site Mirror"), partial(self._open, ""))
+        menu.addAction(self.tr("Quit"), self.quit_wanted.emit)
+        # Where Qt draws the tooltip itself, it would take a name with tags for markup.
+        self.setToolTip("\n".join(lines).replace("<", "‹"))
+
+    def _open(self, site_id: str) -> None:
+        self.open_wanted.emit(site_id)
+
+    def _sync_all(self) -> None:
+        for site in self._board.sites:
+            if site.is_mirrored and not site.paused and not self._workspace.is_busy(site):
+                self._workspace.sync(site)
+
+    def _clicked(self, reason: QSystemTrayIcon.ActivationReason) -> None:
+        if (
+            reason == QSystemTrayIcon.ActivationReason.Trigger and sys.platform != "darwin"
+        ):  # There: the menu.
+            self._open("")

@@ -1,0 +1,117 @@
+"""Keeps a watcher on every site folder, and deals with interrupted plans when the app starts."""
+
+import threading
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, Qt, Signal
+
+from mirror_gui.errors import MirrorError
+from mirror_gui.progress import Monitor
+from mirror_gui.store.site import Site
+from mirror_gui.ui.background.board import Board
+from mirror_gui.ui.background.messages import Messages
+from mirror_gui.ui.background.standing import FolderNews
+
+if TYPE_CHECKING:
+    from mirror_gui.app.folders import IndexReport
+    from mirror_gui.app.watcher import FolderWatcher
+
+
+class Watching(QObject):
+    _heard = Signal(str, object)
+
+    def __init__(self, board: Board, messages: Messages) -> None:
+        super().__init__(board)
+        self._board = board
+        self._workspace = board.workspace
+        self._messages = messages
+        self._watchers: dict[Site, FolderWatcher] = {}
+        self._stopping: list[threading.Thread] = []
+        self._is_on = False
+        self._is_passing_on = False
+        self._heard.connect(self._take, Qt.ConnectionType.QueuedConnection)
+        board.changed.connect(self._follow_sites)
+        self._workspace.site_changed.connect(self._look_again)
+
+    def start(self) -> None:
+        self._workspace.query(self, self._recover, self._begin, key="recover")
+
+    def stop(self) -> None:
+        self._is_on = False
+        self._workspace.drop_query(self)
+        self._follow_sites()
+        for thread in self._stopping:
+            thread.join(timeout=5)  # A share that has gone may never answer.
+
+    def _recover(self, monitor: Monitor) -> list[str]:
+        from mirror_gui.app.moving import recover
+
+        return recover(self._workspace.app, monitor)
+
+    def _begin(self, recovered: list[str]) -> None:
+        for site in self._board.sites:
+            prefix = f"{site.name}: "
+            if lines := [line.removeprefix(prefix) for line in recovered if line.startswith(prefix)]:
+                self._messages.add(site, lines)
+                self._workspace.site_changed.emit(site.id)
+        self._is_on = True
+        self._follow_sites()
+
+    def _follow_sites(self) -> None:
+        """A site whose settings changed gets a new watcher, which begins with a fresh look."""
+        wanted = {site for site in self._board.sites if self._is_on and not site.is_mirrored}
+        for site in self._watchers.keys() - wanted:
+            self._stopping.append(threading.Thread(target=self._watchers.pop(site).stop, daemon=True))
+            self._stopping[-1].start()
+        for site in wanted - self._watchers.keys():
+            self._watch(site)
+
+    def _watch(self, site: Site) -> None:
+        from mirror_gui.app.watcher import FolderWatcher
+
+        def hear(news: "IndexReport | MirrorError") -> None:
+            self._heard.emit(site.id, news)
+
+        self._watchers[site] = FolderWatcher(self._workspace.app, site, hear, hear)
+        self._watchers[site].start()
+
+    def _look_again(self, site_id: str) -> None:
+        """The watcher is silent about the app's own work, which changes the counts all the same."""
+        site = self._board.site(site_id)
+        if self._is_passing_on or site is None or site not in self._watchers:
+            return
+
+        def look(monitor: Monitor) -> "IndexReport":
+            from mirror_gui.app.folders import refresh_index
+
+            return refresh_index(self._workspace.app, site, monitor)
+
+        def leave_to_watcher(error: Exception) -> None:
+            if not isinstance(error, MirrorError):
+                self._workspace.show_error(error)
+
+        self._workspace.query(self, look, lambda report: self._note(site, report), leave_to_watcher, site.id)
+
+    def _take(self, site_id: str, news: "IndexReport | MirrorError") -> None:
+        if not (self._is_on and (site := self._board.site(site_id))):
+            return
+        before = self._board.folder_news.get(site_id, FolderNews())
+        if isinstance(news, MirrorError):
+            self._board.folder_news[site_id] = FolderNews(error=news)
+            self._board.changed.emit()
+            return
+        self._note(site, news)
+        self._is_passing_on = True
+        self._workspace.site_changed.emit(site_id)
+        self._is_passing_on = False
+        if news.changed and len(news.noticed) > before.noticed:
+            words = self.tr("Something was moved in the folder. Open Site Mirror to repair its links.")
+            self._messages.announced.emit(site_id, words, True)
+
+    def _note(self, site: Site, report: "IndexReport") -> None:
+        self._board.folder_news[site.id] = FolderNews(
+            report.files, report.pages, report.broken_links, len(report.unreadable), len(report.noticed)
+        )
+        if report.recovered:
+            self._messages.add(site, list(report.recovered))
+        self._board.changed.emit()

@@ -1,0 +1,187 @@
+"""What the user can do with one site. The engine and the dialogs are imported only when they are wanted."""
+
+from collections import defaultdict
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QCheckBox, QWidget
+
+from mirror_gui.errors import Remedy
+from mirror_gui.progress import Monitor
+from mirror_gui.store.site import Site
+from mirror_gui.ui import wording
+from mirror_gui.ui.background.board import Board
+from mirror_gui.ui.tasks import Task
+from mirror_gui.ui.widgets import confirm, tell
+from mirror_gui.ui.wording import tr
+
+if TYPE_CHECKING:
+    from mirror_gui.sync.report import Report
+
+_SHAPE_THE_COPY = (
+    "folder",
+    "rules",
+    "extra_addresses",
+    "username",
+    "browser",
+    "reader_pages",
+    "mark_online_links",
+)
+
+
+def remedy_words(remedy: Remedy) -> str:
+    return {
+        Remedy.ADOPT: tr("Use this existing copy"),
+        Remedy.TAKE_OVER: tr("Take over"),
+        Remedy.REBUILD: tr("Make the copy again"),
+        Remedy.SIGN_IN: tr("Sign in…"),
+        Remedy.IGNORE_ROBOTS: tr("It is my site…"),
+        Remedy.DROPBOX_SIGN_IN: tr("Sign in to Dropbox…"),
+    }.get(remedy, "")
+
+
+class SiteActions(QObject):
+    def __init__(self, board: Board, window: QWidget) -> None:
+        super().__init__(window)
+        self._window = window
+        self._board = board
+        self._workspace = board.workspace
+        self._app = board.workspace.app
+        # One sync may need several of these, and learns of them one at a time.
+        self._allowed: defaultdict[tuple[str, str], set[Remedy]] = defaultdict(set)
+        self._workspace.synced.connect(self._forget_allowed)
+
+    def sync(self, site: Site) -> None:
+        from mirror_gui.app.syncing import PAUSED_BY_RESTORE
+
+        if site.paused != PAUSED_BY_RESTORE:
+            self._workspace.sync(site)
+            return
+        confirm(
+            self._window,
+            self.tr("Bring the restored copy up to date?"),
+            self.tr("The copy will match the live site again. The restored version stays in History."),
+            self.tr("Sync"),
+            partial(self._workspace.sync, site),
+        )
+
+    def check(self, site: Site) -> None:
+        self._workspace.check(site)
+        self._workspace.navigate.emit("changes", "")
+
+    def pause(self, site: Site) -> None:
+        self._update(site, paused=self.tr("Automatic sync is paused."))
+
+    def resume(self, site: Site) -> None:
+        from mirror_gui.app.syncing import PAUSED_BY_RESTORE
+
+        if site.paused == PAUSED_BY_RESTORE:
+            self.sync(site)
+        else:
+            self._update(site, paused="")
+
+    def remedy(self, site: Site, remedy: Remedy) -> None:
+        if remedy is Remedy.SIGN_IN:
+            from mirror_gui.ui.settings.dialogs import PasswordDialog
+
+            asking = PasswordDialog(self._workspace, site, self._window)
+            asking.saved.connect(self.sync)
+            asking.open()
+        elif remedy is Remedy.DROPBOX_SIGN_IN:
+            from mirror_gui.ui.dropbox.sign_in import DropboxSignInDialog
+
+            signing_in = DropboxSignInDialog(self._workspace, self._window)
+            signing_in.accepted.connect(partial(self.sync, site))
+            signing_in.open()
+        elif remedy is Remedy.IGNORE_ROBOTS:
+            confirm(
+                self._window,
+                self.tr("Is this your site?"),
+                self.tr("It asks programs to leave some pages alone. Copy them only if its owner agrees."),
+                self.tr("Copy them too"),
+                lambda: self.sync(self._update(site, rules=replace(site.rules, obey_robots=False))),
+            )
+        else:
+            allowed = self._allowed[site.id, site.folder]
+            allowed.add(remedy)
+            self._workspace.sync(site, frozenset(allowed))
+
+    def verify(self, site: Site) -> None:
+        def work(monitor: Monitor) -> "Report":
+            from mirror_gui.app.syncing import verify_copy
+
+            return verify_copy(self._app, site, monitor)
+
+        self._workspace.start(site, self.tr("Verifying the copy"), work, self._verified)
+
+    def edit(self, site: Site) -> None:
+        from mirror_gui.ui.settings.dialogs import FolderSettingsDialog, SettingsDialog
+
+        dialog = (SettingsDialog if site.is_mirrored else FolderSettingsDialog)(
+            self._workspace, site, self._window
+        )
+        dialog.saved.connect(partial(self._edited, site))
+        dialog.open()
+
+    def remove(self, site: Site) -> None:
+        delete = QCheckBox(self.tr("Delete the copy too"))
+        stays = (
+            self.tr("Its settings and history are forgotten. The copy stays in {folder}")
+            if site.is_mirrored
+            else self.tr("Its moves can then no longer be undone. Nothing changes in {folder}")
+        )
+        confirm(
+            self._window,
+            self.tr("Remove “{name}”?").format(name=site.name),
+            stays.format(folder=site.folder),
+            self.tr("Remove site"),
+            lambda: self._remove(site, delete.isChecked()),
+            danger=True,
+            extra=delete if site.is_mirrored else None,
+        )
+
+    def _update(self, site: Site, **changes: object) -> Site:
+        site = self._app.sites.update(site.id, **changes)
+        self._workspace.site_changed.emit(site.id)
+        return site
+
+    def _forget_allowed(self, site_id: str, task: Task) -> None:
+        site = self._board.site(site_id)
+        if site and not getattr(task.error, "remedy", None):
+            self._allowed.pop((site.id, site.folder), None)
+
+    def _verified(self, report: "Report") -> None:
+        checked = self.tr("{files} checked.").format(files=wording.files(report.files))
+        if refused := len(report.published.refused):
+            words = self.tr("{files} could not be repaired.").format(files=wording.files(refused))
+            tell(self._window, "warning", words, f"{checked} {self.tr('The Problems tab says why.')}")
+        elif repaired := report.published.written:
+            words = self.tr("Repaired {files}.").format(files=wording.files(repaired))
+            tell(self._window, "good", words, f"{checked} {self.tr('The copy is whole again.')}")
+        else:
+            tell(self._window, "good", self.tr("The copy is whole."), checked)
+
+    def _edited(self, before: Site, after: Site) -> None:
+        needs_sync = self._board.status(after).remedy is Remedy.SIGN_IN or any(
+            getattr(before, name) != getattr(after, name) for name in _SHAPE_THE_COPY
+        )
+        if after.is_mirrored and needs_sync and not after.paused:
+            self._workspace.sync(after)
+
+    def _remove(self, site: Site, delete_copy: bool) -> None:
+        def work(monitor: Monitor) -> Path | None:
+            from mirror_gui.app.sites import remove_site
+
+            return remove_site(self._app, site, monitor, delete_copy)
+
+        self._workspace.cancel(site)
+        self._workspace.start(site, self.tr("Removing"), work, self._removed)
+
+    def _removed(self, kept: Path | None) -> None:
+        self._workspace.sites_changed.emit()
+        if kept:
+            words = self.tr("The files that had been kept aside are now in {folder}").format(folder=kept)
+            tell(self._window, "info", self.tr("The site is removed."), words)

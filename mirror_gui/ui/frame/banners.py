@@ -1,0 +1,119 @@
+"""What a site has to tell the user, with the buttons that deal with it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
+
+from mirror_gui.app.schedule import is_automatic
+from mirror_gui.errors import MirrorError, Outcome, Remedy
+from mirror_gui.store.site import Site
+from mirror_gui.store.site_store import KEPT_ASIDE
+from mirror_gui.ui.background.board import Board
+from mirror_gui.ui.background.messages import Messages
+from mirror_gui.ui.background.sample import Sample
+from mirror_gui.ui.frame.actions import SiteActions, remedy_words
+from mirror_gui.ui.theme import Space
+from mirror_gui.ui.widgets import Banner, column, tell
+from mirror_gui.ui.widgets.buttons import OnClick
+from mirror_gui.ui.widgets.notices import Tone
+
+_MOST_BANNERS = 2  # More would push the tabs off a small screen. The rest show as these are dealt with.
+_MOST_NOTICES = 2
+
+
+@dataclass(frozen=True)
+class _Note:
+    tone: Tone
+    text: str
+    actions: list[tuple[str, OnClick]]
+    icon_name: str = ""
+
+
+class Banners(QWidget):
+    def __init__(self, board: Board, actions: SiteActions, messages: Messages, sample: Sample) -> None:
+        super().__init__()
+        self._board = board
+        self._workspace = board.workspace
+        self._actions = actions
+        self._messages = messages
+        self._sample = sample
+        self._shown: object = None
+        self.banners = [Banner() for _ in range(_MOST_BANNERS)]
+        self.setLayout(column(*self.banners, spacing=Space.S))
+
+    def show_site(self, site: Site) -> None:
+        notes = [
+            *(self._troubles(site) if site.is_mirrored else self._folder_troubles(site)),
+            *self._news(site),
+        ]
+        shown = (site, [(note.text, [words for words, _ in note.actions]) for note in notes])
+        if shown == self._shown:  # New buttons would lose the keyboard's focus.
+            return
+        self._shown = shown
+        for banner in self.banners[len(notes) :]:
+            banner.hide()
+        for banner, note in zip(self.banners, notes, strict=False):
+            banner.tell(note.tone, note.text, note.actions, note.icon_name)
+        self.setVisible(bool(notes))
+
+    def _troubles(self, site: Site) -> Iterator[_Note]:
+        status, actions = self._board.status(site), self._actions
+        if self._workspace.is_busy(site):
+            return
+        if self._sample.error and self._sample.is_sample(site):
+            yield _Note("bad", str(self._sample.error), [(self.tr("Try again"), self._sample.resume)])
+        elif status.error and (status.outcome is not Outcome.OFFLINE or not status.synced_at):
+            yield self._error(site, status.error, bool(status.synced_at))
+        if status.held:
+            decide = (self.tr("Review and decide"), partial(self._workspace.navigate.emit, "problems", ""))
+            yield _Note("warning", status.held, [decide])
+        if site.paused:
+            yield _Note("info", site.paused, [(self.tr("Resume"), partial(actions.resume, site))], "pause")
+        elif self._board.paused and is_automatic(site):
+            resume = (self.tr("Resume"), partial(self._board.set_paused, False))
+            yield _Note("info", self.tr("Automatic sync is paused for all sites."), [resume], "pause")
+
+    def _error(self, site: Site, error: MirrorError, has_copy: bool) -> _Note:
+        safe = self.tr("Your copy is safe.") if has_copy and error.remedy is not Remedy.REBUILD else ""
+        buttons: list[tuple[str, OnClick]] = []
+        if error.remedy and (words := remedy_words(error.remedy)):
+            buttons.append((words, partial(self._actions.remedy, site, error.remedy)))
+        if error.remedy in (Remedy.ADOPT, Remedy.REBUILD):
+            buttons.append((self.tr("Other folder…"), partial(self._actions.edit, site)))
+        elif error.detail:
+            buttons.append((self.tr("Details"), partial(self._workspace.show_error, error)))
+        text = " ".join(filter(None, (error.headline, safe, error.advice)))
+        return _Note("warning" if error.remedy else "bad", text, buttons)
+
+    def _folder_troubles(self, site: Site) -> Iterator[_Note]:
+        news = self._board.folder_news.get(site.id)
+        if news and news.error:
+            yield _Note("bad", str(news.error), [])
+        elif news and news.noticed:
+            words = self.tr("Something was moved outside Site Mirror, so links to it may be broken.")
+            yield _Note(
+                "warning",
+                words,
+                [(self.tr("Repair links"), partial(self._workspace.navigate.emit, "move", ""))],
+            )
+
+    def _news(self, site: Site) -> Iterator[_Note]:
+        if unread := self._messages.unread(site):
+            buttons: list[tuple[str, OnClick]] = []
+            kept = self._workspace.app.site_folder(site) / KEPT_ASIDE
+            if any(str(kept) in notice for notice in unread):
+                buttons.append((self.tr("Show kept files"), partial(self._workspace.open_path, kept)))
+            if len(unread) > _MOST_NOTICES:
+                buttons.append((self.tr("Read all"), partial(tell, self, "info", site.name, *unread)))
+            buttons.append((self.tr("Dismiss"), partial(self._messages.dismiss, site)))
+            yield _Note("info", "\n".join(unread[-_MOST_NOTICES:]), buttons)
+        if self._sample.is_sample(site) and self._board.status(site).synced_at:
+            if edit := self._sample.unsynced_edit(site):
+                yield _Note("good", f"{edit} {self.tr('Click Sync to bring that into your copy.')}", [])
+            else:
+                words = self.tr(
+                    "This sample site runs on your computer. Edit it, then sync to see what changed."
+                )
+                yield _Note("info", words, [(self.tr("Edit the sample"), partial(self._sample.edit, site))])

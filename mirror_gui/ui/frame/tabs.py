@@ -1,0 +1,131 @@
+"""The tabs of a site. Each is imported and built when it is first shown, so that the window opens quickly."""
+
+from functools import partial
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QShortcut, QShowEvent
+from PySide6.QtWidgets import QTabWidget
+
+from mirror_gui.store.site import Site
+from mirror_gui.ui.background.board import Board
+from mirror_gui.ui.tabs.base import SiteTab
+from mirror_gui.ui.theme import Space
+from mirror_gui.ui.widgets import column, panel
+
+_MIRRORED_ONLY = ("changes", "history")
+
+
+class SiteTabs(QTabWidget):
+    def __init__(self, board: Board) -> None:
+        super().__init__()
+        self._board = board
+        self._site: Site | None = None
+        self._titles = {
+            "changes": self.tr("Changes"),
+            "links": self.tr("Links"),
+            "map": self.tr("Map"),
+            "move": self.tr("Move"),
+            "problems": self.tr("Problems"),
+            "history": self.tr("History"),
+        }
+        self._names = list(self._titles)
+        self._built: dict[str, SiteTab] = {}
+        self._counts: dict[str, int] = {}  # From the tabs themselves, which know better than the status.
+        self._holders = {name: column() for name in self._names}
+        for number, (name, title) in enumerate(self._titles.items(), 1):
+            self._holders[name].setContentsMargins(0, Space.M, 0, 0)
+            self.addTab(panel(self._holders[name]), title)
+            QShortcut(f"Ctrl+{number}", self, partial(self.go_to, name, ""))
+        self.tabBar().setAccessibleName(self.tr("Views of this site"))
+        self.currentChanged.connect(self._build_current)
+
+    def current_name(self) -> str:
+        return self._names[self.currentIndex()]
+
+    def tab(self, name: str) -> SiteTab:
+        if name not in self._built:
+            tab = self._built[name] = _tab_class(name)(self._board.workspace)
+            tab.count_changed.connect(partial(self._count, name))
+            if self._site and self._serves(name):
+                tab.set_site(self._site)
+            self._holders[name].addWidget(tab)
+            tab.show()
+        return self._built[name]
+
+    def go_to(self, name: str, path: str = "") -> None:
+        if self._serves(name):
+            self.setCurrentIndex(self._names.index(name))
+            if path:
+                self.tab(name).select(path)
+
+    def show_site(self, site: Site) -> None:
+        if site != self._site:
+            was_mirrored = self._site is None or self._site.is_mirrored
+            self._site = site
+            self._counts.clear()
+            if not self._serves(self.current_name()):
+                self.go_to("links")
+            for position, name in enumerate(self._names):
+                if site.is_mirrored != was_mirrored:
+                    self.setTabVisible(position, self._serves(name))
+                if name in self._built and self._serves(name):
+                    self._built[name].set_site(site)
+        self._show_counts()
+
+    def invalidate(self) -> None:
+        self._counts.clear()
+        self._show_counts()
+        for name, tab in self._built.items():
+            if self._serves(name):
+                tab.invalidate()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        QTimer.singleShot(20, self, self._build_current)  # After the window's first paint.
+
+    def _build_current(self) -> None:
+        if self.isVisible():
+            self.tab(self.current_name())
+
+    def _serves(self, name: str) -> bool:
+        return self._site is not None and (self._site.is_mirrored or name not in _MIRRORED_ONLY)
+
+    def _count(self, name: str, count: int) -> None:
+        self._counts[name] = count
+        self._show_counts()
+
+    def _show_counts(self) -> None:
+        if self._site is None:
+            return
+        status, news = self._board.status(self._site), self._board.folder_news.get(self._site.id)
+        problems = news.broken_links + news.unreadable if news else status.behind + status.broken
+        counts = {"changes": status.waiting or status.changes, "problems": problems} | self._counts
+        for position, (name, title) in enumerate(self._titles.items()):
+            self.setTabText(position, f"{title}  {counts[name]:,}" if counts.get(name) else title)
+
+
+def _tab_class(name: str) -> type[SiteTab]:
+    match name:
+        case "changes":
+            from mirror_gui.ui.tabs.changes import ChangesTab
+
+            return ChangesTab
+        case "links":
+            from mirror_gui.ui.tabs.links import LinksTab
+
+            return LinksTab
+        case "map":
+            from mirror_gui.ui.tabs.map import MapTab
+
+            return MapTab
+        case "move":
+            from mirror_gui.ui.tabs.move import MoveTab
+
+            return MoveTab
+        case "problems":
+            from mirror_gui.ui.tabs.problems import ProblemsTab
+
+            return ProblemsTab
+    from mirror_gui.ui.tabs.history import HistoryTab
+
+    return HistoryTab

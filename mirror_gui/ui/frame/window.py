@@ -1,0 +1,194 @@
+"""The main window, which only wires its parts together."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QByteArray, QEvent, Signal
+from PySide6.QtGui import QCloseEvent, QGuiApplication, QKeySequence, QShortcut
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from mirror_gui.errors import Remedy
+from mirror_gui.store.site import Site
+from mirror_gui.ui.background.board import Board
+from mirror_gui.ui.background.messages import Messages
+from mirror_gui.ui.background.sample import Sample
+from mirror_gui.ui.frame.actions import SiteActions
+from mirror_gui.ui.frame.app_menu import AppMenu
+from mirror_gui.ui.frame.banners import Banners
+from mirror_gui.ui.frame.header import Header
+from mirror_gui.ui.frame.site_list import SiteList
+from mirror_gui.ui.frame.tabs import SiteTabs
+from mirror_gui.ui.icons import icon
+from mirror_gui.ui.tabs.base import SiteTab
+from mirror_gui.ui.theme import Space
+from mirror_gui.ui.widgets import STRETCH, Banner, Label, column, panel, quiet_button, row
+
+if TYPE_CHECKING:
+    from mirror_gui.ui.adding.page import AddPage
+
+_SIDEBAR_WIDTH = 216
+_PLACE = "window"
+
+
+class MainWindow(QWidget):
+    close_wanted = Signal()  # By the user. Whoever runs the app decides what that means.
+    quit_wanted = Signal()
+
+    def __init__(self, board: Board, messages: Messages, sample: Sample) -> None:
+        super().__init__()
+        self._board = board
+        self._sample = sample
+        self._workspace = workspace = board.workspace
+        self._current = ""
+        self._dismissed = ""
+        self.add_page: AddPage | None = None
+        self.site_actions = SiteActions(board, self)
+        self.site_list = SiteList(board)
+        self.header = Header(board, self.site_actions)
+        self.banners = Banners(board, self.site_actions, messages, sample)
+        self.tabs = SiteTabs(board)
+        self.app_menu = AppMenu(board, self, self.quit_wanted.emit)
+        self.add_button = quiet_button(self.tr("Add a site"), self.begin_adding, "add")
+        self.unreadable = Banner()
+        self._lay_out()
+        self._restore_place()
+        self.site_list.chosen.connect(self.show_site)
+        board.changed.connect(self._refresh)
+        workspace.window = self
+        workspace.site_changed.connect(self._site_changed)
+        workspace.navigate.connect(self.tabs.go_to)
+        workspace.settings_wanted.connect(self._edit)
+        workspace.remedy_wanted.connect(self._remedy)
+        QShortcut(QKeySequence.StandardKey.New, self, self.begin_adding)
+        QShortcut("Ctrl+W", self, self.close_wanted.emit)
+        QShortcut("Ctrl+,", self, lambda: self._edit("" if self.add_page else self._current))
+        self._refresh()
+
+    def tab(self, name: str) -> SiteTab:
+        return self.tabs.tab(name)
+
+    def show_site(self, site_id: str) -> None:
+        self._current = site_id
+        self._end_adding()
+
+    def begin_adding(self) -> None:
+        from mirror_gui.ui.adding.page import AddPage
+
+        if self.add_page is None:
+            self.add_page = AddPage(self._workspace, is_first=not self._board.sites)
+            self.add_page.added.connect(self._added)
+            self.add_page.sample_wanted.connect(self.show_sample)
+            self.add_page.cancelled.connect(self._end_adding)
+            self._pages.addWidget(self.add_page)
+            self._pages.setCurrentWidget(self.add_page)
+            self.site_list.show_sites("")
+        self.add_page.setFocus()
+
+    def show_sample(self) -> None:
+        self._sample.add(self._added)
+
+    def save_place(self) -> None:
+        geometry = bytes(self.saveGeometry().data()).hex()
+        self._workspace.app.preferences.set(_PLACE, {"geometry": geometry, "site": self._current})
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        application = QGuiApplication.instance()
+        assert isinstance(application, QGuiApplication)
+        if (
+            event.spontaneous() and not application.isSavingSession()
+        ):  # Never stand in the way of logging out.
+            event.ignore()
+            self.close_wanted.emit()
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.ActivationChange and self.isActiveWindow():
+            self._board.look_for_outside_changes()
+
+    def _lay_out(self) -> None:
+        self.setWindowTitle(self.tr("Site Mirror"))
+        self.setWindowIcon(icon("app"))
+        self.setMinimumSize(900, 560)
+        options = quiet_button(self.tr("Options"), icon_name="settings")
+        options.setMenu(self.app_menu)
+        side = column(
+            Space.M,
+            row(Space.S, Label(self.tr("SITES"), "caption"), spacing=0),
+            Space.XS,
+            self.site_list,
+            row(self.add_button, STRETCH),
+            row(options, STRETCH),
+            spacing=Space.XS,
+            margin=Space.M,
+        )
+        self._sidebar = panel(side, "sidebar")
+        self._sidebar.setFixedWidth(_SIDEBAR_WIDTH)
+        page = column(self.header, self.banners, self.tabs, spacing=Space.S)
+        page.setContentsMargins(Space.XL, Space.L, Space.XL, Space.L)
+        page.setStretch(2, 1)
+        self._pages = QStackedWidget()
+        self._pages.addWidget(panel(page))
+        self._above = panel(column(self.unreadable, margin=Space.S))
+        self.setLayout(row(self._sidebar, column(self._above, self._pages, spacing=0), spacing=0))
+
+    def _restore_place(self) -> None:
+        self.resize(self.screen().availableSize().boundedTo(self.minimumSize() * 1.35))
+        match self._workspace.app.preferences.get(_PLACE):
+            case {"geometry": str(geometry), "site": str(site_id)}:
+                self.restoreGeometry(QByteArray.fromHex(geometry.encode()))
+                self._current = site_id
+
+    def _refresh(self) -> None:
+        sites = self._board.sites
+        self._show_unreadable()
+        self._sidebar.setVisible(bool(sites))
+        if self.add_page and self.add_page.is_first != (not sites):
+            self._drop_add_page()
+        if not sites:
+            if self.add_page is None:
+                self.begin_adding()
+            return
+        site = self._board.site(self._current) or sites[0]
+        self._current = site.id
+        self.site_list.show_sites("" if self.add_page else site.id)
+        self.header.show_site(site)
+        self.banners.show_site(site)
+        self.tabs.show_site(site)
+
+    def _show_unreadable(self) -> None:
+        words = "\n".join(map(str, self._board.unreadable))
+        self._above.setVisible(words not in ("", self._dismissed))
+        if words and words != self.unreadable.label.text():
+            self.unreadable.tell("warning", words, [(self.tr("Dismiss"), self._dismiss_unreadable)])
+
+    def _dismiss_unreadable(self) -> None:
+        self._dismissed = self.unreadable.label.text()
+        self._above.hide()
+
+    def _added(self, site: Site) -> None:
+        self._current = site.id
+        self._workspace.sites_changed.emit()
+        self.show_site(site.id)
+        self.tabs.go_to("changes" if site.is_mirrored else "links")
+        self.site_list.setFocus()
+
+    def _end_adding(self) -> None:
+        self._drop_add_page()
+        self._refresh()
+
+    def _drop_add_page(self) -> None:
+        if page := self.add_page:
+            self.add_page = None
+            self._pages.removeWidget(page)
+            page.deleteLater()
+
+    def _site_changed(self, site_id: str) -> None:
+        if site_id == self._current and self._board.site(site_id):
+            self.tabs.invalidate()
+
+    def _edit(self, site_id: str) -> None:
+        if site := self._board.site(site_id):
+            self.site_actions.edit(site)
+
+    def _remedy(self, site_id: str, remedy: Remedy) -> None:
+        if site := self._board.site(site_id):
+            self.site_actions.remedy(site, remedy)

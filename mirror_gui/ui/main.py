@@ -1,0 +1,26 @@
+"""mirror-gui. Worker processes import this module again, so its top imports neither Qt nor the engine."""
+
+import argparse
+import multiprocessing
+import sys
+from collections.abc import Sequence
+
+from mirror_gui import __version__
+
+_SWITCH_SECONDS = 0.0005  # How long the event loop waits for each turn while other threads work.
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    multiprocessing.freeze_support()
+    parser = argparse.ArgumentParser(
+        prog="mirror-gui", description="Keeps a working offline copy of a website up to date."
+    )
+    parser.add_argument("--tray", action="store_true", help="start in the tray, with no window")
+    parser.add_argument("--demo", action="store_true", help="try it on a sample site")
+    parser.add_argument("--version", action="version", version=f"Site Mirror {__version__}")
+    options = parser.parse_args(arguments)
+    sys.setswitchinterval(_SWITCH_SECONDS)
+
+    from mirror_gui.ui.launch import launch
+
+    return launch("demo" if options.demo else "tray" if options.tray else "window")

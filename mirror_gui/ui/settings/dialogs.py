@@ -1,0 +1,180 @@
+"""The settings of a mirrored site and of a site folder, and the question for a password."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtWidgets import QLineEdit, QTabWidget, QWidget
+
+from mirror_gui.app import folders, history, sites
+from mirror_gui.app.core import App
+from mirror_gui.app.status import status_of
+from mirror_gui.errors import UsageError
+from mirror_gui.links.addresses import host_of
+from mirror_gui.store.site import MEGABYTE, Site
+from mirror_gui.ui.settings.copy_form import CopyForm
+from mirror_gui.ui.settings.form_dialog import FormDialog
+from mirror_gui.ui.settings.general_form import GeneralForm
+from mirror_gui.ui.settings.password_form import PasswordForm, private_file_notice
+from mirror_gui.ui.settings.rules_form import RulesForm
+from mirror_gui.ui.settings.rules_preview import RulesPreviewBanner
+from mirror_gui.ui.theme import Space
+from mirror_gui.ui.widgets import STRETCH, ElidedLabel, Label, column, panel
+from mirror_gui.ui.widgets.forms import LinesField, labelled, number_box, scrolling
+from mirror_gui.ui.widgets.layouts import Part
+from mirror_gui.ui.wording import tr
+from mirror_gui.ui.workspace import Workspace
+
+
+class SettingsDialog(FormDialog):
+    def __init__(self, workspace: Workspace, site: Site, parent: QWidget | None) -> None:
+        super().__init__(
+            workspace, site, parent, tr("Settings for {name}").format(name=site.name), tr("Save")
+        )
+        self.general = GeneralForm(workspace, site, status_of(workspace.app, site).costly)
+        self.rules = RulesForm(site.rules, site.extra_addresses)
+        self.preview = RulesPreviewBanner(workspace, site, self.rules)
+        self.copy = CopyForm(site.reader_pages, site.mark_online_links, site.browser)
+        self.password = PasswordForm(site.username)
+        self.connections = number_box(site.connections, 1, 32)
+        self.budget = number_box(site.history_bytes // MEGABYTE, 0, 9_999_999, self.tr("MB"))
+        self.tabs = QTabWidget()
+        self.tabs.addTab(_page(self.general), self.tr("General"))
+        self.tabs.addTab(
+            panel(column(_page(self.rules), self.preview, spacing=Space.S)), self.tr("What to copy")
+        )
+        self.tabs.addTab(self._copy_page(), self.tr("The copy"))
+        self.tabs.addTab(self._connection_page(), self.tr("Connection"))
+        self.set_body(self.tabs)
+        self.resize(640, 580)
+        self.general.name.setFocus()
+
+    def prepare(self) -> Callable[[], str]:
+        app, site = self.workspace.app, self.site
+        changes, place = self._changes(), self.general.place.place()
+        sign_in, new_sign_in = self.password.sign_in(), self.password.is_changed()
+        budget = self.budget.value() * MEGABYTE
+
+        def save() -> str:
+            sites.change_folder(app, app.sites.get(site.id), place)
+            if budget != site.history_bytes // MEGABYTE * MEGABYTE:
+                history.set_budget(app, site, budget)
+            if "rules" in changes:
+                removed = app.sites.get(site.id).rules.removed_for_good
+                changes["rules"] = replace(changes["rules"], removed_for_good=removed)
+            app.sites.update(site.id, **changes)
+            return _save_sign_in(app, site, sign_in) if new_sign_in else ""
+
+        return save
+
+    def _changes(self) -> dict[str, Any]:
+        """Only what was changed here, so that what the command line changed meanwhile stays."""
+        settings = self.general.settings() | self.copy.settings()
+        settings |= {
+            "rules": self.rules.rules(),
+            "extra_addresses": self.rules.extra_addresses(self.site.scope.origin),
+            "connections": self.connections.value(),
+        }
+        _check_name(settings["name"])
+        return {name: value for name, value in settings.items() if value != getattr(self.site, name)}
+
+    def _copy_page(self) -> QWidget:
+        hint = self.tr("The oldest versions make way when it is full. The newest is always kept.")
+        return _page(self.copy, labelled(self.tr("Room for earlier versions"), self.budget, hint))
+
+    def _connection_page(self) -> QWidget:
+        words = self.tr(
+            "For a site that asks for a password before it shows any page. Clear the name to forget both."
+        )
+        if sites.password_is_in_a_file(self.workspace.app, self.site):
+            words += "\n" + private_file_notice(self.workspace.app)
+        hint = self.tr("More is quicker. Choose fewer if the site is slow or turns Site Mirror away.")
+        return _page(
+            column(self.password, Label(words, "muted", wrap=True), spacing=Space.XS),
+            labelled(self.tr("Files to download at a time"), self.connections, hint),
+        )
+
+
+class FolderSettingsDialog(FormDialog):
+    def __init__(self, workspace: Workspace, site: Site, parent: QWidget | None) -> None:
+        super().__init__(
+            workspace, site, parent, tr("Settings for {name}").format(name=site.name), tr("Save")
+        )
+        self.name = QLineEdit(site.name)
+        self.address = QLineEdit(site.address, placeholderText="www.example.com")
+        self.aliases = LinesField(site.scope.aliases, self.tr("Such as example.org or \\\\server\\web"))
+        self.set_body(
+            column(
+                labelled(self.tr("Name"), self.name),
+                column(
+                    Label(self.tr("Folder"), "strong"),
+                    ElidedLabel(site.folder, "muted", middle=True),
+                    spacing=Space.XS,
+                ),
+                labelled(
+                    self.tr("Website address"),
+                    self.address,
+                    self.tr(
+                        "Where visitors see this folder. Links that spell it out are then kept right too."
+                    ),
+                ),
+                labelled(
+                    self.tr("Its other names"),
+                    self.aliases,
+                    self.tr("Other host names or paths that lead to the same pages, one on each line."),
+                ),
+                STRETCH,
+                spacing=Space.L,
+            )
+        )
+        self.resize(600, 0)
+
+    def prepare(self) -> Callable[[], str]:
+        app, site = self.workspace.app, self.site
+        name, address, aliases = self.name.text().strip(), self.address.text(), self.aliases.lines()
+        _check_name(name)
+
+        def save() -> str:
+            folders.set_addresses(app, site, address, aliases)
+            app.sites.update(site.id, name=name)
+            return ""
+
+        return save
+
+
+class PasswordDialog(FormDialog):
+    def __init__(self, workspace: Workspace, site: Site, parent: QWidget | None) -> None:
+        super().__init__(workspace, site, parent, tr("Sign in"), tr("Sign in and sync"))
+        self.form = PasswordForm(site.username)
+        self.form.password.setPlaceholderText("")
+        headline = self.tr("Sign in to {host}").format(host=host_of(site.address))
+        words = self.tr("The password is sent to this site only, and is never put in the copy.")
+        self.set_body(
+            column(
+                Label(headline, "heading", wrap=True), Label(words, "muted", wrap=True), self.form, Space.S
+            )
+        )
+        self.resize(520, 0)
+        (self.form.password if site.username else self.form.username).setFocus()
+
+    def prepare(self) -> Callable[[], str]:
+        app, site, sign_in = self.workspace.app, self.site, self.form.sign_in()
+        if sign_in is None:
+            raise UsageError(self.tr("Enter your user name and password."))
+        return lambda: _save_sign_in(app, site, sign_in)
+
+
+def _page(*parts: Part) -> QWidget:
+    layout = column(*parts, STRETCH, spacing=Space.L)
+    layout.setContentsMargins(0, Space.L, Space.XS, 0)
+    return scrolling(layout)
+
+
+def _check_name(name: str) -> None:
+    if not name:
+        raise UsageError(tr("The site needs a name."), tr("Enter one under “Name”."))
+
+
+def _save_sign_in(app: App, site: Site, sign_in: sites.SignIn | None) -> str:
+    sites.set_sign_in(app, site, sign_in)
+    return private_file_notice(app) if sites.password_is_in_a_file(app, site) else ""

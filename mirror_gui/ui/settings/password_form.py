@@ -1,0 +1,52 @@
+"""The user name and password of a site that asks for them before it shows any page."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from mirror_gui.app.core import App
+from mirror_gui.errors import UsageError
+from mirror_gui.ui.theme import Space
+from mirror_gui.ui.widgets import row
+from mirror_gui.ui.widgets.forms import labelled
+from mirror_gui.ui.wording import tr
+
+if TYPE_CHECKING:
+    from mirror_gui.app.sites import SignIn
+
+
+class PasswordForm(QWidget):
+    """A saved password is never shown, and stays while its field is left empty."""
+
+    def __init__(self, saved_username: str = "") -> None:
+        super().__init__()
+        self._saved_username = saved_username
+        self.username = QLineEdit(saved_username)
+        self.password = QLineEdit(echoMode=QLineEdit.EchoMode.Password)
+        self.password.setPlaceholderText(self.tr("Saved") if saved_username else "")
+        self.setLayout(
+            row(
+                labelled(self.tr("User name"), self.username),
+                labelled(self.tr("Password"), self.password),
+                spacing=Space.L,
+            )
+        )
+        self.setFocusProxy(self.username)
+
+    def is_changed(self) -> bool:
+        return self.username.text().strip() != self._saved_username or bool(self.password.text())
+
+    def sign_in(self) -> "SignIn | None":
+        from mirror_gui.app.sites import SignIn
+
+        username = self.username.text().strip()
+        if self.password.text() and not username:
+            raise UsageError(self.tr("The user name is missing."), self.tr("Enter it beside the password."))
+        return SignIn(username, self.password.text()) if username else None
+
+
+def private_file_notice(app: App) -> str:
+    words = tr(
+        "This computer has no keyring, so the password is kept in a file that only you can read: {file}"
+    )
+    return words.format(file=app.secrets.private_file)

@@ -1,0 +1,65 @@
+import argparse
+import importlib
+import os
+import pkgutil
+import tempfile
+from pathlib import Path
+
+from PySide6.QtCore import QCoreApplication, Qt
+from PySide6.QtWidgets import QApplication, QDialog, QMenu, QWidget
+
+from mirror_gui.ui.theme import apply_theme
+from tools.screenshots import scenes
+from tools.screenshots.stage import USUAL_SIZE, Stage
+
+SMALL_SIZE = (1024, 640)
+
+
+def main() -> None:
+    names = [module.name for module in pkgutil.iter_modules(scenes.__path__)]
+    parser = argparse.ArgumentParser(prog="python -m tools.screenshots")
+    parser.add_argument("out", type=Path, help="the folder for the pictures")
+    parser.add_argument("--only", action="append", choices=names, help="one module of scenes")
+    options = parser.parse_args()
+    options.out.mkdir(parents=True, exist_ok=True)
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.fail.Keyring"
+    QCoreApplication.setAttribute(Qt.ApplicationAttribute.AA_ShareOpenGLContexts)
+    application = QApplication(["screenshots"])
+    apply_theme(application, dark=False)
+    for name in options.only or names:
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+            stage = Stage(Path(folder))
+            try:
+                for scene, widget in importlib.import_module(f"{scenes.__name__}.{name}").scenes(stage):
+                    shoot(application, stage, widget, options.out / scene)
+            finally:
+                stage.clear()
+
+
+def shoot(application: QApplication, stage: Stage, widget: QWidget, stem: Path) -> None:
+    """Light, dark and, unless it is a dialog or a menu that fits anyway, on a small screen."""
+
+    def save(ending: str) -> None:
+        stage.settle()
+        widget.grab().save(f"{stem}{ending}.png")
+
+    top = widget.window()
+    keeps_size = isinstance(top, QDialog | QMenu)
+    if not keeps_size:
+        top.resize(*USUAL_SIZE)
+    top.show()
+    save("")
+    apply_theme(application, dark=True)
+    save("-dark")
+    apply_theme(application, dark=False)
+    if not keeps_size or top.width() > SMALL_SIZE[0] or top.height() > SMALL_SIZE[1]:
+        size = top.size()
+        top.resize(size.boundedTo(type(size)(*SMALL_SIZE)))
+        save("-small")
+        top.resize(size)
+    print(stem.name, flush=True)
+
+
+if __name__ == "__main__":
+    main()
