@@ -1,0 +1,193 @@
+"""The notices to outside sites. None leaves until the user says so."""
+
+from collections.abc import Callable, Sequence
+
+from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QSplitter, QWidget
+
+from mirror_gui.app import outbox
+from mirror_gui.app.outbox import Letter
+from mirror_gui.moves.outside.outbox import State
+from mirror_gui.moves.outside.smtp import MailSettings
+from mirror_gui.progress import Monitor
+from mirror_gui.store.site import Site
+from mirror_gui.ui import wording
+from mirror_gui.ui.tabs.move.listing import Listing
+from mirror_gui.ui.tabs.move.mail_settings import MailSettingsDialog
+from mirror_gui.ui.tabs.move.sheet import Sheet
+from mirror_gui.ui.theme import Space
+from mirror_gui.ui.widgets import (
+    Banner,
+    Column,
+    EmptyState,
+    Label,
+    button,
+    column,
+    confirm,
+    panel,
+    primary_button,
+    quiet_button,
+)
+from mirror_gui.ui.wording import tr
+from mirror_gui.ui.workspace import Workspace
+
+_ICONS = {State.FAILED: "bad", State.SENDING: "warning", State.SENT: "good", State.DISCARDED: "trash"}
+Letters = Sequence[Letter]
+
+
+class OutboxDialog(Sheet):
+    def __init__(self, workspace: Workspace, site: Site, parent: QWidget) -> None:
+        purpose = tr("Notices for outside sites that link to your pages. Nothing is sent until you say so.")
+        super().__init__(workspace, site, parent, tr("Outbox"), purpose)
+        self._settings = MailSettings()
+        columns: list[Column[Letter]] = [
+            Column(tr("To"), lambda letter: letter.email),
+            Column(tr("State"), _state, icon=lambda letter: _ICONS.get(letter.state, "mail"), width=10),
+        ]
+        how = tr("A notice is drafted here when you move a page that is in “Outside sites that link here”.")
+        empty = EmptyState("mail", tr("No notices are waiting"), how)
+        self.letters = Listing(columns, tr("Notices"), empty, lambda letter: letter.id)
+        table = self.letters.table
+        table.setSelectionMode(table.SelectionMode.ExtendedSelection)
+        table.selectionModel().selectionChanged.connect(self._show_selected)
+        self.subject = Label(role="strong", wrap=True, selectable=True)
+        self.caution = Banner()
+        self.text = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+        self.text.setAccessibleName(tr("The notice"))
+        self._reading = panel(column(self.subject, self.caution, self.text, spacing=Space.S))
+        halves = QSplitter(childrenCollapsible=False)
+        halves.addWidget(self.letters)
+        halves.addWidget(self._reading)
+        halves.setSizes([4000, 5000])
+        self.gone_box = QCheckBox(tr("Also show those that were sent or discarded"))
+        self.gone_box.toggled.connect(lambda: self._change())
+        self.open_button = primary_button(tr("Open in my mail program"), self._open_in_mail_program)
+        self.send_button = button(tr("Send…"), self._ask_to_send)
+        self.send_all_button = button(tr("Send all…"), self._send_all)
+        self.discard_button = button(tr("Discard"), self._discard)
+        self.settings_button = quiet_button(tr("Mail settings…"), lambda: self._open_settings(self._change))
+        others = (self.send_button, self.send_all_button, self.discard_button, self.settings_button)
+        body = column(halves, self.gone_box)
+        body.setStretch(0, 1)
+        self.lay_out(body, self.open_button, *others, is_form=False, lines=(52, 33))
+        self._change()
+
+    def _change(
+        self,
+        work: Callable[[Monitor], Letters] = lambda _: (),
+        then: Callable[[Letters], object] = lambda _: None,
+    ) -> None:
+        app, site, with_gone = self.app, self.site, self.gone_box.isChecked()
+
+        def work_and_read(monitor: Monitor) -> tuple[Letters, Letters, MailSettings]:
+            return work(monitor), outbox.outbox(app, site, with_gone=with_gone), outbox.mail_settings(app)
+
+        def changed(result: tuple[Letters, Letters, MailSettings]) -> None:
+            touched, letters, self._settings = result
+            self.letters.set_rows(letters)
+            if letters and not self.letters.selected():
+                self.letters.table.selectRow(0)
+            self._show_selected()
+            if letters and not site.address:
+                self._ask_for_address()
+            then(touched)
+
+        self.run(work_and_read, changed)
+
+    def _show_selected(self) -> None:
+        chosen, shown = self.letters.selected(), self.letters.table.rows.shown()
+        self._reading.setVisible(bool(shown))
+        self.open_button.setEnabled(bool(chosen))
+        self.send_button.setEnabled(bool(chosen) and all(each.state is not State.SENT for each in chosen))
+        self.send_all_button.setVisible(sum(each.is_waiting for each in shown) > 1)
+        self.discard_button.setEnabled(any(each.is_waiting for each in chosen))
+        self.subject.setText(chosen[0].subject if chosen else "")
+        self.text.setPlainText(chosen[0].text if chosen else "")
+        self.caution.hide()
+        if chosen and chosen[0].is_waiting and (caution := chosen[0].cause or chosen[0].caution):
+            self.caution.tell("bad" if chosen[0].cause else "warning", caution)
+
+    def _ask_for_address(self) -> None:
+        def go_to_settings() -> None:
+            self.reject()
+            self.workspace.settings_wanted.emit(self.site.id)
+
+        text = tr("A notice gives the new web addresses, so the address of this site is needed first.")
+        self.banner.tell("warning", text, [(tr("Site settings…"), go_to_settings)])
+
+    def _ids(self) -> list[int]:
+        return [letter.id for letter in self.letters.selected()]
+
+    def _open_in_mail_program(self) -> None:
+        app, site, ids = self.app, self.site, self._ids()
+        self._change(lambda monitor: outbox.save_notices(app, site, ids, monitor), self._saved)
+
+    def _saved(self, letters: Letters) -> None:
+        files = [letter.file for letter in letters if letter.file]
+        for file in files:
+            self.workspace.open_path(file)
+        if files:
+            text = tr("Handed to your mail program: {notices}. Press Send there.")
+            show = (tr("Show folder"), lambda: self.workspace.open_path(files[0].parent))
+            self.banner.tell("good", text.format(notices=_notices(len(files))), [show])
+
+    def _send_all(self) -> None:
+        self._ask_to_send([letter for letter in self.letters.table.rows.shown() if letter.is_waiting])
+
+    def _ask_to_send(self, letters: Letters = ()) -> None:
+        app, site, chosen = self.app, self.site, letters or self.letters.selected()
+        if not (self._settings.host and self._settings.sender):
+            self._open_settings(lambda: self._change(then=lambda _: self._settings_given(chosen)))
+            return
+        ids = [letter.id for letter in chosen]
+        whom = chosen[0].email if len(chosen) == 1 else tr("{count:,} people").format(count=len(chosen))
+        route = tr("From {sender}, through {host}. This cannot be taken back.")
+        route = route.format(sender=self._settings.sender, host=self._settings.host)
+        confirm(
+            self,
+            tr("Send to {whom}?").format(whom=whom),
+            " ".join([route, *{letter.caution for letter in chosen if letter.caution}]),
+            tr("Send"),
+            lambda: self._change(lambda monitor: outbox.send_notices(app, site, ids, monitor), self._sent),
+        )
+
+    def _settings_given(self, chosen: Letters) -> None:
+        if self._settings.host and self._settings.sender:
+            self._ask_to_send(chosen)
+        else:
+            self.banner.tell(
+                "warning", tr("To send from here, your address and a mail server are both needed.")
+            )
+
+    def _sent(self, letters: Letters) -> None:
+        failed = [letter for letter in letters if letter.state is not State.SENT]
+        sent = tr("Sent {notices}.").format(notices=_notices(len(letters) - len(failed)))
+        if failed:
+            self.letters.table.select(failed[0])
+            kept = tr("Not sent, and kept in the outbox: {notices}.").format(notices=_notices(len(failed)))
+            self.banner.tell("warning", kept if len(failed) == len(letters) else f"{sent} {kept}")
+        else:
+            self.banner.tell("good", sent)
+
+    def _discard(self) -> None:
+        app, site, ids = self.app, self.site, self._ids()
+        self._change(lambda _: outbox.discard_notices(app, site, ids))
+
+    def _open_settings(self, then: Callable[[], object]) -> None:
+        dialog = MailSettingsDialog(self.workspace, self.site, self, self._settings)
+        dialog.accepted.connect(lambda: then())
+        dialog.open()
+
+
+def _notices(number: int) -> str:
+    return wording.count(number, tr("notice"), tr("notices"))
+
+
+def _state(letter: Letter) -> str:
+    return {
+        State.DRAFT: tr("Waiting"),
+        State.FAILED: tr("Not sent"),
+        State.SENDING: tr("Cut short"),
+        State.HANDED_OVER: tr("Opened"),
+        State.SENT: tr("Sent"),
+        State.DISCARDED: tr("Discarded"),
+    }[letter.state]
