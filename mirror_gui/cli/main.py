@@ -18,7 +18,19 @@ from mirror_gui.cli.frame import Commands, Parser, Result, result_of_error
 from mirror_gui.errors import Cancelled, MirrorError
 from mirror_gui.progress import Monitor, Progress
 
-COMMAND_MODULES = ["syncing", "sites", "history", "folders", "moving", "reports", "redirects", "outside", "outbox"]
+COMMAND_MODULES = [
+    "syncing",
+    "sites",
+    "history",
+    "travel",
+    "folders",
+    "moving",
+    "reports",
+    "redirects",
+    "outside",
+    "outbox",
+    "dropbox",
+]
 JSON_FORMAT = 1
 # Titles and addresses come from strangers, and a terminal obeys control characters.
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")

@@ -1,0 +1,98 @@
+"""What changed in a copy: before a sync, in the last one, since the user last looked, between versions."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
+
+from mirror_gui.app.core import App
+from mirror_gui.app.history import compare_versions, waiting_changes
+from mirror_gui.app.jsonfile import JsonFile
+from mirror_gui.app.previews import StoredCopy
+from mirror_gui.store.history import Version
+from mirror_gui.store.records import Change
+from mirror_gui.store.site import Site
+
+_LOOKED = "looked.json"
+
+
+class Period(StrEnum):
+    WAITING = "waiting"  # found by a check or a held run
+    LAST_SYNC = "last-sync"  # the last one that changed a file
+    UNSEEN = "unseen"
+
+
+class Look(NamedTuple):
+    """The newest version when the user looked at a site's changes."""
+
+    version: int = 0
+    time: float = 0  # 0: never
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    changes: tuple[Change, ...]
+    templates: tuple[str, ...]
+    before: StoredCopy
+    after: StoredCopy
+
+
+@dataclass(frozen=True, slots=True)
+class RecentChanges:
+    period: Period
+    comparison: Comparison
+    has_waiting: bool
+    last_sync: Version | None
+    is_first_copy: bool  # nothing came before, so everything is new
+    look: Look  # the one that UNSEEN counts from
+    newest: int
+
+
+def comparison_of(app: App, site: Site, older: int, newer: int) -> Comparison:
+    found = compare_versions(app, site, older, newer)
+    before, after = StoredCopy(app, site, older), StoredCopy(app, site, newer)
+    return Comparison(found.changes, found.templates, before, after)
+
+
+def recent_changes(
+    app: App, site: Site, period: Period | None = None, look: Look | None = None
+) -> RecentChanges:
+    """With no period: what waits, else all that the user has not seen, else the last sync."""
+    with app.reading(site) as store:
+        versions = store.history.versions()
+    newest = versions[-1].id if versions else 0
+    look = look or last_look(app, site)
+    if look.version > newest:  # history has started again
+        look = Look()
+    last_sync = next((each for each in reversed(versions) if each.cause == "sync" and each.files), None)
+    waiting = waiting_changes(app, site)
+    if period is None or (period is Period.WAITING and not waiting.changes):
+        missed = sum(each.id > look.version for each in versions) if look.version else 0
+        period = Period.WAITING if waiting.changes else Period.UNSEEN if missed > 1 else Period.LAST_SYNC
+    if period is Period.WAITING:
+        older = newest
+        before, after = StoredCopy(app, site, newest), StoredCopy(app, site, None)
+        comparison = Comparison(waiting.changes, waiting.templates, before, after)
+    else:
+        newer = newest if period is Period.UNSEEN else last_sync.id if last_sync else 0
+        older = look.version if period is Period.UNSEEN else version_before(versions, newer)
+        comparison = comparison_of(app, site, older, newer)
+    is_first = not version_before(versions, older + 1)
+    return RecentChanges(period, comparison, bool(waiting.changes), last_sync, is_first, look, newest)
+
+
+def version_before(versions: Sequence[Version], number: int) -> int:
+    """0, the empty copy, for the oldest that is kept."""
+    return max((each.id for each in versions if each.id < number), default=0)
+
+
+def last_look(app: App, site: Site) -> Look:
+    match JsonFile(app.site_folder(site) / _LOOKED).get("look"):
+        case [int(version), int(time) | float(time)] if version >= 0:
+            return Look(version, time)
+    return Look()
+
+
+def note_look(app: App, site: Site, version: int) -> None:
+    app.sites.get(site.id)  # a site that was removed meanwhile must not get its folder back
+    JsonFile(app.site_folder(site) / _LOOKED).set("look", [version, app.clock()])

@@ -1,0 +1,51 @@
+"""Everything about a site that may need its user, without asking the site again."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from mirror_gui.app.core import App
+from mirror_gui.app.history import waiting_changes
+from mirror_gui.app.status import SiteStatus, status_of
+from mirror_gui.errors import MirrorError
+from mirror_gui.store.records import Change
+from mirror_gui.store.shadow_index import IndexedFile, ShadowIndex
+from mirror_gui.store.site import Site
+from mirror_gui.store.site_store import KEPT_ASIDE
+from mirror_gui.sync.problems import Problem, problems_in, refusal_problem
+
+
+@dataclass(frozen=True, slots=True)
+class SiteProblems:
+    status: SiteStatus
+    files: int = 0  # in the shadow index
+    problems: tuple[Problem, ...] = ()
+    held_changes: tuple[Change, ...] = ()  # what the held run would do
+    kept_aside: tuple[Path, ...] = ()  # newest first, each under a folder named after its time
+    kept_in: Path | None = None
+    unreadable: MirrorError | None = None  # the site's records could not be read
+
+
+def site_problems(app: App, site: Site) -> SiteProblems:
+    """A site folder has none of these; what is wrong with its links is in its report."""
+    status = status_of(app, site)
+    problems = [refusal_problem(dict(status.locked_files))] if status.locked_files else []
+    files, held, unreadable = 0, None, None
+    try:
+        with app.reading(site) as store:
+            query = "SELECT count(DISTINCT path) FROM nodes WHERE status = 'saved'"
+            files = store.database.execute(query).fetchone()[0]
+            problems += problems_in(ShadowIndex(store.database)) if site.is_mirrored else []
+        held = waiting_changes(app, site) if status.held else None
+    except MirrorError as error:
+        unreadable = error
+    kept_in = app.site_folder(site) / KEPT_ASIDE
+    kept = sorted((each for each in kept_in.glob("*/**/*") if not each.is_dir()), reverse=True)
+    return SiteProblems(
+        status, files, tuple(problems), held.changes if held else (), tuple(kept), kept_in, unreadable
+    )
+
+
+def pages_concerned(app: App, site: Site, address: str) -> list[IndexedFile]:
+    """The files that link to an address, directly or through a redirect."""
+    with app.reading(site) as store:
+        return ShadowIndex(store.database).links_to_address(address)

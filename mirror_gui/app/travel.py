@@ -1,0 +1,197 @@
+"""Ready to travel: one verdict on a copy, from the files that are really on this disk."""
+
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from functools import partial
+from typing import NamedTuple
+
+from mirror_gui.app.core import App
+from mirror_gui.app.places import local_folder
+from mirror_gui.app.status import status_of
+from mirror_gui.app.syncing import PAUSED_BY_RESTORE, sync_site, verify_copy
+from mirror_gui.destinations.folder import FolderDestination
+from mirror_gui.errors import BusyError, MirrorError, OfflineError, Outcome, Remedy, UsageError
+from mirror_gui.links.media import has_links
+from mirror_gui.links.offline_needs import Need, offline_needs
+from mirror_gui.moves.batches import work_through
+from mirror_gui.progress import Monitor
+from mirror_gui.store.content import ContentStore
+from mirror_gui.store.records import FileRecord
+from mirror_gui.store.site import Site
+from mirror_gui.sync.reading import LARGEST_SCANNED_BYTES
+
+
+class Verdict(StrEnum):
+    READY = "ready"
+    WORKS = "works"  # whole and on this disk, but not known to be up to date
+    NOT_READY = "not-ready"
+
+
+class Flaw(StrEnum):
+    """Why a file of the copy would not open, or not be right."""
+
+    MISSING = "missing"
+    DAMAGED = "damaged"
+    ONLINE_ONLY = "online-only"
+
+
+class Shortfall(NamedTuple):
+    """Something about one file that will not work away from the internet."""
+
+    kind: Flaw | Need
+    path: str
+    title: str
+    addresses: tuple[str, ...] = ()
+
+
+class Reason(NamedTuple):
+    headline: str
+    advice: str = ""
+    remedy: Remedy | None = None
+    is_in_problems: bool = False  # the site's problems say more
+
+
+@dataclass(frozen=True, slots=True)
+class Readiness:
+    verdict: Verdict
+    reason: Reason | None  # why it is not simply ready
+    offline: bool = False
+    synced_at: float = 0
+    files: int = 0  # these three: found whole on this disk
+    pages: int = 0
+    size: int = 0
+    repaired: int = 0
+    shortfalls: tuple[Shortfall, ...] = ()  # flaws first, then by path
+
+
+class _Inspection(NamedTuple):
+    whole: list[FileRecord]
+    flaws: list[Shortfall]
+    needs: list[Shortfall]
+
+
+_IN_THE_CLOUD = Reason(
+    "This copy is kept only in Dropbox, not on this computer.",
+    "To take it along, keep the copy in a folder on this computer, such as your Dropbox folder. "
+    "You can change that in the site’s settings.",
+)
+_ONLINE_ONLY = Reason(
+    "Some files of the copy are online-only: their names are on this computer, but their contents are not.",
+    "Right-click the copy’s folder and choose “Make available offline” (Dropbox) or “Always keep on this "
+    "device” (OneDrive). When that has finished, check again.",
+)
+_RESTORED = Reason(
+    "The copy is an earlier version that was restored, so it was not synced.",
+    "Sync the site if you want today’s version instead.",
+)
+
+
+def check_readiness(app: App, site: Site, monitor: Monitor) -> Readiness:
+    """Syncs thoroughly if it can, puts back what is missing or damaged, and judges what is then there."""
+    site = app.sites.get(site.id)
+    if not site.is_mirrored:
+        raise UsageError(f"“{site.name}” is a site folder.", "Only a mirrored site has a copy to take along.")
+    folder = local_folder(site.folder)
+    if folder is None:
+        return Readiness(Verdict.NOT_READY, _IN_THE_CLOUD)
+    behind, offline, repaired = _bring_up_to_date(app, site, monitor)
+    disk = FolderDestination(folder)
+    found, obstacle = _inspect(app, site, disk, monitor), None
+    if any(flaw.kind is not Flaw.ONLINE_ONLY for flaw in found.flaws):
+        try:
+            repaired += len(verify_copy(app, site, monitor).published.put_back)
+        except MirrorError as error:
+            obstacle = _reason_of(error)
+        found = _inspect(app, site, disk, monitor)
+    facts = Readiness(
+        Verdict.WORKS if behind else Verdict.READY,
+        behind,
+        offline,
+        status_of(app, site).synced_at,
+        len(found.whole),
+        sum(record.is_page for record in found.whole),
+        sum(record.size for record in found.whole),
+        repaired,
+        (*found.flaws, *found.needs),
+    )
+    if found.whole and not found.flaws:
+        return facts
+    return replace(facts, verdict=Verdict.NOT_READY, reason=obstacle or _why_not(found.flaws, behind))
+
+
+def _bring_up_to_date(app: App, site: Site, monitor: Monitor) -> tuple[Reason | None, bool, int]:
+    """Why the copy may be behind the site, whether that is for want of a network, and the files put back."""
+    if site.paused == PAUSED_BY_RESTORE:
+        return _RESTORED, False, 0
+    try:
+        report = sync_site(app, site, monitor, thorough=True)
+    except BusyError:
+        raise
+    except OfflineError:
+        advice = "If you can get online before you leave, check again."
+        return Reason("There is no internet, so the site could not be asked for changes.", advice), True, 0
+    except MirrorError as error:
+        return _reason_of(error), False, 0
+    behind = None
+    if report.outcome is Outcome.HELD:
+        behind = Reason("The last sync is held, so the copy is as it was.", report.held, is_in_problems=True)
+    elif report.outcome is not Outcome.DONE:
+        behind = Reason(
+            "Some files could not be brought up to date.", "Try again later.", is_in_problems=True
+        )
+    return behind, False, len(report.published.put_back)
+
+
+def _why_not(flaws: list[Shortfall], behind: Reason | None) -> Reason:
+    if not flaws:
+        cause = behind or Reason("Sync the site to make one.")
+        return Reason("There is no copy yet.", f"{cause.headline} {cause.advice}".strip(), cause.remedy)
+    if all(flaw.kind is Flaw.ONLINE_ONLY for flaw in flaws):
+        return _ONLINE_ONLY
+    advice = "Close any program that has them open, get online, and check again."
+    return Reason("Some files of the copy are missing or damaged, and could not be put back.", advice)
+
+
+def _reason_of(error: MirrorError) -> Reason:
+    return Reason(error.headline, error.advice, error.remedy)
+
+
+def _inspect(app: App, site: Site, disk: FolderDestination, monitor: Monitor) -> _Inspection:
+    step = "Checking the files on this computer"
+    result = _Inspection([], [], [])
+    with app.locked(site) as store:
+        monitor.report(step)
+        published = store.ledger.published()
+        there = disk.survey(list(published))
+        readable = []
+        for path, record in sorted(published.items()):
+            if path not in there or there[path].online_only:  # reading a placeholder would download it
+                flaw = Flaw.ONLINE_ONLY if path in there else Flaw.MISSING
+                result.flaws.append(Shortfall(flaw, path, record.title))
+            else:
+                readable.append(record)
+        size = sum(min(record.size, LARGEST_SCANNED_BYTES) for record in readable)
+        answers = work_through(partial(_needs_of, disk, store.content), readable, size)
+        for done, (record, needs) in enumerate(zip(readable, answers, strict=True), 1):
+            monitor.report(step, done, len(readable))
+            if needs is None:
+                result.flaws.append(Shortfall(Flaw.DAMAGED, record.path, record.title))
+                continue
+            result.whole.append(record)
+            result.needs.extend(Shortfall(need, record.path, record.title, needs[need]) for need in needs)
+    return result
+
+
+def _needs_of(
+    disk: FolderDestination, content: ContentStore, record: FileRecord
+) -> dict[Need, tuple[str, ...]] | None:
+    """None if the file is not what was published, or cannot be read."""
+    try:
+        if not disk.holds(record.path, record.digest, content.file(record.digest)):
+            return None
+        if not (record.address and has_links(record.media_type)) or record.size > LARGEST_SCANNED_BYTES:
+            return {}
+        data = disk.read(record.path)
+    except MirrorError:
+        return None
+    return None if data is None else offline_needs(data, record.media_type)

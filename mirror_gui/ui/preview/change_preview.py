@@ -1,0 +1,231 @@
+"""One change, seen four ways. Only the pane that is in view is read."""
+
+from collections.abc import Callable
+from enum import IntEnum
+from typing import TypeVar
+
+from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
+
+from mirror_gui.app import previews
+from mirror_gui.app.changes import Comparison
+from mirror_gui.app.previews import LinkFixes, Pair, StoredCopy
+from mirror_gui.errors import MirrorError
+from mirror_gui.links.media import has_links
+from mirror_gui.progress import Monitor
+from mirror_gui.store.records import Change, ChangeKind, FileRecord
+from mirror_gui.ui import wording
+from mirror_gui.ui.preview.change_rows import dates_of, name_of, route_of
+from mirror_gui.ui.preview.fixes_view import FixesView
+from mirror_gui.ui.preview.page_view import PageView
+from mirror_gui.ui.preview.pictures_view import MOST_PAIRS, Pictures, PicturesView, read_pictures
+from mirror_gui.ui.preview.wording_view import Folded, WordingView, fold
+from mirror_gui.ui.theme import Space, set_role
+from mirror_gui.ui.widgets import STRETCH, ElidedLabel, EmptyState, Label, column, panel, row
+from mirror_gui.ui.wording import tr
+from mirror_gui.ui.workspace import Workspace
+
+T = TypeVar("T")
+
+
+class Pane(IntEnum):
+    WORDING = 0
+    PICTURES = 1
+    FIXES = 2
+    PAGE = 3
+
+
+def segments(name: str, *captions: str) -> QTabBar:
+    bar = QTabBar()
+    set_role(bar, "segments")
+    bar.setAccessibleName(name)
+    bar.setExpanding(False)
+    bar.setUsesScrollButtons(False)
+    for caption in captions:
+        bar.addTab(caption)
+    return bar
+
+
+class ChangePreview(QWidget):
+    """`buttons` is the layout beside the title, for what a screen offers to do with the file."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._shown: tuple[Comparison, Change] | None = None
+        self._wanted = Pane.WORDING
+        self.title = ElidedLabel(role="heading")
+        self.facts = ElidedLabel(role="muted", middle=True)
+        self.buttons = row()
+        self.panes = segments(tr("What to show"), tr("Wording"), tr("Pictures"), tr("Link fixes"), tr("Page"))
+        self.sides = segments(tr("Which version"), tr("Before"), tr("After"))
+        self.sides.setCurrentIndex(1)
+        self.note = Label(role="muted", wrap=True)
+        self.message = EmptyState("page", "")
+        self.wording, self.pictures = WordingView(), PicturesView()
+        self.fixes, self.page = FixesView(), PageView()
+        self._card = panel(column(self.message), "card")
+        self._stack = QStackedWidget()
+        for view in (self._card, self.wording, self.pictures, self.fixes, self.page):
+            self._stack.addWidget(view)
+        heading = row(self.buttons)
+        heading.insertLayout(0, column(self.title, self.facts, spacing=2), 1)
+        self._top = panel(column(heading, row(self.panes, STRETCH), spacing=Space.S))
+        remark = row(self.sides)
+        remark.insertWidget(0, self.note, 1)
+        whole = column(self._top, remark, spacing=Space.S)
+        whole.addWidget(self._stack, 1)
+        self.setLayout(whole)
+        self.panes.currentChanged.connect(self._pane_chosen)
+        self.sides.currentChanged.connect(self._read)
+        self.page.failed.connect(self._failed)
+        self.clear()
+
+    def clear(self) -> None:
+        self._shown = None
+        self._workspace.drop_query(self)
+        self._top.hide()
+        self.sides.hide()
+        self._say("page", tr("Nothing is selected"), tr("Choose a change in the list to see it here."))
+
+    def show_change(self, comparison: Comparison, change: Change) -> None:
+        self._shown = comparison, change
+        self.title.setText(name_of(change))
+        self.facts.setText("  ·  ".join(each for each in (route_of(change), dates_of(change)) if each))
+        offered = _panes_for(change.record)
+        self.panes.blockSignals(True)
+        for pane in Pane:
+            self.panes.setTabVisible(pane, pane in offered)
+        self.panes.setCurrentIndex(self._wanted if self._wanted in offered or not offered else offered[0])
+        self.panes.blockSignals(False)
+        self.panes.setVisible(len(offered) > 1)
+        self._top.show()
+        self._read()
+
+    def _pane_chosen(self, pane: int) -> None:
+        self._wanted = Pane(pane)
+        self._read()
+
+    def _read(self) -> None:
+        if self._shown is None:
+            return
+        comparison, change = self._shown
+        pane, pair = Pane(self.panes.currentIndex()), Pair.of(change)
+        self.sides.setVisible(pane is Pane.PAGE and change.record.is_page and all(pair))
+        earlier = pair.after is None or (not self.sides.isHidden() and self.sides.currentIndex() == 0)
+        copy = comparison.before if earlier else comparison.after
+        record = pair.before if earlier and pair.before else change.record
+        if not _panes_for(record):
+            self._workspace.drop_query(self)
+            sizes = dict.fromkeys(wording.size(each.size) for each in pair if each)
+            self._say("document", tr("This kind of file has no preview"), " → ".join(sizes))
+        elif pane is Pane.WORDING:
+            self._ask(lambda monitor: fold(previews.wording_of(copy, change, monitor)), self._show_wording)
+        elif pane is Pane.PICTURES:
+            self._ask(lambda monitor: _pictures_of(comparison, change, monitor), self._show_pictures)
+        elif pane is Pane.FIXES:
+            self._ask(lambda _: previews.link_fixes(copy, record), self._show_fixes)
+        else:
+            self._ask(lambda _: _ready_to_draw(copy, record), self._show_page)
+
+    def _ask(self, work: Callable[[Monitor], T], on_result: Callable[[T], None]) -> None:
+        # What is in view belongs to another file. Grey it, which flickers less than clearing it.
+        self._stack.setEnabled(False)
+        self._workspace.query(self, work, on_result, self._failed)
+
+    def _show_wording(self, folded: Folded) -> None:
+        assert self._shown
+        change = self._shown[1]
+        if not folded.lines:
+            self._say("page", tr("It has no wording"), _wording_note(change, False) if change.old else "")
+            return
+        self.wording.show_wording(folded, marked=all(Pair.of(change)))
+        self._show(self.wording, _wording_note(change, folded.differs))
+
+    def _show_pictures(self, found: tuple[list[Pictures], int]) -> None:
+        assert self._shown
+        pairs, total = found
+        if not pairs:
+            sentence = tr("Pictures that come, go or look different on this page are shown here.")
+            self._say("picture", tr("No picture changed"), sentence)
+            return
+        self.pictures.show_pictures(pairs, named=not previews.is_picture(self._shown[1].record))
+        first = tr("The first {shown} of {total} pictures.").format(shown=len(pairs), total=f"{total:,}")
+        self._show(self.pictures, first if total > len(pairs) else "")
+
+    def _show_fixes(self, found: LinkFixes) -> None:
+        if not found.rewrites:
+            sentence = (
+                tr("Its links work in the copy as they are.") if found.links else tr("It has no links.")
+            )
+            self._say("link", tr("No link needed fixing"), sentence)
+            return
+        self.fixes.show_fixes(found.rewrites)
+        note = tr("Fixed for the copy: {fixed} of {links}.")
+        self._show(
+            self.fixes, note.format(fixed=f"{len(found.rewrites):,}", links=wording.links(found.links))
+        )
+
+    def _show_page(self, found: tuple[StoredCopy, str]) -> None:
+        self._show(self.page, tr("Scripts and the internet are off."))
+        self.page.show_page(*found)
+
+    def _failed(self, error: Exception) -> None:
+        if isinstance(error, MirrorError):
+            self._say("warning", error.headline, error.advice)
+        else:
+            self._say("warning", tr("This could not be shown"))
+            self._workspace.show_error(error)
+
+    def _say(self, icon_name: str, headline: str, sentence: str = "") -> None:
+        self.message.tell(icon_name, headline, sentence)
+        self._show(self._card, "")
+
+    def _show(self, view: QWidget, note: str) -> None:
+        self.note.setText(note)
+        self.note.setVisible(bool(note))
+        self._stack.setEnabled(True)
+        self._stack.setCurrentWidget(view)
+
+
+def _panes_for(record: FileRecord) -> list[Pane]:
+    if record.is_page:
+        return list(Pane)
+    if previews.is_picture(record):
+        return [Pane.PICTURES]
+    if has_links(record.media_type):
+        return [Pane.WORDING, Pane.FIXES]
+    return [Pane.WORDING] if previews.has_wording(record) else []
+
+
+def _pictures_of(comparison: Comparison, change: Change, monitor: Monitor) -> tuple[list[Pictures], int]:
+    pairs = previews.changed_pictures(comparison.before, comparison.after, change)
+    read = []
+    for pair in pairs[:MOST_PAIRS]:
+        monitor.check()
+        read.append(read_pictures(comparison.before, comparison.after, pair))
+    return read, len(pairs)
+
+
+def _ready_to_draw(copy: StoredCopy, record: FileRecord) -> tuple[StoredCopy, str]:
+    """Reads the list of files here, so that the browser's requests find it in memory."""
+    if record.path not in copy.files or copy.file(record) is None:
+        raise MirrorError(tr("This version of the page is no longer stored."))
+    return copy, record.path
+
+
+def _wording_note(change: Change, differs: bool) -> str:
+    if change.kind is ChangeKind.NEW:
+        return tr("All of this is new.")
+    if change.kind is ChangeKind.REMOVED:
+        return tr("This is what it said before it was removed.")
+    if change.kind is ChangeKind.RELINKED:
+        return tr(
+            "The same on the site. Something that it links to came, moved or went, so its links changed."
+        )
+    if differs:
+        return tr("Removed words are struck out; new ones are underlined.")
+    if change.kind is ChangeKind.MOVED:
+        return tr("It moved. The wording is the same.")
+    if not change.differs:
+        return tr("It has a new date, but nothing in it changed.")
+    return tr("The wording is the same. Only the markup changed, such as layout, pictures or links.")

@@ -1,0 +1,99 @@
+"""Changes in the words of a list. Rows are made off the GUI thread, since there may be very many."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from functools import lru_cache
+from typing import NamedTuple
+
+from PySide6.QtCore import QLocale
+
+from mirror_gui.store.records import Change, ChangeKind
+from mirror_gui.ui.preview.two_lines import show_two_lines, two_lines
+from mirror_gui.ui.widgets import Column, RowsModel, RowsTable
+from mirror_gui.ui.wording import tr
+
+_ICONS = {
+    ChangeKind.NEW: "new",
+    ChangeKind.STALE: "changed",
+    ChangeKind.MOVED: "moved",
+    ChangeKind.REMOVED: "removed",
+    ChangeKind.RELINKED: "link",
+}
+
+
+class ChangeRow(NamedTuple):
+    change: Change
+    kind: str
+    text: str
+
+
+class ChangeRows(NamedTuple):
+    rows: list[ChangeRow]
+    counts: Counter[ChangeKind]
+
+
+def kind_words() -> dict[ChangeKind, str]:
+    return {
+        ChangeKind.NEW: tr("New"),
+        ChangeKind.STALE: tr("Changed"),
+        ChangeKind.MOVED: tr("Moved"),
+        ChangeKind.REMOVED: tr("Removed"),
+        ChangeKind.RELINKED: tr("Links"),
+    }
+
+
+def name_of(change: Change) -> str:
+    return change.record.title or change.record.path.rpartition("/")[2]
+
+
+def route_of(change: Change) -> str:
+    moved = change.kind is ChangeKind.MOVED and change.old
+    return f"{moved.path} → {change.record.path}" if moved else change.record.path
+
+
+def dates_of(change: Change) -> str:
+    """The castlist's or sitemap's dates, old and new. What they have in common is said once."""
+    old, new = change.old.listed_date if change.old else "", change.record.listed_date
+    return _dates(old if old != new else "", new) if new else ""
+
+
+def rows_of(changes: Sequence[Change]) -> ChangeRows:
+    words = kind_words()
+    rows = [ChangeRow(change, words[change.kind], _text_of(change)) for change in changes]
+    return ChangeRows(rows, Counter(change.kind for change in changes))
+
+
+def change_table(name: str, rows: Iterable[ChangeRow] = ()) -> RowsTable[ChangeRow]:
+    columns: list[Column[ChangeRow]] = [
+        Column(tr("Change"), lambda row: row.kind, icon=lambda row: _ICONS[row.change.kind], width=8),
+        Column(tr("Page or file"), lambda row: row.text),
+    ]
+    table = RowsTable(RowsModel(columns, rows), name, key=lambda row: row.change.record.path)
+    show_two_lines(table, 1)
+    return table
+
+
+def _text_of(change: Change) -> str:
+    dates = dates_of(change)
+    return two_lines(name_of(change), *([dates] if dates else []), route_of(change))
+
+
+@lru_cache(maxsize=4096)
+def _dates(old: str, new: str) -> str:
+    try:
+        moments = [datetime.fromisoformat(each) for each in (old, new) if each]
+    except ValueError:
+        return " → ".join(each for each in (old, new) if each)
+    first, last = moments[0], moments[-1]
+    if len(moments) == 1:
+        return _day(last)
+    if first.date() != last.date():
+        return f"{_day(first, with_year=first.year != last.year)} → {_day(last)}"
+    pattern = "%H:%M" if f"{first:%H:%M}" != f"{last:%H:%M}" else "%H:%M:%S"
+    return f"{_day(first)}, {first:{pattern}} → {last:{pattern}}"
+
+
+def _day(moment: datetime, with_year: bool = True) -> str:
+    month = tr(QLocale.c().monthName(moment.month, QLocale.FormatType.ShortFormat))
+    return f"{moment.day} {month}" + (f" {moment.year}" if with_year else "")

@@ -1,0 +1,53 @@
+"""Each link that was changed for the copy: from where to where, and in its place in the page's source."""
+
+from functools import partial
+
+from mirror_gui.links.original import Rewrite
+from mirror_gui.ui.preview.marked_text import MarkedText
+from mirror_gui.ui.theme import Space
+
+FIXES_AT_A_TIME = 40
+_LONGEST_ADDRESS = 200
+
+
+class FixesView(MarkedText):
+    def __init__(self) -> None:
+        super().__init__(self.tr("Link fixes"))
+        self._rewrites: list[Rewrite] = []
+        self._start = 0
+
+    def show_fixes(self, rewrites: list[Rewrite]) -> None:
+        self._rewrites, self._start = rewrites, 0
+        self.redraw()
+
+    def write(self) -> None:
+        end = self._start + FIXES_AT_A_TIME
+        if self._start:
+            self.paragraph()
+            self.action(self.tr("↑ Show the fixes before"), partial(self._turn, -FIXES_AT_A_TIME))
+        for fix in self._rewrites[self._start : end]:
+            self.paragraph(gap=2)
+            if fix.new == fix.address:
+                self.words(self.tr("{address} stays on the live site").format(address=_short(fix.address)))
+            else:
+                self.words(f"{_short(fix.address)}  →  {_short(fix.new)}")
+            self.paragraph(gap=Space.L)
+            self.words(self.tr("Line {number}:  ").format(number=f"{fix.line:,}"), "muted")
+            self.words(fix.before.lstrip(), "muted")
+            self.words(_short(fix.written), "removed")
+            self.words(_short(fix.new), "added")
+            self.words(fix.after.rstrip(), "muted")
+        if end < len(self._rewrites):
+            self.paragraph()
+            more = self.tr("↓ Show the next fixes ({number} more)")
+            self.action(
+                more.format(number=f"{len(self._rewrites) - end:,}"), partial(self._turn, FIXES_AT_A_TIME)
+            )
+
+    def _turn(self, step: int) -> None:
+        self._start += step
+        self.verticalScrollBar().setValue(0)
+
+
+def _short(address: str) -> str:
+    return address if len(address) <= _LONGEST_ADDRESS else address[:_LONGEST_ADDRESS] + "…"

@@ -1,0 +1,50 @@
+"""The page itself, as a browser draws it. The browser is loaded when the first page is asked for."""
+
+import logging
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFrame
+
+from mirror_gui.app.previews import StoredCopy
+from mirror_gui.errors import MirrorError
+from mirror_gui.ui.preview.engine import prepare_engine
+from mirror_gui.ui.widgets import column
+
+if TYPE_CHECKING:
+    from mirror_gui.ui.preview.web_view import CopyView
+
+log = logging.getLogger(__name__)
+
+
+class PageView(QFrame):
+    failed = Signal(object)  # a MirrorError
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.browser: CopyView | None = None
+        self._layout = column(margin=3)
+        self.setProperty("role", "card")
+        self.setLayout(self._layout)
+
+    def show_page(self, copy: StoredCopy, path: str) -> None:
+        try:
+            self.browser = self.browser or self._start_browser()
+        except ImportError as error:
+            log.warning("Qt WebEngine could not be loaded: %s", error)
+            self._fail(self.tr("Pages cannot be drawn on this computer."))
+            return
+        self.browser.show_file(copy, path)
+
+    def _start_browser(self) -> "CopyView":
+        prepare_engine()
+        from mirror_gui.ui.preview.web_view import CopyView
+
+        browser = CopyView(self)
+        browser.stopped.connect(lambda: self._fail(self.tr("This page could not be drawn.")))
+        self._layout.addWidget(browser)
+        return browser
+
+    def _fail(self, headline: str) -> None:
+        advice = self.tr("You can still read its wording here, or open the copy in your browser.")
+        self.failed.emit(MirrorError(headline, advice))

@@ -1,0 +1,127 @@
+"""One cause in full: what it means, the next step, and the addresses and pages concerned."""
+
+from collections.abc import Sequence
+
+from PySide6.QtWidgets import QPushButton, QWidget
+
+from mirror_gui.app.problems import pages_concerned
+from mirror_gui.store.shadow_index import IndexedFile
+from mirror_gui.store.site import Site
+from mirror_gui.ui import wording
+from mirror_gui.ui.preview.two_lines import TwoLines
+from mirror_gui.ui.tabs.problems.groups import Group, Item
+from mirror_gui.ui.theme import Space
+from mirror_gui.ui.widgets import (
+    STRETCH,
+    Column,
+    Details,
+    ElidedLabel,
+    Label,
+    RowsModel,
+    RowsTable,
+    SearchField,
+    column,
+    panel,
+    quiet_button,
+    row,
+)
+from mirror_gui.ui.workspace import Workspace
+
+_SEARCH_FROM = 12  # items
+
+
+class GroupView(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._site: Site | None = None
+        self._group: Group | None = None
+        self.headline = Label(role="heading", wrap=True, selectable=True)
+        self.advice = Label(wrap=True, selectable=True)
+        self.buttons: dict[str, QPushButton] = {}
+        self.details = Details()
+        self.items_title, self.pages_title = ElidedLabel(role="caption"), ElidedLabel(role="caption")
+        self.search = SearchField()
+        self.search.setMaximumWidth(5 * Space.XXL)
+        self.links_button = quiet_button(self.tr("Show under Links"), self._show_links, "link")
+        item_column: Column[Item] = Column("", lambda item: item.text, icon=lambda item: item.icon)
+        self.items = RowsTable(RowsModel([item_column]), self.tr("Concerned"))
+        self.items.setItemDelegate(TwoLines(self.items))
+        page_columns: list[Column[IndexedFile]] = [
+            Column(self.tr("Page"), lambda file: file.title or file.path),
+            Column(self.tr("File"), lambda file: file.path, tone=lambda _: "muted"),
+        ]
+        self.pages = RowsTable(RowsModel(page_columns), self.tr("Pages that link there"))
+        self.items.horizontalHeader().hide()
+        self.pages.horizontalHeader().hide()
+        self._steps = row(STRETCH)
+        over_items = row(self.search)
+        over_items.insertWidget(0, self.items_title, 1)
+        self._items = panel(column(over_items, self.items, spacing=Space.XS))
+        self._pages = panel(column(self.pages_title, self.pages, spacing=Space.XS))
+        self._steps.addWidget(self.links_button)
+        whole = column(self.headline, self.advice, self._steps, spacing=Space.S)
+        whole.addWidget(self._items, 300)
+        whole.addWidget(self._pages, 200)
+        whole.addWidget(self.details)
+        whole.addStretch(1)
+        self.setLayout(whole)
+        self.search.searched.connect(self.items.rows.set_search)
+        self.items.row_changed.connect(self._item_changed)
+        self.items.row_activated.connect(self._show_links)
+        self.pages.row_changed.connect(self._offer_links)
+        self.pages.row_activated.connect(self._show_links)
+
+    def show_group(self, site: Site, group: Group, buttons: Sequence[QPushButton]) -> None:
+        earlier, self._site, self._group = self._group, site, group
+        self.headline.setText(group.headline)
+        self.advice.setText(group.advice)
+        for old in self.buttons.values():
+            old.hide()
+            old.deleteLater()
+        self.buttons = {each.text(): each for each in buttons}
+        for position, each in enumerate(buttons):
+            self._steps.insertWidget(position, each)
+        self.details.set_text(group.details)
+        self.details.setVisible(bool(group.details))
+        if earlier is None or earlier.key != group.key:
+            self.search.clear()
+        self.search.setVisible(len(group.items) >= _SEARCH_FROM or bool(self.search.text()))
+        self.items_title.setText(group.items_title)
+        self._items.setVisible(bool(group.items))
+        self._pages.setVisible(bool(group.items and group.items[0].address))
+        lines = 2 if group.items and "\n" in group.items[0].text else 1
+        self.items.verticalHeader().setDefaultSectionSize(lines * self.fontMetrics().height() + Space.M)
+        self.items.rows.set_rows(group.items if earlier and earlier.key == group.key else [])
+        self.items.rows.set_rows(group.items)
+        if self.items.current_row() is None and self.items.rows.shown():
+            self.items.select(self.items.rows.shown()[0])
+        self._item_changed(self.items.current_row())
+
+    def _item_changed(self, item: Item | None) -> None:
+        app, site = self._workspace.app, self._site
+        self.pages.rows.set_rows([])
+        self.pages_title.setText(self.tr("Pages that link there"))
+        self._workspace.drop_query(self)
+        if item and item.address and site:
+            self._workspace.query(self, lambda _: pages_concerned(app, site, item.address), self._show_pages)
+        self._offer_links()
+
+    def _show_pages(self, pages: list[IndexedFile]) -> None:
+        self.pages.rows.set_rows(pages)
+        if pages:
+            self.pages_title.setText(self.tr("Linked from {files}").format(files=wording.files(len(pages))))
+            self.pages.select(pages[0])
+        else:
+            self.pages_title.setText(self.tr("No page in the copy links there"))
+
+    def _path(self) -> str:
+        chosen = self.pages.current_row() or self.items.current_row()
+        return chosen.path if chosen else ""
+
+    def _offer_links(self) -> None:
+        self.links_button.setVisible(bool(self._path()))
+
+    def _show_links(self) -> None:
+        if path := self._path():
+            self._workspace.navigate.emit("links", path)

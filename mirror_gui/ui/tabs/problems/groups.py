@@ -1,0 +1,205 @@
+"""Problems as the tab lists them: one group for each cause. Made off the GUI thread."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import NamedTuple
+
+from mirror_gui.app.problems import SiteProblems
+from mirror_gui.errors import MirrorError, Outcome, Remedy
+from mirror_gui.store.records import ChangeKind
+from mirror_gui.sync.fetch.messages import Fault
+from mirror_gui.sync.problems import Problem, Side
+from mirror_gui.sync.rules import Verdict
+from mirror_gui.ui import wording
+from mirror_gui.ui.preview.change_rows import kind_words, name_of, route_of
+from mirror_gui.ui.preview.two_lines import two_lines
+from mirror_gui.ui.wording import tr
+
+MOST_DETAIL_LINES = 200
+_SET_IN_SETTINGS = (
+    Verdict.OTHER_HOST,
+    Verdict.EXCLUDED,
+    Verdict.TOO_DEEP,
+    Verdict.ENDLESS,
+    Verdict.TOO_MANY,
+    Fault.TOO_LARGE,
+)
+
+
+class Section(Enum):
+    COPY = auto()
+    SITE = auto()
+    LEFT_OUT = auto()
+    REPORT = auto()
+
+
+class Step(Enum):
+    """What a button under a group does."""
+
+    REMEDY = auto()
+    SYNC = auto()
+    SETTINGS = auto()
+    ACCEPT = auto()
+    DISMISS = auto()
+    REVIEW = auto()
+    OPEN_KEPT = auto()
+    CHECK_LINKS = auto()
+    EXPORT = auto()
+
+
+class Item(NamedTuple):
+    text: str
+    address: str = ""  # the pages that link to it can be looked up
+    path: str = ""  # a file that can be shown under Links
+    icon: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Group:
+    key: str
+    section: Section
+    icon: str
+    headline: str
+    advice: str
+    summary: str = ""  # under its headline in the list
+    items: Sequence[Item] = ()
+    items_title: str = ""
+    details: str = ""
+    steps: tuple[Step, ...] = ()
+    remedy: Remedy | None = None
+
+
+def groups_of(found: SiteProblems, now: float) -> list[Group]:
+    groups = [*_of_the_last_run(found, now), *map(_of_problem, found.problems), *_of_what_was_kept(found)]
+    return sorted(groups, key=lambda group: group.section.value)
+
+
+def _of_the_last_run(found: SiteProblems, now: float) -> Iterator[Group]:
+    status = found.status
+    when = (
+        tr("At {time}").format(time=wording.moment(status.attempted_at, now)) if status.attempted_at else ""
+    )
+    if status.held:
+        yield _of_held_run(found)
+    if error := status.error:
+        safe = tr("Your copy from {time} is as it was.").format(time=wording.moment(status.synced_at, now))
+        is_whole = status.synced_at and error.remedy not in (Remedy.REBUILD, Remedy.TAKE_OVER, Remedy.ADOPT)
+        icon = "offline" if status.outcome is Outcome.OFFLINE else "bad"
+        yield _of_error("error", icon, error, safe if is_whole else "", when)
+    if found.unreadable:
+        yield _of_error("unreadable", "bad", found.unreadable, "", "")
+    if status.notices:
+        yield Group(
+            "notices",
+            Section.COPY,
+            "info",
+            tr("Notes from the last sync"),
+            "\n\n".join(status.notices[:5]),
+            wording.count(len(status.notices), tr("note"), tr("notes")),
+            [Item(" ".join(each.split())) for each in status.notices[5:]],
+            tr("More notes"),
+        )
+
+
+def _of_error(key: str, icon: str, error: MirrorError, safe: str, when: str) -> Group:
+    steps = (Step.REMEDY, Step.SYNC) if error.remedy else (Step.SYNC,)
+    advice = f"{safe} {error.advice}".strip()
+    return Group(
+        key, Section.COPY, icon, error.headline, advice, when, (), "", error.detail, steps, error.remedy
+    )
+
+
+def _of_held_run(found: SiteProblems) -> Group:
+    words, kinds = kind_words(), Counter(change.kind for change in found.held_changes)
+    effects = {
+        ChangeKind.REMOVED: tr("remove {files}"),
+        ChangeKind.STALE: tr("replace {files}"),
+        ChangeKind.NEW: tr("add {files}"),
+        ChangeKind.MOVED: tr("move {files}"),
+    }
+    would = ", ".join(
+        text.format(files=wording.files(kinds[kind])) for kind, text in effects.items() if kinds[kind]
+    )
+    order = [*effects, ChangeKind.RELINKED]
+    icons = dict(zip(order, ("removed", "changed", "new", "moved", "link"), strict=True))
+    items = [
+        Item(two_lines(name_of(each), f"{words[each.kind]}: {route_of(each)}"), icon=icons[each.kind])
+        for each in sorted(found.held_changes, key=lambda change: order.index(change.kind))
+    ]
+    advice = tr(
+        "Your copy is as it was. Accept if the site really changed so; if not, dismiss and sync later."
+    )
+    return Group(
+        "held",
+        Section.COPY,
+        "pause",
+        tr("A sync is held for you to decide"),
+        f"{found.status.held} {advice}",
+        wording.changes(len(items)),
+        items,
+        tr("It would {effects}").format(effects=would) if would else tr("What it would do"),
+        steps=(Step.ACCEPT, Step.DISMISS, Step.REVIEW),
+    )
+
+
+def _of_problem(problem: Problem) -> Group:
+    section, icon = {
+        Side.COPY: (Section.COPY, "warning"),
+        Side.SITE: (Section.SITE, "broken-link"),
+        Side.LEFT_OUT: (Section.LEFT_OUT, "info"),
+    }[problem.side]
+    steps = [Step.REMEDY] if problem.remedy else []
+    if problem.cause in _SET_IN_SETTINGS:
+        steps.append(Step.SETTINGS)
+    elif problem.side is Side.COPY:
+        steps.append(Step.SYNC)
+    if problem.cause == "locked":
+        items = [Item(two_lines(*each), path=each.address) for each in problem.items]
+        summary, title, details = wording.files(len(items)), tr("Files"), ""
+    else:
+        items = [Item(each.address, each.address) for each in problem.items]
+        summary, title = wording.count(len(items), tr("address"), tr("addresses")), tr("Addresses")
+        codes = [f"{each.address}  {each.detail}" for each in problem.items if each.detail]
+        details = "\n".join([f"{problem.side}: {problem.cause}", *codes[:MOST_DETAIL_LINES]])
+    advice = problem.advice or tr("There is nothing to do.")
+    if problem.side is Side.SITE:
+        advice = tr("This is wrong on the website too, so no sync can mend it. {advice}").format(
+            advice=advice
+        )
+    return Group(
+        f"{problem.side}:{problem.cause}",
+        section,
+        icon,
+        problem.headline.removesuffix("."),
+        advice,
+        summary,
+        items,
+        title,
+        details,
+        tuple(steps),
+        problem.remedy,
+    )
+
+
+def _of_what_was_kept(found: SiteProblems) -> Iterator[Group]:
+    if not (found.kept_aside and found.kept_in):
+        return
+    places = (file.relative_to(found.kept_in).parts for file in found.kept_aside)
+    items = [Item(two_lines("/".join(path), tr("In “{folder}”").format(folder=run))) for run, *path in places]
+    advice = tr(
+        "Someone had edited or added these in the copy. Each was kept aside before a sync replaced it. "
+        "Take what you need from the folder; they are listed here until you delete them."
+    )
+    yield Group(
+        "kept-aside",
+        Section.COPY,
+        "folder",
+        tr("Edited files were kept aside"),
+        advice,
+        wording.files(len(items)),
+        items,
+        tr("Files"),
+        steps=(Step.OPEN_KEPT,),
+    )

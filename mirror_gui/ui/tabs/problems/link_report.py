@@ -1,0 +1,138 @@
+"""The report on a site's links as groups, and saving it as a spreadsheet."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from mirror_gui.app.core import App
+from mirror_gui.moves.reports.findings import Finding, Problem, Report
+from mirror_gui.progress import Monitor
+from mirror_gui.store.site import Site
+from mirror_gui.ui import wording
+from mirror_gui.ui.preview.two_lines import two_lines
+from mirror_gui.ui.tabs.problems.groups import Group, Item, Section, Step
+from mirror_gui.ui.wording import tr
+
+REPORT_KEY = "report"
+
+
+class LinkReport(NamedTuple):
+    report: Report
+    groups: list[Group]
+
+
+def link_report(app: App, site: Site, monitor: Monitor) -> LinkReport:
+    from mirror_gui.app.reports import site_report  # brings in the exporters, which the tab does not need
+
+    report = site_report(app, site, monitor)
+    checked = tr("Checked {links} in {files} at {time}.").format(
+        links=wording.links(report.links),
+        files=wording.files(report.files),
+        time=wording.moment(app.clock(), app.clock()),
+    )
+    steps = (Step.EXPORT, Step.CHECK_LINKS)
+    groups = []
+    for problem, (icon, headline, advice) in _words().items():
+        if items := [_item(finding) for finding in report.of(problem)]:
+            of_files = problem is Problem.ORPHAN
+            summary = wording.files(len(items)) if of_files else wording.links(len(items))
+            title = tr("Files") if of_files else tr("Link, and where it stands")
+            key = f"{REPORT_KEY}:{problem}"
+            groups.append(
+                Group(
+                    key,
+                    Section.REPORT,
+                    icon,
+                    headline,
+                    f"{advice} {checked}",
+                    summary,
+                    items,
+                    title,
+                    steps=steps,
+                )
+            )
+    if not groups:
+        summary = wording.links(report.links)
+        groups.append(
+            Group(REPORT_KEY, Section.REPORT, "good", tr("No link is broken"), checked, summary, steps=steps)
+        )
+    return LinkReport(report, groups)
+
+
+def invitation(is_running: bool) -> Group:
+    """Stands in for the report until there is one."""
+    advice = tr(
+        "Finds broken links with their page and line, links to a part of a page that is not there, wrong "
+        "letter case, files that nothing links to, and redirects. It needs no internet."
+    )
+    summary = tr("Checking…") if is_running else tr("Not checked yet")
+    steps = () if is_running else (Step.CHECK_LINKS,)
+    return Group(REPORT_KEY, Section.REPORT, "search", tr("Check every link"), advice, summary, steps=steps)
+
+
+def export_dialog(parent: QWidget, site: Site) -> QFileDialog:
+    name = "".join(each if each.isalnum() or each in " -_" else " " for each in site.name)[:60].strip()
+    suggested = Path.home() / f"{name} {tr('link report')}.csv"
+    dialog = QFileDialog(parent, tr("Save the link report"), str(suggested), tr("Spreadsheet (*.csv)"))
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix("csv")
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    return dialog
+
+
+def _item(finding: Finding) -> Item:
+    if finding.problem is Problem.ORPHAN or not (finding.link or finding.chain):
+        return Item(two_lines(finding.path, finding.detail), path=finding.path)
+    place = (
+        tr("{path}, line {line}").format(path=finding.path, line=finding.line)
+        if finding.line
+        else finding.path
+    )
+    where = "  ·  ".join(each for each in (place, finding.detail) if each)
+    return Item(two_lines(" → ".join(finding.chain) or finding.link, where), path=finding.path)
+
+
+def _words() -> dict[Problem, tuple[str, str, str]]:
+    return {
+        Problem.BROKEN: (
+            "broken-link",
+            tr("Broken links"),
+            tr("These lead to nothing. Correct each link, or put its file back."),
+        ),
+        Problem.UNPARSABLE: (
+            "broken-link",
+            tr("Links that are no address"),
+            tr("No browser can follow these. Look for a typing mistake."),
+        ),
+        Problem.MISSING_ANCHOR: (
+            "warning",
+            tr("Links to a missing part of a page"),
+            tr("The page opens, but at its top: nothing in it has the name after the #."),
+        ),
+        Problem.LETTER_CASE: (
+            "warning",
+            tr("Links in the wrong letter case"),
+            tr(
+                "These work on Windows and macOS, but break on most web servers. Spell them as the file is spelt."
+            ),
+        ),
+        Problem.ORPHAN: (
+            "file",
+            tr("Files that no link leads to"),
+            tr(
+                "Visitors cannot find these orphans by clicking. Link to them, or remove those that are not needed."
+            ),
+        ),
+        Problem.REDIRECT: (
+            "moved",
+            tr("Redirects"),
+            tr("These arrive by a detour. Link straight to the last address."),
+        ),
+        Problem.NOT_CHECKED: (
+            "info",
+            tr("Not checked"),
+            tr("These could not be read, so they may be right or wrong."),
+        ),
+    }

@@ -1,0 +1,226 @@
+"""The Problems tab: reads the groups, and carries out their next steps."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtWidgets import QPushButton, QSplitter, QStackedWidget, QWidget
+
+from mirror_gui.app.problems import SiteProblems, site_problems
+from mirror_gui.app.syncing import accept_held, dismiss_held
+from mirror_gui.errors import MirrorError
+from mirror_gui.progress import Monitor
+from mirror_gui.ui.frame.actions import remedy_words
+from mirror_gui.ui.tabs.base import SiteTab
+from mirror_gui.ui.tabs.problems.group_list import GroupList
+from mirror_gui.ui.tabs.problems.group_view import GroupView
+from mirror_gui.ui.tabs.problems.groups import Group, Step, groups_of
+from mirror_gui.ui.tabs.problems.link_report import (
+    REPORT_KEY,
+    LinkReport,
+    export_dialog,
+    invitation,
+    link_report,
+)
+from mirror_gui.ui.widgets import Banner, EmptyState, button, column, confirm, panel, quiet_button
+from mirror_gui.ui.workspace import Workspace
+
+MOST_FILES_CHECKED_UNASKED = 2000  # of a site folder; beyond this the report takes seconds
+_JOBS = (Step.SYNC, Step.ACCEPT, Step.DISMISS)
+
+
+class ProblemsTab(SiteTab):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._site_id = ""
+        self._found: SiteProblems | None = None
+        self._groups: list[Group] = []
+        self._reports: dict[str, LinkReport] = {}  # by site
+        self._checking: set[str] = set()
+        self._job_buttons: list[QPushButton] = []
+        self.banner = Banner()
+        self.check_button = button(self.tr("Check every link"), self._check_links, "search")
+        self.empty = EmptyState("good", "", action=self.check_button)
+        self.causes, self.view = GroupList(), GroupView(workspace)
+        self._splitter = QSplitter(childrenCollapsible=False)
+        self._splitter.addWidget(self.causes)
+        self._splitter.addWidget(self.view)
+        self._splitter.setSizes([3800, 6200])
+        self._card = panel(column(self.empty), "card")
+        self._pages = QStackedWidget()
+        for page in (QWidget(), self._card, self._splitter):
+            self._pages.addWidget(page)
+        self.setLayout(column(self.banner, self._pages))
+        self.causes.group_changed.connect(self._show_group)
+        workspace.busy_changed.connect(self._follow_jobs)
+
+    def load(self) -> None:
+        app, site = self.workspace.app, self.site
+        if site.id != self._site_id:
+            self._site_id, self._found = site.id, None
+            self.banner.hide()
+            self.causes.show_groups([])
+            self._pages.setCurrentIndex(0)
+
+        def read(_: Monitor) -> tuple[SiteProblems, list[Group]]:
+            found = site_problems(app, site)
+            return found, groups_of(found, app.clock())
+
+        self.workspace.query(self, read, self._loaded)
+
+    def _loaded(self, loaded: tuple[SiteProblems, list[Group]]) -> None:
+        urgent = {group.key for group in loaded[1]} - {group.key for group in self._groups}
+        self._found, self._groups = loaded
+        app, site = self.workspace.app, self.site
+        if self._checks_by_itself():
+            self.workspace.query(
+                self, lambda monitor: link_report(app, site, monitor), self._reported, self._failed, "report"
+            )
+        self._show(next((key for key in ("held", "error") if key in urgent), ""))
+
+    def _checks_by_itself(self) -> bool:
+        files = self._found.files if self._found else 0
+        return not self.site.is_mirrored and 0 < files <= MOST_FILES_CHECKED_UNASKED
+
+    def _reported(self, report: LinkReport) -> None:
+        self._reports[self.site.id] = report
+        self._show()
+
+    def _failed(self, error: Exception) -> None:
+        if isinstance(error, MirrorError):
+            self._say("warning", error.headline, error.advice, offer_check=True)
+        else:
+            self.workspace.show_error(error)
+
+    def _show(self, wanted: str = "") -> None:
+        if self._found is None:
+            return
+        report, current = self._reports.get(self.site.id), self.causes.current_group()
+        is_running = self.site.id in self._checking or (self._checks_by_itself() and not report)
+        of_links = report.groups if report and not is_running else [invitation(is_running)]
+        if self._groups or report or is_running:
+            groups = self._groups + (of_links if self._found.files else [])
+            self.causes.show_groups(groups, wanted or (current.key if current else ""))
+            self._pages.setCurrentWidget(self._splitter)
+            return
+        self.causes.show_groups([])
+        if not self._found.files:
+            sentence = self.tr("Broken links, and anything else that needs you, will be listed here {when}.")
+            when = (
+                self.tr("after the first sync") if self.site.is_mirrored else self.tr("once it has been read")
+            )
+            self._say("info", self.tr("Nothing has been checked yet"), sentence.format(when=when), False)
+        elif self.site.is_mirrored:
+            sentence = self.tr(
+                "Whatever a sync cannot fetch, finds broken or leaves out will be listed here, with a next step. "
+                "For a closer look at the website’s own links:"
+            )
+            self._say("good", self.tr("No problems"), sentence, True)
+        else:
+            self._say("search", self.tr("The links have not been checked yet"), of_links[0].advice, True)
+
+    def _say(self, icon_name: str, headline: str, sentence: str, offer_check: bool) -> None:
+        self.empty.tell(icon_name, headline, sentence)
+        self.check_button.setVisible(offer_check)
+        self._pages.setCurrentWidget(self._card)
+
+    def _show_group(self, group: Group) -> None:
+        buttons = {step: self._button(step, group) for step in group.steps}
+        self._job_buttons = [made for step, made in buttons.items() if step in _JOBS]
+        self.view.show_group(self.site, group, list(buttons.values()))
+        self._follow_jobs()
+
+    def _button(self, step: Step, group: Group) -> QPushButton:
+        workspace, site = self.workspace, self.site
+        if step is Step.REMEDY and group.remedy:
+            return button(
+                remedy_words(group.remedy), lambda: workspace.remedy_wanted.emit(site.id, group.remedy)
+            )
+        if step is Step.REVIEW:
+            return quiet_button(
+                self.tr("Preview the changes"), lambda: workspace.navigate.emit("changes", "")
+            )
+        again = site.id in self._reports
+        steps: dict[Step, tuple[str, Callable[[], object], str]] = {
+            Step.SYNC: (self.tr("Sync again"), lambda: workspace.sync(site), "sync"),
+            Step.SETTINGS: (
+                self.tr("Settings…"),
+                lambda: workspace.settings_wanted.emit(site.id),
+                "settings",
+            ),
+            Step.ACCEPT: (self.tr("Accept…"), lambda: self._ask_to_accept(group), "check"),
+            Step.DISMISS: (self.tr("Dismiss"), self._dismiss, "close"),
+            Step.OPEN_KEPT: (self.tr("Open the folder"), self._open_kept, "folder"),
+            Step.CHECK_LINKS: (
+                self.tr("Check again") if again else self.tr("Check now"),
+                self._check_links,
+                "",
+            ),
+            Step.EXPORT: (self.tr("Save as CSV…"), self._ask_where_to_export, "save"),
+        }
+        return button(*steps[step])
+
+    def _follow_jobs(self) -> None:
+        for each in self._job_buttons:
+            each.setEnabled(not self.workspace.is_busy(self.site))
+
+    def _ask_to_accept(self, group: Group) -> None:
+        app, site = self.workspace.app, self.site
+        confirm(
+            self,
+            self.tr("Put these changes into the copy?"),
+            self.tr("{effects}. The copy as it is now stays in History.").format(effects=group.items_title),
+            self.tr("Accept"),
+            lambda: self.workspace.start(
+                site, self.tr("Accepting"), lambda monitor: accept_held(app, site, monitor)
+            ),
+        )
+
+    def _dismiss(self) -> None:
+        app, site = self.workspace.app, self.site
+        self.workspace.start(site, self.tr("Dismissing"), lambda monitor: dismiss_held(app, site, monitor))
+
+    def _open_kept(self) -> None:
+        if self._found and self._found.kept_in:
+            self.workspace.open_path(self._found.kept_in)
+
+    def _check_links(self) -> None:
+        """As a job, for the header's progress and Cancel."""
+        app, site = self.workspace.app, self.site
+        task = self.workspace.start(
+            site, self.tr("Checking links"), lambda monitor: link_report(app, site, monitor)
+        )
+
+        def ended() -> None:
+            self._checking.discard(site.id)
+            if task.error is None:
+                self._reports[site.id] = task.result
+            if site.id == self._site_id:
+                self._show(REPORT_KEY)
+
+        task.finished.connect(ended)
+        self._checking.add(site.id)
+        self._show(REPORT_KEY)
+
+    def _ask_where_to_export(self) -> None:
+        app, site, report = self.workspace.app, self.site, self._reports[self.site.id].report
+
+        def save(file: Path, monitor: Monitor) -> Path:
+            from mirror_gui.app.reports import export_report
+
+            export_report(app, site, report, file, monitor, overwrite=True)  # the dialog has asked
+            return file
+
+        dialog = export_dialog(self, site)
+        dialog.fileSelected.connect(
+            lambda name: self.workspace.query(
+                self, lambda monitor: save(Path(name), monitor), self._saved, key=name
+            )
+        )
+        dialog.open()
+
+    def _saved(self, file: Path) -> None:
+        actions = [
+            (self.tr("Open"), lambda: self.workspace.open_path(file)),
+            (self.tr("OK"), self.banner.hide),
+        ]
+        self.banner.tell("good", self.tr("The report is saved as {name}.").format(name=file.name), actions)

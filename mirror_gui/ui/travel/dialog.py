@@ -1,0 +1,193 @@
+"""The dialog that runs the check and gives its verdict."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QProgressBar, QWidget
+
+from mirror_gui.app.places import local_folder
+from mirror_gui.app.travel import Readiness, Verdict, check_readiness
+from mirror_gui.errors import MirrorError
+from mirror_gui.progress import Monitor, Progress
+from mirror_gui.store.site import Site
+from mirror_gui.ui import wording
+from mirror_gui.ui.frame.actions import remedy_words
+from mirror_gui.ui.theme import Space
+from mirror_gui.ui.travel.exceptions import ExceptionRow, Exceptions, exception_rows
+from mirror_gui.ui.widgets import (
+    STRETCH,
+    Banner,
+    ElidedLabel,
+    IconLabel,
+    Label,
+    button,
+    column,
+    panel,
+    primary_button,
+    row,
+)
+from mirror_gui.ui.widgets.buttons import OnClick
+from mirror_gui.ui.workspace import Task, Workspace
+
+WIDTH, FULL_HEIGHT = 760, 560
+
+
+class TravelDialog(QDialog):
+    """Starts checking at once. Closing it stops the check."""
+
+    def __init__(self, workspace: Workspace, site: Site, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self._workspace, self._site = workspace, site
+        self._task: Task | None = None
+        self.setWindowTitle(self.tr("Ready to travel?"))
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._icon = IconLabel("travel", 44, "accent")
+        self.headline = Label(role="title", wrap=True)
+        self.sentence = Label(wrap=True, selectable=True)
+        self.reason = Banner()
+        self.step, self.bar = ElidedLabel(role="muted"), QProgressBar()
+        self.bar.setAccessibleName(self.tr("Progress"))
+        self.exceptions = Exceptions()
+        self.again_button = button(self.tr("Check again"), self._start, "sync")
+        self.cancel_button = button(self.tr("Cancel"), self.reject)
+        self.close_button = primary_button(self.tr("Close"), self.accept)
+        self._progress = panel(column(self.bar, self.step, spacing=Space.S))
+        top = row(column(self._icon, STRETCH), spacing=Space.L)
+        top.addLayout(column(self.headline, self.sentence, spacing=Space.XS), 1)
+        whole = column(top, self.reason, self._progress, spacing=Space.L, margin=Space.XL)
+        whole.addWidget(self.exceptions, 1)
+        whole.addLayout(row(self.again_button, STRETCH, self.cancel_button, self.close_button))
+        self.setLayout(whole)
+        self._whole = whole
+        self.exceptions.table.row_activated.connect(self._open)
+        self.finished.connect(self._stop)
+        self._start()
+
+    def _start(self) -> None:
+        app, site = self._workspace.app, self._site
+
+        def check(monitor: Monitor) -> tuple[Readiness, list[ExceptionRow]]:
+            readiness = check_readiness(app, site, monitor)
+            return readiness, exception_rows(readiness.shortfalls)
+
+        waits = self._workspace.is_busy(site)
+        self._task = self._workspace.start(
+            site, self.tr("Getting ready to travel"), check, self._show, self._failed
+        )
+        self._task.progressed.connect(self._show_progress)
+        self._task.finished.connect(self._ended)
+        self._show_progress(
+            Progress(self.tr("Waiting for other work to finish") if waits else self.tr("Starting"))
+        )
+        sentence = self.tr(
+            "“{name}” is brought up to date, and then each of its files on this computer is checked."
+        )
+        self.reason.hide()
+        self._tell("travel", self.tr("Checking your copy…"), sentence.format(name=site.name), is_working=True)
+
+    def _stop(self) -> None:
+        if self._task:
+            self._task.finished.disconnect(self._ended)
+            self._task.cancel()
+            self._task = None
+
+    def _ended(self) -> None:
+        self._task = None
+        if not self._progress.isHidden():  # cancelled from outside
+            self._tell("info", self.tr("The check was stopped"), self.tr("Your copy is safe."))
+
+    def _show_progress(self, progress: Progress) -> None:
+        self.bar.setRange(0, progress.total)
+        self.bar.setValue(min(progress.done, progress.total))
+        counts = self.tr("{step}: {done:,} of {total:,}") if progress.total else "{step}…"
+        self.step.setText(counts.format(step=progress.step, done=progress.done, total=progress.total))
+
+    def _show(self, found: tuple[Readiness, list[ExceptionRow]]) -> None:
+        readiness, rows = found
+        self.exceptions.show_rows(rows)
+        if reason := readiness.reason:
+            self.reason.tell(
+                "bad" if readiness.verdict is Verdict.NOT_READY else "warning",
+                f"{reason.headline} {reason.advice}".strip(),
+                self._ways_out(readiness),
+                "offline" if readiness.offline else "",
+            )
+        icon_name, headline = {
+            Verdict.READY: ("good", self.tr("Ready to travel")),
+            Verdict.WORKS: ("warning", self.tr("It works offline, but may be out of date")),
+            Verdict.NOT_READY: ("bad", self.tr("Not ready to travel")),
+        }[readiness.verdict]
+        self._tell(icon_name, headline, self._facts(readiness), has_exceptions=bool(rows))
+
+    def _facts(self, readiness: Readiness) -> str:
+        if readiness.verdict is Verdict.NOT_READY:
+            return self.tr("“{name}” would not open properly without the internet.").format(
+                name=self._site.name
+            )
+        whole = self.tr("“{name}” is whole on this computer: {pages}, {size} in all.")
+        facts = [
+            whole.format(
+                name=self._site.name, pages=wording.pages(readiness.pages), size=wording.size(readiness.size)
+            )
+        ]
+        if readiness.verdict is Verdict.READY:
+            facts.append(self.tr("It is up to date."))
+        elif readiness.synced_at:
+            when = wording.moment(readiness.synced_at, self._workspace.app.clock())
+            facts.append(self.tr("It was last synced at {time}.").format(time=when))
+        if readiness.repaired:
+            facts.append(
+                self.tr("{files} had to be put back.").format(files=wording.files(readiness.repaired))
+            )
+        if readiness.shortfalls:
+            facts.append(self.tr("Only what is listed below needs the internet."))
+        return " ".join(facts)
+
+    def _ways_out(self, readiness: Readiness) -> list[tuple[str, OnClick]]:
+        workspace, site = self._workspace, self._site
+
+        def leave_for(step: OnClick) -> OnClick:
+            def leave() -> None:
+                self.accept()
+                step()
+
+            return leave
+
+        if remedy := readiness.reason and readiness.reason.remedy:
+            return [(remedy_words(remedy), leave_for(lambda: workspace.remedy_wanted.emit(site.id, remedy)))]
+        if (folder := local_folder(site.folder)) is None:
+            return [(self.tr("Settings…"), leave_for(lambda: workspace.settings_wanted.emit(site.id)))]
+        if readiness.verdict is Verdict.NOT_READY and readiness.shortfalls:
+            return [(self.tr("Show the folder"), lambda: workspace.open_path(folder.parent))]
+        if readiness.reason and readiness.reason.is_in_problems:
+            return [(self.tr("Show problems"), leave_for(lambda: workspace.navigate.emit("problems", "")))]
+        return []
+
+    def _failed(self, error: Exception) -> None:
+        known = isinstance(error, MirrorError)
+        self._tell("warning", self.tr("The copy could not be checked"), str(error) if known else "")
+        if not known:
+            self._workspace.show_error(error)
+
+    def _tell(
+        self,
+        icon_name: str,
+        headline: str,
+        sentence: str,
+        is_working: bool = False,
+        has_exceptions: bool = False,
+    ) -> None:
+        self._icon.set_icon(icon_name, "accent" if is_working else "")
+        self.headline.setText(headline)
+        self.sentence.setText(sentence)
+        self.exceptions.setVisible(has_exceptions)
+        for each in (self._progress, self.cancel_button):
+            each.setVisible(is_working)
+        for each in (self.again_button, self.close_button):
+            each.setVisible(not is_working)
+        self.close_button.setDefault(not is_working)
+        self._whole.activate()
+        self.resize(WIDTH, FULL_HEIGHT if has_exceptions else self._whole.totalHeightForWidth(WIDTH))
+
+    def _open(self, chosen: ExceptionRow) -> None:
+        folder = local_folder(self._site.folder)
+        if folder and chosen.shortfall.path.endswith((".html", ".htm")):
+            self._workspace.open_path(folder / chosen.shortfall.path)
