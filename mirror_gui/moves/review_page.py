@@ -22,7 +22,8 @@ h2 { margin: 2rem 0 .3rem; font-size: 1.15rem }
 .refusal { border-left: 4px solid #d33; padding: .4rem .8rem; background: #d331 }
 table { border-collapse: collapse; width: 100% }
 td, th { text-align: left; vertical-align: top; padding: .2rem .6rem; border-top: 1px solid #8884 }
-td { overflow-wrap: anywhere }
+td { overflow-wrap: break-word }
+td:last-child { overflow-wrap: anywhere }
 summary { cursor: pointer; padding: .2rem 0 }
 details td { font: 13px/1.6 ui-monospace, Consolas, monospace }
 details th { width: 5.5rem; font-weight: 400; opacity: .7 }

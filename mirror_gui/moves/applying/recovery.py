@@ -90,6 +90,10 @@ def finish_applying(bench: Workbench, past: PastPlan, is_same_run: bool = False)
 def finish_undoing(bench: Workbench, past: PastPlan) -> int:
     if not bench.job:
         _look_again(bench)
+        # The earlier bytes are in the site again; what the plan wrote is now nowhere else.
+        keep_for(bench, past).retain(
+            each.after for each in operations_of(bench, past) if each.kind is Kind.WRITE
+        )
         repairs = [step for step in past.steps if isinstance(step, Repair)]
         bench.memory.set_noticed([*bench.memory.noticed(), *repairs])
     waiting = notices.after_undo(bench.store.folder, bench.site, past.id, past.renames)

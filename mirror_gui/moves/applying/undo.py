@@ -9,10 +9,13 @@ from mirror_gui.moves import mirrored
 from mirror_gui.moves.applying import recovery
 from mirror_gui.moves.applying.journal import Kind, Operation, digest_at, inverse_of
 from mirror_gui.moves.applying.writing import flush_folder
+from mirror_gui.moves.folder.indexer import broken_links
+from mirror_gui.moves.folder.resolver import Resolver
 from mirror_gui.moves.folder.tree import ancestors_of
 from mirror_gui.moves.folder.walk import Contents
 from mirror_gui.moves.memory import PastPlan, Stage
 from mirror_gui.moves.plan import Delete, Move, Plan, Repair, Retarget, Step
+from mirror_gui.moves.planning.rearrangement import Refused, rearrange
 from mirror_gui.moves.workbench import Workbench
 from mirror_gui.sync.job import Job
 from mirror_gui.sync.layout import layout_from_json
@@ -52,11 +55,10 @@ def _undo_in_folder(bench: Workbench, past: PastPlan) -> Undone:
     in_the_way.update(_occupied(past, contents))
     move_back = None
     if bench.memory.way_back(past.id).get("state") != contents.state:
-        steps = _steps_back(past, operations)
+        steps = _steps_back(past, operations, contents)
         back = bench.plan([*map(Delete, past.added), *steps], True, contents)
         in_the_way.update(path for each in back.refusals if not back.breaks for path in each.paths)
-        linking = {file.path for file in back.edited} | {each.path for each in back.breaks}
-        in_the_way.update(linking - writes.keys())
+        in_the_way.update(_would_lose_links(bench, back) - writes.keys())
         move_back = back if steps else None
     if in_the_way:
         return Undone(past, tuple(sorted(in_the_way)), move_back)
@@ -83,14 +85,42 @@ def _occupied(past: PastPlan, contents: Contents) -> list[str]:
     ]
 
 
-def _steps_back(past: PastPlan, operations: Sequence[Operation]) -> list[Step]:
-    moves: list[Move] = []
+def _steps_back(past: PastPlan, operations: Sequence[Operation], contents: Contents) -> list[Step]:
+    if not any(each.kind is Kind.RENAME for each in operations):
+        return []
+    steps: list[Move | Delete] = []
     for each in inverse_of(operations):
         if each.kind is Kind.RENAME:
-            by_way_of_third_name = bool(moves) and each.path.endswith(f"{past.id}.moving")
-            moves.append(Move(moves.pop().old if by_way_of_third_name else each.path, each.after))
+            last = steps[-1] if steps else None
+            if isinstance(last, Move) and last.new == each.path and each.path.endswith(f"{past.id}.moving"):
+                steps[-1] = Move(last.old, each.after)  # a change of case, made by way of a third name
+            else:
+                steps.append(Move(each.path, each.after))
+        elif each.kind is Kind.REMOVE_FOLDER and _is_left_empty(each.path, steps, contents):
+            steps.append(Delete(each.path))
     retargets = [Retarget(each.new_url, each.old_url) for each in past.steps if isinstance(each, Retarget)]
-    return [*moves, *reversed(retargets)] if moves else []
+    return [*steps, *reversed(retargets)]
+
+
+def _is_left_empty(folder: str, steps: Sequence[Move | Delete], contents: Contents) -> bool:
+    try:
+        tree = rearrange(contents.tree, steps, contents.root).after
+    except Refused:
+        return False
+    return folder in tree.folders and not tree.files_within(folder)
+
+
+def _would_lose_links(bench: Workbench, back: Plan) -> set[str]:
+    """The files with a link that works now, and would not once things are back."""
+    resolver = Resolver.of(bench.site)
+    broken = broken_links(bench.store.database, resolver)
+
+    def works(path: str, written: str) -> bool:
+        aim = resolver.aim(path, written)
+        return aim is None or (path, aim.path) not in broken
+
+    edited = {file.path for file in back.edited if any(works(file.path, each.before) for each in file.edits)}
+    return edited | {each.path for each in back.breaks}
 
 
 def _undo_in_copy(bench: Workbench, job: Job, past: PastPlan) -> Undone:

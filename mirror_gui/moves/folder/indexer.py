@@ -58,8 +58,9 @@ def refresh(
         indexer = _Indexer(store, Resolver.of(site), contents, monitor)
         with nullcontext() if is_current else _sorting_links_last(store.database):
             indexer.read_changed()
-        indexer.finish()
         store.set_fact("index_settings", settings)
+        store.set_fact("index_state", "")  # if the rest is interrupted, the next refresh does it
+        indexer.finish()
         store.set_fact("index_state", "" if indexer.failures else contents.state)
         store.set_fact("empty_folders", sorted(contents.folders.difference(map(parent_of, contents.stamps))))
         indexer.nodes.commit()
@@ -179,6 +180,7 @@ class _Indexer:
                 status, reason = Status.ALIAS, WRONG_CASE if found.wrong_case else ""
             target = None if file is None else self._node(file).id
             self.nodes.update(node, status=status, reason=reason, path=file, redirect_to=target)
+        self.nodes.commit()  # what follows asks the database
 
     def _includers(self) -> dict[str, tuple[str, ...]]:
         direct: dict[str, set[str]] = defaultdict(set)

@@ -93,7 +93,7 @@ class LinkReader:
                 if link.text not in known:
                     known[link.text] = self._target(base, link.text)
                     self._cached += 1 + len(link.text) // 100  # a data: address may be huge
-                target, value = known[link.text], int(Role.EMBED if link.role is Role.INLINE else link.role)
+                target, value = known[link.text], int(Role.EMBED if link.role & Role.INLINE else link.role)
             roles[target] = roles.get(target, 0) | value
         roles.pop("", None)
 
