@@ -44,7 +44,10 @@ class Receipt:
 
 
 class Destination(Protocol):
-    """Methods raise MirrorError for what the user can mend, and Cancelled."""
+    """Methods raise MirrorError for what the user can mend, and Cancelled.
+
+    One serves one job: `read` and `holds` need not notice what others have done since the last survey.
+    """
 
     @property
     def label(self) -> str:

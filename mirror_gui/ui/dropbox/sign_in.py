@@ -1,14 +1,12 @@
 """Signing in to Dropbox: allow the app in a browser, then paste the code."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QDialogButtonBox, QLayout, QLineEdit, QWidget
 
 from mirror_gui.app.dropbox_account import APP_CONSOLE, SCOPES, PendingSignIn, app_key, set_app_key
-from mirror_gui.errors import MirrorError
+from mirror_gui.ui.dropbox.dialog import DropboxDialog
 from mirror_gui.ui.theme import Space
 from mirror_gui.ui.widgets import (
     STRETCH,
-    Banner,
     Details,
     Label,
     button,
@@ -17,49 +15,15 @@ from mirror_gui.ui.widgets import (
     primary_button,
     quiet_button,
     row,
-    show_error,
 )
 from mirror_gui.ui.workspace import Workspace
-
-WIDTH_IN_LINES = 32
-
-
-class DropboxDialog(QDialog):
-    """A column of fixed width, with a banner for how things went. Closing it stops its work."""
-
-    def __init__(self, workspace: Workspace, title: str, parent: QWidget | None) -> None:
-        super().__init__(parent)
-        self.workspace = workspace
-        self.banner = Banner()
-        self.box = QDialogButtonBox()
-        self.box.rejected.connect(self.reject)
-        self.setWindowTitle(title)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-
-    def lay_out(self, *parts: QWidget | QLayout) -> None:
-        heading = Label(self.windowTitle(), "heading", wrap=True)
-        heading.setFixedWidth(WIDTH_IN_LINES * self.fontMetrics().height())
-        whole = column(heading, *parts, self.banner, self.box, spacing=Space.L, margin=Space.XL)
-        whole.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
-        self.setLayout(whole)
-
-    def tell_of(self, error: Exception) -> None:
-        if isinstance(error, MirrorError):
-            self.banner.tell("warning", str(error))
-        else:
-            self.banner.hide()
-            show_error(self, error)
-
-    def done(self, result: int) -> None:
-        self.workspace.drop_query(self)
-        super().done(result)
 
 
 class DropboxSignInDialog(DropboxDialog):
     """Accepted once the user is signed in."""
 
     def __init__(self, workspace: Workspace, parent: QWidget | None = None) -> None:
-        super().__init__(workspace, self.tr("Sign in to Dropbox"), parent)
+        super().__init__(workspace, parent)
         self._pending: PendingSignIn | None = None
         self.key_edit = QLineEdit(app_key(workspace.app))
         self.key_edit.setAccessibleName(self.tr("App key"))
@@ -70,7 +34,7 @@ class DropboxSignInDialog(DropboxDialog):
         self.box.addButton(self.sign_in_button, QDialogButtonBox.ButtonRole.ActionRole)
         self.box.addButton(button(self.tr("Cancel")), QDialogButtonBox.ButtonRole.RejectRole)
 
-        steps = [
+        steps: list[tuple[str, QLayout]] = [
             (self.tr("Open Dropbox in your browser, and choose Allow."), row(self.open_button, STRETCH)),
             (self.tr("Paste the code that Dropbox shows you."), row(self.code_edit)),
         ]
@@ -79,11 +43,8 @@ class DropboxSignInDialog(DropboxDialog):
             folded.append(Details(panel(self._key_part()), self.tr("Use another app key")))
         else:
             steps.insert(0, (self.tr("Enter your organisation’s Dropbox app key."), self._key_part()))
-        numbered = [
-            column(Label(f"{number}. {words}", "strong", wrap=True), part, spacing=Space.S)
-            for number, (words, part) in enumerate(steps, 1)
-        ]
-        self.lay_out(*numbered, *folded)
+        numbered = [self.step(f"{number}. {words}", part) for number, (words, part) in enumerate(steps, 1)]
+        self.lay_out(self.tr("Sign in to Dropbox"), *numbered, *folded, self.banner)
         (self.open_button if folded else self.key_edit).setFocus()
         self.key_edit.textEdited.connect(self._key_edited)
         self.code_edit.textChanged.connect(self._enable)

@@ -1,0 +1,126 @@
+"""dropbox login, logout, status, app-key, share and link."""
+
+import signal
+import sys
+import threading
+from argparse import Namespace
+
+from mirror_gui.app import dropbox_account
+from mirror_gui.app.core import App
+from mirror_gui.app.places import client_folders
+from mirror_gui.cli.frame import Commands, Result
+from mirror_gui.errors import MirrorError
+from mirror_gui.progress import Monitor
+
+
+def register(commands: Commands) -> None:
+    group = commands.group("dropbox", "sign in to Dropbox, and share a copy that is kept there")
+    parser = group.add("login", login, "sign in, so that a copy can be kept in dropbox:/path")
+    parser.add_argument("--app-key", metavar="KEY", help="your organisation's; it is remembered")
+    parser.add_argument("--no-keyring", action="store_true", help="use a private file, as cron needs")
+    parser = group.add("logout", logout, "revoke the sign-in and forget it")
+    parser.add_argument("--here-only", action="store_true", help="forget it without telling Dropbox")
+    group.add("status", status, "who is signed in, and where the Dropbox app keeps its folders")
+    parser = group.add("app-key", set_app_key, "set the app key for the next sign-in")
+    parser.add_argument("key", metavar="KEY", help='"" goes back to the preset one')
+    parser = group.add("share", share, "invite colleagues to view a copy, or show how to")
+    parser.add_argument("site", metavar="SITE")
+    parser.add_argument("emails", nargs="*", metavar="EMAIL")
+    parser = group.add("link", link, "say who could open a link to a copy; make it only with --create")
+    parser.add_argument("site", metavar="SITE")
+    parser.add_argument("--create", action="store_true")
+
+
+def login(app: App, arguments: Namespace, monitor: Monitor) -> Result:
+    if arguments.app_key:
+        dropbox_account.set_app_key(app, arguments.app_key)
+    pending = dropbox_account.PendingSignIn(app)
+    code = _ask(
+        f"1. Open this address in a browser, on any computer, and choose Allow:\n\n{pending.address}\n\n"
+        "2. Paste the code that Dropbox shows you: "
+    )
+    pending.finish(code, monitor, use_keyring=not arguments.no_keyring)
+    return status(app, arguments, monitor)
+
+
+def logout(app: App, arguments: Namespace, monitor: Monitor) -> Result:
+    was_signed_in = dropbox_account.account(app) is not None
+    try:
+        dropbox_account.sign_out(app, monitor, revoke=not arguments.here_only)
+    except MirrorError as error:
+        advice = "You are still signed in. Try again, or forget the sign-in unrevoked with --here-only."
+        raise MirrorError(error.headline, advice, error.detail) from error
+    if not was_signed_in:
+        line = "Nobody was signed in to Dropbox."
+    elif arguments.here_only:
+        line = "Signed out here. To revoke the sign-in, remove the app under Settings, Apps on dropbox.com."
+    else:
+        line = "Signed out of Dropbox, and the sign-in is revoked."
+    return Result({"revoked": was_signed_in and not arguments.here_only}, [line])
+
+
+def status(app: App, _arguments: Namespace, _monitor: Monitor) -> Result:
+    account, key = dropbox_account.account(app), dropbox_account.app_key(app)
+    folders = [str(each.folder) for each in client_folders()]
+    if account is None:
+        lines = ["Not signed in to Dropbox."]
+    else:
+        lines = [
+            f"Signed in to Dropbox as {account.name} ({account.email}).",
+            f"The sign-in is kept in a private file, not in a keyring: {account.private_file}"
+            if account.private_file
+            else "The sign-in is kept in the keyring. For cron, sign in with --no-keyring instead.",
+        ]
+    lines.append(f"App key: {key}" if key else "No app key is set.")
+    lines += [f"The Dropbox app’s folder, which needs no sign-in: {folder}" for folder in folders]
+    who = account and {
+        "name": account.name,
+        "email": account.email,
+        "private_file": account.private_file and str(account.private_file),
+    }
+    return Result({"account": who, "app_key": key or None, "client_folders": folders}, lines)
+
+
+def set_app_key(app: App, arguments: Namespace, monitor: Monitor) -> Result:
+    dropbox_account.set_app_key(app, arguments.key)
+    return status(app, arguments, monitor)
+
+
+def share(app: App, arguments: Namespace, monitor: Monitor) -> Result:
+    from mirror_gui.app import dropbox_sharing as sharing
+
+    site = app.sites.find(arguments.site)
+    sharing.refuse_unless_shareable(site)
+    message = sharing.message_for_colleagues(site)
+    if arguments.emails:
+        invited, steps = sharing.invite(app, site, ",".join(arguments.emails), monitor), []
+        lines = [f"Invited to view: {', '.join(invited)}. The invitation says:"]
+    else:
+        invited, steps = [], sharing.steps_by_hand(site)
+        lines = [*steps, "Then send them this:"]
+    return Result({"invited": invited, "steps": steps, "message": message}, [*lines, "", message])
+
+
+def link(app: App, arguments: Namespace, monitor: Monitor) -> Result:
+    from mirror_gui.app import dropbox_sharing as sharing
+
+    site = app.sites.find(arguments.site)
+    sharing.refuse_unless_shareable(site)
+    if not arguments.create:
+        warning = sharing.link_warning(app, site)
+        return Result({"link": None, "audience": warning}, [warning, "To make the link, add --create."])
+    made = sharing.make_link(app, site, monitor)
+    return Result({"link": made.address, "audience": made.audience}, list(made))
+
+
+def _ask(question: str) -> str:
+    """On standard error, which leaves standard output to --json. Ctrl+C ends the wait at once."""
+    print(question, end="", file=sys.stderr, flush=True)
+    is_main = threading.current_thread() is threading.main_thread()
+    numbers = (signal.SIGINT, signal.SIGTERM) if is_main else ()
+    earlier = {number: signal.signal(number, signal.default_int_handler) for number in numbers}
+    try:
+        return sys.stdin.readline() if sys.stdin else ""
+    finally:
+        for number, handler in earlier.items():
+            signal.signal(number, handler)

@@ -1,0 +1,169 @@
+"""One delivery to Dropbox.
+
+Each change names the revision that it expects, so an edit made since the survey is never overwritten.
+"""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+from dropbox import files
+
+from mirror_gui.destinations.dropbox_api.connection import ATTEMPTS, Connection, attempts
+from mirror_gui.destinations.dropbox_api.failures import PASSING, Refused, stop_if_hopeless, tags_of, why_not
+from mirror_gui.destinations.dropbox_api.hashing import hash_of_stored
+from mirror_gui.destinations.dropbox_api.listing import Listing, RemoteFile, key_of
+from mirror_gui.destinations.dropbox_api.staging import Stager, batches
+from mirror_gui.destinations.dropbox_api.tidying import delete_all, remove_empty_folders, respell
+from mirror_gui.destinations.protocol import Delivery, Receipt, Upload
+from mirror_gui.links.names import is_portable
+
+# A kill loses at most one commit's worth of small files.
+FILES_IN_A_COMMIT = 500
+BYTES_IN_A_COMMIT = 128 << 20
+
+
+class Courier:
+    def __init__(self, connection: Connection, listing: Listing, stager: Stager, receipt: Receipt) -> None:
+        self._connection = connection
+        self._monitor = connection.monitor
+        self._listing = listing
+        self._stager = stager
+        self._receipt = receipt
+        self._expected: dict[str, RemoteFile] = dict(listing.files)
+        self._hashes: dict[Upload, str] = {}
+        self._done = 0
+
+    def deliver(self, delivery: Delivery) -> None:
+        self._hash(delivery.uploads)
+        if respell(self._connection, self._listing, [upload.path for upload in delivery.uploads]):
+            self._follow_renamed()
+        self._put(self._not_moved(delivery.new, delivery.removed))
+        if self._receipt.refused:
+            return
+        self._put(delivery.replaced)
+        self._put(delivery.start_page)
+        if not self._receipt.refused:
+            self._remove(delivery.removed, {key_of(upload.path) for upload in delivery.uploads})
+
+    def _hash(self, uploads: list[Upload]) -> None:
+        """All of them first, so that a damaged source changes nothing."""
+        for done, upload in enumerate(uploads):
+            self._monitor.report("Comparing with Dropbox", done, len(uploads))
+            if not is_portable(upload.path):
+                raise ValueError(f"not a name for a copy: {upload.path!r}")
+            self._hashes[upload] = hash_of_stored(upload.source, upload.digest, self._monitor)
+
+    def _follow_renamed(self) -> None:
+        """A rename gives a file a new revision."""
+        for key, before in self._expected.items():
+            if (now := self._listing.files.get(key)) and now.content_hash == before.content_hash:
+                self._expected[key] = now
+
+    def _not_moved(self, new: Sequence[Upload], removed: Mapping[str, str]) -> list[Upload]:
+        """A moved file is copied within Dropbox, and its old name goes last with the other removals.
+
+        Dropbox's own move would take it from under the pages that still link to it.
+        """
+        leaving: dict[str, list[str]] = {}
+        for path in removed:
+            if file := self._expected.get(key_of(path)):
+                leaving.setdefault(file.content_hash, []).append(path)
+        sources = {
+            upload: twins.pop()
+            for upload in new
+            if not self._listing.get(upload.path) and (twins := leaving.get(self._hashes[upload]))
+        }
+        for batch in batches(list(sources), FILES_IN_A_COMMIT, 1 << 62):
+            self._monitor.report("Moving files in Dropbox", len(self._receipt.stamps), len(sources))
+            with suppress(Refused):  # whatever is not copied is uploaded
+                self._copy({upload: sources[upload] for upload in batch})
+        return [upload for upload in new if upload.path not in self._receipt.stamps]
+
+    def _copy(self, sources: dict[Upload, str]) -> None:
+        entries = [files.RelocationPath(self._at(old), self._at(new.path)) for new, old in sources.items()]
+        launch = self._connection.call(lambda api: api.files_copy_batch_v2(entries))
+        status = self._connection.outcome_of(launch, lambda api, job: api.files_copy_batch_check_v2(job))
+        for upload, entry in zip(sources, status.get_complete().entries, strict=True):
+            if entry.is_success():
+                self._arrived(upload, entry.get_success())
+
+    def _put(self, uploads: Sequence[Upload]) -> None:
+        missing = [upload for upload in uploads if not self._is_there(upload)]
+        for batch in batches(missing, FILES_IN_A_COMMIT, BYTES_IN_A_COMMIT):
+            self._done = len(self._receipt.stamps)
+            self._count_sent(0)
+            self._put_batch(batch)
+
+    def _put_batch(self, waiting: list[Upload]) -> None:
+        sessions = self._stager.stage(waiting, self._count_sent)
+        for attempt in attempts(self._monitor):
+            sessions |= self._stager.stage([each for each in waiting if each not in sessions], lambda _: None)
+            failed = self._commit({upload: sessions[upload] for upload in waiting})
+            if failed:
+                self._listing.refresh()  # a commit whose reply was lost fails when it is repeated
+            waiting = []
+            for upload, tags in failed.items():
+                if self._is_there(upload):
+                    continue
+                stop_if_hopeless(tags)
+                if attempt == ATTEMPTS - 1 or not ("lookup_failed" in tags or PASSING.intersection(tags)):
+                    self._receipt.refused[upload.path] = why_not(tags)
+                    continue
+                waiting.append(upload)
+                if "too_many_write_operations" not in tags:
+                    del sessions[upload]
+            if not waiting:
+                return
+
+    def _commit(self, sessions: dict[Upload, str]) -> dict[Upload, list[str]]:
+        """Returns the tags of each entry that failed."""
+        entries = [
+            files.UploadSessionFinishArg(files.UploadSessionCursor(session, each.size), self._terms(each))
+            for each, session in sessions.items()
+        ]
+        result = self._connection.call(lambda api: api.files_upload_session_finish_batch_v2(entries))
+        failed = {}
+        for upload, entry in zip(sessions, result.entries, strict=True):
+            self._stager.forget(upload)
+            if not entry.is_success():
+                failed[upload] = tags_of(entry)
+            elif not self._arrived(upload, entry.get_success()):
+                failed[upload] = ["content_hash_mismatch"]
+        return failed
+
+    def _terms(self, upload: Upload) -> Any:
+        old = self._expected.get(key_of(upload.path))
+        mode = files.WriteMode.update(old.rev) if old else files.WriteMode.add
+        return files.CommitInfo(self._at(upload.path), mode, autorename=False, mute=True)
+
+    def _arrived(self, upload: Upload, metadata: Any) -> bool:
+        """Whether what Dropbox now has is right. If it is not, it is ours to replace."""
+        self._expected[key_of(upload.path)] = self._listing.note(upload.path, metadata)
+        return self._is_there(upload)
+
+    def _is_there(self, upload: Upload) -> bool:
+        file = self._listing.get(upload.path)
+        if not file or file.content_hash != self._hashes[upload]:
+            return False
+        self._receipt.stamps[upload.path] = file.content_hash
+        return True
+
+    def _remove(self, removed: Mapping[str, str], written: set[str]) -> None:
+        revisions: dict[str, str | None] = {}
+        for path in removed:
+            # To Dropbox, a name that only changed its case is the file that was just written.
+            if (key := key_of(path)) in self._expected and key not in written:
+                revisions[path] = self._expected[key].rev
+            else:
+                self._receipt.removed.add(path)
+        if revisions:
+            delete_all(self._connection, self._listing, revisions, self._receipt)
+            remove_empty_folders(self._connection, self._listing, revisions)
+
+    def _count_sent(self, files_sent: int) -> None:
+        self._done += files_sent
+        self._monitor.report("Sending to Dropbox", self._done, len(self._hashes))
+
+    def _at(self, path: str) -> str:
+        return f"{self._listing.root}/{path}"

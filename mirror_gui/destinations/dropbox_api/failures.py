@@ -1,0 +1,107 @@
+"""Dropbox's refusals in plain words. They are told apart by tag, never by wording."""
+
+from collections.abc import Collection
+from typing import Any
+
+from mirror_gui.errors import MirrorError
+
+# Asking again may be all that these need.
+PASSING = frozenset({"too_many_write_operations", "internal_error", "content_hash_mismatch"})
+
+_FULL = (
+    "The Dropbox account is full.",
+    "Free some space in Dropbox, or leave large files out in the site’s settings. Then sync again.",
+)
+_NOT_ALLOWED = (
+    "This Dropbox account may not change that folder.",
+    "Ask the folder’s owner for permission to edit, or choose another folder.",
+)
+# Whatever is tried next would meet the same answer.
+_STOPPING = {
+    "insufficient_space": _FULL,
+    "insufficient_quota": _FULL,
+    "team_folder_insufficient_space": _FULL,
+    "team_folder_insufficient_quota": _FULL,
+    "member_folder_insufficient_space": _FULL,
+    "member_folder_insufficient_quota": _FULL,
+    "upload_traffic_limit_reached": (
+        "The Dropbox account has uploaded as much as Dropbox allows for now.",
+        "Sync again later. What is already there is not sent again.",
+    ),
+    "no_write_permission": _NOT_ALLOWED,
+    "team_folder": _NOT_ALLOWED,
+    "operation_suppressed": _NOT_ALLOWED,
+    "access_restricted": _NOT_ALLOWED,
+}
+_BAD_NAME = "Dropbox does not accept its name."
+_WHY_NOT = {
+    "folder": "A folder of that name is in the way.",
+    "not_file": "A folder of that name is in the way.",
+    "file_ancestor": "A file stands where it needs a folder.",
+    "conflict": "Someone changed it in Dropbox during the sync. The next sync keeps their version aside.",
+    "disallowed_name": _BAD_NAME,
+    "malformed_path": _BAD_NAME,
+    "locked": "Someone has locked it in Dropbox.",
+    "too_many_write_operations": "Dropbox was too busy with other changes.",
+    "content_hash_mismatch": "It did not arrive in Dropbox whole.",
+}
+
+
+class Refused(MirrorError):
+    """An answer that a caller may know what to do with. `error` is the SDK's own record of it."""
+
+    def __init__(self, error: Any, message: str = "") -> None:
+        self.error = error
+        self.tags = tags_of(error)
+        advice = "Try again. If it happens again, pass the details on to your support."
+        super().__init__("Dropbox refused a request.", advice, f"{'/'.join(self.tags)} {message}".strip())
+
+
+def tags_of(error: Any) -> list[str]:
+    """Such as ["path", "conflict", "file"]. The SDK offers only a method for each tag of each union."""
+    tags = []
+    while error is not None:
+        if tag := getattr(error, "_tag", None):
+            tags.append(tag)
+            error = error._value
+        else:
+            error = getattr(error, "reason", None)
+    return tags
+
+
+def stop_if_hopeless(tags: Collection[str]) -> None:
+    for tag in tags:
+        if tag in _STOPPING:
+            raise MirrorError(*_STOPPING[tag], "/".join(tags))
+
+
+def why_not(tags: Collection[str]) -> str:
+    """Why one file could not be written or removed."""
+    known = (words for tag, words in _WHY_NOT.items() if tag in tags)
+    return next(known, f"Dropbox refused it ({'/'.join(tags)}).")
+
+
+class SignedOut(MirrorError):
+    def __init__(self, headline: str, detail: str = "") -> None:
+        super().__init__(headline, "Sign in to Dropbox, then try again.", detail)
+
+
+def sign_in_error(tags: Collection[str]) -> MirrorError:
+    detail = "/".join(tags)
+    if "missing_scope" in tags:
+        advice = "Ask your administrator to switch it on in Dropbox’s App Console. Then sign in again."
+        return MirrorError("The Dropbox app key lacks a permission that this needs.", advice, detail)
+    if "user_suspended" in tags:
+        return MirrorError("This Dropbox account is suspended.", "Ask its administrator.", detail)
+    return SignedOut("The sign-in to Dropbox has expired or was withdrawn.", detail)
+
+
+def plan_limit(is_upload: bool, message: str) -> MirrorError:
+    if not is_upload:
+        return MirrorError("This Dropbox plan does not include that.", "Ask its administrator.", message)
+    return MirrorError(
+        "Your Dropbox team has used up this month’s allowance of uploads by apps.",
+        "It is renewed on the 1st. Until then, keep the copy in the Dropbox folder of a computer "
+        "that has the Dropbox app, which the allowance does not cover.",
+        message,
+    )
