@@ -9,7 +9,7 @@ from mirror_gui.sync.layout import read_layout
 from mirror_gui.sync.naming import START_PAGE, shallowness
 
 
-def with_generated(job: Job, files: Snapshot) -> Snapshot:
+def with_generated(job: Job, files: Snapshot, cause: str = "sync") -> Snapshot:
     """They follow from the site's files, so history does not hold them."""
     pages = {record.address: record for record in files.values() if record.is_page}
     targets = {path: pages.get(address) for path, address in read_layout(job.store).forwards}

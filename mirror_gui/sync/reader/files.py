@@ -1,0 +1,31 @@
+"""Where the reader page and its data are in a copy, and the form of that data."""
+
+import json
+from collections.abc import Iterable
+from typing import Any
+
+from mirror_gui.links.names import fold
+
+PAGE = "_Search and what is new.html"  # the underscore puts it first in a file manager
+PAGE_IF_TAKEN = "_site-mirror search.html"  # no file of a site gets a name that begins so
+FOLDER = "_site-mirror/reader/"
+SCRIPT = "text/javascript"
+
+
+def page_name(others: Iterable[str]) -> str:
+    """A name that none of the copy's other files or folders has."""
+    tops = {fold(path.partition("/")[0]) for path in others if path.startswith("_")}
+    return PAGE_IF_TAKEN if fold(PAGE) in tops else PAGE
+
+
+def as_json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
+def data_script(value: object) -> bytes:
+    """From file:// a page can load a script but fetch nothing, so data comes as a call."""
+    return f"readerData({as_json(value)})\n".encode(errors="replace")
+
+
+def data_of(script: bytes) -> Any:
+    return json.loads(script.removeprefix(b"readerData(").removesuffix(b")\n"))
