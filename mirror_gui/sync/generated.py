@@ -1,4 +1,4 @@
-"""The files that the app adds to a copy: the start page and forwarding pages."""
+"""The files that the app adds to a copy: the start page, forwarding pages and aids for readers."""
 
 from html import escape
 
@@ -7,6 +7,7 @@ from mirror_gui.store.records import FileRecord, Snapshot
 from mirror_gui.sync.job import Job
 from mirror_gui.sync.layout import read_layout
 from mirror_gui.sync.naming import START_PAGE, shallowness
+from mirror_gui.sync.reader.page import marker_files, reader_files
 
 
 def with_generated(job: Job, files: Snapshot, cause: str = "sync") -> Snapshot:
@@ -22,7 +23,8 @@ def with_generated(job: Job, files: Snapshot, cause: str = "sync") -> Snapshot:
         if target and path not in files:
             data = forwarding_page(relative_link(path, target.path), target.title or job.site.name)
             generated[path] = FileRecord(path, job.store.content.add(data), len(data), media_type="text/html")
-    return files | generated
+    wanted = files | generated | marker_files(job)
+    return wanted | reader_files(job, wanted, cause)
 
 
 def forwarding_page(link: str, title: str) -> bytes:

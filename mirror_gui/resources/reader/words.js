@@ -1,0 +1,39 @@
+// Cuts a query into terms, as sync/reader/words.py cuts the pages.
+const CHANGED = new RegExp(`[${facts.words.ignored}${Object.keys(facts.words.speltAs).join("")}]`, "gu");
+const UNSPACED = new RegExp(`[${facts.words.unspaced}]+`, "gu");
+const WORD = "[\\p{L}\\p{N}][\\p{L}\\p{N}\\p{M}]*";
+const NAME = new RegExp(`${WORD}(?:[._]{1,3}${WORD})*`, "gu");
+
+const isUnspaced = (term) => term.search(UNSPACED) === 0;
+
+function folded(text) {
+  const apart = text.normalize("NFKD").toLowerCase();
+  return apart.replace(CHANGED, (found) => facts.words.speltAs[found] || "").normalize("NFC");
+}
+
+// A page must have all the `words`. `joints` are neighbours within an identifier.
+function termsIn(text) {
+  text = folded(text);
+  const words = [];
+  const joints = [];
+  for (const run of text.match(UNSPACED) || []) {
+    const characters = [...run];
+    if (characters.length === 1) words.push(run);
+    characters.slice(1).forEach((second, index) => words.push(characters[index] + second));
+  }
+  for (const name of text.replace(UNSPACED, " ").match(NAME) || []) {
+    const parts = name.split(/[._]+/);
+    words.push(...parts);
+    parts.slice(1).forEach((second, index) => joints.push(`${parts[index]}.${second}`));
+  }
+  const cut = (terms) => [...new Set(terms.map((term) => [...term].slice(0, facts.words.longest).join("")))];
+  return { words: cut(words), joints: cut(joints) };
+}
+
+function shardOf(term, shards) {
+  const [first, second] = term;
+  return (first.codePointAt(0) * 31 + (second && !isUnspaced(term) ? second.codePointAt(0) : 0)) % shards;
+}
+
+// One letter would begin too many words.
+const mayContinue = (term) => term.length > 1 || isUnspaced(term);

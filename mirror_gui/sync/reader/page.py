@@ -1,0 +1,94 @@
+"""The reader page with its search index, and the script that marks what needs the internet."""
+
+import hashlib
+import re
+from functools import cache
+from html import escape
+
+from mirror_gui.links import marking
+from mirror_gui.resources import RESOURCES
+from mirror_gui.store.records import FileRecord, Snapshot
+from mirror_gui.sync.job import Job
+from mirror_gui.sync.naming import START_PAGE
+from mirror_gui.sync.reader import words
+from mirror_gui.sync.reader.files import FOLDER, SCRIPT, as_json, page_name
+from mirror_gui.sync.reader.index import CACHE, INDEX_VERSION, build_index
+from mirror_gui.sync.reader.news import news_of
+
+_SCRIPTS = ("words.js", "search.js", "snippets.js", "page.js")
+
+
+def reader_files(job: Job, files: Snapshot, cause: str) -> Snapshot:
+    """`files` are the copy's others. While they stay the same, so do these, and no page is read."""
+    store, site = job.store, job.site
+    if not site.reader_pages or START_PAGE not in files:
+        if store.fact("reader_files"):
+            store.set_fact("reader_files", [])
+        (store.folder / CACHE).unlink(missing_ok=True)
+        return {}
+    name = page_name(files)
+    own = {path: record for path, record in files.items() if record.address}
+    inputs = [INDEX_VERSION, _template(), name, site.name, site.rules.removed_for_good]
+    inputs += [(path, own[path].digest, own[path].title) for path in sorted(own)]
+    fingerprint = hashlib.sha256(ascii(inputs).encode()).hexdigest()
+    records = [FileRecord(*fields) for fields in store.fact("reader_files", [])]
+    is_stored = records and all(store.content.size_of(each.digest) == each.size for each in records)
+    if store.fact("reader") != fingerprint or not is_stored:
+        index = build_index(job, own)
+        page = _page(job, own, cause, index.parts)
+        records = [*index.files.values(), _stored(job, name, page, "text/html")]
+        store.set_fact("reader", fingerprint)
+        store.set_fact("reader_files", records)
+    return {record.path: record for record in records}
+
+
+def marker_files(job: Job) -> Snapshot:
+    if not job.site.mark_online_links:
+        return {}
+    rules = {
+        "placeholder": marking.PLACEHOLDER,
+        "sandbox": marking.SANDBOX,
+        "watchPages": marking.WATCH_PAGES,
+        "video": marking.VIDEO,
+    }
+    # With a byte order mark it is read rightly from a page in any encoding.
+    script = f"\ufeff({_resource('marks.js')})({as_json(rules)});\n"
+    return {marking.MARKER: _stored(job, marking.MARKER, script, SCRIPT)}
+
+
+def _page(job: Job, files: Snapshot, cause: str, parts: list[str]) -> str:
+    facts = {
+        "folder": FOLDER,
+        "parts": parts,
+        "pages": sum(record.is_page for record in files.values()),
+        "news": news_of(job, files, cause),
+        "words": {
+            "ignored": words.IGNORED,
+            "speltAs": words.SPELT_AS,
+            "unspaced": words.UNSPACED,
+            "longest": words.LONGEST_TERM,
+        },
+    }
+    name, facts_text = escape(job.site.name), as_json(facts).replace("<", "\\u003c")
+    return _filled(_template(), {"name": name, "start": START_PAGE, "facts": facts_text})
+
+
+@cache
+def _template() -> str:
+    """Styles and scripts are in the page, so that on its own it can still say what is missing."""
+    script = "\n".join(map(_resource, _SCRIPTS))
+    return _filled(_resource("page.html"), {"style": _resource("page.css"), "script": script})
+
+
+def _filled(template: str, values: dict[str, str]) -> str:
+    """In one pass, so that a value is never taken for a gap."""
+    return re.sub(r"\{\{(\w+)\}\}", lambda gap: values.get(gap[1], gap[0]), template)
+
+
+def _resource(name: str) -> str:
+    return (RESOURCES / "reader" / name).read_text("utf-8")
+
+
+def _stored(job: Job, path: str, text: str, media_type: str) -> FileRecord:
+    data = text.encode(errors="replace")
+    return FileRecord(path, job.store.content.add(data), len(data), media_type=media_type)

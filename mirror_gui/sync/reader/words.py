@@ -1,0 +1,55 @@
+"""Cuts text into the terms of the search index. resources/reader/words.js does the same to a query."""
+
+import re
+import unicodedata
+from collections import Counter
+from functools import cache
+from itertools import pairwise
+
+# The browser is given these three, so that both sides follow one rule.
+IGNORED = "\u00ad\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u0640\u064b-\u065f\u200b-\u200d\ufe00-\ufe0f"
+SPELT_AS = {"ß": "ss", "æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ı": "i", "ς": "σ"}
+# Thai, Lao, Burmese, Khmer, Japanese, Chinese and Korean, in which a space does not show where a word ends.
+UNSPACED = (
+    "\u0e01-\u0e3a\u0e40-\u0e4e\u0e81-\u0ecd\u1000-\u103f\u1780-\u17d3\u3005\u3041-\u3096\u30a1-\u30fa\u30fc"
+    "\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7a3\U00020000-\U000323af"
+)
+LONGEST_TERM = 40  # characters; the rest is cut off
+
+_CHANGED = re.compile(f"[{IGNORED}{''.join(SPELT_AS)}]")
+_UNSPACED_RUN = re.compile(f"[{UNSPACED}]+")
+_JOINT = re.compile(r"[._]+")
+
+
+def folded(text: str) -> str:
+    """Without case, accents and differences of width."""
+    apart = unicodedata.normalize("NFKD", text).lower()
+    return unicodedata.normalize("NFC", _CHANGED.sub(lambda found: SPELT_AS.get(found[0], ""), apart))
+
+
+def terms_in(text: str) -> Counter[str]:
+    """Words; neighbours within an identifier ("os.path", "path.join"); and pairs of unspaced characters."""
+    text = folded(text)
+    terms: Counter[str] = Counter()
+    for run in _UNSPACED_RUN.findall(text):
+        terms.update(run[start : start + 2] for start in range(len(run)))
+    for name, count in Counter(_names().findall(_UNSPACED_RUN.sub(" ", text))).items():
+        words = _JOINT.split(name)
+        for term in words + [f"{first}.{second}" for first, second in pairwise(words)]:
+            terms[term[:LONGEST_TERM]] += count
+    return terms
+
+
+def shard_of(term: str, shards: int) -> int:
+    """Terms that begin alike share a shard, so the start of a word finds them all in one."""
+    first = ord(term[0])
+    second = ord(term[1]) if len(term) > 1 and not _UNSPACED_RUN.match(term) else 0
+    return (first * 31 + second) % shards
+
+
+@cache
+def _names() -> re.Pattern[str]:
+    """Python's \\w leaves out the vowel signs of Indic scripts."""
+    marks = "".join(chr(code) for code in range(0x10000) if unicodedata.category(chr(code))[0] == "M")
+    word = rf"[^\W_]+(?:[{marks}]+[^\W_]*)*"
+    return re.compile(rf"{word}(?:[._]{{1,3}}{word})*")
