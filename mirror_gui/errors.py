@@ -20,6 +20,7 @@ class Remedy(StrEnum):
     REBUILD = "rebuild"
     OVERWRITE = "overwrite"
     SIGN_IN = "sign-in"
+    DROPBOX_SIGN_IN = "dropbox-sign-in"
     IGNORE_ROBOTS = "ignore-robots"
 
 

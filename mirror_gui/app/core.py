@@ -103,7 +103,7 @@ class App:
             yield Job(
                 site,
                 store,
-                destination_at(site.folder, self.secrets),
+                destination_at(site.folder, self.secrets, monitor),
                 monitor,
                 self.writer_id(),
                 self.clock,

@@ -23,6 +23,7 @@ EXIT_STATUS = {
     Outcome.FAILED: 3,
 }
 WRONG_USAGE = 2
+_HOW_TO_ASK = {"sign-in": "Option: --user NAME", "dropbox-sign-in": "Run: mirror-cli dropbox login"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,8 +65,8 @@ class Commands:
 def result_of_error(error: MirrorError) -> Result:
     remedy = error.remedy and error.remedy.value
     data = {"headline": error.headline, "advice": error.advice, "detail": error.detail, "remedy": remedy}
-    option = {"sign-in": "--user NAME"}.get(remedy or "", f"--{remedy}")
-    lines = [error.headline, error.advice + (f" (Option: {option})" if remedy else "")]
+    how = _HOW_TO_ASK.get(remedy or "", f"Option: --{remedy}")
+    lines = [error.headline, error.advice + (f" ({how})" if remedy else "")]
     lines.append(error.detail and f"Details: {error.detail}")
     status = WRONG_USAGE if isinstance(error, UsageError) else None
     return Result({"error": data}, [line for line in lines if line], error.outcome, status)

@@ -1,6 +1,5 @@
 """A copy in a folder on this computer."""
 
-import hashlib
 import os
 import shutil
 import stat
@@ -8,20 +7,17 @@ import sys
 import tempfile
 import unicodedata
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import wait
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
 from mirror_gui.destinations.protocol import Delivery, Found, Receipt, Upload
+from mirror_gui.destinations.staging import STAGING, Staging
 from mirror_gui.links.names import is_portable
 from mirror_gui.progress import Monitor
-from mirror_gui.store.content import ContentLost
-from mirror_gui.store.disk import digest_of, disk_error, when_unlocked, write_atomically
+from mirror_gui.store.disk import TEMPORARY_NAMES, digest_of, disk_error, when_unlocked, write_atomically
 
-STAGING = ".~site-mirror.tmp"  # Dropbox does not sync names that begin so
-STAGING_THREADS = 8  # flushing is mostly waiting, and the disk merges flushes that arrive together
-CHUNK = 1 << 20
 WINDOWS_ONLINE_ONLY = 0x400000 | 0x1000
 MACOS_ONLINE_ONLY = 0x40000000
 MOST_LOCKED_FILES = 5  # beyond this the folder is the trouble, and waiting for each file would take hours
@@ -32,6 +28,8 @@ class FolderDestination:
         self.label = str(folder)
         self.shared = shared
         self._root = _without_length_limit(folder)
+        self._early: Staging | None = None
+        self._made: list[Path] = []  # folders made only to stage in, innermost first
 
     def check_writable(self) -> None:
         with self._errors():
@@ -71,30 +69,36 @@ class FolderDestination:
         return False
 
     def deliver(self, delivery: Delivery, receipt: Receipt, monitor: Monitor) -> None:
-        staging = self._root / STAGING
         with self._errors():
-            shutil.rmtree(staging, ignore_errors=True)
-            staging.mkdir()  # not its parents: a folder that has vanished must not be made again
+            staging, self._early = self._early or Staging(self._root), None
             try:
-                staged = self._stage(delivery.uploads, staging, monitor)
-                self._swap_in(delivery, staged, receipt, monitor)
+                self._swap_in(delivery, _stage(delivery.uploads, staging, monitor), receipt, monitor)
             finally:
-                shutil.rmtree(staging, ignore_errors=True)
+                staging.close()
 
-    def _stage(self, uploads: list[Upload], staging: Path, monitor: Monitor) -> dict[str, Path]:
-        """Everything is on the disk before anything is replaced, so a full disk changes nothing."""
-        staged = {upload.path: staging / f".~{number}.tmp" for number, upload in enumerate(uploads)}
-        with ThreadPoolExecutor(STAGING_THREADS) as pool:
-            try:
-                copies = pool.map(lambda each: _copy_checked(each, staged[each.path], monitor), uploads)
-                for done, _ in enumerate(copies, 1):
-                    monitor.report("Saving the copy", done, len(uploads))
-            finally:
-                pool.shutdown(cancel_futures=True)
-        return staged
+    def prepare(self, upload: Upload) -> None:
+        """Stages a file of a first copy while others still download. `tidy` must follow."""
+        with self._errors():
+            if self._early is None:
+                self._made = [each for each in (self._root, *self._root.parents) if not each.exists()]
+                self._root.mkdir(parents=True, exist_ok=True)
+                self._early = Staging(self._root)
+            self._early.prepare(upload)
+
+    def tidy(self) -> None:
+        """Removes what this run, or a killed one, staged and did not deliver."""
+        if self._early:
+            self._early.close()
+            self._early = None
+        shutil.rmtree(self._root / STAGING, ignore_errors=True)
+        with suppress(OSError):
+            for leftover in self._root.glob(TEMPORARY_NAMES):
+                leftover.unlink()
+            while self._made:
+                self._made.pop(0).rmdir()  # only if it is still empty
 
     def _swap_in(
-        self, delivery: Delivery, staged: dict[str, Path], receipt: Receipt, monitor: Monitor
+        self, delivery: Delivery, staged: dict[str, str], receipt: Receipt, monitor: Monitor
     ) -> None:
         folders = {""}
         for step in (delivery.new, [*delivery.replaced, *delivery.start_page]):
@@ -103,7 +107,7 @@ class FolderDestination:
                 if not is_portable(upload.path):
                     raise ValueError(f"not a name for a copy: {upload.path!r}")
                 self._make_folders(upload.path, folders)
-                stamp = _found(staged[upload.path].stat()).stamp
+                stamp = _found(os.stat(staged[upload.path])).stamp
                 with self._refusal(upload.path, receipt):
                     when_unlocked(
                         partial(os.replace, staged[upload.path], self._file(upload.path)), monitor.sleep
@@ -183,18 +187,12 @@ def _found(status: os.stat_result) -> Found:
     return Found(f"{kind}{status.st_size}:{status.st_mtime_ns}", online_only)
 
 
-def _copy_checked(upload: Upload, target: Path, monitor: Monitor) -> None:
-    digest = hashlib.sha256()
-    try:
-        source = upload.source.open("rb", buffering=0)
-    except FileNotFoundError:
-        raise ContentLost(upload.digest) from None
-    with source, target.open("wb") as stream:
-        while chunk := source.read(min(CHUNK, upload.size + 1)):
+def _stage(uploads: list[Upload], staging: Staging, monitor: Monitor) -> dict[str, str]:
+    """Everything is on the disk before anything is replaced, so a full disk changes nothing."""
+    futures = {upload.path: staging.file_for(upload) for upload in uploads}
+    for done, future in enumerate(futures.values(), 1):
+        while not (future.done() or wait([future], timeout=0.1).done):
             monitor.check()
-            digest.update(chunk)
-            stream.write(chunk)
-        stream.flush()
-        os.fsync(stream.fileno())
-    if digest.hexdigest() != upload.digest:
-        raise ContentLost(upload.digest)
+        future.result()
+        monitor.report("Saving the copy", done, len(uploads))
+    return {path: future.result() for path, future in futures.items()}

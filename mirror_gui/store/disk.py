@@ -12,6 +12,7 @@ from mirror_gui.errors import MirrorError
 
 # Dropbox, OneDrive and virus scanners hold files open for a moment on Windows.
 LOCKED_FILE_WAITS = (0.05, 0.1, 0.2, 0.4, 0.8, 1.5, 2.0)
+TEMPORARY_NAMES = f".~{'[0-9a-f]' * 12}.tmp"  # a pattern that matches `temporary_name`
 
 
 def digest_of(file: Path) -> str:

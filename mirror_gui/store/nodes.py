@@ -102,13 +102,16 @@ class NodeTable:
 
     def links_of(self, source: Node) -> list[tuple[int, int]]:
         """(target id, roles) for each target."""
-        query = "SELECT target, roles FROM links WHERE source = ?"
-        return self._database.execute(query, (source.id,)).fetchall()
+        query = "SELECT group_concat(target << 16 | roles) FROM links WHERE source = ?"
+        packed = self._database.execute(query, (source.id,)).fetchone()[0]
+        return [divmod(int(each), 1 << 16) for each in packed.split(",")] if packed else []
 
     def set_links(self, source: Node, roles_by_target: Mapping[int, int]) -> None:
+        # Packed into one value, here and in `links_of`: each row in or out costs a wait for the GIL.
+        packed = str([target << 16 | roles for target, roles in sorted(roles_by_target.items())])
         self._database.execute("DELETE FROM links WHERE source = ?", (source.id,))
-        self._database.executemany(
-            f"INSERT INTO links VALUES ({source.id:d}, ?, ?)", sorted(roles_by_target.items())
+        self._database.execute(
+            "INSERT INTO links SELECT ?, value >> 16, value & 65535 FROM json_each(?)", (source.id, packed)
         )
 
     def sources_of(self, target: Node, roles: int = -1) -> list[Node]:

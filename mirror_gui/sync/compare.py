@@ -49,10 +49,13 @@ class Expected:
         twin = self._pages_by_family.get(family_of(key, True))
         return twin if twin and (path_of(key).endswith("/") or path_of(twin).endswith("/")) else None
 
-    def stamp(self, node: Node) -> str:
-        """A node is stale when this is not what it was when the node was last fetched."""
-        entry = None if self.is_hint else self.entries.get(node.key)
-        uses_templates = not node.media_type or is_page(node.media_type)
+    def is_stale(self, node: Node) -> bool:
+        return node.stamp != self.stamp(node.key, node.media_type)
+
+    def stamp(self, key: str, media_type: str) -> str:
+        """The dates that a file depends on. A node remembers those under which it was fetched."""
+        entry = None if self.is_hint else self.entries.get(key)
+        uses_templates = not media_type or is_page(media_type)
         return (entry.date if entry else "") + (self._templates_stamp if uses_templates else "")
 
     def is_undated(self, node: Node) -> bool:

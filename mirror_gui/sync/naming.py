@@ -59,10 +59,19 @@ class Naming:
             self._claim([file for file in unnamed if not file.path], used - {""})
 
     def _inherit(self, files: list[SharedFile], freed: dict[str, str]) -> None:
-        by_family = {family_of(key, suits(name, "text/html")): name for key, name in sorted(freed.items())}
-        for file in files:
-            if file.family in by_family and suits(by_family[file.family], file.nodes[0].media_type):
-                file.path = by_family.pop(file.family)
+        """A file takes the name that another of its family has left: one with the same content if it can."""
+        names: defaultdict[str, list[str]] = defaultdict(list)
+        for key, name in sorted(freed.items()):
+            names[family_of(key, suits(name, "text/html"))].append(name)
+        for same_content_only in (True, False):
+            for file in files:
+                own = file.nodes[0]
+                for name in () if file.path else names.get(file.family, ()):
+                    same = name in self.published and self.published[name].original == own.original
+                    if suits(name, own.media_type) and (same or not same_content_only):
+                        file.path = name
+                        names[file.family].remove(name)
+                        break
 
     def _claim(self, files: list[SharedFile], used: set[str]) -> None:
         """Names that are about to be freed stay taken: new files land before old ones go."""

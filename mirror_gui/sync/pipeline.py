@@ -4,6 +4,8 @@ import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from mirror_gui.destinations.folder import FolderDestination
+from mirror_gui.destinations.remarks import remarks
 from mirror_gui.errors import MirrorError, Remedy
 from mirror_gui.links.names import fold
 from mirror_gui.store.content import ContentLost
@@ -94,6 +96,7 @@ def finish_report(job: Job, copy: Copy, report: Report, of_site: bool = True) ->
         report.problems.insert(0, refusal_problem(report.published.refused))
     if copy.taken_over:
         report.notices.append(f"The copy that was already in {job.destination.label} was taken over.")
+    report.notices += remarks(copy.found, copy.published)
     return report
 
 
@@ -125,6 +128,9 @@ def _with_repair(
         upkeep.forget_lost_content(job)
         copy = claim_copy(job)
         report = _update(job, copy, expected, rulebook, client, run)
+    finally:
+        if run.publishes and isinstance(job.destination, FolderDestination):
+            job.destination.tidy()
     return finish_report(job, copy, report)
 
 
@@ -145,9 +151,16 @@ def _update(
         store.set_fact("unpublished", True)  # until this run ends, the store may be ahead of the copy
     compare.store_listing(store, expected)
 
+    store.database.commit()
     nodes, layout = NodeTable(store.database), run.layout or read_layout(store)
     with Workers() as workers:
         walk = Walk(job, nodes, expected, rulebook, workers, client, thorough)
+        if (
+            run.publishes
+            and not (copy.published or copy.found)
+            and isinstance(job.destination, FolderDestination)
+        ):
+            walk.recorder.on_fixed = job.destination.prepare
         walk.run()
         proposal = propose(job, copy, nodes, walk, expected, workers, layout, run.renames)
     if not proposal.files and not copy.published:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from mirror_gui.errors import Remedy
+from mirror_gui.links.addresses import family_of
 from mirror_gui.links.media import is_page
 from mirror_gui.store.nodes import Node, NodeTable, Status
 from mirror_gui.store.records import FileRecord, Snapshot
@@ -113,7 +114,11 @@ def _record(job: Job, copy: Copy, file: SharedFile, expected: Expected) -> FileR
     )
     if old and old.digest == record.digest and old.original:
         record = record._replace(original=old.original)  # the one that the published bytes were made from
-    if entry and old and node.stamp != expected.stamp(node):
+        if not record.is_page and family_of(old.address, False) == file.family:
+            record = record._replace(
+                address=old.address
+            )  # a new cache stamp alone must not rewrite the manifest
+    if entry and old and expected.is_stale(node):
         return record._replace(listed_id=entry.id, listed_date=old.listed_date)  # the new date is not in yet
     return record._replace(listed_id=entry.id, listed_date=entry.date) if entry else record
 

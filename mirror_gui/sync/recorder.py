@@ -1,11 +1,16 @@
 """Writes what was learnt about an address into its node. It decides nothing about what to fetch next."""
 
+from collections.abc import Callable
+from functools import partial
+
+from mirror_gui.destinations.protocol import Upload
 from mirror_gui.links.media import has_links
 from mirror_gui.store.nodes import Node, NodeTable, Status
 from mirror_gui.sync.compare import Expected
-from mirror_gui.sync.fetch.messages import Downloaded, Fault
+from mirror_gui.sync.fetch.messages import Fault
+from mirror_gui.sync.inbox import Arrival
 from mirror_gui.sync.job import Job
-from mirror_gui.sync.reading import LARGEST_SCANNED_BYTES, Guesser, Scanned, ScanTask, Setting, Stored
+from mirror_gui.sync.reading import LARGEST_SCANNED_BYTES, Fixed, Guesser, Scanned, ScanTask, Setting, Stored
 from mirror_gui.sync.rules import Rulebook, Verdict
 
 TOO_LARGE_TO_SCAN = "too-large-to-scan"
@@ -34,6 +39,7 @@ class Recorder:
         # `path` always says what the pages that link to a node were fixed against, be it only a guess.
         self._guesser = None if nodes.by_id else Guesser(rulebook)
         self._unsaved: frozenset[str] = frozenset()
+        self.on_fixed: Callable[[Upload], None] | None = None  # told of each file that is ready early
 
     def node(self, key: str, url: str = "") -> Node:
         node = self._nodes.by_key.get(key)
@@ -43,24 +49,23 @@ class Recorder:
                 node.path = guess.path
         return node
 
-    def downloaded(self, node: Node, reply: Downloaded) -> bool:
-        """Returns whether an earlier file changed."""
-        self._content.take(reply.file, reply.digest)
-        now = (reply.digest, reply.media_type, reply.charset, reply.nofollow)
+    def downloaded(self, node: Node, arrival: Arrival) -> list[Node]:
+        """Returns the other addresses of the same file that this shows to be stale."""
+        update = partial(self._nodes.update, node)
+        now = (arrival.digest, arrival.media_type, arrival.charset, arrival.nofollow)
         same = now == (node.original, node.media_type, node.charset, node.nofollow)
         changed = bool(node.original) and not same
+        lagging = same and node.stamp != arrival.stamp
         if not same:
-            self._nodes.update(node, original=reply.digest, size=reply.size, scanned=False, fixed="")
-            self._nodes.update(
-                node, media_type=reply.media_type, charset=reply.charset, nofollow=reply.nofollow
-            )
-            if changed:
-                self._nodes.unfix([node])
-        self._nodes.update(node, filename=reply.filename, etag=reply.etag, last_modified=reply.last_modified)
-        lagging = same and node.stamp != self._expected.stamp(node)
+            update(original=arrival.digest, size=arrival.size, scanned=False, fixed="")
+            update(media_type=arrival.media_type, charset=arrival.charset, nofollow=arrival.nofollow)
         self.confirmed(node)
-        self._nodes.update(node, recheck=lagging)
-        return changed
+        update(filename=arrival.filename, etag=arrival.etag, last_modified=arrival.last_modified)
+        update(stamp=arrival.stamp, recheck=lagging)
+        if not changed:
+            return []
+        self._nodes.unfix([node])
+        return [twin for twin in self._nodes.sharing_file_with(node) if twin.original != node.original]
 
     def confirmed(self, node: Node) -> None:
         remark = node.scanned and node.reason in REMARKS
@@ -113,6 +118,7 @@ class Recorder:
         else:
             self._nodes.set_links(node, {})
             self._nodes.update(node, title="")
+            self._fixed(node, Fixed(node.original, node.size))
         self._nodes.update(node, scanned=True)
         return None
 
@@ -127,11 +133,17 @@ class Recorder:
         if scan.unparsable and not node.reason:
             self._nodes.update(node, reason=UNPARSABLE_LINK, detail=", ".join(scan.unparsable[:5])[:300])
         if scan.fixed and scan.targets.keys().isdisjoint(self._unsaved - task.unsaved):
-            self._nodes.update(node, fixed=scan.fixed.digest, fixed_size=scan.fixed.size)
+            self._fixed(node, scan.fixed)
+
+    def _fixed(self, node: Node, fixed: Fixed) -> None:
+        self._nodes.update(node, fixed=fixed.digest, fixed_size=fixed.size)
+        if self.on_fixed:
+            self.on_fixed(Upload(node.path or "", self._content.file(fixed.digest), fixed.digest, fixed.size))
 
     def _settle(self, node: Node, status: Status, reason: str = "", detail: str = "") -> None:
         self._nodes.update(node, status=status, reason=str(reason), detail=str(detail), recheck=False)
-        self._nodes.update(node, redirect_to=None, redirect_fragment="", stamp=self._expected.stamp(node))
+        stamp = self._expected.stamp(node.key, node.media_type)
+        self._nodes.update(node, redirect_to=None, redirect_fragment="", stamp=stamp)
 
     def _withdraw_guess(self, node: Node) -> None:
         """One dead link in a menu would otherwise have every page fixed twice."""

@@ -5,7 +5,7 @@ from enum import StrEnum
 from functools import lru_cache
 from urllib.parse import unquote
 
-from mirror_gui.links.addresses import address_key, host_of, origin_of, path_of
+from mirror_gui.links.addresses import address_key, family_of, host_of, origin_of, path_of
 from mirror_gui.links.media import is_page, looks_like_document, media_type_for
 from mirror_gui.links.roles import Role
 from mirror_gui.store.site import CopyRules, Scope
@@ -66,7 +66,7 @@ class Rulebook:
         self.rules = rules
         self._home_hosts = {host_of(scope.origin), *scope.aliases}
         self._own_hosts = self._home_hosts | set(scope.other_hosts)
-        self._removed = set(rules.removed_for_good)
+        self._removed = {family_of(key, False) for key in rules.removed_for_good}  # under any cache stamp
         self.key_of = lru_cache(maxsize=30_000)(self._key_of)
 
     def _key_of(self, url: str) -> str:
@@ -87,7 +87,7 @@ class Rulebook:
 
     def for_listed(self, key: str, page: bool) -> Verdict:
         """An address that the castlist, the sitemap or the user names outright."""
-        if key in self._removed:
+        if self._removed and family_of(key, False) in self._removed:
             return Verdict.REMOVED_FOR_GOOD
         if any(matches(pattern, key) for pattern in self.rules.exclude):
             return Verdict.EXCLUDED

@@ -5,6 +5,7 @@ from dataclasses import asdict
 
 from mirror_gui.links.document import FIXER_VERSION
 from mirror_gui.store.site_store import SiteStore
+from mirror_gui.sync.inbox import Inbox
 from mirror_gui.sync.job import Job
 
 
@@ -34,7 +35,7 @@ def distrust_pending(store: SiteStore) -> None:
 def forget_lost_content(job: Job) -> None:
     """After a power cut or a bad disk: what is gone or damaged is fixed or fetched again."""
     store = job.store
-    store.database.commit()
+    store.database.rollback()  # half a walk; the inbox has its downloads
     digests = sorted(store.current_digests() - {"", None})
     lost = []
     for done, digest in enumerate(digests):
@@ -46,5 +47,8 @@ def forget_lost_content(job: Job) -> None:
             f"UPDATE nodes SET fixed = '', {column} = '' WHERE {column} IN (SELECT value FROM json_each(?))",
             (json.dumps(lost),),
         )
+    with Inbox(store) as inbox:  # it would bring a lost file back
+        if not all(store.content.is_whole(arrival.digest) for arrival in inbox.left_over()):
+            inbox.clear()
     store.set_fact("settled", "")
     store.database.commit()

@@ -1,9 +1,11 @@
 """The coordinator: walks the site from its start, and asks the server about whatever cannot be trusted."""
 
 import queue
+import time
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future
+from contextlib import suppress
 from functools import partial
 
 from mirror_gui.errors import MirrorError, Remedy
@@ -24,6 +26,7 @@ from mirror_gui.sync.fetch.messages import (
 )
 from mirror_gui.sync.fetch.pool import FetchPool
 from mirror_gui.sync.frontier import Frontier
+from mirror_gui.sync.inbox import Arrival, Inbox
 from mirror_gui.sync.job import Job
 from mirror_gui.sync.reading import Scanned, ScanTask, scan_file
 from mirror_gui.sync.recorder import REMARKS, Recorder
@@ -31,6 +34,9 @@ from mirror_gui.sync.redirects import chain_from, false_redirects, leads_to_sign
 from mirror_gui.sync.rules import Rulebook, Verdict
 from mirror_gui.workers import Workers
 
+Answer = Arrival | NotModified | Redirected | Failed | Crashed
+
+COMMIT_EVERY_SECONDS = 2
 MOST_REDIRECTS_TO_SELF = 5  # to set a cookie, or to another spelling of the same address
 _SITE_IS_DOWN = (
     Fault.NO_NETWORK,
@@ -69,24 +75,27 @@ class Walk:
         self._answered: dict[int, bool] = {}  # node id → whether the whole file came
         self._self_redirects: dict[int, int] = {}
         self._set_a_cookie: set[int] = set()
-        self._to_expand: deque[Node] = deque()
+        self._chores: deque[Callable[[], None]] = deque()  # scanning and following links
 
     def run(self) -> None:
-        try:
+        job = self._job
+        with Inbox(job.store) as self._inbox:
+            for arrival in self._inbox.left_over():
+                self._record(self.recorder.node(arrival.key, arrival.url), arrival)
+            self._nodes.commit()
             if self._client is None:
                 self._walk()
-                return
-            job = self._job
-            with FetchPool(self._client, job.monitor, job.site.connections, self._deliver) as self._pool:
-                self._walk()
-        finally:
+            else:
+                with FetchPool(self._client, job.monitor, job.site.connections, self._deliver) as self._pool:
+                    self._walk()
             self._nodes.commit()
+            self._inbox.clear()
 
     def must_ask_next_time(self, node: Node) -> bool:
         """Whether a quick check against the same listing would have a request to make."""
         if node.status is Status.ALIAS:
             return False
-        return node.recheck or node.stamp != self._expected.stamp(node) or self._is_doubtful(node)
+        return node.recheck or self._expected.is_stale(node) or self._is_doubtful(node)
 
     def _walk(self) -> None:
         self.frontier.seed()
@@ -95,32 +104,35 @@ class Walk:
             self._drain()
 
     def _drain(self) -> None:
+        """Asking comes before scanning, so that no connection stands idle."""
         arrivals = self.frontier.arrivals
         step = "Checking and downloading" if self._client else "Reading the stored pages"
-        while arrivals or self._to_expand or self._busy:
+        committed_at = time.monotonic()
+        while arrivals or self._chores or self._busy:
             total = len(self.frontier.trails)
             self._job.monitor.report(step, max(0, total - len(self._busy) - len(arrivals)), total)
-            if not self._events.empty():
-                self._events.get()()
+            if not self._events.empty() or not (arrivals or self._chores):
+                with suppress(queue.Empty):
+                    self._events.get(timeout=0.1)()
             elif arrivals:
                 self._consider(*arrivals.popleft())
-            elif self._to_expand:
-                node = self._to_expand.popleft()
-                self.frontier.expand(node, recheck_files=self._answered.get(node.id, False))
             else:
-                self._nodes.commit()  # while idle, so that a killed run keeps what it had
-                try:
-                    event = self._events.get(timeout=0.1)
-                except queue.Empty:
-                    continue
-                event()
+                self._chores.popleft()()
+            if time.monotonic() - committed_at > COMMIT_EVERY_SECONDS:
+                self._nodes.commit()
+                committed_at = time.monotonic()
         self._job.monitor.report(step, len(self.frontier.trails), len(self.frontier.trails))
 
     def _consider(self, node: Node, revalidate: bool) -> None:
         if node.id in self._busy:
             return
+        limit = self._job.site.rules.max_file_bytes
+        if limit is not None and node.size > limit and node.status is Status.SAVED:
+            self._nodes.update(
+                node, status=Status.SKIPPED, reason=Fault.TOO_LARGE.value
+            )  # a new, lower limit
         if self._pool and node.status is not Status.ALIAS:
-            stale = node.recheck or node.stamp != self._expected.stamp(node)
+            stale = node.recheck or self._expected.is_stale(node)
             if node.id not in self._answered:
                 if stale or revalidate or self._thorough or self._is_doubtful(node):
                     self._request(node, conditional=not stale)
@@ -159,33 +171,40 @@ class Walk:
         self._pool.submit(request)
 
     def _deliver(self, reply: Reply) -> None:
-        self._events.put(partial(self._on_reply, reply))
-
-    def _on_reply(self, reply: Reply) -> None:
+        """The one method that runs on a fetch thread."""
         node = self._nodes.by_id[reply.request.ticket]
-        self._busy.discard(node.id)
-        self._answered[node.id] = isinstance(reply, Downloaded)
-        if isinstance(reply, Crashed):
-            raise reply.error
+        answer: Answer
         if isinstance(reply, Downloaded):
-            self._on_download(node, reply)
-        elif isinstance(reply, NotModified):
-            self.recorder.confirmed(node)
-        elif isinstance(reply, Redirected):
-            self._on_redirect(node, reply)
+            try:
+                answer = self._inbox.add(node.key, self._expected.stamp(node.key, reply.media_type), reply)
+            except (OSError, ValueError) as error:  # the disk is full, or the run has just ended
+                answer = Crashed(reply.request, error)
         else:
-            self._on_failure(node, reply)
+            answer = reply
+        self._events.put(partial(self._on_answer, node, answer))
+
+    def _on_answer(self, node: Node, answer: Answer) -> None:
+        self._busy.discard(node.id)
+        self._answered[node.id] = isinstance(answer, Arrival)
+        if isinstance(answer, Crashed):
+            raise answer.error
+        if isinstance(answer, Arrival):
+            self.downloaded += 1
+            self._record(node, answer)
+        elif isinstance(answer, NotModified):
+            self.recorder.confirmed(node)
+        elif isinstance(answer, Redirected):
+            self._on_redirect(node, answer)
+        else:
+            self._on_failure(node, answer)
         if node.id not in self._busy:
             self._go_on_from(node)
 
-    def _on_download(self, node: Node, reply: Downloaded) -> None:
-        self.downloaded += 1
-        if node.original and node.stamp != self._expected.stamp(node):
+    def _record(self, node: Node, arrival: Arrival) -> None:
+        if node.original and node.stamp != arrival.stamp:
             self.refreshed.add(node)
-        if self.recorder.downloaded(node, reply) and node.path:
-            for twin in self._nodes.sharing_file_with(node):
-                if twin.original != node.original:
-                    self._make_stale(twin)
+        for twin in self.recorder.downloaded(node, arrival):
+            self._make_stale(twin)
 
     def _on_redirect(self, node: Node, reply: Redirected) -> None:
         url, fragment = split_fragment(reply.location)
@@ -198,14 +217,13 @@ class Walk:
                 self._request(node, bool(reply.request.etag or reply.request.last_modified), url)
             return
         target = self.recorder.node(key, url)
-        if node.recheck or node.stamp != self._expected.stamp(node):
+        if self._job.cookies and node.original and leads_to_sign_in([node, target]):
+            raise sign_in_expired()
+        if node.recheck or self._expected.is_stale(node):
             self._make_stale(target)
         if reply.set_cookie:
             self._set_a_cookie.add(node.id)
         self.recorder.redirected(node, target, fragment)
-        if self._job.cookies and node.original and leads_to_sign_in([node, target]):
-            self._nodes.update(node, status=Status.SAVED, redirect_to=None, recheck=True)
-            raise sign_in_expired()
 
     def _on_failure(self, node: Node, reply: Failed) -> None:
         if node is self.frontier.start and reply.fault in _SITE_IS_DOWN:
@@ -229,19 +247,30 @@ class Walk:
     def _go_on_from(self, node: Node) -> None:
         if node.redirect_to is not None:
             self.frontier.follow_redirect(node, revalidate=node.id in self._answered)
-        elif node.status is Status.SAVED:
-            task = self.recorder.scan_task(node) if node.original and not node.scanned else None
-            if task is None:
-                self._to_expand.append(node)
-                return
+        elif node.status is Status.SAVED and node.original and not node.scanned:
             self._busy.add(node.id)
-            future = self._workers.submit(scan_file, task, node.size)
-            future.add_done_callback(lambda _: self._events.put(partial(self._on_scan, node, task, future)))
+            self._chores.append(partial(self._scan, node))
+        elif node.status is Status.SAVED:
+            self._chores.append(partial(self._expand, node))
 
-    def _on_scan(self, node: Node, task: ScanTask, future: Future[Scanned]) -> None:
+    def _scan(self, node: Node) -> None:
+        if (task := self.recorder.scan_task(node)) is None:
+            self._on_scanned(node)
+            return
+        future = self._workers.submit(scan_file, task, node.size)
+        chore = partial(self._on_scanned, node, (task, future))
+        future.add_done_callback(lambda _: self._events.put(partial(self._chores.append, chore)))
+
+    def _on_scanned(self, node: Node, scan: tuple[ScanTask, Future[Scanned]] | None = None) -> None:
         self._busy.discard(node.id)
-        self.recorder.scanned(node, task, future.result())
-        self._to_expand.append(node)
+        if scan:
+            self.recorder.scanned(node, scan[0], scan[1].result())
+        self._expand(node)
+        if node.recheck:
+            self._consider(node, False)  # it may have been found stale while it was being scanned
+
+    def _expand(self, node: Node) -> None:
+        self.frontier.expand(node, recheck_files=self._answered.get(node.id, node in self.refreshed))
 
     def _reconsider_redirects(self) -> bool:
         """Returns whether there is more to walk."""
@@ -258,7 +287,7 @@ class Walk:
         false = false_redirects(redirecting, self._nodes) if self._client else []
         for node, fault in false:
             self._nodes.update(node, status=Status.SAVED, redirect_to=None, reason=fault.value, recheck=True)
-            self._to_expand.append(node)
+            self._chores.append(partial(self._expand, node))
         for node in redirecting:
             if chain_from(node, self._nodes)[-1].redirect_to == node.id:
                 self._nodes.update(

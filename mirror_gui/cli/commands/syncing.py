@@ -17,7 +17,7 @@ def register(commands: Commands) -> None:
     parser.add_argument(
         "site", nargs="?", metavar="ADDRESS|SITE", help="a page, castlist or sitemap; or a known site"
     )
-    parser.add_argument("folder", nargs="?", metavar="FOLDER", help="where the copy is kept")
+    parser.add_argument("folder", nargs="?", metavar="FOLDER", help="a folder, or dropbox:/path")
     parser.add_argument("--all", action="store_true", help="every mirrored site that is not paused")
     parser.add_argument(
         "--thorough", action="store_true", help="ask about every file, whatever the castlist says"
