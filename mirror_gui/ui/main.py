@@ -12,6 +12,7 @@ _SWITCH_SECONDS = 0.0005  # How long the event loop waits for each turn while ot
 
 def main(arguments: Sequence[str] | None = None) -> int:
     multiprocessing.freeze_support()
+    arguments = sys.argv[1:] if arguments is None else arguments
     parser = argparse.ArgumentParser(
         prog="mirror-gui", description="Keeps a working offline copy of a website up to date."
     )

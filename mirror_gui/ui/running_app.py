@@ -157,5 +157,5 @@ class RunningApp(QObject):
     def _notify(self, site_id: str, words: str, needs_attention: bool) -> None:
         site = self.board.site(site_id)
         is_watching = self.window.isVisible() and self.window.isActiveWindow()
-        if site and not is_watching and self.tray.isVisible():
+        if site and not is_watching:
             self.tray.notify(site, words, needs_attention)

@@ -1,6 +1,12 @@
 """A real workspace for tests of screens."""
 
+from datetime import datetime
+
 import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog
+from shiboken6 import delete
 
 PATIENCE_MS = 60_000
 
@@ -16,8 +22,6 @@ def settle(qtbot, workspace):
 
 def dialogs(kind=None):
     """The dialogs that are open, of one class if given."""
-    from PySide6.QtWidgets import QApplication, QDialog
-
     windows = QApplication.topLevelWidgets()
     return [each for each in windows if isinstance(each, kind or QDialog) and each.isVisible()]
 
@@ -38,3 +42,83 @@ def workspace(qtbot, qapp, data_home):
     settle(qtbot, made)
     for dialog in dialogs():
         dialog.close()
+
+
+class Clock:
+    def __init__(self):
+        self.now = datetime(2026, 3, 3, 9, 0).timestamp()
+
+    def __call__(self):
+        return self.now
+
+
+@pytest.fixture
+def launch(qtbot, workspace, tmp_path, monkeypatch):
+    """Starts or restarts the whole app. Its clock stands at 9:00 until `workspace.app.clock.now` is set."""
+    from mirror_gui.sync.fetch.limits import Limits
+    from mirror_gui.ui.running_app import RunningApp
+
+    monkeypatch.setattr("platformdirs.user_documents_path", lambda: tmp_path / "Documents")
+    monkeypatch.setattr("PySide6.QtNetwork.QNetworkInformation.loadDefaultBackend", lambda: False)
+    workspace.app.clock = Clock()
+    workspace.app.limits = Limits(attempts=1)
+    started = []
+
+    def end():
+        for each in started:
+            each.stop()
+            for part in (each.window, each.tray.menu, each.board):
+                delete(part)
+        started.clear()
+        workspace.window = None
+
+    def start(in_tray=False):
+        end()
+        started.append(RunningApp(workspace))
+        started[0].start(in_tray)
+        settle(qtbot, workspace)
+        return started[0]
+
+    yield start
+    end()
+
+
+@pytest.fixture
+def running(launch):
+    return launch()
+
+
+def press(parent, words):
+    """Click the one button on show that has these words."""
+    (found,) = [
+        each
+        for each in parent.findChildren(QAbstractButton)
+        if each.text() == words and each.isVisibleTo(parent)
+    ]
+    assert found.isEnabled()
+    QTest.mouseClick(found, Qt.MouseButton.LeftButton, pos=QPoint(8, found.height() // 2))
+
+
+def choose(menu, words):
+    menu.aboutToShow.emit()
+    (found,) = [each for each in menu.actions() if each.text() == words]
+    assert found.isEnabled()
+    found.trigger()
+
+
+def banner_text(window):
+    return "\n".join(each.label.text() for each in window.banners.banners if each.isVisibleTo(window))
+
+
+def mirror(qtbot, running, address, folder=None):
+    """Adds a site as a user does, and waits for its first sync."""
+    window = running.window
+    window.begin_adding()
+    form = window.add_page.website
+    if folder:
+        form.place.set_place(str(folder))
+    form.address.insert(address)
+    press(form, "Make my offline copy")
+    settle(qtbot, running.workspace)
+    assert window.add_page is None, form.trouble.label.text()
+    return window.header.site

@@ -40,7 +40,7 @@ class Stage:
         return added[0]
 
     def edit_sample(self) -> None:
-        self.running.sample.edit(self.sample())
+        self.running.sample.edit()
 
     def sync(self, site: Site) -> None:
         self.workspace.sync(site)

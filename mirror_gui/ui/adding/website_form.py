@@ -5,6 +5,7 @@ One that is typed is left alone until it is finished, since half an address is s
 """
 
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtWidgets import QLineEdit
@@ -56,7 +57,7 @@ class WebsiteForm(AddForm):
         address = labelled(self.tr("Website address"), self.address)
         place = column(labelled(self.tr("Keep the copy in"), self.place), self.hourly, spacing=Space.S)
         parts = (address, self.trouble, self.password, self.choices, place, self.more, self.go_button)
-        self.setLayout(column(*parts, spacing=Space.M))
+        self.setLayout(column(*parts, spacing=Space.L))
         self.setFocusProxy(self.address)
         self.password.hide()
         self.address.textChanged.connect(self._address_changed)
@@ -82,9 +83,7 @@ class WebsiteForm(AddForm):
         )
 
     def _address_changed(self, text: str) -> None:
-        is_pasted = len(text) - len(self._typed) >= _SHORTEST_PASTE or (
-            len(text) >= _SHORTEST_PASTE and text[:2] != self._typed[:2] and text[-2:] != self._typed[-2:]
-        )
+        is_pasted = _inserted(self._typed, text) >= _SHORTEST_PASTE
         self._typed = text
         if not self.password.isHidden():  # It was meant for the other address.
             self.password.username.clear()
@@ -196,3 +195,13 @@ class WebsiteForm(AddForm):
                 private_file_notice(self.workspace.app),
             )
         self.added.emit(added.site)
+
+
+def _inserted(before: str, after: str) -> int:
+    """How many characters one edit put in."""
+    start = _alike(before, after)
+    return len(after) - start - _alike(before[start:][::-1], after[start:][::-1])
+
+
+def _alike(one: str, other: str) -> int:
+    return sum(takewhile(bool, map(str.__eq__, one, other)))

@@ -11,6 +11,7 @@ from mirror_gui.errors import MirrorError
 from mirror_gui.progress import Monitor
 from mirror_gui.store.site import Site
 from mirror_gui.ui.background.board import Board
+from mirror_gui.ui.tasks import Task
 
 if TYPE_CHECKING:
     from mirror_gui.app.sample import SampleSite
@@ -22,8 +23,9 @@ class Sample(QObject):
         self._board = board
         self._workspace = board.workspace
         self._folder = board.workspace.app.home / "sample"
-        self._edit: tuple[str, float] = ("", 0)
+        self.unsynced_edit = ""  # What the last edit changed, until a sync has brought it.
         self.error: MirrorError | None = None
+        self._workspace.synced.connect(self._after_sync)
 
     def is_sample(self, site: Site) -> bool:
         return site.is_mirrored and self._folder.is_dir() and site.address == self._server.address
@@ -60,17 +62,17 @@ class Sample(QObject):
 
         self._workspace.query(self, self._add, added)
 
-    def edit(self, site: Site) -> None:
+    def edit(self) -> None:
         try:
-            self._edit = (self._server.edit(), self._board.status(site).attempted_at)
+            self.unsynced_edit = self._server.edit()
         except MirrorError as error:
             self._workspace.show_error(error)
         self._board.changed.emit()
 
-    def unsynced_edit(self, site: Site) -> str:
-        """What the last edit changed, until a sync has brought it."""
-        words, last_attempt = self._edit
-        return words if last_attempt == self._board.status(site).attempted_at else ""
+    def _after_sync(self, site_id: str, task: Task) -> None:
+        site = self._board.site(site_id)
+        if task.result and site and self.is_sample(site):
+            self.unsynced_edit = ""
 
     @cached_property
     def _server(self) -> "SampleSite":

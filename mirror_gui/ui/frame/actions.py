@@ -43,6 +43,14 @@ def remedy_words(remedy: Remedy) -> str:
     }.get(remedy, "")
 
 
+def _is_restored(site: Site) -> bool:
+    if not site.paused:
+        return False
+    from mirror_gui.app.syncing import PAUSED_BY_RESTORE
+
+    return site.paused == PAUSED_BY_RESTORE
+
+
 class SiteActions(QObject):
     def __init__(self, board: Board, window: QWidget) -> None:
         super().__init__(window)
@@ -55,9 +63,7 @@ class SiteActions(QObject):
         self._workspace.synced.connect(self._forget_allowed)
 
     def sync(self, site: Site) -> None:
-        from mirror_gui.app.syncing import PAUSED_BY_RESTORE
-
-        if site.paused != PAUSED_BY_RESTORE:
+        if not _is_restored(site):
             self._workspace.sync(site)
             return
         confirm(
@@ -76,9 +82,7 @@ class SiteActions(QObject):
         self._update(site, paused=self.tr("Automatic sync is paused."))
 
     def resume(self, site: Site) -> None:
-        from mirror_gui.app.syncing import PAUSED_BY_RESTORE
-
-        if site.paused == PAUSED_BY_RESTORE:
+        if _is_restored(site):
             self.sync(site)
         else:
             self._update(site, paused="")
@@ -129,7 +133,9 @@ class SiteActions(QObject):
     def remove(self, site: Site) -> None:
         delete = QCheckBox(self.tr("Delete the copy too"))
         stays = (
-            self.tr("Its settings and history are forgotten. The copy stays in {folder}")
+            self.tr(
+                "Its settings and history are forgotten. Unless you tick the box, the copy stays in {folder}"
+            )
             if site.is_mirrored
             else self.tr("Its moves can then no longer be undone. Nothing changes in {folder}")
         )

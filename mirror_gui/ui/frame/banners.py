@@ -1,5 +1,6 @@
 """What a site has to tell the user, with the buttons that deal with it."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -40,10 +41,12 @@ class Banners(QWidget):
         self._messages = messages
         self._sample = sample
         self._shown: object = None
+        self._open_tab = ""  # A banner that only leads to a tab gives way to it.
         self.banners = [Banner() for _ in range(_MOST_BANNERS)]
         self.setLayout(column(*self.banners, spacing=Space.S))
 
-    def show_site(self, site: Site) -> None:
+    def show_site(self, site: Site, open_tab: str) -> None:
+        self._open_tab = open_tab
         notes = [
             *(self._troubles(site) if site.is_mirrored else self._folder_troubles(site)),
             *self._news(site),
@@ -66,7 +69,7 @@ class Banners(QWidget):
             yield _Note("bad", str(self._sample.error), [(self.tr("Try again"), self._sample.resume)])
         elif status.error and (status.outcome is not Outcome.OFFLINE or not status.synced_at):
             yield self._error(site, status.error, bool(status.synced_at))
-        if status.held:
+        if status.held and self._open_tab != "problems":
             decide = (self.tr("Review and decide"), partial(self._workspace.navigate.emit, "problems", ""))
             yield _Note("warning", status.held, [decide])
         if site.paused:
@@ -91,7 +94,7 @@ class Banners(QWidget):
         news = self._board.folder_news.get(site.id)
         if news and news.error:
             yield _Note("bad", str(news.error), [])
-        elif news and news.noticed:
+        elif news and news.noticed and self._open_tab != "move":
             words = self.tr("Something was moved outside Site Mirror, so links to it may be broken.")
             yield _Note(
                 "warning",
@@ -108,12 +111,13 @@ class Banners(QWidget):
             if len(unread) > _MOST_NOTICES:
                 buttons.append((self.tr("Read all"), partial(tell, self, "info", site.name, *unread)))
             buttons.append((self.tr("Dismiss"), partial(self._messages.dismiss, site)))
-            yield _Note("info", "\n".join(unread[-_MOST_NOTICES:]), buttons)
+            long_path = re.compile(rf" in {re.escape(str(kept))}.*?(?= before)")  # The button leads there.
+            yield _Note("info", long_path.sub("", "\n".join(unread[-_MOST_NOTICES:])), buttons)
         if self._sample.is_sample(site) and self._board.status(site).synced_at:
-            if edit := self._sample.unsynced_edit(site):
+            if edit := self._sample.unsynced_edit:
                 yield _Note("good", f"{edit} {self.tr('Click Sync to bring that into your copy.')}", [])
             else:
                 words = self.tr(
                     "This sample site runs on your computer. Edit it, then sync to see what changed."
                 )
-                yield _Note("info", words, [(self.tr("Edit the sample"), partial(self._sample.edit, site))])
+                yield _Note("info", words, [(self.tr("Edit the sample"), self._sample.edit)])

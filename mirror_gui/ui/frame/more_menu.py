@@ -32,9 +32,9 @@ class MoreMenu(QMenu):
             self._add("globe", self.tr("Open the live site"), partial(self._workspace.open_url, home))
         self.addSeparator()
         if site.is_mirrored and site.paused:
-            self._add("clock", self.tr("Resume automatic sync"), partial(actions.resume, site))
+            self._add("clock", self.tr("Resume this site"), partial(actions.resume, site))
         elif site.is_mirrored and site.interval_minutes:
-            self._add("pause", self.tr("Pause automatic sync"), partial(actions.pause, site))
+            self._add("pause", self.tr("Pause this site"), partial(actions.pause, site))
         self._add("settings", self.tr("Site settings…"), partial(actions.edit, site))
         self._add("trash", self.tr("Remove site…"), partial(actions.remove, site))
 

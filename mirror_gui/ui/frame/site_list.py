@@ -63,12 +63,14 @@ class _TwoLines(QStyledItemDelegate):
     def paint(
         self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
     ) -> None:
-        scheme, area = colours(), option.rect.adjusted(0, 1, 0, -1)
+        scheme, area = colours(), option.rect.adjusted(1, 1, -1, -1)
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         selected = option.state & QStyle.StateFlag.State_Selected
         if selected or option.state & QStyle.StateFlag.State_MouseOver:
-            painter.setPen(Qt.PenStyle.NoPen)
+            focused = option.state & QStyle.StateFlag.State_HasFocus
+            by_keyboard = option.state & QStyle.StateFlag.State_KeyboardFocusChange
+            painter.setPen(QColor(scheme.accent if focused and by_keyboard else "transparent"))
             painter.setBrush(QColor(scheme.selection if selected else scheme.hover))
             painter.drawRoundedRect(area, 7, 7)
         sign = QRect(area.left() + Space.S, area.center().y() - _ICON_SIDE // 2 + 1, _ICON_SIDE, _ICON_SIDE)

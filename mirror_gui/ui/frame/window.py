@@ -52,6 +52,7 @@ class MainWindow(QWidget):
         self._lay_out()
         self._restore_place()
         self.site_list.chosen.connect(self.show_site)
+        self.tabs.currentChanged.connect(self._show_banners)
         board.changed.connect(self._refresh)
         workspace.window = self
         workspace.site_changed.connect(self._site_changed)
@@ -151,8 +152,12 @@ class MainWindow(QWidget):
         self._current = site.id
         self.site_list.show_sites("" if self.add_page else site.id)
         self.header.show_site(site)
-        self.banners.show_site(site)
         self.tabs.show_site(site)
+        self._show_banners()
+
+    def _show_banners(self) -> None:
+        if site := self._board.site(self._current):
+            self.banners.show_site(site, self.tabs.current_name())
 
     def _show_unreadable(self) -> None:
         words = "\n".join(map(str, self._board.unreadable))

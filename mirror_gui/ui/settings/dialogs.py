@@ -69,7 +69,7 @@ class SettingsDialog(FormDialog):
 
     def _changes(self) -> dict[str, Any]:
         """Only what was changed here, so that what the command line changed meanwhile stays."""
-        settings = self.general.settings() | self.copy.settings()
+        settings: dict[str, Any] = self.general.settings() | self.copy.settings()
         settings |= {
             "rules": self.rules.rules(),
             "extra_addresses": self.rules.extra_addresses(self.site.scope.origin),

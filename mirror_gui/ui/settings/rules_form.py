@@ -26,7 +26,7 @@ class RulesForm(QWidget):
         self.include = LinesField(example=self.tr("Empty for every page"))
         self.extra = LinesField(extra_addresses, self.tr("Such as /offers/secret.html"))
         self.parameters = QLineEdit()
-        self.depth = number_box(0, _NO_DEPTH_LIMIT, 999, self.tr("clicks"), self.tr("No limit"))
+        self.clicks = number_box(0, _NO_DEPTH_LIMIT, 999, self.tr("clicks"), self.tr("No limit"))
         self.largest = number_box(0, 0, 9_999_999, self.tr("MB"), self.tr("No limit"))
         self.this_host_only = check_box(self.tr("This host only"))
         self.ignore_robots = check_box(self.tr("This is my site: also copy what it tells programs to skip"))
@@ -44,7 +44,7 @@ class RulesForm(QWidget):
                     spacing=Space.XS,
                 ),
                 row(
-                    labelled(self.tr("Follow links as far as"), self.depth),
+                    labelled(self.tr("Follow links as far as"), self.clicks),
                     labelled(self.tr("Leave out files larger than"), self.largest),
                     spacing=Space.L,
                 ),
@@ -72,7 +72,7 @@ class RulesForm(QWidget):
         self._show(rules)
         for text in (self.exclude, self.include, self.extra, self.parameters):
             text.textChanged.connect(self.changed)
-        for number in (self.depth, self.largest):
+        for number in (self.clicks, self.largest):
             number.valueChanged.connect(self.changed)
         for box in (self.this_host_only, self.ignore_robots, self.feeds):
             box.toggled.connect(self.changed)
@@ -86,7 +86,7 @@ class RulesForm(QWidget):
             include=self.include.lines(),
             exclude=self.exclude.lines(),
             ignored_parameters=tuple(re.findall(r"[^\s,]+", self.parameters.text())),
-            max_depth=None if self.depth.value() == _NO_DEPTH_LIMIT else self.depth.value(),
+            max_depth=None if self.clicks.value() == _NO_DEPTH_LIMIT else self.clicks.value(),
             max_file_bytes=largest,
             this_host_only=self.this_host_only.isChecked(),
             obey_robots=not self.ignore_robots.isChecked(),
@@ -112,7 +112,7 @@ class RulesForm(QWidget):
         self.exclude.setPlainText("\n".join(rules.exclude))
         self.parameters.setText(", ".join(rules.ignored_parameters))
         self.parameters.setCursorPosition(0)
-        self.depth.setValue(_NO_DEPTH_LIMIT if rules.max_depth is None else rules.max_depth)
+        self.clicks.setValue(_NO_DEPTH_LIMIT if rules.max_depth is None else rules.max_depth)
         self.largest.setValue(_megabytes(rules.max_file_bytes))
         self.this_host_only.setChecked(rules.this_host_only)
         self.ignore_robots.setChecked(not rules.obey_robots)

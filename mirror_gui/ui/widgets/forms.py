@@ -18,6 +18,7 @@ from mirror_gui.ui.widgets.labels import Label
 from mirror_gui.ui.widgets.layouts import column, panel, row
 
 _TICK_WIDTH = 26
+_NUMBER_WIDTH = 290
 
 
 def labelled(words: str, field: QWidget, hint: str = "") -> QVBoxLayout:
@@ -41,8 +42,11 @@ def explained(box: QCheckBox, hint: str) -> QVBoxLayout:
 
 def number_box(value: int, least: int, most: int, unit: str = "", least_words: str = "") -> QSpinBox:
     """`least_words`, such as "No limit", stand for the lowest value."""
-    box = QSpinBox(minimum=least, maximum=max(most, value), specialValueText=least_words)
+    box = QSpinBox(minimum=least)
+    box.setSpecialValueText(least_words)
+    box.setMaximumWidth(_NUMBER_WIDTH)
     box.setSuffix(f" {unit}" if unit else "")
+    box.setMaximum(max(most, value))
     box.setValue(value)
     return box
 
