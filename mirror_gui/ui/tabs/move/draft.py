@@ -103,12 +103,14 @@ class Draft(QObject):
                 self.tr("Working out the plan"),
                 lambda monitor: review_of(moving.make_plan(app, site, steps, monitor, override)),
                 self._reviewed,
+                self._failed,
             )
         self.changed.emit()
 
     def replace_with(self, label: str, work: Callable[[Monitor], Review]) -> None:
         """For a plan that comes whole, as from a file. If that fails, the present one is kept."""
-        self._workspace.start(self.site, label, work, self.adopt)
+        self._run(label, work, self.adopt, self._workspace.show_error)
+        self.changed.emit()
 
     def adopt(self, review: Review) -> None:
         self._stop()
@@ -130,7 +132,7 @@ class Draft(QObject):
 
     def _write(self, label: str, work: Callable[[Monitor], Applied | Undone]) -> None:
         self.is_writing, self.error = True, None
-        self._run(label, work, self._written)
+        self._run(label, work, self._written, self._failed)
         self.changed.emit()
 
     def _written(self, outcome: Applied | Undone) -> None:
@@ -141,14 +143,25 @@ class Draft(QObject):
     def _reviewed(self, review: Review) -> None:
         self.review = review
 
-    def _run(self, label: str, work: Callable[[Monitor], T], on_result: Callable[[T], None]) -> None:
+    def _failed(self, error: Exception) -> None:
+        self.review, self.error = None, error
+
+    def _run(
+        self,
+        label: str,
+        work: Callable[[Monitor], T],
+        on_result: Callable[[T], None],
+        on_error: Callable[[Exception], None],
+    ) -> None:
+        """Only the newest task is listened to."""
+
         def succeeded(result: T) -> None:
             if self.task is task:
                 on_result(result)
 
         def failed(error: Exception) -> None:
             if self.task is task:
-                self.review, self.error = None, error
+                on_error(error)
 
         def ended() -> None:
             if self.task is task:

@@ -57,7 +57,7 @@ class OutboxDialog(Sheet):
         halves = QSplitter(childrenCollapsible=False)
         halves.addWidget(self.letters)
         halves.addWidget(self._reading)
-        halves.setSizes([4000, 5000])
+        halves.setSizes([2000, 3000])
         self.gone_box = QCheckBox(tr("Also show those that were sent or discarded"))
         self.gone_box.toggled.connect(lambda: self._change())
         self.open_button = primary_button(tr("Open in my mail program"), self._open_in_mail_program)
@@ -68,7 +68,7 @@ class OutboxDialog(Sheet):
         others = (self.send_button, self.send_all_button, self.discard_button, self.settings_button)
         body = column(halves, self.gone_box)
         body.setStretch(0, 1)
-        self.lay_out(body, self.open_button, *others, is_form=False, lines=(52, 33))
+        self.lay_out(body, self.open_button, *others, is_form=False, lines=(62, 36))
         self._change()
 
     def _change(
@@ -170,7 +170,11 @@ class OutboxDialog(Sheet):
 
     def _discard(self) -> None:
         app, site, ids = self.app, self.site, self._ids()
-        self._change(lambda _: outbox.discard_notices(app, site, ids))
+        self._change(lambda _: outbox.discard_notices(app, site, ids), self._discarded)
+
+    def _discarded(self, letters: Letters) -> None:
+        text = tr("Discarded {notices}. Tick the box above if you need one after all.")
+        self.banner.tell("info", text.format(notices=_notices(len(letters))))
 
     def _open_settings(self, then: Callable[[], object]) -> None:
         dialog = MailSettingsDialog(self.workspace, self.site, self, self._settings)

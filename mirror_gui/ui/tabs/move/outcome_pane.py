@@ -71,7 +71,7 @@ class OutcomePane(QWidget):
             waiting = wording.count(notices, tr("notice waits"), tr("notices wait"))
             sentences.append(tr("{waiting} in the outbox for you to send.").format(waiting=waiting))
             buttons.append(self.outbox_button)
-        self.sentences.setText(" ".join(filter(None, sentences)))
+        self.sentences.setText("\n".join(sentences))
         for each in self._buttons:
             each.setVisible(each in buttons)
         if outcome is not self._outcome:
@@ -83,14 +83,15 @@ class OutcomePane(QWidget):
     def _applied(
         self, applied: Applied, site: Site
     ) -> tuple[list[str], list[QPushButton], Sequence[Section]]:
-        done, buttons = _done(applied.plan), [self.undo_button]
+        done = _done(applied.plan)
         if applied.newly_broken:
             headline = tr("The plan was applied, but it broke {links}")
             self._head("warning", headline.format(links=wording.links(len(applied.newly_broken))))
             found = broken_links(tr("Broken"), tr("These worked before the plan."), applied.newly_broken)
-            return [*done, tr("Undo it, or mend the links below by hand.")], buttons, [found]
+            return [*done, tr("Undo it, or mend the links below by hand.")], [self.undo_button], [found]
         self._head("good", tr("The plan was applied"))
-        done.append(tr("The links were checked afterwards, and none is newly broken."))
+        done.append(tr("Checked afterwards: no link is newly broken."))
+        buttons = []
         if site.is_mirrored:
             done.append(tr("Later syncs keep your copy this way. The website is unchanged."))
             buttons.append(self.worklist_button)

@@ -22,7 +22,7 @@ class PastPlansDialog(Sheet):
         super().__init__(workspace, site, parent, tr("Earlier plans"), purpose)
         now = self.app.clock()
         columns: list[Column[PastPlan]] = [
-            Column(tr("When"), lambda plan: wording.moment(plan.time, now), lambda plan: plan.time, width=20),
+            Column(tr("When"), lambda plan: wording.moment(plan.time, now), lambda plan: plan.time, width=17),
             Column(tr("Plan"), lambda plan: describe_all(plan.steps), tooltip=_in_full),
             Column(
                 tr("State"),
@@ -33,7 +33,7 @@ class PastPlansDialog(Sheet):
         ]
         empty = EmptyState("history", tr("No plans yet"), tr("Each plan that you apply is listed here."))
         self.plans = Listing(columns, tr("Earlier plans"), empty)
-        self.lay_out(column(self.plans), None, is_form=False, lines=(44, 26))
+        self.lay_out(column(self.plans), None, is_form=False, lines=(52, 26))
         self.run(lambda _: past_plans(workspace.app, site), self.plans.set_rows)
 
 

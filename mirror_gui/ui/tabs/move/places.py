@@ -39,7 +39,9 @@ class DestinationDialog(Sheet):
         self.folders.set_outline(outline, site.name)
         self.folders.select_paths([parent_of(paths[0])])
         self.add_button = primary_button(tr("Add to the plan"), self._add)
-        self.lay_out(column(self.folders, labelled(self.folder)), self.add_button, lines=(32, 30))
+        body = column(self.folders, labelled(self.folder))
+        body.setStretch(0, 1)
+        self.lay_out(body, self.add_button, lines=(32, 30))
 
     def _picked(self) -> None:
         for path in self.folders.selected_paths():

@@ -4,6 +4,7 @@ from PySide6.QtWidgets import QWidget
 
 from mirror_gui.errors import MirrorError
 from mirror_gui.moves.plan import Obstacle, Plan, Refusal, named
+from mirror_gui.ui import wording
 from mirror_gui.ui.tabs.move.draft import Draft
 from mirror_gui.ui.tabs.move.review import SectionsView
 from mirror_gui.ui.tabs.move.steps import StepList
@@ -54,6 +55,7 @@ class PlanPane(QWidget):
         self.sections.setVisible(has_lists)
         self._filler.setVisible(not has_lists)
         self.note.setText(self._note())
+        self.discard_button.setText(self.tr("Discard") if draft.steps else self.tr("Close"))
         self.discard_button.setVisible(not draft.is_writing)
         self.stop_button.setVisible(draft.is_writing)
         self.apply_button.setVisible(bool(draft.steps))
@@ -74,6 +76,8 @@ class PlanPane(QWidget):
 
     def _note(self) -> str:
         draft = self._draft
+        if not draft.steps:
+            return ""
         notes = [self.tr("This changes only your copy, not the website.")] if draft.site.is_mirrored else []
         if draft.overrides_locks:
             notes.append(self.tr("Locks are overridden for this plan."))
@@ -99,7 +103,12 @@ class PlanPane(QWidget):
             self.banner.tell("warning", text, [(self.tr("Override…"), lambda: self._override(first))], "lock")
         elif first.obstacle in _PASSING:
             if len(first.paths) > 1:
-                text = self.tr("The files below stop this plan. {advice}").format(advice=first.advice)
+                cause = (
+                    self.tr("This would break links in {files}.")
+                    if first.obstacle is Obstacle.BREAKS_LINKS
+                    else self.tr("In the way: {files}.")
+                )
+                text = f"{cause.format(files=wording.files(len(first.paths)))} {first.advice}"
             self.banner.tell("bad", text, [(self.tr("Check again"), self._draft.work_out)])
         else:
             self.banner.tell("bad", text)

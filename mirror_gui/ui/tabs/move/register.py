@@ -45,7 +45,11 @@ class RegisterDialog(Sheet):
         )
         super().__init__(workspace, site, parent, tr("Outside sites that link here"), purpose)
         columns: list[Column[OutsideLink]] = [
-            Column(tr("Their page"), lambda link: link.their_page),
+            Column(
+                tr("Their page"),
+                lambda link: link.their_page.partition("://")[2],
+                tooltip=lambda link: link.their_page,
+            ),
             Column(tr("Links to"), lambda link: link.our_path),
             Column(tr("Whom to tell"), lambda link: link.email or tr("Nobody")),
             Column(tr("Told of"), _told_of, width=16),
@@ -73,7 +77,7 @@ class RegisterDialog(Sheet):
         self.export_button = button(tr("Export…"), self._choose_export)
         self.add_button = primary_button(tr("Add a link…"), self._add)
         body = column(row(self.search, STRETCH, self.tell_box, self.remove_button), self.links, self.left_out)
-        self.lay_out(body, self.add_button, import_button, self.export_button, is_form=False, lines=(52, 32))
+        self.lay_out(body, self.add_button, import_button, self.export_button, is_form=False, lines=(62, 34))
         self._change(lambda _: None)
 
     def _change(self, work: Callable[[Monitor], T], then: Callable[[T], None] = lambda _: None) -> None:

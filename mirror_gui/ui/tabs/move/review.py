@@ -57,10 +57,11 @@ class SectionsView(QWidget):
             _discard(old)
         self.buttons = {}
         for number, section in enumerate(sections):
-            switch = self.buttons[section.title] = quiet_button(f"{section.title}  {len(section.rows):,}")
+            words = f"{section.title}  {len(section.rows):,}"
+            switch = self.buttons[section.title] = quiet_button(words, None, section.icon)
             switch.setCheckable(True)
             if section.icon:
-                switch.setIcon(icon(section.icon))
+                switch.setIcon(icon(section.icon))  # In its own colour.
             self._group.addButton(switch, number)
             self._switches.addWidget(switch)
         if sections:
@@ -102,7 +103,11 @@ def _table_for(section: Section) -> RowsTable[Any]:
     table = RowsTable(RowsModel(section.columns, section.rows), section.title)
     table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
     table.horizontalHeader().setVisible(len(section.columns) > 1)
-    if isinstance(section.rows[0], EditRow):
+    if section.has_sentences:
+        table.setWordWrap(True)
+        table.setTextElideMode(Qt.TextElideMode.ElideRight)
+        table.verticalHeader().setDefaultSectionSize(3 * table.fontMetrics().height() + Space.M)
+    elif isinstance(section.rows[0], EditRow):
         delegate = EditDelegate(table)
         table.setItemDelegate(delegate)
         table.verticalHeader().setDefaultSectionSize(delegate.row_height)

@@ -23,6 +23,7 @@ class Section:
     columns: Sequence[Column[Any]]
     rows: Sequence[Any]
     icon: str = ""  # For those that need the user's attention.
+    has_sentences: bool = False
 
     def matching(self, text: str) -> list[Any]:
         words = text.casefold().split()
@@ -52,6 +53,7 @@ def sections_of(plan: Plan) -> list[Section]:
             [*_page_and_line(), Column(tr("What it says"), itemgetter(2))],
             plan.mentions,
             "warning",
+            has_sentences=True,
         ),
         paths(
             tr("Not looked into"),
@@ -69,6 +71,7 @@ def sections_of(plan: Plan) -> list[Section]:
             tr("What someone must do to make the same move on the website."),
             [Column(tr("On the website"), itemgetter(0)), Column(tr("What to do"), itemgetter(1))],
             plan.worklist,
+            has_sentences=True,
         ),
     ]
 
@@ -94,6 +97,7 @@ def notice_sections(read: NoticePlan) -> list[Section]:
             tr("From {address}. Apply it only if you trust the sender.").format(address=notice.site_address),
             [Column(tr("What it says"), str)],
             news,
+            has_sentences=True,
         ),
     ]
 
@@ -129,7 +133,7 @@ def _obstacles(plan: Plan) -> Section:
     }
     return Section(
         tr("In the way"),
-        tr("The plan cannot be applied while these are as they are."),
+        tr("These stop the plan from being applied."),
         [Column(tr("File or folder"), itemgetter(0)), Column(tr("Why"), itemgetter(1), width=20)],
         [(path, reasons[no.obstacle]) for no in plan.refusals if no.obstacle in reasons for path in no.paths],
         "bad",

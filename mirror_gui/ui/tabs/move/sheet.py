@@ -1,11 +1,13 @@
 """What the tab's dialogs share: a heading, a banner for how things went, and work off the GUI thread."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QStandardPaths, Qt
-from PySide6.QtWidgets import QDialog, QFileDialog, QLayout, QLineEdit, QPushButton, QWidget
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QLayout, QLineEdit, QPushButton, QWidget
 
 from mirror_gui.errors import MirrorError, Remedy
 from mirror_gui.moves.reports.writing import Export
@@ -14,7 +16,7 @@ from mirror_gui.store.site import Site
 from mirror_gui.ui.tabs.move.working import Working
 from mirror_gui.ui.theme import Space
 from mirror_gui.ui.widgets import STRETCH, Banner, Label, button, column, confirm, panel, row
-from mirror_gui.ui.workspace import Task, Workspace
+from mirror_gui.ui.workspace import Workspace
 
 T = TypeVar("T")
 
@@ -33,7 +35,9 @@ class Sheet(QDialog):
         self._working = Working()
         self._heading = column(Label(title, "heading", wrap=True), spacing=Space.XS)
         self._heading.addWidget(Label(purpose, "muted", wrap=True))
-        self._busy_parts: list[QWidget] = []
+        self._parts: list[QWidget] = []
+        self._resting: list[QWidget] = []  # Disabled while work runs.
+        self._takes_enter = True
         self.finished.connect(self._stop_work)
 
     def lay_out(
@@ -45,36 +49,46 @@ class Sheet(QDialog):
         lines: tuple[int, int] = (32, 0),
     ) -> None:
         """`others` go on the left. `lines` is the size, in lines of text."""
+        box, content, beside = QDialogButtonBox(), panel(body), panel(row(*others))
         close = button(self.tr("Cancel") if is_form else self.tr("Close"), self.reject)
-        content = panel(body)
-        self._busy_parts = [content, *(panel(row(*each)) for each in (others, [main] if main else []))]
-        foot = row(self._busy_parts[1], STRETCH, close, self._busy_parts[2])
+        box.addButton(close, QDialogButtonBox.ButtonRole.RejectRole)
+        self._parts = [content, beside]
+        if main:
+            box.addButton(main, QDialogButtonBox.ButtonRole.AcceptRole)
+            self._parts.append(main)
+        foot = row(beside, STRETCH, box)
         whole = column(self._heading, content, self.banner, self._working, foot, margin=Space.XL)
         whole.setStretch(1, 1)
         self.setLayout(whole)
-        for each in self.findChildren(QPushButton):
-            each.setAutoDefault(False)
-            each.setDefault(False)
-        if main and is_form:  # In a list, a stray Enter must not send or write anything.
-            main.setDefault(True)
+        self._takes_enter = is_form
         width, height = (each * self.fontMetrics().height() for each in lines)
         self.resize(width, max(height, whole.totalHeightForWidth(width)))
 
-    def run(self, work: Callable[[Monitor], T], on_result: Callable[[T], object]) -> Task:
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """In a list, a stray Enter must not send or write anything."""
+        if self._takes_enter or event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            super().keyPressEvent(event)
+
+    def run(self, work: Callable[[Monitor], T], on_result: Callable[[T], object]) -> None:
         """An error is shown in the banner, and leaves what was typed as it is."""
-        self.banner.hide()
         focus = self.focusWidget()
-        task = self.workspace.query(self, work, on_result, self._failed, key="run")
-        self._set_busy(task)
 
-        def ended() -> None:
-            if not task.is_cancelled:
-                self._set_busy(None)
-                if focus:
-                    focus.setFocus()
+        def ended(then: Callable[[Any], object], outcome: object) -> None:
+            self._working.follow(None)
+            while self._resting:
+                self._resting.pop().setEnabled(True)
+            if focus:
+                focus.setFocus()
+            then(outcome)
 
-        task.finished.connect(ended)
-        return task
+        task = self.workspace.query(
+            self, work, partial(ended, on_result), partial(ended, self._failed), "run"
+        )
+        self.banner.hide()
+        self._working.follow(task, self.tr("One moment"))
+        self._resting += [part for part in self._parts if part.isEnabled()]
+        for part in self._resting:
+            part.setEnabled(False)
 
     def export(self, write: Callable[[Monitor, bool], Export], done: Callable[[Export], str]) -> None:
         """`write` is told whether it may replace files that the app did not write."""
@@ -112,11 +126,6 @@ class Sheet(QDialog):
         else:
             self.workspace.show_error(error)
 
-    def _set_busy(self, task: Task | None) -> None:
-        self._working.follow(task, self.tr("One moment"))
-        for part in self._busy_parts:
-            part.setEnabled(task is None)
-
     def _stop_work(self) -> None:
         self.workspace.drop_query(self)
 
@@ -132,7 +141,7 @@ def labelled(field: QWidget) -> QLayout:
     """Under its accessible name."""
     label = Label(field.accessibleName(), "strong")
     label.setBuddy(field)
-    return column(label, field, spacing=Space.XS)
+    return column(label, field, STRETCH, spacing=Space.XS)
 
 
 def choose_file(parent: QWidget, title: str, kinds: str, then: Callable[[Path], object]) -> None:

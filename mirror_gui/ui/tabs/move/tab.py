@@ -56,8 +56,8 @@ class MoveTab(SiteTab):
         self.files = TreePane(workspace)
         self.more = MoreMenu(workspace, self)
         self.outbox_button = quiet_button(self.tr("Outbox"), self.more.open_outbox, "mail")
-        self.undo_button = button(self.tr("Undo…"), self._ask_to_undo, "undo")
-        self.more_button = button(self.tr("More") + "  ")
+        self.undo_button = button(self.tr("Undo…"), self._ask_to_undo)
+        self.more_button = button(self.tr("More tools") + " ")
         self.more_button.setMenu(self.more)
         self.invitation = EmptyState("folder-move", "")
         self.plan = PlanPane(workspace)
@@ -73,8 +73,7 @@ class MoveTab(SiteTab):
         halves = QSplitter(childrenCollapsible=False)
         halves.addWidget(self.files)
         halves.addWidget(self._right)
-        halves.setStretchFactor(1, 1)
-        halves.setSizes([15 * self.fontMetrics().height(), 30 * self.fontMetrics().height()])
+        halves.setSizes([2900, 7100])  # As shares of the width.
         commands = row(
             *self.files.buttons.values(), STRETCH, self.outbox_button, self.undo_button, self.more_button
         )
@@ -163,7 +162,7 @@ class MoveTab(SiteTab):
                 "Drag a file or folder onto another folder, or select it and choose “Move…”. "
                 "You will see every link that would be updated. Nothing changes until you apply the plan."
             )
-            self.invitation.tell("folder-move", self.tr("Move things without breaking links"), how)
+            self.invitation.tell("folder-move", self.tr("Move without breaking links"), how)
             self._right.setCurrentWidget(self.invitation)
 
     def _show_repair_offer(self) -> None:

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 
-from PySide6.QtCore import QMimeData, QPoint, QSize, Qt, Signal
+from PySide6.QtCore import QMimeData, QPoint, QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import (
     QColor,
     QDrag,
@@ -15,7 +15,7 @@ from PySide6.QtGui import (
     QPaintEvent,
     QPen,
 )
-from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
+from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem
 
 from mirror_gui.links.media import is_page, media_type_for
 from mirror_gui.moves.folder.tree import ancestors_of, name_of, parent_of
@@ -23,6 +23,7 @@ from mirror_gui.ui.icons import icon
 from mirror_gui.ui.tabs.move.outline import Outline, moves_into, outermost
 from mirror_gui.ui.theme import Space, colours
 from mirror_gui.ui.widgets import plain_tooltip
+from mirror_gui.ui.wording import tr
 
 PATHS_TYPE = "application/x-site-mirror-paths"
 ROWS_AT_ONCE = 500
@@ -46,15 +47,11 @@ class FolderTree(QTreeWidget):
         self._open = {""}
         self._drop_folder: str | None = None
         self.setAccessibleName(name)
-        self.setColumnCount(2)
         self.setHeaderHidden(True)
         self.setUniformRowHeights(True)
         self.setIndentation(Space.L)
         self.setIconSize(QSize(16, 16))
         self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
-        self.header().setStretchLastSection(False)
-        self.header().setMinimumSectionSize(0)
-        self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         if not folders_only:
             self.setSelectionMode(QTreeWidget.SelectionMode.ExtendedSelection)
             self.setDragDropMode(QTreeWidget.DragDropMode.DragDrop)
@@ -68,10 +65,13 @@ class FolderTree(QTreeWidget):
 
     def set_outline(self, outline: Outline, top_name: str) -> None:
         """What was open, selected and in view stays so."""
+        if (outline, top_name) == (self.outline, self._top_name):
+            return
         self.outline, self._top_name = outline, top_name
         selected, scrolled = self.selected_paths(), self.verticalScrollBar().value()
         self._rebuild()
         self.select_paths(selected)
+        self.doItemsLayout()
         self.verticalScrollBar().setValue(scrolled)
 
     def forget(self) -> None:
@@ -92,9 +92,11 @@ class FolderTree(QTreeWidget):
         items = [item for item in map(self.item_for, paths) if item]
         if items:
             self.setCurrentItem(items[0])
-            self.clearSelection()
-            for item in items:
-                item.setSelected(True)
+            with QSignalBlocker(self):
+                self.clearSelection()
+                for item in items:
+                    item.setSelected(True)
+            self.itemSelectionChanged.emit()
             self.scrollToItem(items[0])
 
     def item_for(self, path: str) -> QTreeWidgetItem | None:
@@ -172,7 +174,6 @@ class FolderTree(QTreeWidget):
     def _rebuild(self) -> None:
         self._items = {}
         self.clear()
-        self.setColumnWidth(1, 0)
         if self.outline:
             self._matches = self.outline.matching(self._search) if self._search else ()
             top = self._items[""] = QTreeWidgetItem(self, [self._top_name])
@@ -220,30 +221,29 @@ class FolderTree(QTreeWidget):
         assert self.outline
         item = self._items[path] = QTreeWidgetItem([path if self._search else name_of(path)])
         item.setData(0, _PATH, path)
-        tooltip = path
-        if path in self.outline.tree.folders:
-            item.setIcon(0, icon("folder", "accent"))
-            if self._paths_under(path):
-                item.setChildIndicatorPolicy(QTreeWidgetItem.ChildIndicatorPolicy.ShowIndicator)
+        is_folder = path in self.outline.tree.folders
+        if is_folder and self._paths_under(path):
+            item.setChildIndicatorPolicy(QTreeWidgetItem.ChildIndicatorPolicy.ShowIndicator)
+        mark, remark = _mark_for(self.outline, path)
+        if mark:
+            font = self.font()
+            font.setBold(True)
+            item.setFont(0, font)
+            item.setIcon(0, icon(mark))
+            item.setData(0, Qt.ItemDataRole.AccessibleDescriptionRole, remark)
         else:
-            item.setIcon(0, icon(_icon_for(path)))
-        if path not in self.outline.origins:
-            self._mark(item, "new", self.tr("New"))
-            tooltip = self.tr("{path} is made when something is moved into it").format(path=path)
-        elif self.outline.was_moved(path):
-            self._mark(item, "moved", self.tr("Moved"))
-            tooltip = self.tr("{path}, now at {origin}").format(path=path, origin=self.outline.origins[path])
-        elif self.outline.is_locked(path):
-            self._mark(item, "lock", self.tr("Locked"))
-            tooltip = self.tr("{path} is a permanent address").format(path=path)
-        item.setToolTip(0, plain_tooltip(tooltip))
+            item.setIcon(0, icon("folder", "accent") if is_folder else icon(_icon_for(path)))
+        item.setToolTip(0, plain_tooltip(f"{path}\n{remark}".strip()))
         return item
 
-    def _mark(self, item: QTreeWidgetItem, icon_name: str, word: str) -> None:
-        item.setIcon(1, icon(icon_name))
-        item.setText(1, word)
-        width = self.fontMetrics().horizontalAdvance(word) + Space.XXL
-        self.setColumnWidth(1, max(self.columnWidth(1), width))
+
+def _mark_for(outline: Outline, path: str) -> tuple[str, str]:
+    """An icon and what it means, for what the plan changes or must not change."""
+    if path not in outline.origins:
+        return "new", tr("New folder, made when a plan that moves something into it is applied")
+    if outline.was_moved(path):
+        return "moved", tr("Moves here from {origin}").format(origin=outline.origins[path])
+    return ("lock", tr("Locked as a permanent address")) if outline.is_locked(path) else ("", "")
 
 
 def _icon_for(path: str) -> str:

@@ -39,11 +39,11 @@ class TreePane(QWidget):
         self.menu = QMenu(self)
         self.buttons: dict[str, QPushButton] = {}
         self._commands: dict[str, QAction] = {}
-        self._command("move", self.tr("Move…"), "folder-move", "Ctrl+Shift+M", self._move)
-        self._command("rename", self.tr("Rename…"), "", "F2", self._rename)
-        self._command("folder", self.tr("New folder…"), "", "Ctrl+Shift+N", self._new_folder)
-        self._command("delete", self.tr("Delete"), "", "Del", self._delete)
-        self._command("lock", self.tr("Lock"), "", "Ctrl+Shift+L", self._toggle_lock)
+        self._command("move", self.tr("Move…"), "Ctrl+Shift+M", self._move)
+        self._command("rename", self.tr("Rename…"), "F2", self._rename)
+        self._command("folder", self.tr("New folder…"), "Ctrl+Shift+N", self._new_folder)
+        self._command("delete", self.tr("Delete"), "Del", self._delete)
+        self._command("lock", self.tr("Lock"), "Ctrl+Shift+L", self._toggle_lock)
         about_locks = self.tr("A locked address is permanent: moving it takes an override.")
         self.buttons["lock"].setToolTip(plain_tooltip(about_locks))
         self.menu.addSeparator()
@@ -63,10 +63,10 @@ class TreePane(QWidget):
         self.update_commands()
 
     def select(self, path: str) -> None:
-        """Now, and again in an outline that is on its way."""
-        self._wanted = [path]
+        """Now, or else in the outline that is on its way."""
         self.search.clear()
         self.tree.select_paths([path])
+        self._wanted = () if self.tree.selected_paths() == [path] else [path]
 
     def update_commands(self) -> None:
         outline, paths, draft = self.tree.outline, self._chosen(), self._draft
@@ -89,13 +89,13 @@ class TreePane(QWidget):
         self._links.setEnabled(on_disk and outline is not None and paths[0] in outline.tree.files)
         self.tree.setDragEnabled(is_ready)
 
-    def _command(self, name: str, words: str, icon_name: str, keys: str, do: Callable[[], None]) -> None:
+    def _command(self, name: str, words: str, keys: str, do: Callable[[], None]) -> None:
         action = self._commands[name] = self.menu.addAction(words)
         action.setShortcut(QKeySequence(keys))
         action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
         action.triggered.connect(lambda: do())
         self.tree.addAction(action)
-        self.buttons[name] = button(words, action.trigger, icon_name)
+        self.buttons[name] = button(words, action.trigger)
 
     def _show_menu(self, point: QPoint) -> None:
         self.menu.popup(self.tree.viewport().mapToGlobal(point))
