@@ -66,7 +66,9 @@ def recent_changes(
         look = Look()
     last_sync = next((each for each in reversed(versions) if each.cause == "sync" and each.files), None)
     waiting = waiting_changes(app, site)
-    if period is None or (period is Period.WAITING and not waiting.changes):
+    if period is Period.WAITING and not waiting.changes:
+        period = Period.LAST_SYNC
+    elif period is None:
         missed = sum(each.id > look.version for each in versions) if look.version else 0
         period = Period.WAITING if waiting.changes else Period.UNSEEN if missed > 1 else Period.LAST_SYNC
     if period is Period.WAITING:

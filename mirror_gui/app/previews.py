@@ -13,6 +13,7 @@ from mirror_gui.links.addresses import path_of
 from mirror_gui.links.document import Document, Location, Original, Rewrite
 from mirror_gui.links.media import has_links
 from mirror_gui.links.roles import Role
+from mirror_gui.links.sealing import sealed
 from mirror_gui.links.word_diff import Line, Readable, compare_readables
 from mirror_gui.progress import Monitor
 from mirror_gui.store.content import ContentStore
@@ -41,6 +42,14 @@ class Pair(NamedTuple):
 class LinkFixes(NamedTuple):
     rewrites: list[Rewrite]
     links: int  # all that the file holds
+
+
+class Drawable(NamedTuple):
+    """A page that is ready for a browser."""
+
+    copy: "StoredCopy"
+    path: str
+    data: bytes
 
 
 class StoredCopy:
@@ -137,6 +146,12 @@ def link_fixes(copy: StoredCopy, record: FileRecord) -> LinkFixes:
 
     document = Document(Original(data, record.media_type, record.charset, record.address))
     return LinkFixes(document.rewrites(record.path, locate), len(document.links))
+
+
+def drawable(copy: StoredCopy, path: str) -> Drawable:
+    if (record := copy.files.get(path)) is None:
+        raise MirrorError("This version of the page is no longer stored.")
+    return Drawable(copy, path, sealed(copy.read(record), record.media_type))
 
 
 def _pictures_on(copy: StoredCopy, record: FileRecord | None) -> Snapshot:

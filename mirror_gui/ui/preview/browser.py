@@ -24,6 +24,7 @@ class ChangeBrowser(QStackedWidget):
         self.empty = empty
         self.comparison: Comparison | None = None
         self._wanted_path = ""
+        self._fingerprint = 0
         self.templates = Banner()
         self.kinds = QComboBox()
         self.kinds.setAccessibleName(self.tr("Kind of change"))
@@ -67,7 +68,8 @@ class ChangeBrowser(QStackedWidget):
         earlier, self.comparison = self.comparison, comparison
         self._name_templates(comparison.templates)
         self.setCurrentWidget(self._full)
-        if earlier is None or earlier.changes != comparison.changes:
+        if earlier is None or rows.fingerprint != self._fingerprint:
+            self._fingerprint = rows.fingerprint
             selected = self.table.current_row()
             self._offer_kinds(rows)
             self.table.rows.set_rows(rows.rows)

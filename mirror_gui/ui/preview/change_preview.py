@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
 from mirror_gui.app import previews
 from mirror_gui.app.changes import Comparison
-from mirror_gui.app.previews import LinkFixes, Pair, StoredCopy
+from mirror_gui.app.previews import Drawable, LinkFixes, Pair
 from mirror_gui.errors import MirrorError
 from mirror_gui.links.media import has_links
 from mirror_gui.progress import Monitor
@@ -125,7 +125,7 @@ class ChangePreview(QWidget):
         elif pane is Pane.FIXES:
             self._ask(lambda _: previews.link_fixes(copy, record), self._show_fixes)
         else:
-            self._ask(lambda _: _ready_to_draw(copy, record), self._show_page)
+            self._ask(lambda _: previews.drawable(copy, record.path), self._show_page)
 
     def _ask(self, work: Callable[[Monitor], T], on_result: Callable[[T], None]) -> None:
         # What is in view belongs to another file. Grey it, which flickers less than clearing it.
@@ -165,9 +165,9 @@ class ChangePreview(QWidget):
             self.fixes, note.format(fixed=f"{len(found.rewrites):,}", links=wording.links(found.links))
         )
 
-    def _show_page(self, found: tuple[StoredCopy, str]) -> None:
+    def _show_page(self, page: Drawable) -> None:
         self._show(self.page, tr("Scripts and the internet are off."))
-        self.page.show_page(*found)
+        self.page.show_page(page)
 
     def _failed(self, error: Exception) -> None:
         if isinstance(error, MirrorError):
@@ -204,13 +204,6 @@ def _pictures_of(comparison: Comparison, change: Change, monitor: Monitor) -> tu
         monitor.check()
         read.append(read_pictures(comparison.before, comparison.after, pair))
     return read, len(pairs)
-
-
-def _ready_to_draw(copy: StoredCopy, record: FileRecord) -> tuple[StoredCopy, str]:
-    """Reads the list of files here, so that the browser's requests find it in memory."""
-    if record.path not in copy.files or copy.file(record) is None:
-        raise MirrorError(tr("This version of the page is no longer stored."))
-    return copy, record.path
 
 
 def _wording_note(change: Change, differs: bool) -> str:

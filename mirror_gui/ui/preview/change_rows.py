@@ -1,7 +1,7 @@
 """Changes in the words of a list. Rows are made off the GUI thread, since there may be very many."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from datetime import datetime
 from functools import lru_cache
 from typing import NamedTuple
@@ -31,6 +31,7 @@ class ChangeRow(NamedTuple):
 class ChangeRows(NamedTuple):
     rows: list[ChangeRow]
     counts: Counter[ChangeKind]
+    fingerprint: int  # tells one list from another without going through them
 
 
 def kind_words() -> dict[ChangeKind, str]:
@@ -61,22 +62,23 @@ def dates_of(change: Change) -> str:
 def rows_of(changes: Sequence[Change]) -> ChangeRows:
     words = kind_words()
     rows = [ChangeRow(change, words[change.kind], _text_of(change)) for change in changes]
-    return ChangeRows(rows, Counter(change.kind for change in changes))
+    return ChangeRows(rows, Counter(change.kind for change in changes), hash(tuple(changes)))
 
 
-def change_table(name: str, rows: Iterable[ChangeRow] = ()) -> RowsTable[ChangeRow]:
+def change_table(name: str) -> RowsTable[ChangeRow]:
     columns: list[Column[ChangeRow]] = [
         Column(tr("Change"), lambda row: row.kind, icon=lambda row: _ICONS[row.change.kind], width=8),
         Column(tr("Page or file"), lambda row: row.text),
     ]
-    table = RowsTable(RowsModel(columns, rows), name, key=lambda row: row.change.record.path)
+    table = RowsTable(RowsModel(columns), name, key=lambda row: row.change.record.path)
     show_two_lines(table, 1)
     return table
 
 
 def _text_of(change: Change) -> str:
-    dates = dates_of(change)
-    return two_lines(name_of(change), *([dates] if dates else []), route_of(change))
+    facts = (dates_of(change), route_of(change))
+    telling_first = reversed(facts) if change.kind is ChangeKind.MOVED else facts
+    return two_lines(name_of(change), *filter(None, telling_first))
 
 
 @lru_cache(maxsize=4096)

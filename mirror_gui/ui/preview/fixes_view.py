@@ -27,15 +27,17 @@ class FixesView(MarkedText):
             self.action(self.tr("↑ Show the fixes before"), partial(self._turn, -FIXES_AT_A_TIME))
         for fix in self._rewrites[self._start : end]:
             self.paragraph(gap=2)
-            if fix.new == fix.address:
-                self.words(self.tr("{address} stays on the live site").format(address=_short(fix.address)))
-            else:
-                self.words(f"{_short(fix.address)}  →  {_short(fix.new)}")
-            self.paragraph(gap=Space.L)
-            self.words(self.tr("Line {number}:  ").format(number=f"{fix.line:,}"), "muted")
-            self.words(fix.before.lstrip(), "muted")
-            self.words(_short(fix.written), "removed")
+            stays_live = fix.new == fix.address
+            self.words(_short(fix.written if stays_live else fix.address), "removed")
+            self.paragraph(gap=2)
+            self.words("→ ")
             self.words(_short(fix.new), "added")
+            if stays_live:
+                self.words(self.tr("  (needs the internet)"), "muted")
+            self.paragraph(gap=Space.L)
+            place = self.tr("Line {number}:  ").format(number=f"{fix.line:,}")
+            self.words(place + fix.before.lstrip(), "muted")
+            self.words(_short(fix.written))
             self.words(fix.after.rstrip(), "muted")
         if end < len(self._rewrites):
             self.paragraph()

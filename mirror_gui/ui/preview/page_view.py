@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame
 
-from mirror_gui.app.previews import StoredCopy
+from mirror_gui.app.previews import Drawable
 from mirror_gui.errors import MirrorError
 from mirror_gui.ui.preview.engine import prepare_engine
 from mirror_gui.ui.widgets import column
@@ -27,14 +27,14 @@ class PageView(QFrame):
         self.setProperty("role", "card")
         self.setLayout(self._layout)
 
-    def show_page(self, copy: StoredCopy, path: str) -> None:
+    def show_page(self, page: Drawable) -> None:
         try:
             self.browser = self.browser or self._start_browser()
         except ImportError as error:
             log.warning("Qt WebEngine could not be loaded: %s", error)
             self._fail(self.tr("Pages cannot be drawn on this computer."))
             return
-        self.browser.show_file(copy, path)
+        self.browser.show_page(page)
 
     def _start_browser(self) -> "CopyView":
         prepare_engine()

@@ -3,7 +3,7 @@
 Importing this module loads WebEngine; call `prepare_engine` before making a view.
 """
 
-from PySide6.QtCore import QFile, QIODevice, QObject, Qt, QUrl, Signal
+from PySide6.QtCore import QBuffer, QFile, QIODevice, QObject, Qt, QUrl, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWebEngineCore import (
     QWebEnginePage,
@@ -17,7 +17,9 @@ from PySide6.QtWebEngineCore import (
 from PySide6.QtWebEngineWidgets import QWebEngineView
 from PySide6.QtWidgets import QWidget
 
-from mirror_gui.app.previews import StoredCopy
+from mirror_gui.app.previews import Drawable, drawable
+from mirror_gui.errors import MirrorError
+from mirror_gui.store.records import FileRecord
 from mirror_gui.ui.preview.engine import SCHEME
 
 _LAYOUT_WIDTH = 860  # narrower than this, the page is scaled down instead of squeezed
@@ -37,18 +39,32 @@ _SWITCHED_OFF = (
 
 
 class _StoreHandler(QWebEngineUrlSchemeHandler):
-    copy: StoredCopy | None = None
+    page: Drawable | None = None
     host = ""
 
     def requestStarted(self, job: QWebEngineUrlRequestJob) -> None:
         url = job.requestUrl()
-        path = url.path(QUrl.ComponentFormattingOption.FullyDecoded)[1:]
-        record = self.copy.files.get(path) if self.copy and url.host() == self.host else None
-        stored = self.copy.file(record) if self.copy and record else None
-        if record and stored and (file := QFile(str(stored), job)).open(QIODevice.OpenModeFlag.ReadOnly):
-            job.reply(record.media_type.encode(), file)
+        page = self.page if url.host() == self.host else None
+        record = (
+            page.copy.files.get(url.path(QUrl.ComponentFormattingOption.FullyDecoded)[1:]) if page else None
+        )
+        body = _body_of(page, record, job) if page and record else None
+        if record and body and body.open(QIODevice.OpenModeFlag.ReadOnly):
+            job.reply(record.media_type.encode(), body)
         else:
             job.fail(QWebEngineUrlRequestJob.Error.UrlNotFound)
+
+
+def _body_of(page: Drawable, record: FileRecord, job: QObject) -> QIODevice | None:
+    if not record.is_page:
+        stored = page.copy.file(record)
+        return QFile(str(stored), job) if stored else None
+    body = QBuffer(job)
+    try:
+        body.setData(page.data if record.path == page.path else drawable(page.copy, record.path).data)
+    except MirrorError:
+        return None
+    return body
 
 
 class _NoNetwork(QWebEngineUrlRequestInterceptor):
@@ -94,13 +110,11 @@ class CopyView(QWebEngineView):
         self.renderProcessTerminated.connect(self._ended)
         self.loadFinished.connect(self._fit)
 
-    def show_file(self, copy: StoredCopy, path: str) -> None:
-        """`copy.files` should have been read already."""
-        if copy is not self._handler.copy:  # under a new host, nothing is taken from another version's cache
-            self._shown += 1
-            self._handler.copy, self._handler.host = copy, f"version{self._shown}"
+    def show_page(self, page: Drawable) -> None:
+        self._shown += 1  # under a new host, nothing is taken from another version's cache
+        self._handler.page, self._handler.host = page, f"view{self._shown}"
         url = QUrl(f"{SCHEME}://{self._handler.host}")
-        url.setPath(f"/{path}", QUrl.ParsingMode.DecodedMode)
+        url.setPath(f"/{page.path}", QUrl.ParsingMode.DecodedMode)
         self.load(url)
         self._fit()
 

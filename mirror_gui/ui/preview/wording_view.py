@@ -64,8 +64,12 @@ class WordingView(MarkedText):
                 unchanged = count(len(part), self.tr("unchanged line"), self.tr("unchanged lines"))
                 self.action(f"⋯ {unchanged}", partial(self._unfold, position))
                 continue
+            touching = False
             for mark, text in self._lines[part]:
                 words = text.rstrip(" ") or text
+                if touching and mark is Mark.ADDED:
+                    self.words(" ")
+                touching = mark is Mark.REMOVED and words == text
                 self.words(words, _STYLES[mark] if self._marked else "plain")
                 self.words(text[len(words) :])
                 spent += len(text) + _PIECE_COST

@@ -138,7 +138,7 @@ class TravelDialog(QDialog):
                 self.tr("{files} had to be put back.").format(files=wording.files(readiness.repaired))
             )
         if readiness.shortfalls:
-            facts.append(self.tr("Only what is listed below needs the internet."))
+            facts.append(self.tr("The exceptions are listed below."))
         return " ".join(facts)
 
     def _ways_out(self, readiness: Readiness) -> list[tuple[str, OnClick]]:
@@ -183,7 +183,7 @@ class TravelDialog(QDialog):
             each.setVisible(is_working)
         for each in (self.again_button, self.close_button):
             each.setVisible(not is_working)
-        self.close_button.setDefault(not is_working)
+        (self.cancel_button if is_working else self.close_button).setFocus()
         self._whole.activate()
         self.resize(WIDTH, FULL_HEIGHT if has_exceptions else self._whole.totalHeightForWidth(WIDTH))
 

@@ -51,7 +51,7 @@ class Exceptions(QWidget):
         super().__init__()
         columns: list[Column[ExceptionRow]] = [
             Column(self.tr("Page or file"), lambda row: row.page),
-            Column(self.tr("What will not work"), lambda row: row.what, icon=lambda row: row.icon),
+            Column(self.tr("Without the internet"), lambda row: row.what, icon=lambda row: row.icon),
         ]
         self.table = RowsTable(RowsModel(columns), self.tr("What will not work offline"))
         show_two_lines(self.table, 0, 1)
@@ -60,7 +60,7 @@ class Exceptions(QWidget):
         self.kinds.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.search = SearchField()
         self.search.setMaximumWidth(5 * Space.XXL)
-        top = row(Label(self.tr("Without the internet"), "strong"), STRETCH, self.search, self.kinds)
+        top = row(Label(self.tr("Exceptions"), "strong"), STRETCH, self.search, self.kinds)
         self.setLayout(column(top, self.table, spacing=Space.S))
         self.search.searched.connect(self.table.rows.set_search)
         self.kinds.currentIndexChanged.connect(self._narrow)

@@ -38,19 +38,17 @@ class ChangesTab(SiteTab):
         self._found: _Found | None = None
         self._looks: dict[str, Look] = {}  # for each site, the look before this one
         self._left_at: float | None = None
-        self._checked_at = 0.0
         self.periods = QComboBox()
         self.periods.setAccessibleName(self.tr("Which changes"))
         self.periods.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.summary = ElidedLabel(role="muted")
-        self.check_button = button(self.tr("Check for changes"), self._check, "search")
-        self.check_button.setToolTip(self.tr("See what a sync would do. The copy stays as it is."))
-        self.browser = ChangeBrowser(workspace, EmptyState("changed", ""))
+        self.check_button = button(self.tr("Check for changes"), lambda: workspace.check(self.site), "search")
+        self.browser = ChangeBrowser(workspace, EmptyState("changed", "", action=self.check_button))
         self.open_button = quiet_button(self.tr("Open"), self._open, "open")
         self.open_button.setToolTip(self.tr("Open this file of the copy"))
         self.browser.preview.buttons.addWidget(self.open_button)
-        top = row(self.periods, self.check_button, spacing=Space.M)
-        top.insertWidget(1, self.summary, 1)
+        top = row(self.periods, spacing=Space.M)
+        top.addWidget(self.summary, 1)
         self.setLayout(column(top, self.browser))
         self._offer_periods(Period.LAST_SYNC, has_waiting=False)
         self.periods.activated.connect(self._period_chosen)
@@ -60,7 +58,7 @@ class ChangesTab(SiteTab):
     def load(self) -> None:
         app, site = self.workspace.app, self.site
         if site.id != self._site_id:
-            self._site_id, self._chosen, self._found, self._checked_at = site.id, None, None, 0
+            self._site_id, self._chosen, self._found = site.id, None, None
             self.summary.clear()
             self.browser.clear()
         self._follow_jobs()
@@ -89,11 +87,12 @@ class ChangesTab(SiteTab):
 
     def _show(self, found: _Found) -> None:
         recent, earlier = found.recent, self._found
-        if self._chosen and recent.has_waiting and earlier and not earlier.recent.has_waiting:
-            self._chosen = None  # what has just been found comes first
+        just_found = recent.has_waiting and earlier and not earlier.recent.has_waiting
+        if just_found and recent.period is not Period.WAITING:
+            self._chosen = Period.WAITING
             self.load()
             return
-        self._found = found
+        self._found, self._chosen = found, recent.period
         app, site = self.workspace.app, self.site
         # On a first visit there is no earlier look, so the next one counts from now.
         self._looks.setdefault(site.id, recent.look if recent.look.time else Look(recent.newest, app.clock()))
@@ -119,10 +118,6 @@ class ChangesTab(SiteTab):
         if recent.period is Period.WAITING:
             held = self.tr("This sync is held: accept or dismiss it under Problems.")
             return held if found.status.held else self.tr("Not in your copy yet. Sync to bring them in.")
-        if self._checked_at > found.status.synced_at and not recent.has_waiting:
-            return self.tr("Checked at {time}: nothing new.").format(
-                time=wording.moment(self._checked_at, now)
-            )
         if recent.period is Period.UNSEEN:
             looked = self.tr("You last looked at {time}.").format(time=wording.moment(recent.look.time, now))
             return looked if recent.look.time else ""
@@ -156,15 +151,6 @@ class ChangesTab(SiteTab):
     def _period_chosen(self) -> None:
         self._chosen = Period(self.periods.currentData())
         self.load()
-
-    def _check(self) -> None:
-        site_id, task = self.site.id, self.workspace.check(self.site)
-
-        def ended() -> None:
-            if site_id == self._site_id and task.error is None:
-                self._chosen, self._checked_at = None, self.workspace.app.clock()
-
-        task.finished.connect(ended)
 
     def _follow_jobs(self) -> None:
         self.check_button.setEnabled(bool(self._site_id) and not self.workspace.is_busy(self.site))

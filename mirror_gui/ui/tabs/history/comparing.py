@@ -100,7 +100,7 @@ class Comparing(QWidget):
             (self.tr("Restore as it was before (version {number})…"), comparison.before.version, change.old),
             (self.tr("Restore as it was after (version {number})…"), comparison.after.version, later),
         ):
-            if record:
+            if record and version != self.newer.itemData(0):  # the newest is the copy as it is
                 action = self.menu.addAction(icon("undo"), words.format(number=version))
                 action.triggered.connect(
                     lambda _=False, at=version, it=record: self.restore_wanted.emit(at, it)

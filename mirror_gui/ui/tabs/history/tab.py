@@ -14,7 +14,7 @@ from mirror_gui.sync.report import Report
 from mirror_gui.ui import wording
 from mirror_gui.ui.tabs.base import SiteTab
 from mirror_gui.ui.tabs.history.comparing import Comparing
-from mirror_gui.ui.tabs.history.timeline import Budget, VersionRow, version_rows, version_table
+from mirror_gui.ui.tabs.history.timeline import Budget, VersionRow, budget_words, version_rows, version_table
 from mirror_gui.ui.widgets import STRETCH, Banner, EmptyState, button, column, confirm, panel, row
 from mirror_gui.ui.workspace import Workspace
 
@@ -181,7 +181,7 @@ class HistoryTab(SiteTab):
             if budget != self._kept.budget_bytes:
                 start()
             return
-        question = self.tr("Keep only {size} of old versions?").format(size=wording.size(budget))
+        question = self.tr("Keep only {size} of old versions?").format(size=budget_words(budget))
         consequence = self.tr("The oldest versions are deleted until the rest fit. Your copy stays as it is.")
         asking = confirm(self, question, consequence, self.tr("Delete old versions"), start, danger=True)
         asking.rejected.connect(lambda: self.budget.show_use(self._kept))

@@ -8,12 +8,13 @@ from PySide6.QtWidgets import QComboBox, QProgressBar, QWidget
 
 from mirror_gui.app.history import HistoryOverview
 from mirror_gui.store.history import Version
+from mirror_gui.store.site import MEGABYTE
 from mirror_gui.ui import wording
 from mirror_gui.ui.theme import Space
 from mirror_gui.ui.widgets import STRETCH, Column, Label, RowsModel, RowsTable, column, row
 from mirror_gui.ui.wording import tr
 
-BUDGETS = tuple(megabytes * 1000**2 for megabytes in (100, 250, 500, 1000, 2000, 5000, 10_000, 50_000))
+BUDGETS = tuple(megabytes * MEGABYTE for megabytes in (100, 250, 500, 1024, 2048, 5120, 10_240, 51_200))
 _BAR_STEPS = 1000
 _ICONS = {"sync": "sync", "restore": "undo", "move": "folder-move"}
 
@@ -71,6 +72,12 @@ def _what(version: Version) -> str:
     return tr("Synced")
 
 
+def budget_words(size: int) -> str:
+    """Budgets are set in multiples of 1,024, and should read as the round numbers that were meant."""
+    step = 1024 * MEGABYTE if size >= 1024 * MEGABYTE else MEGABYTE
+    return wording.size(size * (10**6 if step == MEGABYTE else 10**9) // step)
+
+
 class Budget(QWidget):
     chosen = Signal(object)  # bytes, which may be more than Qt's int holds
 
@@ -94,9 +101,8 @@ class Budget(QWidget):
     def show_use(self, kept: HistoryOverview) -> None:
         self.words.setText(self.tr("Old versions take {size} of").format(size=wording.size(kept.used_bytes)))
         self.bar.setValue(min(_BAR_STEPS, _BAR_STEPS * kept.used_bytes // max(1, kept.budget_bytes)))
-        others = (each for each in BUDGETS if abs(each - kept.budget_bytes) > each / 10)
-        sizes = sorted({kept.budget_bytes, *others})
+        sizes = sorted({kept.budget_bytes, *BUDGETS})
         self.limit.clear()
         for size in sizes:
-            self.limit.addItem(wording.size(size), size)
+            self.limit.addItem(budget_words(size), size)
         self.limit.setCurrentIndex(sizes.index(kept.budget_bytes))

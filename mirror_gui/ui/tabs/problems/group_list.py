@@ -54,8 +54,7 @@ class GroupList(QListWidget):
 
     def _add_heading(self, words: str) -> None:
         label = Label(words, "caption")
-        label.setAlignment(Qt.AlignmentFlag.AlignBottom)
-        label.setContentsMargins(Space.S, 0, 0, Space.XS)
+        label.setContentsMargins(Space.XS, 0, 0, 0)
         item = QListWidgetItem(self)
         item.setFlags(Qt.ItemFlag.NoItemFlags)
         self.setItemWidget(item, label)

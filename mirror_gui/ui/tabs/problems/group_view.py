@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QPushButton, QWidget
 
 from mirror_gui.app.problems import pages_concerned
@@ -28,6 +29,8 @@ from mirror_gui.ui.widgets import (
 from mirror_gui.ui.workspace import Workspace
 
 _SEARCH_FROM = 12  # items
+_FEW_ITEMS = 4
+_ANY_HEIGHT = 2**24 - 1  # Qt's own limit
 
 
 class GroupView(QWidget):
@@ -59,11 +62,14 @@ class GroupView(QWidget):
         over_items.insertWidget(0, self.items_title, 1)
         self._items = panel(column(over_items, self.items, spacing=Space.XS))
         self._pages = panel(column(self.pages_title, self.pages, spacing=Space.XS))
-        self._steps.addWidget(self.links_button)
         whole = column(self.headline, self.advice, self._steps, spacing=Space.S)
-        whole.addWidget(self._items, 300)
-        whole.addWidget(self._pages, 200)
-        whole.addWidget(self.details)
+        whole.addWidget(self._items, 100)
+        whole.addWidget(self._pages, 100)
+        bottom = row()
+        bottom.addWidget(self.links_button, 0, Qt.AlignmentFlag.AlignTop)
+        bottom.insertWidget(0, self.details, 1, Qt.AlignmentFlag.AlignTop)
+        bottom.insertStretch(1)
+        whole.addLayout(bottom)
         whole.addStretch(1)
         self.setLayout(whole)
         self.search.searched.connect(self.items.rows.set_search)
@@ -85,14 +91,19 @@ class GroupView(QWidget):
         self.details.set_text(group.details)
         self.details.setVisible(bool(group.details))
         if earlier is None or earlier.key != group.key:
+            self.items.rows.set_rows([])
             self.search.clear()
         self.search.setVisible(len(group.items) >= _SEARCH_FROM or bool(self.search.text()))
         self.items_title.setText(group.items_title)
         self._items.setVisible(bool(group.items))
         self._pages.setVisible(bool(group.items and group.items[0].address))
         lines = 2 if group.items and "\n" in group.items[0].text else 1
-        self.items.verticalHeader().setDefaultSectionSize(lines * self.fontMetrics().height() + Space.M)
-        self.items.rows.set_rows(group.items if earlier and earlier.key == group.key else [])
+        height = lines * self.fontMetrics().height() + Space.M
+        self.items.verticalHeader().setDefaultSectionSize(height)
+        # A few addresses leave their room to the pages that link to them.
+        is_short = len(group.items) <= _FEW_ITEMS and not self._pages.isHidden()
+        self.items.setMinimumHeight(height + Space.M)
+        self.items.setMaximumHeight(len(group.items) * height + Space.M if is_short else _ANY_HEIGHT)
         self.items.rows.set_rows(group.items)
         if self.items.current_row() is None and self.items.rows.shown():
             self.items.select(self.items.rows.shown()[0])

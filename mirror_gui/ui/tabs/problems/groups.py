@@ -90,17 +90,6 @@ def _of_the_last_run(found: SiteProblems, now: float) -> Iterator[Group]:
         yield _of_error("error", icon, error, safe if is_whole else "", when)
     if found.unreadable:
         yield _of_error("unreadable", "bad", found.unreadable, "", "")
-    if status.notices:
-        yield Group(
-            "notices",
-            Section.COPY,
-            "info",
-            tr("Notes from the last sync"),
-            "\n\n".join(status.notices[:5]),
-            wording.count(len(status.notices), tr("note"), tr("notes")),
-            [Item(" ".join(each.split())) for each in status.notices[5:]],
-            tr("More notes"),
-        )
 
 
 def _of_error(key: str, icon: str, error: MirrorError, safe: str, when: str) -> Group:

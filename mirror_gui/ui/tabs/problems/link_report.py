@@ -114,16 +114,12 @@ def _words() -> dict[Problem, tuple[str, str, str]]:
         Problem.LETTER_CASE: (
             "warning",
             tr("Links in the wrong letter case"),
-            tr(
-                "These work on Windows and macOS, but break on most web servers. Spell them as the file is spelt."
-            ),
+            tr("These work on Windows and macOS, but not on most web servers. Match the file’s name."),
         ),
         Problem.ORPHAN: (
             "file",
             tr("Files that no link leads to"),
-            tr(
-                "Visitors cannot find these orphans by clicking. Link to them, or remove those that are not needed."
-            ),
+            tr("Visitors cannot reach these orphans. Link to them, or remove those that are not needed."),
         ),
         Problem.REDIRECT: (
             "moved",

@@ -111,7 +111,7 @@ class ProblemsTab(SiteTab):
             self._say("info", self.tr("Nothing has been checked yet"), sentence.format(when=when), False)
         elif self.site.is_mirrored:
             sentence = self.tr(
-                "Whatever a sync cannot fetch, finds broken or leaves out will be listed here, with a next step. "
+                "Whatever a sync cannot fetch, finds broken or leaves out will be listed here. "
                 "For a closer look at the website’s own links:"
             )
             self._say("good", self.tr("No problems"), sentence, True)

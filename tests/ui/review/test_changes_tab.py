@@ -1,0 +1,217 @@
+import shutil
+import sys
+
+import pytest
+
+from mirror_gui.app import sites
+from mirror_gui.app.sample import SampleSite
+from mirror_gui.progress import Monitor
+from mirror_gui.ui.preview.change_preview import Pane
+from mirror_gui.ui.preview.pictures_view import PictureFrame
+from mirror_gui.ui.tabs.changes import ChangesTab
+from tests.support.review import choose, follow, listed, marked, mirror, reload, shown_tab, sync
+from tests.support.server import css, page, png
+from tests.support.window import PATIENCE_MS, settle
+
+
+@pytest.fixture
+def sample(tmp_path):
+    served = SampleSite(tmp_path / "sample")
+    served.start()
+    yield served
+    served.stop()
+
+
+@pytest.fixture
+def edited(qtbot, workspace, site, tmp_path):
+    """Syncs a start page, then another, and gives the tab with that page selected."""
+
+    def show(before, after, pane=Pane.WORDING):
+        site.routes["/"] = before
+        mirrored = mirror(workspace.app, site.url, tmp_path / "copy")
+        site.routes["/"] = after
+        sync(workspace.app, mirrored)
+        tab = shown_tab(qtbot, workspace, ChangesTab, mirrored)
+        tab.select("index.html")
+        tab.browser.preview.panes.setCurrentIndex(pane)
+        settle(qtbot, workspace)
+        return tab
+
+    return show
+
+
+def test_a_check_lists_the_castlist_diff_and_a_sync_brings_it_in(qtbot, workspace, sample, tmp_path):
+    mirrored = mirror(workspace.app, sample.address, tmp_path / "copy")
+    tab = shown_tab(qtbot, workspace, ChangesTab, mirrored)
+    assert "as it was made" in tab.summary.text()
+
+    sample.edit()
+    files = sorted((tmp_path / "copy").rglob("*"))
+    workspace.check(mirrored)
+    settle(qtbot, workspace)
+    waiting = listed(tab.browser)
+    assert tab.periods.currentText() == "Waiting to be synced"
+    assert {kind for kind, _ in waiting} >= {"New", "Changed", "Moved", "Removed"}
+    assert any("12 Jan → 13 Jan 2026" in row.text for row in tab.browser.table.rows.shown())
+    assert sorted((tmp_path / "copy").rglob("*")) == files
+    assert tab.open_button.isHidden()
+
+    choose(tab.browser.kinds, "Removed")
+    assert {kind for kind, _ in listed(tab.browser)} == {"Removed"}
+    choose(tab.browser.kinds, "All")
+    qtbot.keyClicks(tab.browser.search, "spring rates\r")
+    assert [kind for kind, _ in listed(tab.browser)] == ["New"]
+    tab.browser.search.clear()
+
+    workspace.sync(mirrored)
+    settle(qtbot, workspace)
+    assert tab.periods.currentText() == "Last sync"
+    assert listed(tab.browser) == waiting
+    tab.open_button.click()
+    assert workspace.opened[0].is_file()
+
+    assert tab.browser.templates.isHidden()
+    sample.edit()
+    workspace.sync(mirrored)
+    settle(qtbot, workspace)
+    assert tab.browser.templates.isVisible()
+    assert "footer" in tab.browser.templates.label.text().lower()
+
+
+def test_since_i_last_looked_gathers_the_syncs_that_were_missed(qtbot, workspace, site, tmp_path):
+    now = [1_800_000_000.0]
+    workspace.app.clock = lambda: now[0]
+    site.routes["/"] = page('<a href="a.html">a</a><a href="b.html">b</a>', title="Home")
+    site.routes |= {f"/{name}.html": page(name, title=name) for name in "ab"}
+    mirrored = mirror(workspace.app, site.url, tmp_path / "copy")
+    shown_tab(qtbot, workspace, ChangesTab, mirrored).hide()
+    for name in "ab":
+        site.routes[f"/{name}.html"] = page(f"new {name}", title=name)
+        sync(workspace.app, mirrored)
+
+    tab = shown_tab(qtbot, workspace, ChangesTab, mirrored)
+    assert tab.periods.currentText() == "Since I last looked"
+    assert listed(tab.browser) == [("Changed", "a"), ("Changed", "b")]
+    tab.hide()
+    tab.show()
+    reload(qtbot, tab)
+    assert len(listed(tab.browser)) == 2
+
+    tab.hide()
+    now[0] += 3600
+    tab.show()
+    settle(qtbot, workspace)
+    assert (tab.periods.currentText(), listed(tab.browser)) == ("Last sync", [("Changed", "b")])
+    choose(tab.periods, "Since")
+    settle(qtbot, workspace)
+    assert tab.browser.empty.isVisible()
+    assert tab.browser.empty.headline.text() == "Nothing has changed since you last looked"
+
+
+def test_before_the_first_sync_it_says_what_will_appear(qtbot, workspace, site, tmp_path):
+    site.routes["/"] = page("Hello")
+    chosen = sites.look_at(workspace.app, site.url, Monitor()).choices[0]
+    tab = shown_tab(qtbot, workspace, ChangesTab, sites.add_site(workspace.app, chosen, str(tmp_path / "c")))
+    assert tab.browser.empty.isVisible()
+    tab.check_button.click()
+    assert not tab.check_button.isEnabled()
+    settle(qtbot, workspace)
+    assert listed(tab.browser) == [("New", "index.html")]
+
+
+def test_wording_is_marked_folded_and_stays_text(edited):
+    filler = "".join(f"<p>Line {number}</p>" for number in range(30))
+    title = "&lt;b&gt;Rates"
+    tab = edited(
+        *(page(f"{filler}<p>&lt;i&gt; costs {price} now", title=title) for price in ("$900", "$950"))
+    )
+    preview = tab.browser.preview
+    assert marked(preview.wording) == (["$900"], ["$950"])
+    assert preview.title.text() == "<b>Rates"
+    assert "<i> costs" in preview.wording.toPlainText()
+    assert "Line 3\n" not in preview.wording.toPlainText()
+    follow(preview.wording, "28 unchanged lines")
+    assert "Line 3\n" in preview.wording.toPlainText()
+
+
+def test_a_huge_comparison_comes_a_part_at_a_time(edited):
+    pages = (page("".join(f"<p>Row {row} is {state}" for row in range(3000))) for state in ("open", "shut"))
+    view = edited(*pages).browser.preview.wording
+    first = len(marked(view)[0])
+    assert 20 < first < 1000
+    follow(view, "Show the next part")
+    assert view.toPlainText().split("\n")[1].startswith(f"Row {first} is")
+    follow(view, "Show the part before")
+    assert view.toPlainText().startswith("Row 0 is")
+
+
+def test_a_change_of_markup_alone_is_called_so(edited):
+    preview = edited(page("<p>Hello</p>"), page('<p class="big">Hello</p>')).browser.preview
+    assert "Only the markup changed" in preview.note.text()
+    assert marked(preview.wording) == ([], [])
+
+
+def test_pictures_are_shown_before_and_after(edited, site):
+    site.routes |= {"/old.png": png(3), "/new.png": png(7), "/logo.png": png(5)}
+    pages = (page(f'<img src="logo.png"><img src="{name}.png">') for name in ("old", "new"))
+    frames = edited(*pages, Pane.PICTURES).browser.preview.pictures.findChildren(PictureFrame)
+    assert [frame.picture.image.width() for frame in frames] == [3, 7]
+
+
+def test_link_fixes_are_shown_in_context(edited, site):
+    site.routes["/rates/"] = page("Rates")
+    tab = edited(page("Hello"), page('\n<a href="/rates/#print">Our rates</a>'), Pane.FIXES)
+    view = tab.browser.preview.fixes
+    assert 'Line 2:  <a href="/rates/#print">Our rates' in view.toPlainText()
+    assert marked(view) == ([f"{site.url}rates/#print"], ["rates/index.html#print"])
+
+
+def test_a_version_that_is_lost_is_said_to_be(qtbot, workspace, edited):
+    tab = edited(page("one"), page("two"), Pane.FIXES)
+    shutil.rmtree(workspace.app.site_folder(tab.site) / "content")
+    tab.browser.preview.panes.setCurrentIndex(Pane.WORDING)
+    settle(qtbot, workspace)
+    assert "no longer stored" in tab.browser.preview.message.headline.text()
+
+
+def test_without_a_browser_the_other_panes_remain(edited, monkeypatch):
+    monkeypatch.setitem(sys.modules, "mirror_gui.ui.preview.web_view", None)
+    message = edited(page("one"), page("two"), Pane.PAGE).browser.preview.message
+    assert message.isVisible()
+    assert message.headline.text() == "Pages cannot be drawn on this computer."
+
+
+# With no graphics card, WebEngine says that it draws in software.
+@pytest.mark.qt_log_ignore("QRhi|RHI|Vulkan|OpenGL|GBM|EGL|GPU", extend=True)
+def test_the_page_is_drawn_from_the_store_with_no_script_and_no_network(
+    qtbot, workspace, edited, site, other_site, tmp_path
+):
+    site.routes |= {"/a%20b.css": css("p { width: 123px }"), "/logo.png": png(7)}
+    outside = other_site.url
+    head = f"""<link rel=stylesheet href="a%20b.css"><link rel=preconnect href="{outside}">
+        <link rel=prefetch href="{outside}next"><meta http-equiv=refresh content="0; url={outside}">"""
+    rest = f"""<img src="logo.png"><img src="{outside}spy.png"><iframe src="{outside}frame"></iframe>
+        <script>document.querySelector("p").textContent = "script ran"</script>"""
+    preview = edited(page(f"<p>old</p>{rest}", head), page(f"<p>new</p>{rest}", head)).browser.preview
+    shutil.rmtree(tmp_path / "copy")
+    connections = site.connections
+    preview.panes.setCurrentIndex(Pane.PAGE)
+    settle(qtbot, workspace)
+    # The app's own world can still ask the page what it shows.
+    question = """{ const p = document.querySelector("p");
+        p && document.readyState == "complete"
+            ? [p.textContent, p.offsetWidth, document.images[0].naturalWidth].join() : "" }"""
+
+    def wait_for(expected):
+        answers = []
+
+        def drawn():
+            preview.page.browser.page().runJavaScript(question, 1, answers.append)
+            assert expected in answers[-5:]
+
+        qtbot.waitUntil(drawn, timeout=PATIENCE_MS)
+
+    wait_for("new,123,7")
+    preview.sides.setCurrentIndex(0)
+    wait_for("old,123,7")
+    assert (other_site.connections, site.connections) == (0, connections)
