@@ -221,3 +221,10 @@ def test_mentions_among_many_steps_and_in_utf_16(tmp_path):
     )
     plan = web.plan(*map(Delete, files))
     assert plan.mentions == (("i.html", 2, "<script>go('old/file%2017.txt')</script>"),)
+
+
+def test_a_link_does_not_begin_to_climb_above_the_top(tmp_path):
+    files = {"a/news/p.html": links("../../index.html"), "index.html": ""}
+    web = SiteFolder(tmp_path, files, "https://site.test/")
+    web.do(Move("a/news", "news"))
+    assert web.text("news/p.html") == links("../index.html")

@@ -12,6 +12,7 @@ from mirror_gui.moves.plan import Obstacle, Retarget
 from mirror_gui.moves.planning.rearrangement import Rearrangement, Refused
 
 _MOST_CACHED = 20_000
+_NO_SERVER = Resolver()
 
 
 class Verdict(Enum):
@@ -54,7 +55,7 @@ class Relinker:
         named = aim.path.removesuffix("/")
         path = (self.change.place_of(named) or named) + aim.path[len(named) :]
         unchanged = self.resolver.aim(new_page, head)
-        if unchanged and unchanged.path == path:
+        if unchanged and unchanged.path == path and _climb(new_page, head) <= _climb(old_page, head):
             return written
         return _written(aim, head, path, new_page) + written[len(head) :]
 
@@ -101,9 +102,15 @@ class Relinker:
         if isinstance(path, Verdict):
             return path
         unchanged = aim if new_base == old_base else self.resolver.aim(new_base, head)
-        if unchanged and unchanged.path == path:
+        if unchanged and unchanged.path == path and _climb(new_base, head) <= _climb(old_base, head):
             return head
         return _written(aim, head, path, new_base)
+
+
+def _climb(base: str, head: str) -> int:
+    """How far a link goes above the site's top. Only a server forgives that; a folder on a disk does not."""
+    aim = _NO_SERVER.aim(base, head) if ".." in head else None
+    return aim.path.split("/").count("..") if aim and aim.path else 0
 
 
 def _written(aim: Aim, head: str, path: str, base: str) -> str:
