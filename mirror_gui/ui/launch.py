@@ -1,5 +1,6 @@
 """Sets up Qt, the log and the last line of defence, then runs the app until it is quit."""
 
+import gc
 import logging
 import signal
 import socket
@@ -46,6 +47,7 @@ def launch(request: str) -> int:
     signals = _QuitSignals(running)
     running.start(in_tray=request == "tray")
     running.answer(request)
+    gc.freeze()  # Full collections halt the event loop, and need not walk modules and Qt's types.
     application.exec()
     instance.stop_listening()
     running.stop()

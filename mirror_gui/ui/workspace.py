@@ -57,6 +57,7 @@ class Workspace(QObject):
         self._pool = ThreadPoolExecutor(QUERY_THREADS, "query")
         self._queries: dict[Task, _Order] = {}
         self._orders: dict[Task, _Order] = {}
+        self._syncs: set[Task] = set()
         self._jobs: dict[str, deque[Task]] = {}  # The first of each site is running.
 
     def query(
@@ -133,7 +134,7 @@ class Workspace(QObject):
                 self.show_error(error)
 
         task = self.start(site, self.tr("Syncing"), work, on_error=failed)
-        task.finished.connect(lambda: self.synced.emit(site.id, task))
+        self._syncs.add(task)
         return task
 
     def check(self, site: Site) -> Task:
@@ -179,6 +180,9 @@ class Workspace(QObject):
             self._answer(task, order)
         finally:
             task.finished.emit()
+            if task in self._syncs:
+                self._syncs.remove(task)
+                self.synced.emit(order.key, task)
             self.busy_changed.emit(order.key)
             self.site_changed.emit(order.key)
 

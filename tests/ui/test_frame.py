@@ -1,5 +1,6 @@
 import base64
 import shutil
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,7 @@ from PySide6.QtWidgets import (
     QComboBox,
     QLineEdit,
     QPlainTextEdit,
+    QPushButton,
     QWidget,
 )
 
@@ -161,6 +163,23 @@ def test_verify_repairs_the_copy(qtbot, workspace, window, copy):
     settle(qtbot, workspace)
     assert dialogs()[0].labels[0].text() == "Repaired 1 file."
     assert (copy / "news" / "2.html").is_file()
+
+
+def test_the_copy_is_saved_as_a_zip(qtbot, workspace, window, copy, tmp_path):
+    choose(window.header.more_menu, "Save as ZIP…")
+    dialogs()[0].findChild(QLineEdit, "fileNameEdit").setText(str(tmp_path / "kit.zip"))
+    dialogs()[0].accept()
+    settle(qtbot, workspace)
+    with zipfile.ZipFile(tmp_path / "kit.zip") as archive:
+        assert "Kit/news/3.html" in archive.namelist()
+
+
+@pytest.mark.parametrize("words", ["Ready to travel?", "Share with colleagues…"])
+def test_the_more_menu_opens_its_dialogs(qtbot, workspace, window, copy, words):
+    choose(window.header.more_menu, words)
+    settle(qtbot, workspace)
+    (dialog,) = dialogs()
+    assert "Copy details" not in [each.text() for each in dialog.findChildren(QPushButton)]
 
 
 def test_rules_are_previewed_and_then_applied(qtbot, window, copy, click):

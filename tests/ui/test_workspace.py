@@ -1,4 +1,5 @@
 import threading
+import weakref
 from types import SimpleNamespace
 
 from PySide6.QtCore import QObject
@@ -35,6 +36,11 @@ def test_jobs_of_a_site_take_turns_and_queries_do_not_wait(qtbot, workspace):
     settle(qtbot, workspace)
     assert answers == ["query", "first", "job"]
     assert not workspace.is_busy(SITE)
+
+
+def test_a_task_that_has_ended_is_let_go(qtbot, workspace):
+    job = weakref.ref(workspace.start(SITE, "Hourly", lambda monitor: monitor.report("Step")))
+    qtbot.waitUntil(lambda: job() is None)
 
 
 def test_a_bug_in_a_job_is_logged_and_shown(qtbot, workspace, caplog):

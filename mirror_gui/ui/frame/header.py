@@ -9,7 +9,8 @@ from mirror_gui.ui.frame.actions import SiteActions
 from mirror_gui.ui.frame.more_menu import MoreMenu
 from mirror_gui.ui.frame.opening import has_copy, open_copy
 from mirror_gui.ui.frame.progress import ProgressLine
-from mirror_gui.ui.theme import Space
+from mirror_gui.ui.icons import icon
+from mirror_gui.ui.theme import Space, set_role
 from mirror_gui.ui.widgets import (
     ElidedLabel,
     IconLabel,
@@ -44,6 +45,7 @@ class Header(QWidget):
         )
         self._explain(self.sync_button, self.tr("Check every file, and bring the copy up to date"), "F5")
         self._explain(self.open_button, self.tr("Works with no internet"), "Ctrl+O")
+        self.sync_button.setMinimumWidth(self.sync_button.sizeHint().width())
         self.sign = IconLabel("up-to-date")
         self.sentence = Label(role="muted", wrap=True)
         self.progress = ProgressLine()
@@ -79,6 +81,11 @@ class Header(QWidget):
             keys = self.open_button.shortcut()
             self.open_button.setText(words)
             self.open_button.setShortcut(keys)  # New words take the shortcut away.
+
+    def give_way(self, to_tab: bool) -> None:
+        """A screen has one prominent button, and a tab may have its own."""
+        set_role(self.sync_button, "plain" if to_tab else "primary")
+        self.sync_button.setIcon(icon("sync", "text" if to_tab else "on_accent"))
 
     def _explain(self, target: QPushButton, words: str, keys: str) -> None:
         target.setShortcut(keys)

@@ -1,15 +1,24 @@
 """The things that are done with a site now and then."""
 
 from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QMenu, QWidget
 
 from mirror_gui.app.places import local_folder
+from mirror_gui.progress import Monitor
 from mirror_gui.store.site import Site
+from mirror_gui.ui import wording
 from mirror_gui.ui.background.board import Board
 from mirror_gui.ui.frame.actions import SiteActions
 from mirror_gui.ui.icons import icon
+from mirror_gui.ui.widgets import confirm, tell
 from mirror_gui.ui.widgets.buttons import OnClick
+from mirror_gui.ui.widgets.files import choose_where_to_save
+
+if TYPE_CHECKING:
+    from mirror_gui.app.archive import Archive
 
 
 class MoreMenu(QMenu):
@@ -17,6 +26,7 @@ class MoreMenu(QMenu):
 
     def __init__(self, board: Board, actions: SiteActions, parent: QWidget) -> None:
         super().__init__(parent)
+        self._owner = parent
         self._board = board
         self._workspace = board.workspace
         self._actions = actions
@@ -43,6 +53,8 @@ class MoreMenu(QMenu):
         self._add("travel", self.tr("Ready to travel?"), partial(self._travel, site), has_copy)
         self._add("check", self.tr("Verify the copy"), partial(self._actions.verify, site), has_copy)
         self.addSeparator()
+        self._add("cloud", self.tr("Share with colleagues…"), partial(self._share, site), has_copy)
+        self._add("save", self.tr("Save as ZIP…"), partial(self._choose_zip, site), has_copy)
         if folder := local_folder(site.folder):
             self._add(
                 "folder",
@@ -50,6 +62,7 @@ class MoreMenu(QMenu):
                 partial(self._workspace.open_path, folder),
                 has_copy,
             )
+        self.addSeparator()
 
     def _add(self, icon_name: str, words: str, on_click: OnClick, enabled: bool = True) -> None:
         self.addAction(icon(icon_name), words, lambda: on_click()).setEnabled(enabled)
@@ -57,4 +70,43 @@ class MoreMenu(QMenu):
     def _travel(self, site: Site) -> None:
         from mirror_gui.ui.travel import TravelDialog
 
-        TravelDialog(self._workspace, site, self._workspace.window).open()
+        TravelDialog(self._workspace, site, self._owner).open()
+
+    def _share(self, site: Site) -> None:
+        from mirror_gui.app.dropbox_sharing import can_share
+        from mirror_gui.ui.dropbox.share import ShareDialog
+
+        if can_share(site):
+            ShareDialog(self._workspace, site, self._owner).open()
+            return
+        confirm(
+            self._owner,
+            self.tr("Keep the copy in Dropbox to share it."),
+            self.tr(
+                "Colleagues then get every update. To send it just once, save it as a ZIP."
+            ),
+            self.tr("Choose its folder…"),
+            partial(self._actions.edit, site),
+        )
+
+    def _choose_zip(self, site: Site) -> None:
+        from mirror_gui.app.archive import folder_name, save_zip
+
+        def save(file: Path) -> None:
+            def work(monitor: Monitor) -> "Archive":
+                return save_zip(
+                    self._workspace.app, site, file, monitor, overwrite=True
+                )  # The dialog has asked.
+
+            self._workspace.start(site, self.tr("Saving as ZIP"), work, self._zip_saved)
+
+        choose_where_to_save(self._owner, self.tr("Save as ZIP"), f"{folder_name(site)}.zip", save)
+
+    def _zip_saved(self, archive: "Archive") -> None:
+        words = self.tr("It holds {files} in {size}. Whoever gets it should unpack it, then open index.html.")
+        tell(
+            self._owner,
+            "good",
+            self.tr("Saved {name}").format(name=archive.file.name),
+            words.format(files=wording.files(archive.files), size=wording.size(archive.size)),
+        )

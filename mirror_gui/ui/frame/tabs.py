@@ -1,11 +1,12 @@
 """The tabs of a site. Each is imported and built when it is first shown, so that the window opens quickly."""
 
 from functools import partial
+from importlib import import_module
 
-from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShortcut, QShowEvent
 from PySide6.QtWidgets import QTabWidget
 
+from mirror_gui.progress import Monitor
 from mirror_gui.store.site import Site
 from mirror_gui.ui.background.board import Board
 from mirror_gui.ui.tabs.base import SiteTab
@@ -81,7 +82,8 @@ class SiteTabs(QTabWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
-        QTimer.singleShot(20, self, self._build_current)  # After the window's first paint.
+        # Tabs need the engine, which is imported off this thread so that the window answers meanwhile.
+        self._board.workspace.query(self, _import_engine, lambda _: self._build_current())
 
     def _build_current(self) -> None:
         if self.isVisible():
@@ -102,6 +104,10 @@ class SiteTabs(QTabWidget):
         counts = {"changes": status.waiting or status.changes, "problems": problems} | self._counts
         for position, (name, title) in enumerate(self._titles.items()):
             self.setTabText(position, f"{title}  {counts[name]:,}" if counts.get(name) else title)
+
+
+def _import_engine(_: Monitor) -> None:
+    import_module("mirror_gui.app.history")
 
 
 def _tab_class(name: str) -> type[SiteTab]:

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QByteArray, QEvent, Signal
+from PySide6.QtCore import QByteArray, QEvent, QSize, Signal
 from PySide6.QtGui import QCloseEvent, QGuiApplication, QKeySequence, QShortcut
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
@@ -53,6 +53,7 @@ class MainWindow(QWidget):
         self._restore_place()
         self.site_list.chosen.connect(self.show_site)
         self.tabs.currentChanged.connect(self._show_banners)
+        self.tabs.currentChanged.connect(lambda: self.header.give_way(self.tabs.current_name() == "move"))
         board.changed.connect(self._refresh)
         workspace.window = self
         workspace.site_changed.connect(self._site_changed)
@@ -132,7 +133,7 @@ class MainWindow(QWidget):
         self.setLayout(row(self._sidebar, column(self._above, self._pages, spacing=0), spacing=0))
 
     def _restore_place(self) -> None:
-        self.resize(self.screen().availableSize().boundedTo(self.minimumSize() * 1.35))
+        self.resize((self.screen().availableSize() * 0.9).boundedTo(QSize(1200, 760)))
         match self._workspace.app.preferences.get(_PLACE):
             case {"geometry": str(geometry), "site": str(site_id)}:
                 self.restoreGeometry(QByteArray.fromHex(geometry.encode()))

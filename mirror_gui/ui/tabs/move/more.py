@@ -21,8 +21,9 @@ from mirror_gui.ui.tabs.move.publishing import PublishDialog
 from mirror_gui.ui.tabs.move.redirects import RedirectsDialog
 from mirror_gui.ui.tabs.move.register import RegisterDialog
 from mirror_gui.ui.tabs.move.sections import notice_sections
-from mirror_gui.ui.tabs.move.sheet import Sheet, choose_file, choose_where_to_save
+from mirror_gui.ui.tabs.move.sheet import Sheet
 from mirror_gui.ui.widgets import confirm
+from mirror_gui.ui.widgets.files import choose_file, choose_where_to_save
 from mirror_gui.ui.wording import tr
 from mirror_gui.ui.workspace import Workspace
 

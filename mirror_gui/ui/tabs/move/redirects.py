@@ -12,9 +12,10 @@ from mirror_gui.moves.reports.writing import Export
 from mirror_gui.store.site import Site
 from mirror_gui.ui import wording
 from mirror_gui.ui.tabs.move.listing import Listing
-from mirror_gui.ui.tabs.move.sheet import Sheet, choose_folder, choose_where_to_save, labelled
+from mirror_gui.ui.tabs.move.sheet import Sheet, labelled
 from mirror_gui.ui.theme import Space
 from mirror_gui.ui.widgets import Column, EmptyState, Label, column, primary_button
+from mirror_gui.ui.widgets.files import choose_folder, choose_where_to_save
 from mirror_gui.ui.wording import tr
 from mirror_gui.ui.workspace import Workspace
 

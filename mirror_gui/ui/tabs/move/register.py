@@ -12,14 +12,7 @@ from mirror_gui.progress import Monitor
 from mirror_gui.store.site import Site
 from mirror_gui.ui import wording
 from mirror_gui.ui.tabs.move.listing import Listing
-from mirror_gui.ui.tabs.move.sheet import (
-    Sheet,
-    choose_file,
-    choose_folder,
-    choose_where_to_save,
-    labelled,
-    line_edit,
-)
+from mirror_gui.ui.tabs.move.sheet import Sheet, labelled, line_edit
 from mirror_gui.ui.widgets import (
     STRETCH,
     Column,
@@ -32,6 +25,7 @@ from mirror_gui.ui.widgets import (
     primary_button,
     row,
 )
+from mirror_gui.ui.widgets.files import choose_file, choose_folder, choose_where_to_save
 from mirror_gui.ui.wording import tr
 from mirror_gui.ui.workspace import Workspace
 

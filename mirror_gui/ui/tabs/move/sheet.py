@@ -2,12 +2,11 @@
 
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QStandardPaths, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QLayout, QLineEdit, QPushButton, QWidget
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLayout, QLineEdit, QPushButton, QWidget
 
 from mirror_gui.errors import MirrorError, Remedy
 from mirror_gui.moves.reports.writing import Export
@@ -142,33 +141,3 @@ def labelled(field: QWidget) -> QLayout:
     label = Label(field.accessibleName(), "strong")
     label.setBuddy(field)
     return column(label, field, STRETCH, spacing=Space.XS)
-
-
-def choose_file(parent: QWidget, title: str, kinds: str, then: Callable[[Path], object]) -> None:
-    dialog = _file_dialog(parent, title, then)
-    dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
-    dialog.setNameFilters([kinds, parent.tr("All files (*)")])
-    dialog.open()
-
-
-def choose_folder(parent: QWidget, title: str, then: Callable[[Path], object]) -> None:
-    dialog = _file_dialog(parent, title, then)
-    dialog.setFileMode(QFileDialog.FileMode.Directory)
-    dialog.setOption(QFileDialog.Option.ShowDirsOnly)
-    dialog.open()
-
-
-def choose_where_to_save(parent: QWidget, title: str, name: str, then: Callable[[Path], object]) -> None:
-    dialog = _file_dialog(parent, title, then)
-    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    dialog.setDefaultSuffix(Path(name).suffix)
-    dialog.selectFile(name)
-    dialog.open()
-
-
-def _file_dialog(parent: QWidget, title: str, then: Callable[[Path], object]) -> QFileDialog:
-    documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
-    dialog = QFileDialog(parent, title, documents)
-    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    dialog.accepted.connect(lambda: then(Path(dialog.selectedFiles()[0])))
-    return dialog
