@@ -16,7 +16,7 @@ _PITCH = CARD_HEIGHT + 7
 _RING_GAP = 320
 _RING_BOW = 34
 _SIDE_GAP = 76
-_THINNEST, _THICKEST = 1.2, 6.5
+_THINNEST, _THICKEST = 1.1, 5.5
 
 Point = tuple[float, float]
 

@@ -31,7 +31,8 @@ def page_view(outline: Outline, place: Place, outside_pages: Sequence[str], with
         if position and card.kind is not Kind.SHOW_ALL
     ]
     totals = (len(graph.sources[number]) + len(outside_pages), len(graph.targets[number]))
-    crumbs = [*crumbs_for(outline.trail_to(number)), middle]
+    above = crumbs_for(outline.trail_to(number))
+    crumbs = [*(crumb for crumb in above if crumb.kind in (Kind.FOLDER, Kind.SECTION)), middle]
     return View(place, crumbs, cards, edges, graph.is_counted, len(inward), totals)
 
 
@@ -77,7 +78,7 @@ class _Sides:
         graph = self._graph
         sources = set(graph.sources[number])
         folded = {each for each in sources if number in graph.folded(each, self._with_menus)}
-        last = self._menu(folded, []) + _addresses(Kind.OUTSIDE_SITE, outside_pages)
+        last = self._menu(Kind.BY_MENU, folded, []) + _addresses(Kind.OUTSIDE_SITE, outside_pages)
         return self._gathered(sources - folded, MOST_ROWS - len(last)) + last
 
     def outward(self, number: int) -> list[_Branch]:
@@ -87,7 +88,7 @@ class _Sides:
         folded = targets & graph.folded(number, self._with_menus)
         files, online = self._files_and_addresses(targets - folded)
         first = _addresses(Kind.BROKEN, [graph.addresses[each].text for each in broken])
-        last = online + self._menu(*self._files_and_addresses(folded))
+        last = online + self._menu(Kind.MENU, *self._files_and_addresses(folded))
         return first + self._gathered(files, MOST_ROWS - len(first) - len(last)) + last
 
     def _files_and_addresses(self, numbers: set[int]) -> tuple[set[int], list[_Branch]]:
@@ -95,9 +96,9 @@ class _Sides:
         texts = [addresses[each].text for each in numbers if each in addresses]
         return {each for each in numbers if each not in addresses}, _addresses(Kind.ONLINE, texts)
 
-    def _menu(self, files: set[int], online: list[_Branch]) -> list[_Branch]:
+    def _menu(self, kind: Kind, files: set[int], online: list[_Branch]) -> list[_Branch]:
         count = len(files) + sum(branch.card.count for branch in online)
-        card = Card(Kind.MENU, count=count)
+        card = Card(kind, count=count)
         menu = _Branch("menu", card, lambda rows: self._gathered(files, rows - len(online)) + online)
         return [menu] if count else []
 

@@ -27,6 +27,7 @@ class Kind(Enum):
     REST_OF_SITE = auto()
     MORE = auto()
     MENU = auto()
+    BY_MENU = auto()  # the pages that link here only because it is in the menu
     BROKEN = auto()
     ONLINE = auto()
     OUTSIDE_SITE = auto()
@@ -115,7 +116,9 @@ class Outline:
         return [number for number in loose if is_index_page(self.graph.files[number].path)][:1]
 
     def _folder(self, parent: str, members: Sequence[int]) -> Group:
-        """Folders that hold nothing but the next one are passed through."""
+        """A folder that holds only one file, or nothing but the next folder, is passed through."""
+        if len(members) == 1:
+            return self.single(members[0])
         path = self._common_folder(members)
         return Group(Kind.FOLDER, f"folder:{path}", one_line(path[len(parent) : -1]), members, path)
 

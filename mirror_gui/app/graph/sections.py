@@ -42,7 +42,7 @@ def _heads(listed: dict[int, set[int]], largest: float, limit: int) -> dict[int,
         page = heapq.heappop(candidates)[1]
         own = listed[page].difference(heads)
         if len(own) >= max(_SMALLEST, _OWN_SHARE * len(listed[page])):
-            if page not in heads:  # Otherwise it is a chapter within a part.
+            if heads.get(page) not in listed[page]:  # A chapter links back up to the part that lists it.
                 chosen.append(page)
                 heads[page] = page
             heads.update(dict.fromkeys(own, heads[page]))

@@ -9,14 +9,14 @@ from typing import NamedTuple
 from mirror_gui.app.core import App
 from mirror_gui.app.graph.building import files_only, with_links
 from mirror_gui.app.graph.layout import Drawing, lay_out
-from mirror_gui.app.graph.model import SiteGraph, paced
+from mirror_gui.app.graph.model import SiteFile, SiteGraph, paced
 from mirror_gui.app.graph.neighbours import page_view
 from mirror_gui.app.graph.outline import Outline
 from mirror_gui.app.graph.views import Place, group_view
 from mirror_gui.links.media import has_links
 from mirror_gui.moves.memory import remembered_moves
 from mirror_gui.moves.outside.register import Register
-from mirror_gui.moves.reports.public_site import PublicSite
+from mirror_gui.moves.reports.public_site import PublicSite, is_index_page
 from mirror_gui.moves.reports.readers import Condition, Lead, Reader, Unreadable
 from mirror_gui.moves.reports.report import reader_for
 from mirror_gui.progress import Monitor
@@ -35,12 +35,17 @@ class Leads(NamedTuple):
     unread: str = ""  # why there are none, if the file could not be read
 
 
+def _standing(file: SiteFile) -> tuple[bool, bool]:
+    return not file.is_page, "/" in file.path or not is_index_page(file.path)
+
+
 class Survey:
     def __init__(self, app: App, public: PublicSite, graph: SiteGraph, stamp: object) -> None:
         self.site = public.site
         self.public = public
         self.graph = graph
         self.outline = Outline(graph)
+        self.pages_first = sorted(graph.files, key=_standing)
         self.stamp = stamp
         self._app = app
         self._reader: Reader | None = None

@@ -28,7 +28,7 @@ class Card:
     folder: str = ""  # its path, if it stands for a whole folder
     count: int = 0  # of the files or addresses in it
     pages: int = 0
-    broken: int = 0  # different addresses
+    broken: int = 0  # links
     orphans: int = 0
 
 
@@ -59,9 +59,11 @@ class View:
 
 def card_for(graph: SiteGraph, group: Group, goal: Place | None, with_menus: bool) -> Card:
     files = graph.files
-    broken = set[int]().union(*(graph.broken.get(number, ()) for number in group.files))
-    if not (with_menus or graph.start in group.files):
-        broken -= graph.menu
+    broken = sum(
+        target not in graph.folded(number, with_menus)
+        for number in graph.broken.keys() & group.files
+        for target in graph.broken[number]
+    )
     file = files[group.files[0]] if group.kind is Kind.FILE else None
     return Card(
         group.kind,
@@ -71,7 +73,7 @@ def card_for(graph: SiteGraph, group: Group, goal: Place | None, with_menus: boo
         group.folder.rstrip("/") if group.kind is Kind.FOLDER else "",
         len(group.files),
         sum(files[number].is_page for number in group.files),
-        len(broken),
+        broken,
         len(graph.orphans.intersection(group.files)),
     )
 
@@ -129,7 +131,7 @@ def _weights(graph: SiteGraph, parts: list[Group], with_menus: bool, monitor: Mo
 
 
 def _thinned(edges: list[Edge], rest: int) -> list[Edge]:
-    """Keeps each card's strongest tie, and then the strongest of all, up to one and a half for each card."""
+    """Keeps each card's strongest tie, and then the strongest of all, up to five lines for four cards."""
     ranked = sorted(edges, key=lambda edge: (edge.second == rest, -edge.weight))
     main: set[Edge] = set()
     tied: set[int] = set()
@@ -137,6 +139,6 @@ def _thinned(edges: list[Edge], rest: int) -> list[Edge]:
         if not tied.issuperset(edge[:2]):
             main.add(edge)
             tied.update(edge[:2])
-    spare = max(0, len(tied) * 3 // 2 - len(main))
+    spare = max(0, len(tied) * 5 // 4 - len(main))
     main.update([edge for edge in ranked if edge not in main][:spare])
     return [edge._replace(is_main=edge in main) for edge in reversed(ranked)]

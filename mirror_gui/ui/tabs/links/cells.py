@@ -41,6 +41,7 @@ class _TwoLines(QStyledItemDelegate):
             picture.paint(painter, QRect(cell.left(), cell.center().y() - _ICON // 2, _ICON, _ICON))
         cell.setLeft(cell.left() + _ICON + Space.S)
         name, _, note = str(index.data()).partition("\n")
+        note = "" if note == name else note
         small = QFont(option.font)
         small.setPointSizeF(small.pointSizeF() * 0.9)
         edge, elide = Qt.AlignmentFlag, Qt.TextElideMode

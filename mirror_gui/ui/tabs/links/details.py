@@ -1,6 +1,7 @@
 """One file: what links to it, and where it links."""
 
 from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QPushButton, QStackedLayout, QTabBar, QWidget
 
 from mirror_gui.app.graph.model import SiteFile
@@ -19,17 +20,24 @@ from mirror_gui.ui.widgets import (
     FlowLayout,
     RowsModel,
     RowsTable,
-    button,
     column,
     panel,
+    quiet_button,
     row,
 )
 from mirror_gui.ui.workspace import Workspace
 
 INCOMING, OUTGOING = 0, 1
 _SCROLL_PAUSE_MS = 80
-_ROWS_AT_ONCE = 30
+_ROWS_AT_ONCE = 4
 _LINES_SHOWN = 2
+
+
+class _LinksTable(RowsTable[LinkRow]):
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        """If the first click went to another file, the second is not meant for that one's links."""
+        if self.current_row() is not None:
+            super().mouseDoubleClickEvent(event)
 
 
 class FileDetails(QWidget):
@@ -46,9 +54,9 @@ class FileDetails(QWidget):
         self._unread = ""
         self.name = ElidedLabel("", "heading")
         self.path = ElidedLabel("", "muted", middle=True)
-        self.open_button = button(self.tr("Open"), self._open, "open")
-        self.map_button = button(self.tr("Show on map"), lambda: self._go_to("map"), "map")
-        self.move_button = button(self.tr("Move…"), lambda: self._go_to("move"), "folder-move")
+        self.open_button = quiet_button(self.tr("Open"), self._open, "open")
+        self.map_button = quiet_button(self.tr("Show on map"), lambda: self._go_to("map"), "map")
+        self.move_button = quiet_button(self.tr("Move…"), lambda: self._go_to("move"), "folder-move")
         self.direction = QTabBar()
         self.direction.setAccessibleName(self.tr("Links in or out"))
         self.direction.setUsesScrollButtons(False)
@@ -67,7 +75,7 @@ class FileDetails(QWidget):
         heading = row(column(self.name, self.path, spacing=2), back_button)
         heading.setStretch(0, 1)
         heading.setAlignment(back_button, Qt.AlignmentFlag.AlignTop)
-        actions = FlowLayout(self.open_button, self.map_button, self.move_button)
+        actions = FlowLayout(self.open_button, self.map_button, self.move_button, spacing=Space.M)
         whole = column(heading, actions, row(self.direction, STRETCH), self._body, spacing=Space.S)
         whole.setStretch(3, 1)
         self.setLayout(whole)
@@ -91,6 +99,9 @@ class FileDetails(QWidget):
         self._workspace.query(self, lambda _: incoming_rows(survey, file.path), self._got_incoming, key="in")
         self._workspace.query(self, outgoing, self._got_outgoing, key="out")
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._pause.start()
+
     def _make_table(self) -> RowsTable[LinkRow]:
         target = Column[LinkRow](
             self.tr("Page or file"),
@@ -108,7 +119,7 @@ class FileDetails(QWidget):
             width=8,
             numeric=True,
         )
-        table = RowsTable(RowsModel([target, lines], parent=self), self.tr("Links of this file"))
+        table = _LinksTable(RowsModel([target, lines], parent=self), self.tr("Links of this file"))
         show_two_lines(table)
         table.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
         table.clicked.connect(lambda index: self._follow(table.rows.shown()[index.row()], browse=False))
@@ -161,8 +172,11 @@ class FileDetails(QWidget):
             return
         survey, file = self._shown
         top = max(0, self.table.rowAt(0))
-        in_view = self.table.rows.shown()[top : top + _ROWS_AT_ONCE]
-        if paths := [link.path for link in in_view if link.path and link.path not in self._lines]:
+        rows_in_view = self.height() // self.table.verticalHeader().defaultSectionSize()
+        in_view = self.table.rows.shown()[top : top + rows_in_view]
+        if paths := [link.path for link in in_view if link.path and link.path not in self._lines][
+            :_ROWS_AT_ONCE
+        ]:
             self._workspace.query(
                 self, lambda monitor: survey.lines_to(file.path, paths, monitor), self._got_lines, key="lines"
             )
@@ -170,6 +184,7 @@ class FileDetails(QWidget):
     def _got_lines(self, lines: dict[str, Lines]) -> None:
         self._lines.update(lines)
         self.table.viewport().update()
+        self._find_lines()
 
     def _follow(self, link: LinkRow, browse: bool) -> None:
         if link.path:

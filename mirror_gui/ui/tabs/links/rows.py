@@ -34,7 +34,7 @@ def incoming_rows(survey: Survey, path: str) -> list[LinkRow]:
 
 
 def outgoing_rows(survey: Survey, leads: Leads) -> list[LinkRow]:
-    """What needs mending comes first, and the rest in the order of the file."""
+    """What needs mending comes first, then pages, and then the rest; each in the order of the file."""
     looks = {
         Condition.MISSING: (tr("Broken: nothing is there"), "broken-link", "bad"),
         Condition.UNPARSABLE: (tr("Broken: not an address"), "broken-link", "bad"),
@@ -51,9 +51,15 @@ def outgoing_rows(survey: Survey, leads: Leads) -> list[LinkRow]:
                 row = row._replace(note=note, icon="warning", tone="warning")
         else:
             note, icon, tone = looks.get(lead.condition, looks[Condition.NOT_CHECKED])
-            row = LinkRow(_short(lead.target), note, icon, address=lead.target, tone=tone)
+            row = LinkRow(
+                _short(lead.target.removeprefix(survey.public.root) or lead.target),
+                note,
+                icon,
+                address=lead.target,
+                tone=tone,
+            )
         rows.append(row._replace(lines=lines, detail=lead.detail))
-    return sorted(rows, key=lambda row: (row.tone != "bad", not row.tone))
+    return sorted(rows, key=lambda row: (row.tone != "bad", not row.tone, row.icon != "page"))
 
 
 def _short(address: str) -> str:

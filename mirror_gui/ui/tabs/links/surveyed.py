@@ -86,11 +86,12 @@ class SurveyedTab(SiteTab):
             self.survey = None
             self._explain_nothing()
             return
+        self._stack.setCurrentIndex(1)
         if survey is not self.survey:
             self.survey = survey
             self.show_survey(survey)
-        self._stack.setCurrentIndex(1)
         self._show_wanted()
+        self._wanted = ""
         if not survey.graph.is_counted:
             self._ask(hurry=False)
 

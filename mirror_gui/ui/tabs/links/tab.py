@@ -28,6 +28,8 @@ from mirror_gui.ui.widgets import (
 from mirror_gui.ui.wording import tr
 from mirror_gui.ui.workspace import Workspace
 
+_BROKEN_COLUMN = 3
+
 
 class Show(IntEnum):
     ALL = 0
@@ -91,9 +93,9 @@ class LinksTab(SurveyedTab):
         self._is_refilling = True
         self.table.rows.set_rows(())  # The old rows' numbers mean nothing in the new graph.
         self.table.rows.set_filter(_keeps(Show(self.filter.currentIndex()), graph))
-        self.table.rows.set_rows(graph.files)
+        self.table.rows.set_rows(survey.pages_first)
         self._name_filters()
-        file = graph.files[graph.numbers.get(self._current, self._first_file(survey))]
+        file = graph.files[graph.numbers.get(self._current, survey.pages_first[0].number)]
         self.table.select(file)
         self._is_refilling = False
         self._explain_empty_list()
@@ -144,10 +146,6 @@ class LinksTab(SurveyedTab):
             counts(self.tr("Broken"), lambda number: len(self._graph.broken.get(number, ())), "bad"),
         ]
 
-    def _first_file(self, survey: Survey) -> int:
-        start = survey.graph.start
-        return survey.graph.numbers.get("index.html", 0) if start is None else start
-
     def _name_filters(self) -> None:
         graph = self._graph
         pages = sum(file.is_page for file in graph.files)
@@ -171,6 +169,9 @@ class LinksTab(SurveyedTab):
         self.table.rows.set_filter(_keeps(Show(index), self._graph))
         if index == Show.BROKEN:
             self.details.direction.setCurrentIndex(OUTGOING)
+            self.table.sortByColumn(_BROKEN_COLUMN, Qt.SortOrder.DescendingOrder)
+        elif self.table.horizontalHeader().sortIndicatorSection() == _BROKEN_COLUMN:
+            self.table.sortByColumn(-1, Qt.SortOrder.AscendingOrder)
         self._after_narrowing()
 
     def _after_narrowing(self) -> None:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from mirror_gui.app.graph.outline import Kind
 from mirror_gui.app.graph.titles import one_line
 from mirror_gui.app.graph.views import Card
+from mirror_gui.links.names import EXTERNAL
 from mirror_gui.ui import wording
 from mirror_gui.ui.tabs.links.cells import icon_for
 from mirror_gui.ui.wording import tr
@@ -26,6 +27,8 @@ def caption_of(card: Card) -> Caption:
     in_folder = f"{size} · {card.name}" if card.name else size
     address = card.name.split("://", 1)[-1]
     match card.kind:
+        case Kind.FOLDER if card.name.partition("/")[0] == EXTERNAL:
+            return Caption(tr("From other sites"), size, "folder")
         case Kind.FOLDER:
             return Caption(card.name, size, "folder")
         case Kind.SECTION:
@@ -44,6 +47,10 @@ def caption_of(card: Card) -> Caption:
         case Kind.MENU:
             return Caption(
                 tr("Menus and shared files"), tr("{links}, folded away").format(links=links), "template"
+            )
+        case Kind.BY_MENU:
+            return Caption(
+                tr("Nearly every page"), tr("{links}, folded away").format(links=links), "template"
             )
         case Kind.BROKEN if card.name:
             return Caption(_without_host(card.name), tr("Broken link"), "broken-link")
@@ -83,4 +90,4 @@ def _beginning(name: str) -> str:
 
 
 def _without_host(address: str) -> str:
-    return (address.split("://", 1)[1].partition("/")[2] if "://" in address else "") or address
+    return (address.split("://", 1)[1].partition("/")[2] if "://" in address else "") or address.lstrip("/")

@@ -28,7 +28,7 @@ class Crumbs(QWidget):
         self._steps: Sequence[tuple[str, Place]] = ()
         self._made: list[QWidget] = []
         self._first_shown = 0
-        self._row = row(spacing=0)
+        self._row = row(spacing=2)
         self._row.addWidget(self.here, 1)
         self.here.setContentsMargins(Space.XS, 0, 0, 0)
         self.setLayout(self._row)

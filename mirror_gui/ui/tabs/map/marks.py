@@ -50,7 +50,7 @@ def draw_legend(painter: QPainter, corner: QPointF, room: float, font: QFont, sc
     x = corner.x()
     for draw, words in (
         (draw_broken, tr("Broken links")),
-        (draw_orphan, tr("Orphans: no link leads there")),
+        (draw_orphan, tr("Orphans (out of reach)")),
         (_draw_weights, tr("Thicker: more links")),
     ):
         width = metrics.horizontalAdvance(words)

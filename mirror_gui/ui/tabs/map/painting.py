@@ -13,7 +13,15 @@ from mirror_gui.ui.theme import colours
 from mirror_gui.ui.wording import tr
 
 _Align = Qt.AlignmentFlag
-_QUIET_KINDS = (Kind.REST_OF_SITE, Kind.MENU, Kind.SHOW_ALL, Kind.MORE, Kind.ONLINE, Kind.OUTSIDE_SITE)
+_QUIET_KINDS = (
+    Kind.REST_OF_SITE,
+    Kind.MENU,
+    Kind.BY_MENU,
+    Kind.SHOW_ALL,
+    Kind.MORE,
+    Kind.ONLINE,
+    Kind.OUTSIDE_SITE,
+)
 _ICON = 18
 _PADDING = 10
 
@@ -38,8 +46,8 @@ class MapPainter:
         for line in drawing.lines:
             if line.edge.is_main and line not in lit:
                 leads_nowhere = drawing.view.cards[line.edge.second].kind is Kind.BROKEN
-                colour = QColor(scheme.bad if leads_nowhere else scheme.disabled)
-                colour.setAlphaF(0.18 if lit and not self._at_page else 0.62)
+                colour = QColor(scheme.bad if leads_nowhere else scheme.muted)
+                colour.setAlphaF(0.1 if lit and not self._at_page else 0.45)
                 self._line(line, colour)
         for line in lit:
             self._line(line, QColor(scheme.accent))
