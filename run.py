@@ -5,6 +5,7 @@ python3 run.py [ARGUMENTS]        open the app
 python3 run.py cli [ARGUMENTS]    run mirror-cli
 python3 run.py test [ARGUMENTS]   run the tests with no display; arguments go to pytest
 python3 run.py lint               check style, types and layers
+python3 run.py bench [PARTS]      measure speed and memory (Linux)
 """
 
 # Old Pythons must be able to parse this file and reach the check below, so it uses no new syntax.
@@ -270,6 +271,10 @@ def main(arguments: list[str]) -> int:
         return test(arguments[1:])
     if command == "lint":
         return lint()
+    if command == "bench":
+        set_up()
+        os.chdir(ROOT)
+        return become("python", ["-m", "benchmarks", *arguments[1:]])
     if command == "cli":
         set_up()
         return become("mirror-cli", arguments[1:])

@@ -24,6 +24,7 @@ from mirror_gui.sync.naming import START_PAGE
 from mirror_gui.sync.problems import problems_in, refusal_problem
 from mirror_gui.sync.proposal import forget_what_left, propose
 from mirror_gui.sync.publish import publish, refuse_if_occupied
+from mirror_gui.sync.reader.last_check import note_check
 from mirror_gui.sync.report import Report
 from mirror_gui.sync.rules import Rulebook
 from mirror_gui.sync.walk import Walk
@@ -131,7 +132,10 @@ def _with_repair(
     finally:
         if run.publishes and isinstance(job.destination, FolderDestination):
             job.destination.tidy()
-    return finish_report(job, copy, report)
+    report = finish_report(job, copy, report)
+    if run.publishes:
+        note_check(job, copy, report, online=client is not None)
+    return report
 
 
 def _update(

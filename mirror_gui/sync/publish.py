@@ -31,9 +31,10 @@ def publish(
     job: Job, copy: Copy, files: Snapshot, cause: str, templates: Sequence[str] = (), verify: bool = False
 ) -> Published:
     """With `verify`, every file is checked against its hash instead of by its size and time."""
-    wanted = with_generated(job, files)
+    wanted = with_generated(job, files, cause)
     delta = delta_between(copy.published, wanted)
-    result, stamps = Published(), {}
+    result = Published()
+    stamps: dict[str, str] = {}
     writes = _files_to_write(job, copy, wanted, verify, stamps)
     removals = [path for path, record in delta.items() if record is None and path in copy.found]
     result.put_back = [each.path for each in writes if each.path in copy.published and each.path not in delta]
@@ -116,7 +117,9 @@ def _edited_files(job: Job, copy: Copy, paths: list[str]) -> list[str]:
 
 
 def _delivery(job: Job, copy: Copy, writes: list[FileRecord], removals: list[str]) -> Delivery:
-    new, replaced, start_page = [], [], []
+    new: list[Upload] = []
+    replaced: list[Upload] = []
+    start_page: list[Upload] = []
     for record in sorted(writes, key=lambda each: (each.is_page, each.path)):  # what pages need comes first
         upload = Upload(record.path, job.store.content.file(record.digest), record.digest, record.size)
         if record.path == START_PAGE:

@@ -1,0 +1,1 @@
+"""Speed and memory, beside wget2 and lychee. docs/performance.md has the method."""

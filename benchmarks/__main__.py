@@ -1,0 +1,40 @@
+import argparse
+import os
+import platform
+import shutil
+import tempfile
+from pathlib import Path
+
+from benchmarks.folders import folder
+from benchmarks.measure import Table
+from benchmarks.syncing import jdk, postgres, scale
+
+PARTS = {part.__name__: part for part in (postgres, jdk, folder, scale)}
+PROGRAMS = {"postgres": ["nginx", "wget2"], "jdk": ["nginx", "wget2"], "folder": ["lychee"]}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="run.py bench", description="Prints a table of medians.")
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}; all by default")
+    parser.add_argument("--rounds", type=int, default=3)
+    arguments = parser.parse_args()
+    names = arguments.parts or list(PARTS)
+    if unknown := set(names) - set(PARTS):
+        parser.error(f"there is no part called {unknown.pop()}")
+    path = os.environ["PATH"] + os.pathsep + "/usr/sbin"
+    needed = {program for name in names for program in PROGRAMS.get(name, ["nginx"])}
+    if absent := sorted(program for program in needed if not shutil.which(program, path=path)):
+        parser.error(f"install {' and '.join(absent)} first, as docs/performance.md says")
+    table = Table()
+    for name in names:
+        with tempfile.TemporaryDirectory() as work:
+            PARTS[name](table, Path(work), arguments.rounds)
+    print(
+        f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}",
+        *table.lines,
+        sep="\n",
+    )
+
+
+if __name__ == "__main__":
+    main()
