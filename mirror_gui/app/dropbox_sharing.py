@@ -44,9 +44,9 @@ def message_for_colleagues(site: Site) -> str:
     name = _folder_name(site)
     return (
         f"I have shared a copy of “{site.name}” that works without the internet and keeps itself "
-        "up to date.\n"
-        f"1. Accept Dropbox’s invitation, and add the folder “{name}” to your Dropbox.\n"
-        "2. On your laptop, right-click that folder and choose “Make available offline”.\n"
+        "up to date.\n\n"
+        f"1. Accept the invitation, and add “{name}” to your Dropbox.\n"
+        "2. Right-click that folder and choose “Make available offline”.\n"
         "3. Once it has a solid green tick, open index.html in it."
     )
 

@@ -1,6 +1,7 @@
 """Passwords and tokens: in the system's keyring, or else in a file that only this user can read."""
 
 from pathlib import Path
+from secrets import token_hex
 
 from mirror_gui.app.jsonfile import JsonFile
 from mirror_gui.errors import MirrorError
@@ -24,8 +25,9 @@ class Secrets:
     def set(self, name: str, secret: str, use_keyring: bool = True) -> bool:
         """Returns False if it went into the private file, which the user should be told."""
         self.delete(name)
-        if use_keyring and _put_in_keyring(name, secret):
-            self._in_keyring.set(name, True)
+        entry = f"{name} {token_hex(4)}"  # several data folders may share one keyring
+        if use_keyring and _put_in_keyring(entry, secret):
+            self._in_keyring.set(name, entry)
             return True
         self._file.set(name, secret)
         return False
@@ -37,13 +39,13 @@ class Secrets:
         return self._file.get(name) is not None
 
     def get(self, name: str) -> str | None:
-        if not self._in_keyring.get(name):
+        if not (entry := self._in_keyring.get(name)):
             secret: str | None = self._file.get(name)
             return secret
         import keyring
 
         try:
-            return "".join(keyring.get_password(SERVICE, part) or "" for part in _parts(name)) or None
+            return "".join(keyring.get_password(SERVICE, part) or "" for part in _parts(entry)) or None
         except Exception as error:  # back ends raise their platform's own errors
             raise MirrorError(
                 "The keyring that holds your sign-in is locked, or cannot be reached.",
@@ -53,8 +55,8 @@ class Secrets:
 
     def delete(self, name: str) -> None:
         self._file.set(name, None)
-        if self._in_keyring.get(name):
-            _delete_from_keyring(name)
+        if entry := self._in_keyring.get(name):
+            _delete_from_keyring(entry)
             self._in_keyring.set(name, None)
 
 

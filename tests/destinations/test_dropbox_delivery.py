@@ -278,8 +278,10 @@ def test_a_certificate_that_is_not_trusted_gets_no_token(to_dropbox, stand_in, m
     assert not stand_in.calls
 
 
-def test_a_certificate_that_only_the_computers_settings_trust_is_good(to_dropbox, monkeypatch):
-    monkeypatch.delenv("REQUESTS_CA_BUNDLE")
+def test_the_computers_certificates_count_whatever_other_tools_have_set(to_dropbox, monkeypatch, tmp_path):
+    (tmp_path / "netrc").write_text("default login ann password secret")
+    monkeypatch.setenv("NETRC", str(tmp_path / "netrc"))
+    monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(tmp_path / "gone.pem"))
     assert to_dropbox.open().survey() == {}
 
 

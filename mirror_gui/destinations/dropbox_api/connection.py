@@ -161,14 +161,18 @@ def _unless_cancelled(work: Callable[[], T], monitor: Monitor) -> T:
 
 
 class _TrustingAdapter(HTTPAdapter):
+    """Checks certificates against one context, in place of the bundle that requests would load."""
+
     def __init__(self, context: ssl.SSLContext) -> None:
         self._context = context
         super().__init__()
 
     def build_connection_pool_key_attributes(self, *arguments: Any, **options: Any) -> Any:
-        host, pool = super().build_connection_pool_key_attributes(*arguments, **options)
-        pool["ssl_context"] = self._context
-        return host, pool
+        host, _ = super().build_connection_pool_key_attributes(*arguments, **options)
+        return host, {"ssl_context": self._context, "cert_reqs": "CERT_REQUIRED"}
+
+    def cert_verify(self, *_arguments: Any, **_options: Any) -> None:
+        """The pool has been told already."""
 
 
 def session_trusting(context: ssl.SSLContext) -> requests.Session:

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import Any
 
-from mirror_gui.errors import MirrorError
+from mirror_gui.errors import MirrorError, Remedy
 
 # Asking again may be all that these need.
 PASSING = frozenset({"too_many_write_operations", "internal_error", "content_hash_mismatch"})
@@ -83,14 +83,15 @@ def why_not(tags: Collection[str]) -> str:
 
 class SignedOut(MirrorError):
     def __init__(self, headline: str, detail: str = "") -> None:
-        super().__init__(headline, "Sign in to Dropbox, then try again.", detail)
+        super().__init__(headline, "Sign in to Dropbox, then try again.", detail, Remedy.DROPBOX_SIGN_IN)
 
 
 def sign_in_error(tags: Collection[str]) -> MirrorError:
     detail = "/".join(tags)
     if "missing_scope" in tags:
         advice = "Ask your administrator to switch it on in Dropbox’s App Console. Then sign in again."
-        return MirrorError("The Dropbox app key lacks a permission that this needs.", advice, detail)
+        headline = "The Dropbox app key lacks a permission that this needs."
+        return MirrorError(headline, advice, detail, Remedy.DROPBOX_SIGN_IN)
     if "user_suspended" in tags:
         return MirrorError("This Dropbox account is suspended.", "Ask its administrator.", detail)
     return SignedOut("The sign-in to Dropbox has expired or was withdrawn.", detail)

@@ -33,11 +33,11 @@ class DropboxDialog(QDialog):
         whole.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
         self.setLayout(whole)
 
-    def tell_of(self, error: Exception) -> None:
+    def tell_of(self, error: Exception, banner: Banner) -> None:
         if isinstance(error, MirrorError):
-            self.banner.tell("warning", str(error))
+            banner.tell("warning", str(error))
         else:
-            self.banner.hide()
+            banner.hide()
             show_error(self, error)
 
     def done(self, result: int) -> None:

@@ -14,6 +14,7 @@ from mirror_gui.ui.dropbox.dialog import DropboxDialog
 from mirror_gui.ui.theme import Space
 from mirror_gui.ui.widgets import (
     STRETCH,
+    Banner,
     Label,
     button,
     column,
@@ -52,6 +53,7 @@ class ShareDialog(DropboxDialog):
         self.message = Label(sharing.message_for_colleagues(site), wrap=True, selectable=True)
         self.copy_button = button(self.tr("Copy message"), self._copy_message, "copy")
         self.link_button = quiet_button(self.tr("Get a link instead…"), self._offer_link)
+        self.link_banner = Banner()
         self.box.addButton(button(self.tr("Close")), QDialogButtonBox.ButtonRole.RejectRole)
         promise = self.tr("They get a folder that stays up to date on their laptops, and cannot change it.")
         self.lay_out(
@@ -62,6 +64,7 @@ class ShareDialog(DropboxDialog):
                 self.tr("2. Tell them how to use it offline"),
                 panel(column(self.message, margin=Space.M), "card"),
                 row(self.copy_button, STRETCH, self.link_button),
+                self.link_banner,
             ),
         )
         self.by_invitation.setVisible(self._can_invite)
@@ -88,7 +91,7 @@ class ShareDialog(DropboxDialog):
 
     def _not_invited(self, error: Exception) -> None:
         self.invite_button.setEnabled(True)
-        self.tell_of(error)
+        self.tell_of(error, self.banner)
         self.by_hand.setVisible(not isinstance(error, UsageError))
 
     def _show_folder(self) -> None:
@@ -112,15 +115,15 @@ class ShareDialog(DropboxDialog):
 
     def _make_link(self) -> None:
         app, site = self.workspace.app, self._site
-        self.banner.tell("info", self.tr("Making the link…"), icon_name="working")
+        self.link_banner.tell("info", self.tr("Making the link…"), icon_name="working")
         self.workspace.query(
             self,
             lambda monitor: sharing.make_link(app, site, monitor),
             self._linked,
-            self.tell_of,
+            lambda error: self.tell_of(error, self.link_banner),
             key="link",
         )
 
     def _linked(self, link: "SharedLink") -> None:
         copy = (self.tr("Copy link"), lambda: QGuiApplication.clipboard().setText(link.address))
-        self.banner.tell("good", f"{link.audience}\n{link.address}", [copy], "link")
+        self.link_banner.tell("good", f"{link.audience}\n{link.address}", [copy], "link")

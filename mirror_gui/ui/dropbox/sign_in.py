@@ -46,7 +46,7 @@ class DropboxSignInDialog(DropboxDialog):
         numbered = [self.step(f"{number}. {words}", part) for number, (words, part) in enumerate(steps, 1)]
         self.lay_out(self.tr("Sign in to Dropbox"), *numbered, *folded, self.banner)
         (self.open_button if folded else self.key_edit).setFocus()
-        self.key_edit.textEdited.connect(self._key_edited)
+        self.key_edit.textChanged.connect(self._key_edited)
         self.code_edit.textChanged.connect(self._enable)
         self._enable()
 
@@ -100,6 +100,6 @@ class DropboxSignInDialog(DropboxDialog):
             )
 
     def _failed(self, error: Exception) -> None:
-        self.tell_of(error)
+        self.tell_of(error, self.banner)
         self._enable()
         self.code_edit.selectAll()
