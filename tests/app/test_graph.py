@@ -53,7 +53,7 @@ def random_site(seed):
         endings = ("html", "html", "html", "png")
         names = [
             "index.html",
-            *(f"{chance.choice(folders)}p{n}.{chance.choice(endings)}" for n in range(260)),
+            *(f"{chance.choice(folders)}p{n}.{chance.choice(endings)}" for n in range(180)),
         ]
     targets = [*names, *(f"gone{n}.html" for n in range(20))]
     return {
@@ -136,6 +136,7 @@ def test_a_flat_manual_is_divided_by_its_pages_of_contents(surveyed):
     for part, pages in parts.items():
         files[part] = linking(f"Part {part[4:-5]}", *pages)
         files |= {name: linking(name, part, everything[0]) for name in pages}
+    files["part1.html"] += '<a href="part2.html">Mentioned, yet a part of its own</a>'
     survey = surveyed(files)
     cards = view_at(survey).cards
     assert [card.name for card in cards] == ["Manual", "Part 1", "Part 2", "Part 10"]

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from mirror_gui.app.graph.outline import Kind
 from mirror_gui.app.graph.views import Edge, View
 
 CARD_WIDTH = 232
@@ -68,7 +69,7 @@ def lay_out(view: View) -> Drawing:
     top = min((box.y for box in boxes), default=0) - (HEADING_HEIGHT if view.place.page else 0)
     bottom = max((box.y + box.height for box in boxes), default=0)
     half = CARD_WIDTH + (MIDDLE_WIDTH / 2 + _SIDE_GAP if view.place.page else _RING_GAP / 2)
-    return Drawing(view, boxes, _lines(view.edges, boxes), Box(-half, top, 2 * half, bottom - top))
+    return Drawing(view, boxes, _lines(view, boxes), Box(-half, top, 2 * half, bottom - top))
 
 
 def _rows(count: int, pitch: float) -> list[float]:
@@ -99,8 +100,10 @@ def _around_page(view: View) -> list[Box]:
     return boxes
 
 
-def _lines(edges: Sequence[Edge], boxes: Sequence[Box]) -> list[Line]:
-    heaviest = max([10, *(edge.weight for edge in edges)])
+def _lines(view: View, boxes: Sequence[Box]) -> list[Line]:
+    edges = view.edges
+    within = [edge.weight for edge in edges if view.cards[edge.second].kind is not Kind.REST_OF_SITE]
+    heaviest = max(10, sum(within) / 4, *within)  # Many equal lines stay thin.
     lines = []
     for edge in edges:
         (start, heading), (end, arriving) = (_port(*ends, edges, boxes) for ends in (edge[:2], edge[1::-1]))
@@ -110,7 +113,7 @@ def _lines(edges: Sequence[Edge], boxes: Sequence[Box]) -> list[Line]:
             )
         else:
             turn = (start[0] + end[0]) / 2
-        width = _THINNEST + (_THICKEST - _THINNEST) * math.sqrt((edge.weight - 1) / heaviest)
+        width = _THINNEST + (_THICKEST - _THINNEST) * math.sqrt(min(1, (edge.weight - 1) / heaviest))
         lines.append(Line(edge, (start, (turn, start[1]), (turn, end[1]), end), width))
     return lines
 

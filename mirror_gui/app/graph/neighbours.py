@@ -140,7 +140,7 @@ class _Sides:
         if group.kind is Kind.FILE:
             return _Branch(group.key, card_for(self._graph, group, Place(), self._with_menus))
         card = card_for(self._graph, replace(group, files=sorted(members)), None, self._with_menus)
-        if group.kind in (Kind.FOLDER, Kind.PAGES, Kind.OTHER_FILES):
+        if group.kind is Kind.FOLDER:
             card = replace(
                 card, name=one_line(group.folder.removeprefix(self._outline.top.folder).rstrip("/"))
             )

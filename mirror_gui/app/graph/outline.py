@@ -21,6 +21,7 @@ class Kind(Enum):
     SECTION = auto()  # a page of contents with what it lists
     RANGE = auto()  # a run of the alphabet
     PAGES = auto()  # those that lie beside a folder's subfolders
+    OTHER_PAGES = auto()  # those that belong to no section
     OTHER_FILES = auto()
     MORE_FOLDERS = auto()
     # The rest appear only on the map.
@@ -147,7 +148,7 @@ class Outline:
             page = self.graph.files[head]
             groups.append(Group(Kind.SECTION, f"section:{page.path}", page.name, members, folder, head))
         rest = sorted(set(pages).difference(*found.values()))
-        return sorted(groups, key=_by_name) + self._bundle(Kind.PAGES, rest, folder) if groups else []
+        return sorted(groups, key=_by_name) + self._bundle(Kind.OTHER_PAGES, rest, folder) if groups else []
 
     def _ranges(self, members: list[int], folder: str, room: int) -> list[Group]:
         singles = self._singles(members)
@@ -157,7 +158,8 @@ class Outline:
         return sorted(map(self.single, members), key=_by_name)
 
     def _bundle(self, kind: Kind, members: list[int], folder: str) -> list[Group]:
-        return [Group(kind, kind.name, "", members, folder)] if len(members) > 1 else self._singles(members)
+        name = one_line(folder.removeprefix(self.top.folder).rstrip("/").rpartition("/")[2])
+        return [Group(kind, kind.name, name, members, folder)] if len(members) > 1 else self._singles(members)
 
 
 def _by_name(group: Group) -> list[str]:

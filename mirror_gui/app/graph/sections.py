@@ -42,7 +42,8 @@ def _heads(listed: dict[int, set[int]], largest: float, limit: int) -> dict[int,
         page = heapq.heappop(candidates)[1]
         own = listed[page].difference(heads)
         if len(own) >= max(_SMALLEST, _OWN_SHARE * len(listed[page])):
-            if heads.get(page) not in listed[page]:  # A chapter links back up to the part that lists it.
+            # A chapter shares neighbours with the part that lists it. A part that is only mentioned does not.
+            if page not in heads or len(listed[page] & listed[heads[page]]) < _SMALLEST:
                 chosen.append(page)
                 heads[page] = page
             heads.update(dict.fromkeys(own, heads[page]))

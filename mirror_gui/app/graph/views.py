@@ -56,6 +56,10 @@ class View:
     inward_cards: int = 0
     totals: tuple[int, int] = (0, 0)  # at a page: links in, and links out
 
+    @property
+    def is_thinned(self) -> bool:
+        return not all(edge.is_main for edge in self.edges)
+
 
 def card_for(graph: SiteGraph, group: Group, goal: Place | None, with_menus: bool) -> Card:
     files = graph.files

@@ -9,7 +9,8 @@ from mirror_gui.app.graph.survey import Leads, Lines, Survey
 from mirror_gui.app.graph.titles import one_line
 from mirror_gui.app.places import local_folder
 from mirror_gui.links.media import media_type_for
-from mirror_gui.ui.tabs.links.cells import icon_for, show_two_lines
+from mirror_gui.ui.preview.two_lines import show_two_lines
+from mirror_gui.ui.tabs.links.cells import icon_for, name_over
 from mirror_gui.ui.tabs.links.rows import LinkRow, incoming_rows, outgoing_rows
 from mirror_gui.ui.theme import Space, set_role
 from mirror_gui.ui.widgets import (
@@ -105,9 +106,8 @@ class FileDetails(QWidget):
     def _make_table(self) -> RowsTable[LinkRow]:
         target = Column[LinkRow](
             self.tr("Page or file"),
-            lambda link: f"{link.name}\n{link.note}",
+            lambda link: name_over(link.name, link.note),
             icon=lambda link: link.icon,
-            tone=lambda link: link.tone,
             tooltip=lambda link: "\n".join(filter(None, (link.address or link.name, link.note, link.detail))),
         )
         lines = Column[LinkRow](
@@ -120,7 +120,7 @@ class FileDetails(QWidget):
             numeric=True,
         )
         table = _LinksTable(RowsModel([target, lines], parent=self), self.tr("Links of this file"))
-        show_two_lines(table)
+        show_two_lines(table, 0)
         table.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
         table.clicked.connect(lambda index: self._follow(table.rows.shown()[index.row()], browse=False))
         table.row_activated.connect(lambda link: self._follow(link, browse=True))
@@ -155,7 +155,7 @@ class FileDetails(QWidget):
         self._body.setCurrentIndex(int(rows == []))
         if self.direction.currentIndex() == INCOMING:
             self.nothing.tell(
-                "link", self.tr("Nothing links here"), self.tr("Visitors need its address to find it.")
+                "link", self.tr("Nothing links here"), self.tr("Pages that link to it would be listed here.")
             )
         elif self._unread:
             self.nothing.tell("warning", self.tr("This file could not be read"), self._unread)

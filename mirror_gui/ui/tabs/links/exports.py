@@ -13,8 +13,9 @@ from mirror_gui.moves.reports.writing import Export
 from mirror_gui.progress import Monitor
 from mirror_gui.store.site import Site
 from mirror_gui.ui.tabs.base import SiteTab
-from mirror_gui.ui.tabs.links.saving import ask_where, tell_saved
+from mirror_gui.ui.tabs.links.saving import file_name, tell_saved
 from mirror_gui.ui.widgets import Banner, confirm
+from mirror_gui.ui.widgets.files import choose_folder, choose_where_to_save
 
 
 class _Exporter(Protocol):
@@ -52,10 +53,13 @@ class ExportMenu(QMenu):
     def _ask(self, title: str, name: str, export: _Exporter) -> None:
         site = self._tab.site
 
-        def chosen(place: Path) -> None:
-            self._run(site, export, place, overwrite=bool(name) and place.is_file())
+        def file_chosen(file: Path) -> None:
+            self._run(site, export, file, overwrite=file.is_file())  # The dialog has asked about that.
 
-        ask_where(self._tab, title, name.format(site=site.name), chosen)
+        if name:
+            choose_where_to_save(self._tab, title, file_name(name, site), file_chosen)
+        else:
+            choose_folder(self._tab, title, partial(self._run, site, export, overwrite=False))
 
     def _run(self, site: Site, export: _Exporter, place: Path, overwrite: bool) -> None:
         workspace = self._tab.workspace

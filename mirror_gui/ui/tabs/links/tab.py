@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QComboBox, QSplitter, QStackedLayout
 
 from mirror_gui.app.graph.model import SiteFile, SiteGraph
 from mirror_gui.app.graph.survey import Survey
-from mirror_gui.ui.tabs.links.cells import icon_for, show_two_lines
+from mirror_gui.ui.preview.two_lines import show_two_lines
+from mirror_gui.ui.tabs.links.cells import icon_for, name_over
 from mirror_gui.ui.tabs.links.details import OUTGOING, FileDetails
 from mirror_gui.ui.tabs.links.exports import ExportMenu
 from mirror_gui.ui.tabs.links.surveyed import SurveyedTab
@@ -66,7 +67,7 @@ class LinksTab(SurveyedTab):
         self.export_button = button(self.tr("Export"), None, "save")
         self.export_button.setMenu(ExportMenu(self, self.banner))
         self.table = RowsTable(RowsModel(self._columns(), parent=self), self.tr("Files"), lambda f: f.path)
-        show_two_lines(self.table)
+        show_two_lines(self.table, 0)
         self.none_of_them = EmptyState("good", "")
         self.details = FileDetails(workspace, self.back_button)
         self._list = QStackedLayout()
@@ -135,12 +136,20 @@ class LinksTab(SurveyedTab):
 
             return Column(title, text, key, tone=lambda _: tone, width=max(5, len(title)), numeric=True)
 
+        orphan = self.tr("Orphan · ")
+
         def name(file: SiteFile) -> str:
-            orphan = self.tr("Orphan · ") if file.number in self._graph.orphans else ""
-            return f"{file.name}\n{orphan}{file.path}"
+            return name_over(
+                file.name, orphan + file.path if file.number in self._graph.orphans else file.path
+            )
 
         return [
-            Column(self.tr("Page or file"), name, icon=lambda file: icon_for(file.media_type)),
+            Column(
+                self.tr("Page or file"),
+                name,
+                lambda file: file.name.casefold(),
+                icon=lambda file: icon_for(file.media_type),
+            ),
             counts(self.tr("In"), lambda number: len(self._graph.sources[number])),
             counts(self.tr("Out"), lambda number: len(self._graph.targets[number])),
             counts(self.tr("Broken"), lambda number: len(self._graph.broken.get(number, ())), "bad"),
@@ -169,6 +178,7 @@ class LinksTab(SurveyedTab):
         self.table.rows.set_filter(_keeps(Show(index), self._graph))
         if index == Show.BROKEN:
             self.details.direction.setCurrentIndex(OUTGOING)
+            self.table.clearSelection()  # so that the worst page is shown
             self.table.sortByColumn(_BROKEN_COLUMN, Qt.SortOrder.DescendingOrder)
         elif self.table.horizontalHeader().sortIndicatorSection() == _BROKEN_COLUMN:
             self.table.sortByColumn(-1, Qt.SortOrder.AscendingOrder)

@@ -10,8 +10,6 @@ from mirror_gui.ui import wording
 from mirror_gui.ui.tabs.links.cells import icon_for
 from mirror_gui.ui.wording import tr
 
-_RANGE_END = 12  # characters
-
 
 class Caption(NamedTuple):
     title: str
@@ -34,9 +32,16 @@ def caption_of(card: Card) -> Caption:
         case Kind.SECTION:
             return Caption(card.name, size, "copy")
         case Kind.RANGE:
-            first, last = (_beginning(name) for name in card.name.split("\n"))
-            return Caption(tr("{first} to {last}").format(first=first, last=last), size, "copy")
+            first, last = card.name.split("\n")
+            return Caption(f"{first} …", tr("to {last} · {size}").format(last=last, size=size), "copy")
         case Kind.PAGES:
+            title = (
+                tr("Pages in {folder}").format(folder=card.name)
+                if card.name
+                else tr("Pages in the top folder")
+            )
+            return Caption(title, size, "copy")
+        case Kind.OTHER_PAGES:
             return Caption(tr("Other pages"), in_folder, "copy")
         case Kind.OTHER_FILES:
             return Caption(tr("Pictures and other files"), in_folder, "picture")
@@ -71,10 +76,7 @@ def caption_of(card: Card) -> Caption:
 def description_of(card: Card) -> str:
     """All that a card says, uncut: for its tooltip and for a screen reader."""
     title, note, _ = caption_of(card)
-    lines = [
-        card.name.replace("\n", " – ") if card.kind in (Kind.RANGE, Kind.BROKEN) and card.name else title,
-        note,
-    ]
+    lines = [card.name if card.kind is Kind.BROKEN and "://" in card.name else title, note]
     if card.broken:
         lines.append(wording.count(card.broken, tr("broken link"), tr("broken links")))
     if card.orphans and card.file:
@@ -82,11 +84,6 @@ def description_of(card: Card) -> str:
     elif card.orphans:
         lines.append(wording.count(card.orphans, tr("orphan"), tr("orphans")))
     return "\n".join(lines)
-
-
-def _beginning(name: str) -> str:
-    name = name.split(" — ")[0]
-    return name if len(name) <= _RANGE_END else name[: _RANGE_END - 1].rstrip() + "…"
 
 
 def _without_host(address: str) -> str:

@@ -1,8 +1,8 @@
 """The field that finds a page by its title or path."""
 
-from PySide6.QtCore import QModelIndex, Qt, Signal
+from PySide6.QtCore import QModelIndex, QSize, Qt, Signal
 from PySide6.QtGui import QStandardItem, QStandardItemModel
-from PySide6.QtWidgets import QCompleter
+from PySide6.QtWidgets import QCompleter, QListView
 
 from mirror_gui.app.graph.model import SiteFile, SiteGraph
 from mirror_gui.app.graph.titles import one_line
@@ -12,7 +12,7 @@ from mirror_gui.ui.widgets import SearchField
 from mirror_gui.ui.wording import tr
 from mirror_gui.ui.workspace import Workspace
 
-_MOST_MATCHES = 10
+_MOST_MATCHES = 8
 _LIST_WIDTH = 460
 
 
@@ -31,6 +31,13 @@ class Finder(SearchField):
         self.offers.setWidget(self)
         self.offers.setCompletionMode(QCompleter.CompletionMode.UnfilteredPopupCompletion)
         self.offers.setMaxVisibleItems(_MOST_MATCHES)
+        self._list = QListView()
+        self._list.setIconSize(QSize(16, 16))
+        self._list.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
+        self._list.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        for hide_bar in (self._list.setHorizontalScrollBarPolicy, self._list.setVerticalScrollBarPolicy):
+            hide_bar(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.offers.setPopup(self._list)
         self.offers.activated[QModelIndex].connect(self._picked)  # type: ignore[index]
         self.searched.connect(self._look_for)
         self.returnPressed.connect(lambda: self._look_for(self.text(), take_first=True))
@@ -42,8 +49,7 @@ class Finder(SearchField):
             self._workspace.query(self, lambda monitor: graph.find(text, _MOST_MATCHES, monitor), on_result)
         else:
             self._workspace.drop_query(self)
-            if popup := self.offers.popup():
-                popup.hide()
+            self._list.hide()
 
     def _offer(self, matches: list[SiteFile]) -> None:
         self._matches = matches

@@ -4,6 +4,7 @@ from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPaintEvent, QPen, QPolygonF
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from mirror_gui.app.graph.views import View
 from mirror_gui.ui.theme import Colours, Space, colours
 from mirror_gui.ui.wording import tr
 
@@ -43,15 +44,16 @@ def _draw_weights(painter: QPainter, centre: QPointF, scheme: Colours) -> None:
         painter.drawLine(centre + QPointF(-6, y), centre + QPointF(6, y))
 
 
-def draw_legend(painter: QPainter, corner: QPointF, room: float, font: QFont, scheme: Colours) -> None:
-    """Leaves out the entries that there is no room for."""
+def draw_legend(painter: QPainter, corner: QPointF, room: float, font: QFont, lines: str) -> None:
+    """`lines` replaces the usual words on lines. Entries that there is no room for are left out."""
+    scheme = colours()
     painter.setFont(sized(font, 12))
     metrics = QFontMetricsF(painter.font())
     x = corner.x()
     for draw, words in (
         (draw_broken, tr("Broken links")),
-        (draw_orphan, tr("Orphans (out of reach)")),
-        (_draw_weights, tr("Thicker: more links")),
+        (draw_orphan, tr("Orphans")),
+        (_draw_weights, lines or tr("Thicker: more links")),
     ):
         width = metrics.horizontalAdvance(words)
         if x + MARK + 6 + width > corner.x() + room:
@@ -67,8 +69,17 @@ def draw_legend(painter: QPainter, corner: QPointF, room: float, font: QFont, sc
 class Legend(QWidget):
     def __init__(self) -> None:
         super().__init__()
+        self._lines = ""
+        self.setToolTip(
+            self.tr("An orphan is a file that cannot be reached by following links from the start page.")
+        )
         self.setAccessibleName(self.tr("A triangle marks broken links, and a dashed ring marks orphans"))
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+
+    def explain(self, view: View) -> None:
+        thinned = self.tr("Strongest links; point at a box for all") if view.is_thinned else ""
+        self._lines = thinned if view.is_counted else self.tr("Counting links…")
+        self.update()
 
     def sizeHint(self) -> QSize:
         return QSize(0, LEGEND_HEIGHT)
@@ -76,4 +87,4 @@ class Legend(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            draw_legend(painter, QPointF(0, 0), self.width(), self.font(), colours())
+            draw_legend(painter, QPointF(0, 0), self.width(), self.font(), self._lines)

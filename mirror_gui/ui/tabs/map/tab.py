@@ -11,7 +11,7 @@ from mirror_gui.app.graph.survey import Survey
 from mirror_gui.app.graph.titles import one_line
 from mirror_gui.app.graph.views import Card, Place
 from mirror_gui.ui.icons import icon
-from mirror_gui.ui.tabs.links.saving import ask_where, tell_saved
+from mirror_gui.ui.tabs.links.saving import file_name, tell_saved
 from mirror_gui.ui.tabs.links.surveyed import SurveyedTab
 from mirror_gui.ui.tabs.map import pictures
 from mirror_gui.ui.tabs.map.canvas import ZOOM_STEP, MapCanvas
@@ -21,6 +21,7 @@ from mirror_gui.ui.tabs.map.finder import Finder
 from mirror_gui.ui.tabs.map.marks import Legend
 from mirror_gui.ui.theme import Space
 from mirror_gui.ui.widgets import Banner, button, column, icon_button, panel, row
+from mirror_gui.ui.widgets.files import choose_where_to_save
 from mirror_gui.ui.wording import tr
 from mirror_gui.ui.workspace import Workspace
 
@@ -40,6 +41,7 @@ class MapTab(SurveyedTab):
         menu.addAction(self.tr("Sharp at any size (SVG)…"), partial(self._ask_where, "svg"))
         self.banner = Banner()
         self.canvas = canvas = MapCanvas()
+        self.legend = Legend()
         self.menus = QCheckBox(self.tr("Show menu links"))
         self.menus.setToolTip(self.tr("Links that nearly every page has, such as menus, footers and styles"))
         self.zoom_out = icon_button(
@@ -49,7 +51,7 @@ class MapTab(SurveyedTab):
         self.zoom_fit = icon_button("zoom-fit", self.tr("Fit to the window (0)"), canvas.fit)
         top = row(self.back_button, self.crumbs, self.finder, self.save_button)
         top.setStretch(1, 1)
-        foot = row(Legend(), self.menus, row(self.zoom_out, self.zoom_in, self.zoom_fit, spacing=0))
+        foot = row(self.legend, self.menus, row(self.zoom_out, self.zoom_in, self.zoom_fit, spacing=0))
         self.set_content(panel(column(top, self.banner, canvas, foot, spacing=Space.S)), self.finder)
         self.crumbs.chosen.connect(self.go_to)
         self.finder.found.connect(self._found)
@@ -92,6 +94,7 @@ class MapTab(SurveyedTab):
     def _drawn(self, drawing: Drawing) -> None:
         self.place = drawing.view.place
         self.canvas.show_drawing(drawing)
+        self.legend.explain(drawing.view)
         *above, here = self._step_names(drawing)
         places = [crumb.goal or Place() for crumb in drawing.view.crumbs[:-1]]
         self.crumbs.show_steps(list(zip(above, places, strict=True)), here)
@@ -123,8 +126,8 @@ class MapTab(SurveyedTab):
         menu.popup(point)
 
     def _ask_where(self, ending: str) -> None:
-        name = self.tr("{site} map.{ending}").format(site=self.site.name, ending=ending)
-        ask_where(self, self.tr("Save the map as a picture"), name, partial(self._save, ending))
+        name = file_name(self.tr("{site} map") + f".{ending}", self.site)
+        choose_where_to_save(self, self.tr("Save the map as a picture"), name, partial(self._save, ending))
 
     def _save(self, ending: str, place: Path) -> None:
         if drawing := self.canvas.drawing:
