@@ -13,6 +13,10 @@ _SWITCH_SECONDS = 0.0005  # How long the event loop waits for each turn while ot
 def main(arguments: Sequence[str] | None = None) -> int:
     multiprocessing.freeze_support()
     arguments = sys.argv[1:] if arguments is None else arguments
+    if list(arguments) == ["--render-pages"]:  # A frozen app is its own browser helper.
+        from mirror_gui.ui.browser import helper
+
+        helper.main()
     parser = argparse.ArgumentParser(
         prog="mirror-gui", description="Keeps a working offline copy of a website up to date."
     )

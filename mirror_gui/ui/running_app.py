@@ -68,6 +68,8 @@ class RunningApp(QObject):
     def show_window(self, site_id: str = "") -> None:
         if site_id:
             self.window.show_site(site_id)
+        if not (self.window.isVisible() or self.window.add_page):
+            self.window.site_list.setFocus()
         if self.window.isMinimized():
             self.window.showNormal()
         self.window.show()

@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Callable, Collection
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -48,6 +49,7 @@ class Workspace(QObject):
     navigate = Signal(str, str)  # A tab's name, and the file to select there.
     settings_wanted = Signal(str)
     remedy_wanted = Signal(str, object)
+    checked = Signal(str, object)  # A site's id, and the Report of a check for changes.
     synced = Signal(str, object)  # A site's id, and the Task of a sync that has ended in any way.
 
     def __init__(self, app: App) -> None:
@@ -143,7 +145,7 @@ class Workspace(QObject):
 
             return check_site(self.app, self.app.sites.get(site.id), monitor, thorough=True)
 
-        return self.start(site, self.tr("Checking for changes"), work)
+        return self.start(site, self.tr("Checking for changes"), work, partial(self.checked.emit, site.id))
 
     def open_path(self, path: Path | str) -> None:
         self._open(QUrl.fromLocalFile(str(path)), str(path))

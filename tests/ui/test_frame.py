@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 
 from mirror_gui.app import history
 from mirror_gui.progress import Monitor
-from tests.support.server import Reply, page
+from tests.support.server import Reply, page, script
 from tests.support.window import banner_text, choose, dialogs, mirror, press, settle
 
 
@@ -84,6 +84,8 @@ def test_cancel_leaves_the_copy_as_it_was(qtbot, window, kit, copy, click):
 
 
 def test_checking_finds_changes_and_writes_none(window, kit, copy, click):
+    click(window.header, "Check for changes")
+    assert window.header.sentence.text() == "Checked just now: nothing new."
     kit.routes["/news/0.html"] = page("New")
     click(window.header, "Check for changes")
     assert window.header.sentence.text().startswith("1 change waiting.")
@@ -142,6 +144,19 @@ def test_a_site_that_begins_to_want_a_password(window, kit, copy, click):
     dialog.form.password.insert("sesame")
     click(dialog, "Sign in and sync")
     assert window.header.sentence.text().startswith("Up to date.")
+
+
+@pytest.mark.parametrize(("answer", "browser"), [("Copy it with JavaScript", True), ("No, thanks", False)])
+def test_javascript_is_offered_when_pages_look_empty(qtbot, running, window, site, answer, browser):
+    site.routes["/"] = page('<div id="app"></div><script src="/app.js"></script>', title="App")
+    site.routes["/app.js"] = script("app.textContent = 'Drawn by a script'")
+    mirror(qtbot, running, site.url)
+    assert "look empty" in banner_text(window)
+    press(window.banners, answer)
+    assert window.header.site.browser is running.workspace.is_busy(window.header.site) is browser
+    running.workspace.cancel_all()  # The browser has tests of its own.
+    settle(qtbot, running.workspace)
+    assert "look empty" not in banner_text(window)
 
 
 def test_a_restored_copy_stays_until_the_user_agrees(running, window, kit, copy, click):

@@ -14,8 +14,10 @@ _LONGEST_SECTION = 36
 
 
 class Choices(QWidget):
-    def __init__(self) -> None:
+    def __init__(self, follows: QWidget) -> None:
+        """`follows` is the field before these when Tab is pressed."""
         super().__init__()
+        self._follows = follows
         self.buttons: dict[QRadioButton, Discovery] = {}
         self._column = column(Label(self.tr("What to copy"), "strong"), spacing=2)
         self.setLayout(self._column)
@@ -25,7 +27,7 @@ class Choices(QWidget):
         for old in self.buttons:
             old.setParent(None)
         self.buttons = {QRadioButton(plain_caption(self._words(each))): each for each in choices}
-        before: QWidget = self
+        before = self._follows
         for radio in self.buttons:
             self._column.addWidget(radio)
             self.setTabOrder(before, radio)

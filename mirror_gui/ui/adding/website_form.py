@@ -4,7 +4,7 @@ A pasted address is looked at straight away, so that any question is on the scre
 One that is typed is left alone until it is finished, since half an address is someone else's site.
 """
 
-from dataclasses import dataclass
+from http.cookiejar import Cookie
 from itertools import takewhile
 from typing import TYPE_CHECKING, Any
 
@@ -21,20 +21,14 @@ from mirror_gui.ui.settings.copy_form import CopyForm
 from mirror_gui.ui.settings.password_form import PasswordForm, private_file_notice
 from mirror_gui.ui.settings.rules_form import RulesForm
 from mirror_gui.ui.theme import Space
-from mirror_gui.ui.widgets import Details, column, panel, tell
+from mirror_gui.ui.widgets import STRETCH, Details, Label, button, column, panel, row, tell
 from mirror_gui.ui.widgets.forms import check_box, labelled
 from mirror_gui.ui.workspace import Workspace
 
 if TYPE_CHECKING:
-    from mirror_gui.app.sites import Findings
+    from mirror_gui.app.sites import Findings, SignIn
 
 _SHORTEST_PASTE = 4
-
-
-@dataclass(frozen=True)
-class _Added:
-    site: Site
-    password_in_file: bool
 
 
 class WebsiteForm(AddForm):
@@ -42,17 +36,22 @@ class WebsiteForm(AddForm):
         super().__init__(workspace, "")
         self._typed = ""
         self._findings: Findings | None = None
+        self._page_sign_in: SignIn | None = None
         self._is_looking = False
         self._is_submitted = False
         self.address = QLineEdit(placeholderText="www.example.com")
         self.password = PasswordForm()
-        self.choices = Choices()
+        self.choices = Choices(follows=self.password.password)
         self.place = PlaceField(workspace)
         self.hourly = check_box(self.tr("Keep it up to date every hour"), True)
         self.name = QLineEdit(placeholderText=self.tr("The site’s own title"))
         self.copy = CopyForm()
         self.rules = RulesForm(CopyRules())
-        more = column(labelled(self.tr("Name"), self.name), self.copy, self.rules, spacing=Space.L)
+        sign_in = button(self.tr("Sign in to this site…"), self._sign_in_on_page, "lock")
+        sign_in_row = row(sign_in, Label(self.tr("For a site with a sign-in page."), "muted"), STRETCH)
+        more = column(
+            labelled(self.tr("Name"), self.name), sign_in_row, self.copy, self.rules, spacing=Space.L
+        )
         self.more = Details(panel(more), self.tr("More options"))
         address = labelled(self.tr("Website address"), self.address)
         place = column(labelled(self.tr("Keep the copy in"), self.place), self.hourly, spacing=Space.S)
@@ -85,7 +84,8 @@ class WebsiteForm(AddForm):
     def _address_changed(self, text: str) -> None:
         is_pasted = _inserted(self._typed, text) >= _SHORTEST_PASTE
         self._typed = text
-        if not self.password.isHidden():  # It was meant for the other address.
+        self._page_sign_in = None  # Like the password, it was meant for the other address.
+        if not self.password.isHidden():
             self.password.username.clear()
             self.password.password.clear()
             self.password.hide()
@@ -106,7 +106,7 @@ class WebsiteForm(AddForm):
         if self._is_looking or self._findings or not (text.strip() or self._is_submitted):
             return
         try:
-            sign_in = self.password.sign_in() if self.password.is_changed() else None
+            sign_in = self.password.sign_in() if self.password.is_changed() else self._page_sign_in
         except MirrorError as error:
             self._failed(error)
             return
@@ -122,6 +122,8 @@ class WebsiteForm(AddForm):
     def _found(self, findings: "Findings") -> None:
         self._findings, self._is_looking = findings, False
         self.trouble.hide()
+        if self._page_sign_in:
+            self.trouble.tell("good", self.tr("You are signed in."), icon_name="lock")
         self.choices.offer(findings.choices)
         self._suggest_place()
         if self._is_submitted and self.choices.is_a_question():
@@ -153,6 +155,19 @@ class WebsiteForm(AddForm):
         self.password.show()
         self.password.setFocus()
 
+    def _sign_in_on_page(self) -> None:
+        from mirror_gui.ui.browser.sign_in import open_sign_in
+
+        open_sign_in(self.workspace, self.address.text(), None, self, self._signed_in)
+
+    def _signed_in(self, cookies: tuple[Cookie, ...]) -> None:
+        from mirror_gui.app.sites import SignIn
+
+        self._page_sign_in = SignIn("", "", cookies=cookies)
+        self.password.hide()
+        self._forget()
+        self._look()
+
     def _suggest_place(self) -> None:
         try:
             host = host_of(typed_address(self.address.text())).removeprefix("www.")
@@ -178,23 +193,17 @@ class WebsiteForm(AddForm):
         if extra:
             settings["extra_addresses"] = chosen.extra_addresses + extra
 
-        def add(_: Monitor) -> _Added:
-            from mirror_gui.app import sites
+        def add(_: Monitor) -> Site:
+            from mirror_gui.app.sites import add_site
 
-            site = sites.add_site(app, chosen, place, findings.sign_in, **settings)
-            return _Added(site, sites.password_is_in_a_file(app, site))
+            return add_site(app, chosen, place, findings.sign_in, **settings)
 
         self.workspace.query(self, add, self._was_added, self._failed, "add")
 
-    def _was_added(self, added: _Added) -> None:
-        if added.password_in_file:
-            tell(
-                self.window(),
-                "lock",
-                self.tr("Your password is saved."),
-                private_file_notice(self.workspace.app),
-            )
-        self.added.emit(added.site)
+    def _was_added(self, site: Site) -> None:
+        if notice := private_file_notice(self.workspace.app, site):
+            tell(self.window(), "lock", self.tr("Your sign-in is saved."), notice)
+        self.added.emit(site)
 
 
 def _inserted(before: str, after: str) -> int:

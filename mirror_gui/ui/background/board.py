@@ -1,13 +1,20 @@
 """How every site stands at this moment. The window, the tray and the schedule all read it from here."""
 
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
 from PySide6.QtCore import QObject, Signal
 
 from mirror_gui.app.schedule import next_run
 from mirror_gui.app.status import SiteStatus, status_of
-from mirror_gui.errors import MirrorError
+from mirror_gui.errors import MirrorError, Outcome
 from mirror_gui.store.site import Site
 from mirror_gui.ui.background.standing import FolderNews, Standing, Timing, folder_standing, mirror_standing
+from mirror_gui.ui.wording import MINUTE
 from mirror_gui.ui.workspace import Workspace
+
+if TYPE_CHECKING:
+    from mirror_gui.sync.report import Report
 
 _PAUSED = "paused"
 
@@ -26,6 +33,9 @@ class Board(QObject):
         self.tried_at: dict[str, float] = {}
         self.folder_news: dict[str, FolderNews] = {}
         self._statuses: dict[str, SiteStatus] = {}
+        self._found_nothing: dict[str, tuple[float, str]] = {}
+        workspace.checked.connect(self._note_check)
+        workspace.synced.connect(self._forget_check)
         workspace.site_changed.connect(self.reload)
         workspace.sites_changed.connect(self.reload)
         workspace.busy_changed.connect(self.reload)
@@ -50,7 +60,9 @@ class Board(QObject):
             return folder_standing(self.folder_news.get(site.id), task.label if task else "")
         now = self.workspace.app.clock()
         timing = Timing(now, self.next_run(site), self.paused, self._waits_for_free_data(site))
-        return mirror_standing(site, self.status(site), timing, task.label if task else "")
+        standing = mirror_standing(site, self.status(site), timing, task.label if task else "")
+        checked_at, words = self._found_nothing.get(site.id, (0, ""))
+        return replace(standing, sentence=words) if 0 <= now - checked_at < MINUTE else standing
 
     def set_paused(self, paused: bool) -> None:
         self.workspace.app.preferences.set(_PAUSED, paused or None)
@@ -70,6 +82,20 @@ class Board(QObject):
         for site in self.sites:
             if before.get(site.id) != (site, self.status(site)) and not self.workspace.is_busy(site):
                 self.workspace.site_changed.emit(site.id)
+
+    def _note_check(self, site_id: str, report: "Report") -> None:
+        """Such a check changes nothing else on the screen."""
+        self._forget_check(site_id)
+        if not (report.changes or report.held):
+            words = (
+                self.tr("Checked just now: nothing new.")
+                if report.outcome is Outcome.DONE
+                else self.tr("Checked just now: nothing new, but part of the site could not be checked.")
+            )
+            self._found_nothing[site_id] = (self.workspace.app.clock(), words)
+
+    def _forget_check(self, site_id: str) -> None:
+        self._found_nothing.pop(site_id, None)
 
     def _waits_for_free_data(self, site: Site) -> bool:
         return self.metered and not site.allow_metered

@@ -5,6 +5,7 @@ from PySide6.QtCore import QObject, Signal
 from mirror_gui.app.jsonfile import JsonFile
 from mirror_gui.app.status import SiteStatus, status_of
 from mirror_gui.errors import MirrorError, Outcome
+from mirror_gui.progress import Monitor
 from mirror_gui.store.site import Site
 from mirror_gui.ui import wording
 from mirror_gui.ui.background.board import Board
@@ -22,6 +23,7 @@ class Messages(QObject):
         super().__init__(board)
         self._board = board
         self._app = board.workspace.app
+        self._look_empty: dict[str, tuple[float, bool]] = {}  # As of which sync, and the answer.
         board.workspace.synced.connect(self._after_sync)
 
     def unread(self, site: Site) -> list[str]:
@@ -39,6 +41,34 @@ class Messages(QObject):
     def dismiss(self, site: Site) -> None:
         self._told(site).set("seen", list(self._board.status(site).notices) or None)
         self._told(site).set("unread", None)
+        self._board.changed.emit()
+
+    def offers_browser(self, site: Site) -> bool:
+        """Whether its pages look empty. That is found out in the background, once after each sync."""
+        synced_at = self._board.status(site).synced_at
+        if site.browser or not synced_at or self._told(site).get("declined_browser"):
+            return False
+        as_of, answer = self._look_empty.get(site.id, (0, False))
+        if as_of != synced_at:
+            self._look_empty[site.id] = (synced_at, answer)
+
+            def look(_: Monitor) -> bool:
+                from mirror_gui.app.empty_pages import pages_look_empty
+
+                try:
+                    return pages_look_empty(self._app, site)
+                except MirrorError:  # The tabs and the next sync say what is wrong with its records.
+                    return False
+
+            def found(is_empty: bool) -> None:
+                self._look_empty[site.id] = (synced_at, is_empty)
+                self._board.changed.emit()
+
+            self._board.workspace.query(self, look, found, key=site.id)
+        return answer
+
+    def decline_browser(self, site: Site) -> None:
+        self._told(site).set("declined_browser", True)
         self._board.changed.emit()
 
     def _told(self, site: Site) -> JsonFile:

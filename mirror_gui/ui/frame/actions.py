@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from mirror_gui.errors import Remedy
+from mirror_gui.errors import BusyError, Remedy
 from mirror_gui.progress import Monitor
 from mirror_gui.store.site import Site
 from mirror_gui.ui import wording
@@ -21,6 +21,7 @@ from mirror_gui.ui.wording import tr
 if TYPE_CHECKING:
     from mirror_gui.sync.report import Report
 
+_BUSY_RETRY_SECONDS = 0.5
 _SHAPE_THE_COPY = (
     "folder",
     "rules",
@@ -89,11 +90,9 @@ class SiteActions(QObject):
 
     def remedy(self, site: Site, remedy: Remedy) -> None:
         if remedy is Remedy.SIGN_IN:
-            from mirror_gui.ui.settings.dialogs import PasswordDialog
+            from mirror_gui.ui.frame.signing_in import sign_in_again
 
-            asking = PasswordDialog(self._workspace, site, self._window)
-            asking.saved.connect(self.sync)
-            asking.open()
+            sign_in_again(self._workspace, site, self._window, self.sync)
         elif remedy is Remedy.DROPBOX_SIGN_IN:
             from mirror_gui.ui.dropbox.sign_in import DropboxSignInDialog
 
@@ -112,6 +111,9 @@ class SiteActions(QObject):
             allowed = self._allowed[site.id, site.folder]
             allowed.add(remedy)
             self._workspace.sync(site, frozenset(allowed))
+
+    def use_browser(self, site: Site) -> None:
+        self.sync(self._update(site, browser=True))
 
     def verify(self, site: Site) -> None:
         def work(monitor: Monitor) -> "Report":
@@ -181,7 +183,12 @@ class SiteActions(QObject):
         def work(monitor: Monitor) -> Path | None:
             from mirror_gui.app.sites import remove_site
 
-            return remove_site(self._app, site, monitor, delete_copy)
+            while True:
+                try:
+                    return remove_site(self._app, site, monitor, delete_copy)
+                except BusyError:  # Its watcher, or a command.
+                    monitor.report(tr("Waiting for other work on this site"))
+                    monitor.sleep(_BUSY_RETRY_SECONDS)
 
         self._workspace.cancel(site)
         self._workspace.start(site, self.tr("Removing"), work, self._removed)

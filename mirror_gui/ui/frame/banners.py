@@ -72,6 +72,13 @@ class Banners(QWidget):
         if status.held and self._open_tab != "problems":
             decide = (self.tr("Review and decide"), partial(self._workspace.navigate.emit, "problems", ""))
             yield _Note("warning", status.held, [decide])
+        if self.window().isVisible() and self._messages.offers_browser(site):
+            words = self.tr("Pages in the copy look empty. This site may build its pages with JavaScript.")
+            buttons: list[tuple[str, OnClick]] = [
+                (self.tr("Copy it with JavaScript"), partial(actions.use_browser, site)),
+                (self.tr("No, thanks"), partial(self._messages.decline_browser, site)),
+            ]
+            yield _Note("warning", words, buttons, "script")
         if site.paused:
             yield _Note("info", site.paused, [(self.tr("Resume"), partial(actions.resume, site))], "pause")
         elif self._board.paused and is_automatic(site):

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QMenu, QWidget
 
 from mirror_gui.app.places import local_folder
+from mirror_gui.app.sign_in import is_signed_in
 from mirror_gui.progress import Monitor
 from mirror_gui.store.site import Site
 from mirror_gui.ui import wording
@@ -63,6 +64,11 @@ class MoreMenu(QMenu):
                 has_copy,
             )
         self.addSeparator()
+        if is_signed_in(site, self._workspace.app.secrets):
+            self._add("lock", self.tr("Sign in again…"), partial(self._sign_in, site))
+            self._add("close", self.tr("Sign out of this site"), partial(self._sign_out, site))
+        else:
+            self._add("lock", self.tr("Sign in to this site…"), partial(self._sign_in, site))
 
     def _add(self, icon_name: str, words: str, on_click: OnClick, enabled: bool = True) -> None:
         self.addAction(icon(icon_name), words, lambda: on_click()).setEnabled(enabled)
@@ -71,6 +77,16 @@ class MoreMenu(QMenu):
         from mirror_gui.ui.travel import TravelDialog
 
         TravelDialog(self._workspace, site, self._owner).open()
+
+    def _sign_in(self, site: Site) -> None:
+        from mirror_gui.ui.frame.signing_in import sign_in_on_page
+
+        sign_in_on_page(self._workspace, site, self._owner, self._actions.sync)
+
+    def _sign_out(self, site: Site) -> None:
+        from mirror_gui.ui.frame.signing_in import sign_out
+
+        sign_out(self._workspace, site, self._owner)
 
     def _share(self, site: Site) -> None:
         from mirror_gui.app.dropbox_sharing import can_share
@@ -82,9 +98,7 @@ class MoreMenu(QMenu):
         confirm(
             self._owner,
             self.tr("Keep the copy in Dropbox to share it."),
-            self.tr(
-                "Colleagues then get every update. To send it just once, save it as a ZIP."
-            ),
+            self.tr("Colleagues then get every update. To send it just once, save it as a ZIP."),
             self.tr("Choose its folder…"),
             partial(self._actions.edit, site),
         )

@@ -86,8 +86,7 @@ class SettingsDialog(FormDialog):
         words = self.tr(
             "For a site that asks for a password before it shows any page. Clear the name to forget both."
         )
-        if sites.password_is_in_a_file(self.workspace.app, self.site):
-            words += "\n" + private_file_notice(self.workspace.app)
+        words = f"{words}\n{private_file_notice(self.workspace.app, self.site)}".strip()
         hint = self.tr("More is quicker. Choose fewer if the site is slow or turns Site Mirror away.")
         return _page(
             column(self.password, Label(words, "muted", wrap=True), spacing=Space.XS),
@@ -177,4 +176,4 @@ def _check_name(name: str) -> None:
 
 def _save_sign_in(app: App, site: Site, sign_in: sites.SignIn | None) -> str:
     sites.set_sign_in(app, site, sign_in)
-    return private_file_notice(app) if sites.password_is_in_a_file(app, site) else ""
+    return private_file_notice(app, site) if sign_in else ""

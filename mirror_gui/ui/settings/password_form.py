@@ -5,7 +5,9 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from mirror_gui.app.core import App
+from mirror_gui.app.sign_in import secret_names
 from mirror_gui.errors import UsageError
+from mirror_gui.store.site import Site
 from mirror_gui.ui.theme import Space
 from mirror_gui.ui.widgets import row
 from mirror_gui.ui.widgets.forms import labelled
@@ -45,8 +47,9 @@ class PasswordForm(QWidget):
         return SignIn(username, self.password.text()) if username else None
 
 
-def private_file_notice(app: App) -> str:
-    words = tr(
-        "This computer has no keyring, so the password is kept in a file that only you can read: {file}"
-    )
+def private_file_notice(app: App, site: Site) -> str:
+    """Empty unless a secret of this site could not go into a keyring."""
+    if not any(map(app.secrets.is_in_file, secret_names(site))):
+        return ""
+    words = tr("With no keyring to hold it, your sign-in is kept in a file that only you can read: {file}")
     return words.format(file=app.secrets.private_file)

@@ -1,6 +1,7 @@
 """Things that the window tells the user in place: a banner, an empty view, and details on request."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Literal
 
 from PySide6.QtCore import QSize, Qt
@@ -51,8 +52,9 @@ class Banner(QFrame):
             old.hide()
             old.deleteLater()
         self.buttons = [button(words, on_click) for words, on_click in actions]
-        for new in self.buttons:
+        for before, new in pairwise([self.label, *self.buttons]):
             self._row.addWidget(new)
+            self.setTabOrder(before, new)  # Or Tab would reach it only after the rest of the window.
 
 
 class EmptyState(QWidget):
