@@ -4,13 +4,14 @@ from html import escape
 
 from mirror_gui.links.names import relative_link
 from mirror_gui.store.records import FileRecord, Snapshot
+from mirror_gui.sync.carriers import carriers
 from mirror_gui.sync.job import Job
 from mirror_gui.sync.layout import read_layout
 from mirror_gui.sync.naming import START_PAGE, shallowness
 from mirror_gui.sync.reader.page import marker_files, reader_files
 
 
-def with_generated(job: Job, files: Snapshot, cause: str = "sync") -> Snapshot:
+def with_generated(job: Job, files: Snapshot, cause: str) -> Snapshot:
     """They follow from the site's files, so history does not hold them."""
     pages = {record.address: record for record in files.values() if record.is_page}
     targets = {path: pages.get(address) for path, address in read_layout(job.store).forwards}
@@ -23,7 +24,7 @@ def with_generated(job: Job, files: Snapshot, cause: str = "sync") -> Snapshot:
         if target and path not in files:
             data = forwarding_page(relative_link(path, target.path), target.title or job.site.name)
             generated[path] = FileRecord(path, job.store.content.add(data), len(data), media_type="text/html")
-    wanted = files | generated | marker_files(job)
+    wanted = files | generated | marker_files(job) | carriers(job, files)
     return wanted | reader_files(job, wanted, cause)
 
 

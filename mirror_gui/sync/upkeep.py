@@ -17,6 +17,10 @@ def follow_settings(job: Job) -> None:
         store.database.execute("UPDATE nodes SET scanned = 0, fixed = ''")
         store.set_fact("reading", reading)
         store.set_fact("settled", "")
+    if store.fact("browser", False) != site.browser:  # every stored page is now of the wrong sort
+        store.database.execute("UPDATE nodes SET recheck = 1 WHERE media_type = 'text/html'")
+        store.set_fact("browser", site.browser)
+        store.set_fact("thorough_owed", True)
     rules = repr((asdict(site.rules), site.extra_addresses, site.username))
     if store.fact("rules") != rules:
         store.set_fact("rules", rules)
@@ -51,4 +55,5 @@ def forget_lost_content(job: Job) -> None:
         if not all(store.content.is_whole(arrival.digest) for arrival in inbox.left_over()):
             inbox.clear()
     store.set_fact("settled", "")
+    store.set_fact("reader", "")  # the search index then checks its own stored files
     store.database.commit()

@@ -26,9 +26,10 @@ async function showFreshness() {
   byId("freshness").textContent = known;
   loading.delete("checked");
   const note = await load("checked");
-  // The note is written once a day at most, so a change may be later.
-  const checked = Math.max(note?.time || 0, cause === "sync" ? changed : 0);
-  if (note && checked) byId("freshness").textContent = `${known} · Checked ${dayOf(checked)}`;
+  // The note is written once a day at most, so a sync within that day is a later check than it tells of.
+  const noted = note?.time || 0;
+  const checked = cause === "sync" && changed < noted + DAY ? Math.max(noted, changed) : noted;
+  if (checked) byId("freshness").textContent = `${known} · Checked ${dayOf(checked)}`;
   const days = Math.floor((Date.now() / 1000 - (checked || changed)) / DAY);
   let warning = null;
   if (days >= OVERDUE_DAYS && note?.frozen) {
@@ -45,6 +46,7 @@ async function showFreshness() {
 }
 
 function newsLine({ kind, title, path }) {
+  title = shortTitle(title);
   const name = path ? make("a", { href: linkTo(path) }, title) : make("span", { className: "gone" }, title);
   name.dir = "auto";
   return make("li", {}, make("span", { className: `kind ${kind}` }, KINDS[kind]), name);
@@ -79,8 +81,8 @@ function marked(text, terms) {
   return [...pieces, text.slice(done)];
 }
 
-async function resultFor(page, terms) {
-  const { anchor, heading, text } = await passageOf(page, terms);
+async function resultFor(page, asked) {
+  const { anchor, heading, text, terms } = await passageOf(page, asked);
   const href = linkTo(page.path) + (anchor && `#${encodeURIComponent(anchor)}`);
   const section = heading && !page.title.includes(heading) ? [" › ", ...marked(heading, terms)] : [];
   return make(
@@ -96,7 +98,7 @@ let latest = null; // the search whose results are wanted; an earlier one that e
 
 async function showResults(wanted, from) {
   const pages = wanted.pages.slice(from, from + RESULTS_AT_ONCE);
-  const results = await Promise.all(pages.map((page) => resultFor(page, wanted.terms.words)));
+  const results = await Promise.all(pages.map((page) => resultFor(page, wanted.terms)));
   if (wanted !== latest || (from && from !== byId("results").children.length)) return [];
   if (from) byId("results").append(...results);
   else byId("results").replaceChildren(...results);

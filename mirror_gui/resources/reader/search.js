@@ -1,6 +1,7 @@
 // Loads the shards that a query needs, and ranks the pages.
 const COUNT_LEVELS = 13;
 const WORD_START_WORTH = 0.4; // against a whole word
+const CLOSELY_READ = 20; // best pages, whose text is loaded to see if the words stand together
 const loading = new Map();
 
 window.readerData = (value) => (document.currentScript.data = value);
@@ -30,7 +31,7 @@ async function loadPart(name) {
     part.byId = new Map();
     part.length = 0;
     for (const [id, [path, title, length, batch, key]] of Object.entries(part.pages)) {
-      part.byId.set(id, { path, title, length, batch, key });
+      part.byId.set(id, { path, title: shortTitle(title), length, batch, key });
       part.length += length;
     }
   }
@@ -97,9 +98,14 @@ async function search({ words, joints }) {
   const within = (lists) => (page) => lists.every((list) => list.has(page));
   const withWords = [...scores[0].keys()].filter(within(scores.slice(0, words.length)));
   const withJoints = withWords.filter(within(scores));
-  outcome.pages = (withJoints.length ? withJoints : withWords)
-    .map((page) => [scores.reduce((sum, list) => sum + (list.get(page) || 0), 0), page])
-    .sort(([first, one], [second, other]) => second - first || (one.path < other.path ? -1 : 1))
-    .map(([, page]) => page);
+  const bestFirst = (one, other) => other.score - one.score || (one.page.path < other.page.path ? -1 : 1);
+  const ranked = (withJoints.length ? withJoints : withWords)
+    .map((page) => ({ page, score: scores.reduce((sum, list) => sum + (list.get(page) || 0), 0) }))
+    .sort(bestFirst);
+  if (words.length > 1) {
+    const reread = async (each) => (each.score *= phraseWorth(await sectionsOf(each.page), words));
+    await Promise.all(ranked.slice(0, CLOSELY_READ).map(reread));
+  }
+  outcome.pages = ranked.sort(bestFirst).map(({ page }) => page);
   return outcome;
 }

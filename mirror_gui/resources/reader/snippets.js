@@ -68,15 +68,44 @@ function excerpt(text, terms) {
   return (start ? "… " : "") + whole + (end < text.length ? " …" : "");
 }
 
-async function passageOf(page, terms) {
-  const sections = (await load(`text/t${page.batch}`))?.[page.key] || [];
+async function sectionsOf(page) {
+  const stored = (await load(`text/t${page.batch}`))?.[page.key];
+  if (!stored) return [];
+  page.sections ||= stored.map(([anchor, heading, text]) => {
+    const plainHeading = folded(heading);
+    return { anchor, heading, text, plainHeading, plain: `${plainHeading} ${folded(text)}` };
+  });
+  return page.sections;
+}
+
+// What a page's score is multiplied by for having the words side by side, and more so in a heading.
+function phraseWorth(sections, words) {
+  // Terms are letters and digits only. Pairs of unspaced characters overlap by one.
+  const phrase = new RegExp(
+    words.map((word, index) => (index < words.length - 1 ? continued(word, words[index + 1]) : word)).join(""),
+    "u",
+  );
+  const having = sections.filter(({ plain }) => phrase.test(plain));
+  const isHeading = having.some(({ plainHeading }) => phrase.test(plainHeading));
+  return 1 + 0.2 * Math.log2(1 + having.length) + 0.3 * isHeading;
+}
+
+function continued(word, next) {
+  const [first, second] = word;
+  if (!isUnspaced(word)) return `${word}[\\p{L}\\p{N}]{0,12}[^\\p{L}\\p{N}]{1,3}`;
+  return second && next.startsWith(second) ? first : `${word}.?`;
+}
+
+// `terms` in the answer are the ones to mark: identifiers as a whole, if the page has them so.
+async function passageOf(page, { words, names }) {
+  const sections = await sectionsOf(page);
+  const terms = names.every((name) => sections.some(({ plain }) => plain.includes(name))) ? names : words;
   let best = { worth: -1, anchor: "", heading: "", text: "" };
   for (const section of sections) {
-    const [anchor, heading, text] = section;
-    section.plain ||= [folded(heading), folded(`${heading} ${text}`)];
-    const [inHeading, inAll] = section.plain.map((plain) => bestStretch(hitsIn(plain, terms)).worth);
-    const worth = inAll + inHeading / 2 + (text ? 0.01 : 0);
-    if (worth > best.worth) best = { worth, anchor, heading, text };
+    const worthOf = (plain) => bestStretch(hitsIn(plain, terms)).worth;
+    const worth = worthOf(section.plain) + worthOf(section.plainHeading) / 2 + (section.text ? 0.01 : 0);
+    if (worth > best.worth) best = { ...section, worth };
   }
-  return { anchor: best.worth > 0.01 ? best.anchor : "", heading: best.heading, text: excerpt(best.text, terms) };
+  const anchor = best.worth > 0.01 ? best.anchor : "";
+  return { anchor, heading: best.heading, text: excerpt(best.text, terms), terms };
 }

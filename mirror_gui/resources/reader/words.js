@@ -11,7 +11,8 @@ function folded(text) {
   return apart.replace(CHANGED, (found) => facts.words.speltAs[found] || "").normalize("NFC");
 }
 
-// A page must have all the `words`. `joints` are neighbours within an identifier.
+// A page must have all the `words`. `joints` are neighbours within an identifier, and `names` are
+// the words with identifiers left whole.
 function termsIn(text) {
   text = folded(text);
   const words = [];
@@ -21,18 +22,26 @@ function termsIn(text) {
     if (characters.length === 1) words.push(run);
     characters.slice(1).forEach((second, index) => words.push(characters[index] + second));
   }
+  const names = [...words];
   for (const name of text.replace(UNSPACED, " ").match(NAME) || []) {
+    names.push(name);
     const parts = name.split(/[._]+/);
     words.push(...parts);
     parts.slice(1).forEach((second, index) => joints.push(`${parts[index]}.${second}`));
   }
   const cut = (terms) => [...new Set(terms.map((term) => [...term].slice(0, facts.words.longest).join("")))];
-  return { words: cut(words), joints: cut(joints) };
+  return { words: cut(words), joints: cut(joints), names: cut(names) };
 }
 
 function shardOf(term, shards) {
   const [first, second] = term;
   return (first.codePointAt(0) * 31 + (second && !isUnspaced(term) ? second.codePointAt(0) : 0)) % shards;
+}
+
+// Most sites end every title with their own name, which tells one page from another no better.
+function shortTitle(title) {
+  const ending = facts.titleEnding;
+  return ending && title.endsWith(ending) ? title.slice(0, -ending.length) : title;
 }
 
 // One letter would begin too many words.

@@ -6,6 +6,7 @@ It is in neither the manifest nor history, so that refreshing it writes nothing 
 import hashlib
 
 from mirror_gui.destinations.protocol import Delivery, Receipt
+from mirror_gui.errors import MirrorError
 from mirror_gui.store.site_store import SiteStore
 from mirror_gui.sync.claim import Copy
 from mirror_gui.sync.job import Job
@@ -31,7 +32,11 @@ def note_check(job: Job, copy: Copy, report: Report, online: bool) -> None:
         and _has_checked(report)
         and not (NOTE in copy.found and 0 <= now - noted < REFRESH_EVERY_SECONDS)
     ):
-        job.destination.write(NOTE, _note(now))
+        try:
+            job.destination.write(NOTE, _note(now))
+        except MirrorError as error:
+            report.notices.append(f"Readers may be warned that the copy is out of date. {error.headline}")
+            return
         store.set_fact("check_noted", now)
         store.database.commit()
 

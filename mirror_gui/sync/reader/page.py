@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections import Counter
 from functools import cache
 from html import escape
 
@@ -16,6 +17,7 @@ from mirror_gui.sync.reader.index import CACHE, INDEX_VERSION, build_index
 from mirror_gui.sync.reader.news import news_of
 
 _SCRIPTS = ("words.js", "search.js", "snippets.js", "page.js")
+_ENDING = re.compile(r"(?s).+( [-–—|·•»] .+| \(.+\))")
 
 
 def reader_files(job: Job, files: Snapshot, cause: str) -> Snapshot:
@@ -57,10 +59,12 @@ def marker_files(job: Job) -> Snapshot:
 
 
 def _page(job: Job, files: Snapshot, cause: str, parts: list[str]) -> str:
+    titles = [record.title for record in files.values() if record.is_page]
     facts = {
         "folder": FOLDER,
         "parts": parts,
-        "pages": sum(record.is_page for record in files.values()),
+        "pages": len(titles),
+        "titleEnding": _usual_ending(titles),
         "news": news_of(job, files, cause),
         "words": {
             "ignored": words.IGNORED,
@@ -71,6 +75,12 @@ def _page(job: Job, files: Snapshot, cause: str, parts: list[str]) -> str:
     }
     name, facts_text = escape(job.site.name), as_json(facts).replace("<", "\\u003c")
     return _filled(_template(), {"name": name, "start": START_PAGE, "facts": facts_text})
+
+
+def _usual_ending(titles: list[str]) -> str:
+    """Such as " | Acme Ltd", if most titles have it."""
+    endings = Counter(found[1] for title in titles if (found := _ENDING.fullmatch(title)))
+    return next((ending for ending, count in endings.items() if count > max(1, len(titles) / 2)), "")
 
 
 @cache

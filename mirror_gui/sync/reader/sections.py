@@ -32,7 +32,7 @@ def sections_of(data: bytes, charset: str) -> list[Section]:
 
     markup = decode(data, encoding_of(data, HTML, charset)).removeprefix("\ufeff")
     listener = _Listener()
-    parser = etree.HTMLParser(target=listener, encoding="utf-8", huge_tree=True)  # type: ignore[call-arg, arg-type]
+    parser = etree.HTMLParser(target=listener, encoding="utf-8", huge_tree=True)  # type: ignore[arg-type]
     parser.feed(markup.replace("\0", "").encode(errors="replace") + b"\n")
     try:
         parser.close()

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from functools import cache
+from functools import cache, lru_cache
 from itertools import pairwise
 
 # The browser is given these three, so that both sides follow one rule.
@@ -29,15 +29,23 @@ def folded(text: str) -> str:
 
 def terms_in(text: str) -> Counter[str]:
     """Words; neighbours within an identifier ("os.path", "path.join"); and pairs of unspaced characters."""
-    text = folded(text)
     terms: Counter[str] = Counter()
-    for run in _UNSPACED_RUN.findall(text):
-        terms.update(run[start : start + 2] for start in range(len(run)))
-    for name, count in Counter(_names().findall(_UNSPACED_RUN.sub(" ", text))).items():
-        words = _JOINT.split(name)
-        for term in words + [f"{first}.{second}" for first, second in pairwise(words)]:
-            terms[term[:LONGEST_TERM]] += count
+    for piece, count in Counter(text.split()).items():
+        for term in _known_terms(piece) if len(piece) <= LONGEST_TERM else _terms(piece):
+            terms[term] = terms.get(term, 0) + count
     return terms
+
+
+def _terms(piece: str) -> tuple[str, ...]:
+    piece = folded(piece)
+    terms = [run[start : start + 2] for run in _UNSPACED_RUN.findall(piece) for start in range(len(run))]
+    for name in _names().findall(_UNSPACED_RUN.sub(" ", piece)):
+        words = _JOINT.split(name)
+        terms += words + [f"{first}.{second}" for first, second in pairwise(words)]
+    return tuple(term[:LONGEST_TERM] for term in terms)
+
+
+_known_terms = lru_cache(maxsize=20_000)(_terms)
 
 
 def shard_of(term: str, shards: int) -> int:
