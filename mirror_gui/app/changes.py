@@ -6,7 +6,6 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from mirror_gui.app.core import App
-from mirror_gui.app.history import compare_versions, waiting_changes
 from mirror_gui.app.jsonfile import JsonFile
 from mirror_gui.app.previews import StoredCopy
 from mirror_gui.store.history import Version
@@ -49,6 +48,8 @@ class RecentChanges:
 
 
 def comparison_of(app: App, site: Site, older: int, newer: int) -> Comparison:
+    from mirror_gui.app.history import compare_versions  # slow to import, so left to a worker thread
+
     found = compare_versions(app, site, older, newer)
     before, after = StoredCopy(app, site, older), StoredCopy(app, site, newer)
     return Comparison(found.changes, found.templates, before, after)
@@ -58,6 +59,8 @@ def recent_changes(
     app: App, site: Site, period: Period | None = None, look: Look | None = None
 ) -> RecentChanges:
     """With no period: what waits, else all that the user has not seen, else the last sync."""
+    from mirror_gui.app.history import waiting_changes
+
     with app.reading(site) as store:
         versions = store.history.versions()
     newest = versions[-1].id if versions else 0

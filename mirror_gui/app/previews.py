@@ -21,10 +21,11 @@ from mirror_gui.store.disk import digest_of
 from mirror_gui.store.records import Change, ChangeKind, FileRecord, Snapshot, with_delta
 from mirror_gui.store.site import MEGABYTE, Site
 from mirror_gui.sync.rules import Rulebook
-from mirror_gui.workers import Workers
+from mirror_gui.workers import BYTES_BEFORE_PROCESSES, Workers
 
 LARGEST_PREVIEWED_BYTES = 50 * MEGABYTE
 _PARSING_COST = 5  # building a page's tree, against scanning it, which is what Workers reckons with
+_PASSING_SECONDS = 0.2  # someone who only passes a row on the way down should not start a process
 _COPY = "http://copy.invalid/"  # lets the links in a fixed file be resolved to paths; never contacted
 
 
@@ -105,9 +106,11 @@ def wording_of(copy: StoredCopy, change: Change, monitor: Monitor) -> list[Line]
         Readable(copy.read(record), record.media_type, record.charset, record.title) if record else None
         for record in Pair.of(change)
     )
-    size = sum(len(each.data) for each in (old, new) if each)
+    cost = _PARSING_COST * sum(len(each.data) for each in (old, new) if each)
+    if cost > BYTES_BEFORE_PROCESSES:
+        monitor.sleep(_PASSING_SECONDS)
     with Workers() as workers:
-        future = workers.submit(compare_readables, (old, new), size * _PARSING_COST)
+        future = workers.submit(compare_readables, (old, new), cost)
         while not wait([future], timeout=0.1).done:
             monitor.check()
         return future.result()

@@ -2,23 +2,25 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from mirror_gui.app.core import App
-from mirror_gui.app.history import waiting_changes
 from mirror_gui.app.status import SiteStatus, status_of
 from mirror_gui.errors import MirrorError
 from mirror_gui.store.records import Change
 from mirror_gui.store.shadow_index import IndexedFile, ShadowIndex
 from mirror_gui.store.site import Site
 from mirror_gui.store.site_store import KEPT_ASIDE
-from mirror_gui.sync.problems import Problem, problems_in, refusal_problem
+
+if TYPE_CHECKING:
+    from mirror_gui.sync.problems import Problem
 
 
 @dataclass(frozen=True, slots=True)
 class SiteProblems:
     status: SiteStatus
     files: int = 0  # in the shadow index
-    problems: tuple[Problem, ...] = ()
+    problems: tuple["Problem", ...] = ()
     held_changes: tuple[Change, ...] = ()  # what the held run would do
     kept_aside: tuple[Path, ...] = ()  # newest first, each under a folder named after its time
     kept_in: Path | None = None
@@ -27,6 +29,10 @@ class SiteProblems:
 
 def site_problems(app: App, site: Site) -> SiteProblems:
     """A site folder has none of these; what is wrong with its links is in its report."""
+    # These are slow to import, so that is left to a worker thread.
+    from mirror_gui.app.history import waiting_changes
+    from mirror_gui.sync.problems import problems_in, refusal_problem
+
     status = status_of(app, site)
     problems = [refusal_problem(dict(status.locked_files))] if status.locked_files else []
     files, held, unreadable = 0, None, None

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from enum import IntEnum
 from typing import TypeVar
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
 from mirror_gui.app import previews
@@ -25,6 +26,7 @@ from mirror_gui.ui.wording import tr
 from mirror_gui.ui.workspace import Workspace
 
 T = TypeVar("T")
+_PATIENCE_MS = 250
 
 
 class Pane(IntEnum):
@@ -75,6 +77,8 @@ class ChangePreview(QWidget):
         whole = column(self._top, remark, spacing=Space.S)
         whole.addWidget(self._stack, 1)
         self.setLayout(whole)
+        self._slow = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
+        self._slow.timeout.connect(lambda: self._say("clock", tr("One moment…")))
         self.panes.currentChanged.connect(self._pane_chosen)
         self.sides.currentChanged.connect(self._read)
         self.page.failed.connect(self._failed)
@@ -94,7 +98,7 @@ class ChangePreview(QWidget):
         offered = _panes_for(change.record)
         self.panes.blockSignals(True)
         for pane in Pane:
-            self.panes.setTabVisible(pane, pane in offered)
+            self.panes.setTabEnabled(pane, pane in offered)
         self.panes.setCurrentIndex(self._wanted if self._wanted in offered or not offered else offered[0])
         self.panes.blockSignals(False)
         self.panes.setVisible(len(offered) > 1)
@@ -128,8 +132,7 @@ class ChangePreview(QWidget):
             self._ask(lambda _: previews.drawable(copy, record.path), self._show_page)
 
     def _ask(self, work: Callable[[Monitor], T], on_result: Callable[[T], None]) -> None:
-        # What is in view belongs to another file. Grey it, which flickers less than clearing it.
-        self._stack.setEnabled(False)
+        self._slow.start()  # until then the last preview stays, which flickers less than clearing it
         self._workspace.query(self, work, on_result, self._failed)
 
     def _show_wording(self, folded: Folded) -> None:
@@ -183,7 +186,7 @@ class ChangePreview(QWidget):
     def _show(self, view: QWidget, note: str) -> None:
         self.note.setText(note)
         self.note.setVisible(bool(note))
-        self._stack.setEnabled(True)
+        self._slow.stop()
         self._stack.setCurrentWidget(view)
 
 

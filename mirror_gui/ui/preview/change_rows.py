@@ -26,6 +26,7 @@ class ChangeRow(NamedTuple):
     change: Change
     kind: str
     text: str
+    rank: int = 0  # in the order of the texts, which is slow to find
 
 
 class ChangeRows(NamedTuple):
@@ -61,14 +62,25 @@ def dates_of(change: Change) -> str:
 
 def rows_of(changes: Sequence[Change]) -> ChangeRows:
     words = kind_words()
-    rows = [ChangeRow(change, words[change.kind], _text_of(change)) for change in changes]
+    texts = [_text_of(change) for change in changes]
+    ranks = {text: rank for rank, text in enumerate(sorted(texts, key=str.casefold))}
+    rows = [
+        ChangeRow(each, words[each.kind], text, ranks[text])
+        for each, text in zip(changes, texts, strict=True)
+    ]
     return ChangeRows(rows, Counter(change.kind for change in changes), hash(tuple(changes)))
 
 
 def change_table(name: str) -> RowsTable[ChangeRow]:
     columns: list[Column[ChangeRow]] = [
-        Column(tr("Change"), lambda row: row.kind, icon=lambda row: _ICONS[row.change.kind], width=8),
-        Column(tr("Page or file"), lambda row: row.text),
+        Column(
+            tr("Change"),
+            lambda row: row.kind,
+            lambda row: row.kind,
+            icon=lambda row: _ICONS[row.change.kind],
+            width=8,
+        ),
+        Column(tr("Page or file"), lambda row: row.text, lambda row: row.rank),
     ]
     table = RowsTable(RowsModel(columns), name, key=lambda row: row.change.record.path)
     show_two_lines(table, 1)
@@ -78,7 +90,7 @@ def change_table(name: str) -> RowsTable[ChangeRow]:
 def _text_of(change: Change) -> str:
     facts = (dates_of(change), route_of(change))
     telling_first = reversed(facts) if change.kind is ChangeKind.MOVED else facts
-    return two_lines(name_of(change), *filter(None, telling_first))
+    return two_lines(name_of(change), "  ·  ".join(filter(None, telling_first)))
 
 
 @lru_cache(maxsize=4096)

@@ -3,7 +3,7 @@
 import logging
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QCoreApplication, Qt, Signal
 from PySide6.QtWidgets import QFrame
 
 from mirror_gui.app.previews import Drawable
@@ -40,6 +40,10 @@ class PageView(QFrame):
         prepare_engine()
         from mirror_gui.ui.preview.web_view import CopyView
 
+        # Without a native window of its own, Qt would close and reopen the main window to draw with the GPU.
+        QCoreApplication.setAttribute(Qt.ApplicationAttribute.AA_DontCreateNativeWidgetSiblings)
+        self.setAttribute(Qt.WidgetAttribute.WA_DontCreateNativeAncestors)
+        self.setAttribute(Qt.WidgetAttribute.WA_NativeWindow)
         browser = CopyView(self)
         browser.stopped.connect(lambda: self._fail(self.tr("This page could not be drawn.")))
         self._layout.addWidget(browser)

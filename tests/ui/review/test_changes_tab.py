@@ -1,4 +1,5 @@
 import shutil
+import subprocess
 import sys
 
 import pytest
@@ -107,16 +108,19 @@ def test_since_i_last_looked_gathers_the_syncs_that_were_missed(qtbot, workspace
     assert tab.browser.empty.isVisible()
     assert tab.browser.empty.headline.text() == "Nothing has changed since you last looked"
 
+    site.routes["/a.html"] = page("newer", title="a")
+    tab.check_button.click()
+    assert not tab.check_button.isEnabled()
+    settle(qtbot, workspace)
+    assert (tab.periods.currentText(), listed(tab.browser)) == ("Waiting to be synced", [("Changed", "a")])
+
 
 def test_before_the_first_sync_it_says_what_will_appear(qtbot, workspace, site, tmp_path):
     site.routes["/"] = page("Hello")
     chosen = sites.look_at(workspace.app, site.url, Monitor()).choices[0]
     tab = shown_tab(qtbot, workspace, ChangesTab, sites.add_site(workspace.app, chosen, str(tmp_path / "c")))
     assert tab.browser.empty.isVisible()
-    tab.check_button.click()
-    assert not tab.check_button.isEnabled()
-    settle(qtbot, workspace)
-    assert listed(tab.browser) == [("New", "index.html")]
+    assert "Click Sync" in tab.browser.empty.sentence.text()
 
 
 def test_wording_is_marked_folded_and_stays_text(edited):
@@ -135,7 +139,9 @@ def test_wording_is_marked_folded_and_stays_text(edited):
 
 
 def test_a_huge_comparison_comes_a_part_at_a_time(edited):
-    pages = (page("".join(f"<p>Row {row} is {state}" for row in range(3000))) for state in ("open", "shut"))
+    head = f"<style>{' ' * 200_000}</style>"  # large enough to be compared in another process
+    rows = ("".join(f"<p>Row {row} is {state}" for row in range(3000)) for state in ("open", "shut"))
+    pages = (page(body, head) for body in rows)
     view = edited(*pages).browser.preview.wording
     first = len(marked(view)[0])
     assert 20 < first < 1000
@@ -164,6 +170,24 @@ def test_link_fixes_are_shown_in_context(edited, site):
     view = tab.browser.preview.fixes
     assert 'Line 2:  <a href="/rates/#print">Our rates' in view.toPlainText()
     assert marked(view) == ([f"{site.url}rates/#print"], ["rates/index.html#print"])
+
+
+def test_the_chosen_pane_is_kept_from_one_page_to_the_next(qtbot, workspace, edited, site):
+    site.routes["/logo.png"] = png(3)
+    tab = edited(page("one"), page('<img src="/logo.png">'), Pane.FIXES)
+    preview = tab.browser.preview
+    for path, view in (("logo.png", preview.pictures), ("index.html", preview.fixes)):
+        tab.select(path)
+        settle(qtbot, workspace)
+        assert view.isVisible()
+    assert preview.panes.tabRect(Pane.WORDING).left() == 0
+
+
+def test_the_tabs_open_without_importing_the_network_or_the_browser():
+    code = """import sys
+from mirror_gui.ui.tabs import changes, history, problems
+print([name for name in ("requests", "bs4", "PySide6.QtWebEngineCore") if name in sys.modules])"""
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
 
 
 def test_a_version_that_is_lost_is_said_to_be(qtbot, workspace, edited):
@@ -212,6 +236,7 @@ def test_the_page_is_drawn_from_the_store_with_no_script_and_no_network(
         qtbot.waitUntil(drawn, timeout=PATIENCE_MS)
 
     wait_for("new,123,7")
+    assert preview.panes.tabRect(Pane.WORDING).left() == 0
     preview.sides.setCurrentIndex(0)
     wait_for("old,123,7")
     assert (other_site.connections, site.connections) == (0, connections)

@@ -97,6 +97,8 @@ class ChangesTab(SiteTab):
         # On a first visit there is no earlier look, so the next one counts from now.
         self._looks.setdefault(site.id, recent.look if recent.look.time else Look(recent.newest, app.clock()))
         self._offer_periods(recent.period, recent.has_waiting)
+        self.periods.setVisible(bool(recent.newest or recent.has_waiting))
+        self.check_button.setVisible(bool(recent.newest))
         self.summary.setText(self._summary(found))
         if found.rows.rows:
             self.browser.show_changes(recent.comparison, found.rows)
@@ -135,7 +137,7 @@ class ChangesTab(SiteTab):
         how = self.tr("“Check for changes” shows what a sync would bring, without touching your copy.")
         if not recent.newest:
             sentence = self.tr("Each sync lists here the pages that are new, changed, moved or removed.")
-            return "changed", self.tr("No changes yet"), f"{sentence} {how}"
+            return "changed", self.tr("No changes yet"), f"{sentence} {self.tr('Click Sync to begin.')}"
         if recent.period is Period.UNSEEN:
             return "good", self.tr("Nothing has changed since you last looked"), how
         return "good", self.tr("No sync has changed this copy yet"), how

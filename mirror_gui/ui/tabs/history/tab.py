@@ -1,16 +1,14 @@
 """The History tab: the list of versions or a comparison of two, and the jobs that they lead to."""
 
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from mirror_gui.app import history
 from mirror_gui.app.changes import version_before
-from mirror_gui.app.history import HistoryOverview
 from mirror_gui.errors import MirrorError
 from mirror_gui.progress import Monitor
 from mirror_gui.store.records import FileRecord
-from mirror_gui.sync.report import Report
 from mirror_gui.ui import wording
 from mirror_gui.ui.tabs.base import SiteTab
 from mirror_gui.ui.tabs.history.comparing import Comparing
@@ -18,13 +16,17 @@ from mirror_gui.ui.tabs.history.timeline import Budget, VersionRow, budget_words
 from mirror_gui.ui.widgets import STRETCH, Banner, EmptyState, button, column, confirm, panel, row
 from mirror_gui.ui.workspace import Workspace
 
+if TYPE_CHECKING:  # app.history is slow to import, so that is left to the first query
+    from mirror_gui.app.history import HistoryOverview
+    from mirror_gui.sync.report import Report
+
 
 class HistoryTab(SiteTab):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._site_id = ""
         self._rows: list[VersionRow] = []
-        self._kept = HistoryOverview((), 0, 0, None)
+        self._kept: HistoryOverview  # set before any button is shown
         self.banner = Banner()
         self.empty = EmptyState("history", "")
         self.versions = version_table()
@@ -55,17 +57,21 @@ class HistoryTab(SiteTab):
             self.comparing.forget()
             self.versions.rows.set_rows([])
             self._pages.setCurrentIndex(0)
-        self.workspace.query(
-            self, lambda _: history.overview(app, app.sites.get(site.id)), self._show, self._failed
-        )
+
+        def read(_: Monitor) -> "HistoryOverview":
+            from mirror_gui.app.history import overview
+
+            return overview(app, app.sites.get(site.id))
+
+        self.workspace.query(self, read, self._show, self._failed)
 
     def select(self, path: str) -> None:
         self.comparing.browser.select(path)
 
-    def _show(self, kept: HistoryOverview) -> None:
+    def _show(self, kept: "HistoryOverview") -> None:
         self._kept, self._rows = kept, version_rows(kept.versions, self.workspace.app.clock())
         self.versions.rows.set_rows(self._rows)
-        self.budget.show_use(kept)
+        self.budget.show_use(kept.used_bytes, kept.budget_bytes)
         if not self._rows:
             sentence = self.tr(
                 "Every sync that changes something is kept here as a version, which you can compare with "
@@ -118,6 +124,8 @@ class HistoryTab(SiteTab):
         self._ask_to_restore(version, f"“{record.title or record.path}”", [record.path])
 
     def _ask_to_restore(self, version: int, what: str, paths: list[str]) -> None:
+        from mirror_gui.app.history import restore_version
+
         app, site = self.workspace.app, self.site
         made_at = max((each.time for each in self._kept.versions if each.id <= version), default=0)
         facts = {"what": what, "time": wording.moment(made_at, app.clock())}
@@ -132,12 +140,14 @@ class HistoryTab(SiteTab):
             self.tr("Restore"),
             self._job(
                 self.tr("Restoring"),
-                lambda monitor: history.restore_version(app, app.sites.get(site.id), version, monitor, paths),
+                lambda monitor: restore_version(app, app.sites.get(site.id), version, monitor, paths),
                 done.format(**facts),
             ),
         )
 
     def _ask_to_remove(self, record: FileRecord) -> None:
+        from mirror_gui.app.history import remove_for_good
+
         app, site, name = self.workspace.app, self.site, record.title or record.path
         confirm(
             self,
@@ -149,16 +159,16 @@ class HistoryTab(SiteTab):
             self.tr("Remove for good"),
             self._job(
                 self.tr("Removing for good"),
-                lambda monitor: history.remove_for_good(app, app.sites.get(site.id), record.path, monitor),
+                lambda monitor: remove_for_good(app, app.sites.get(site.id), record.path, monitor),
                 self.tr("“{name}” is removed for good.").format(name=name),
             ),
             danger=True,
         )
 
-    def _job(self, label: str, work: Callable[[Monitor], Report], done: str) -> Callable[[], object]:
+    def _job(self, label: str, work: Callable[[Monitor], "Report"], done: str) -> Callable[[], object]:
         site = self.site
 
-        def ended(report: Report) -> None:
+        def ended(report: "Report") -> None:
             if site.id != self._site_id:
                 return
             if refused := report.published.refused:
@@ -172,10 +182,12 @@ class HistoryTab(SiteTab):
         return lambda: self.workspace.start(site, label, work, ended)
 
     def _ask_to_set_budget(self, budget: int) -> None:
+        from mirror_gui.app.history import set_budget
+
         app, site = self.workspace.app, self.site
 
         def start() -> None:
-            self.workspace.start(site, self.tr("Tidying up"), lambda _: history.set_budget(app, site, budget))
+            self.workspace.start(site, self.tr("Tidying up"), lambda _: set_budget(app, site, budget))
 
         if budget >= self._kept.used_bytes:
             if budget != self._kept.budget_bytes:
@@ -184,4 +196,4 @@ class HistoryTab(SiteTab):
         question = self.tr("Keep only {size} of old versions?").format(size=budget_words(budget))
         consequence = self.tr("The oldest versions are deleted until the rest fit. Your copy stays as it is.")
         asking = confirm(self, question, consequence, self.tr("Delete old versions"), start, danger=True)
-        asking.rejected.connect(lambda: self.budget.show_use(self._kept))
+        asking.rejected.connect(self.invalidate)

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QProgressBar, QWidget
 
-from mirror_gui.app.history import HistoryOverview
 from mirror_gui.store.history import Version
 from mirror_gui.store.site import MEGABYTE
 from mirror_gui.ui import wording
@@ -98,11 +97,11 @@ class Budget(QWidget):
         use = row(self.words, self.limit, Space.XS, self.bar, STRETCH)
         self.setLayout(column(use, Label(rule, "muted", wrap=True), spacing=Space.XS))
 
-    def show_use(self, kept: HistoryOverview) -> None:
-        self.words.setText(self.tr("Old versions take {size} of").format(size=wording.size(kept.used_bytes)))
-        self.bar.setValue(min(_BAR_STEPS, _BAR_STEPS * kept.used_bytes // max(1, kept.budget_bytes)))
-        sizes = sorted({kept.budget_bytes, *BUDGETS})
+    def show_use(self, used: int, budget: int) -> None:
+        self.words.setText(self.tr("Old versions take {size} of").format(size=wording.size(used)))
+        self.bar.setValue(min(_BAR_STEPS, _BAR_STEPS * used // max(1, budget)))
+        sizes = sorted({budget, *BUDGETS})
         self.limit.clear()
         for size in sizes:
             self.limit.addItem(budget_words(size), size)
-        self.limit.setCurrentIndex(sizes.index(kept.budget_bytes))
+        self.limit.setCurrentIndex(sizes.index(budget))

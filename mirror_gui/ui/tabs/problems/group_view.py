@@ -10,7 +10,7 @@ from mirror_gui.store.shadow_index import IndexedFile
 from mirror_gui.store.site import Site
 from mirror_gui.ui import wording
 from mirror_gui.ui.preview.two_lines import TwoLines
-from mirror_gui.ui.tabs.problems.groups import Group, Item
+from mirror_gui.ui.tabs.problems.group import Group, Item
 from mirror_gui.ui.theme import Space
 from mirror_gui.ui.widgets import (
     STRETCH,
@@ -63,7 +63,7 @@ class GroupView(QWidget):
         self._items = panel(column(over_items, self.items, spacing=Space.XS))
         self._pages = panel(column(self.pages_title, self.pages, spacing=Space.XS))
         whole = column(self.headline, self.advice, self._steps, spacing=Space.S)
-        whole.addWidget(self._items, 100)
+        whole.addWidget(self._items)
         whole.addWidget(self._pages, 100)
         bottom = row()
         bottom.addWidget(self.links_button, 0, Qt.AlignmentFlag.AlignTop)
@@ -72,6 +72,7 @@ class GroupView(QWidget):
         whole.addLayout(bottom)
         whole.addStretch(1)
         self.setLayout(whole)
+        self._whole = whole
         self.search.searched.connect(self.items.rows.set_search)
         self.items.row_changed.connect(self._item_changed)
         self.items.row_activated.connect(self._show_links)
@@ -102,6 +103,7 @@ class GroupView(QWidget):
         self.items.verticalHeader().setDefaultSectionSize(height)
         # A few addresses leave their room to the pages that link to them.
         is_short = len(group.items) <= _FEW_ITEMS and not self._pages.isHidden()
+        self._whole.setStretchFactor(self._items, 0 if is_short else 150)
         self.items.setMinimumHeight(height + Space.M)
         self.items.setMaximumHeight(len(group.items) * height + Space.M if is_short else _ANY_HEIGHT)
         self.items.rows.set_rows(group.items)
