@@ -21,7 +21,7 @@ class Listing(QStackedWidget, Generic[Row]):
         super().__init__()
         self.table = RowsTable(RowsModel(columns), name, key)
         self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
-        self.empty = empty
+        self.table.setSelectionMode(RowsTable.SelectionMode.ExtendedSelection)
         self.addWidget(self.table)
         self.addWidget(panel(column(empty), "card"))
 

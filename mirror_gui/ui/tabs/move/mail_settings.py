@@ -1,13 +1,14 @@
 """Who notices come from, and the mail server that sends them."""
 
-from PySide6.QtWidgets import QComboBox, QLineEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
 from mirror_gui.app.outbox import set_mail_settings
 from mirror_gui.moves.outside.smtp import MailSettings, Security
 from mirror_gui.store.site import Site
-from mirror_gui.ui.tabs.move.sheet import Sheet, labelled, line_edit
+from mirror_gui.ui.tabs.move.sheet import Sheet, line_edit, under_its_name
 from mirror_gui.ui.theme import Space
 from mirror_gui.ui.widgets import Label, column, primary_button, row
+from mirror_gui.ui.widgets.forms import number_box
 from mirror_gui.ui.wording import tr
 from mirror_gui.ui.workspace import Workspace
 
@@ -26,8 +27,7 @@ class MailSettingsDialog(Sheet):
         for security, name in names.items():
             self.security.addItem(name, security.value)
         self.security.setCurrentIndex(self.security.findData(settings.security.value))
-        self.port = QSpinBox(maximum=65535, value=settings.port)
-        self.port.setSpecialValueText(tr("Usual"))
+        self.port = number_box(settings.port, 0, 65535, least_words=tr("Usual"))
         self.port.setAccessibleName(tr("Port"))
         self.username = line_edit(tr("User name"), settings.username)
         self.password = line_edit(tr("Password"), example=tr("Unchanged") if settings.username else "")
@@ -37,7 +37,7 @@ class MailSettingsDialog(Sheet):
             "The rest is only for sending without your mail program. Your IT support can tell you these."
         )
         lines = [
-            row(*map(labelled, fields), spacing=Space.M)
+            row(*map(under_its_name, fields), spacing=Space.M)
             for fields in (
                 (self.sender_name, self.address),
                 (self.host, self.security, self.port),

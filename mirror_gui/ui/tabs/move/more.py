@@ -101,14 +101,13 @@ class MoreMenu(QMenu):
             action.setVisible(not self.draft.site.is_mirrored)
 
     def _open(self, kind: Callable[..., Sheet]) -> None:
-        workspace, site = self._workspace, self.draft.site
-        dialog = kind(workspace, site, self._tab)
+        dialog = kind(self._workspace, self.draft.site, self._tab)
         dialog.finished.connect(self._tab.invalidate)
         if isinstance(dialog, RegisterDialog):
-            dialog.finished.connect(self._register_closed)
+            dialog.finished.connect(lambda: self._register_changed() if dialog.is_changed else None)
         dialog.open()
 
-    def _register_closed(self) -> None:
+    def _register_changed(self) -> None:
         """Who is told may be different now, and the Links tab lists outside links too."""
         if self.draft.review and self.draft.review.plan.renames and not self.draft.is_writing:
             self.draft.work_out()

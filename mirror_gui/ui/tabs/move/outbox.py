@@ -46,9 +46,7 @@ class OutboxDialog(Sheet):
         how = tr("A notice is drafted here when you move a page that is in “Outside sites that link here”.")
         empty = EmptyState("mail", tr("No notices are waiting"), how)
         self.letters = Listing(columns, tr("Notices"), empty, lambda letter: letter.id)
-        table = self.letters.table
-        table.setSelectionMode(table.SelectionMode.ExtendedSelection)
-        table.selectionModel().selectionChanged.connect(self._show_selected)
+        self.letters.table.selectionModel().selectionChanged.connect(self._show_selected)
         self.subject = Label(role="strong", wrap=True, selectable=True)
         self.caution = Banner()
         self.text = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
@@ -57,7 +55,7 @@ class OutboxDialog(Sheet):
         halves = QSplitter(childrenCollapsible=False)
         halves.addWidget(self.letters)
         halves.addWidget(self._reading)
-        halves.setSizes([2000, 3000])
+        halves.setSizes([3800, 6200])
         self.gone_box = QCheckBox(tr("Also show those that were sent or discarded"))
         self.gone_box.toggled.connect(lambda: self._change())
         self.open_button = primary_button(tr("Open in my mail program"), self._open_in_mail_program)
@@ -68,7 +66,7 @@ class OutboxDialog(Sheet):
         others = (self.send_button, self.send_all_button, self.discard_button, self.settings_button)
         body = column(halves, self.gone_box)
         body.setStretch(0, 1)
-        self.lay_out(body, self.open_button, *others, is_form=False, lines=(62, 36))
+        self.lay_out(body, self.open_button, *others, is_form=False, lines=(65, 36))
         self._change()
 
     def _change(

@@ -12,7 +12,7 @@ from mirror_gui.moves.planning.rearrangement import Refused, site_path
 from mirror_gui.progress import Monitor
 from mirror_gui.store.site import Site
 from mirror_gui.ui.tabs.move.outline import Outline, inside, moves_into
-from mirror_gui.ui.tabs.move.sheet import Sheet, labelled, line_edit
+from mirror_gui.ui.tabs.move.sheet import Sheet, line_edit, under_its_name
 from mirror_gui.ui.tabs.move.tree import FolderTree
 from mirror_gui.ui.widgets import column, primary_button
 from mirror_gui.ui.wording import tr
@@ -39,7 +39,7 @@ class DestinationDialog(Sheet):
         self.folders.set_outline(outline, site.name)
         self.folders.select_paths([parent_of(paths[0])])
         self.add_button = primary_button(tr("Add to the plan"), self._add)
-        body = column(self.folders, labelled(self.folder))
+        body = column(self.folders, under_its_name(self.folder))
         body.setStretch(0, 1)
         self.lay_out(body, self.add_button, lines=(32, 30))
 
@@ -96,7 +96,7 @@ class NameDialog(Sheet):
         self._outline, self._folder, self._old, self._then = outline, folder, old, then
         self.name = line_edit(tr("New name") if old else tr("Name"), name_of(old))
         self.add_button = primary_button(tr("Add to the plan") if old else tr("Add folder"), self._add)
-        self.lay_out(column(labelled(self.name)), self.add_button, lines=(30, 0))
+        self.lay_out(column(under_its_name(self.name)), self.add_button, lines=(30, 0))
         self.name.setFocus()
         self.name.setSelection(0, len(PurePosixPath(old).stem if old in outline.tree.files else name_of(old)))
 

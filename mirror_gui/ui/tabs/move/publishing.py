@@ -10,7 +10,7 @@ from mirror_gui.errors import UsageError
 from mirror_gui.moves.plan import Publish, Step
 from mirror_gui.progress import Monitor
 from mirror_gui.store.site import Site
-from mirror_gui.ui.tabs.move.sheet import Sheet, labelled
+from mirror_gui.ui.tabs.move.sheet import Sheet, under_its_name
 from mirror_gui.ui.widgets import FolderField, column, primary_button
 from mirror_gui.ui.wording import tr
 from mirror_gui.ui.workspace import Workspace
@@ -31,7 +31,7 @@ class PublishDialog(Sheet):
         self.folder = FolderField(tr("Test folder"))
         self.folder.setAccessibleName(tr("Test folder"))
         self.compare_button = primary_button(tr("Compare the folders"), self._compare)
-        self.lay_out(column(labelled(self.folder)), self.compare_button)
+        self.lay_out(column(under_its_name(self.folder)), self.compare_button)
         workspace.query(self, lambda _: _last_test_folder(workspace, site), self._suggest)
 
     def _suggest(self, folder: str) -> None:

@@ -12,7 +12,7 @@ from mirror_gui.moves.reports.writing import Export
 from mirror_gui.store.site import Site
 from mirror_gui.ui import wording
 from mirror_gui.ui.tabs.move.listing import Listing
-from mirror_gui.ui.tabs.move.sheet import Sheet, labelled
+from mirror_gui.ui.tabs.move.sheet import Sheet, under_its_name
 from mirror_gui.ui.theme import Space
 from mirror_gui.ui.widgets import Column, EmptyState, Label, column, primary_button
 from mirror_gui.ui.widgets.files import choose_folder, choose_where_to_save
@@ -46,7 +46,7 @@ class RedirectsDialog(Sheet):
         self._explanation = Label(role="muted", wrap=True)
         self.save_button = primary_button(tr("Save…"), self._save)
         self.save_button.setEnabled(False)
-        choice = column(labelled(self.method), self._explanation, spacing=Space.XS)
+        choice = column(under_its_name(self.method), self._explanation, spacing=Space.XS)
         body = column(self.moves, choice)
         body.setStretch(0, 1)
         self.lay_out(body, self.save_button, is_form=False, lines=(44, 32))

@@ -12,7 +12,7 @@ from mirror_gui.progress import Monitor
 from mirror_gui.store.site import Site
 from mirror_gui.ui import wording
 from mirror_gui.ui.tabs.move.listing import Listing
-from mirror_gui.ui.tabs.move.sheet import Sheet, labelled, line_edit
+from mirror_gui.ui.tabs.move.sheet import Sheet, line_edit, under_its_name
 from mirror_gui.ui.widgets import (
     STRETCH,
     Column,
@@ -34,6 +34,7 @@ T = TypeVar("T")
 
 class RegisterDialog(Sheet):
     def __init__(self, workspace: Workspace, site: Site, parent: QWidget) -> None:
+        self.is_changed = False
         purpose = tr(
             "When you move a page that is listed here, a notice is drafted for the site that links to it."
         )
@@ -48,13 +49,10 @@ class RegisterDialog(Sheet):
             Column(tr("Whom to tell"), lambda link: link.email or tr("Nobody")),
             Column(tr("Told of"), _told_of, width=16),
         ]
-        how = tr(
-            "Add one, or import a spreadsheet with columns for their page, your page and an e-mail address."
-        )
+        how = tr("Add one, or import a spreadsheet with columns for their page, your page and whom to tell.")
         empty = EmptyState("globe", tr("No outside links yet"), how)
         self.links = Listing(columns, tr("Outside links"), empty, lambda link: link.id)
         table = self.links.table
-        table.setSelectionMode(table.SelectionMode.ExtendedSelection)
         table.selectionModel().selectionChanged.connect(self._update)
         self.search = SearchField()
         self.search.searched.connect(table.rows.set_search)
@@ -72,15 +70,19 @@ class RegisterDialog(Sheet):
         self.add_button = primary_button(tr("Add a link…"), self._add)
         body = column(row(self.search, STRETCH, self.tell_box, self.remove_button), self.links, self.left_out)
         self.lay_out(body, self.add_button, import_button, self.export_button, is_form=False, lines=(62, 34))
-        self._change(lambda _: None)
+        self.run(lambda _: outside.outside_links(workspace.app, site), self._show)
+
+    def _show(self, links: list[OutsideLink]) -> None:
+        self.left_out.hide()
+        self.links.set_rows(links)
+        self._update()
 
     def _change(self, work: Callable[[Monitor], T], then: Callable[[T], None] = lambda _: None) -> None:
         app, site = self.app, self.site
+        self.is_changed = True
 
         def changed(result: tuple[T, list[OutsideLink]]) -> None:
-            self.left_out.hide()
-            self.links.set_rows(result[1])
-            self._update()
+            self._show(result[1])
             then(result[0])
 
         self.run(lambda monitor: (work(monitor), outside.outside_links(app, site)), changed)
@@ -172,7 +174,7 @@ class AddLinkDialog(Sheet):
         self.email = line_edit(tr("Whom to tell (optional)"), example="name@example.org")
         self.tell_box = QCheckBox(tr("Also tell them when the page changes"))
         self.add_button = primary_button(tr("Add"), self._add)
-        fields = map(labelled, (self.their_page, self.our_page, self.email))
+        fields = map(under_its_name, (self.their_page, self.our_page, self.email))
         self.lay_out(column(*fields, self.tell_box), self.add_button)
 
     def _add(self) -> None:

@@ -15,6 +15,7 @@ from mirror_gui.store.site import Site
 from mirror_gui.ui.tabs.move.working import Working
 from mirror_gui.ui.theme import Space
 from mirror_gui.ui.widgets import STRETCH, Banner, Label, button, column, confirm, panel, row
+from mirror_gui.ui.widgets.forms import labelled
 from mirror_gui.ui.workspace import Workspace
 
 T = TypeVar("T")
@@ -136,8 +137,7 @@ def line_edit(name: str, text: str = "", example: str = "") -> QLineEdit:
     return edit
 
 
-def labelled(field: QWidget) -> QLayout:
-    """Under its accessible name."""
-    label = Label(field.accessibleName(), "strong")
-    label.setBuddy(field)
-    return column(label, field, STRETCH, spacing=Space.XS)
+def under_its_name(field: QWidget) -> QLayout:
+    both = labelled(field.accessibleName(), field)
+    both.addStretch()
+    return both

@@ -171,11 +171,9 @@ class MoveTab(SiteTab):
             self.repair_banner.hide()
             return
         if len(noticed) == 1:
-            text = self.tr("{old} was moved to {new} outside Site Mirror, which may have broken links.")
+            text = self.tr("{old} was moved to {new} outside Site Mirror. Links may be broken.")
         else:
-            text = self.tr(
-                "{old} and {more:,} more were moved outside Site Mirror, which may have broken links."
-            )
+            text = self.tr("{old} and {more:,} more were moved outside Site Mirror. Links may be broken.")
         actions = [
             (
                 self.tr("Review the repair"),

@@ -17,9 +17,10 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem
 
-from mirror_gui.links.media import is_page, media_type_for
+from mirror_gui.links.media import media_type_for
 from mirror_gui.moves.folder.tree import ancestors_of, name_of, parent_of
 from mirror_gui.ui.icons import icon
+from mirror_gui.ui.tabs.links.cells import icon_for
 from mirror_gui.ui.tabs.move.outline import Outline, moves_into, outermost
 from mirror_gui.ui.theme import Space, colours
 from mirror_gui.ui.widgets import plain_tooltip
@@ -232,7 +233,7 @@ class FolderTree(QTreeWidget):
             item.setIcon(0, icon(mark))
             item.setData(0, Qt.ItemDataRole.AccessibleDescriptionRole, remark)
         else:
-            item.setIcon(0, icon("folder", "accent") if is_folder else icon(_icon_for(path)))
+            item.setIcon(0, icon("folder", "accent") if is_folder else icon(icon_for(media_type_for(path))))
         item.setToolTip(0, plain_tooltip(f"{path}\n{remark}".strip()))
         return item
 
@@ -244,10 +245,3 @@ def _mark_for(outline: Outline, path: str) -> tuple[str, str]:
     if outline.was_moved(path):
         return "moved", tr("Moves here from {origin}").format(origin=outline.origins[path])
     return ("lock", tr("Locked as a permanent address")) if outline.is_locked(path) else ("", "")
-
-
-def _icon_for(path: str) -> str:
-    media_type = media_type_for(path)
-    if is_page(media_type):
-        return "page"
-    return "picture" if media_type.startswith("image/") else "file"
