@@ -89,6 +89,15 @@ def test_the_same_trouble_is_announced_once(qtbot, tray_host, launch, running, s
     assert len(tray_host) == 1
 
 
+def test_a_bug_in_an_automatic_sync_does_not_pass_for_up_to_date(monkeypatch, running, start_page, after):
+    monkeypatch.setattr("mirror_gui.sync.pipeline.sync", lambda *_: 1 / 0)
+    after(HOUR)
+    assert running.tray.state == "attention"
+    assert not dialogs()
+    press(running.window.banners, "Details")
+    assert "Copy details" in dialogs()[0].buttons
+
+
 def test_only_one_automatic_sync_a_day_is_thorough(qtbot, running, workspace):
     running.window.show_sample()
     settle(qtbot, workspace)

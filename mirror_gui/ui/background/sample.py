@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
 
+from mirror_gui.app.places import suggested_folder
 from mirror_gui.errors import MirrorError
 from mirror_gui.progress import Monitor
 from mirror_gui.store.site import Site
@@ -88,5 +89,5 @@ class Sample(QObject):
         parent = self._folder if os.environ.get("MIRROR_GUI_HOME") else None
         chosen = sites.look_at(app, self._server.address, monitor).choices[0]
         monitor.check()
-        folder = str(sites.suggested_folder(app, name, parent))
+        folder = str(suggested_folder(app, name, parent))
         return sites.add_site(app, chosen, folder, name=name, reader_pages=True)

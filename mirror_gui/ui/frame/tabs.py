@@ -107,7 +107,7 @@ class SiteTabs(QTabWidget):
 
 
 def _import_engine(_: Monitor) -> None:
-    import_module("mirror_gui.app.history")
+    import_module("mirror_gui.app.syncing")
 
 
 def _tab_class(name: str) -> type[SiteTab]:

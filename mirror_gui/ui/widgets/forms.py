@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import (
     QCheckBox,
     QLayout,
@@ -42,7 +43,8 @@ def explained(box: QCheckBox, hint: str) -> QVBoxLayout:
 
 def number_box(value: int, least: int, most: int, unit: str = "", least_words: str = "") -> QSpinBox:
     """`least_words`, such as "No limit", stand for the lowest value."""
-    box = QSpinBox(minimum=least)
+    box = _NumberBox(minimum=least)
+    box.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
     box.setSpecialValueText(least_words)
     box.setMaximumWidth(_NUMBER_WIDTH)
     box.setSuffix(f" {unit}" if unit else "")
@@ -57,6 +59,15 @@ def scrolling(layout: QLayout) -> QScrollArea:
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     area.setWidget(panel(layout))
     return area
+
+
+class _NumberBox(QSpinBox):
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        """Scrolling a form must not change a number that passes under the pointer."""
+        if self.hasFocus():
+            super().wheelEvent(event)
+        else:
+            event.ignore()
 
 
 class LinesField(QPlainTextEdit):
