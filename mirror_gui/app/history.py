@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from mirror_gui.app.core import App
 from mirror_gui.app.status import update_status
-from mirror_gui.app.syncing import PAUSED_BY_RESTORE, note_copy, run_job
 from mirror_gui.errors import UsageError
 from mirror_gui.progress import Monitor
 from mirror_gui.store.history import Version
@@ -14,9 +14,10 @@ from mirror_gui.store.records import Change, changes_between, with_delta
 from mirror_gui.store.site import Site
 from mirror_gui.store.site_store import KEPT_ASIDE
 from mirror_gui.store.thinning import history_bytes, thin
-from mirror_gui.sync import pipeline, restore
-from mirror_gui.sync.job import Job
-from mirror_gui.sync.report import Report
+
+if TYPE_CHECKING:  # the engine is slow to import, and the window lists changes at start-up
+    from mirror_gui.sync.job import Job
+    from mirror_gui.sync.report import Report
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,8 +66,11 @@ def waiting_changes(app: App, site: Site) -> ChangeList:
 
 def restore_version(
     app: App, site: Site, version: int, monitor: Monitor, paths: Sequence[str] = ()
-) -> Report:
-    def work(job: Job) -> Report:
+) -> "Report":
+    from mirror_gui.app.syncing import PAUSED_BY_RESTORE, note_copy, run_job
+    from mirror_gui.sync import restore
+
+    def work(job: "Job") -> "Report":
         app.sites.update(site.id, paused=site.paused or PAUSED_BY_RESTORE)  # first, in case of a kill
         try:
             return restore.restore(job, version, paths)
@@ -81,8 +85,11 @@ def restore_version(
     return report
 
 
-def remove_for_good(app: App, site: Site, path: str, monitor: Monitor) -> Report:
-    def work(job: Job) -> Report:
+def remove_for_good(app: App, site: Site, path: str, monitor: Monitor) -> "Report":
+    from mirror_gui.app.syncing import note_copy, run_job
+    from mirror_gui.sync import pipeline, restore
+
+    def work(job: "Job") -> "Report":
         pipeline.refuse_if_changes_wait(job)
         stored = app.sites.get(site.id).rules
         keys = tuple(dict.fromkeys([*stored.removed_for_good, *restore.addresses_of(job, path)]))

@@ -10,7 +10,7 @@ from typing import Any
 from filelock import FileLock
 
 from mirror_gui.app.jsonfile import write_json
-from mirror_gui.app.places import place_of
+from mirror_gui.app.places import local_folder, place_of
 from mirror_gui.errors import MirrorError, UsageError
 from mirror_gui.store.database import newer_data
 from mirror_gui.store.site import SETTINGS_FORMAT, Site, site_from_json, site_to_json
@@ -53,8 +53,8 @@ class Registry:
         raise UsageError(f"No site has the name or folder “{name_or_folder}”.", known)
 
     def at_folder(self, folder: str | Path) -> Site | None:
-        place = os.path.normcase(place_of(folder))
-        return next((site for site in self.all() if os.path.normcase(site.folder) == place), None)
+        place = _comparable(place_of(folder))
+        return next((site for site in self.all() if _comparable(site.folder) == place), None)
 
     def new_id(self) -> str:
         return secrets.token_hex(6)
@@ -96,6 +96,10 @@ class Registry:
             except MirrorError as error:
                 read.append(error)
         return read
+
+
+def _comparable(place: str) -> str:
+    return os.path.normcase(place) if local_folder(place) else place.casefold()
 
 
 class FolderInUse(UsageError):

@@ -1,5 +1,6 @@
 """Before anything is written: is this our copy, and is it as we left it?"""
 
+import sys
 from dataclasses import dataclass
 
 from mirror_gui.destinations.protocol import Found
@@ -61,9 +62,11 @@ def claim_copy(job: Job) -> Copy:
 def record_landed(job: Job, copy: Copy, landed: Delta, stamps: dict[str, str]) -> None:
     """Closes the journal: `landed` is now published, and is a version if it changed a file of the site."""
     store, before = job.store, copy.published
+    # A copy that starts afresh in another folder carries on the same history.
+    last = before or store.history.snapshot(sys.maxsize)
     changed = {}
-    for path, record in landed.items():
-        old, new = (each if each and each.address else None for each in (before.get(path), record))
+    for path, record in (landed if before or not landed else {**dict.fromkeys(last), **landed}).items():
+        old, new = (each if each and each.address else None for each in (last.get(path), record))
         if (old and old.digest) != (new and new.digest):
             changed[path] = new
     if changed:

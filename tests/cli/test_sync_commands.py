@@ -195,6 +195,7 @@ def test_copy_can_be_kept_in_another_folder_with_no_download(home, moved_by_hand
     home.folder = new
     assert home.sync()["written"] == (0 if moved_by_hand else 2)
     assert (home.contents(), home.downloaded) == (before, [])
+    assert len(home.run("history")["versions"]) == 1
 
 
 @pytest.mark.parametrize(("settings", "cause"), [("{", "damaged"), ('{"format": 2}', "newer version")])
