@@ -5,6 +5,7 @@ import shutil
 import tempfile
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from http.cookiejar import Cookie
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ import platformdirs
 from mirror_gui.app.core import App
 from mirror_gui.app.places import destination_at, local_folder, place_of
 from mirror_gui.app.registry import SETTINGS, FolderInUse
-from mirror_gui.app.sign_in import password_name, secret_names, split_sign_in
+from mirror_gui.app.sign_in import keep_cookies, password_name, secret_names, split_sign_in
 from mirror_gui.destinations.protocol import Delivery, Receipt
 from mirror_gui.errors import MirrorError, Remedy, UsageError
 from mirror_gui.links.addresses import host_of, origin_of, typed_address
@@ -33,6 +34,7 @@ class SignIn:
     username: str
     password: str = field(repr=False)
     use_keyring: bool = True
+    cookies: tuple[Cookie, ...] = field(default=(), repr=False)  # from the site's own sign-in page
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,7 +55,9 @@ def look_at(
         return _look_at(app, address, origin_of(address), monitor, sign_in, offer)
     except MirrorError as error:
         # A password that was typed for http:// is good for the same host's https:// too.
-        if not (sign_in and error.remedy is Remedy.SIGN_IN and address.startswith("http:")):
+        if not (
+            sign_in and sign_in.username and error.remedy is Remedy.SIGN_IN and address.startswith("http:")
+        ):
             raise
     return _look_at(app, address, f"https://{host_of(address)}", monitor, sign_in, offer)
 
@@ -61,11 +65,19 @@ def look_at(
 def _look_at(
     app: App, address: str, origin: str, monitor: Monitor, sign_in: SignIn | None, offer: bool
 ) -> Findings:
-    credentials = Credentials(origin, sign_in.username, sign_in.password) if sign_in else None
+    credentials = (
+        Credentials(origin, sign_in.username, sign_in.password) if sign_in and sign_in.username else None
+    )
+    cookies = sign_in.cookies if sign_in else ()
     with (
         tempfile.TemporaryDirectory(dir=app.home, ignore_cleanup_errors=True) as scratch,
         Client(
-            Path(scratch), monitor, site_url=address, credentials=credentials, limits=app.limits
+            Path(scratch),
+            monitor,
+            site_url=address,
+            credentials=credentials,
+            cookies=cookies,
+            limits=app.limits,
         ) as client,
     ):
         first = discover(client, address, monitor)
@@ -133,6 +145,10 @@ def _loosely(address: str) -> str:
 
 
 def set_sign_in(app: App, site: Site, sign_in: SignIn | None) -> Site:
+    if sign_in and sign_in.cookies:
+        keep_cookies(site, app.secrets, sign_in.cookies)
+        if not sign_in.username:
+            return site
     if sign_in:
         app.secrets.set(password_name(site), sign_in.password, sign_in.use_keyring)
     else:

@@ -12,7 +12,9 @@ from mirror_gui.errors import UsageError
 from mirror_gui.store.site import CopyRules, Site
 
 if TYPE_CHECKING:
+    from mirror_gui.app.core import App
     from mirror_gui.app.sites import SignIn
+    from mirror_gui.sync.report import Report
 
 PASSWORD_VARIABLE = "MIRROR_GUI_PASSWORD"
 _SITE_FIELDS = (
@@ -37,6 +39,7 @@ def add_setting_options(parser: argparse.ArgumentParser) -> None:
     add("--this-host-only", action=switch, help="contact no other host")
     add("--ignore-robots", action=switch, help="for the site's owner: disregard robots.txt and nofollow")
     add("--feeds", action=switch, help="also copy feeds, wp-json and the like")
+    add("--browser", action=switch, help="the site builds its pages with JavaScript: save what they show")
     add = parser.add_argument_group("other settings").add_argument
     add("--name", help="what to call the site")
     add("--connections", type=number(int, 1, 32), metavar="N", help="to each host (default 6)")
@@ -47,6 +50,8 @@ def add_setting_options(parser: argparse.ArgumentParser) -> None:
         metavar="MINUTES",
         help="in the tray; 0: never",
     )
+    add("--reader-pages", action=switch, help="add a page with search and what is new to the copy")
+    add("--mark-online-links", action=switch, help="mark links, forms and videos that need the internet")
     add("--history-size", dest="history_bytes", type=byte_size, metavar="SIZE", help="for old versions")
     add("--user", metavar="NAME", help=f"HTTP sign-in; the password is asked for, or is ${PASSWORD_VARIABLE}")
     add("--no-keyring", action="store_true", help="keep the password in a private file, as cron needs")
@@ -73,7 +78,16 @@ def settings_from(arguments: argparse.Namespace, rules: CopyRules) -> dict[str, 
 
 
 def for_this_run(site: Site, arguments: argparse.Namespace) -> Site:
-    return replace(site, **settings_from(arguments, site.rules) | {"name": site.name})
+    return replace(replace(site, **settings_from(arguments, site.rules)), name=site.name)
+
+
+def browser_hint(app: "App", site: Site, report: "Report") -> list[str]:
+    """A notice, if the pages that this run brought look empty."""
+    from mirror_gui.app.empty_pages import pages_look_empty
+
+    if not (report.changes and pages_look_empty(app, site)):
+        return []
+    return ["The pages look empty. If this site builds its pages with JavaScript, sync it with --browser."]
 
 
 def sign_in_from(arguments: argparse.Namespace) -> "SignIn | None":

@@ -14,7 +14,6 @@ NAVIGATE: Purpose = Role.NAVIGATE, Kind.PLAIN
 LIVE: Purpose = Role.MENTION, Kind.LIVE
 MENTION: Purpose = Role.MENTION, Kind.PLAIN
 _FRAME: Purpose = Role.FRAME, Kind.PLAIN
-_MODULE: Purpose = Role.EMBED, Kind.MODULE
 
 _TABLE: list[tuple[bytes, bytes, Purpose]] = [
     (b"src", b"img image script embed video audio source input bgsound", EMBED),
@@ -76,8 +75,8 @@ def purpose_of(view: bytes, tag: Tag, attribute: bytes) -> Purpose | None:
         return (Role.DOWNLOAD, Kind.PLAIN) if b"download" in tag.attributes else NAVIGATE
     if element == b"link":
         return _link_purpose(keyword(view, tag, b"rel"))
-    if element == b"script" and keyword(view, tag, b"type") == b"module":
-        return _MODULE
+    if element == b"script":
+        return Role.EMBED, Kind.MODULE if keyword(view, tag, b"type") == b"module" else Kind.SCRIPT
     if element == b"input" and attribute == b"src" and keyword(view, tag, b"type") != b"image":
         return None
     return purpose
@@ -106,7 +105,7 @@ def lazy_purpose(tag: Tag, attribute: bytes, value: str) -> Purpose | None:
 def _link_purpose(relations: bytes) -> Purpose | None:
     words = set(relations.split())
     if b"modulepreload" in words:
-        return _MODULE
+        return Role.EMBED, Kind.PRELOAD
     if _NEEDED_RELATION.search(relations):
         return EMBED
     if words & _SEQUENCE_RELATIONS:

@@ -13,6 +13,7 @@ _PROLOGUE = re.compile(
     rb"""<(?:\?xml[^>]*+|!doctype[^>]*+|(?:html|head)(?=[\s>])(?:[^>"']++|"[^"]*+"|'[^']*+'|(?!))*+)>|(?!))*+""",
     re.I | re.S,
 )
+_MARK = re.compile(rb"\xef\xbb\xbf|\xff(?=\s*+<)")  # a byte order mark; the second is UTF-16's, in a view
 _XML_VERSION = re.compile(rb"""<\?xml\s+version\s*=\s*["'][^"']*["']""")
 
 
@@ -41,6 +42,14 @@ def declaration_edits(data: bytes, media_type: str, charset: str, scan: Scan) ->
     return [Edit(0, 0, b'<?xml version="1.0" encoding="%b"?>' % name)]
 
 
+def start_of_head(view: bytes) -> int:
+    """The earliest place where an element may be added."""
+    mark = _MARK.match(view)
+    start = mark.end() if mark else 0
+    prologue = _PROLOGUE.match(view, start)
+    return prologue.end() if prologue else start
+
+
 def _page_edits(data: bytes, is_stated: bool, scan: Scan) -> list[Edit]:
     name = scan.encoding.encode()
     wrong = [span for span, label in scan.labels if charsets.declared_encoding(label) != scan.encoding]
@@ -54,8 +63,7 @@ def _page_edits(data: bytes, is_stated: bool, scan: Scan) -> list[Edit]:
         return edits
     if _reads_as_ascii(data) and not scan.loads_text:
         return edits
-    prologue = _PROLOGUE.match(data)
-    position = prologue.end() if prologue else 0
+    position = start_of_head(data)
     meta = b'<meta charset="%b">' % name
     if position + len(meta) > _BROWSERS_LOOK_AT and scan.encoding == charsets.UTF8:
         return [*edits, Edit(0, 0, charsets.BYTE_ORDER_MARKS[charsets.UTF8])]

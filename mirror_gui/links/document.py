@@ -1,7 +1,7 @@
 """A page or style sheet from a site: what it links to, and its fixed form for the copy."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from functools import cached_property, lru_cache
 from urllib.parse import unquote
 
@@ -9,17 +9,19 @@ from mirror_gui.links.addresses import is_web, resolve, split_fragment, without_
 from mirror_gui.links.charsets import decode
 from mirror_gui.links.declaring import declaration_edits
 from mirror_gui.links.inlining import Inliner
-from mirror_gui.links.media import has_links, plain_type
+from mirror_gui.links.media import has_links, is_page, is_script, plain_type
 from mirror_gui.links.names import relative_link
 from mirror_gui.links.original import Load, Locate, Location, Original, Rewrite
+from mirror_gui.links.page_scripts import PageScripts
 from mirror_gui.links.records import Kind, Link, Scan, holds_code
 from mirror_gui.links.roles import Role
 from mirror_gui.links.scanner import scan
+from mirror_gui.links.script_files import fix_script, script_targets
 from mirror_gui.links.splicing import escape, splice
 
 __all__ = ["FIXER_VERSION", "Document", "Link", "Location", "Original", "Rewrite"]
 
-FIXER_VERSION = 1  # raise it whenever the same original would be fixed differently
+FIXER_VERSION = 2  # raise it whenever the same original would be fixed differently
 
 _CACHED_LINKS = 32_768
 _LONGEST_CACHED = 300  # characters
@@ -30,6 +32,7 @@ _IMPLIED = " "
 _OTHER_SCHEME = re.compile(r"(?!https?:)[a-z][a-z0-9+.-]*+:", re.I)
 _WHOLE_ADDRESS = re.compile(r"https?://", re.I)
 _NOT_A_PLAIN_PATH = re.compile(r"^/|//|[:?\\\x00-\x1f]|%2[ef]", re.I)
+_SCRIPT_KINDS = (Kind.SCRIPT, Kind.MODULE, Kind.PRELOAD)
 _FOLLOWED = (Role.NAVIGATE, Role.NOFOLLOW, Role.DOWNLOAD)
 
 
@@ -55,8 +58,13 @@ class Document:
         pairs = zip(self.links, self._written, strict=True)
         return list({link.text: None for link, written in pairs if self._urls[written] is None})
 
-    def targets(self) -> dict[str, Role]:
-        """The web addresses that this file links to, in order and without fragments."""
+    def targets(self, load: Load = lambda _: None) -> dict[str, Role]:
+        """The web addresses that this file links to, in order and without fragments.
+
+        For a page they include what its scripts import and fetch, as far as `load` has those scripts.
+        """
+        if is_script(self._original.media_type):
+            return script_targets(self._original)
         urls = self._urls
         roles: dict[str, Role] = {}
         for link, written in zip(self.links, self._written, strict=True):
@@ -64,16 +72,18 @@ class Document:
                 known = roles.setdefault(url, link.role)
                 if known is not link.role:
                     roles[url] = known | link.role
+        for url, role in self._scripts.needs(load).targets().items() if self._scripts else ():
+            roles[url] = roles.get(url, role) | role
         return roles
 
     def fix(self, path: str, locate: Locate, load: Load) -> bytes:
         """The file as the copy holds it at `path`.
 
-        `locate` and `load` are asked about the keys of `targets()` and what an inlined sprite links to.
+        `locate` and `load` are asked about the keys of `targets()` and what inlined files link to.
         """
         data, media_type, charset, _ = self._original
         if not has_links(media_type):
-            return data
+            return fix_script(self._original, locate) if is_script(media_type) else data
         found = self._scan
         locations = self._locations(locate)
 
@@ -82,11 +92,14 @@ class Document:
             return relative_link(path, location.path) if location else url
 
         inliner = Inliner(self._original, found.encoding, load, link_to)
+        help_edits, inliner.script_links = (
+            self._scripts.edits(path, locate, load) if self._scripts else ([], {})
+        )
         changes = self._changes(path, locations, inliner)
         edits = [(link.start, link.end, escape(link, text, found.encoding)) for link, _, text in changes]
-        removed = {*found.obstacles, *self._broken_seals(locations)}
+        removed = {*found.obstacles, *self._broken_seals(locations, inliner.script_links)}
         edits += [(start, end, b"") for start, end in removed]
-        edits += inliner.additions()
+        edits += inliner.additions() + help_edits
         edits += declaration_edits(data, plain_type(media_type), charset, found)
         return splice(data, edits)
 
@@ -107,6 +120,21 @@ class Document:
     def _scan(self) -> Scan:
         data, media_type, charset, _ = self._original
         return scan(data, media_type, charset, server_code=False)
+
+    @cached_property
+    def _scripts(self) -> PageScripts | None:
+        found = self._scan
+        if not (found.scripts or found.loads_text) or not is_page(self._original.media_type):
+            return None
+        plain, urls = Kind.PLAIN, self._urls
+        linked = [
+            (link, url)
+            for link in self.links
+            # A srcdoc is a document of its own, and has no loader.
+            if link.kind is not plain and link.kind in _SCRIPT_KINDS and len(link.context) == 1
+            if (url := urls[link.text.partition("#")[0]])
+        ]
+        return PageScripts(self._original, found, self._base, linked) if linked or found.scripts else None
 
     @cached_property
     def _base(self) -> str:
@@ -170,11 +198,15 @@ class Document:
             if text is not None and text != link.text:
                 yield link, url + fragment, text
 
-    def _broken_seals(self, locations: dict[str, Location | None]) -> Iterator[tuple[int, int]]:
+    def _broken_seals(
+        self, locations: dict[str, Location | None], replaced: Container[int]
+    ) -> Iterator[tuple[int, int]]:
         """The integrity and crossorigin attributes of the links that are now local."""
         if seals := self._scan.seals:
             for link, written in zip(self.links, self._written, strict=True):
-                if link.start in seals and locations.get(self._urls[written] or ""):
+                if link.start in seals and (
+                    link.start in replaced or locations.get(self._urls[written] or "")
+                ):
                     yield from seals[link.start]
 
 

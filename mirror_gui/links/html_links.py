@@ -16,7 +16,7 @@ from mirror_gui.links.markup import (
     tag_pattern,
     walk,
 )
-from mirror_gui.links.records import Kind, Link, Scan, Span, Syntax
+from mirror_gui.links.records import InlineScript, Kind, Link, Scan, Span, Syntax
 from mirror_gui.links.roles import Role
 from mirror_gui.links.source import Escaped, Source, unescape_attribute
 
@@ -92,6 +92,8 @@ class _MarkupScanner:
                 scan.loads_text = True
         if tag.name == b"style":
             self._style(tag)
+        elif tag.name == b"script" and b"src" not in tag.attributes:
+            self._script(tag)
         elif tag.name == b"meta":
             self._meta(tag)
         elif tag.name == b"base" and (href := tag.attributes.get(b"href")):
@@ -138,6 +140,12 @@ class _MarkupScanner:
             self._inline_css(Attribute(tag.end, tag.content_end, True, True, tag.end))
         else:
             self._scan.links += css_links(self._source, tag.end, tag.content_end)
+
+    def _script(self, tag: Tag) -> None:
+        kind, written = keyword(self._view, tag, b"type"), tag.attributes.get(b"type")
+        if kind in (b"", b"module", b"importmap") or kind.endswith((b"javascript", b"ecmascript")):
+            span = (written.start, written.end) if written else (tag.end, tag.end)
+            self._scan.scripts.append(InlineScript(tag.end, tag.content_end, kind == b"importmap", span))
 
     def _srcset(self, attribute: Attribute) -> list[Link]:
         value, position, links = self._value(attribute), 0, []

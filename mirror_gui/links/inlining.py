@@ -30,6 +30,7 @@ class Inliner:
         self._load = load
         self._link_to = link_to
         self._sprites: Sprites | None = None
+        self.script_links: dict[int, str] = {}  # by where they start: those that now go through the loader
         self._room = MOST_INLINED
         self._data_addresses: dict[str, str | None] = {}
 
@@ -40,7 +41,7 @@ class Inliner:
         # A srcdoc is a document of its own and cannot see the page's icons.
         if link.kind is Kind.SPRITE and len(link.context) == 1:
             return self._page_sprites().adopt(url, fragment)
-        return None
+        return self.script_links.get(link.start)
 
     def additions(self) -> list[Edit]:
         markup = self._sprites.markup() if self._sprites else ""

@@ -139,6 +139,10 @@ def is_page(media_type: str) -> bool:
     return plain_type(media_type) in (HTML, XHTML)
 
 
+def is_script(media_type: str) -> bool:
+    return plain_type(media_type) == "text/javascript"
+
+
 def has_links(media_type: str) -> bool:
     return plain_type(media_type) in (HTML, XHTML, CSS, SVG)
 

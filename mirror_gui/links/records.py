@@ -29,7 +29,9 @@ class Kind(Enum):
     LIVE = auto()  # only the live site can answer it: a form's action, an address for sharing
     SPRITE = auto()  # <use>, which file:// will not load from another file
     DATA = auto()  # a mask, filter or subtitles, which file:// loads only as a data: address
-    MODULE = auto()  # a module script or its preload
+    SCRIPT = auto()  # a classic script
+    MODULE = auto()  # a module script
+    PRELOAD = auto()  # of a module
     INCLUDE_VIRTUAL = auto()  # a server-side include by address
     INCLUDE_FILE = auto()  # a server-side include by file path
 
@@ -61,6 +63,13 @@ class Edit(NamedTuple):
     data: bytes
 
 
+class InlineScript(NamedTuple):
+    start: int  # offsets in the source's view
+    end: int
+    is_import_map: bool
+    type: Span  # the value of its type attribute
+
+
 @dataclass
 class Scan:
     encoding: str
@@ -70,6 +79,7 @@ class Scan:
     obstacles: list[Span] = field(default_factory=list)  # what no copy can keep: base addresses, policies
     seals: dict[int, list[Span]] = field(default_factory=dict)  # a link's start -> integrity, crossorigin
     labels: list[tuple[Span, str]] = field(default_factory=list)  # where the file names its encoding
+    scripts: list[InlineScript] = field(default_factory=list)
     loads_text: bool = False  # has scripts or style sheets, which inherit its encoding
 
 

@@ -13,3 +13,4 @@ class Role(IntFlag):
     MENTION = 16  # never a reason to fetch: form action, canonical, alternate, prefetch, cite
     INLINE = 32  # needed, and its bytes go into the fixed page, since file:// will not load it
     NOFOLLOW = 64  # NAVIGATE or DOWNLOAD, but marked nofollow on the link or for the whole page
+    CARRIED = 128  # with INLINE: scripts import or fetch it, so the copy also holds it in a carrier

@@ -12,8 +12,17 @@ from mirror_gui.store.nodes import Node, NodeTable
 from mirror_gui.store.records import FileRecord
 from mirror_gui.sync.job import Job
 from mirror_gui.sync.naming import SharedFile
-from mirror_gui.sync.reading import LARGEST_SCANNED_BYTES, Fixed, FixTask, Setting, Stored, fix_file
+from mirror_gui.sync.reading import (
+    LARGEST_SCANNED_BYTES,
+    Fixed,
+    FixTask,
+    Setting,
+    Stored,
+    fix_file,
+    is_scanned,
+)
 from mirror_gui.sync.redirects import chain_from
+from mirror_gui.sync.script_users import ScriptUsers
 from mirror_gui.workers import Workers
 
 TASKS_AHEAD = 32
@@ -38,8 +47,9 @@ def relocate(nodes: NodeTable, files: Iterable[SharedFile], reached: Iterable[No
 
 def fix_links(job: Job, nodes: NodeTable, files: Iterable[SharedFile], workers: Workers) -> list[Node]:
     """Returns the nodes that were fixed."""
-    setting = Setting(job.store.content.folder, job.site.scope, job.site.rules)
+    setting = Setting(job.store.content.folder, job.site.scope, job.site.rules, job.site.mark_online_links)
     unfixed = [file.nodes[0] for file in files if file.nodes[0].original and not file.nodes[0].fixed]
+    scripts = ScriptUsers(job.store, nodes)
     under_way: deque[tuple[Node, Future[Fixed]]] = deque()
 
     def finish_one() -> None:
@@ -50,8 +60,9 @@ def fix_links(job: Job, nodes: NodeTable, files: Iterable[SharedFile], workers: 
 
     for done, node in enumerate(unfixed):
         job.monitor.report("Fixing links", done, len(unfixed))
-        if has_links(node.media_type) and node.size <= LARGEST_SCANNED_BYTES:
-            under_way.append((node, workers.submit(fix_file, _task(setting, nodes, node), node.size)))
+        if is_scanned(node.media_type) and node.size <= LARGEST_SCANNED_BYTES:
+            task = _task(setting, nodes, node, scripts.needed_by(node))
+            under_way.append((node, workers.submit(fix_file, task, node.size)))
         else:
             nodes.update(node, fixed=node.original, fixed_size=node.size)
         if len(under_way) > TASKS_AHEAD:
@@ -61,7 +72,7 @@ def fix_links(job: Job, nodes: NodeTable, files: Iterable[SharedFile], workers: 
     return unfixed
 
 
-def _task(setting: Setting, nodes: NodeTable, node: Node) -> FixTask:
+def _task(setting: Setting, nodes: NodeTable, node: Node, scripts: dict[str, Stored]) -> FixTask:
     """What is inlined brings its own targets along, since its links end up in the page."""
     locations, inlined = {}, {}
     waiting = [node]
@@ -77,7 +88,7 @@ def _task(setting: Setting, nodes: NodeTable, node: Node) -> FixTask:
                     inlined[target.key] = Stored.of(end)
                     waiting.append(end)
     assert node.path
-    return FixTask(setting, Stored.of(node), node.path, locations, inlined)
+    return FixTask(setting, Stored.of(node), node.path, locations, scripts | inlined)
 
 
 def differs_only_in_tokens(

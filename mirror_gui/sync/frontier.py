@@ -14,6 +14,7 @@ from mirror_gui.sync.traps import Trail, Traps
 
 MOST_REDIRECTS = 20
 _NAVIGATE = int(Role.NAVIGATE)
+_THROUGH_SCRIPTS = int(Role.INLINE | Role.CARRIED)
 _UNREMARKABLE = (Verdict.OUTSIDE, Verdict.MENTIONED)
 
 
@@ -28,6 +29,7 @@ class Frontier:
         self._roles: dict[int, int] = {}  # every role in which a node has been judged
         self._revalidated: set[int] = set()
         self._redirects_followed: set[tuple[int, int, int, int]] = set()
+        self._put_off: dict[Node, bool] = {}  # pages, each with whether to check its files
         self.start: Node | None = None  # of a crawl
         self.trails: dict[int, Trail] = {}  # of each node that belongs in the copy
         self.verdicts: dict[int, Verdict] = {}
@@ -49,17 +51,27 @@ class Frontier:
             elif self._rulebook.in_section(key) and not self._depth_matters:
                 self._offer(self._node_at(entry.url), _NAVIGATE, Trail(1))
 
-    def expand(self, node: Node, recheck_files: bool) -> None:
+    def expand(self, node: Node, recheck_files: bool, scripts_are_known: bool = False) -> None:
         """Offers what `node` links to. After a download, the files that it uses are checked too."""
         here = self.trails[node.id]._replace(redirects=0, referer=node.id)
         onward = here._replace(clicks=here.clicks + 1)
         recheck_files = recheck_files or (node.id in self._revalidated and not is_page(node.media_type))
         judged, by_id = self._roles, self._nodes.by_id
         for target, roles in self._nodes.links_of(node):
+            if roles == _THROUGH_SCRIPTS and not scripts_are_known and is_page(node.media_type):
+                self._put_off[node] = recheck_files or self._put_off.get(node, False)
+                continue
             if roles & ~judged.get(target, 0) or self._depth_matters:
                 self._offer(by_id[target], roles, here if roles & (NEEDED | FRAME) else onward)
             if recheck_files and target not in self._revalidated:
                 self._revalidate_if_file(by_id[target], roles)
+
+    def expand_put_off(self) -> bool:
+        """What a page's scripts want is offered last, as a script that has changed may want it no more."""
+        pages, self._put_off = self._put_off, {}
+        for page, recheck_files in pages.items():
+            self.expand(page, recheck_files, scripts_are_known=True)
+        return bool(pages)
 
     def follow_redirect(self, node: Node, revalidate: bool) -> None:
         assert node.redirect_to is not None

@@ -1,14 +1,16 @@
 """Everything that one piece of work on a mirrored site needs."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from http.cookiejar import Cookie
 
 from mirror_gui.destinations.protocol import Destination
 from mirror_gui.errors import Remedy
 from mirror_gui.progress import Monitor
 from mirror_gui.store.site import Site
 from mirror_gui.store.site_store import SiteStore
+from mirror_gui.sync.browser.cookies import SignedIn
+from mirror_gui.sync.browser.expiry import signed_in_run
 from mirror_gui.sync.fetch.client import Client, Credentials
 from mirror_gui.sync.fetch.limits import Limits
 
@@ -23,17 +25,20 @@ class Job:
     clock: Callable[[], float]
     allowed: frozenset[Remedy] = frozenset()  # what the user has agreed to, for this run
     credentials: Credentials | None = None
-    cookies: Sequence[Cookie] = field(default=(), repr=False)
+    signed_in: SignedIn | None = None
     limits: Limits = field(default_factory=Limits)
 
-    def client(self) -> Client:
+    @contextmanager
+    def client(self) -> Iterator[Client]:
         scratch = self.store.folder / "downloads"
         scratch.mkdir(exist_ok=True)
-        return Client(
+        client = Client(
             scratch,
             self.monitor,
             site_url=self.site.address,
             credentials=self.credentials,
-            cookies=self.cookies,
+            cookies=self.signed_in.cookies if self.signed_in else (),
             limits=self.limits,
         )
+        with client, signed_in_run(self.site, self.signed_in, client):
+            yield client

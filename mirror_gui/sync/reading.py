@@ -7,9 +7,12 @@ from typing import NamedTuple
 
 from mirror_gui.links.addresses import family_of
 from mirror_gui.links.document import Document, Location, Original
-from mirror_gui.links.media import is_page, media_type_for
+from mirror_gui.links.marking import mark_online
+from mirror_gui.links.media import has_links, is_page, is_script, media_type_for
 from mirror_gui.links.names import natural_name
+from mirror_gui.links.original import Load
 from mirror_gui.links.roles import Role
+from mirror_gui.links.script_files import needs_its_page
 from mirror_gui.store.content import ContentStore
 from mirror_gui.store.nodes import Node
 from mirror_gui.store.site import CopyRules, Scope
@@ -38,6 +41,7 @@ class Setting(NamedTuple):
     content: Path
     scope: Scope
     rules: CopyRules
+    mark_online_links: bool
 
 
 class Fixed(NamedTuple):
@@ -49,6 +53,7 @@ class ScanTask(NamedTuple):
     setting: Setting
     file: Stored
     nofollow: bool
+    scripts: Mapping[str, Stored]  # by key: those that may import or fetch something for this page
     # On a first copy the file is fixed at once, on the guess that each target gets its usual name.
     early_path: str | None = None
     unsaved: frozenset[str] = frozenset()  # keys that are already known to get none
@@ -60,6 +65,7 @@ class Scanned(NamedTuple):
     spellings: dict[str, str]  # key → the address as written, where they differ
     unparsable: list[str]
     fixed: Fixed | None
+    is_demanding: bool  # a script that imports or fetches something
 
 
 class FixTask(NamedTuple):
@@ -68,6 +74,10 @@ class FixTask(NamedTuple):
     path: str
     locations: Mapping[str, Location]
     inlined: Mapping[str, Stored]
+
+
+def is_scanned(media_type: str) -> bool:
+    return has_links(media_type) or is_script(media_type)
 
 
 def usual_name(key: str, media_type: str, filename: str, scope: Scope) -> str:
@@ -104,7 +114,7 @@ def scan_file(task: ScanTask) -> Scanned:
     targets: dict[str, int] = {}
     spellings = {}
     every_role = 0
-    for url, role in document.targets().items():
+    for url, role in document.targets(_loader(task.setting, task.scripts)).items():
         key, roles = key_of(url), int(role)
         if task.nofollow and roles & _FOLLOWED_BY_READERS:
             roles = roles & ~_FOLLOWED_BY_READERS | int(Role.NOFOLLOW)
@@ -119,22 +129,35 @@ def scan_file(task: ScanTask) -> Scanned:
 
     fixed = None
     if task.early_path and not every_role & _INLINE:
-        fixed = _store(content, document.fix(task.early_path, guess, lambda _: None), original, task.file)
-    return Scanned(document.title, targets, spellings, document.unparsable, fixed)
+        fixed = _store(task, task.early_path, document.fix(task.early_path, guess, lambda _: None), original)
+    is_demanding = is_script(original.media_type) and needs_its_page(original)
+    return Scanned(document.title, targets, spellings, document.unparsable, fixed, is_demanding)
 
 
 def fix_file(task: FixTask) -> Fixed:
     content, guesser = _tools(task.setting)
     key_of = guesser.rulebook.key_of
-
-    def load(url: str) -> Original | None:
-        stored = task.inlined.get(key_of(url))
-        return stored.load(content) if stored else None
-
+    load = _loader(task.setting, task.inlined)
     original = task.file.load(content)
     data = Document(original).fix(task.path, lambda url: task.locations.get(key_of(url)), load)
-    return _store(content, data, original, task.file)
+    return _store(task, task.path, data, original)
 
 
-def _store(content: ContentStore, data: bytes, original: Original, file: Stored) -> Fixed:
-    return Fixed(file.digest if data is original.data else content.add(data), len(data))
+def _loader(setting: Setting, files: Mapping[str, Stored]) -> Load:
+    content, guesser = _tools(setting)
+
+    def load(url: str) -> Original | None:
+        stored = files.get(guesser.rulebook.key_of(url))
+        return _recently_loaded(stored, content) if stored else None
+
+    return load
+
+
+_recently_loaded = lru_cache(maxsize=16)(Stored.load)  # one bundle may serve a thousand pages
+
+
+def _store(task: ScanTask | FixTask, path: str, data: bytes, original: Original) -> Fixed:
+    if task.setting.mark_online_links:
+        data = mark_online(data, original.media_type, original.charset, path)
+    content, _ = _tools(task.setting)
+    return Fixed(task.file.digest if data is original.data else content.add(data), len(data))

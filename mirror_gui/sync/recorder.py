@@ -10,8 +10,18 @@ from mirror_gui.sync.compare import Expected
 from mirror_gui.sync.fetch.messages import Fault
 from mirror_gui.sync.inbox import Arrival
 from mirror_gui.sync.job import Job
-from mirror_gui.sync.reading import LARGEST_SCANNED_BYTES, Fixed, Guesser, Scanned, ScanTask, Setting, Stored
+from mirror_gui.sync.reading import (
+    LARGEST_SCANNED_BYTES,
+    Fixed,
+    Guesser,
+    Scanned,
+    ScanTask,
+    Setting,
+    Stored,
+    is_scanned,
+)
 from mirror_gui.sync.rules import Rulebook, Verdict
+from mirror_gui.sync.script_users import ScriptUsers
 
 TOO_LARGE_TO_SCAN = "too-large-to-scan"
 UNPARSABLE_LINK = "unparsable-link"
@@ -35,9 +45,12 @@ class Recorder:
         self._nodes = nodes
         self._expected = expected
         self._rulebook = rulebook
-        self._setting = Setting(job.store.content.folder, job.site.scope, job.site.rules)
+        self._setting = Setting(
+            job.store.content.folder, job.site.scope, job.site.rules, job.site.mark_online_links
+        )
         # `path` always says what the pages that link to a node were fixed against, be it only a guess.
         self._guesser = None if nodes.by_id else Guesser(rulebook)
+        self.script_users = ScriptUsers(job.store, nodes)
         self._unsaved: frozenset[str] = frozenset()
         self.on_fixed: Callable[[Upload], None] | None = None  # told of each file that is ready early
 
@@ -62,6 +75,8 @@ class Recorder:
         self.confirmed(node)
         update(filename=arrival.filename, etag=arrival.etag, last_modified=arrival.last_modified)
         update(stamp=arrival.stamp, recheck=lagging)
+        if not same:
+            self.script_users.changed(node)
         if not changed:
             return []
         self._nodes.unfix([node])
@@ -74,8 +89,11 @@ class Recorder:
     def redirected(
         self, node: Node, target: Node, fragment: str = "", status: Status = Status.REDIRECT
     ) -> None:
+        is_new = node.redirect_to != target.id
         self._settle(node, status)
         self._nodes.update(node, redirect_to=target.id, redirect_fragment=fragment)
+        if is_new:
+            self.script_users.changed(node)
 
     def failed(self, node: Node, fault: Fault, detail: str) -> None:
         if fault is Fault.UNWANTED_PAGE and node.status is not Status.SAVED:
@@ -110,9 +128,10 @@ class Recorder:
 
     def scan_task(self, node: Node) -> ScanTask | None:
         """None when there is nothing to scan, which is then recorded."""
-        if has_links(node.media_type) and node.size <= LARGEST_SCANNED_BYTES:
+        if is_scanned(node.media_type) and node.size <= LARGEST_SCANNED_BYTES:
             early_path = node.path if self._guesser else None
-            return ScanTask(self._setting, Stored.of(node), node.nofollow, early_path, self._unsaved)
+            scripts = self.script_users.for_scanning(node)
+            return ScanTask(self._setting, Stored.of(node), node.nofollow, scripts, early_path, self._unsaved)
         if has_links(node.media_type):
             self._nodes.update(node, reason=TOO_LARGE_TO_SCAN)  # and its earlier links stay
         else:
@@ -134,6 +153,7 @@ class Recorder:
             self._nodes.update(node, reason=UNPARSABLE_LINK, detail=", ".join(scan.unparsable[:5])[:300])
         if scan.fixed and scan.targets.keys().isdisjoint(self._unsaved - task.unsaved):
             self._fixed(node, scan.fixed)
+        self.script_users.scanned(node, links, task.scripts, scan.is_demanding)
 
     def _fixed(self, node: Node, fixed: Fixed) -> None:
         self._nodes.update(node, fixed=fixed.digest, fixed_size=fixed.size)

@@ -20,6 +20,10 @@ def chain_from(node: Node, nodes: NodeTable) -> list[Node]:
     return chain
 
 
+def is_sign_in_address(url: str) -> bool:
+    return _SIGN_IN.search(url) is not None
+
+
 def leads_to_sign_in(chain: list[Node]) -> bool:
     return not _SIGN_IN.search(chain[0].key) and any(_SIGN_IN.search(each.key) for each in chain[1:])
 

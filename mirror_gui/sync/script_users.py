@@ -58,9 +58,8 @@ class ScriptUsers:
     def changed(self, node: Node) -> None:
         """An address has other bytes now, or leads somewhere else."""
         chain = chain_from(node, self._nodes)
-        if node.id in self._carried and is_page(chain[-1].media_type):
-            self._unsettle_users(node)
-        elif len(chain) > 1 and any(each.key in self._demanding for each in chain):
+        is_markup = node.id in self._carried and is_page(chain[-1].media_type)
+        if is_markup or (len(chain) > 1 and any(each.key in self._demanding for each in chain)):
             self._unsettle_users(node)
         if node.id in self._carried:
             self._carried.update(each.id for each in chain)

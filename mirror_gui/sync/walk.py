@@ -5,12 +5,13 @@ import time
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from functools import partial
 
-from mirror_gui.errors import MirrorError, Remedy
 from mirror_gui.links.addresses import split_fragment
 from mirror_gui.store.nodes import Node, NodeTable, Status
+from mirror_gui.sync.browser.expiry import SignInWatch, sign_in_expired
+from mirror_gui.sync.browser.pool import RenderingPool
 from mirror_gui.sync.compare import Expected
 from mirror_gui.sync.fetch.client import Client
 from mirror_gui.sync.fetch.faults import error_for
@@ -30,7 +31,7 @@ from mirror_gui.sync.inbox import Arrival, Inbox
 from mirror_gui.sync.job import Job
 from mirror_gui.sync.reading import Scanned, ScanTask, scan_file
 from mirror_gui.sync.recorder import REMARKS, Recorder
-from mirror_gui.sync.redirects import chain_from, false_redirects, leads_to_sign_in
+from mirror_gui.sync.redirects import chain_from, false_redirects
 from mirror_gui.sync.rules import Rulebook, Verdict
 from mirror_gui.workers import Workers
 
@@ -70,7 +71,10 @@ class Walk:
         self.downloaded = self.requests = 0
         self.refreshed: set[Node] = set()  # downloaded again because the listing said so
         self._events: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
-        self._pool: FetchPool | None = None
+        self._pool: FetchPool | RenderingPool | None = None
+        self._watch = (
+            SignInWatch(job.store, job.signed_in, client, rulebook) if job.signed_in and client else None
+        )
         self._busy: set[int] = set()  # with a request or a scan under way
         self._answered: dict[int, bool] = {}  # node id → whether the whole file came
         self._self_redirects: dict[int, int] = {}
@@ -86,7 +90,7 @@ class Walk:
             if self._client is None:
                 self._walk()
             else:
-                with FetchPool(self._client, job.monitor, job.site.connections, self._deliver) as self._pool:
+                with self._new_pool(self._client) as self._pool, self._watch or nullcontext():
                     self._walk()
             self._nodes.commit()
             self._inbox.clear()
@@ -97,10 +101,16 @@ class Walk:
             return False
         return node.recheck or self._expected.is_stale(node) or self._is_doubtful(node)
 
+    def _new_pool(self, client: Client) -> FetchPool | RenderingPool:
+        job = self._job
+        if job.site.browser:
+            return RenderingPool(job, client, self._nodes, self._deliver)
+        return FetchPool(client, job.monitor, job.site.connections, self._deliver)
+
     def _walk(self) -> None:
         self.frontier.seed()
         self._drain()
-        while self._reconsider_redirects():
+        while self._catch_up_with_scripts() or self._reconsider_redirects():
             self._drain()
 
     def _drain(self) -> None:
@@ -173,6 +183,8 @@ class Walk:
     def _deliver(self, reply: Reply) -> None:
         """The one method that runs on a fetch thread."""
         node = self._nodes.by_id[reply.request.ticket]
+        if self._watch:
+            reply = self._watch.screen(node, reply, is_start=node is self.frontier.start)
         answer: Answer
         if isinstance(reply, Downloaded):
             try:
@@ -217,8 +229,6 @@ class Walk:
                 self._request(node, bool(reply.request.etag or reply.request.last_modified), url)
             return
         target = self.recorder.node(key, url)
-        if self._job.cookies and node.original and leads_to_sign_in([node, target]):
-            raise sign_in_expired()
         if node.recheck or self._expected.is_stale(node):
             self._make_stale(target)
         if reply.set_cookie:
@@ -228,7 +238,7 @@ class Walk:
     def _on_failure(self, node: Node, reply: Failed) -> None:
         if node is self.frontier.start and reply.fault in _SITE_IS_DOWN:
             raise error_for(reply)
-        signed_in = self._job.cookies or self._job.credentials
+        signed_in = self._job.credentials
         if (
             reply.fault is Fault.SIGN_IN
             and signed_in
@@ -272,6 +282,15 @@ class Walk:
     def _expand(self, node: Node) -> None:
         self.frontier.expand(node, recheck_files=self._answered.get(node.id, node in self.refreshed))
 
+    def _catch_up_with_scripts(self) -> bool:
+        """Returns whether there is more to walk."""
+        pages = [
+            page for page in self.recorder.script_users.take_unsettled() if page.id in self.frontier.trails
+        ]
+        for page in pages:
+            self._go_on_from(page)
+        return bool(pages) or self.frontier.expand_put_off()
+
     def _reconsider_redirects(self) -> bool:
         """Returns whether there is more to walk."""
         redirecting = [node for node in self.frontier.reached() if node.status is Status.REDIRECT]
@@ -294,8 +313,3 @@ class Walk:
                     node, status=Status.MISSING, redirect_to=None, reason=Fault.REDIRECT_LOOP.value
                 )
         return bool(false)
-
-
-def sign_in_expired() -> MirrorError:
-    advice = "Sign in to the site again, then sync."
-    return MirrorError("The site no longer accepts your sign-in.", advice, remedy=Remedy.SIGN_IN)

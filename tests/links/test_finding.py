@@ -2,6 +2,7 @@ import pytest
 
 from mirror_gui.links.roles import Role
 from mirror_gui.links.scanner import Kind, anchors, escape, line_of, scan, splice
+from mirror_gui.links.script_files import CARRIED
 from tests.support.links import HOME, document, targets
 
 
@@ -89,7 +90,8 @@ def test_other_files_are_not_parsed():
         ("<meta name=robots content=none><img src=x>", Role.EMBED),
         ('<link rel="shortcut icon" href=x>', Role.EMBED),
         ("<link rel=manifest href=x>", Role.EMBED),
-        ("<link rel=modulepreload href=x><script type=module src=x></script>", Role.EMBED),
+        ("<script src=x></script>", Role.EMBED),
+        ("<link rel=modulepreload href=x><script type=module src=x></script>", Role.EMBED | CARRIED),
         ("<link rel=canonical href=x><form action=x><q cite=x>", Role.MENTION),
         ("<frame src=x>", Role.FRAME),
         ("<svg><use href=x#a>", Role.INLINE),

@@ -5,7 +5,13 @@ from dataclasses import replace
 
 from mirror_gui.app.core import App
 from mirror_gui.cli.frame import Commands, Result, counted, result_of_error
-from mirror_gui.cli.options import add_setting_options, for_this_run, settings_from, sign_in_from
+from mirror_gui.cli.options import (
+    add_setting_options,
+    browser_hint,
+    for_this_run,
+    settings_from,
+    sign_in_from,
+)
 from mirror_gui.cli.printing import report_result, site_json, sync_summary
 from mirror_gui.errors import MirrorError, Outcome, Remedy, UsageError
 from mirror_gui.progress import Monitor
@@ -92,7 +98,9 @@ def _sync_one(app: App, site: Site, arguments: Namespace, monitor: Monitor) -> R
         if getattr(arguments, each.name.lower())
     ]
     thorough = arguments.thorough or syncing.is_thorough_due(app, site)
-    report = syncing.sync_site(app, for_this_run(site, arguments), monitor, thorough, allowed)
+    this_run = for_this_run(site, arguments)
+    report = syncing.sync_site(app, this_run, monitor, thorough, allowed)
+    report.notices += browser_hint(app, this_run, report)
     if getattr(arguments, "signed_in", False) and sites.password_is_in_a_file(app, site):
         report.notices.append(
             f"The password is kept in a private file, not in a keyring: {app.secrets.private_file}"

@@ -50,7 +50,9 @@ class Client:
         self._closed = threading.Event()
         self._stops = (monitor.cancelled, self._closed)
         self._scratch = Scratch(scratch, limits)
-        self._exchange = Exchange(Identity(credentials, cookies), self._scratch)
+        identity = Identity(credentials, cookies)
+        self.jar = identity.jar
+        self._exchange = Exchange(identity, self._scratch)
         self._guard = Guard(site_url, is_private)
         self._environment = Environment()
         self._robots = Robots(self.follow)

@@ -45,10 +45,10 @@ class Identity:
     """Shared by all threads of a run."""
 
     def __init__(self, credentials: Credentials | None, cookies: Iterable[Cookie]) -> None:
-        self._jar = CookieJar()
+        self.jar = CookieJar()
         for cookie in cookies:
-            self._jar.set_cookie(cookie)
-        self._has_cookies = len(self._jar) > 0
+            self.jar.set_cookie(cookie)
+        self._has_cookies = len(self.jar) > 0
         self._authorization: dict[str, str] = {}
         if credentials:
             token = b64encode(f"{credentials.username}:{credentials.password}".encode()).decode()
@@ -67,7 +67,7 @@ class Identity:
             request.headers["Authorization"] = self._authorization[origin]
         if self._has_cookies:
             asked = JarRequest(origin + target)
-            self._jar.add_cookie_header(asked)
+            self.jar.add_cookie_header(asked)
             if cookie := asked.get_header("Cookie"):
                 request.headers["Cookie"] = _UNSENDABLE_IN_HEADER.sub("", cookie)
         return request
@@ -77,7 +77,7 @@ class Identity:
         for value in set_cookies:
             headers["Set-Cookie"] = value
         reply: Any = SimpleNamespace(info=lambda: headers)
-        self._jar.extract_cookies(reply, JarRequest(url))
+        self.jar.extract_cookies(reply, JarRequest(url))
         self._has_cookies = True
 
 

@@ -1,0 +1,3 @@
+from mirror_gui.ui.browser.helper import main
+
+main()

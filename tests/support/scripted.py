@@ -1,0 +1,14 @@
+"""For tests of sites that need scripts or a sign-in."""
+
+import json
+
+from mirror_gui.app.core import App
+from tests.support.server import Reply
+
+
+def data(value):
+    return Reply(json.dumps(value).encode(), "application/json")
+
+
+def site_of(mirror):
+    return App().sites.at_folder(mirror.folder)
