@@ -12,7 +12,7 @@
     [${MARK}~=text] { text-decoration: underline dashed #d9820b !important; text-underline-offset: .18em }
     [${MARK}~=globe]::after { content: ""; position: relative; top: -.5em; padding: 0 .33em;
       margin: 0 -.61em 0 -.05em; background: ${GLOBE} center / .66em no-repeat }
-    [${MARK}~=box], [${MARK}~=picture] > :is(img, svg), [${MARK}~=picture] > picture > img {
+    [${MARK}~=box], [${MARK}~=inner] > :not(picture), [${MARK}~=inner] > picture > img {
       outline: 2px dashed #d9820b; outline-offset: -1px }
     form[${MARK}~=box] { outline-offset: 4px }
     [${MARK}~=anchor] { position: relative }
@@ -26,11 +26,14 @@
   const escaped = (text) => text.replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
 
   function linkMark(link) {
+    const { display } = getComputedStyle(link);
     const children = [...link.children];
-    if (!link.textContent.trim()) return children.some((each) => each.matches("img, svg, picture")) ? "picture" : "box";
     // In a flex box, or after a block, even a globe without width would add a gap or a line.
-    const isFlow = !/flex|grid/.test(getComputedStyle(link).display);
-    if (!isFlow || children.some((each) => !/^(inline|none)/.test(getComputedStyle(each).display))) return "box";
+    const hasBlock = children.some((each) => !/^(inline|none)/.test(getComputedStyle(each).display));
+    if (/flex|grid/.test(display) || hasBlock || !link.textContent.trim()) {
+      // An inline link has no box of its own around a block or a picture.
+      return children.length && /^(inline|contents)$/.test(display) ? "inner" : "box";
+    }
     return hasOwnAfter(link) ? "text" : "text globe";
   }
 

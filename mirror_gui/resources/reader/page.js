@@ -22,14 +22,13 @@ function make(tag, properties, ...children) {
 
 async function showFreshness() {
   const { changed, cause } = facts.news;
-  const known = `${counted(facts.pages, "page")} · Last changed ${dayOf(changed)}, ${hourOf(changed)}`;
-  byId("freshness").textContent = known;
+  byId("changed").textContent = `Last changed ${dayOf(changed)}, ${hourOf(changed)}`;
   loading.delete("checked");
   const note = await load("checked");
   // The note is written once a day at most, so a sync within that day is a later check than it tells of.
   const noted = note?.time || 0;
   const checked = cause === "sync" && changed < noted + DAY ? Math.max(noted, changed) : noted;
-  if (checked) byId("freshness").textContent = `${known} · Checked ${dayOf(checked)}`;
+  if (checked) byId("checked").textContent = `Checked ${dayOf(checked)}`;
   const days = Math.floor((Date.now() / 1000 - (checked || changed)) / DAY);
   let warning = null;
   if (days >= OVERDUE_DAYS && note?.frozen) {
@@ -171,6 +170,7 @@ byId("more").addEventListener("click", async () => {
 document.addEventListener("keydown", onKey);
 document.addEventListener("visibilitychange", () => document.hidden || showFreshness());
 window.addEventListener("hashchange", followAddress);
+byId("query").placeholder = `Search ${counted(facts.pages, "page")}`;
 showFreshness();
 showNews();
 followAddress();

@@ -1,0 +1,30 @@
+"""The reader page and Save as ZIP, for a copy that is only in Dropbox's cloud."""
+
+import zipfile
+
+from mirror_gui.app.places import destination_at
+from mirror_gui.sync.manifest import MANIFEST
+from mirror_gui.sync.reader.files import PAGE
+from mirror_gui.sync.reader.last_check import NOTE
+from tests.support.server import page
+
+PLACE = "dropbox:/Kit"
+
+
+def test_the_page_comes_and_goes_and_the_zip_needs_no_call(app, signed_in, site, cli, tmp_path):
+    def files():
+        return set(destination_at(PLACE, app.secrets).survey()) - {MANIFEST}
+
+    site.routes["/"] = page("Welcome")
+    assert cli("sync", site.url, PLACE, "--reader-pages", "--name", "Kit").status == 0
+    published = files()
+    assert {PAGE, NOTE} < published
+
+    signed_in.take_calls()
+    assert cli("zip", "Kit", tmp_path / "kit.zip").status == 0
+    assert not signed_in.take_calls()
+    with zipfile.ZipFile(tmp_path / "kit.zip") as archive:
+        assert set(archive.namelist()) == {f"Kit/{path}" for path in published}
+
+    assert cli("sync", "Kit", "--no-reader-pages").status == 0
+    assert files() == {"index.html"}
