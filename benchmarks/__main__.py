@@ -8,8 +8,9 @@ from pathlib import Path
 from benchmarks.folders import folder
 from benchmarks.measure import Table
 from benchmarks.syncing import jdk, postgres, scale
+from benchmarks.window import window
 
-PARTS = {part.__name__: part for part in (postgres, jdk, folder, scale)}
+PARTS = {part.__name__: part for part in (postgres, jdk, folder, window, scale)}
 PROGRAMS = {"postgres": ["nginx", "wget2"], "jdk": ["nginx", "wget2"], "folder": ["lychee"]}
 
 
