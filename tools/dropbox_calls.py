@@ -45,10 +45,8 @@ def _measure(run: str, address: str, stand_in: StandIn, folder: Path) -> None:
     del local[MANIFEST], remote[MANIFEST]  # each names its own site
     if local != remote:
         sys.exit(f"{run}: the copies differ.")
-    calls = stand_in.calls
-    print(
-        f"{run}: {calls.total()} calls, {stand_in.bytes_received:,} bytes sent; {len(local):,} files identical"
-    )
+    calls, sent = stand_in.calls, stand_in.bytes_received
+    print(f"{run}: {calls.total()} calls, {sent:,} bytes sent; {len(local):,} files identical")
     for route, count in calls.items():
         print(f"  {count:3} {route}")
 

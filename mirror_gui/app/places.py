@@ -3,34 +3,31 @@
 A place is a folder on this computer, or "dropbox:/path" for one that is reached through Dropbox's API.
 """
 
+import itertools
+import re
 import unicodedata
+from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 from urllib.parse import quote
+
+import platformdirs
 
 from mirror_gui.app.dropbox_account import connect, records_folder
 from mirror_gui.app.secrets import Secrets
-from mirror_gui.destinations.dropbox_client import ClientFolder, client_folders, dropbox_around
+from mirror_gui.destinations.dropbox_client import dropbox_around
 from mirror_gui.destinations.folder import FolderDestination
 from mirror_gui.destinations.protocol import Destination
 from mirror_gui.errors import UsageError
 from mirror_gui.links.names import is_portable
 from mirror_gui.progress import Monitor
 
-__all__ = [
-    "DROPBOX",
-    "ClientFolder",
-    "api_path",
-    "client_folders",
-    "destination_at",
-    "is_in_dropbox",
-    "local_folder",
-    "path_in_dropbox",
-    "place_of",
-    "web_address",
-]
+if TYPE_CHECKING:
+    from mirror_gui.app.core import App
 
 DROPBOX = "dropbox:"
-_EXAMPLE = f"{DROPBOX}/Site Mirror/Media Kit"
+FOLDER_FOR_COPIES = "Site Mirror"
+_EXAMPLE = f"{DROPBOX}/{FOLDER_FOR_COPIES}/Media Kit"
 
 
 def place_of(folder: str | Path) -> str:
@@ -73,12 +70,32 @@ def web_address(place: str) -> str:
     return "https://www.dropbox.com/home" + quote(path_in_dropbox(place) or "")
 
 
+def suggested_folder(app: "App", name: str, parent: Path | None = None) -> Path:
+    """A folder that is not in use, named after the site."""
+    parent = parent or platformdirs.user_documents_path() / FOLDER_FOR_COPIES
+    folders = (parent / each for each in _folder_names(name))
+    return next(folder for folder in folders if not (folder.exists() or app.sites.at_folder(folder)))
+
+
+def suggested_api_path(app: "App", name: str) -> str:
+    """One that no site on this computer uses. Dropbox is not asked."""
+    taken = {(api_path(site.folder) or "").casefold() for site in app.sites.all()}
+    paths = (f"/{FOLDER_FOR_COPIES}/{each}" for each in _folder_names(name))
+    return next(path for path in paths if path.casefold() not in taken)
+
+
 def destination_at(place: str, secrets: Secrets, monitor: Monitor | None = None) -> Destination:
     if (path := api_path(place)) is None:
         return FolderDestination(Path(place), shared=is_in_dropbox(place))
     from mirror_gui.destinations.dropbox_api.destination import DropboxDestination
 
     return DropboxDestination(connect(secrets, monitor or Monitor()), path, records_folder(secrets.home))
+
+
+def _folder_names(site_name: str) -> Iterator[str]:
+    stem = re.sub(r'[<>:"/\\|?*\x00-\x1f\s]+', " ", site_name)[:50].strip(" .")
+    stem = stem if is_portable(stem) else "Site"
+    return (f"{stem} {number}" if number > 1 else stem for number in itertools.count(1))
 
 
 def _tidied(path: str) -> str:

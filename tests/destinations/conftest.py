@@ -36,14 +36,9 @@ def _authority_file(tmp_path_factory):
 @pytest.fixture
 def stand_in(_authority_file, monkeypatch):
     """An empty Dropbox. Retries do not wait."""
-    import dropbox.session
-
-    assert _server.environment["DROPBOX_API_HOST"] == dropbox.session.API_HOST, (
-        "the SDK was imported too soon"
-    )
-    monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(_authority_file))
     monkeypatch.setenv("SSL_CERT_FILE", str(_authority_file))
-    monkeypatch.delenv("MIRROR_GUI_DROPBOX_APP_KEY", raising=False)
+    for name in ("REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "MIRROR_GUI_DROPBOX_APP_KEY"):
+        monkeypatch.delenv(name, raising=False)
     monkeypatch.setattr("mirror_gui.destinations.dropbox_api.connection.FIRST_WAIT", 0)
     _server.stand_in = StandIn()
     return _server.stand_in

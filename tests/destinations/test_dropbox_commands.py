@@ -13,6 +13,7 @@ from keyring.backend import KeyringBackend
 from keyring.errors import KeyringLocked
 
 from mirror_gui.app.core import App
+from mirror_gui.app.places import suggested_api_path, suggested_folder
 from tests.support.dropbox_stand_in.account import APP_KEY
 from tests.support.dropbox_stand_in.server import HANG_UP
 from tests.support.dropbox_stand_in.signing_in import sign_in
@@ -209,6 +210,13 @@ def test_a_killed_run_is_finished_by_the_next_without_sending_twice(cli, kit, si
     assert cli("sync", kit.url, PLACE).status == 0
     copy = copy_in(signed_in)
     assert signed_in.bytes_received == len(copy["index.html"] + copy[".site-mirror.json"])
+
+
+def test_a_suggested_place_is_not_one_that_is_in_use(cli, app, kit, signed_in, tmp_path):
+    cli("sync", kit.url, "dropbox:/site mirror/kit")
+    (tmp_path / "Kit").mkdir()
+    assert suggested_api_path(app, "Kit?") == "/Site Mirror/Kit 2"
+    assert suggested_folder(app, "Kit?", tmp_path) == tmp_path / "Kit 2"
 
 
 def test_a_planned_move_uploads_only_the_pages_whose_links_change(cli, published):

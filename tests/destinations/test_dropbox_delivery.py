@@ -1,11 +1,14 @@
 """The API destination's economy, and what it does when Dropbox misbehaves."""
 
+import os
 import threading
 
 import pytest
+import requests
 
 from mirror_gui.errors import Cancelled, MirrorError, OfflineError
 from mirror_gui.progress import Monitor
+from mirror_gui.sync.fetch.environment import Environment
 from tests.support.deliveries import digest
 from tests.support.dropbox_stand_in.server import HANG_UP, LOSE_REPLY
 from tests.support.dropbox_stand_in.wire import (
@@ -271,11 +274,20 @@ def test_no_network_is_being_offline(to_dropbox, no_network):
 
 
 def test_a_certificate_that_is_not_trusted_gets_no_token(to_dropbox, stand_in, monkeypatch):
-    monkeypatch.delenv("REQUESTS_CA_BUNDLE")
     monkeypatch.delenv("SSL_CERT_FILE")
     with pytest.raises(MirrorError, match="certificate"):
         to_dropbox.open().check_writable()
     assert not stand_in.calls
+
+
+def test_a_trusted_certificate_for_another_name_is_refused(stand_in):
+    from mirror_gui.destinations.dropbox_api.connection import session_trusting
+
+    host = os.environ["DROPBOX_API_HOST"]
+    with session_trusting(Environment().tls_context()) as session:
+        assert session.post(f"https://{host}/2/check").status_code == 401
+        with pytest.raises(requests.exceptions.SSLError):
+            session.post(f"https://{host.replace('127.0.0.1', 'localhost')}/2/check")
 
 
 def test_the_computers_certificates_count_whatever_other_tools_have_set(to_dropbox, monkeypatch, tmp_path):

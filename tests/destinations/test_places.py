@@ -7,6 +7,7 @@ import sys
 import pytest
 
 from mirror_gui.app import places
+from mirror_gui.destinations.dropbox_client import client_folders
 from mirror_gui.destinations.protocol import Found
 from mirror_gui.destinations.remarks import remarks
 from mirror_gui.errors import UsageError
@@ -38,10 +39,10 @@ def test_the_clients_folders_are_found_with_the_work_one_first(tmp_path, monkeyp
     monkeypatch.setenv("LOCALAPPDATA", str(tmp_path / "local"))
     for info in (tmp_path / ".dropbox" / "info.json", tmp_path / "local" / "Dropbox" / "info.json"):
         info.write_text(record)
-        assert places.client_folders() == []  # while MIRROR_GUI_HOME is set
+        assert client_folders() == []  # while MIRROR_GUI_HOME is set
         with monkeypatch.context() as usual:
             usual.delenv("MIRROR_GUI_HOME")
-            found = [(each.folder, each.is_business) for each in places.client_folders()]
+            found = [(each.folder, each.is_business) for each in client_folders()]
             assert found == [(folders["business"], True), (folders["personal"], False)]
             assert not places.is_in_dropbox(str(tmp_path / "Documents"))
         info.unlink()
@@ -52,7 +53,7 @@ def test_the_clients_folders_are_found_with_the_work_one_first(tmp_path, monkeyp
 )
 def test_a_record_that_is_damaged_or_outlived_its_client_finds_nothing(client_folder, data_home, record):
     (data_home / ".dropbox" / "info.json").write_text(record)
-    assert places.client_folders() == []
+    assert client_folders() == []
 
 
 def test_only_a_folder_inside_dropbox_is_shared(app, client_folder):

@@ -7,8 +7,8 @@ from argparse import Namespace
 
 from mirror_gui.app import dropbox_account
 from mirror_gui.app.core import App
-from mirror_gui.app.places import client_folders
 from mirror_gui.cli.frame import Commands, Result
+from mirror_gui.destinations.dropbox_client import client_folders
 from mirror_gui.errors import MirrorError
 from mirror_gui.progress import Monitor
 

@@ -5,14 +5,12 @@ from pathlib import Path, PurePath
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QButtonGroup, QLineEdit, QRadioButton, QWidget
 
-from mirror_gui.app.places import DROPBOX, ClientFolder, api_path, client_folders
-from mirror_gui.app.sites import suggested_folder
+from mirror_gui.app.places import DROPBOX, FOLDER_FOR_COPIES, api_path, suggested_api_path, suggested_folder
+from mirror_gui.destinations.dropbox_client import ClientFolder, client_folders
 from mirror_gui.ui.dropbox.account import AccountRow
 from mirror_gui.ui.theme import Space
 from mirror_gui.ui.widgets import FlowLayout, FolderField, Label, column
 from mirror_gui.ui.workspace import Workspace
-
-FOLDER_FOR_COPIES = "Site Mirror"
 
 
 class PlaceField(QWidget):
@@ -91,18 +89,12 @@ class PlaceField(QWidget):
     def _fill_in(self) -> None:
         name = self._site_name or self.tr("Website")
         if self.through_api.isChecked():
-            self.api_edit.setText(self._free_api_path(suggested_folder(self._app, name, self._app.home).name))
+            self.api_edit.setText(suggested_api_path(self._app, name))
         else:
             dropbox = self.in_client.get(self._shown)
             self.folder_field.set_folder(
                 suggested_folder(self._app, name, dropbox / FOLDER_FOR_COPIES if dropbox else None)
             )
-
-    def _free_api_path(self, name: str) -> str:
-        taken = {(api_path(site.folder) or "").casefold() for site in self._app.sites.all()}
-        endings = ["", *(f" {number}" for number in range(2, len(taken) + 2))]
-        paths = (f"/{FOLDER_FOR_COPIES}/{name}{ending}" for ending in endings)
-        return next(path for path in paths if path.casefold() not in taken)
 
     def _keep_choice(self) -> None:
         self._is_users_choice = True

@@ -87,6 +87,10 @@ class Server(ThreadingHTTPServer):
 
     def start(self, authority_file):
         """Clients must trust the certificate that is written to `authority_file`."""
+        import dropbox.session
+
+        hosts = {dropbox.session.API_HOST, dropbox.session.API_CONTENT_HOST}
+        assert hosts == set(self.environment.values()), "set `environment` before the SDK is imported"
         authority = trustme.CA()
         authority.cert_pem.write_to_path(authority_file)
         self._tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)

@@ -30,7 +30,7 @@ def scenes(stage: Stage) -> Scenes:
     yield "dropbox-share-by-hand", ShareDialog(stage.workspace, site)
 
     authority = stage.folder / "authority.pem"
-    with Server() as server, patch.dict(os.environ, server.environment, REQUESTS_CA_BUNDLE=str(authority)):
+    with Server() as server, patch.dict(os.environ, server.environment, SSL_CERT_FILE=str(authority)):
         server.start(authority)
         addresses: list[str] = []
         try:
