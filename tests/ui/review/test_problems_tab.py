@@ -3,7 +3,7 @@ import shutil
 from dataclasses import replace
 
 import pytest
-from PySide6.QtWidgets import QFileDialog
+from PySide6.QtWidgets import QFileDialog, QLineEdit
 
 from mirror_gui.app import folders
 from mirror_gui.app.status import status_of, update_status
@@ -133,8 +133,8 @@ def test_a_site_folder_is_reported_on_and_exported(qtbot, workspace, tmp_path):
 
     tab.view.buttons["Save as CSV…"].click()
     (dialog,) = dialogs(QFileDialog)
-    dialog.fileSelected.emit(str(tmp_path / "report.csv"))
-    dialog.close()
+    dialog.findChild(QLineEdit, "fileNameEdit").setText(str(tmp_path / "report"))
+    dialog.accept()
     settle(qtbot, workspace)
     rows = list(csv.reader((tmp_path / "report.csv").read_text("utf-8-sig").splitlines()))
     assert rows[1][:4] == ["Broken links", "index.html", "2", "gone.html"]

@@ -1,10 +1,6 @@
-"""The report on a site's links as groups, and saving it as a spreadsheet."""
+"""The report on a site's links as groups."""
 
-from pathlib import Path
 from typing import NamedTuple
-
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QWidget
 
 from mirror_gui.app.core import App
 from mirror_gui.moves.reports.findings import Finding, Problem, Report
@@ -72,14 +68,9 @@ def invitation(is_running: bool) -> Group:
     return Group(REPORT_KEY, Section.REPORT, "search", tr("Check every link"), advice, summary, steps=steps)
 
 
-def export_dialog(parent: QWidget, site: Site) -> QFileDialog:
+def file_name(site: Site) -> str:
     name = "".join(each if each.isalnum() or each in " -_" else " " for each in site.name)[:60].strip()
-    suggested = Path.home() / f"{name} {tr('link report')}.csv"
-    dialog = QFileDialog(parent, tr("Save the link report"), str(suggested), tr("Spreadsheet (*.csv)"))
-    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    dialog.setDefaultSuffix("csv")
-    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    return dialog
+    return f"{name} {tr('link report')}.csv"
 
 
 def _item(finding: Finding) -> Item:

@@ -1,6 +1,7 @@
 """The Problems tab: reads the groups, and carries out their next steps."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QPushButton, QSplitter, QStackedWidget, QWidget
@@ -16,11 +17,12 @@ from mirror_gui.ui.tabs.problems.group_view import GroupView
 from mirror_gui.ui.tabs.problems.link_report import (
     REPORT_KEY,
     LinkReport,
-    export_dialog,
+    file_name,
     invitation,
     link_report,
 )
 from mirror_gui.ui.widgets import Banner, EmptyState, button, column, confirm, panel, quiet_button
+from mirror_gui.ui.widgets.files import choose_where_to_save
 from mirror_gui.ui.workspace import Workspace
 
 MOST_FILES_CHECKED_UNASKED = 2000  # of a site folder; beyond this the report takes seconds
@@ -215,13 +217,10 @@ class ProblemsTab(SiteTab):
             export_report(app, site, report, file, monitor, overwrite=True)  # the dialog has asked
             return file
 
-        dialog = export_dialog(self, site)
-        dialog.fileSelected.connect(
-            lambda name: self.workspace.query(
-                self, lambda monitor: save(Path(name), monitor), self._saved, key=name
-            )
-        )
-        dialog.open()
+        def start(file: Path) -> None:
+            self.workspace.start(site, self.tr("Saving the report"), partial(save, file), self._saved)
+
+        choose_where_to_save(self, self.tr("Save the link report"), file_name(site), start)
 
     def _saved(self, file: Path) -> None:
         actions = [
