@@ -123,6 +123,15 @@ def test_before_the_first_sync_it_says_what_will_appear(qtbot, workspace, site, 
     assert "Click Sync" in tab.browser.empty.sentence.text()
 
 
+def test_the_same_files_in_a_new_folder_are_no_changes(qtbot, workspace, edited, tmp_path):
+    tab = edited(page("one"), page("two"))
+    sync(workspace.app, sites.change_folder(workspace.app, tab.site, str(tmp_path / "elsewhere")))
+    with qtbot.waitSignal(tab.count_changed, timeout=PATIENCE_MS) as counted:
+        reload(qtbot, tab)
+    assert counted.args == [0]
+    assert tab.browser.empty.headline.text() == "The last sync found no page or file changed"
+
+
 def test_wording_is_marked_folded_and_stays_text(edited):
     filler = "".join(f"<p>Line {number}</p>" for number in range(30))
     title = "&lt;b&gt;Rates"

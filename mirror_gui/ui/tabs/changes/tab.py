@@ -105,6 +105,8 @@ class ChangesTab(SiteTab):
             self._offer_to_open(self.browser.current_change())
         else:
             self.browser.show_nothing(*self._nothing(recent))
+            if recent.period is Period.LAST_SYNC and not recent.has_waiting:
+                self.count_changed.emit(0)  # the status also counts files written to a new folder
         if self._left_at is None and recent.period is not Period.WAITING:
             self.workspace.query(self, lambda _: _note(self.workspace, found), lambda _: None, key="look")
 
@@ -123,7 +125,7 @@ class ChangesTab(SiteTab):
         if recent.period is Period.UNSEEN:
             looked = self.tr("You last looked at {time}.").format(time=wording.moment(recent.look.time, now))
             return looked if recent.look.time else ""
-        if recent.last_sync is None:
+        if recent.last_sync is None or not found.rows.rows:
             return ""
         if recent.is_first_copy:
             words = self.tr("The copy as it was made at {time}.")
@@ -140,7 +142,7 @@ class ChangesTab(SiteTab):
             return "changed", self.tr("No changes yet"), f"{sentence} {self.tr('Click Sync to begin.')}"
         if recent.period is Period.UNSEEN:
             return "good", self.tr("Nothing has changed since you last looked"), how
-        return "good", self.tr("No sync has changed this copy yet"), how
+        return "good", self.tr("The last sync found no page or file changed"), how
 
     def _offer_periods(self, current: Period, has_waiting: bool) -> None:
         self.periods.clear()
