@@ -98,7 +98,8 @@ class CopyView(QWebEngineView):
         self._handler = _StoreHandler(self)
         self._shown = 0
         profile.installUrlSchemeHandler(SCHEME.encode(), self._handler)
-        profile.setUrlRequestInterceptor(_NoNetwork(self))
+        self._no_network = _NoNetwork(self)  # the profile does not keep it alive
+        profile.setUrlRequestInterceptor(self._no_network)
         for setting in _SWITCHED_OFF:
             profile.settings().setAttribute(setting, False)
         profile.settings().setUnknownUrlSchemePolicy(

@@ -3,6 +3,7 @@ import subprocess
 import sys
 
 import pytest
+from shiboken6 import delete
 
 from mirror_gui.app import sites
 from mirror_gui.app.sample import SampleSite
@@ -123,15 +124,6 @@ def test_before_the_first_sync_it_says_what_will_appear(qtbot, workspace, site, 
     assert "Click Sync" in tab.browser.empty.sentence.text()
 
 
-def test_the_same_files_in_a_new_folder_are_no_changes(qtbot, workspace, edited, tmp_path):
-    tab = edited(page("one"), page("two"))
-    sync(workspace.app, sites.change_folder(workspace.app, tab.site, str(tmp_path / "elsewhere")))
-    with qtbot.waitSignal(tab.count_changed, timeout=PATIENCE_MS) as counted:
-        reload(qtbot, tab)
-    assert counted.args == [0]
-    assert tab.browser.empty.headline.text() == "The last sync found no page or file changed"
-
-
 def test_wording_is_marked_folded_and_stays_text(edited):
     filler = "".join(f"<p>Line {number}</p>" for number in range(30))
     title = "&lt;b&gt;Rates"
@@ -219,8 +211,9 @@ def test_without_a_browser_the_other_panes_remain(edited, monkeypatch):
 def test_the_page_is_drawn_from_the_store_with_no_script_and_no_network(
     qtbot, workspace, edited, site, other_site, tmp_path
 ):
-    site.routes |= {"/a%20b.css": css("p { width: 123px }"), "/logo.png": png(7)}
     outside = other_site.url
+    sheet = css(f"@import url({outside}more.css); p {{ width: 123px; background: url({outside}back.png) }}")
+    site.routes |= {"/a%20b.css": sheet, "/logo.png": png(7)}
     head = f"""<link rel=stylesheet href="a%20b.css"><link rel=preconnect href="{outside}">
         <link rel=prefetch href="{outside}next"><meta http-equiv=refresh content="0; url={outside}">"""
     rest = f"""<img src="logo.png"><img src="{outside}spy.png"><iframe src="{outside}frame"></iframe>
@@ -249,3 +242,4 @@ def test_the_page_is_drawn_from_the_store_with_no_script_and_no_network(
     preview.sides.setCurrentIndex(0)
     wait_for("old,123,7")
     assert (other_site.connections, site.connections) == (0, connections)
+    delete(preview.page.browser)  # now, as no event loop may run again before Python ends

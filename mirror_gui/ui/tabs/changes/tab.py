@@ -105,8 +105,6 @@ class ChangesTab(SiteTab):
             self._offer_to_open(self.browser.current_change())
         else:
             self.browser.show_nothing(*self._nothing(recent))
-            if recent.period is Period.LAST_SYNC and not recent.has_waiting:
-                self.count_changed.emit(0)  # the status also counts files written to a new folder
         if self._left_at is None and recent.period is not Period.WAITING:
             self.workspace.query(self, lambda _: _note(self.workspace, found), lambda _: None, key="look")
 
