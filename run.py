@@ -6,6 +6,8 @@ python3 run.py cli [ARGUMENTS]    run mirror-cli
 python3 run.py test [ARGUMENTS]   run the tests with no display; arguments go to pytest
 python3 run.py lint               check style, types and layers
 python3 run.py bench [PARTS]      measure speed and memory (Linux)
+python3 run.py wheel              build the wheel in dist/, and try it outside the checkout
+python3 run.py package [--quick]  build the self-contained app for this system in dist/, and try it
 """
 
 # Old Pythons must be able to parse this file and reach the check below, so it uses no new syntax.
@@ -28,6 +30,7 @@ ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 LOCK = ROOT / "requirements.lock"
 STAMP = VENV / "installed-from.txt"
+PACKAGING = ROOT / "packaging"
 MOST_TEST_PROCESSES = 4  # Each may hold a browser.
 
 
@@ -78,7 +81,20 @@ PAGE_PREVIEWS = [
     Need("libxkbfile.so.1", "libxkbfile1", "libxkbfile"),
 ]
 FONT = Need("a font", "fonts-dejavu-core", "dejavu-sans-fonts")
-TEST_PROGRAMS = [Need("chromium", "chromium", "chromium"), Need("nginx", "nginx-light", "nginx")]
+CHROMIUM = Need("chromium", "chromium", "chromium")
+TEST_PROGRAMS = [CHROMIUM, Need("nginx", "nginx-light", "nginx")]
+DEB_PROGRAMS = [
+    Need("appstreamcli", "appstream", "appstream"),
+    Need("desktop-file-validate", "desktop-file-utils", "desktop-file-utils"),
+    Need("dpkg-shlibdeps", "dpkg-dev", "dpkg-dev"),
+    Need("objdump", "binutils", "binutils"),
+    Need("xz", "xz-utils", "xz"),
+]
+WAYLAND_WINDOWS = [
+    Need("libwayland-client.so.0", "libwayland-client0", "libwayland-client"),
+    Need("libwayland-cursor.so.0", "libwayland-cursor0", "libwayland-cursor"),
+    Need("libwayland-egl.so.1", "libwayland-egl1", "libwayland-egl"),
+]
 OTHER_PLACES = {
     "chromium": [
         "chromium-browser",
@@ -116,7 +132,7 @@ def find_program(name: str) -> str | None:
 def is_present(need: Need) -> bool:
     if need == FONT:
         return any(Path("/usr/share/fonts").rglob("*.[ot]t[fc]")) or bool(output_of(["fc-list"]))
-    if need in TEST_PROGRAMS:
+    if need in TEST_PROGRAMS + DEB_PROGRAMS:
         return find_program(need.name) is not None
     try:
         ctypes.CDLL(need.name)
@@ -207,6 +223,10 @@ def wanted_stamp() -> list[str]:
     return [str(ROOT), hashlib.sha256(LOCK.read_bytes()).hexdigest()]
 
 
+def pip_installs(*arguments: str) -> bool:
+    return succeeds([tool("python"), "-m", "pip", "install", "--disable-pip-version-check", *arguments])
+
+
 def set_up() -> None:
     """Bring .venv into line with the lock. The stamp is written last, so a cut-off set-up is resumed."""
     wanted = wanted_stamp()
@@ -218,9 +238,10 @@ def set_up() -> None:
     moved = bool(stamp) and stamp[0] != wanted[0]  # The scripts in a venv hold its absolute path.
     if moved or not usable:
         create_venv()
-    install = [tool("python"), "-m", "pip", "install", "--disable-pip-version-check"]
-    if not (succeeds([*install, "-r", str(LOCK)]) and succeeds([*install, "--no-deps", "-e", str(ROOT)])):
+    if not (pip_installs("-r", str(LOCK)) and pip_installs("--no-deps", "-e", str(ROOT))):
         sys.exit("Set-up failed; pip gives the reason above. Check the connection and run this again.")
+    # Where PYTHONDONTWRITEBYTECODE is set, every start would otherwise compile the package again.
+    succeeds([tool("python"), "-m", "compileall", "-q", str(ROOT / "mirror_gui")])
     STAMP.write_text("\n".join(wanted), encoding="utf-8")
 
 
@@ -255,6 +276,22 @@ def lint() -> int:
     return 1 if failed else 0
 
 
+def wheel() -> int:
+    require(QT + PAGE_PREVIEWS + (X11_WINDOWS if os.environ.get("DISPLAY") else []), [FONT])
+    set_up()
+    return become("python", [str(PACKAGING / "check_wheel.py")])
+
+
+def package(arguments: list[str]) -> int:
+    if sys.platform == "linux" and not shutil.which("apt-get"):
+        sys.exit("Build the Linux packages on Debian or Ubuntu. The archive also runs on other systems.")
+    require([*QT, *X11_WINDOWS, *WAYLAND_WINDOWS, *PAGE_PREVIEWS, *DEB_PROGRAMS, CHROMIUM], [FONT])
+    set_up()
+    if not pip_installs("--quiet", "-r", str(PACKAGING / "requirements.lock")):
+        sys.exit("The build tools could not be installed; pip gives the reason above.")
+    return become("python", [str(PACKAGING / "make.py"), f"--browser={find_program('chromium')}", *arguments])
+
+
 def open_app(arguments: list[str]) -> int:
     uses_x11 = not (os.environ.get("WAYLAND_DISPLAY") or os.environ.get("QT_QPA_PLATFORM") == "offscreen")
     require(QT + X11_WINDOWS if uses_x11 else QT, [FONT, *PAGE_PREVIEWS])
@@ -275,6 +312,10 @@ def main(arguments: list[str]) -> int:
         set_up()
         os.chdir(ROOT)
         return become("python", ["-m", "benchmarks", *arguments[1:]])
+    if command == "wheel":
+        return wheel()
+    if command == "package":
+        return package(arguments[1:])
     if command == "cli":
         set_up()
         return become("mirror-cli", arguments[1:])

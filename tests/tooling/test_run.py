@@ -67,13 +67,13 @@ def steps(clone, monkeypatch):
 def test_set_up_works_only_when_something_changed(steps, clone, monkeypatch):
     run.set_up()
     run.set_up()
-    assert steps == ["create", "-r", "-e"]
+    assert steps == ["create", "-r", "-e", "-q"]
     run.LOCK.write_text("one==2")
     run.set_up()
-    assert steps[3:] == ["-r", "-e"]
+    assert steps[4:] == ["-r", "-e", "-q"]
     monkeypatch.setattr(run, "ROOT", clone / "elsewhere")
     run.set_up()
-    assert steps[5:] == ["create", "-r", "-e"]
+    assert steps[7:] == ["create", "-r", "-e", "-q"]
 
 
 def test_a_failed_set_up_is_tried_again(steps, monkeypatch):
@@ -82,7 +82,7 @@ def test_a_failed_set_up_is_tried_again(steps, monkeypatch):
         with pytest.raises(SystemExit, match="Set-up failed"):
             run.set_up()
     run.set_up()
-    assert steps == ["create", "-r", "-e"]
+    assert steps == ["create", "-r", "-e", "-q"]
 
 
 @on_linux
