@@ -53,7 +53,9 @@ def own_data() -> list[tuple[str, str]]:
 
 def is_system_library(name: str, source: str) -> bool:
     """Of a Linux system, and not part of Python."""
-    return source.startswith(_SYSTEM_FOLDERS) and bool(re.fullmatch(r"lib(?!python)[^/]*\.so[.\d]*", name))
+    return source.startswith(_SYSTEM_FOLDERS) and bool(
+        re.fullmatch(r"lib(?!python)[^/]*\.(so[.\d]*|chk)", name)
+    )
 
 
 def is_wanted(name: str, source: str) -> bool:

@@ -19,6 +19,12 @@ _COMPONENT_ID = "app.site_mirror.SiteMirror"
 _ICON_SIDES = (48, 64, 128, 256)
 
 
+def strip_python(app: Path) -> None:
+    """A Python built from source has about 25 MB of debugging data. The other libraries come stripped."""
+    files = [*app.glob("_internal/libpython*"), *app.glob("_internal/python3*/lib-dynload/*.so")]
+    subprocess.run(["strip", "--strip-unneeded", *files], check=True)
+
+
 def archive(app: Path, quick: bool) -> Path:
     file = download("linux", ".tar.xz")
     compressor = f"xz -T0 -{0 if quick else 6}"

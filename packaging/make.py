@@ -28,6 +28,8 @@ def freeze(browser: str) -> None:
         env=os.environ | {"PYTHONPATH": str(HERE)},
         check=True,
     )
+    if sys.platform == "linux":
+        for_linux.strip_python(APP)
     if sys.platform != "darwin":
         shutil.copytree(NOTICES, APP / NOTICES.name)
 

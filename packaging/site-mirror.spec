@@ -6,7 +6,7 @@ import sys
 from PyInstaller.building.api import COLLECT, EXE, PYZ
 from PyInstaller.building.build_main import Analysis
 from PyInstaller.building.osx import BUNDLE
-from PyInstaller.utils.hooks import copy_metadata
+from PyInstaller.utils.hooks import collect_submodules, copy_metadata
 
 import contents
 import notices
@@ -15,7 +15,8 @@ from product import APP, BUNDLE_ID, HERE, ICON, NAME, NOTICES, PACKAGE, PROGRAMS
 found = Analysis(
     [str(HERE / "frozen_main.py")],
     pathex=[str(ROOT)],
-    hiddenimports=[*contents.own_modules(), "_cffi_backend"],
+    # filelock and compiled modules import these by name.
+    hiddenimports=[*contents.own_modules(), *collect_submodules("filelock"), "_cffi_backend"],
     # keyring finds its back ends through its entry points.
     datas=contents.own_data() + copy_metadata("keyring"),
     excludes=contents.UNUSED_MODULES,
