@@ -88,6 +88,7 @@ DEB_PROGRAMS = [
     Need("desktop-file-validate", "desktop-file-utils", "desktop-file-utils"),
     Need("dpkg-shlibdeps", "dpkg-dev", "dpkg-dev"),
     Need("objdump", "binutils", "binutils"),
+    Need("patchelf", "patchelf", "patchelf"),
     Need("xz", "xz-utils", "xz"),
 ]
 WAYLAND_WINDOWS = [

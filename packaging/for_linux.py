@@ -20,9 +20,10 @@ _ICON_SIDES = (48, 64, 128, 256)
 
 
 def strip_python(app: Path) -> None:
-    """A Python built from source has about 25 MB of debugging data. The other libraries come stripped."""
+    """A Python built from source has debugging data, and looks for libraries where it was installed."""
     files = [*app.glob("_internal/libpython*"), *app.glob("_internal/python3*/lib-dynload/*.so")]
     subprocess.run(["strip", "--strip-unneeded", *files], check=True)
+    subprocess.run(["patchelf", "--remove-rpath", *files], check=True)
 
 
 def archive(app: Path, quick: bool) -> Path:
@@ -75,7 +76,10 @@ def add_desktop_files(share: Path) -> None:
 
 
 def _add_documents(folder: Path, notices: Path) -> None:
-    where = f"The notices are in /usr/lib/{PACKAGE}/{notices.name}.\n\n"
+    where = (
+        f"The notices are in /usr/lib/{PACKAGE}/{notices.name}.\n"
+        "See also /usr/share/common-licenses/LGPL-3 and /usr/share/common-licenses/GPL-3.\n\n"
+    )
     _write(folder / "copyright", where + (notices / "README.txt").read_text(encoding="utf-8"))
     changelog = _filled("changelog", date=format_datetime(datetime.now(UTC)))
     (folder / "changelog.gz").write_bytes(gzip.compress(changelog.encode(), mtime=0))
