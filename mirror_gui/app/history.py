@@ -70,18 +70,15 @@ def restore_version(
     from mirror_gui.app.syncing import PAUSED_BY_RESTORE, note_copy, run_job
     from mirror_gui.sync import restore
 
-    def work(job: "Job") -> "Report":
-        app.sites.update(site.id, paused=site.paused or PAUSED_BY_RESTORE)  # first, in case of a kill
-        try:
-            return restore.restore(job, version, paths)
-        except UsageError:
-            app.sites.update(site.id, paused=site.paused)
-            raise
+    def pause() -> None:
+        """Before the first write, in case of a kill."""
+        app.sites.update(site.id, paused=PAUSED_BY_RESTORE)
 
-    report = run_job(app, site, monitor, work)
+    report = run_job(app, site, monitor, lambda job: restore.restore(job, version, paths, pause))
     report.notices.append(PAUSED_BY_RESTORE)
     note_copy(app, site, report)
-    update_status(app, site, up_to_date_at=0)
+    made_at = next(each.time for each in overview(app, site).versions if each.id == version)
+    update_status(app, site, up_to_date_at=made_at)
     return report
 
 
@@ -91,11 +88,9 @@ def remove_for_good(app: App, site: Site, path: str, monitor: Monitor) -> "Repor
 
     def work(job: "Job") -> "Report":
         pipeline.refuse_if_changes_wait(job)
-        stored = app.sites.get(site.id).rules
-        keys = tuple(dict.fromkeys([*stored.removed_for_good, *restore.addresses_of(job, path)]))
-        if job.store.fact("start") in keys:
-            raise UsageError(f"{path} is the site’s start page.", "Remove the site instead.")
-        changed = app.sites.update(site.id, rules=replace(stored, removed_for_good=keys))
+        changed = app.sites.update(
+            site.id, rules=restore.rules_without(job, app.sites.get(site.id).rules, path)
+        )
         return restore.erase(replace(job, site=changed))
 
     report = run_job(app, site, monitor, work)

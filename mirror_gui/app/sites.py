@@ -1,24 +1,21 @@
 """Adding, changing and removing mirrored sites."""
 
-import re
 import shutil
 import tempfile
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from http.cookiejar import Cookie
 from pathlib import Path
 from typing import Any
-
-import platformdirs
 
 from mirror_gui.app.core import App
 from mirror_gui.app.places import destination_at, local_folder, place_of
 from mirror_gui.app.registry import SETTINGS, FolderInUse
 from mirror_gui.app.sign_in import keep_cookies, password_name, secret_names, split_sign_in
+from mirror_gui.app.status import SiteStatus, update_status
 from mirror_gui.destinations.protocol import Delivery, Receipt
 from mirror_gui.errors import MirrorError, Remedy, UsageError
 from mirror_gui.links.addresses import host_of, origin_of, typed_address
-from mirror_gui.links.names import is_portable
 from mirror_gui.progress import Monitor
 from mirror_gui.store.site import CopyRules, Site, Source
 from mirror_gui.store.site_store import KEPT_ASIDE, site_lock
@@ -100,26 +97,11 @@ def whole_site(section: Discovery) -> Discovery:
     return replace(section, address=scope.origin + "/", scope=scope, extra_addresses=(section.address,))
 
 
-def suggested_folder(app: App, name: str, parent: Path | None = None) -> Path:
-    """A folder that is not in use, named after the site."""
-    parent = parent or platformdirs.user_documents_path() / "Site Mirror"
-    stem = re.sub(r'[<>:"/\\|?*\x00-\x1f\s]+', " ", name)[:50].strip(" .")
-    stem = stem if is_portable(stem) else "Site"
-    folder, number = parent / stem, 1
-    while folder.exists() or app.sites.at_folder(folder):
-        number += 1
-        folder = parent / f"{stem} {number}"
-    return folder
-
-
 def add_site(
     app: App, chosen: Discovery, folder: str, sign_in: SignIn | None = None, **settings: Any
 ) -> Site:
     """`settings` are fields of Site. A copy of this address that is already there supplies the rest."""
-    place = place_of(folder)
-    local = local_folder(place)
-    if local and (local.is_relative_to(app.sites.folder.resolve()) or local == app.home.resolve()):
-        raise UsageError(f"{place} is where Site Mirror keeps its own records.", "Choose another folder.")
+    place = _place_for_a_copy(app, folder)
     if other := app.sites.at_folder(place):
         raise FolderInUse(other)
     destination = destination_at(place, app.secrets)
@@ -132,6 +114,14 @@ def add_site(
             del settings["rules"]
     site = app.sites.add(replace(site, **settings))
     return set_sign_in(app, site, sign_in) if sign_in else site
+
+
+def _place_for_a_copy(app: App, folder: str) -> str:
+    place = place_of(folder)
+    local = local_folder(place)
+    if local and (local.is_relative_to(app.sites.folder.resolve()) or local == app.home.resolve()):
+        raise UsageError(f"{place} is where Site Mirror keeps its own records.", "Choose another folder.")
+    return place
 
 
 def is_address_of(site: Site, text: str) -> bool:
@@ -169,7 +159,7 @@ def preview(app: App, site: Site, rules: CopyRules, monitor: Monitor) -> RulesPr
 
 def change_folder(app: App, site: Site, folder: str) -> Site:
     """If the copy was moved there, it is found again; if not, the next sync makes one from the store."""
-    place = place_of(folder)
+    place = _place_for_a_copy(app, folder)
     if place == site.folder:
         return site
     destination = destination_at(place, app.secrets)
@@ -183,6 +173,7 @@ def change_folder(app: App, site: Site, folder: str) -> Site:
             store.set_fact("settled", "")
             store.set_fact("unpublished", True)
             store.database.commit()
+            update_status(app, site, **asdict(SiteStatus()))
     return site
 
 
@@ -206,10 +197,15 @@ def remove_site(app: App, site: Site, monitor: Monitor, delete_copy: bool = Fals
 def _delete_copy(app: App, site: Site, monitor: Monitor) -> None:
     """Only what the app wrote, and nobody has edited since."""
     with app.job(site, monitor) as job:
-        manifest = read_manifest(job.destination)
-        if manifest is None:
+        try:
+            copy = claim_copy(job)
+        except MirrorError as error:
+            if error.remedy is None:
+                raise
+            advice = "So it was not deleted, and the site is still here. You can remove the site alone."
+            raise MirrorError(error.headline, advice) from error
+        if not (copy.published or copy.manifest):
             return
-        copy = claim_copy(job)
         ours = {}
         for done, (path, record) in enumerate(copy.published.items()):
             monitor.report("Deleting the copy", done, len(copy.published))

@@ -43,7 +43,7 @@ def sync_site(
             trouble = {name: getattr(error, name) for name in _NO_ERROR}
             update_status(app, site, outcome=error.outcome, attempted_at=app.clock(), **trouble)
         raise
-    _note_sync(app, site, report)
+    _note_sync(app, site, report, checked_at=app.clock())
     return report
 
 
@@ -55,7 +55,7 @@ def check_site(app: App, site: Site, monitor: Monitor, thorough: bool = False) -
 
 def accept_held(app: App, site: Site, monitor: Monitor) -> Report:
     report = run_job(app, site, monitor, pipeline.accept)
-    _note_sync(app, site, report)
+    _note_sync(app, site, report, checked_at=status_of(app, site).attempted_at)
     return report
 
 
@@ -119,7 +119,7 @@ def note_copy(app: App, site: Site, report: Report) -> None:
         draft_change_notices(app.site_folder(site), site)
 
 
-def _note_sync(app: App, site: Site, report: Report) -> None:
+def _note_sync(app: App, site: Site, report: Report, checked_at: float) -> None:
     note_copy(app, site, report)
     now, before = app.clock(), status_of(app, site)
     counts = {side: sum(len(each.items) for each in report.problems if each.side is side) for side in Side}
@@ -131,7 +131,7 @@ def _note_sync(app: App, site: Site, report: Report) -> None:
         outcome=report.outcome,
         attempted_at=now,
         synced_at=before.synced_at if report.held else now,
-        up_to_date_at=now if report.outcome is Outcome.DONE else before.up_to_date_at,
+        up_to_date_at=checked_at if report.outcome is Outcome.DONE else before.up_to_date_at,
         thorough_at=now if thorough else before.thorough_at,
         changes=0 if report.held else len(report.changes),
         waiting=len(report.changes) if report.held else 0,

@@ -23,7 +23,12 @@ EXIT_STATUS = {
     Outcome.FAILED: 3,
 }
 WRONG_USAGE = 2
-_HOW_TO_ASK = {"sign-in": "Option: --user NAME", "dropbox-sign-in": "Run: mirror-cli dropbox login"}
+_HOW_TO_ASK = {
+    "rebuild": "Run: mirror-cli sync SITE --rebuild",
+    "take-over": "Run sync with --take-over",
+    "sign-in": "Option: --user NAME",
+    "dropbox-sign-in": "Run: mirror-cli dropbox login",
+}
 
 
 @dataclass(frozen=True, slots=True)

@@ -61,9 +61,8 @@ def settings_from(arguments: argparse.Namespace, rules: CopyRules) -> dict[str, 
     """The fields of Site that the options change."""
     given = {name: value for name, value in vars(arguments).items() if value is not None}
     changes = {each.name: given[each.name] for each in fields(CopyRules) if each.name in given}
-    changes |= {
-        name: tuple(filter(None, changes[name])) for name in ("include", "exclude") if name in changes
-    }
+    for name in changes.keys() & {"include", "exclude"}:
+        changes[name] = tuple(dict.fromkeys([*getattr(rules, name), *filter(None, changes[name])]))
     if "ignore_parameter" in given:
         changes["ignored_parameters"] = tuple(
             dict.fromkeys([*rules.ignored_parameters, *given["ignore_parameter"]])

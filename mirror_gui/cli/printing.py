@@ -1,5 +1,7 @@
 """Reports and changes, as JSON and as lines."""
 
+import re
+import shlex
 from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
@@ -16,6 +18,12 @@ if TYPE_CHECKING:
 MOST_CHANGE_LINES = 20
 MOST_PROBLEM_LINES = 5
 _SIDES = {"copy": "Not up to date", "site": "Broken on the live site", "left-out": "Left out"}
+
+
+def command_for(name: str, site: Site) -> str:
+    """A command to show. A name comes from a page's title, so one that a shell might act on is not used."""
+    plain = re.fullmatch(r"\w[\w .,:-]*", site.name)
+    return f'mirror-cli {name} "{site.name}"' if plain else f"mirror-cli {name} {shlex.quote(site.folder)}"
 
 
 def site_json(site: Site) -> dict[str, Any]:
@@ -49,7 +57,8 @@ def change_lines(changes: Sequence[Change], templates: Sequence[str], most: int 
     for change in changes[:most]:
         origin = f"{change.old.path} → " if change.kind is ChangeKind.MOVED and change.old else ""
         remark = "" if change.differs else "  (new date, same content)"
-        lines.append(f"  {change.kind:<9} {origin}{change.record.path}{remark}")
+        word = "changed" if change.kind is ChangeKind.STALE else change.kind
+        lines.append(f"  {word:<9} {origin}{change.record.path}{remark}")
     if most is not None and len(changes) > most:
         lines.append(f"  and {len(changes) - most:,} more")
     return lines
@@ -78,8 +87,12 @@ def report_result(site: Site, report: "Report", summary: str, most: int | None =
         lines += _problem_lines(problem)
     lines += report.notices
     if report.outcome is Outcome.HELD:
+        lines.insert(0, "This run would have made these changes:")
         summary = (
-            f"held, and the copy is as it was. {report.held} To publish it all the same: mirror-cli accept"
+            f"held, and the copy is as it was. {report.held}\n"
+            "  Sync again later, and the hold ends by itself if the site is back to normal.\n"
+            f"  To publish it all the same: {command_for('accept', site)}\n"
+            f"  To forget it: {command_for('dismiss', site)}"
         )
     return Result(data, [*lines, f"{site.name}: {summary}"], report.outcome)
 

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from mirror_gui.destinations.protocol import Delivery, Found, Receipt, Upload
 from mirror_gui.destinations.staging import STAGING, Staging
-from mirror_gui.links.names import is_portable
+from mirror_gui.links.names import fold, is_portable
 from mirror_gui.progress import Monitor
 from mirror_gui.store.disk import TEMPORARY_NAMES, digest_of, disk_error, when_unlocked, write_atomically
 
@@ -100,6 +100,8 @@ class FolderDestination:
     def _swap_in(
         self, delivery: Delivery, staged: dict[str, str], receipt: Receipt, monitor: Monitor
     ) -> None:
+        for path in delivery.in_the_way:
+            self._remove(path, receipt, monitor)
         folders = {""}
         for step in (delivery.new, [*delivery.replaced, *delivery.start_page]):
             for upload in step:
@@ -115,12 +117,31 @@ class FolderDestination:
                     receipt.stamps[upload.path] = stamp
             if receipt.refused:
                 return
+        landed = {fold(upload.path): upload.path for upload in delivery.new} if delivery.removed else {}
         for path in delivery.removed:
             monitor.check()
-            with self._refusal(path, receipt):
-                when_unlocked(partial(self._file(path).unlink, missing_ok=True), monitor.sleep)
+            if (twin := landed.get(fold(path))) and self._is_same_file(path, twin):
+                self._respell(path, twin)  # a disk that ignores case: deleting the old would delete the new
                 receipt.removed.add(path)
-                self._remove_empty_folders(path)
+            elif path not in receipt.removed:
+                self._remove(path, receipt, monitor)
+
+    def _remove(self, path: str, receipt: Receipt, monitor: Monitor) -> None:
+        with self._refusal(path, receipt):
+            when_unlocked(partial(self._file(path).unlink, missing_ok=True), monitor.sleep)
+            receipt.removed.add(path)
+            self._remove_empty_folders(path)
+
+    def _is_same_file(self, path: str, other: str) -> bool:
+        return self._file(path).exists() and self._file(path).samefile(self._file(other))
+
+    def _respell(self, old: str, new: str) -> None:
+        folder = self._root
+        for was, now in zip(old.split("/"), new.split("/"), strict=True):
+            if was != now:
+                with suppress(PermissionError):  # the links work in either spelling on such a disk
+                    os.rename(folder / was, folder / now)
+            folder /= now
 
     @contextmanager
     def _refusal(self, path: str, receipt: Receipt) -> Iterator[None]:

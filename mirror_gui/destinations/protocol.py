@@ -33,6 +33,17 @@ class Delivery:
     def uploads(self) -> list[Upload]:
         return [*self.new, *self.replaced, *self.start_page]
 
+    @property
+    def in_the_way(self) -> list[str]:
+        """Removals that cannot wait: a restore may want a file where a folder now is, or the reverse."""
+        files = {upload.path for upload in self.new} if self.removed else set()
+        folders = {folder for path in files for folder in _folders_of(path)}
+        return [path for path in self.removed if path in folders or not files.isdisjoint(_folders_of(path))]
+
+
+def _folders_of(path: str) -> list[str]:
+    return [path[:end] for end, letter in enumerate(path) if letter == "/"]
+
 
 @dataclass(slots=True)
 class Receipt:

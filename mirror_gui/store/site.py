@@ -57,6 +57,7 @@ class CopyRules:
     obey_robots: bool = True  # robots.txt and nofollow
     skip_machine_addresses: bool = True  # feeds, wp-json, xmlrpc, reply-to-comment
     removed_for_good: tuple[str, ...] = ()  # keys
+    removed_ids: tuple[str, ...] = ()  # their castlist ids, which follow them when they move
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,7 +6,6 @@ from dataclasses import astuple, replace
 from functools import cached_property
 
 from mirror_gui.errors import MirrorError
-from mirror_gui.links.addresses import family_of, path_of
 from mirror_gui.links.media import is_page
 from mirror_gui.store.nodes import Node
 from mirror_gui.store.site import Source
@@ -38,16 +37,15 @@ class Expected:
         templates = [astuple(each) for each in self.listing.templates]
         return json.dumps([entries, templates, self.listing.complete])
 
-    @cached_property
-    def _pages_by_family(self) -> dict[str, str]:
-        return {family_of(key, True): key for key, entry in self.entries.items() if entry.is_page}
-
     def listed_twin(self, key: str) -> str | None:
         """The listed page that an unlisted address is another spelling of: /about/ for /about/index.html."""
         if self.is_hint or key in self.entries:
             return None
-        twin = self._pages_by_family.get(family_of(key, True))
-        return twin if twin and (path_of(key).endswith("/") or path_of(twin).endswith("/")) else None
+        if key.endswith("/index.html"):
+            twin = key.removesuffix("index.html")
+        else:
+            twin = key + "index.html" if key.endswith("/") else ""
+        return twin if twin in self.entries else None
 
     def is_stale(self, node: Node) -> bool:
         return node.stamp != self.stamp(node.key, node.media_type)
@@ -57,6 +55,9 @@ class Expected:
         entry = None if self.is_hint else self.entries.get(key)
         uses_templates = not media_type or is_page(media_type)
         return (entry.date if entry else "") + (self._templates_stamp if uses_templates else "")
+
+    def vouches_for(self, node: Node) -> bool:
+        return not self.is_hint and node.key in self.entries
 
     def is_undated(self, node: Node) -> bool:
         entry = self.entries.get(node.key)

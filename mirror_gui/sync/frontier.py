@@ -2,7 +2,7 @@
 
 from collections import deque
 
-from mirror_gui.links.media import is_page
+from mirror_gui.links.media import is_page, media_type_for
 from mirror_gui.links.roles import Role
 from mirror_gui.store.nodes import Node, NodeTable, Status
 from mirror_gui.store.site import Site, Source
@@ -28,6 +28,7 @@ class Frontier:
         self._depth_matters = site.rules.max_depth is not None
         self._roles: dict[int, int] = {}  # every role in which a node has been judged
         self._revalidated: set[int] = set()
+        self._barred: set[int] = set()  # removed for good, and listed under any address
         self._redirects_followed: set[tuple[int, int, int, int]] = set()
         self._put_off: dict[Node, bool] = {}  # pages, each with whether to check its files
         self.start: Node | None = None  # of a crawl
@@ -46,7 +47,10 @@ class Frontier:
         for url in self._site.extra_addresses:
             self._seed_listed(self._node_at(url), page=False)
         for key, entry in self._expected.entries.items():
-            if not self._expected.is_hint:
+            if entry.id in self._site.rules.removed_ids:
+                self._barred.add(node_id := self._recorder.node(key).id)
+                self.declined[node_id] = (Verdict.REMOVED_FOR_GOOD, "")
+            elif not self._expected.is_hint:
                 self._seed_listed(self._recorder.node(key, self._rulebook.at_home(entry.url)), entry.is_page)
             elif self._rulebook.in_section(key) and not self._depth_matters:
                 self._offer(self._node_at(entry.url), _NAVIGATE, Trail(1))
@@ -76,6 +80,10 @@ class Frontier:
     def follow_redirect(self, node: Node, revalidate: bool) -> None:
         assert node.redirect_to is not None
         target, trail, roles = self._nodes.by_id[node.redirect_to], self.trails[node.id], self._roles[node.id]
+        if target.status is Status.ALIAS and target.redirect_to == node.id and target.id in self.trails:
+            self._admit(
+                target, Verdict.FETCH, trail, roles
+            )  # the spelling that is not listed is the real one
         step = (node.id, target.id, roles, trail.clicks)
         if step not in self._redirects_followed:
             self._redirects_followed.add(step)
@@ -88,6 +96,14 @@ class Frontier:
         if revalidate and target.id in self.trails and target.id not in self._revalidated:
             self._revalidated.add(target.id)
             self.arrivals.append((target, True))
+
+    def accepts_page(self, node: Node) -> bool:
+        """Not in place of a saved picture or PDF: that is a sign-in or error page that answers 200."""
+        if self.verdicts[node.id] is not Verdict.FETCH:
+            return False
+        if node.status is not Status.SAVED or is_page(node.media_type):
+            return True
+        return bool(self._roles[node.id] & ~NEEDED) and is_page(media_type_for(node.key) or "text/html")
 
     def _node_at(self, url: str) -> Node:
         return self._recorder.node(self._rulebook.key_of(url), self._rulebook.at_home(url))
@@ -109,6 +125,8 @@ class Frontier:
                 self.arrivals.append((node, False))
             return
         verdict, detail = self._rulebook.for_link(node.key, roles, trail.clicks), ""
+        if node.id in self._barred:
+            return
         if known:
             if nearer or verdict is Verdict.FETCH:
                 self._admit(node, verdict if verdict in FETCHED else self.verdicts[node.id], trail, roles)
@@ -116,10 +134,8 @@ class Frontier:
         if verdict in FETCHED:
             trail = trail if roles & NEEDED else trail.followed(node.key)
             if node.status not in (Status.SAVED, Status.REDIRECT, Status.ALIAS):
-                verdict, detail = self._traps.admit(node.key, trail, self._echo(trail, roles)) or (
-                    verdict,
-                    "",
-                )
+                cut_off = self._traps.admit(node.key, trail, self._echo(trail, roles))
+                verdict, detail = cut_off or (verdict, "")
         if verdict in FETCHED:
             self._admit(node, verdict, trail, roles)
         elif verdict not in _UNREMARKABLE or node.id not in self.declined:
@@ -129,14 +145,15 @@ class Frontier:
         self.trails[node.id], self.verdicts[node.id] = trail, verdict
         self._roles[node.id] = self._roles.get(node.id, 0) | roles
         self.declined.pop(node.id, None)
-        if twin := self._expected.listed_twin(node.key):
-            self._recorder.redirected(node, self._recorder.node(twin), status=Status.ALIAS)
+        twin_key = self._expected.listed_twin(node.key)
+        if twin_key and (twin := self._recorder.node(twin_key)).status is not Status.REDIRECT:
+            self._recorder.redirected(node, twin, status=Status.ALIAS)
         elif node.status is Status.ALIAS:
             self._nodes.update(node, status=Status.NEW, redirect_to=None)
         self.arrivals.append((node, False))
 
     def _revalidate_if_file(self, node: Node, roles: int) -> None:
-        if node.id not in self.trails or (node.key in self._expected.entries and not self._expected.is_hint):
+        if node.id not in self.trails or self._expected.vouches_for(node):
             return
         if roles & NEEDED or (node.media_type and not is_page(node.media_type)):
             self._revalidated.add(node.id)

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from mirror_gui.destinations.folder import FolderDestination
 from mirror_gui.destinations.remarks import remarks
@@ -12,12 +12,13 @@ from mirror_gui.store.content import ContentLost
 from mirror_gui.store.nodes import NodeTable
 from mirror_gui.store.records import Snapshot, changes_between, delta_between
 from mirror_gui.store.shadow_index import ShadowIndex
+from mirror_gui.store.site import site_from_json, site_to_json
 from mirror_gui.store.thinning import thin
 from mirror_gui.sync import compare, upkeep
 from mirror_gui.sync.claim import Copy, claim_copy
 from mirror_gui.sync.compare import Expected
 from mirror_gui.sync.fetch.client import Client
-from mirror_gui.sync.hold import reason_to_hold
+from mirror_gui.sync.hold import note_pages_behind_sign_in, reason_to_hold
 from mirror_gui.sync.job import Job
 from mirror_gui.sync.layout import Layout, read_layout, write_layout
 from mirror_gui.sync.naming import START_PAGE
@@ -54,14 +55,20 @@ def check(job: Job, thorough: bool = False) -> Report:
 
 def accept(job: Job) -> Report:
     """Publishes a held run as it was fetched, with no request."""
-    if not job.store.fact("held"):
-        raise MirrorError(f"“{job.site.name}” has no held run.", "There is nothing to accept.")
-    return _offline(job, _Run(may_hold=False))
+    _require_held_run(job)
+    rules = site_from_json(job.store.fact("held_settings")).rules  # it may have had options of its own
+    return _offline(replace(job, site=replace(job.site, rules=rules)), _Run(may_hold=False))
 
 
 def dismiss(job: Job) -> None:
     """Forgets a held run. The next sync asks the site about everything again."""
+    _require_held_run(job)
     upkeep.distrust_pending(job.store)
+
+
+def _require_held_run(job: Job) -> None:
+    if not job.store.fact("held"):
+        raise MirrorError(f"“{job.site.name}” has no held run.", "There is nothing to accept or dismiss.")
 
 
 def republish(job: Job, cause: str) -> Report:
@@ -167,13 +174,13 @@ def _update(
             walk.recorder.on_fixed = job.destination.prepare
         walk.run()
         proposal = propose(job, copy, nodes, walk, expected, workers, layout, run.renames)
-    if not proposal.files and not copy.published:
+    if not proposal.files and not (copy.published and run.may_hold):
         raise _nothing_saved(job)
     report.requests, report.downloaded = walk.requests, walk.downloaded
     report.changes = changes_between(copy.published, proposal.files)
     report.templates = compare.changed_templates(store, expected.listing)
-    if run.may_hold and report.changes:
-        report.held = reason_to_hold(copy.published, report.changes, nodes, store.content)
+    if run.may_hold:
+        report.held = reason_to_hold(copy.published, report.changes, nodes, store)
     if report.held and walk.frontier.start:
         nodes.update(walk.frontier.start, etag="", last_modified="")
     if client:
@@ -182,11 +189,13 @@ def _update(
     if report.held or not run.publishes:
         store.ledger.write_delta("pending", delta_between(site_files(copy.published), proposal.files))
         store.set_fact("pending_templates", report.templates)
+        store.set_fact("held_settings", site_to_json(job.site))
         store.set_fact("unpublished", bool(report.changes))
         nodes.commit()
         return report
 
     store.set_fact("start", proposal.start)
+    note_pages_behind_sign_in(nodes, store)
     write_layout(store, layout)
     report.published = publish(job, copy, proposal.files, run.cause, report.templates, run.verify)
     store.ledger.write_delta("pending", {})
@@ -208,7 +217,10 @@ def _update(
 def _nothing_saved(job: Job) -> MirrorError:
     problems = problems_in(ShadowIndex(job.store.database))
     if not problems:
-        return MirrorError(f"No page was found at {job.site.scope.origin}.", "Check the address.")
+        advice = "If the site has moved, add its new address as a new site."
+        return MirrorError(f"No page was found at {job.site.scope.origin}.", advice)
     worst = next((each for each in problems if each.remedy is Remedy.IGNORE_ROBOTS), problems[0])
     detail = " ".join(worst.items[0]).strip()
-    return MirrorError(f"Nothing could be copied. {worst.headline}", worst.advice, detail, worst.remedy)
+    return MirrorError(
+        f"Nothing could be copied. {worst.headline.rstrip('.')}.", worst.advice, detail, worst.remedy
+    )

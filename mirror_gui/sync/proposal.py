@@ -67,6 +67,8 @@ def propose(
     whole = (expected.is_hint or expected.listing.complete) and all(node.original for node in saved)
     if not whole:
         forgotten = set(job.site.rules.removed_for_good) | {""}
+        if expected.is_hint or expected.listing.complete:
+            forgotten.update(node.key for node in reached if node.status is Status.MISSING)
         for path, record in copy.published.items():
             if record.address not in forgotten and path not in renames:
                 proposed.setdefault(path, record)
@@ -115,9 +117,10 @@ def _record(job: Job, copy: Copy, file: SharedFile, expected: Expected) -> FileR
     if old and old.digest == record.digest and old.original:
         record = record._replace(original=old.original)  # the one that the published bytes were made from
         if not record.is_page and family_of(old.address, False) == file.family:
-            record = record._replace(
-                address=old.address
-            )  # a new cache stamp alone must not rewrite the manifest
+            # A new cache stamp alone must not rewrite the manifest.
+            record = record._replace(address=old.address)
+    if old and not entry and node.reason:  # it may stand in for its own new address
+        return record._replace(listed_id=old.listed_id, listed_date=old.listed_date)
     if entry and old and expected.is_stale(node):
         return record._replace(listed_id=entry.id, listed_date=old.listed_date)  # the new date is not in yet
     return record._replace(listed_id=entry.id, listed_date=entry.date) if entry else record

@@ -37,7 +37,6 @@ def publish(
     stamps: dict[str, str] = {}
     writes = _files_to_write(job, copy, wanted, verify, stamps)
     removals = [path for path, record in delta.items() if record is None and path in copy.found]
-    result.put_back = [each.path for each in writes if each.path in copy.published and each.path not in delta]
     result.kept_aside = _foreign_files_in_the_way(job, copy, writes)
     result.kept_aside += _edited_files(job, copy, [each.path for each in writes] + removals)
     if result.kept_aside:
@@ -55,6 +54,8 @@ def publish(
         job.destination.deliver(_delivery(job, copy, writes, removals), receipt, job.monitor)
     result.written = len(outstanding.intersection(receipt.stamps))
     result.removed, result.refused = len(receipt.removed), receipt.refused
+    landed = (each.path for each in writes if each.path in receipt.stamps)
+    result.put_back = [path for path in landed if path in copy.published and path not in delta]
     outstanding -= receipt.removed.union(receipt.stamps)
     record_landed(
         job, copy, {path: record for path, record in delta.items() if path not in outstanding}, stamps

@@ -102,6 +102,8 @@ class Recorder:
             self._nodes.update(node, reason=fault.value, detail=detail)  # what we have stays
         elif fault in _LEFT_OUT:
             self._settle(node, Status.SKIPPED, fault, detail)
+        elif fault in (Fault.FORBIDDEN, Fault.SIGN_IN) and self._expected.vouches_for(node):
+            self._settle(node, Status.FAILED, fault, detail)
         elif fault in _BROKEN_ANYWHERE or (
             fault in _BROKEN_ELSEWHERE and not self._rulebook.is_own_host(node.key)
         ):

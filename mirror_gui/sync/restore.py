@@ -1,14 +1,18 @@
 """Putting back what a copy once held, checking it against its hashes, and forgetting a file for good."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from urllib.parse import quote, unquote
 
 from mirror_gui.errors import MirrorError, UsageError
-from mirror_gui.links.addresses import path_of
+from mirror_gui.links.addresses import path_of, resolve
 from mirror_gui.links.document import Document, Original
 from mirror_gui.links.media import has_links
+from mirror_gui.links.scanner import scan
+from mirror_gui.links.splicing import escape, splice
 from mirror_gui.store.content import ContentLost
 from mirror_gui.store.records import FileRecord, Snapshot, changes_between
+from mirror_gui.store.site import CopyRules
 from mirror_gui.store.thinning import thin
 from mirror_gui.sync import pipeline
 from mirror_gui.sync.claim import claim_copy
@@ -16,11 +20,12 @@ from mirror_gui.sync.job import Job
 from mirror_gui.sync.publish import publish
 from mirror_gui.sync.reading import LARGEST_SCANNED_BYTES
 from mirror_gui.sync.report import Report
+from mirror_gui.sync.safekeeping import published_bytes
 
 _COPY = "http://copy.invalid"  # lets the links in a fixed file be resolved to paths; never contacted
 
 
-def restore(job: Job, version: int, paths: Sequence[str] = ()) -> Report:
+def restore(job: Job, version: int, paths: Sequence[str], about_to_write: Callable[[], object]) -> Report:
     """The whole copy as of a version, or only `paths` with whatever they link to that has since gone."""
     if version not in [each.id for each in job.store.history.versions()]:
         raise UsageError(f"“{job.site.name}” has no version {version}.", "Choose one from its history.")
@@ -31,6 +36,12 @@ def restore(job: Job, version: int, paths: Sequence[str] = ()) -> Report:
     now = pipeline.site_files(copy.published)
     try:
         files = now | _with_what_they_need(job, paths, then, now) if paths else then
+        files = _without_links_to_erased(job, files)
+        for record in files.values():
+            is_needed = record.path not in now or now[record.path].digest != record.digest
+            if is_needed and not job.store.content.file(record.digest).exists():
+                raise ContentLost(record.digest)
+        about_to_write()
         job.store.set_fact("settled", "")
         job.store.set_fact("unpublished", True)
         report = Report(changes=changes_between(now, files), published=publish(job, copy, files, "restore"))
@@ -48,20 +59,31 @@ def verify(job: Job) -> Report:
         raise MirrorError(f"“{job.site.name}” has no copy yet.", "Sync it first.")
     try:
         published = publish(job, copy, pipeline.site_files(copy.published), "sync", verify=True)
-    except ContentLost:
+    except ContentLost as lost:
+        if job.site.paused:  # a sync would bring in more than the repair
+            advice = "Resume syncing, and it is fetched again."
+            raise MirrorError("A file of the copy is damaged, and so is its stored twin.", advice) from lost
         job.store.set_fact("settled", "")
         return pipeline.sync(job, verify=True)
     return pipeline.finish_report(job, copy, Report(published=published), of_site=False)
 
 
-def addresses_of(job: Job, path: str) -> list[str]:
-    """Every address that has been saved at `path`, now or in history."""
+def rules_without(job: Job, rules: CopyRules, path: str) -> CopyRules:
+    """Adds every address and castlist id that the file at `path` has had, also before it moved."""
+    past = [record for _, record in job.store.history.of_path(path) if record]
+    ids = {record.listed_id for record in past} - {""}
+    past += [record for record in job.store.history.records() if record.listed_id in ids]
     rows = job.store.database.execute("SELECT key FROM nodes WHERE path = ? AND status = 'saved'", (path,))
-    past = [record.address for _, record in job.store.history.of_path(path) if record]
-    addresses = sorted({key for (key,) in rows}.union(past))
+    addresses = {key for (key,) in rows}.union(record.address for record in past)
     if not addresses:
         raise UsageError(f"The copy of “{job.site.name}” has never held {path}.", "Check the path.")
-    return addresses
+    if job.store.fact("start") in addresses:
+        raise UsageError(f"{path} is the site’s start page.", "Remove the site instead.")
+    return replace(
+        rules,
+        removed_for_good=tuple(sorted(addresses.union(rules.removed_for_good))),
+        removed_ids=tuple(sorted(ids.union(rules.removed_ids))),
+    )
 
 
 def erase(job: Job) -> Report:
@@ -69,11 +91,32 @@ def erase(job: Job) -> Report:
     store, erased = job.store, set(job.site.rules.removed_for_good)
     store.database.execute("PRAGMA secure_delete = ON")
     report = pipeline.republish(job, "sync")
-    store.history.forget(sorted({each.path for each in store.history.records() if each.address in erased}))
+    paths = {each.path: each.address for each in store.history.records() if each.address in erased}
+    store.history.forget(sorted(paths))
+    store.set_fact("erased", store.fact("erased", {}) | paths)
     thin(store, job.clock(), job.site.history_bytes)
     store.database.execute("VACUUM")  # its title lingers in free pages and in the log
     store.database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
     return report
+
+
+def _without_links_to_erased(job: Job, files: Snapshot) -> Snapshot:
+    """Old pages link to where a file was before it was removed for good; those links go to the live site."""
+    erased = {path: address for path, address in job.store.fact("erased", {}).items() if path not in files}
+    mended = dict(files)
+    for record in files.values() if erased else ():
+        job.monitor.check()
+        if has_links(record.media_type) and record.size <= LARGEST_SCANNED_BYTES:
+            data = published_bytes(job, record) or b""
+            found, edits = scan(data, record.media_type, server_code=False), []
+            for link in found.links:
+                url = resolve(f"{_COPY}/{quote(record.path)}", link.text) or ""
+                if url.startswith(_COPY + "/") and (live := erased.get(unquote(path_of(url))[1:])):
+                    edits.append((link.start, link.end, escape(link, live, found.encoding)))
+            if edits:
+                data = splice(data, edits)
+                mended[record.path] = record._replace(digest=job.store.content.add(data), size=len(data))
+    return mended
 
 
 def _with_what_they_need(job: Job, paths: Sequence[str], then: Snapshot, now: Snapshot) -> Snapshot:

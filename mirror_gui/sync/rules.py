@@ -60,13 +60,18 @@ def matches(pattern: str, address: str) -> bool:
     return bool(pattern.strip())
 
 
+def _unstamped(key: str) -> str:
+    """For a page, ?v=2 is another page; for a picture it is a cache stamp."""
+    return key if is_page(media_type_for(key) or "text/html") else family_of(key, False)
+
+
 class Rulebook:
     def __init__(self, scope: Scope, rules: CopyRules) -> None:
         self.scope = scope
         self.rules = rules
         self._home_hosts = {host_of(scope.origin), *scope.aliases}
         self._own_hosts = self._home_hosts | set(scope.other_hosts)
-        self._removed = {family_of(key, False) for key in rules.removed_for_good}  # under any cache stamp
+        self._removed = set(map(_unstamped, rules.removed_for_good))
         self.key_of = lru_cache(maxsize=30_000)(self._key_of)
 
     def _key_of(self, url: str) -> str:
@@ -87,7 +92,7 @@ class Rulebook:
 
     def for_listed(self, key: str, page: bool) -> Verdict:
         """An address that the castlist, the sitemap or the user names outright."""
-        if self._removed and family_of(key, False) in self._removed:
+        if self._removed and _unstamped(key) in self._removed:
             return Verdict.REMOVED_FOR_GOOD
         if any(matches(pattern, key) for pattern in self.rules.exclude):
             return Verdict.EXCLUDED

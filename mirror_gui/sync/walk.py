@@ -9,6 +9,7 @@ from contextlib import nullcontext, suppress
 from functools import partial
 
 from mirror_gui.links.addresses import split_fragment
+from mirror_gui.links.media import is_page
 from mirror_gui.store.nodes import Node, NodeTable, Status
 from mirror_gui.sync.browser.expiry import SignInWatch, sign_in_expired
 from mirror_gui.sync.browser.pool import RenderingPool
@@ -31,8 +32,9 @@ from mirror_gui.sync.inbox import Arrival, Inbox
 from mirror_gui.sync.job import Job
 from mirror_gui.sync.reading import Scanned, ScanTask, scan_file
 from mirror_gui.sync.recorder import REMARKS, Recorder
-from mirror_gui.sync.redirects import chain_from, false_redirects
-from mirror_gui.sync.rules import Rulebook, Verdict
+from mirror_gui.sync.redirects import chain_from, is_sign_in_address
+from mirror_gui.sync.rules import Rulebook
+from mirror_gui.sync.stand_ins import StandIns
 from mirror_gui.workers import Workers
 
 Answer = Arrival | NotModified | Redirected | Failed | Crashed
@@ -68,6 +70,7 @@ class Walk:
         self._workers, self._client, self._thorough = workers, client, thorough
         self.recorder = Recorder(job, nodes, expected, rulebook)
         self.frontier = Frontier(job.site, nodes, expected, rulebook, self.recorder)
+        self._stand_ins = StandIns(nodes, expected, job.store.ledger)
         self.downloaded = self.requests = 0
         self.refreshed: set[Node] = set()  # downloaded again because the listing said so
         self._events: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
@@ -138,9 +141,8 @@ class Walk:
             return
         limit = self._job.site.rules.max_file_bytes
         if limit is not None and node.size > limit and node.status is Status.SAVED:
-            self._nodes.update(
-                node, status=Status.SKIPPED, reason=Fault.TOO_LARGE.value
-            )  # a new, lower limit
+            # The limit has been lowered since.
+            self._nodes.update(node, status=Status.SKIPPED, reason=Fault.TOO_LARGE.value)
         if self._pool and node.status is not Status.ALIAS:
             stale = node.recheck or self._expected.is_stale(node)
             if node.id not in self._answered:
@@ -173,7 +175,7 @@ class Walk:
             node.etag if validated else "",
             node.last_modified if validated else "",
             rules.max_file_bytes,
-            accept_page=self.frontier.verdicts[node.id] is Verdict.FETCH,
+            accept_page=self.frontier.accepts_page(node),
             obey_robots=rules.obey_robots,
         )
         self._busy.add(node.id)
@@ -185,6 +187,9 @@ class Walk:
         node = self._nodes.by_id[reply.request.ticket]
         if self._watch:
             reply = self._watch.screen(node, reply, is_start=node is self.frontier.start)
+        if isinstance(reply, Downloaded) and not reply.size and node.size and is_page(node.media_type):
+            reply.file.unlink()  # a script on the server died, or an upload is under way
+            reply = Failed(reply.request, Fault.CUT_SHORT, "The page was empty")
         answer: Answer
         if isinstance(reply, Downloaded):
             try:
@@ -227,6 +232,10 @@ class Walk:
                 self._on_failure(node, Failed(reply.request, Fault.REDIRECT_LOOP))
             else:
                 self._request(node, bool(reply.request.etag or reply.request.last_modified), url)
+            return
+        end = chain_from(node, self._nodes)[-1]
+        if is_sign_in_address(key) and end.status is Status.SAVED and not is_sign_in_address(end.key):
+            self.recorder.failed(node, Fault.SIGN_IN, "Redirected to a sign-in page")
             return
         target = self.recorder.node(key, url)
         if node.recheck or self._expected.is_stale(node):
@@ -280,7 +289,8 @@ class Walk:
             self._consider(node, False)  # it may have been found stale while it was being scanned
 
     def _expand(self, node: Node) -> None:
-        self.frontier.expand(node, recheck_files=self._answered.get(node.id, node in self.refreshed))
+        # A file that is not fixed yet was fetched by a run that did not finish.
+        self.frontier.expand(node, recheck_files=self._answered.get(node.id, not node.fixed))
 
     def _catch_up_with_scripts(self) -> bool:
         """Returns whether there is more to walk."""
@@ -303,13 +313,12 @@ class Walk:
                 self._request(node, conditional=False)
         if self._busy:
             return True
-        false = false_redirects(redirecting, self._nodes) if self._client else []
-        for node, fault in false:
-            self._nodes.update(node, status=Status.SAVED, redirect_to=None, reason=fault.value, recheck=True)
-            self._chores.append(partial(self._expand, node))
+        changed = self._stand_ins.appoint(self.frontier.reached()) if self._client else []
+        for node in changed:
+            if node.id in self.frontier.trails:
+                self._go_on_from(node)
         for node in redirecting:
             if chain_from(node, self._nodes)[-1].redirect_to == node.id:
-                self._nodes.update(
-                    node, status=Status.MISSING, redirect_to=None, reason=Fault.REDIRECT_LOOP.value
-                )
-        return bool(false)
+                loop = Fault.REDIRECT_LOOP.value
+                self._nodes.update(node, status=Status.MISSING, redirect_to=None, reason=loop)
+        return bool(changed)

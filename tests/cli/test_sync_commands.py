@@ -12,7 +12,7 @@ from mirror_gui.app.core import App
 from mirror_gui.app.logs import support_details
 from mirror_gui.app.status import update_status
 from tests.support.mirror import links, pdf
-from tests.support.server import LoopbackSite, page
+from tests.support.server import LoopbackSite, Reply, page
 
 
 @pytest.fixture
@@ -215,3 +215,30 @@ def test_details_for_support_hold_the_log_and_no_secret(home, data_home):
     home.sync()
     details = support_details(data_home, "at https://ann:hush@a.test/c.xml?token=hush2&x=1")
     assert ("Sync of" in details, "hush" in details, "a.test/c.xml" in details) == (True, False, True)
+
+
+def test_option_that_mends_a_first_sync_becomes_a_setting(home):
+    home.routes["/robots.txt"] = Reply(b"User-agent: *\nDisallow: /", "text/plain")
+    home.sync(status=3)
+    home.sync("--ignore-robots")
+    assert home.sync()["problems"] == []
+
+
+def test_refused_folder_leaves_no_site_behind(home, cli):
+    home.folder.mkdir()
+    (home.folder / "index.html").write_text("mine")
+    home.sync(status=3)
+    assert cli("status").json["sites"] == []
+
+
+def test_copy_on_an_unplugged_drive_is_not_called_deleted(home, cli):
+    home.sync()
+    home.folder.rename(home.folder.with_name("unplugged"))
+    home.run("remove", "--delete-copy", status=3)
+    assert len(cli("status").json["sites"]) == 1
+
+
+def test_site_in_a_new_empty_folder_is_overdue(home, cli, tmp_path):
+    home.sync()
+    home.run("set", "--folder", tmp_path / "new")
+    assert cli("status", "--max-age", 1).status == 1

@@ -77,3 +77,52 @@ def test_removed_for_good_is_nowhere_and_is_never_fetched_again(edited, data_hom
     assert "/secret.pdf" not in edited.asked
     edited.run("restore", 1)
     assert "secret.pdf" not in edited.files()
+    assert dead_links(edited.folder) == []
+
+
+def test_removed_for_good_is_one_page_and_not_its_siblings(mirror):
+    stories = [f"/watch?v={number}" for number in (11, 12)]
+    mirror.routes |= {"/": page(links(*stories))} | {path: page(path) for path in stories}
+    mirror.sync()
+    first, second = (mirror.follow("index.html", path) for path in stories)
+    mirror.run("remove-for-good", first)
+    assert mirror.files() == ["index.html", second]
+
+
+def test_removed_for_good_follows_a_page_through_its_moves(mirror):
+    mirror.use_castlist(index="home", a="secret", b="b")
+    mirror.sync()
+    mirror.put("a", "secret", "/second.html")
+    mirror.sync()
+    mirror.run("remove-for-good", "second.html")
+    mirror.put("a", "secret", "/third.html")
+    mirror.put("index", links("/third.html"))
+    mirror.sync()
+    assert mirror.files() == ["b.html", "index.html"]
+    mirror.run("restore", 1)
+    assert mirror.files() == ["b.html", "index.html"]
+
+
+def test_restore_that_cannot_start_does_not_pause_the_site(edited):
+    unplugged = edited.folder.rename(edited.folder.with_name("unplugged"))
+    edited.run("restore", 1, status=3)
+    unplugged.rename(edited.folder)
+    assert edited.sync()["outcome"] == "done"
+
+
+def test_verify_does_not_sync_a_restored_copy(edited, data_home):
+    edited.run("restore", 1)
+    next(data_home.rglob(edited.first["chart.png"].hex())).unlink()
+    (edited.folder / "chart.png").unlink()
+    edited.run("verify", status=3)
+    assert "$900" in edited.text("rates.html")
+
+
+def test_restore_of_a_file_that_has_since_become_a_folder(mirror):
+    mirror.routes |= {"/data.pdf": pdf("data"), "/data.pdf/about": page("about")}
+    for body in (links("/data.pdf"), "", links("/data.pdf/about")):
+        mirror.routes["/"] = page(body)
+        mirror.sync()
+    assert mirror.files() == ["data.pdf/about.html", "index.html"]
+    mirror.run("restore", 1)
+    assert mirror.files() == ["data.pdf", "index.html"]

@@ -262,6 +262,5 @@ def test_copy_of_another_site_or_from_a_newer_version_is_refused(synced, other_s
     before = synced.stamps()
     assert "another site" in synced.cli("sync", other_site.url, synced.folder).json["error"]["headline"]
     assert synced.stamps() == before
-    synced.run("remove")
     (synced.folder / ".site-mirror.json").write_text('{"format": 2}')
     assert "newer version" in synced.sync(status=3)["error"]["headline"]

@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from mirror_gui.app.core import App
 from mirror_gui.cli.frame import Commands, Result, counted, iso_time, local_time, number
-from mirror_gui.cli.printing import change_lines, changes_json, report_result, site_json
+from mirror_gui.cli.printing import change_lines, changes_json, command_for, report_result, site_json
 from mirror_gui.progress import Monitor
 from mirror_gui.store.site import MEGABYTE
 
@@ -60,9 +60,8 @@ def restore(app: App, arguments: Namespace, monitor: Monitor) -> Result:
     report = restore_version(
         app, site, arguments.version, monitor, [_in_copy(path) for path in arguments.paths]
     )
-    summary = (
-        f"{counted(report.published.written, 'file')} restored. “sync --resume” brings it up to date again."
-    )
+    resume = f"To bring it up to date again: {command_for('sync', site)} --resume"
+    summary = f"{counted(report.published.written, 'file')} restored. {resume}"
     return report_result(site, report, summary)
 
 

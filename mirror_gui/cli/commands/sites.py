@@ -10,7 +10,7 @@ from mirror_gui.cli.options import add_setting_options, settings_from, sign_in_f
 from mirror_gui.cli.printing import site_json
 from mirror_gui.errors import Outcome
 from mirror_gui.progress import Monitor
-from mirror_gui.store.site import CopyRules, Site, site_to_json
+from mirror_gui.store.site import MEGABYTE, CopyRules, Site, site_to_json
 
 
 def register(commands: Commands) -> None:
@@ -89,7 +89,7 @@ def change(app: App, arguments: Namespace, monitor: Monitor) -> Result:
     from mirror_gui.app import history, sites
 
     site = app.sites.find(arguments.site)
-    usual = CopyRules(removed_for_good=site.rules.removed_for_good)
+    usual = CopyRules(removed_for_good=site.rules.removed_for_good, removed_ids=site.rules.removed_ids)
     settings = settings_from(arguments, usual if arguments.reset_rules else site.rules)
     if arguments.preview:
         preview = sites.preview(app, site, settings["rules"], monitor)
@@ -106,14 +106,41 @@ def change(app: App, arguments: Namespace, monitor: Monitor) -> Result:
         site = history.set_budget(app, site, site.history_bytes)
     if arguments.user is not None:
         site = sites.set_sign_in(app, site, sign_in_from(arguments))
-    stored = site_to_json(site)
-    shown = {name: value for name, value in (stored | stored["rules"]).items() if not isinstance(value, dict)}
-    lines = [
-        f"{name}: {', '.join(value) if isinstance(value, tuple) else value}" for name, value in shown.items()
-    ]
+    lines = [f"{name:<20} {_shown(value)}" for name, value in _settings_by_option(site).items()]
     if arguments.user and sites.password_is_in_a_file(app, site):
         lines.append(f"The password is kept in a private file, not in a keyring: {app.secrets.private_file}")
-    return Result({"site": site_json(site), "settings": stored}, lines)
+    return Result({"site": site_json(site), "settings": site_to_json(site)}, lines)
+
+
+def _settings_by_option(site: Site) -> dict[str, object]:
+    rules = site.rules
+    return {
+        "address": site.address,
+        "--name": site.name,
+        "--folder": site.folder,
+        "--every": f"{site.interval_minutes} minutes" if site.interval_minutes else "only on request",
+        "--paused": bool(site.paused),
+        "--connections": site.connections,
+        "--history-size": f"{site.history_bytes / MEGABYTE:g} MB",
+        "--include": rules.include,
+        "--exclude": rules.exclude,
+        "--ignore-parameter": rules.ignored_parameters,
+        "--max-depth": rules.max_depth,
+        "--max-file-size": rules.max_file_bytes and f"{rules.max_file_bytes / MEGABYTE:g} MB",
+        "--this-host-only": rules.this_host_only,
+        "--ignore-robots": not rules.obey_robots,
+        "--feeds": not rules.skip_machine_addresses,
+        "--user": site.username,
+        "--browser": site.browser,
+        "--reader-pages": site.reader_pages,
+        "--mark-online-links": site.mark_online_links,
+    }
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return ("" if value is None else ", ".join(value) if isinstance(value, tuple) else str(value)) or "none"
 
 
 def remove(app: App, arguments: Namespace, monitor: Monitor) -> Result:

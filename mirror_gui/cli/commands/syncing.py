@@ -4,6 +4,7 @@ from argparse import Namespace
 from dataclasses import replace
 
 from mirror_gui.app.core import App
+from mirror_gui.app.status import status_of
 from mirror_gui.cli.frame import Commands, Result, counted, result_of_error
 from mirror_gui.cli.options import (
     add_setting_options,
@@ -56,10 +57,18 @@ def sync(app: App, arguments: Namespace, monitor: Monitor) -> Result:
         return _sync_all(app, arguments, monitor)
     if arguments.folder is None and "://" in arguments.site:
         raise UsageError("The folder for the copy is missing.", "Write: mirror-cli sync ADDRESS FOLDER")
-    site = (
-        app.sites.find(arguments.site) if arguments.folder is None else _find_or_add(app, arguments, monitor)
-    )
-    return _sync_one(app, site, arguments, monitor)
+    if arguments.folder is None:
+        return _sync_one(app, app.sites.find(arguments.site), arguments, monitor)
+    is_new = app.sites.at_folder(arguments.folder) is None
+    site = _find_or_add(app, arguments, monitor)
+    try:
+        return _sync_one(app, site, arguments, monitor)
+    except MirrorError as error:
+        if is_new and error.remedy in (Remedy.ADOPT, Remedy.TAKE_OVER):  # the user may choose another folder
+            from mirror_gui.app.sites import remove_site
+
+            remove_site(app, site, monitor)
+        raise
 
 
 def _find_or_add(app: App, arguments: Namespace, monitor: Monitor) -> Site:
@@ -97,6 +106,10 @@ def _sync_one(app: App, site: Site, arguments: Namespace, monitor: Monitor) -> R
         for each in (Remedy.ADOPT, Remedy.TAKE_OVER, Remedy.REBUILD)
         if getattr(arguments, each.name.lower())
     ]
+    if (
+        site.is_mirrored and not arguments.all and not status_of(app, site).synced_at
+    ):  # it is still being added
+        site = app.sites.update(site.id, **settings_from(arguments, site.rules))
     thorough = arguments.thorough or syncing.is_thorough_due(app, site)
     this_run = for_this_run(site, arguments)
     report = syncing.sync_site(app, this_run, monitor, thorough, allowed)

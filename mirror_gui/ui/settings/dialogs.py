@@ -60,8 +60,10 @@ class SettingsDialog(FormDialog):
             if budget != site.history_bytes // MEGABYTE * MEGABYTE:
                 history.set_budget(app, site, budget)
             if "rules" in changes:
-                removed = app.sites.get(site.id).rules.removed_for_good
-                changes["rules"] = replace(changes["rules"], removed_for_good=removed)
+                now = app.sites.get(site.id).rules
+                changes["rules"] = replace(
+                    changes["rules"], removed_for_good=now.removed_for_good, removed_ids=now.removed_ids
+                )
             app.sites.update(site.id, **changes)
             return _save_sign_in(app, site, sign_in) if new_sign_in else ""
 
