@@ -1,8 +1,10 @@
 """Parsing in other processes, so that it holds up neither the downloads nor the window."""
 
+import gc
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import Executor, Future
@@ -13,6 +15,14 @@ Answer = TypeVar("Answer")
 
 BYTES_BEFORE_PROCESSES = 1_500_000  # below this, starting a process takes longer than the work
 MOST_PROCESSES = 2  # each costs about 50 MB
+
+
+def tune_interpreter() -> None:
+    """For a program's entry point, since it affects the whole process."""
+    # By default a thread whose reply has come, or the event loop, waits 5 ms for each turn.
+    sys.setswitchinterval(0.0005)
+    # A large site is millions of small objects in no cycle, which frequent collections would walk in vain.
+    gc.set_threshold(50_000, 20, 50)
 
 
 class Workers:
@@ -48,8 +58,7 @@ def _start_processes() -> Executor:
 
 def _prepare_process() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the parent's business
-    if hasattr(os, "nice"):
-        os.nice(5)  # a connection that waits for the processor is time lost
+    tune_interpreter()
     threading.Thread(target=_end_with_parent, daemon=True).start()
 
 

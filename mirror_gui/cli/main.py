@@ -17,6 +17,7 @@ from mirror_gui import __version__
 from mirror_gui.cli.frame import Commands, Parser, Result, result_of_error
 from mirror_gui.errors import Cancelled, MirrorError
 from mirror_gui.progress import Monitor, Progress
+from mirror_gui.workers import tune_interpreter
 
 COMMAND_MODULES = [
     "syncing",
@@ -39,6 +40,8 @@ _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 def main(arguments: Sequence[str] | None = None) -> int:
     multiprocessing.freeze_support()
+    if arguments is None:
+        tune_interpreter()
     words = list(sys.argv[1:] if arguments is None else arguments)
     result = _run([word for word in words if word != "--json"], "--json" in words)
     failed = "error" in result.data

@@ -4,6 +4,7 @@ import hashlib
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 from urllib.parse import quote, unquote, unquote_to_bytes
 
 from mirror_gui.links.addresses import host_of, origin_of, path_of, query_of
@@ -27,6 +28,7 @@ _UNWANTED = re.compile(
     rf"[{_FORBIDDEN}\x80-\x9f\u200b\u200e\u200f\u2028-\u202e\u2066-\u2069\ufeff\ufffe\uffff"
     r"\U00010000-\U0010ffff]|[.\s]\Z|^\s"
 )
+_PLAIN_PART = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]*[A-Za-z0-9]")
 _OURS = re.compile(rf"[._]site-mirror|{EXTERNAL}\Z", re.I)
 _EXTENSION = re.compile(r"(?<=.)(?:\.tar)?\.[A-Za-z0-9]{1,12}\Z")
 # Servers send these for many formats, so the address knows the extension better.
@@ -151,6 +153,8 @@ def _fits(part: str) -> bool:
 
 def _cleaned(written: str, at_top: bool) -> tuple[str, bool]:
     """One part of an address as a name, and whether that name spells it exactly."""
+    if _PLAIN_PART.fullmatch(written) and not _REFUSED.match(written):
+        return written, True
     raw = unquote_to_bytes(written)
     name = _accepted(
         _UNWANTED.sub("_", unicodedata.normalize("NFC", decode(raw, guess_encoding(raw)))) or "_"
@@ -164,6 +168,7 @@ def _accepted(name: str) -> str:
     return "_" + name if _REFUSED.match(name) else name
 
 
+@lru_cache(maxsize=4096)
 def _folder(written: str, at_top: bool) -> str:
     name, exact = _cleaned(written, at_top)
     return name if exact and _fits(name) else f"{name[:60]}-{_mark(written)}"

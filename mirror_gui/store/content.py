@@ -23,7 +23,7 @@ class ContentStore:
         self.folder = folder
 
     def file(self, digest: str) -> Path:
-        return self.folder / digest[:2] / digest
+        return self.folder.joinpath(digest[:2], digest)
 
     def is_whole(self, digest: str) -> bool:
         try:
