@@ -86,7 +86,10 @@ def browser_hint(app: "App", site: Site, report: "Report") -> list[str]:
 
     if not (report.changes and pages_look_empty(app, site)):
         return []
-    return ["The pages look empty. If this site builds its pages with JavaScript, sync it with --browser."]
+    advice = (
+        "If this site builds its pages with JavaScript, run mirror-cli set SITE --browser, and sync again."
+    )
+    return [f"The pages look empty. {advice}"]
 
 
 def sign_in_from(arguments: argparse.Namespace) -> "SignIn | None":

@@ -14,7 +14,7 @@ from mirror_gui.links.names import relative_link
 from mirror_gui.links.original import Load, Locate, Original
 from mirror_gui.links.records import Edit, InlineScript, Kind, Link, Scan
 from mirror_gui.links.roles import Role
-from mirror_gui.links.script_files import CARRIED, IMPORTS, asset_target, literal, uses_of
+from mirror_gui.links.script_files import CARRIED, FILES, IMPORTS, asset_target, literal, uses_of
 from mirror_gui.links.script_uses import Use, Way, uses_in
 from mirror_gui.links.source import Source
 
@@ -112,7 +112,7 @@ class PageScripts:
                 if url := web_address(target):
                     needs.modules[url] = None
                     imported.append(url)
-            elif use.way is Way.ASSET:
+            elif use.way in FILES:
                 url, role = asset_target(use, importer)
                 if url and role is Role.EMBED and importer != self._base:
                     needs.files[url] = role

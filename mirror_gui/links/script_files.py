@@ -15,6 +15,7 @@ from mirror_gui.links.splicing import splice
 
 CARRIED = Role.INLINE | Role.CARRIED
 IMPORTS = (Way.IMPORT, Way.LATE_IMPORT)
+FILES = (Way.ASSET, Way.STYLE)
 _LOADS_FROM_A_DISK = (
     "image/png",
     "image/jpeg",
@@ -43,9 +44,10 @@ def uses_of(original: Original) -> list[Use]:
 
 
 def asset_target(use: Use, base: str) -> tuple[str, Role]:
-    """The address in new URL("…", import.meta.url), or "" where it names only a folder."""
+    """The address of a file that a script names beside itself, or "" where it names only a folder."""
     url = web_address(resolve(base, use.text)) if use.text.strip("./") and use.text[-1] != "/" else ""
-    return url, Role.EMBED if media_type_for(url).startswith(_LOADS_FROM_A_DISK) else CARRIED
+    is_plain = use.way is Way.STYLE or media_type_for(url).startswith(_LOADS_FROM_A_DISK)
+    return url, Role.EMBED if is_plain else CARRIED
 
 
 def script_targets(original: Original) -> dict[str, Role]:
@@ -54,7 +56,7 @@ def script_targets(original: Original) -> dict[str, Role]:
     for use in uses_of(original):
         if use.way in IMPORTS:
             targets[web_address(plain_target(use.text, original.address))] = CARRIED
-        elif use.way is Way.ASSET:
+        elif use.way in FILES:
             url, role = asset_target(use, original.address)
             targets.setdefault(url, role)
     targets.pop("", None)

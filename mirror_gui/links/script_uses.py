@@ -16,6 +16,7 @@ class Way(StrEnum):
     LATE_IMPORT = "late-import"  # the keyword of import(); no text unless its argument is known
     META = "meta"  # import.meta
     ASSET = "asset"  # the string in new URL("…", import.meta.url)
+    STYLE = "style"  # a sheet that Vite loads with a late import; it lies beside the script
     FETCH = "fetch"
     BLOCKING_FETCH = "blocking-fetch"  # a synchronous request, which cannot wait for a file to load
 
@@ -35,6 +36,7 @@ _IMPORT = re.compile(rb"import(?<![\w$#]import)(?<![^.]\.import)(?![\w$])\s*+(?:
 _EXPORT = re.compile(rb"export(?<![\w$.#]export)\s*+(?=[{*])")
 _FROM = re.compile(rb"(?:[\w$\s,*\x80-\xff]{0,200}?(?:\{[^{}();]*+\}\s*+)?from\s*+)?(%b)" % _STRING)
 _ASSET = re.compile(rb"new\s++URL\(\s*+(%b)\s*+,\s*+import\.meta\.url\s*+,?\s*+\)" % _STRING)
+_VITE_FILES = re.compile(rb"__vite__mapDeps\s*+=[^\[;]{0,100}\[([^\]]*+)")
 _CALLS = [
     re.compile(pattern + rb"\s*+\(\s*+")
     for pattern in (
@@ -95,6 +97,10 @@ class _Reader:
                 yield Use(*statement.span(1), Way.IMPORT, self._string(*statement.span(1)))
         for found in _ASSET.finditer(code):
             yield Use(*found.span(1), Way.ASSET, self._string(*found.span(1)))
+        if listed := _VITE_FILES.search(code):
+            for found in re.compile(_STRING).finditer(code, *listed.span(1)):
+                if (name := self._string(*found.span())).endswith(".css"):
+                    yield Use(found.start(), found.start(), Way.STYLE, name.rpartition("/")[2])
 
     def fetches(self) -> Iterator[Use]:
         code = self._code

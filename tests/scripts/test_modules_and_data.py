@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from tests.support.scripted import data
-from tests.support.server import Reply, page, png, redirect, script
+from tests.support.server import Reply, css, page, png, redirect, script
 
 
 def module(code):
@@ -42,6 +42,16 @@ CASES = {
         "": loading("js/a.js", "text/javascript"),
         "js/a.js": script('let a = 1\nimport("./b.js").then(b => self.result = b.word)'),
         "js/b.js": script('export const word = "ok"'),
+    },
+    "late-style": {
+        "": loading("assets/a.js"),
+        "assets/a.js": script(
+            'const __vite__mapDeps = (i, all = ["late-style/assets/b.css"]) => all[i];'
+            'const link = document.createElement("link"); link.rel = "stylesheet"; link.crossOrigin = "";'
+            'link.href = "/" + __vite__mapDeps(0); link.onload = () => self.result = "ok";'
+            "document.head.append(link); export {}"
+        ),
+        "assets/b.css": css("p {color: red}"),
     },
     "import-map": {
         "": page(

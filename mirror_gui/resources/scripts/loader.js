@@ -142,6 +142,19 @@ self.siteMirror ??= (() => {
     });
   }
 
+  // Bundlers add a <link> for what a late import needs, and give up if it fails.
+  function redirectLinks() {
+    const href = Object.getOwnPropertyDescriptor(HTMLLinkElement.prototype, "href");
+    function set(value) {
+      const url = parse(value, plan.base);
+      const isSaved = url && (url.protocol === "file:" || own(plan.files, withoutFragment(url)));
+      if (isSaved) this.removeAttribute("crossorigin");
+      if (this.rel === "modulepreload") href.set.call(this, "data:text/javascript,");
+      else href.set.call(this, isSaved ? linkTo(url) : value);
+    }
+    Object.defineProperty(HTMLLinkElement.prototype, "href", { ...href, set });
+  }
+
   // A router that does not know the file's path may replace a good page with nothing, or with "not found".
   function keepTheText() {
     const FEWEST_LETTERS = 200;
@@ -179,6 +192,7 @@ self.siteMirror ??= (() => {
       for (const each of [...inCopy.map(withoutFragment), local(address), address]) dataNames.set(each, name);
     }
     mapModules();
+    redirectLinks();
     keepTheText();
     if (dataNames.size) {
       answerFetch();

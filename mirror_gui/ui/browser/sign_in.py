@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 from http.cookiejar import Cookie
+from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from mirror_gui.app.sign_in import keep_cookies, split_sign_in
 from mirror_gui.errors import MirrorError
@@ -14,6 +15,9 @@ from mirror_gui.ui.preview.engine import prepare_engine
 from mirror_gui.ui.wording import tr
 from mirror_gui.ui.workspace import Workspace
 
+if TYPE_CHECKING:
+    from mirror_gui.ui.browser.sign_in_window import SignInWindow
+
 
 def open_sign_in(
     workspace: Workspace,
@@ -21,7 +25,7 @@ def open_sign_in(
     site: Site | None,
     parent: QWidget | None,
     on_done: Callable[[tuple[Cookie, ...]], object],
-) -> QDialog | None:
+) -> "SignInWindow | None":
     """`on_done` is called only if the user finishes. For a site, the cookies have been kept by then."""
     try:
         start = _page_to_open(address, site)

@@ -1,0 +1,20 @@
+"""The sign-in window, on the sample site."""
+
+from collections.abc import Iterator
+
+from PySide6.QtWidgets import QWidget
+
+from mirror_gui.ui.browser.sign_in import open_sign_in
+from tools.screenshots.stage import Stage
+
+
+def scenes(stage: Stage) -> Iterator[tuple[str, QWidget]]:
+    site, loaded = stage.sample(), []
+    window = open_sign_in(stage.workspace, site.address, site, None, lambda _: None)
+    assert window
+    window.view.loadFinished.connect(loaded.append)
+    stage.wait_until(lambda: loaded)
+    yield "sign-in", window
+    window.done_button.click()
+    yield "sign-in-unfinished", window
+    window.close()
