@@ -11,7 +11,7 @@ from mirror_gui import __version__
 LOG_BYTES = 1_000_000
 _LINES_FOR_SUPPORT = 80
 # Secrets are never logged on purpose; this catches those that an address carries.
-_USER_AND_PASSWORD = re.compile(r"(?<=://)[^/\s@]+@")
+_USER_AND_PASSWORD = re.compile(r"(?<=://)[^/\s]+@")
 _QUERY_VALUE = re.compile(r"(?<=[?&])([^\s=&?]+)=[^\s&\"']+")
 
 
