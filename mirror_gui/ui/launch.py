@@ -23,6 +23,8 @@ from mirror_gui.ui.widgets import show_error
 from mirror_gui.ui.workspace import Workspace
 
 log = logging.getLogger(__name__)
+_NEVER = 2**30
+_COLLECT_EVERY_MS = 60_000
 
 
 def launch(request: str) -> int:
@@ -47,7 +49,7 @@ def launch(request: str) -> int:
     signals = _QuitSignals(running)
     running.start(in_tray=request == "tray")
     running.answer(request)
-    gc.freeze()  # Full collections halt the event loop, and need not walk modules and Qt's types.
+    _collect_garbage_when_idle(workspace)
     application.exec()
     instance.stop_listening()
     running.stop()
@@ -68,6 +70,21 @@ def _application() -> QApplication:
     application.setQuitOnLastWindowClosed(False)
     apply_theme(application)
     return application
+
+
+def _collect_garbage_when_idle(workspace: Workspace) -> None:
+    """A full collection halts every thread, for up to 300 ms in the middle of a large sync."""
+    young, middle, full = gc.get_threshold()
+    gc.freeze()
+    gc.set_threshold(young, middle, _NEVER)
+
+    def collect() -> None:
+        if workspace.is_idle() and gc.get_count()[2] > full:
+            gc.collect()
+
+    timer = QTimer(workspace, interval=_COLLECT_EVERY_MS, timerType=Qt.TimerType.VeryCoarseTimer)
+    timer.timeout.connect(collect)
+    timer.start()
 
 
 class LastResort(QObject):

@@ -133,6 +133,43 @@ def test_a_site_that_wants_a_password_asks_for_it(qtbot, running, form, site):
     assert "a file that only you can read" in dialogs()[0].labels[1].text()
 
 
+@pytest.mark.qt_log_ignore("QRhi|RHI|Vulkan|OpenGL|GBM|EGL|GPU", extend=True)
+def test_a_sign_in_page_is_used_to_add_a_site_and_again_when_it_expires(qtbot, running, form, site):
+    door = page('<form><input type="password"></form>', headers={"Set-Cookie": "pass=1"})
+
+    def members_only(cookie, words):
+        site.routes["/"] = lambda seen: page(words) if cookie in seen.headers.get("Cookie", "") else door
+
+    def sign_in():
+        (browser,) = dialogs()
+        qtbot.waitUntil(
+            lambda: bool(browser.view.title()) and not browser.view.page().isLoading(), timeout=60_000
+        )
+        press(browser, "I am signed in")
+        qtbot.waitUntil(lambda: browser not in dialogs(), timeout=60_000)
+        settle(qtbot, running.workspace)
+
+    members_only("pass=1", "Members")
+    qtbot.keyClicks(form.address, site.url)
+    press(form, "More options")
+    press(form, "Sign in to this site…")
+    sign_in()
+    press(form, GO)
+    settle(qtbot, running.workspace)
+    press(dialogs()[0], "OK")
+    start = Path(running.board.sites[0].folder, "index.html")
+    assert "Members" in start.read_text()
+
+    door = page('<form><input type="password"></form>', headers={"Set-Cookie": "new=2"}, status=401)
+    members_only("new=2", "News")
+    press(running.window.header, "Sync")
+    settle(qtbot, running.workspace)
+    assert "Members" in start.read_text()
+    press(running.window.banners, "Sign in…")
+    sign_in()
+    assert "News" in start.read_text()
+
+
 def test_more_options_become_the_settings(qtbot, running, form, kit):
     press(form, "More options")
     form.name.insert("Our kit")
