@@ -16,7 +16,7 @@
       outline: 2px dashed #d9820b; outline-offset: -1px }
     form[${MARK}~=box] { outline-offset: 4px }
     [${MARK}~=anchor] { position: relative }
-    [${MARK}~=label]::after { content: "${WORDS}"; position: absolute; top: -13px; right: 4px; padding: 2px 8px;
+    [${MARK}~=label]::after { content: "${WORDS}"; position: absolute; top: -17px; right: 4px; padding: 1px 8px;
       border-radius: 9px; background: #8a4a04; color: #fff; font: 600 11px/13px system-ui, sans-serif;
       letter-spacing: 0; text-transform: none; white-space: nowrap; pointer-events: none }
     @media print { [${MARK}]::after { display: none } }`;

@@ -174,3 +174,4 @@ byId("query").placeholder = `Search ${counted(facts.pages, "page")}`;
 showFreshness();
 showNews();
 followAddress();
+loadParts(); // every query needs the lists of pages, so they load while the reader types
