@@ -3,13 +3,15 @@ import importlib
 import os
 import pkgutil
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from PySide6.QtCore import QCoreApplication, Qt
 from PySide6.QtWidgets import QApplication, QDialog, QMenu, QWidget
 
 from mirror_gui.ui.theme import apply_theme
-from tools.screenshots import scenes
+from tools.screenshots import manual, scenes
 from tools.screenshots.stage import USUAL_SIZE, Stage
 
 SMALL_SIZE = (1024, 640)
@@ -19,7 +21,9 @@ def main() -> None:
     names = [module.name for module in pkgutil.iter_modules(scenes.__path__)]
     parser = argparse.ArgumentParser(prog="python -m tools.screenshots")
     parser.add_argument("out", type=Path, help="the folder for the pictures")
-    parser.add_argument("--only", action="append", choices=names, help="one module of scenes")
+    which = parser.add_mutually_exclusive_group()
+    which.add_argument("--only", action="append", choices=names, help="one module of scenes")
+    which.add_argument("--manual", action="store_true", help="only the pictures in docs/pictures")
     options = parser.parse_args()
     options.out.mkdir(parents=True, exist_ok=True)
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
@@ -27,14 +31,33 @@ def main() -> None:
     QCoreApplication.setAttribute(Qt.ApplicationAttribute.AA_ShareOpenGLContexts)
     application = QApplication(["screenshots"])
     apply_theme(application, dark=False)
+    if options.manual:
+        with new_stage() as stage:
+            for scene, widget in manual.scenes(stage):
+                shoot_once(stage, widget, options.out / f"{scene}.png")
+        return
     for name in options.only or names:
-        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-            stage = Stage(Path(folder))
-            try:
-                for scene, widget in importlib.import_module(f"{scenes.__name__}.{name}").scenes(stage):
-                    shoot(application, stage, widget, options.out / scene)
-            finally:
-                stage.clear()
+        with new_stage() as stage:
+            for scene, widget in importlib.import_module(f"{scenes.__name__}.{name}").scenes(stage):
+                shoot(application, stage, widget, options.out / scene)
+
+
+@contextmanager
+def new_stage() -> Iterator[Stage]:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        stage = Stage(Path(folder))
+        try:
+            yield stage
+        finally:
+            stage.clear()
+
+
+def shoot_once(stage: Stage, widget: QWidget, file: Path) -> None:
+    if not isinstance(widget, QDialog):
+        widget.resize(*manual.SIZE)
+    stage.settle()
+    widget.grab().save(str(file))
+    print(file.name, flush=True)
 
 
 def shoot(application: QApplication, stage: Stage, widget: QWidget, stem: Path) -> None:

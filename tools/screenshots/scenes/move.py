@@ -32,7 +32,7 @@ PAGES = {
 
 
 def scenes(stage: Stage) -> Scenes:
-    site = _intranet(stage)
+    site = add_intranet(stage)
     window = stage.window(site, "move")
     tab = window.tab("move")
     stage.settle()
@@ -139,7 +139,7 @@ def _in_a_copy(stage: Stage) -> Scenes:
     yield "move-copy-worklist", window
 
 
-def _intranet(stage: Stage) -> Site:
+def add_intranet(stage: Stage) -> Site:
     root = stage.folder / "Intranet"
     for path, title in PAGES.items():
         up = "../" * path.count("/")
