@@ -258,3 +258,11 @@ def test_wherever_it_is_cancelled_the_steps_are_in_order_and_a_repeat_finishes(c
         assert all(now[path] == states[-1][path] for path in copy.receipt.stamps)
     assert checks > 3
     assert files_of(colleague) == states[-1]
+
+
+def test_a_file_takes_the_place_of_a_folder_and_the_reverse(copy, colleague):
+    old = {path: FILES[path] for path in ("Docs/deep/empty.txt", "a b#1%.css")}
+    new = {"Docs/deep": b"now a file", "a b#1%.css/inner.css": b"p{}"}
+    receipt = copy.send(new=new, removed=old)
+    assert (receipt.refused, receipt.removed) == ({}, old.keys())
+    assert files_of(colleague) == {path: FILES[path] for path in FILES.keys() - old.keys()} | new

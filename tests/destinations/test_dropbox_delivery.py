@@ -316,3 +316,12 @@ def test_cancel_does_not_wait_for_a_stalled_request(to_dropbox, stand_in):
         to_dropbox.send(new=PAGES, monitor=monitor)
     assert stand_in.tree.files("/Kit") == {}
     ended.set()
+
+
+def test_cancel_never_leaves_a_folder_halfway_through_a_change_of_case(to_dropbox, stand_in):
+    to_dropbox.send(new={"Docs/a.html": b"a", "Docs/b.html": b"b"})
+    monitor = Monitor()
+    stand_in.inject("files/move_v2", monitor.cancel)
+    with pytest.raises(Cancelled):
+        to_dropbox.send(new={"docs/a.html": b"a"}, removed={"Docs/a.html": b"a"}, monitor=monitor)
+    assert stand_in.tree.files("/Kit") == {"docs/a.html": b"a", "docs/b.html": b"b"}

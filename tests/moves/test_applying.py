@@ -11,7 +11,7 @@ from mirror_gui.moves.memory import remembered_moves
 from mirror_gui.moves.plan import Delete, EditedFile, Move, Obstacle, Publish
 from mirror_gui.progress import Monitor
 from mirror_gui.store import disk
-from tests.support.site_folder import SiteFolder, links, picture_of, write_files
+from tests.support.site_folder import SiteFolder, links, picture_of, unmounted, write_files
 
 FILES = {"i.html": links("a/p.html"), "a/p.html": links("../i.html"), "old/x.txt": "x"}
 
@@ -208,3 +208,35 @@ def test_those_who_link_in_are_told(web):
     plan = web.plan(Move("a", "b"))
     assert plan.told == ("editor@other.test",)
     assert (web.apply(plan).notices, web.undo().notices) == (1, 0)
+
+
+def test_undo_waits_while_the_share_is_not_mounted(web):
+    before = web.picture()
+    web.do(Delete("old/x.txt"))
+    with unmounted(web.root):
+        with pytest.raises(MirrorError, match="is empty"):
+            web.undo()
+        assert web.picture() == {}
+    assert web.undo().is_done and web.picture() == before
+
+
+def test_a_plan_that_emptied_the_folder_can_be_undone(web):
+    before = web.picture()
+    web.do(Delete("i.html"), Delete("a"), Delete("old"))
+    assert web.picture() == {}
+    assert web.undo().is_done and web.picture() == before
+
+
+def test_a_failed_plan_names_the_edit_that_it_could_not_take_back(web, monkeypatch):
+    def held(old, new):
+        if old == web.root / "a":
+            web.write({"i.html": links("b/p.html") + "my new words"})
+            raise OSError(16, "In use", str(old))
+        rename(old, new)
+
+    plan, rename = web.plan(Move("a", "b")), os.rename
+    monkeypatch.setattr(journal.os, "rename", held)
+    with pytest.raises(MirrorError, match=r"left as it is: i\.html") as caught:
+        web.apply(plan)
+    assert "Everything was put back" not in caught.value.advice
+    assert web.text("i.html").endswith("my new words")

@@ -8,9 +8,9 @@ import pytest
 from mirror_gui.app import moving
 from mirror_gui.moves.applying import recovery
 from mirror_gui.moves.applying.journal import Journal
-from mirror_gui.moves.plan import Move
+from mirror_gui.moves.plan import Delete, Move
 from mirror_gui.progress import Monitor
-from tests.support.site_folder import SiteFolder, links
+from tests.support.site_folder import SiteFolder, links, unmounted
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
@@ -25,14 +25,15 @@ def test_killed_at_any_step_it_finishes_or_rolls_back(tmp_path, work, pytestconf
     assert is_applied == sorted(is_applied, reverse=work == "undo")  # there is one point of no return
 
 
+def crash(bench, past, operations, step):
+    Journal(bench.root, recovery.keep_for(bench, past), bench.memory, past.id).run(
+        operations, Monitor(), step
+    )
+    raise SystemExit
+
+
 def test_recovery_leaves_an_edit_made_after_the_crash(tmp_path, monkeypatch):
     web = SiteFolder(tmp_path, {"i.html": links("a/p.html"), "j.html": links("a/p.html"), "a/p.html": ""})
-
-    def crash(bench, past, operations, step):
-        Journal(bench.root, recovery.keep_for(bench, past), bench.memory, past.id).run(
-            operations, Monitor(), step
-        )
-        raise SystemExit
 
     monkeypatch.setattr(recovery, "run_or_roll_back", crash)
     with pytest.raises(SystemExit):
@@ -45,3 +46,25 @@ def test_recovery_leaves_an_edit_made_after_the_crash(tmp_path, monkeypatch):
         links("a/p.html"),
         "",
     )
+
+
+def test_recovery_waits_while_the_share_is_not_mounted(tmp_path, monkeypatch):
+    web = SiteFolder(tmp_path / "web", {"i.html": "", "old.txt": "the only copy"})
+    before = web.picture()
+    monkeypatch.setattr(recovery, "run_or_roll_back", crash)
+    with pytest.raises(SystemExit):
+        web.do(Delete("old.txt"))
+    with unmounted(web.root):
+        assert "is empty" in moving.recover(web.app, Monitor())[0]
+        assert web.picture() == {}
+    assert "rolled back" in moving.recover(web.app, Monitor())[0]
+    assert web.picture() == before
+
+
+def test_a_plan_that_itself_emptied_the_folder_is_rolled_back(tmp_path, monkeypatch):
+    web = SiteFolder(tmp_path / "web", {"old.txt": "the only copy"})
+    monkeypatch.setattr(recovery, "run_or_roll_back", crash)
+    with pytest.raises(SystemExit):
+        web.do(Delete("old.txt"))
+    assert "rolled back" in moving.recover(web.app, Monitor())[0]
+    assert web.text("old.txt") == "the only copy"

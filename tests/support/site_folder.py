@@ -1,7 +1,9 @@
 """A site folder on the disk, with the app that looks after it."""
 
 import os
+import shutil
 import stat
+from contextlib import contextmanager
 
 from mirror_gui.app import folders, moving
 from mirror_gui.app.core import App
@@ -30,6 +32,16 @@ def picture_of(root):
         for folder, names, files in os.walk(root)
         for path in (root / folder / name for name in names + files)
     }
+
+
+@contextmanager
+def unmounted(root):
+    """An empty folder stands in its place, as a mount point does."""
+    away = root.rename(root.with_name("away"))
+    root.mkdir()
+    yield
+    shutil.rmtree(root)
+    away.rename(root)
 
 
 class SiteFolder:

@@ -7,6 +7,7 @@ import ssl
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypeVar
@@ -57,6 +58,17 @@ class Connection:
         """`work` is given the SDK's client, and must be safe to repeat. Raises MirrorError or Cancelled."""
         client = self._client
         return persistently(lambda: work(client), self.monitor)
+
+    @contextmanager
+    def uninterrupted(self) -> Iterator[None]:
+        """For calls that leave the copy broken if only some are made. Cancel takes effect afterwards."""
+        monitor = self.monitor
+        monitor.check()
+        self.monitor = Monitor()
+        try:
+            yield
+        finally:
+            self.monitor = monitor
 
     def outcome_of(self, launch: Any, check: Callable[[Any, str], Any]) -> Any:
         """Waits for a batch that Dropbox has chosen to do in the background."""

@@ -3,7 +3,7 @@
 Each change names the revision that it expects, so an edit made since the survey is never overwritten.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -38,13 +38,16 @@ class Courier:
         self._hash(delivery.uploads)
         if respell(self._connection, self._listing, [upload.path for upload in delivery.uploads]):
             self._follow_renamed()
-        self._put(self._not_moved(delivery.new, delivery.removed))
+        written = {key_of(upload.path) for upload in delivery.uploads}
+        self._remove(delivery.in_the_way, written)
+        removed = [path for path in delivery.removed if path not in self._receipt.removed]
+        self._put(self._not_moved(delivery.new, removed))
         if self._receipt.refused:
             return
         self._put(delivery.replaced)
         self._put(delivery.start_page)
         if not self._receipt.refused:
-            self._remove(delivery.removed, {key_of(upload.path) for upload in delivery.uploads})
+            self._remove(removed, written)
 
     def _hash(self, uploads: list[Upload]) -> None:
         """All of them first, so that a damaged source changes nothing."""
@@ -60,7 +63,7 @@ class Courier:
             if (now := self._listing.files.get(key)) and now.content_hash == before.content_hash:
                 self._expected[key] = now
 
-    def _not_moved(self, new: Sequence[Upload], removed: Mapping[str, str]) -> list[Upload]:
+    def _not_moved(self, new: Sequence[Upload], removed: Sequence[str]) -> list[Upload]:
         """A moved file is copied within Dropbox, and its old name goes last with the other removals.
 
         Dropbox's own move would take it from under the pages that still link to it.
@@ -149,7 +152,7 @@ class Courier:
         self._receipt.stamps[upload.path] = file.content_hash
         return True
 
-    def _remove(self, removed: Mapping[str, str], written: set[str]) -> None:
+    def _remove(self, removed: Sequence[str], written: set[str]) -> None:
         revisions: dict[str, str | None] = {}
         for path in removed:
             # To Dropbox, a name that only changed its case is the file that was just written.

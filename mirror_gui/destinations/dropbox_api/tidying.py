@@ -81,8 +81,9 @@ def respell(connection: Connection, listing: Listing, paths: Iterable[str]) -> b
     for target in wanted.values():
         # Dropbox cannot change only the case of a name.
         detour = f"{target.rpartition('/')[0]}/renaming-{secrets.token_hex(4)}"
-        _move(connection, target, detour)
-        _move(connection, detour, target)
+        with connection.uninterrupted():
+            _move(connection, target, detour)
+            _move(connection, detour, target)
     if wanted:
         listing.refresh(afresh=True)
     return bool(wanted)

@@ -4,6 +4,7 @@ import shutil
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 
 from mirror_gui.errors import Cancelled, MirrorError
 from mirror_gui.moves.applying.journal import Journal, Keep, Kind, Operation, inverse_of, operations_from_json
@@ -14,6 +15,7 @@ from mirror_gui.moves.outside.watch import draft_change_notices
 from mirror_gui.moves.plan import Repair, named
 from mirror_gui.moves.workbench import Workbench
 from mirror_gui.progress import Monitor, Progress
+from mirror_gui.store.shadow_index import ShadowIndex
 from mirror_gui.sync.job import Job
 from mirror_gui.sync.layout import Layout, layout_from_json, read_layout
 from mirror_gui.sync.pipeline import rearrange, republish
@@ -37,9 +39,9 @@ def recover(bench: Workbench) -> list[str]:
             left_alone = _roll_back(bench, past)
             told.append(f"{what} was rolled back.")
             if left_alone:
-                kept = f"The earlier files are in {keep_for(bench, past).folder}."
-                told.append(f"Changed by someone since, and left as it is: {named(left_alone)}. {kept}")
+                told.append(_left_alone_words(bench, past, left_alone))
         else:
+            _require_the_files(bench, past)
             (finish_undoing if is_undo else finish_applying)(bench, past)
             told.append(f"{what} was finished.")
     return told
@@ -49,12 +51,15 @@ def run_or_roll_back(bench: Workbench, past: PastPlan, operations: Sequence[Oper
     try:
         Journal(bench.root, keep_for(bench, past), bench.memory, past.id).run(operations, bench.monitor, step)
     except BaseException as error:
-        _roll_back(bench, past)
+        left_alone = _roll_back(bench, past)
         if isinstance(error, OSError):
             headline = (
                 f"{error.filename2 or error.filename or bench.root} could not be changed: {error.strerror}."
             )
-            advice = "Everything was put back as it was. Close programs that use it, then try again."
+            state = "Everything was put back as it was."
+            if left_alone:
+                state = f"{_left_alone_words(bench, past, left_alone)} The rest was put back."
+            advice = f"{state} Close programs that use it, then try again."
             raise MirrorError(headline, advice, str(error)) from error
         raise
 
@@ -102,6 +107,28 @@ def finish_undoing(bench: Workbench, past: PastPlan) -> int:
     return waiting
 
 
+def not_connected(root: Path) -> MirrorError:
+    advice = "If it is on a drive or a network share, connect that and try again. Nothing is lost."
+    return MirrorError(f"The folder {root} is empty, although it should hold the site.", advice)
+
+
+def _require_the_files(bench: Workbench, past: PastPlan) -> None:
+    """With a drive unplugged, or a share's mount point left empty, every file would look deleted."""
+    if bench.job or any(bench.root.iterdir()):
+        return
+    operations = operations_of(bench, past)
+    comes_or_goes = {
+        each.path for each in operations if each.kind is Kind.WRITE and not (each.before and each.after)
+    }
+    if any(file.path not in comes_or_goes for file in ShadowIndex(bench.store.database).files()):
+        raise not_connected(bench.root)
+
+
+def _left_alone_words(bench: Workbench, past: PastPlan, paths: list[str]) -> str:
+    kept = f"The earlier files are in {keep_for(bench, past).folder}."
+    return f"Changed by someone since, and left as it is: {named(paths)}. {kept}"
+
+
 def _look_again(bench: Workbench) -> str:
     """Too late to cancel: the files have changed, and the index must say so."""
 
@@ -127,7 +154,7 @@ def _roll_back(bench: Workbench, past: PastPlan) -> list[str]:
     is_undo, keep = past.stage is Stage.UNDOING, keep_for(bench, past)
     left_alone = []
     if not bench.job:
-        bench.root.stat()  # with the drive unplugged, every file would look as if it had been deleted
+        _require_the_files(bench, past)
         operations = operations_of(bench, past)
         journal = Journal(bench.root, keep, bench.memory, past.id)
         try:

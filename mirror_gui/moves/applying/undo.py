@@ -43,6 +43,9 @@ def undo(bench: Workbench) -> Undone:
 
 def _undo_in_folder(bench: Workbench, past: PastPlan) -> Undone:
     contents = bench.look()[0]
+    state_after = bench.memory.way_back(past.id).get("state")
+    if not (contents.stamps or contents.folders) and state_after not in (None, contents.state):
+        raise recovery.not_connected(bench.root)  # deleted files would come back under the mount point
     operations = recovery.operations_of(bench, past)
     # A repair wrote its files where they are now; any other plan wrote them first and then moved them.
     renames = {} if isinstance(past.steps[0], Repair) else past.renames
@@ -54,7 +57,7 @@ def _undo_in_folder(bench: Workbench, past: PastPlan) -> Undone:
     in_the_way = {path for path, each in writes.items() if digest_at(bench.root / path) != each.after}
     in_the_way.update(_occupied(past, contents))
     move_back = None
-    if bench.memory.way_back(past.id).get("state") != contents.state:
+    if state_after != contents.state:
         steps = _steps_back(past, operations, contents)
         back = bench.plan([*map(Delete, past.added), *steps], True, contents)
         in_the_way.update(path for each in back.refusals if not back.breaks for path in each.paths)
