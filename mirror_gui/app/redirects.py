@@ -7,7 +7,6 @@ from mirror_gui.app.core import App
 from mirror_gui.app.reports import viewing
 from mirror_gui.errors import UsageError
 from mirror_gui.moves.memory import remembered_moves
-from mirror_gui.moves.plan import named
 from mirror_gui.moves.redirects.pages import forwarding_pages, is_forwarding_page
 from mirror_gui.moves.redirects.rules import LeftOut, Redirects, redirects_for
 from mirror_gui.moves.redirects.servers import HOW_TO_INSTALL, Server, rules_file
@@ -15,6 +14,7 @@ from mirror_gui.moves.reports.public_site import PublicSite
 from mirror_gui.moves.reports.writing import Export, ExportWriter
 from mirror_gui.progress import Monitor
 from mirror_gui.store.site import Site
+from mirror_gui.words import named
 
 COPY_ONLY = "These moves were made in your copy. Use this only once they are made on the website too."
 

@@ -22,6 +22,7 @@ from mirror_gui.sync import pipeline, restore
 from mirror_gui.sync.job import Job
 from mirror_gui.sync.problems import Side
 from mirror_gui.sync.report import Report
+from mirror_gui.words import named
 
 log = logging.getLogger(__name__)
 THOROUGH_EVERY_SECONDS = 24 * 3600
@@ -100,10 +101,12 @@ def note_copy(app: App, site: Site, report: Report) -> None:
     """After any job that may have written to the copy."""
     published = report.published
     if published.put_back:
-        report.notices.append(f"Put back, since it had been deleted or edited: {_some(published.put_back)}.")
+        report.notices.append(
+            f"Put back, since it had been deleted or edited: {named(published.put_back, 3)}."
+        )
     if published.kept_aside:
         report.notices.append(
-            f"Kept aside in {published.kept_in} before replacing: {_some(published.kept_aside)}."
+            f"Kept aside in {published.kept_in} before replacing: {named(published.kept_aside, 3)}."
         )
     changed = any(change.differs for change in report.changes) and not report.held
     update_status(
@@ -150,10 +153,6 @@ def _note_sync(app: App, site: Site, report: Report, checked_at: float) -> None:
         len(report.changes),
         report.downloaded,
     )
-
-
-def _some(paths: list[str]) -> str:
-    return ", ".join(paths[:3]) + (f" and {len(paths) - 3:,} more" if len(paths) > 3 else "")
 
 
 def is_thorough_due(app: App, site: Site) -> bool:

@@ -5,12 +5,13 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any
 
-from mirror_gui.cli.frame import WRONG_USAGE, Result, counted
+from mirror_gui.cli.frame import WRONG_USAGE, Result
 from mirror_gui.errors import Outcome
 from mirror_gui.moves.applying.apply import Applied
 from mirror_gui.moves.plan import BrokenLink, Obstacle, Plan
 from mirror_gui.moves.plan_file import step_to_json
 from mirror_gui.store.site import Site
+from mirror_gui.words import counted
 
 _SHOWN = 20
 _MISTAKES = (Obstacle.BAD_STEP, Obstacle.OUTSIDE, Obstacle.NOT_FOUND, Obstacle.INTO_ITSELF)

@@ -6,10 +6,11 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from mirror_gui.cli.frame import Result, counted
+from mirror_gui.cli.frame import Result
 from mirror_gui.errors import Outcome
 from mirror_gui.store.records import Change, ChangeKind
 from mirror_gui.store.site import Site
+from mirror_gui.words import counted
 
 if TYPE_CHECKING:
     from mirror_gui.sync.problems import Problem

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
+from mirror_gui.links.paths import ancestors_of
 from mirror_gui.progress import Monitor
 
 
@@ -37,12 +38,8 @@ class Delivery:
     def in_the_way(self) -> list[str]:
         """Removals that cannot wait: a restore may want a file where a folder now is, or the reverse."""
         files = {upload.path for upload in self.new} if self.removed else set()
-        folders = {folder for path in files for folder in _folders_of(path)}
-        return [path for path in self.removed if path in folders or not files.isdisjoint(_folders_of(path))]
-
-
-def _folders_of(path: str) -> list[str]:
-    return [path[:end] for end, letter in enumerate(path) if letter == "/"]
+        folders = {folder for path in files for folder in ancestors_of(path)}
+        return [path for path in self.removed if path in folders or not files.isdisjoint(ancestors_of(path))]
 
 
 @dataclass(slots=True)

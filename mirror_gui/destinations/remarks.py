@@ -18,24 +18,24 @@ def remarks(found: Mapping[str, Found], published: Container[str]) -> list[str]:
     said = []
     if of_files:
         said.append(
-            f"Dropbox has made {_counted(of_files, 'conflicted copy', 'conflicted copies')}. "
+            f"Dropbox has made {_with_example(of_files, 'conflicted copy', 'conflicted copies')}. "
             "That happens when two people change a file at once. The site’s own version is in use and "
             "these are left alone: take what you need from them, then delete them."
         )
     if of_manifest := [path for path, twin in twins.items() if twin.startswith(_APPS_OWN)]:
         said.append(
             "Two computers have written to this copy at once. Keep the site in Site Mirror on one of them "
-            f"only, then delete {_counted(of_manifest, 'leftover file', 'leftover files')}."
+            f"only, then delete {_with_example(of_manifest, 'leftover file', 'leftover files')}."
         )
     if online_only:
         said.append(
-            f"The copy has {_counted(online_only, 'online-only file', 'online-only files')}. "
+            f"The copy has {_with_example(online_only, 'online-only file', 'online-only files')}. "
             "Such files do not open without the internet. Right-click the copy’s folder and choose "
             "“Make available offline” (in OneDrive, “Always keep on this device”)."
         )
     return said
 
 
-def _counted(paths: list[str], one: str, many: str) -> str:
+def _with_example(paths: list[str], one: str, many: str) -> str:
     first = min(paths)
     return f"1 {one}, “{first}”" if len(paths) == 1 else f"{len(paths):,} {many}, such as “{first}”"

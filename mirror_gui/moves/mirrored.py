@@ -8,21 +8,22 @@ from pathlib import Path
 from mirror_gui.errors import MirrorError
 from mirror_gui.links.media import has_links
 from mirror_gui.links.names import fold, is_portable, suits
+from mirror_gui.links.paths import ancestors_of
 from mirror_gui.links.scanner import scan
 from mirror_gui.moves.folder.resolver import Resolver, head_of
-from mirror_gui.moves.folder.tree import Tree, ancestors_of
-from mirror_gui.moves.plan import BrokenLink, Move, Obstacle, Plan, WorkItem, counted
+from mirror_gui.moves.folder.tree import Tree
+from mirror_gui.moves.plan import BrokenLink, Move, Obstacle, Plan, WorkItem
 from mirror_gui.moves.planning.planner import sources_of, survey
 from mirror_gui.moves.planning.rearrangement import Rearrangement, Refused, rearrange
 from mirror_gui.moves.planning.relinking import Relinker
 from mirror_gui.moves.planning.survey import Surveyor, Visit
 from mirror_gui.progress import Monitor
-from mirror_gui.store.records import Snapshot
+from mirror_gui.store.records import Snapshot, site_files
 from mirror_gui.store.site import Site
 from mirror_gui.store.site_store import SiteStore
 from mirror_gui.sync.layout import Layout, read_layout
 from mirror_gui.sync.naming import START_PAGE
-from mirror_gui.sync.pipeline import site_files
+from mirror_gui.words import counted
 
 
 def state_of(store: SiteStore) -> str:

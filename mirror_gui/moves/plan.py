@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
+from mirror_gui.words import counted
+
 
 @dataclass(frozen=True, slots=True)
 class Move:
@@ -186,12 +188,3 @@ class Plan:
         else:
             parts.append(f"breaks {counted(len(self.breaks), 'link') if self.breaks else 'no link'}")
         return ", ".join(parts).capitalize()
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def named(paths: list[str] | tuple[str, ...], most: int = 5) -> str:
-    more = f" and {len(paths) - most:,} more" if len(paths) > most else ""
-    return ", ".join(paths[:most]) + more

@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from html import escape
 from pathlib import Path
 
-from mirror_gui.moves.plan import EditedFile, Plan, counted
+from mirror_gui.moves.plan import EditedFile, Plan
 from mirror_gui.store.site import Site
+from mirror_gui.words import counted
 
 _OPEN_UP_TO_LINKS = 200
 _HEAD = """<!doctype html>

@@ -10,7 +10,7 @@ from functools import cache
 from mirror_gui.app.graph.model import Address, SiteFile, SiteGraph, paced
 from mirror_gui.app.graph.titles import one_line, shared_affixes
 from mirror_gui.links.media import is_page
-from mirror_gui.moves.reports.orphans import _NEEDS_NO_LINK as NEEDS_NO_LINK
+from mirror_gui.moves.reports.orphans import NEEDS_NO_LINK
 from mirror_gui.moves.reports.public_site import PublicSite, unescaped
 from mirror_gui.progress import Monitor
 from mirror_gui.store.nodes import Status

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from mirror_gui.cli.frame import Commands, Result, iso_time, local_time
 from mirror_gui.errors import Outcome, UsageError
 from mirror_gui.progress import Monitor
+from mirror_gui.words import named
 
 if TYPE_CHECKING:
     from mirror_gui.app.core import App
@@ -147,7 +148,6 @@ def _apply(app: "App", arguments: argparse.Namespace, monitor: Monitor) -> Resul
 def _undo(app: "App", arguments: argparse.Namespace, monitor: Monitor) -> Result:
     from mirror_gui.app import moving
     from mirror_gui.cli import plans
-    from mirror_gui.moves.plan import named
 
     site = app.sites.find(arguments.site)
     undone = moving.undo_plan(app, site, monitor)

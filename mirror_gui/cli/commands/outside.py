@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING
 
 from mirror_gui.cli.commands.moving import act_on_plan, add_plan_options, run_steps
 from mirror_gui.cli.commands.reports import add_overwrite, add_site, current_site, exported
-from mirror_gui.cli.frame import Commands, Result, counted
+from mirror_gui.cli.frame import Commands, Result
 from mirror_gui.errors import Outcome
+from mirror_gui.words import counted
 
 if TYPE_CHECKING:
     from mirror_gui.app.core import App

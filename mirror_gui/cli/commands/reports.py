@@ -7,8 +7,9 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from mirror_gui.cli.frame import Commands, Result, counted
+from mirror_gui.cli.frame import Commands, Result
 from mirror_gui.moves.reports.findings import HEADINGS, Finding, Problem
+from mirror_gui.words import counted, named
 
 if TYPE_CHECKING:
     from mirror_gui.app.core import App
@@ -103,8 +104,7 @@ def _links(app: App, args: Namespace, monitor: Monitor) -> Result:
 
 def _at_lines(places: tuple[Place, ...]) -> str:
     numbers = [str(line) for line in dict.fromkeys(place.line for place in places)]
-    more = f" and {len(numbers) - 8:,} more" if len(numbers) > 8 else ""
-    return f", line{'s' if numbers[1:] else ''} {', '.join(numbers[:8])}{more}" if numbers else ""
+    return f", line{'s' if numbers[1:] else ''} {named(numbers, 8)}" if numbers else ""
 
 
 def _report(app: App, args: Namespace, monitor: Monitor) -> Result:

@@ -5,12 +5,13 @@ from typing import Any
 
 from mirror_gui.app.core import App
 from mirror_gui.app.status import SiteStatus, status_of
-from mirror_gui.cli.frame import Commands, Result, counted, iso_time, local_time, number, result_of_error
+from mirror_gui.cli.frame import Commands, Result, iso_time, local_time, number, result_of_error
 from mirror_gui.cli.options import add_setting_options, settings_from, sign_in_from
 from mirror_gui.cli.printing import site_json
 from mirror_gui.errors import Outcome
 from mirror_gui.progress import Monitor
 from mirror_gui.store.site import MEGABYTE, CopyRules, Site, site_to_json
+from mirror_gui.words import counted
 
 
 def register(commands: Commands) -> None:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from mirror_gui.app.core import App
 from mirror_gui.app.status import status_of
-from mirror_gui.cli.frame import Commands, Result, counted, result_of_error
+from mirror_gui.cli.frame import Commands, Result, result_of_error
 from mirror_gui.cli.options import (
     add_setting_options,
     browser_hint,
@@ -17,6 +17,7 @@ from mirror_gui.cli.printing import report_result, site_json, sync_summary
 from mirror_gui.errors import MirrorError, Outcome, Remedy, UsageError
 from mirror_gui.progress import Monitor
 from mirror_gui.store.site import CopyRules, Site
+from mirror_gui.words import counted
 
 
 def register(commands: Commands) -> None:

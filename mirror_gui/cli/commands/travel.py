@@ -4,10 +4,11 @@ from argparse import Namespace
 from typing import TYPE_CHECKING
 
 from mirror_gui.app.core import App
-from mirror_gui.cli.frame import Commands, Result, counted, iso_time, local_time
+from mirror_gui.cli.frame import Commands, Result, iso_time, local_time
 from mirror_gui.cli.printing import site_json
 from mirror_gui.errors import Outcome
 from mirror_gui.progress import Monitor
+from mirror_gui.words import counted
 
 if TYPE_CHECKING:
     from mirror_gui.app.travel import Readiness

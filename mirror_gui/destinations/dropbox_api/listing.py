@@ -2,7 +2,6 @@
 
 import json
 import unicodedata
-from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,6 +11,7 @@ from dropbox.files import FileMetadata, FolderMetadata
 from mirror_gui.destinations.dropbox_api.connection import Connection
 from mirror_gui.destinations.dropbox_api.failures import Refused
 from mirror_gui.errors import MirrorError
+from mirror_gui.links.paths import ancestors_of, name_of, parent_of
 from mirror_gui.store.disk import write_atomically
 
 PAGE = 2000
@@ -27,11 +27,6 @@ class RemoteFile(NamedTuple):
 def key_of(path: str) -> str:
     """Equal for two paths that Dropbox takes for one. Letter by letter, as it knows no final sigma."""
     return path.lower() if path.isascii() else "".join(map(str.lower, unicodedata.normalize("NFC", path)))
-
-
-def parents_of(path: str) -> Iterator[str]:
-    while path := path.rpartition("/")[0]:
-        yield path
 
 
 def keep_record(file: Path, data: bytes) -> None:
@@ -75,8 +70,8 @@ class Listing:
 
     def spelling(self, key: str) -> str:
         """Only the last part of a path that Dropbox reports is spelt reliably, so it is pieced together."""
-        name = self.files[key].name if key in self.files else self.folders.get(key, key.rpartition("/")[2])
-        parent = key.rpartition("/")[0]
+        name = self.files[key].name if key in self.files else self.folders.get(key, name_of(key))
+        parent = parent_of(key)
         return f"{self.spelling(parent)}/{name}" if parent else name
 
     def note(self, path: str, metadata: Any) -> RemoteFile:
@@ -134,8 +129,8 @@ class Listing:
         self.files.pop(key, None)
         if key and isinstance(entry, FileMetadata):
             self.note(key, entry)
-            for parent in parents_of(key):
-                self.folders.setdefault(parent, parent.rpartition("/")[2])
+            for parent in ancestors_of(key):
+                self.folders.setdefault(parent, name_of(parent))
 
     def _load(self) -> None:
         try:

@@ -9,8 +9,9 @@ from dropbox.files import DeleteArg
 
 from mirror_gui.destinations.dropbox_api.connection import ATTEMPTS, Connection, attempts
 from mirror_gui.destinations.dropbox_api.failures import PASSING, Refused, stop_if_hopeless, tags_of, why_not
-from mirror_gui.destinations.dropbox_api.listing import Listing, key_of, parents_of
+from mirror_gui.destinations.dropbox_api.listing import Listing, key_of
 from mirror_gui.destinations.protocol import Receipt
+from mirror_gui.links.paths import ancestors_of, name_of, parent_of
 
 MOST_IN_A_BATCH = 1000
 
@@ -56,15 +57,15 @@ def _delete(connection: Connection, entries: list[Any]) -> list[list[str]]:
 
 def remove_empty_folders(connection: Connection, listing: Listing, removed: Iterable[str]) -> None:
     def emptied() -> set[str]:
-        in_use = {parent for key in listing.files for parent in parents_of(key)}
-        in_use.update(parent for key in listing.folders.keys() - candidates for parent in parents_of(key))
+        in_use = {parent for key in listing.files for parent in ancestors_of(key)}
+        in_use.update(parent for key in listing.folders.keys() - candidates for parent in ancestors_of(key))
         return candidates - in_use
 
-    candidates = {parent for path in removed for parent in parents_of(key_of(path))}
+    candidates = {parent for path in removed for parent in ancestors_of(key_of(path))}
     if emptied():
         listing.refresh()  # deleting a folder deletes whatever a colleague has just put there
         empty = emptied()
-        topmost = sorted(key for key in empty if empty.isdisjoint(parents_of(key)))
+        topmost = sorted(key for key in empty if empty.isdisjoint(ancestors_of(key)))
         delete_all(connection, listing, dict.fromkeys(map(listing.spelling, topmost)), Receipt())
 
 
@@ -75,12 +76,12 @@ def respell(connection: Connection, listing: Listing, paths: Iterable[str]) -> b
     """
     wanted = {}
     for path in filter(listing.get, paths):
-        for each in (path, *parents_of(path)):
+        for each in (path, *ancestors_of(path)):
             if _name(listing.spelling(key_of(each))) != _name(each):
                 wanted[key_of(each)] = f"{listing.root}/{each}"
     for target in wanted.values():
         # Dropbox cannot change only the case of a name.
-        detour = f"{target.rpartition('/')[0]}/renaming-{secrets.token_hex(4)}"
+        detour = f"{parent_of(target)}/renaming-{secrets.token_hex(4)}"
         with connection.uninterrupted():
             _move(connection, target, detour)
             _move(connection, detour, target)
@@ -98,4 +99,4 @@ def _move(connection: Connection, old: str, new: str) -> None:
 
 
 def _name(path: str) -> str:
-    return unicodedata.normalize("NFC", path.rpartition("/")[2])
+    return unicodedata.normalize("NFC", name_of(path))

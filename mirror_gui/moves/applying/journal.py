@@ -12,9 +12,9 @@ from typing import Any, NamedTuple
 from mirror_gui.errors import MirrorError
 from mirror_gui.moves.applying import writing
 from mirror_gui.moves.memory import Memory
-from mirror_gui.moves.plan import named
 from mirror_gui.progress import Monitor
 from mirror_gui.store.disk import digest_of, when_unlocked
+from mirror_gui.words import named
 
 
 class Kind(StrEnum):
@@ -54,7 +54,7 @@ def inverse_of(operations: Sequence[Operation]) -> list[Operation]:
 
 
 def changed_since(paths: Sequence[str]) -> MirrorError:
-    headline = f"This has changed since the plan was made: {named(list(paths))}."
+    headline = f"This has changed since the plan was made: {named(paths)}."
     return MirrorError(headline, "Nothing was changed. Make the plan again.")
 
 

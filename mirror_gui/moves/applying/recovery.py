@@ -7,18 +7,19 @@ from dataclasses import replace
 from pathlib import Path
 
 from mirror_gui.errors import Cancelled, MirrorError
+from mirror_gui.links.paths import is_within
 from mirror_gui.moves.applying.journal import Journal, Keep, Kind, Operation, inverse_of, operations_from_json
-from mirror_gui.moves.folder.tree import is_within
 from mirror_gui.moves.memory import UNFINISHED, PastPlan, Stage
 from mirror_gui.moves.outside import notices
 from mirror_gui.moves.outside.watch import draft_change_notices
-from mirror_gui.moves.plan import Repair, named
+from mirror_gui.moves.plan import Repair
 from mirror_gui.moves.workbench import Workbench
 from mirror_gui.progress import Monitor, Progress
 from mirror_gui.store.shadow_index import ShadowIndex
 from mirror_gui.sync.job import Job
 from mirror_gui.sync.layout import Layout, layout_from_json, read_layout
 from mirror_gui.sync.pipeline import rearrange, republish
+from mirror_gui.words import named
 
 
 def keep_for(bench: Workbench, past: PastPlan) -> Keep:

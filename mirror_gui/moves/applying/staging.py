@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from mirror_gui.links.names import fold
+from mirror_gui.links.paths import ancestors_of, folder_part
 from mirror_gui.moves.applying.journal import Keep, Kind, Operation, changed_since
 from mirror_gui.moves.applying.writing import flush_folder, traits_of
-from mirror_gui.moves.folder.reading import folder_part
-from mirror_gui.moves.folder.tree import Tree, ancestors_of
+from mirror_gui.moves.folder.tree import Tree
 from mirror_gui.moves.folder.walk import FILE_MANAGER_LITTER, Contents
 from mirror_gui.moves.plan import Plan, Publish
 from mirror_gui.moves.planning.planner import rearrangement_for

@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 
 from mirror_gui.errors import MirrorError
 from mirror_gui.links.names import fold
+from mirror_gui.links.paths import ancestors_of
 from mirror_gui.moves import mirrored
 from mirror_gui.moves.applying import recovery
 from mirror_gui.moves.applying.journal import Kind, Operation, digest_at, inverse_of
 from mirror_gui.moves.applying.writing import flush_folder
 from mirror_gui.moves.folder.indexer import broken_links
 from mirror_gui.moves.folder.resolver import Resolver
-from mirror_gui.moves.folder.tree import ancestors_of
 from mirror_gui.moves.folder.walk import Contents
 from mirror_gui.moves.memory import PastPlan, Stage
 from mirror_gui.moves.plan import Delete, Move, Plan, Repair, Retarget, Step

@@ -11,10 +11,11 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 
 from mirror_gui.links.media import has_links
+from mirror_gui.links.paths import parent_of
 from mirror_gui.moves.batches import work_through
 from mirror_gui.moves.folder.reading import INCLUDED, Errand, LinkReader, media_type_of
 from mirror_gui.moves.folder.resolver import Resolver
-from mirror_gui.moves.folder.tree import Tree, parent_of
+from mirror_gui.moves.folder.tree import Tree
 from mirror_gui.moves.folder.walk import Contents, size_in
 from mirror_gui.progress import Monitor
 from mirror_gui.store.nodes import Node, NodeTable, Status

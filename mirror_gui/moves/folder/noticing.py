@@ -3,7 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
-from mirror_gui.moves.folder.tree import Tree, ancestors_of, name_of
+from mirror_gui.links.paths import ancestors_of, name_of
+from mirror_gui.moves.folder.tree import Tree
 from mirror_gui.moves.folder.walk import Contents, lasting_part, size_in
 from mirror_gui.moves.plan import Repair
 

@@ -7,6 +7,7 @@ from urllib.parse import quote
 
 from mirror_gui.links.addresses import address_key, is_web
 from mirror_gui.links.media import HTML, extension_of, media_type_for
+from mirror_gui.links.paths import folder_part
 from mirror_gui.links.roles import Role
 from mirror_gui.links.scanner import Kind, Link, Scan, scan
 from mirror_gui.moves.folder.resolver import Resolver
@@ -21,10 +22,6 @@ INCLUDED = int(Role.EMBED | Role.INLINE)
 
 def media_type_of(path: str) -> str:
     return HTML if extension_of(path) in _FRAGMENT_EXTENSIONS else media_type_for(path)
-
-
-def folder_part(base: str) -> str:
-    return base[: base.rfind("/") + 1]
 
 
 def as_address(link: Link) -> str:

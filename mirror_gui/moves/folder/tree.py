@@ -1,10 +1,11 @@
 """The files and folders of a site, and which of them a path leads to."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
 from mirror_gui.links.names import fold
+from mirror_gui.links.paths import ancestors_of, is_within, parent_of
 
 # What Apache, nginx and IIS serve for a folder, in order of preference.
 INDEX_PAGES = (
@@ -12,25 +13,6 @@ INDEX_PAGES = (
     *(f"default.{extension}" for extension in ("htm", "html", "asp", "aspx")),
     *(f"index.{extension}" for extension in ("jsp", "cfm")),
 )
-
-
-def parent_of(path: str) -> str:
-    return path.rpartition("/")[0]
-
-
-def name_of(path: str) -> str:
-    return path.rpartition("/")[2]
-
-
-def ancestors_of(path: str) -> Iterator[str]:
-    """Nearest first, without the top folder."""
-    while path := parent_of(path):
-        yield path
-
-
-def is_within(path: str, folder: str) -> bool:
-    """True for the folder itself too."""
-    return path == folder or path.startswith(folder + "/")
 
 
 class Found(NamedTuple):

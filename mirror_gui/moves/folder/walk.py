@@ -9,7 +9,8 @@ from functools import cached_property
 from pathlib import Path
 
 from mirror_gui.errors import MirrorError
-from mirror_gui.moves.folder.tree import Tree, ancestors_of
+from mirror_gui.links.paths import ancestors_of
+from mirror_gui.moves.folder.tree import Tree
 from mirror_gui.progress import Monitor
 
 FILE_MANAGER_LITTER = (".DS_Store", "Thumbs.db")

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from mirror_gui.links.addresses import address_key, host_of, origin_of
+from mirror_gui.links.paths import folder_part
 from mirror_gui.moves.outside.notice_xml import IncomingNotice
 from mirror_gui.moves.plan import Retarget
 from mirror_gui.moves.reports.public_site import is_index_page
@@ -13,7 +14,7 @@ def steps_for(notice: IncomingNotice, index: ShadowIndex) -> list[Retarget]:
     """Only for addresses that we link to."""
     pending: dict[str, str] = {}
     for old, new in notice.moves:
-        new_folder = new[: new.rindex("/") + 1] if _names_index_page(new) else new
+        new_folder = folder_part(new) if _names_index_page(new) else new
         for key, is_folder in _spellings(old):
             target = new_folder if is_folder else new
             if key != address_key(target) and index.links_to_address(key):

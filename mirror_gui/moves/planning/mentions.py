@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 from urllib.parse import quote
 
 from mirror_gui.links.charsets import decode
+from mirror_gui.links.paths import name_of, parent_of
 from mirror_gui.moves.folder.resolver import Resolver
-from mirror_gui.moves.folder.tree import name_of, parent_of
 from mirror_gui.moves.plan import Mention
 from mirror_gui.moves.planning.rearrangement import Rearrangement
 

@@ -6,10 +6,11 @@ import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from mirror_gui.moves.folder.tree import ancestors_of, is_within, name_of, parent_of
+from mirror_gui.links.paths import ancestors_of, is_within, name_of, parent_of
 from mirror_gui.moves.folder.walk import Contents
-from mirror_gui.moves.plan import BrokenLink, Obstacle, Refusal, counted, named
+from mirror_gui.moves.plan import BrokenLink, Obstacle, Refusal
 from mirror_gui.moves.planning.rearrangement import Rearrangement
+from mirror_gui.words import counted, named
 
 _WRITE_BITS = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
 

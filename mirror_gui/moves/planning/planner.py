@@ -12,18 +12,7 @@ from mirror_gui.moves.folder.reading import media_type_of
 from mirror_gui.moves.folder.resolver import Resolver
 from mirror_gui.moves.folder.tree import Tree
 from mirror_gui.moves.folder.walk import Contents, lasting_part, size_in
-from mirror_gui.moves.plan import (
-    Delete,
-    EditedFile,
-    Move,
-    Obstacle,
-    Plan,
-    Refusal,
-    Repair,
-    Retarget,
-    Step,
-    named,
-)
+from mirror_gui.moves.plan import Delete, EditedFile, Move, Obstacle, Plan, Refusal, Repair, Retarget, Step
 from mirror_gui.moves.planning import obstacles
 from mirror_gui.moves.planning.rearrangement import Rearrangement, Refused, rearrange, reconstruct
 from mirror_gui.moves.planning.relinking import Relinker
@@ -31,6 +20,7 @@ from mirror_gui.moves.planning.survey import Surveyor, Visit
 from mirror_gui.progress import Monitor
 from mirror_gui.store.site import Site
 from mirror_gui.store.site_store import SiteStore
+from mirror_gui.words import named
 
 _LARGEST_TEXT = 64 * 1024 * 1024
 _HOLD_NO_LINKS = ("image/", "audio/", "video/", "font/", "application/vnd.ms-fontobject", "application/wasm")

@@ -11,7 +11,7 @@ from mirror_gui.moves.folder.reading import Errand, LinkReader, media_type_of
 from mirror_gui.moves.folder.resolver import Resolver
 from mirror_gui.moves.folder.tree import Tree
 from mirror_gui.moves.folder.walk import Contents, size_in, walk
-from mirror_gui.moves.plan import BrokenLink, Obstacle, Plan, named
+from mirror_gui.moves.plan import BrokenLink, Obstacle, Plan
 from mirror_gui.moves.planning import obstacles
 from mirror_gui.moves.planning.planner import is_closed, sources_of
 from mirror_gui.moves.planning.rearrangement import Rearrangement, Refused
@@ -19,6 +19,7 @@ from mirror_gui.progress import Monitor
 from mirror_gui.store.disk import digest_of
 from mirror_gui.store.site import Site
 from mirror_gui.store.site_store import SiteStore
+from mirror_gui.words import named
 
 
 def plan_publishing(

@@ -8,7 +8,8 @@ from pathlib import Path, PurePath
 from typing import NamedTuple
 
 from mirror_gui.links.names import fold
-from mirror_gui.moves.folder.tree import Tree, ancestors_of, is_within, name_of
+from mirror_gui.links.paths import ancestors_of, is_within, name_of, relocated
+from mirror_gui.moves.folder.tree import Tree
 from mirror_gui.moves.folder.walk import is_ignored
 from mirror_gui.moves.plan import Delete, Move, Obstacle, Refusal, Repair
 
@@ -131,7 +132,7 @@ def _deletes_file(step: Move | Delete, tree: Tree) -> bool:
 def _after(path: str, hop: Hop) -> str | None:
     if not is_within(path, hop.old):
         return path
-    return None if hop.new is None else hop.new + path[len(hop.old) :]
+    return None if hop.new is None else relocated(path, hop.old, hop.new)
 
 
 def _existing(path: str, tree: Tree, places: Mapping[str, str | None]) -> str:

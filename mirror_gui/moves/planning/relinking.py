@@ -6,8 +6,8 @@ from enum import Enum
 from urllib.parse import quote
 
 from mirror_gui.links.addresses import address_key, is_web, resolve, split_fragment
+from mirror_gui.links.paths import parent_of
 from mirror_gui.moves.folder.resolver import Aim, Resolver, Style, decoded, head_of
-from mirror_gui.moves.folder.tree import parent_of
 from mirror_gui.moves.plan import Obstacle, Retarget
 from mirror_gui.moves.planning.rearrangement import Rearrangement, Refused
 

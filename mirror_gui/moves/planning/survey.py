@@ -9,8 +9,9 @@ from urllib.parse import unquote
 
 from mirror_gui.links import charsets
 from mirror_gui.links.media import extension_of, has_links
+from mirror_gui.links.paths import folder_part
 from mirror_gui.links.scanner import Kind, Link, Scan, escape, scan
-from mirror_gui.moves.folder.reading import as_address, folder_part, pages_showing
+from mirror_gui.moves.folder.reading import as_address, pages_showing
 from mirror_gui.moves.folder.resolver import head_of
 from mirror_gui.moves.plan import BrokenLink, Edit, Mention
 from mirror_gui.moves.planning.mentions import MentionFinder, context_of

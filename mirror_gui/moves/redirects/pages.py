@@ -6,7 +6,8 @@ from pathlib import Path
 
 from mirror_gui.links.media import is_page, media_type_for
 from mirror_gui.links.names import fold, relative_link
-from mirror_gui.moves.folder.tree import Tree, ancestors_of
+from mirror_gui.links.paths import ancestors_of
+from mirror_gui.moves.folder.tree import Tree
 from mirror_gui.moves.redirects.rules import LeftOut, Redirects
 from mirror_gui.moves.reports.public_site import PublicSite
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
+from mirror_gui.links.paths import folder_part
 from mirror_gui.moves.reports.public_site import PublicSite, is_index_page, unescaped
 
 
@@ -61,7 +62,7 @@ def redirects_for(
             left_out.append(LeftOut(old_path, "it shares its address with a file that moved elsewhere"))
         else:
             kept.append((old_path, new_path))
-            new_folder = new[: new.rindex("/") + 1] if is_index_page(new) else new
+            new_folder = folder_part(new) if is_index_page(new) else new
             for spelling in _spellings(old):
                 if spelling not in in_use:
                     rules.setdefault(spelling, new_folder)

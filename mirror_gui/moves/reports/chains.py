@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from mirror_gui.moves.plan import counted
 from mirror_gui.moves.reports.findings import Finding, Problem
 from mirror_gui.moves.reports.readers import Condition, Lead
+from mirror_gui.words import counted
 
 Refreshes = Mapping[str, tuple[Finding, Lead]]  # by the page that holds the meta refresh
 

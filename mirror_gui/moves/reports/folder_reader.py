@@ -4,10 +4,11 @@ import re
 from pathlib import Path
 
 from mirror_gui.links.addresses import resolve
+from mirror_gui.links.paths import folder_part
 from mirror_gui.links.records import INCLUDES, holds_code
 from mirror_gui.links.scanner import scan
 from mirror_gui.moves.folder.indexer import includers_in
-from mirror_gui.moves.folder.reading import as_address, folder_part, pages_showing
+from mirror_gui.moves.folder.reading import as_address, pages_showing
 from mirror_gui.moves.folder.resolver import Aim, Resolver
 from mirror_gui.moves.folder.tree import Tree
 from mirror_gui.moves.reports.public_site import PublicSite

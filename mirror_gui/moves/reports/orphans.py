@@ -8,7 +8,7 @@ from mirror_gui.moves.reports.public_site import PublicSite
 from mirror_gui.store.shadow_index import ShadowIndex
 
 # Servers, browsers and search engines use these without a link.
-_NEEDS_NO_LINK = re.compile(
+NEEDS_NO_LINK = re.compile(
     r"(^|/)(\.|web\.config$)|^(robots\.txt|favicon\.ico|apple-touch-icon[^/]*|sitemap[^/]*\.xml(\.gz)?"
     r"|castlist\.xml|_redirects|_headers|[45]\d\d\.\w*html?|global\.asax?)$",
     re.IGNORECASE,
@@ -25,7 +25,7 @@ def orphans(
             targets.setdefault(file_of[source], []).append(file_of[target])
     linked = set[int]().union(*targets.values())
     start = public.start_page()
-    waiting = [file.id for path, file in public.files.items() if path == start or _NEEDS_NO_LINK.search(path)]
+    waiting = [file.id for path, file in public.files.items() if path == start or NEEDS_NO_LINK.search(path)]
     reached = set(waiting)
     while waiting:
         fresh = set(targets.get(waiting.pop(), ())) - reached

@@ -6,7 +6,8 @@ import io
 import re
 import zlib
 
-MEGABYTE = 1024 * 1024
+from mirror_gui.store.site import MEGABYTE
+
 MOST_BYTES = 64 * MEGABYTE  # also after unpacking; a castlist of 100,000 assets has about 15 MB
 
 _MOST_GZIP_LAYERS = 2  # a .gz file that the server compressed once more

@@ -5,8 +5,10 @@ from typing import Literal
 
 from mirror_gui.errors import MirrorError
 from mirror_gui.links.addresses import host_of, is_web, origin_of, path_of, resolve, split_fragment
-from mirror_gui.sync.listings.decoding import MEGABYTE, MOST_BYTES, text_of, unpacked
+from mirror_gui.store.site import MEGABYTE
+from mirror_gui.sync.listings.decoding import MOST_BYTES, text_of, unpacked
 from mirror_gui.sync.listings.sniff import kind_of
+from mirror_gui.words import named
 
 Noun = Literal["castlist", "sitemap"]
 
@@ -66,9 +68,8 @@ class Source:
     def warn(self, what: str, lines: list[int], consequence: str) -> None:
         """One sentence for all the lines that share a flaw."""
         if lines := list(dict.fromkeys(lines)):
-            named = ", ".join(map(str, lines[:_MOST_LINES_NAMED]))
-            more = f" and {len(lines) - _MOST_LINES_NAMED:,} more" if len(lines) > _MOST_LINES_NAMED else ""
-            where = f"line {named}" if len(lines) == 1 else f"lines {named}{more}"
+            numbers = named([str(line) for line in lines], _MOST_LINES_NAMED)
+            where = f"line {numbers}" if len(lines) == 1 else f"lines {numbers}"
             self.warnings.append(f"{self.title} has {what} on {where}. {consequence}")
 
     def error(self, what: str, advice: str = ASK_TO_MEND, detail: str = "") -> MirrorError:

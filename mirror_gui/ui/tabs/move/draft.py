@@ -7,13 +7,12 @@ from typing import TypeVar
 from PySide6.QtCore import QObject, Signal
 
 from mirror_gui.app import moving
+from mirror_gui.links.paths import is_within, relocated
 from mirror_gui.moves.applying.apply import Applied
 from mirror_gui.moves.applying.undo import Undone
-from mirror_gui.moves.folder.tree import is_within
 from mirror_gui.moves.plan import Delete, Move, Plan, Publish, Repair, Step
 from mirror_gui.progress import Monitor
 from mirror_gui.store.site import Site
-from mirror_gui.ui.tabs.move.outline import relocated
 from mirror_gui.ui.tabs.move.sections import Section, sections_of
 from mirror_gui.ui.workspace import Task, Workspace
 

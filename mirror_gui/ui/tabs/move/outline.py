@@ -7,7 +7,8 @@ from pathlib import Path
 
 from mirror_gui.errors import UsageError
 from mirror_gui.links.names import fold
-from mirror_gui.moves.folder.tree import Tree, ancestors_of, is_within, name_of, parent_of
+from mirror_gui.links.paths import ancestors_of, inside, is_within, name_of, parent_of
+from mirror_gui.moves.folder.tree import Tree
 from mirror_gui.moves.plan import Delete, Move, Step
 from mirror_gui.moves.planning.rearrangement import Refused, rearrange
 from mirror_gui.progress import Monitor
@@ -75,14 +76,6 @@ def outline_of(
 
 def _in_order(paths: Iterable[str]) -> list[tuple[str, str]]:
     return sorted((fold(path), path) for path in paths)
-
-
-def inside(folder: str, name: str) -> str:
-    return f"{folder}/{name}" if folder else name
-
-
-def relocated(path: str, old: str, new: str) -> str:
-    return new + path[len(old) :] if is_within(path, old) else path
 
 
 def outermost(paths: Collection[str]) -> list[str]:

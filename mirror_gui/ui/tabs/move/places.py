@@ -6,12 +6,12 @@ from pathlib import Path, PurePosixPath
 from PySide6.QtWidgets import QWidget
 
 from mirror_gui.errors import UsageError
-from mirror_gui.moves.folder.tree import name_of, parent_of
+from mirror_gui.links.paths import inside, name_of, parent_of
 from mirror_gui.moves.plan import Move
 from mirror_gui.moves.planning.rearrangement import Refused, site_path
 from mirror_gui.progress import Monitor
 from mirror_gui.store.site import Site
-from mirror_gui.ui.tabs.move.outline import Outline, inside, moves_into
+from mirror_gui.ui.tabs.move.outline import Outline, moves_into
 from mirror_gui.ui.tabs.move.sheet import Sheet, line_edit, under_its_name
 from mirror_gui.ui.tabs.move.tree import FolderTree
 from mirror_gui.ui.widgets import column, primary_button

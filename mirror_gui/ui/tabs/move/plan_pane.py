@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QWidget
 
 from mirror_gui.errors import MirrorError
-from mirror_gui.moves.plan import Obstacle, Plan, Refusal, named
+from mirror_gui.moves.plan import Obstacle, Plan, Refusal
 from mirror_gui.ui import wording
 from mirror_gui.ui.tabs.move.draft import Draft
 from mirror_gui.ui.tabs.move.review import SectionsView
@@ -12,6 +12,7 @@ from mirror_gui.ui.tabs.move.working import Working
 from mirror_gui.ui.theme import Space
 from mirror_gui.ui.widgets import Banner, Label, button, column, confirm, panel, primary_button, row
 from mirror_gui.ui.workspace import Workspace
+from mirror_gui.words import named
 
 # Their files are listed below the banner, and they may pass without a change to the plan.
 _PASSING = (Obstacle.BREAKS_LINKS, Obstacle.READ_ONLY, Obstacle.IN_USE, Obstacle.SHORTCUT)

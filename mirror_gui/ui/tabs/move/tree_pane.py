@@ -7,7 +7,7 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 
 from mirror_gui.app import moving
-from mirror_gui.moves.folder.tree import parent_of
+from mirror_gui.links.paths import parent_of
 from mirror_gui.moves.plan import Delete, Move
 from mirror_gui.ui.icons import icon
 from mirror_gui.ui.tabs.move.draft import Draft
