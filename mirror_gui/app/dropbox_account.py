@@ -146,7 +146,7 @@ def _details(home: Path) -> JsonFile:
 
 
 def _session() -> "requests.Session":
-    from mirror_gui.destinations.dropbox_api.connection import session_trusting
+    from mirror_gui.destinations.dropbox_api.session import session_trusting
     from mirror_gui.sync.fetch.environment import Environment
 
     return session_trusting(Environment().tls_context())

@@ -62,7 +62,7 @@ def link_warning(app: App, site: Site) -> str:
     return words
 
 
-def email_addresses(text: str) -> list[str]:
+def invitees_in(text: str) -> list[str]:
     """Takes a list as it is pasted from a mail program, names and all."""
     words = re.findall(r"[^\s,;]+", _NAME_AND_ADDRESS.sub(r" \1 ", text))
     if not words:
@@ -77,7 +77,7 @@ def invite(app: App, site: Site, addresses: str, monitor: Monitor) -> list[str]:
     """Invites to view only, with `message_for_colleagues`. Returns who was invited."""
     from mirror_gui.destinations.dropbox_api.sharing import invite_viewers
 
-    emails = email_addresses(addresses)
+    emails = invitees_in(addresses)
     path = _proven_path(app, site, monitor)
     invite_viewers(connect(app.secrets, monitor), path, emails, message_for_colleagues(site))
     return emails

@@ -1,7 +1,6 @@
 """Plans: making, saving, applying and undoing them, for site folders and mirrored sites alike."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 
 from mirror_gui.app.core import App
@@ -13,8 +12,8 @@ from mirror_gui.moves.applying.apply import Applied
 from mirror_gui.moves.applying.undo import Undone
 from mirror_gui.moves.folder.tree import Tree
 from mirror_gui.moves.memory import UNFINISHED, Memory, PastPlan, Stage
-from mirror_gui.moves.plan import Plan, Publish, Repair, Step
-from mirror_gui.moves.planning.rearrangement import Refused, site_path
+from mirror_gui.moves.plan import Plan, Repair, Step
+from mirror_gui.moves.planning.rearrangement import as_usage_error, site_path
 from mirror_gui.moves.review_page import is_review_page, review_page
 from mirror_gui.progress import Monitor
 from mirror_gui.store.disk import disk_error, write_atomically
@@ -30,23 +29,6 @@ def make_plan(
         raise UsageError("The plan has no steps.", "Add a move to it first.")
     with workbench(app, site, monitor) as (bench, _):
         return bench.plan(steps, override_locks)
-
-
-def plan_repair(app: App, site: Site, monitor: Monitor) -> Plan | None:
-    """For everything that was moved outside the app; None if nothing was."""
-    if site.is_mirrored:
-        return None
-    with workbench(app, site, monitor) as (bench, _):
-        contents = bench.look()[0]
-        noticed = bench.memory.noticed()
-        return bench.plan(noticed, False, contents) if noticed else None
-
-
-def plan_publishing(
-    app: App, site: Site, test_folder: Path, monitor: Monitor, override_locks: bool = False
-) -> Plan:
-    """`site` is the production folder."""
-    return make_plan(app, site, [Publish(str(test_folder.expanduser().resolve()))], monitor, override_locks)
 
 
 def apply_plan(app: App, site: Site, plan: Plan, monitor: Monitor) -> Applied:
@@ -109,7 +91,7 @@ def permanent_addresses(app: App, site: Site) -> list[str]:
 
 def lock_address(app: App, site: Site, path: str) -> str:
     """A folder's lock covers all that is in it. Returns the path as the site spells it."""
-    with _as_usage_error():
+    with as_usage_error():
         found = site_tree(app, site).spelling(site_path(path, Path(site.folder)))
     if found is None:
         advice = "Check the spelling. If it is new, refresh the site's index first."
@@ -120,7 +102,7 @@ def lock_address(app: App, site: Site, path: str) -> str:
 
 
 def unlock_address(app: App, site: Site, path: str) -> str:
-    with _as_usage_error(), Memory(app.site_folder(site)) as memory:
+    with as_usage_error(), Memory(app.site_folder(site)) as memory:
         found = site_path(path, Path(site.folder))
         if found not in memory.permanent():
             raise UsageError(f"{found} is not locked.", "Check the spelling against the list of locks.")
@@ -163,11 +145,3 @@ def save_review_page(site: Site, plan: Plan, file: Path, overwrite: bool = False
         write_atomically(file, review_page(site, plan))
     except OSError as error:
         raise disk_error(error, file.parent) from error
-
-
-@contextmanager
-def _as_usage_error() -> Iterator[None]:
-    try:
-        yield
-    except Refused as refused:
-        raise UsageError(refused.refusal.headline, refused.refusal.advice) from None

@@ -8,7 +8,7 @@ from pathlib import Path
 from mirror_gui.app.core import App
 from mirror_gui.errors import MirrorError, UsageError
 from mirror_gui.moves.outside.entries import email_address
-from mirror_gui.moves.outside.message import message_of, one_line, subject_of, text_of, unsent_eml
+from mirror_gui.moves.outside.message import header_text, message_of, subject_of, text_of, unsent_eml
 from mirror_gui.moves.outside.outbox import News, Notice, Outbox, State
 from mirror_gui.moves.outside.smtp import (
     MailServer,
@@ -118,7 +118,7 @@ def set_mail_settings(app: App, settings: MailSettings, password: str | None = N
     """None keeps the stored password, unless the server or the user name is now another."""
     sender = email_address(settings.sender) if settings.sender.strip() else ""
     settings = replace(
-        settings, sender=sender, sender_name=one_line(settings.sender_name), host=settings.host.strip()
+        settings, sender=sender, sender_name=header_text(settings.sender_name), host=settings.host.strip()
     )
     if not re.fullmatch(r"[\w.-]*|[0-9a-fA-F]*:[0-9a-fA-F]*:[0-9a-fA-F:]*", settings.host):
         advice = "Write it like smtp.example.org, and give the port by itself."

@@ -9,9 +9,10 @@ from mirror_gui.app.folders import refresh_index
 from mirror_gui.app.moving import make_plan
 from mirror_gui.app.reports import viewing
 from mirror_gui.errors import UsageError
-from mirror_gui.moves.outside.csv_import import HEADER, BadRow, read_csv
+from mirror_gui.moves.outside.csv_import import HEADER, read_csv
 from mirror_gui.moves.outside.entries import checked_links
 from mirror_gui.moves.outside.following import dead_links, steps_for
+from mirror_gui.moves.outside.importing import BadRow
 from mirror_gui.moves.outside.notice_xml import IncomingNotice, read_notice
 from mirror_gui.moves.outside.register import OutsideLink, Register
 from mirror_gui.moves.outside.shadow_import import is_shadow_record, read_shadow_record, read_shadow_web

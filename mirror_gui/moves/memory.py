@@ -36,6 +36,7 @@ class Stage(StrEnum):
 
 
 UNFINISHED = (Stage.APPLYING, Stage.WRITTEN, Stage.UNDOING, Stage.RESTORED)
+IN_EFFECT = (Stage.WRITTEN, Stage.APPLIED, Stage.UNDOING)
 
 
 @dataclass(frozen=True, slots=True)
@@ -147,7 +148,7 @@ class Memory:
 def remembered_moves(site_folder: Path) -> list[tuple[str, str]]:
     """(old path, final path) for each file that was moved. Paths that hold a file again are left out."""
     with Memory(site_folder) as memory:
-        plans = memory.plans(Stage.WRITTEN, Stage.APPLIED, Stage.UNDOING)
+        plans = memory.plans(*IN_EFFECT)
     final: dict[str, str] = {}
     for plan in plans:
         followed = {old: plan.renames.get(path, path) for old, path in final.items()} | dict(plan.renames)

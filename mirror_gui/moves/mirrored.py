@@ -13,9 +13,9 @@ from mirror_gui.links.scanner import scan
 from mirror_gui.moves.folder.resolver import Resolver, head_of
 from mirror_gui.moves.folder.tree import Tree
 from mirror_gui.moves.plan import BrokenLink, Move, Obstacle, Plan, WorkItem
-from mirror_gui.moves.planning.planner import sources_of, survey
 from mirror_gui.moves.planning.rearrangement import Rearrangement, Refused, rearrange
 from mirror_gui.moves.planning.relinking import Relinker
+from mirror_gui.moves.planning.site_survey import sources_of, survey
 from mirror_gui.moves.planning.survey import Surveyor, Visit
 from mirror_gui.progress import Monitor
 from mirror_gui.store.records import Snapshot, site_files

@@ -11,7 +11,7 @@ from mirror_gui.moves.folder.walk import Contents, walk
 from mirror_gui.moves.memory import Memory
 from mirror_gui.moves.outside import notices
 from mirror_gui.moves.plan import Obstacle, Plan, Publish, Repair, Step
-from mirror_gui.moves.planning.obstacles import permanent_addresses
+from mirror_gui.moves.planning import obstacles
 from mirror_gui.moves.planning.planner import plan_in_folder
 from mirror_gui.moves.planning.publishing import plan_publishing
 from mirror_gui.moves.planning.rearrangement import Refused
@@ -62,7 +62,7 @@ class Workbench:
         if plan.override_locks or any(isinstance(step, Repair) for step in plan.steps):
             return plan
         others = [each for each in plan.refusals if each.obstacle is not Obstacle.PERMANENT]
-        return replace(plan, refusals=(*others, *permanent_addresses(self.memory.permanent(), plan.renames)))
+        return replace(plan, refusals=(*others, *obstacles.for_locks(self.memory.permanent(), plan.renames)))
 
     def _worked_out(self, draft: Plan, contents: Contents | None) -> Plan:
         if self.site.is_mirrored:

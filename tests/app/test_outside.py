@@ -1,7 +1,7 @@
 import pytest
 
 from mirror_gui.app import outbox, outside
-from mirror_gui.app.moving import apply_plan, past_plans, plan_repair
+from mirror_gui.app.moving import apply_plan, make_plan, noticed_moves, past_plans
 from mirror_gui.errors import UsageError
 from mirror_gui.moves.outside.notices import after_plan
 from mirror_gui.moves.outside.outbox import Outbox
@@ -102,7 +102,8 @@ def test_a_watched_page_that_is_moved_by_hand_is_told_as_moved_once_repaired(our
     (ours.root / "a").rename(ours.root / "b")
     ours.write({})
     assert waiting(ours) == [("ann@a.test", ("removed", "a/one.html", ""))]
-    apply_plan(ours.app, ours.site, plan_repair(ours.app, ours.site, Monitor()), Monitor())
+    repair = make_plan(ours.app, ours.site, noticed_moves(ours.app, ours.site), Monitor())
+    apply_plan(ours.app, ours.site, repair, Monitor())
     ours.write({})
     assert waiting(ours) == [("ann@a.test", ("moved", "a/one.html", "b/one.html"))]
 

@@ -281,7 +281,7 @@ def test_a_certificate_that_is_not_trusted_gets_no_token(to_dropbox, stand_in, m
 
 
 def test_a_trusted_certificate_for_another_name_is_refused(stand_in):
-    from mirror_gui.destinations.dropbox_api.connection import session_trusting
+    from mirror_gui.destinations.dropbox_api.session import session_trusting
 
     host = os.environ["DROPBOX_API_HOST"]
     with session_trusting(Environment().tls_context()) as session:

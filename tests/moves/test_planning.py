@@ -6,7 +6,6 @@ import pytest
 from mirror_gui.app import moving
 from mirror_gui.errors import MirrorError
 from mirror_gui.moves.plan import Delete, Move, Obstacle, Repair, Retarget
-from mirror_gui.progress import Monitor
 from tests.support.site_folder import SiteFolder, links
 
 
@@ -206,7 +205,7 @@ def test_repair_after_a_move_in_a_file_manager(tmp_path):
     web.refresh()
     (tmp_path / "a").rename(tmp_path / "x/b")
     web.write({"x/b/q.html": links("../../i.html", "p.html")})  # mended by hand
-    before, plan = web.picture(), moving.plan_repair(web.app, web.site, Monitor())
+    before, plan = web.picture(), web.plan(*web.refresh().noticed)
     assert (plan.steps, plan.summary) == ((Repair("a", "x/b"),), "Updates 2 links in 2 pages, breaks none")
     assert web.apply(plan).newly_broken == ()
     assert (web.refresh().broken_links, web.refresh().noticed) == (0, ())

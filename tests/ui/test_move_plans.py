@@ -212,7 +212,9 @@ def test_undo_offers_the_move_back_when_later_edits_are_in_the_way(screen, root)
 @pytest.mark.parametrize("answer", ["Review the repair", "Ignore"])
 def test_a_move_in_a_file_manager_is_offered_a_repair(screen, root, answer):
     (root / "news").rename(root / "updates")
-    screen.tab.offer_repair(screen.site, refresh_index(screen.app, screen.site, Monitor()).noticed)
+    refresh_index(screen.app, screen.site, Monitor())
+    screen.tab.invalidate()
+    screen.settle()
     assert screen.tab.repair_banner.label.text().startswith("news was moved to updates")
     screen.press(answer)
     if answer != "Ignore":

@@ -16,7 +16,7 @@ from mirror_gui.moves.folder.resolver import Resolver
 from mirror_gui.moves.folder.walk import Contents
 from mirror_gui.moves.memory import PastPlan, Stage
 from mirror_gui.moves.plan import BrokenLink, Plan, Publish, Step
-from mirror_gui.moves.planning.planner import rearrangement_for
+from mirror_gui.moves.planning.rearrangement import rearrangement_for
 from mirror_gui.moves.workbench import Workbench
 from mirror_gui.sync.job import Job
 from mirror_gui.sync.layout import read_layout

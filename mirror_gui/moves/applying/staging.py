@@ -11,8 +11,7 @@ from mirror_gui.moves.applying.writing import flush_folder, traits_of
 from mirror_gui.moves.folder.tree import Tree
 from mirror_gui.moves.folder.walk import FILE_MANAGER_LITTER, Contents
 from mirror_gui.moves.plan import Plan, Publish
-from mirror_gui.moves.planning.planner import rearrangement_for
-from mirror_gui.moves.planning.rearrangement import Rearrangement
+from mirror_gui.moves.planning.rearrangement import Rearrangement, rearrangement_for
 from mirror_gui.progress import Monitor
 
 _STEP = "Keeping the old files, for Undo"

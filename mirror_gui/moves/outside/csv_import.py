@@ -4,25 +4,22 @@ The site's own files tell which reading is right: of all encodings and separator
 yields most good rows wins, and a column is known by what it holds as well as by its heading.
 """
 
-import codecs
 import csv
 import io
 import re
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
 from itertools import permutations
 from typing import NamedTuple
 
 from mirror_gui.errors import MirrorError, UsageError
 from mirror_gui.moves.outside.entries import checked_links, looks_like_web_address
-from mirror_gui.moves.outside.register import NewLink
+from mirror_gui.moves.outside.importing import BadRow, Reading, decodings
 from mirror_gui.moves.reports.public_site import PublicSite
 from mirror_gui.progress import Monitor
 
 HEADER = ("Their page", "Our page", "E-mail", "Tell when changed")
 
-_LEGACY_ENCODINGS = ("cp1252", "mac_roman", "cp850", "cp1250", "cp1251", "cp932", "gbk", "cp950", "cp949")
 _YES = {
     "yes",
     "y",
@@ -51,18 +48,6 @@ _HEADINGS = {
     "wants": re.compile(r"wants|notify|tell|hear|watch|alert|subscri|(when|on|of) ?change|^changes$"),
 }
 _SAMPLE_ROWS = 200
-
-
-class BadRow(NamedTuple):
-    file: str
-    line: int
-    cause: str
-
-
-@dataclass(slots=True)
-class Reading:
-    links: list[NewLink] = field(default_factory=list)
-    bad_rows: list[BadRow] = field(default_factory=list)
 
 
 class _Row(NamedTuple):
@@ -96,21 +81,6 @@ def read_csv(data: bytes, name: str, public: PublicSite, monitor: Monitor) -> Re
         )
         raise refusal or UsageError(f"No outside link was found in {name}.", advice)
     return best
-
-
-def decodings(data: bytes) -> Iterator[str]:
-    """Each text that these bytes may be, the likeliest first."""
-    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        yield data.decode("utf-32", "replace")
-    elif data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        yield data.decode("utf-16", "replace")
-    elif data.count(0) > len(data) // 4:
-        yield data.decode("utf-16-le" if data[1::2].count(0) > data[::2].count(0) else "utf-16-be", "replace")
-    else:
-        try:
-            yield data.decode("utf-8-sig")
-        except UnicodeDecodeError:
-            yield from (data.decode(encoding, "replace") for encoding in _LEGACY_ENCODINGS)
 
 
 def _rows(text: str, separator: str, name: str) -> list[_Row]:

@@ -28,7 +28,7 @@ _REQUESTS = {
 }
 
 
-def one_line(text: str) -> str:
+def header_text(text: str) -> str:
     """Safe in a header: no line break, and nothing that a mail library would decode into one."""
     printable = "".join(character if character.isprintable() else " " for character in text)
     return " ".join(printable.split()).replace("=?", "= ?")
@@ -38,12 +38,12 @@ def subject_of(notice: Notice, site: Site) -> str:
     kinds = {item.news for item in notice.items}
     several = len({item.old for item in notice.items}) > 1
     happened = _HAPPENED[kinds.pop() if len(kinds) == 1 else News.CHANGED][several]
-    return f"{one_line(site.name)}: {'pages' if several else 'a page'} that you link to {happened}"
+    return f"{header_text(site.name)}: {'pages' if several else 'a page'} that you link to {happened}"
 
 
 def text_of(notice: Notice, site: Site, sender_name: str = "") -> str:
     root = root_address(site)
-    where = one_line(site.name) + ("" if root == "/" else f" ({root})")
+    where = header_text(site.name) + ("" if root == "/" else f" ({root})")
     lines = ["Hello,", "", f"Your site links to ours, {where}, so here is what is new.", ""]
     for news in News:
         their_pages: dict[tuple[str, str], list[str]] = {}
@@ -57,7 +57,7 @@ def text_of(notice: Notice, site: Site, sender_name: str = "") -> str:
             lines += [*(f"  Your page: {page}" for page in pages), ""]
     lines.append(f"The attached file, {ATTACHMENT_NAME}, says the same for programs such as Site Mirror,")
     lines += ["which can update your links from it. You do not need it otherwise.", ""]
-    return "\n".join([*lines, "Thank you,", one_line(sender_name or site.name), ""])
+    return "\n".join([*lines, "Thank you,", header_text(sender_name or site.name), ""])
 
 
 def message_of(notice: Notice, site: Site, sender: str, sender_name: str) -> EmailMessage:
@@ -65,14 +65,14 @@ def message_of(notice: Notice, site: Site, sender: str, sender_name: str) -> Ema
     require_address(site)
     message = EmailMessage(policy=SMTP.clone(cte_type="7bit"))
     if sender:
-        address = Address(one_line(sender_name), addr_spec=email_address(sender))
+        address = Address(header_text(sender_name), addr_spec=email_address(sender))
         message["From"] = address
         message["Message-ID"] = make_msgid(domain=address.domain)
     message["To"] = Address(addr_spec=email_address(notice.email))
     message["Subject"] = subject_of(notice, site)
     message["Date"] = formatdate(localtime=True)
     message.set_content(text_of(notice, site, sender_name), cte="quoted-printable")
-    xml = notice_xml(notice, one_line(site.name), root_address(site))
+    xml = notice_xml(notice, header_text(site.name), root_address(site))
     message.add_attachment(xml, "application", "xml", filename=ATTACHMENT_NAME)
     return message
 

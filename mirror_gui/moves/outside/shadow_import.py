@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from mirror_gui.errors import MirrorError, UsageError
-from mirror_gui.moves.outside.csv_import import BadRow, Reading, decodings
 from mirror_gui.moves.outside.entries import checked_links
+from mirror_gui.moves.outside.importing import BadRow, Reading, decodings
 from mirror_gui.moves.reports.public_site import PublicSite
 from mirror_gui.progress import Monitor
 

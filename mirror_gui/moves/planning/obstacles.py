@@ -15,19 +15,19 @@ from mirror_gui.words import counted, named
 _WRITE_BITS = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
 
 
-def broken_links(breaks: Sequence[BrokenLink], advice: str) -> Iterator[Refusal]:
+def for_breaks(breaks: Sequence[BrokenLink], advice: str) -> Iterator[Refusal]:
     if pages := tuple(sorted({each.path for each in breaks})):
         headline = f"This would break {counted(len(breaks), 'link')}, in {named(pages)}."
         yield Refusal(Obstacle.BREAKS_LINKS, headline, advice, pages)
 
 
-def permanent_addresses(locked: Iterable[str], renames: Mapping[str, str | None]) -> Iterator[Refusal]:
+def for_locks(locked: Iterable[str], renames: Mapping[str, str | None]) -> Iterator[Refusal]:
     if paths := tuple(lock for lock in locked if any(is_within(path, lock) for path in renames)):
         headline = f"This would change what is locked as a permanent address: {named(paths)}."
         yield Refusal(Obstacle.PERMANENT, headline, "Leave it where it is, or override the lock.", paths)
 
 
-def on_disk(contents: Contents, change: Rearrangement, written: Iterable[str]) -> Iterator[Refusal]:
+def for_the_disk(contents: Contents, change: Rearrangement, written: Iterable[str]) -> Iterator[Refusal]:
     """`written` are the files to be edited, replaced, added or deleted."""
     moving = {} if change.already_moved else change.places
     tops = [path for path in moving if parent_of(path) not in moving]

@@ -13,8 +13,8 @@ from mirror_gui.moves.folder.tree import Tree
 from mirror_gui.moves.folder.walk import Contents, size_in, walk
 from mirror_gui.moves.plan import BrokenLink, Obstacle, Plan
 from mirror_gui.moves.planning import obstacles
-from mirror_gui.moves.planning.planner import is_closed, sources_of
 from mirror_gui.moves.planning.rearrangement import Rearrangement, Refused
+from mirror_gui.moves.planning.site_survey import is_closed, sources_of
 from mirror_gui.progress import Monitor
 from mirror_gui.store.disk import digest_of
 from mirror_gui.store.site import Site
@@ -41,8 +41,8 @@ def plan_publishing(
     breaks = tuple(_new_breaks(site, store, test, tree, [*added, *replaced], monitor))
     change = Rearrangement(live.tree, tree, dict.fromkeys(removed))
     refusals = (
-        *obstacles.broken_links(breaks, "Mend them in the test folder, then publish."),
-        *obstacles.on_disk(live, change, [*added, *replaced, *removed]),
+        *obstacles.for_breaks(breaks, "Mend them in the test folder, then publish."),
+        *obstacles.for_the_disk(live, change, [*added, *replaced, *removed]),
     )
     return replace(
         draft,

@@ -1,17 +1,19 @@
 """Where each file and folder ends up once a plan's steps are taken, and which steps cannot be."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import dropwhile, takewhile
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
+from mirror_gui.errors import UsageError
 from mirror_gui.links.names import fold
 from mirror_gui.links.paths import ancestors_of, is_within, name_of, relocated
 from mirror_gui.moves.folder.tree import Tree
 from mirror_gui.moves.folder.walk import is_ignored
-from mirror_gui.moves.plan import Delete, Move, Obstacle, Refusal, Repair
+from mirror_gui.moves.plan import Delete, Move, Obstacle, Refusal, Repair, Step
 
 _UNFIT_NAME = re.compile(
     r'.*[<>:"|?*\x00-\x1f\x7f\ud800-\udfff].*|.*[ .]|(con|prn|aux|nul|com[1-9]|lpt[1-9])(\..*)?',
@@ -26,6 +28,15 @@ class Refused(Exception):
     def __init__(self, obstacle: Obstacle, headline: str, advice: str, *paths: str) -> None:
         super().__init__(headline)
         self.refusal = Refusal(obstacle, headline, advice, paths)
+
+
+@contextmanager
+def as_usage_error() -> Iterator[None]:
+    """For a path or a name that is checked outside a plan."""
+    try:
+        yield
+    except Refused as refused:
+        raise UsageError(refused.refusal.headline, refused.refusal.advice) from None
 
 
 class Hop(NamedTuple):
@@ -174,3 +185,12 @@ def _outside(typed: str) -> Refused:
 def _not_found(path: str) -> Refused:
     headline = f"The site has no file or folder named {path}."
     return Refused(Obstacle.NOT_FOUND, headline, "Check the spelling.", path)
+
+
+def rearrangement_for(tree: Tree, steps: Sequence[Step], root: Path) -> Rearrangement:
+    repairs = [step for step in steps if isinstance(step, Repair)]
+    if not repairs:
+        return rearrange(tree, [step for step in steps if isinstance(step, Move | Delete)], root)
+    if len(repairs) < len(steps):
+        raise Refused(Obstacle.BAD_STEP, "A repair cannot share a plan with other steps.", "Repair first.")
+    return reconstruct(tree, repairs, root)

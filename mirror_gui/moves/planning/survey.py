@@ -30,7 +30,7 @@ class Visit(NamedTuple):
     includers: tuple[str, ...] = ()
 
 
-class Finding(NamedTuple):
+class Effect(NamedTuple):
     digest: str = ""  # of a file that has edits
     edits: tuple[Edit, ...] = ()
     breaks: tuple[BrokenLink, ...] = ()
@@ -44,20 +44,20 @@ class Surveyor:
         self._mentions = MentionFinder(relinker.resolver, relinker.change)
         self._is_copy = is_copy
 
-    def __call__(self, visit: Visit) -> Finding:
+    def __call__(self, visit: Visit) -> Effect:
         try:
             data = Path(visit.file).read_bytes()
         except OSError:
-            return Finding(unread=True)
+            return Effect(unread=True)
         marked = charsets.marked_encoding(data)
         searched = (
             charsets.decode(data, marked).encode(errors="replace") if charsets.is_wide(marked) else data
         )
         if not has_links(visit.media_type) and b"\0" in searched[:4096]:
-            return Finding(unread=True)
+            return Effect(unread=True)
         suspects = self._mentions.suspects(visit.path, searched)
         if not (suspects or visit.may_change):
-            return Finding()
+            return Effect()
         found = scan(data, visit.media_type, server_code=not self._is_copy)
         changes = list(self._changes(visit, data, found)) if visit.may_change else []
         edits, breaks = _describe(visit.path, data, found.encoding, changes)
@@ -67,7 +67,7 @@ class Surveyor:
         computed = set(filter(self._is_computed, {link.text for link in links}))
         spans = [(link.start, link.end) for link in links if link.text not in computed]
         mentions = self._mentions.mentions(visit.path, searched, suspects, spans, found.encoding)
-        return Finding(hashlib.sha256(data).hexdigest() if edits else "", edits, breaks, mentions)
+        return Effect(hashlib.sha256(data).hexdigest() if edits else "", edits, breaks, mentions)
 
     def _is_computed(self, text: str) -> bool:
         """Such a link is never rewritten, so an old path in it is reported like one in a script."""

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from mirror_gui.links.media import CSS, is_page
 from mirror_gui.links.records import Syntax
-from mirror_gui.moves.memory import Memory, Stage
+from mirror_gui.moves.memory import IN_EFFECT, Memory
 from mirror_gui.moves.reports.public_site import PublicSite
 from mirror_gui.moves.reports.readers import Reader, Unreadable
 from mirror_gui.progress import Monitor
@@ -86,7 +86,7 @@ def _ids(public: PublicSite, store: SiteStore) -> dict[str, str]:
         given = {path: record.listed_id for path, record in store.ledger.published().items()}
         return {path: given.get(path) or _hashed(file.address) for path, file in public.files.items()}
     with Memory(store.folder) as memory:
-        plans = memory.plans(Stage.WRITTEN, Stage.APPLIED, Stage.UNDOING)
+        plans = memory.plans(*IN_EFFECT)
     names: dict[str, str] = {}
     for plan in plans:
         arrived = {new: names.get(old, old) for old, new in plan.renames.items() if new}

@@ -5,12 +5,11 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from mirror_gui.errors import UsageError
 from mirror_gui.links.names import fold
 from mirror_gui.links.paths import ancestors_of, inside, is_within, name_of, parent_of
 from mirror_gui.moves.folder.tree import Tree
 from mirror_gui.moves.plan import Delete, Move, Step
-from mirror_gui.moves.planning.rearrangement import Refused, rearrange
+from mirror_gui.moves.planning.rearrangement import Refused, as_usage_error, rearrange
 from mirror_gui.progress import Monitor
 
 
@@ -40,10 +39,8 @@ class Outline:
 
     def check(self, moves: Sequence[Move], root: Path) -> None:
         """Raises UsageError for a name that is unfit or taken."""
-        try:
+        with as_usage_error():
             rearrange(self.tree, moves, root)
-        except Refused as refused:
-            raise UsageError(refused.refusal.headline, refused.refusal.advice) from None
 
 
 def outline_of(

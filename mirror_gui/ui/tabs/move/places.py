@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 from mirror_gui.errors import UsageError
 from mirror_gui.links.paths import inside, name_of, parent_of
 from mirror_gui.moves.plan import Move
-from mirror_gui.moves.planning.rearrangement import Refused, site_path
+from mirror_gui.moves.planning.rearrangement import as_usage_error, site_path
 from mirror_gui.progress import Monitor
 from mirror_gui.store.site import Site
 from mirror_gui.ui.tabs.move.outline import Outline, moves_into
@@ -52,10 +52,8 @@ class DestinationDialog(Sheet):
         outline, paths = self._outline, self._paths
 
         def checked(_: Monitor) -> list[Move]:
-            try:
+            with as_usage_error():
                 folder = site_path(typed, root) if typed else ""
-            except Refused as refused:
-                raise UsageError(refused.refusal.headline, refused.refusal.advice) from None
             folder = outline.tree.spelling(folder) or folder
             if all(parent_of(path) == folder for path in paths):
                 raise UsageError(tr("It is in that folder already."), tr("Choose another one."))

@@ -115,11 +115,6 @@ class MoveTab(SiteTab):
         if path:
             self.files.select(path)
 
-    def offer_repair(self, site: Site, noticed: Sequence[Repair]) -> None:
-        """For moves that were made in a file manager. Another site's are offered when it is next shown."""
-        if hasattr(self, "draft") and site.id == self.draft.site.id:
-            self._show_facts(_Facts(self._facts.last_plan, noticed, self._facts.notices))
-
     def _loaded(self, loaded: tuple[Outline, _Facts]) -> None:
         outline, facts = loaded
         self.files.show_outline(outline)
