@@ -9,9 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mirror_gui.app.core import App
-from mirror_gui.app.places import destination_at
+from mirror_gui.app.places import destination_at, name_for_disk
 from mirror_gui.errors import MirrorError, Remedy, UsageError
-from mirror_gui.links.names import is_portable
 from mirror_gui.progress import Monitor
 from mirror_gui.store.disk import disk_error, temporary_name, when_unlocked
 from mirror_gui.store.records import FileRecord
@@ -37,9 +36,7 @@ class Archive:
 
 def folder_name(site: Site) -> str:
     """The site's name as every system accepts it. With ".zip" it is also a good name for the file."""
-    words = re.sub(r'[<>:"/\\|?*\x00-\x1f\x7f]', " ", site.name).split()
-    name = " ".join(words)[:_LONGEST_FOLDER].strip(". ")
-    return name if is_portable(name) else "Offline copy"
+    return name_for_disk(site.name, _LONGEST_FOLDER, "Offline copy")
 
 
 def save_zip(app: App, site: Site, file: Path, monitor: Monitor, overwrite: bool = False) -> Archive:

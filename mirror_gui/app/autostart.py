@@ -12,6 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from mirror_gui.errors import MirrorError
+from mirror_gui.home import own_home
 
 _NAME = "Site Mirror"
 _AGENT = "app.site-mirror.tray"
@@ -24,7 +25,7 @@ _SWITCHED_OFF = re.compile(rb"^(Hidden\s*=\s*true|X-GNOME-Autostart-enabled\s*=\
 def is_enabled() -> bool:
     """Also false when the user switched the entry off in Task Manager or their Linux desktop's settings."""
     try:
-        if sys.platform == "win32" and not _own_home():
+        if sys.platform == "win32" and not own_home():
             return _is_registered()
         return not _SWITCHED_OFF.search(_entry_file().read_bytes())
     except OSError:
@@ -33,7 +34,7 @@ def is_enabled() -> bool:
 
 def set_enabled(enabled: bool) -> None:
     try:
-        if sys.platform == "win32" and not _own_home():
+        if sys.platform == "win32" and not own_home():
             _register(_run_value(_command()) if enabled else None)
         elif enabled:
             content = _entry(_command())
@@ -47,10 +48,6 @@ def set_enabled(enabled: bool) -> None:
             "Add or remove Site Mirror in your computer’s own list of login programs.",
             str(error),
         ) from error
-
-
-def _own_home() -> str:
-    return os.environ.get("MIRROR_GUI_HOME", "")
 
 
 def _command() -> list[str]:
@@ -70,8 +67,8 @@ def _command() -> list[str]:
 
 def _entry_file() -> Path:
     name = {"darwin": f"{_AGENT}.plist", "win32": "site-mirror.txt"}.get(sys.platform, "site-mirror.desktop")
-    if _own_home():
-        return Path(_own_home()).expanduser() / "autostart" / name
+    if home := own_home():
+        return home / "autostart" / name
     if sys.platform == "darwin":
         return Path.home() / "Library" / "LaunchAgents" / name
     configured = Path(os.environ.get("XDG_CONFIG_HOME", ""))

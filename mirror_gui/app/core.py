@@ -1,6 +1,5 @@
 """The data folder, and safe access to one site's store."""
 
-import os
 import secrets
 import sqlite3
 import time
@@ -18,6 +17,7 @@ from mirror_gui.app.registry import Registry
 from mirror_gui.app.secrets import Secrets
 from mirror_gui.app.sign_in import cookies_of, credentials_of
 from mirror_gui.errors import MirrorError, Remedy
+from mirror_gui.home import own_home
 from mirror_gui.progress import Monitor
 from mirror_gui.store.content import ContentLost
 from mirror_gui.store.database import is_damage
@@ -35,9 +35,7 @@ class CatalogDamaged(MirrorError):
 
 
 def data_folder() -> Path:
-    if override := os.environ.get("MIRROR_GUI_HOME"):
-        return Path(override).expanduser().absolute()
-    return platformdirs.user_data_path("SiteMirror", appauthor=False)
+    return own_home() or platformdirs.user_data_path("SiteMirror", appauthor=False)
 
 
 class App:

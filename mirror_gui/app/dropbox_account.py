@@ -13,6 +13,7 @@ import platformdirs
 from mirror_gui.app.jsonfile import JsonFile
 from mirror_gui.app.secrets import Secrets
 from mirror_gui.errors import MirrorError, UsageError
+from mirror_gui.home import own_home
 from mirror_gui.progress import Monitor
 
 if TYPE_CHECKING:
@@ -54,8 +55,7 @@ def app_key(app: "App") -> str:
 
 
 def preset_file(app: "App") -> Path:
-    own_home = os.environ.get("MIRROR_GUI_HOME")
-    folder = app.home if own_home else platformdirs.site_config_path("SiteMirror", appauthor=False)
+    folder = app.home if own_home() else platformdirs.site_config_path("SiteMirror", appauthor=False)
     return folder / "dropbox-app-key.txt"
 
 

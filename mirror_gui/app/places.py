@@ -92,9 +92,15 @@ def destination_at(place: str, secrets: Secrets, monitor: Monitor | None = None)
     return DropboxDestination(connect(secrets, monitor or Monitor()), path, records_folder(secrets.home))
 
 
+def name_for_disk(site_name: str, longest: int, otherwise: str) -> str:
+    """A site's name as every system accepts it for a file or folder."""
+    words = re.sub(r'[<>:"/\\|?*\x00-\x1f\x7f]', " ", site_name).split()
+    name = " ".join(words)[:longest].strip(". ")
+    return name if is_portable(name) else otherwise
+
+
 def _folder_names(site_name: str) -> Iterator[str]:
-    stem = re.sub(r'[<>:"/\\|?*\x00-\x1f\s]+', " ", site_name)[:50].strip(" .")
-    stem = stem if is_portable(stem) else "Site"
+    stem = name_for_disk(site_name, 50, "Site")
     return (f"{stem} {number}" if number > 1 else stem for number in itertools.count(1))
 
 

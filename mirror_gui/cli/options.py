@@ -97,9 +97,13 @@ def sign_in_from(arguments: argparse.Namespace) -> "SignIn | None":
 
     if not arguments.user:
         return None
-    password = os.environ.get(PASSWORD_VARIABLE)
-    if password is None and not (sys.stdin and sys.stdin.isatty()):
-        raise UsageError("There is no terminal to ask for the password.", f"Put it in {PASSWORD_VARIABLE}.")
-    if password is None:
-        password = getpass.getpass(f"Password for {arguments.user}: ")
-    return SignIn(arguments.user, password, not arguments.no_keyring)
+    return SignIn(arguments.user, password_for(arguments.user), not arguments.no_keyring)
+
+
+def password_for(whom: str) -> str:
+    """Never an argument, which other users of the computer could see."""
+    if PASSWORD_VARIABLE in os.environ:
+        return os.environ[PASSWORD_VARIABLE]
+    if sys.stdin and sys.stdin.isatty():
+        return getpass.getpass(f"Password for {whom}: ")
+    raise UsageError("There is no terminal to ask for the password.", f"Put it in {PASSWORD_VARIABLE}.")

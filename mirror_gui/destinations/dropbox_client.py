@@ -5,6 +5,8 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
+from mirror_gui.home import own_home
+
 
 @dataclass(frozen=True, slots=True)
 class ClientFolder:
@@ -37,8 +39,8 @@ def _is_marked(folder: Path) -> bool:
 
 
 def _info_files() -> list[Path]:
-    if own_home := os.environ.get("MIRROR_GUI_HOME"):  # a trial run must not wander into the real Dropbox
-        return [Path(own_home).expanduser() / ".dropbox" / "info.json"]
+    if home := own_home():  # a trial run must not wander into the real Dropbox
+        return [home / ".dropbox" / "info.json"]
     windows = [
         Path(base, "Dropbox") for name in ("LOCALAPPDATA", "APPDATA") if (base := os.environ.get(name))
     ]

@@ -6,14 +6,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mirror_gui.cli.frame import Commands, Result, iso_time, local_time
+from mirror_gui.cli.plan_options import add_plan_options, run_steps
 from mirror_gui.errors import Outcome, UsageError
 from mirror_gui.progress import Monitor
 from mirror_gui.words import named
 
 if TYPE_CHECKING:
     from mirror_gui.app.core import App
-    from mirror_gui.moves.plan import Plan, Step
-    from mirror_gui.store.site import Site
 
 
 def register(commands: Commands) -> None:
@@ -49,50 +48,6 @@ def register(commands: Commands) -> None:
         "--move-back", action="store_true", help="if later edits are in the way, move back as a new plan"
     )
     commands.add("plans", _plans, "list the plans that were applied").add_argument("site", metavar="SITE")
-
-
-def add_plan_options(parser: argparse.ArgumentParser) -> None:
-    choice = parser.add_mutually_exclusive_group()
-    choice.add_argument("--apply", action="store_true", help="carry the plan out")
-    choice.add_argument("--save-plan", metavar="FILE", type=Path, help="add this to a plan file, for “apply”")
-    parser.add_argument("--review-page", metavar="FILE", type=Path, help="save the plan as one HTML page")
-    parser.add_argument("--all", action="store_true", help="list every edit, however many there are")
-    parser.add_argument("--override-locks", action="store_true", help="change permanent addresses too")
-
-
-def run_steps(
-    app: "App", site: "Site", steps: "list[Step]", arguments: argparse.Namespace, monitor: Monitor
-) -> Result:
-    """Plans the steps, then does what the options of `add_plan_options` ask."""
-    from mirror_gui.app import moving
-
-    if arguments.save_plan:
-        plan = moving.extend_plan(app, site, arguments.save_plan, steps, monitor, arguments.override_locks)
-    else:
-        plan = moving.make_plan(app, site, steps, monitor, arguments.override_locks)
-    return act_on_plan(app, site, plan, arguments, monitor)
-
-
-def act_on_plan(
-    app: "App", site: "Site", plan: "Plan", arguments: argparse.Namespace, monitor: Monitor
-) -> Result:
-    from mirror_gui.app import moving
-    from mirror_gui.cli import plans
-
-    notes = []
-    if arguments.review_page:
-        moving.save_review_page(site, plan, arguments.review_page)
-        notes.append(f"The plan is saved for review in {arguments.review_page}.")
-    if arguments.apply and plan.can_apply:
-        result = plans.applied_result(moving.apply_plan(app, site, plan, monitor), site, arguments)
-    else:
-        if arguments.save_plan and plan.can_apply:
-            moving.save_plan(site, plan, arguments.save_plan)
-            notes.append(f"Saved in {arguments.save_plan}. “mirror-cli apply” carries it out.")
-        elif plan.can_apply:
-            notes.append("Nothing was changed. Add --apply to carry this out.")
-        result = plans.plan_result(plan, site, arguments)
-    return replace(result, lines=result.lines + notes)
 
 
 def _move(app: "App", arguments: argparse.Namespace, monitor: Monitor) -> Result:

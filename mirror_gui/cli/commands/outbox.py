@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-import os
-import sys
 from argparse import Namespace
 from dataclasses import asdict, fields, replace
-from getpass import getpass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from mirror_gui.cli.commands.reports import add_site
 from mirror_gui.cli.frame import Commands, Result
-from mirror_gui.cli.options import PASSWORD_VARIABLE
+from mirror_gui.cli.index_commands import add_site_argument
+from mirror_gui.cli.options import PASSWORD_VARIABLE, password_for
 from mirror_gui.errors import Outcome, UsageError
 
 if TYPE_CHECKING:
@@ -24,7 +21,7 @@ if TYPE_CHECKING:
 def register(commands: Commands) -> None:
     group = commands.group("outbox", "notices for outside sites; nothing is sent until you say so")
     listing = group.add("list", _list, "list the notices that wait")
-    add_site(listing)
+    add_site_argument(listing)
     listing.add_argument("--all", action="store_true", help="also those that have gone")
     for name, handler, purpose in (
         ("show", _show, "print notices in full"),
@@ -33,7 +30,7 @@ def register(commands: Commands) -> None:
         ("discard", _discard, "take notices out of the outbox unsent"),
     ):
         parser = group.add(name, handler, purpose)
-        add_site(parser)
+        add_site_argument(parser)
         parser.add_argument("numbers", nargs="*", type=int, metavar="NUMBER")
         parser.add_argument("--all", action="store_true", help="every notice that waits")
         if name == "save":
@@ -125,7 +122,7 @@ def _settings(app: App, args: Namespace, monitor: Monitor) -> Result:
     }
     if changes or args.password:
         settings = set_mail_settings(
-            app, replace(settings, **changes), _password() if args.password else None
+            app, replace(settings, **changes), password_for("the mail server") if args.password else None
         )
     server = f"{settings.host}, port {settings.port or USUAL_PORTS[settings.security]}, {settings.security}"
     lines = [
@@ -134,12 +131,3 @@ def _settings(app: App, args: Namespace, monitor: Monitor) -> Result:
         f"User:    {settings.username or 'none'}",
     ]
     return Result(asdict(settings), lines)
-
-
-def _password() -> str:
-    """Never an argument, which other users of the computer could see."""
-    if PASSWORD_VARIABLE in os.environ:
-        return os.environ[PASSWORD_VARIABLE]
-    if sys.stdin and sys.stdin.isatty():
-        return getpass("Password for the mail server: ")
-    raise UsageError("There is no terminal to ask for the password.", f"Put it in {PASSWORD_VARIABLE}.")

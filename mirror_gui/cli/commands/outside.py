@@ -7,9 +7,9 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from mirror_gui.cli.commands.moving import act_on_plan, add_plan_options, run_steps
-from mirror_gui.cli.commands.reports import add_overwrite, add_site, current_site, exported
 from mirror_gui.cli.frame import Commands, Result
+from mirror_gui.cli.index_commands import add_overwrite_option, add_site_argument, current_site, exported
+from mirror_gui.cli.plan_options import act_on_plan, add_plan_options, run_steps
 from mirror_gui.errors import Outcome
 from mirror_gui.words import counted
 
@@ -21,21 +21,21 @@ if TYPE_CHECKING:
 
 def register(commands: Commands) -> None:
     group = commands.group("outside", "the register of outside pages that link to a site")
-    add_site(group.add("list", _list, "list the register"))
+    add_site_argument(group.add("list", _list, "list the register"))
 
     add = group.add("add", _add, "register one link")
-    add_site(add)
+    add_site_argument(add)
     add.add_argument("their_page", metavar="THEIR-PAGE", help="the address of the page that holds the link")
     add.add_argument("our_page", metavar="OUR-PAGE", help="the path or address that it links to")
     add.add_argument("email", nargs="?", default="", metavar="E-MAIL", help="whom to tell of a move")
     add.add_argument("--changes", action="store_true", help="also tell them when the page is changed")
 
     remove = group.add("remove", _remove, "take links out of the register")
-    add_site(remove)
+    add_site_argument(remove)
     remove.add_argument("numbers", nargs="+", type=int, metavar="NUMBER")
 
     bring = group.add("import", _import, "register links from a CSV file or from shadow records")
-    add_site(bring)
+    add_site_argument(bring)
     bring.add_argument(
         "source", type=Path, metavar="FILE", help="a CSV file, a shadow record or a folder of them"
     )
@@ -44,12 +44,12 @@ def register(commands: Commands) -> None:
     )
 
     export = group.add("export", _export, "save the register as CSV")
-    add_site(export)
+    add_site_argument(export)
     export.add_argument("file", type=Path, metavar="FILE")
-    add_overwrite(export)
+    add_overwrite_option(export)
 
     notice = commands.add("read-notice", _read_notice, "plan to update our links from another site's notice")
-    add_site(notice)
+    add_site_argument(notice)
     notice.add_argument("file", type=Path, metavar="FILE", help="its XML attachment, or the whole .eml")
     add_plan_options(notice)
 

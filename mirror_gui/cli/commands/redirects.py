@@ -6,8 +6,8 @@ from argparse import Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from mirror_gui.cli.commands.reports import add_overwrite, add_site, current_site, exported
 from mirror_gui.cli.frame import Commands, Result
+from mirror_gui.cli.index_commands import add_overwrite_option, add_site_argument, current_site, exported
 from mirror_gui.errors import UsageError
 
 if TYPE_CHECKING:
@@ -17,12 +17,12 @@ if TYPE_CHECKING:
 
 def register(commands: Commands) -> None:
     parser = commands.add("redirects", _redirects, "keep old addresses working: list or export redirects")
-    add_site(parser)
+    add_site_argument(parser)
     parser.add_argument("kind", nargs="?", choices=["nginx", "apache", "iis", "_redirects", "pages"])
     parser.add_argument(
         "place", nargs="?", type=Path, metavar="PLACE", help="the file to write; for pages, a folder"
     )
-    add_overwrite(parser)
+    add_overwrite_option(parser)
 
 
 def _redirects(app: App, args: Namespace, monitor: Monitor) -> Result:

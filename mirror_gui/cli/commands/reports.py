@@ -2,32 +2,31 @@
 
 from __future__ import annotations
 
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mirror_gui.cli.frame import Commands, Result
+from mirror_gui.cli.index_commands import add_overwrite_option, add_site_argument, current_site, exported
 from mirror_gui.moves.reports.findings import HEADINGS, Finding, Problem
 from mirror_gui.words import counted, named
 
 if TYPE_CHECKING:
     from mirror_gui.app.core import App
     from mirror_gui.moves.reports.file_links import Place
-    from mirror_gui.moves.reports.writing import Export
     from mirror_gui.progress import Monitor
-    from mirror_gui.store.site import Site
 
 SHOWN_OF_EACH = 50
 
 
 def register(commands: Commands) -> None:
     links = commands.add("links", _links, "show what links to a file, and where it links")
-    add_site(links)
+    add_site_argument(links)
     links.add_argument("path", metavar="PATH", help="the file's path in the site, or its address")
 
     report = commands.add("report", _report, "list broken links, missing anchors, orphans and redirects")
-    add_site(report)
+    add_site_argument(report)
     report.add_argument(
         "--only", action="append", choices=[*map(str, Problem)], help="this kind; may be repeated"
     )
@@ -35,45 +34,15 @@ def register(commands: Commands) -> None:
     report.add_argument(
         "--csv", type=Path, metavar="FILE", help="also save the whole report for a spreadsheet"
     )
-    add_overwrite(report)
+    add_overwrite_option(report)
 
     export = commands.add("export-index", _export, "save the shadow index in another format")
-    add_site(export)
+    add_site_argument(export)
     export.add_argument("kind", choices=["csv", "sitemap", "castlist", "shadow-web"])
     export.add_argument(
         "place", type=Path, metavar="PLACE", help="the file to write; for shadow-web, a folder"
     )
-    add_overwrite(export)
-
-
-def add_site(parser: ArgumentParser) -> None:
-    parser.add_argument("site", metavar="SITE", help="a site's name or its folder")
-
-
-def add_overwrite(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--overwrite", action="store_true", help="replace files that Site Mirror did not write"
-    )
-
-
-def current_site(app: App, name: str, monitor: Monitor) -> Site:
-    """A site folder's index is first brought up to date, since no watcher may be running."""
-    site = app.sites.find(name)
-    if not site.is_mirrored:
-        from mirror_gui.app.folders import refresh_index
-
-        refresh_index(app, site, monitor)
-    return site
-
-
-def exported(export: Export, noun: str) -> Result:
-    data = {
-        "place": str(export.place),
-        "files": export.files,
-        "entries": export.entries,
-        "notes": export.notes,
-    }
-    return Result(data, [f"Wrote {counted(export.entries, noun)} to {export.place}.", *export.notes])
+    add_overwrite_option(export)
 
 
 def _links(app: App, args: Namespace, monitor: Monitor) -> Result:

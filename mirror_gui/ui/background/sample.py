@@ -1,6 +1,5 @@
 """The sample site as one of the user's sites. It is served for as long as the app runs."""
 
-import os
 from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -9,6 +8,7 @@ from PySide6.QtCore import QObject
 
 from mirror_gui.app.places import suggested_folder
 from mirror_gui.errors import MirrorError
+from mirror_gui.home import own_home
 from mirror_gui.progress import Monitor
 from mirror_gui.store.site import Site
 from mirror_gui.ui.background.board import Board
@@ -86,7 +86,7 @@ class Sample(QObject):
 
         app, name = self._workspace.app, self.tr("Sample media kit")
         # Among the user's documents, since a sandboxed browser may not read the data folder.
-        parent = self._folder if os.environ.get("MIRROR_GUI_HOME") else None
+        parent = self._folder if own_home() else None
         chosen = sites.look_at(app, self._server.address, monitor).choices[0]
         monitor.check()
         folder = str(suggested_folder(app, name, parent))
