@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
+from mirror_gui.links.splicing import splice
 from mirror_gui.words import counted
 
 
@@ -82,11 +83,7 @@ class EditedFile:
     edits: tuple[Edit, ...]
 
     def apply_to(self, data: bytes) -> bytes:
-        pieces, position = [], 0
-        for edit in self.edits:
-            pieces += [data[position : edit.start], edit.replacement]
-            position = edit.end
-        return b"".join([*pieces, data[position:]])
+        return splice(data, (edit[:3] for edit in self.edits))
 
 
 class Mention(NamedTuple):

@@ -12,13 +12,13 @@ from urllib.parse import quote, unquote
 
 from mirror_gui.links.addresses import host_of, is_web, path_of, resolve, split_fragment
 from mirror_gui.links.names import fold
+from mirror_gui.links.records import holds_code
 from mirror_gui.store.site import Site
 
 _HEAD = re.compile(r"[^?#]*")
 _WEB_START = re.compile(r"(https?:)?//+[^/]*", re.IGNORECASE)
 _DISK_START = re.compile(r"file:|[a-z]:[/\\]|\\\\", re.IGNORECASE)
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:", re.IGNORECASE)
-_COMPUTED = re.compile(r"<[?%]|<!--#|\{[{%]|\$\{")
 _PLAIN_RELATIVE = re.compile(r"[\w.-][\w./-]*")
 _SEGMENT = re.compile(r"[^/]+")
 _LINE_BREAKS = dict.fromkeys(map(ord, "\t\r\n"))
@@ -93,7 +93,7 @@ class Resolver:
             return Aim(Style.RELATIVE, self._relative(base, written))
         text = written.strip().translate(_LINE_BREAKS)
         head = head_of(text)
-        if not head or _COMPUTED.search(text, 0, len(head) + 1) or head.endswith("<!--"):
+        if not head or holds_code(text[: len(head) + 1]) or head.endswith("<!--"):
             return None
         slashed = head.replace("\\", "/")
         if is_disk_path(head) and (on_disk := self._aim_at_disk(head)):
