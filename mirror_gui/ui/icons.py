@@ -10,6 +10,7 @@ from PySide6.QtCore import QByteArray, QRect, QSize, Qt
 from PySide6.QtGui import QIcon, QIconEngine, QPainter, QPixmap
 from PySide6.QtSvg import QSvgRenderer
 
+from mirror_gui.links.media import CSS, is_page
 from mirror_gui.resources import RESOURCES
 from mirror_gui.ui.theme import colours
 
@@ -80,3 +81,16 @@ class _ThemedEngine(QIconEngine):
         square = QRect(0, 0, side, side)
         square.moveCenter(rect.center())
         painter.drawPixmap(square, self.scaledPixmap(square.size(), mode, state, scale))
+
+
+@cache
+def icon_for(media_type: str) -> str:
+    if is_page(media_type):
+        return "page"
+    if media_type == CSS:
+        return "style"
+    if "javascript" in media_type:
+        return "script"
+    if any(word in media_type for word in ("pdf", "document", "msword", "ms-excel", "ms-powerpoint")):
+        return "document"
+    return {"image": "picture", "video": "video", "audio": "video"}.get(media_type.partition("/")[0], "file")

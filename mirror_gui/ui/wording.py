@@ -4,6 +4,8 @@ from datetime import datetime
 
 from PySide6.QtCore import QCoreApplication, QLocale
 
+from mirror_gui.progress import Progress
+
 MINUTE = 60
 HOUR = 60 * MINUTE
 DAY = 24 * HOUR
@@ -71,8 +73,8 @@ def time_left(seconds: float) -> str:
     """Such as "about 3 minutes left", rounded so that it does not flicker."""
     if seconds < 10:
         return tr("a few seconds left")
-    step = 10 if seconds < MINUTE else MINUTE if seconds < HOUR else HOUR
-    return tr("about {time} left").format(time=duration(round(seconds / step) * step))
+    unit = 10 if seconds < MINUTE else MINUTE if seconds < HOUR else HOUR
+    return tr("about {time} left").format(time=duration(round(seconds / unit) * unit))
 
 
 def clock(when: float) -> str:
@@ -94,3 +96,9 @@ def moment(when: float, now: float) -> str:
     days_apart = (datetime.fromtimestamp(when).date() - datetime.fromtimestamp(now).date()).days
     pattern = tr("{clock} {day}") if abs(days_apart) <= 1 else tr("{clock} on {day}")
     return pattern.format(clock=clock(when), day=day(when, now))
+
+
+def step(progress: Progress) -> str:
+    """Such as "Reading links: 40 of 1,204", or "Reading links…" while the total is unknown."""
+    pattern = tr("{step}: {done:,} of {total:,}") if progress.total else "{step}…"
+    return pattern.format(step=progress.step, done=progress.done, total=progress.total)

@@ -64,8 +64,7 @@ class ProgressLine(QWidget):
         self.cancel_button.setEnabled(not stopping)
         if stopping:
             progress = Progress(self.tr("Stopping"))
-        counts = self.tr("{step}: {done:,} of {total:,}") if progress.total else "{step}…"
-        self.step.setText(counts.format(step=progress.step, done=progress.done, total=progress.total))
+        self.step.setText(wording.step(progress))
         self.bar.setRange(0, 1000 if progress.total else 0)
         if progress.total:
             self.bar.setValue(1000 * progress.done // progress.total)

@@ -19,7 +19,7 @@ from mirror_gui.ui.preview.change_rows import dates_of, name_of, route_of
 from mirror_gui.ui.preview.fixes_view import FixesView
 from mirror_gui.ui.preview.page_view import PageView
 from mirror_gui.ui.preview.pictures_view import MOST_PAIRS, Pictures, PicturesView, read_pictures
-from mirror_gui.ui.preview.wording_view import Folded, WordingView, fold
+from mirror_gui.ui.preview.wording_view import Folded, WordingView, fold_unchanged
 from mirror_gui.ui.theme import Space, set_role
 from mirror_gui.ui.widgets import STRETCH, ElidedLabel, EmptyState, Label, column, panel, row
 from mirror_gui.ui.wording import tr
@@ -123,7 +123,9 @@ class ChangePreview(QWidget):
             sizes = dict.fromkeys(wording.size(each.size) for each in pair if each)
             self._say("document", tr("This kind of file has no preview"), " → ".join(sizes))
         elif pane is Pane.WORDING:
-            self._ask(lambda monitor: fold(previews.wording_of(copy, change, monitor)), self._show_wording)
+            self._ask(
+                lambda monitor: fold_unchanged(previews.wording_of(copy, change, monitor)), self._show_wording
+            )
         elif pane is Pane.PICTURES:
             self._ask(lambda monitor: _pictures_of(comparison, change, monitor), self._show_pictures)
         elif pane is Pane.FIXES:

@@ -21,7 +21,7 @@ class Folded(NamedTuple):
     differs: bool
 
 
-def fold(lines: list[Line]) -> Folded:
+def fold_unchanged(lines: list[Line]) -> Folded:
     """Long, so not for the GUI thread. Wording with no change in it is shown whole."""
     changed = [number for number, line in enumerate(lines) if is_changed(line)]
     near = {each + step for each in changed for step in range(-CONTEXT_LINES, CONTEXT_LINES + 1)}

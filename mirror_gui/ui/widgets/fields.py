@@ -5,10 +5,11 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from mirror_gui.ui.icons import icon
 from mirror_gui.ui.widgets.buttons import button
+from mirror_gui.ui.widgets.files import choose_folder
 from mirror_gui.ui.widgets.layouts import row
 
 TYPING_PAUSE_MS = 150
@@ -84,13 +85,8 @@ class FolderField(QWidget):
     def _browse(self) -> None:
         typed = self.folder() or Path.home()
         start = next((each for each in (typed, *typed.parents) if os.path.isdir(each)), Path.home())
-        dialog = QFileDialog(self, self.edit.accessibleName(), str(start))
-        dialog.setFileMode(QFileDialog.FileMode.Directory)
-        dialog.setOption(QFileDialog.Option.ShowDirsOnly)
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.fileSelected.connect(self._picked)
-        dialog.open()
+        choose_folder(self, self.edit.accessibleName(), self._picked, start)
 
-    def _picked(self, folder: str) -> None:
+    def _picked(self, folder: Path) -> None:
         self.set_folder(folder)
         self.chosen.emit()

@@ -14,8 +14,10 @@ def choose_file(parent: QWidget, title: str, kinds: str, then: Callable[[Path], 
     dialog.open()
 
 
-def choose_folder(parent: QWidget, title: str, then: Callable[[Path], object]) -> None:
-    dialog = _file_dialog(parent, title, then)
+def choose_folder(
+    parent: QWidget, title: str, then: Callable[[Path], object], start: Path | None = None
+) -> None:
+    dialog = _file_dialog(parent, title, then, start)
     dialog.setFileMode(QFileDialog.FileMode.Directory)
     dialog.setOption(QFileDialog.Option.ShowDirsOnly)
     dialog.open()
@@ -29,9 +31,11 @@ def choose_where_to_save(parent: QWidget, title: str, name: str, then: Callable[
     dialog.open()
 
 
-def _file_dialog(parent: QWidget, title: str, then: Callable[[Path], object]) -> QFileDialog:
+def _file_dialog(
+    parent: QWidget, title: str, then: Callable[[Path], object], start: Path | None = None
+) -> QFileDialog:
     documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
-    dialog = QFileDialog(parent, title, documents)
+    dialog = QFileDialog(parent, title, str(start or documents))
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.accepted.connect(lambda: then(Path(dialog.selectedFiles()[0])))
     return dialog

@@ -7,6 +7,7 @@ from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import (
     QCheckBox,
     QLayout,
+    QLineEdit,
     QPlainTextEdit,
     QScrollArea,
     QSpinBox,
@@ -82,3 +83,16 @@ class LinesField(QPlainTextEdit):
 
     def lines(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(filter(None, map(str.strip, self.toPlainText().splitlines()))))
+
+
+def line_edit(name: str, text: str = "", example: str = "") -> QLineEdit:
+    edit = QLineEdit(text)
+    edit.setAccessibleName(name)
+    edit.setPlaceholderText(example)
+    return edit
+
+
+def under_its_name(field: QWidget) -> QLayout:
+    both = labelled(field.accessibleName(), field)
+    both.addStretch()
+    return both

@@ -9,8 +9,7 @@ from mirror_gui.app.graph.survey import Leads, Lines, Survey
 from mirror_gui.app.graph.titles import one_line
 from mirror_gui.app.places import local_folder
 from mirror_gui.links.media import media_type_for
-from mirror_gui.ui.preview.two_lines import show_two_lines
-from mirror_gui.ui.tabs.links.cells import icon_for, name_over
+from mirror_gui.ui.icons import icon_for
 from mirror_gui.ui.tabs.links.rows import LinkRow, incoming_rows, outgoing_rows
 from mirror_gui.ui.theme import Space, set_role
 from mirror_gui.ui.widgets import (
@@ -26,6 +25,7 @@ from mirror_gui.ui.widgets import (
     quiet_button,
     row,
 )
+from mirror_gui.ui.widgets.two_lines import name_over, show_two_lines
 from mirror_gui.ui.workspace import Workspace
 
 INCOMING, OUTGOING = 0, 1

@@ -7,7 +7,7 @@ from mirror_gui.app.graph.model import SiteFile
 from mirror_gui.app.graph.survey import Leads, Lines, Survey
 from mirror_gui.app.graph.titles import one_line
 from mirror_gui.moves.reports.readers import Condition
-from mirror_gui.ui.tabs.links.cells import icon_for
+from mirror_gui.ui.icons import icon_for
 from mirror_gui.ui.wording import tr
 
 

@@ -8,8 +8,7 @@ from PySide6.QtWidgets import QComboBox, QSplitter, QStackedLayout
 
 from mirror_gui.app.graph.model import SiteFile, SiteGraph
 from mirror_gui.app.graph.survey import Survey
-from mirror_gui.ui.preview.two_lines import show_two_lines
-from mirror_gui.ui.tabs.links.cells import icon_for, name_over
+from mirror_gui.ui.icons import icon_for
 from mirror_gui.ui.tabs.links.details import OUTGOING, FileDetails
 from mirror_gui.ui.tabs.links.exports import ExportMenu
 from mirror_gui.ui.tabs.links.surveyed import SurveyedTab
@@ -26,6 +25,7 @@ from mirror_gui.ui.widgets import (
     panel,
     row,
 )
+from mirror_gui.ui.widgets.two_lines import name_over, show_two_lines
 from mirror_gui.ui.wording import tr
 from mirror_gui.ui.workspace import Workspace
 

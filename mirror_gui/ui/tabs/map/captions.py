@@ -7,7 +7,7 @@ from mirror_gui.app.graph.titles import one_line
 from mirror_gui.app.graph.views import Card
 from mirror_gui.links.names import EXTERNAL
 from mirror_gui.ui import wording
-from mirror_gui.ui.tabs.links.cells import icon_for
+from mirror_gui.ui.icons import icon_for
 from mirror_gui.ui.wording import tr
 
 

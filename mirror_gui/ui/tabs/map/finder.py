@@ -6,8 +6,7 @@ from PySide6.QtWidgets import QCompleter, QListView
 
 from mirror_gui.app.graph.model import SiteFile, SiteGraph
 from mirror_gui.app.graph.titles import one_line
-from mirror_gui.ui.icons import icon
-from mirror_gui.ui.tabs.links.cells import icon_for
+from mirror_gui.ui.icons import icon, icon_for
 from mirror_gui.ui.widgets import SearchField
 from mirror_gui.ui.wording import tr
 from mirror_gui.ui.workspace import Workspace

@@ -5,10 +5,10 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 from mirror_gui.app.outbox import set_mail_settings
 from mirror_gui.moves.outside.smtp import MailSettings, Security
 from mirror_gui.store.site import Site
-from mirror_gui.ui.tabs.move.sheet import Sheet, line_edit, under_its_name
+from mirror_gui.ui.tabs.move.sheet import Sheet
 from mirror_gui.ui.theme import Space
 from mirror_gui.ui.widgets import Label, column, primary_button, row
-from mirror_gui.ui.widgets.forms import number_box
+from mirror_gui.ui.widgets.forms import line_edit, number_box, under_its_name
 from mirror_gui.ui.wording import tr
 from mirror_gui.ui.workspace import Workspace
 

@@ -1,4 +1,4 @@
-"""The "More" menu: plan files, and the dialogs for what comes before and after a move."""
+"""The "More tools" menu: plan files, and the dialogs for what comes before and after a move."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -28,7 +28,7 @@ from mirror_gui.ui.wording import tr
 from mirror_gui.ui.workspace import Workspace
 
 
-class MoreMenu(QMenu):
+class ToolsMenu(QMenu):
     draft: Draft  # Kept current by the tab.
 
     def __init__(self, workspace: Workspace, tab: SiteTab) -> None:

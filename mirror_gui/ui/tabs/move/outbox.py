@@ -11,7 +11,7 @@ from mirror_gui.moves.outside.smtp import MailSettings
 from mirror_gui.progress import Monitor
 from mirror_gui.store.site import Site
 from mirror_gui.ui import wording
-from mirror_gui.ui.tabs.move.listing import Listing
+from mirror_gui.ui.tabs.move.explained_table import ExplainedTable
 from mirror_gui.ui.tabs.move.mail_settings import MailSettingsDialog
 from mirror_gui.ui.tabs.move.sheet import Sheet
 from mirror_gui.ui.theme import Space
@@ -45,7 +45,7 @@ class OutboxDialog(Sheet):
         ]
         how = tr("A notice is drafted here when you move a page that is in “Outside sites that link here”.")
         empty = EmptyState("mail", tr("No notices are waiting"), how)
-        self.letters = Listing(columns, tr("Notices"), empty, lambda letter: letter.id)
+        self.letters = ExplainedTable(columns, tr("Notices"), empty, lambda letter: letter.id)
         self.letters.table.selectionModel().selectionChanged.connect(self._show_selected)
         self.subject = Label(role="strong", wrap=True, selectable=True)
         self.caution = Banner()

@@ -6,7 +6,7 @@ from mirror_gui.app.moving import past_plans
 from mirror_gui.moves.memory import PastPlan
 from mirror_gui.store.site import Site
 from mirror_gui.ui import wording
-from mirror_gui.ui.tabs.move.listing import Listing
+from mirror_gui.ui.tabs.move.explained_table import ExplainedTable
 from mirror_gui.ui.tabs.move.sheet import Sheet
 from mirror_gui.ui.tabs.move.steps import describe, describe_all
 from mirror_gui.ui.widgets import Column, EmptyState, column
@@ -32,7 +32,7 @@ class PastPlansDialog(Sheet):
             ),
         ]
         empty = EmptyState("history", tr("No plans yet"), tr("Each plan that you apply is listed here."))
-        self.plans = Listing(columns, tr("Earlier plans"), empty)
+        self.plans = ExplainedTable(columns, tr("Earlier plans"), empty)
         self.lay_out(column(self.plans), None, is_form=False, lines=(52, 26))
         self.run(lambda _: past_plans(workspace.app, site), self.plans.set_rows)
 

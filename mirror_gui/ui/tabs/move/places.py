@@ -12,9 +12,10 @@ from mirror_gui.moves.planning.rearrangement import as_usage_error, site_path
 from mirror_gui.progress import Monitor
 from mirror_gui.store.site import Site
 from mirror_gui.ui.tabs.move.outline import Outline, moves_into
-from mirror_gui.ui.tabs.move.sheet import Sheet, line_edit, under_its_name
+from mirror_gui.ui.tabs.move.sheet import Sheet
 from mirror_gui.ui.tabs.move.tree import FolderTree
 from mirror_gui.ui.widgets import column, primary_button
+from mirror_gui.ui.widgets.forms import line_edit, under_its_name
 from mirror_gui.ui.wording import tr
 from mirror_gui.ui.workspace import Workspace
 

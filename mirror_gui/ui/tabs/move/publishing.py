@@ -10,8 +10,9 @@ from mirror_gui.errors import UsageError
 from mirror_gui.moves.plan import Publish, Step
 from mirror_gui.progress import Monitor
 from mirror_gui.store.site import Site
-from mirror_gui.ui.tabs.move.sheet import Sheet, under_its_name
+from mirror_gui.ui.tabs.move.sheet import Sheet
 from mirror_gui.ui.widgets import FolderField, column, primary_button
+from mirror_gui.ui.widgets.forms import under_its_name
 from mirror_gui.ui.wording import tr
 from mirror_gui.ui.workspace import Workspace
 

@@ -11,11 +11,12 @@ from mirror_gui.moves.redirects.servers import USUAL_NAMES, Server
 from mirror_gui.moves.reports.writing import Export
 from mirror_gui.store.site import Site
 from mirror_gui.ui import wording
-from mirror_gui.ui.tabs.move.listing import Listing
-from mirror_gui.ui.tabs.move.sheet import Sheet, under_its_name
+from mirror_gui.ui.tabs.move.explained_table import ExplainedTable
+from mirror_gui.ui.tabs.move.sheet import Sheet
 from mirror_gui.ui.theme import Space
 from mirror_gui.ui.widgets import Column, EmptyState, Label, column, primary_button
 from mirror_gui.ui.widgets.files import choose_folder, choose_where_to_save
+from mirror_gui.ui.widgets.forms import under_its_name
 from mirror_gui.ui.wording import tr
 from mirror_gui.ui.workspace import Workspace
 
@@ -31,7 +32,7 @@ class RedirectsDialog(Sheet):
             Column(tr("Leads to"), itemgetter(1), icon=itemgetter(2)),
         ]
         how = tr("Every move that you apply is remembered, and its old addresses are listed here.")
-        self.moves = Listing(
+        self.moves = ExplainedTable(
             columns, tr("Old addresses"), EmptyState("link", tr("Nothing has moved yet"), how)
         )
         self.method = QComboBox()

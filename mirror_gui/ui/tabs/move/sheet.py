@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLayout, QLineEdit, QPushButton, QWidget
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLayout, QPushButton, QWidget
 
 from mirror_gui.errors import MirrorError, Remedy
 from mirror_gui.moves.reports.writing import Export
@@ -15,7 +15,6 @@ from mirror_gui.store.site import Site
 from mirror_gui.ui.tabs.move.working import Working
 from mirror_gui.ui.theme import Space
 from mirror_gui.ui.widgets import STRETCH, Banner, Label, button, column, confirm, panel, row
-from mirror_gui.ui.widgets.forms import labelled
 from mirror_gui.ui.workspace import Workspace
 
 T = TypeVar("T")
@@ -128,16 +127,3 @@ class Sheet(QDialog):
 
     def _stop_work(self) -> None:
         self.workspace.drop_query(self)
-
-
-def line_edit(name: str, text: str = "", example: str = "") -> QLineEdit:
-    edit = QLineEdit(text)
-    edit.setAccessibleName(name)
-    edit.setPlaceholderText(example)
-    return edit
-
-
-def under_its_name(field: QWidget) -> QLayout:
-    both = labelled(field.accessibleName(), field)
-    both.addStretch()
-    return both

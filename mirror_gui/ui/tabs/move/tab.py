@@ -1,4 +1,4 @@
-"""Wires the tree, the plan and the "More" menu to the site that is shown."""
+"""Wires the tree, the plan and the "More tools" menu to the site that is shown."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ from mirror_gui.store.site import Site
 from mirror_gui.ui import wording
 from mirror_gui.ui.tabs.base import SiteTab
 from mirror_gui.ui.tabs.move.draft import Draft, review_of
-from mirror_gui.ui.tabs.move.more import MoreMenu
+from mirror_gui.ui.tabs.move.more import ToolsMenu
 from mirror_gui.ui.tabs.move.outcome_pane import OutcomePane
 from mirror_gui.ui.tabs.move.outline import Outline, outline_of
 from mirror_gui.ui.tabs.move.plan_pane import PlanPane
@@ -54,7 +54,7 @@ class MoveTab(SiteTab):
         self._facts = _Facts()
         self.repair_banner = Banner()
         self.files = TreePane(workspace)
-        self.more = MoreMenu(workspace, self)
+        self.more = ToolsMenu(workspace, self)
         self.outbox_button = quiet_button(self.tr("Outbox"), self.more.open_outbox, "mail")
         self.undo_button = button(self.tr("Undo…"), self._ask_to_undo)
         self.more_button = button(self.tr("More tools") + " ")

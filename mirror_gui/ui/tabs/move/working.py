@@ -3,6 +3,7 @@
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from mirror_gui.progress import Progress
+from mirror_gui.ui import wording
 from mirror_gui.ui.theme import Space
 from mirror_gui.ui.widgets import ElidedLabel, column
 from mirror_gui.ui.workspace import Task
@@ -31,7 +32,6 @@ class Working(QWidget):
         self.setVisible(task is not None)
 
     def _show(self, progress: Progress) -> None:
-        pattern = self.tr("{step}: {done:,} of {total:,}") if progress.total else self.tr("{step}…")
-        self.label.setText(pattern.format(step=progress.step, done=progress.done, total=progress.total))
+        self.label.setText(wording.step(progress))
         self.bar.setRange(0, progress.total)
         self.bar.setValue(progress.done)

@@ -9,7 +9,6 @@ from mirror_gui.app.problems import pages_concerned
 from mirror_gui.store.shadow_index import IndexedFile
 from mirror_gui.store.site import Site
 from mirror_gui.ui import wording
-from mirror_gui.ui.preview.two_lines import TwoLines
 from mirror_gui.ui.tabs.problems.group import Group, Item
 from mirror_gui.ui.theme import Space
 from mirror_gui.ui.widgets import (
@@ -26,6 +25,7 @@ from mirror_gui.ui.widgets import (
     quiet_button,
     row,
 )
+from mirror_gui.ui.widgets.two_lines import TwoLines
 from mirror_gui.ui.workspace import Workspace
 
 _SEARCH_FROM = 12  # items

@@ -7,8 +7,8 @@ from mirror_gui.moves.reports.findings import Finding, Problem, Report
 from mirror_gui.progress import Monitor
 from mirror_gui.store.site import Site
 from mirror_gui.ui import wording
-from mirror_gui.ui.preview.two_lines import two_lines
 from mirror_gui.ui.tabs.problems.group import Group, Item, Section, Step
+from mirror_gui.ui.widgets.two_lines import two_lines
 from mirror_gui.ui.wording import tr
 
 REPORT_KEY = "report"

@@ -10,7 +10,7 @@ from mirror_gui.ui.widgets import Column, EmptyState, RowsModel, RowsTable, colu
 from mirror_gui.ui.widgets.rows import Row
 
 
-class Listing(QStackedWidget, Generic[Row]):
+class ExplainedTable(QStackedWidget, Generic[Row]):
     def __init__(
         self,
         columns: Sequence[Column[Row]],

@@ -48,3 +48,8 @@ def show_two_lines(table: QTableView, *sections: int) -> None:
     for section in sections:
         table.setItemDelegateForColumn(section, TwoLines(table))
     table.verticalHeader().setDefaultSectionSize(2 * table.fontMetrics().height() + Space.M)
+
+
+def name_over(name: str, note: str) -> str:
+    """The text of a two-line cell. A file at the top with no title needs only one."""
+    return name if note == name else f"{name}\n{note}"
