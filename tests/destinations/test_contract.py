@@ -34,7 +34,8 @@ class AtTheFolder:
         (self._folder / path).write_bytes(data)
 
     def delete(self, path):
-        (self._folder / path).unlink()
+        place = self._folder / path
+        (place.rmdir if place.is_dir() else place.unlink)()
 
     def everything(self):
         """Path -> bytes, or None for a folder."""
@@ -266,3 +267,14 @@ def test_a_file_takes_the_place_of_a_folder_and_the_reverse(copy, colleague):
     receipt = copy.send(new=new, removed=old)
     assert (receipt.refused, receipt.removed) == ({}, old.keys())
     assert files_of(colleague) == {path: FILES[path] for path in FILES.keys() - old.keys()} | new
+
+
+def test_a_file_put_where_an_emptied_folder_was_is_not_tidied_away(copy, colleague):
+    def replace_the_folder():
+        colleague.delete("Docs/deep/empty.txt")
+        colleague.delete("Docs/deep")
+        colleague.put("Docs/deep", b"mine")
+
+    with suppress(MirrorError):
+        copy.send(removed={"Docs/deep/empty.txt": b""}, after_survey=replace_the_folder)
+    assert files_of(colleague)["Docs/deep"] == b"mine"

@@ -59,7 +59,7 @@ def remove_empty_folders(connection: Connection, listing: Listing, removed: Iter
     def emptied() -> set[str]:
         in_use = {parent for key in listing.files for parent in ancestors_of(key)}
         in_use.update(parent for key in listing.folders.keys() - candidates for parent in ancestors_of(key))
-        return candidates - in_use
+        return candidates - in_use - listing.files.keys()  # a file may have taken a folder's name
 
     candidates = {parent for path in removed for parent in ancestors_of(key_of(path))}
     if emptied():
