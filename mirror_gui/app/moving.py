@@ -137,10 +137,10 @@ def open_plan(app: App, file: Path, monitor: Monitor) -> tuple[Site, Plan]:
         return site, apply.confirmed(bench, saved.steps, saved.override_locks, saved.basis)
 
 
-def save_review_page(site: Site, plan: Plan, file: Path, overwrite: bool = False) -> None:
-    """Only an earlier review page is replaced, unless the user has agreed to `overwrite`."""
+def save_review_page(site: Site, plan: Plan, file: Path) -> None:
+    """Only an earlier review page is replaced."""
     try:
-        if not overwrite and file.exists() and not is_review_page(file):
+        if file.exists() and not is_review_page(file):
             raise UsageError(f"{file} already exists, and is not a review page.", "Choose another name.")
         write_atomically(file, review_page(site, plan))
     except OSError as error:
