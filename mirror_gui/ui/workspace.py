@@ -50,6 +50,7 @@ class Workspace(QObject):
     busy_changed = Signal(str)
     navigate = Signal(str, str)  # A tab's name, and the file to select there.
     settings_wanted = Signal(str)
+    rules_wanted = Signal(str)  # The settings, open at what to copy.
     remedy_wanted = Signal(str, object)
     checked = Signal(str, object)  # A site's id, and the Report of a check for changes.
     synced = Signal(str, object)  # A site's id, and the Task of a sync that has ended in any way.
@@ -58,6 +59,7 @@ class Workspace(QObject):
         super().__init__()
         self.app = app
         self.window: QWidget | None = None
+        self.being_read: set[str] = set()  # Ids of site folders whose watcher has not reported yet.
         self._pool = ThreadPoolExecutor(QUERY_THREADS, "query")
         self._queries: dict[Task, _Order] = {}
         self._orders: dict[Task, _Order] = {}

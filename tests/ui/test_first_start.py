@@ -4,9 +4,11 @@ from pathlib import Path
 import pytest
 from PySide6.QtCore import Qt
 
+from mirror_gui.app.folders import add_site_folder
+from mirror_gui.app.watcher import FolderWatcher
 from mirror_gui.store.site import Source
 from tests.support.server import Reply, page, png
-from tests.support.window import banner_text, dialogs, mirror, press, settle
+from tests.support.window import PATIENCE_MS, banner_text, dialogs, mirror, press, settle
 
 GO = "Make my offline copy"
 
@@ -218,3 +220,31 @@ def test_a_site_folder_is_watched_and_a_move_in_it_is_offered_for_repair(qtbot, 
     qtbot.waitUntil(lambda: "was moved" in banner_text(window), timeout=60_000)
     press(window.banners, "Repair links")
     assert window.tabs.current_name() == "move"
+
+
+def test_the_tabs_do_not_ask_for_a_sync_while_the_first_one_runs(qtbot, running, form, kit):
+    kit.routes["/rates/"] = page("Never arrives", fault="stall")
+    window = running.window
+    form.address.insert(kit.url)
+    press(form, GO)
+    qtbot.waitUntil(lambda: window.add_page is None, timeout=PATIENCE_MS)
+    empty = window.tab("changes").browser.empty
+    qtbot.waitUntil(lambda: empty.headline.text() == "Making your copy…", timeout=PATIENCE_MS)
+    press(window.header, "Cancel")
+    settle(qtbot, running.workspace)
+    assert empty.headline.text() == "No changes yet"
+
+
+def test_a_folder_is_not_called_empty_before_it_has_been_read(qtbot, running, tmp_path, monkeypatch):
+    watchers, start = [], FolderWatcher.start
+    monkeypatch.setattr(FolderWatcher, "start", lambda watcher: watchers.append(watcher))
+    (tmp_path / "web").mkdir()
+    site = add_site_folder(running.workspace.app, tmp_path / "web")
+    running.workspace.sites_changed.emit()
+    running.window.show_site(site.id)
+    empty = running.window.tab("links").empty
+    settle(qtbot, running.workspace)
+    headline = empty.headline.text()
+    start(*watchers)
+    assert headline == "Reading the site…"
+    qtbot.waitUntil(lambda: empty.headline.text() == "No files have been found yet", timeout=PATIENCE_MS)

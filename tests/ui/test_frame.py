@@ -280,3 +280,9 @@ def test_details_for_support_name_the_site(qtbot, qapp, workspace, window, kit, 
     choose(window.app_menu, "Copy details for support")
     settle(qtbot, workspace)
     assert f"{kit.url}: Up to date" in qapp.clipboard().text()
+
+
+def test_a_problem_with_the_rules_opens_the_settings_at_the_rules(workspace, window, copy):
+    workspace.rules_wanted.emit(window.header.site.id)
+    [settings] = dialogs()
+    assert settings.rules.this_host_only.isVisible()

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QRadioButton, QWidget
 
 from mirror_gui.store.site import Source
@@ -14,6 +15,8 @@ _LONGEST_SECTION = 36
 
 
 class Choices(QWidget):
+    changed = Signal()
+
     def __init__(self, follows: QWidget) -> None:
         """`follows` is the field before these when Tab is pressed."""
         super().__init__()
@@ -31,6 +34,7 @@ class Choices(QWidget):
         for radio in self.buttons:
             self._column.addWidget(radio)
             self.setTabOrder(before, radio)
+            radio.clicked.connect(self.changed)
             before = radio
         if choices:
             castlists = (
@@ -50,9 +54,9 @@ class Choices(QWidget):
     def _words(self, choice: "Discovery") -> str:
         section = choice.scope.section
         if choice.source is Source.CASTLIST:
-            return self.tr("The site by its castlist, which is the quickest to check")
+            return self.tr("The site, by its own list of pages (castlist). Quickest to check")
         if choice.source is Source.SITEMAP:
-            return self.tr("The site by its sitemap")
+            return self.tr("The site, by its list for search engines (sitemap)")
         if section == "/":
             return self.tr("The whole site")
         shown = section if len(section) <= _LONGEST_SECTION else "…" + section[-_LONGEST_SECTION:]

@@ -64,6 +64,7 @@ class WebsiteForm(AddForm):
         self.password.username.textChanged.connect(self._forget)
         self.password.password.textChanged.connect(self._forget)
         self.name.textChanged.connect(self._suggest_place)
+        self.choices.changed.connect(self._suggest_place)
         self._set_submitted(False)
 
     def submit(self) -> None:
@@ -174,7 +175,7 @@ class WebsiteForm(AddForm):
         except MirrorError:
             host = ""
         self.place.suggest(
-            self.name.text().strip() or (self._findings.choices[0].name if self._findings else host)
+            self.name.text().strip() or (self.choices.chosen().name if self._findings else host)
         )
 
     def _add(self, findings: "Findings") -> None:

@@ -72,6 +72,7 @@ class Watching(QObject):
         def hear(news: "IndexReport | MirrorError") -> None:
             self._heard.emit(site.id, news)
 
+        self._workspace.being_read.add(site.id)
         self._watchers[site] = FolderWatcher(self._workspace.app, site, hear, hear)
         self._watchers[site].start()
 
@@ -96,17 +97,23 @@ class Watching(QObject):
         if not (self._is_on and (site := self._board.site(site_id))):
             return
         before = self._board.folder_news.get(site_id, FolderNews())
+        self._workspace.being_read.discard(site_id)
         if isinstance(news, MirrorError):
             self._board.folder_news[site_id] = FolderNews(error=news)
             self._board.changed.emit()
+            if not before.error:
+                self._pass_on(site_id)
             return
         self._note(site, news)
-        self._is_passing_on = True
-        self._workspace.site_changed.emit(site_id)
-        self._is_passing_on = False
+        self._pass_on(site_id)
         if news.changed and len(news.noticed) > before.noticed:
             words = self.tr("Something was moved in the folder. Open Site Mirror to repair its links.")
             self._messages.announced.emit(site_id, words, True)
+
+    def _pass_on(self, site_id: str) -> None:
+        self._is_passing_on = True
+        self._workspace.site_changed.emit(site_id)
+        self._is_passing_on = False
 
     def _note(self, site: Site, report: "IndexReport") -> None:
         self._board.folder_news[site.id] = FolderNews(

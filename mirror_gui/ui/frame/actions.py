@@ -123,12 +123,14 @@ class SiteActions(QObject):
 
         self._workspace.start(site, self.tr("Verifying the copy"), work, self._verified)
 
-    def edit(self, site: Site) -> None:
+    def edit(self, site: Site, at_rules: bool = False) -> None:
         from mirror_gui.ui.settings.dialogs import FolderSettingsDialog, SettingsDialog
 
         dialog = (SettingsDialog if site.is_mirrored else FolderSettingsDialog)(
             self._workspace, site, self._window
         )
+        if at_rules and isinstance(dialog, SettingsDialog):
+            dialog.show_rules()
         dialog.saved.connect(partial(self._edited, site))
         dialog.open()
 

@@ -59,6 +59,7 @@ class MainWindow(QWidget):
         workspace.site_changed.connect(self._site_changed)
         workspace.navigate.connect(self.tabs.go_to)
         workspace.settings_wanted.connect(self._edit)
+        workspace.rules_wanted.connect(lambda site_id: self._edit(site_id, at_rules=True))
         workspace.remedy_wanted.connect(self._remedy)
         QShortcut(QKeySequence.StandardKey.New, self, self.begin_adding)
         QShortcut("Ctrl+W", self, self.close_wanted.emit)
@@ -191,9 +192,9 @@ class MainWindow(QWidget):
         if site_id == self._current and self._board.site(site_id):
             self.tabs.invalidate()
 
-    def _edit(self, site_id: str) -> None:
+    def _edit(self, site_id: str, at_rules: bool = False) -> None:
         if site := self._board.site(site_id):
-            self.site_actions.edit(site)
+            self.site_actions.edit(site, at_rules)
 
     def _remedy(self, site_id: str, remedy: Remedy) -> None:
         if site := self._board.site(site_id):

@@ -40,14 +40,16 @@ class SettingsDialog(FormDialog):
         self.budget = number_box(site.history_bytes // MEGABYTE, 0, 9_999_999, self.tr("MB"))
         self.tabs = QTabWidget()
         self.tabs.addTab(_page(self.general), self.tr("General"))
-        self.tabs.addTab(
-            panel(column(_page(self.rules), self.preview, spacing=Space.S)), self.tr("What to copy")
-        )
+        self._rules_page = panel(column(_page(self.rules), self.preview, spacing=Space.S))
+        self.tabs.addTab(self._rules_page, self.tr("What to copy"))
         self.tabs.addTab(self._copy_page(), self.tr("The copy"))
         self.tabs.addTab(self._connection_page(), self.tr("Connection"))
         self.set_body(self.tabs)
         self.resize(640, 580)
         self.general.name.setFocus()
+
+    def show_rules(self) -> None:
+        self.tabs.setCurrentWidget(self._rules_page)
 
     def prepare(self) -> Callable[[], str]:
         app, site = self.workspace.app, self.site

@@ -175,6 +175,7 @@ class TravelDialog(QDialog):
         is_working: bool = False,
         has_exceptions: bool = False,
     ) -> None:
+        middle = self.y() + self.height() // 2
         self._icon.set_icon(icon_name, "accent" if is_working else "")
         self.headline.setText(headline)
         self.sentence.setText(sentence)
@@ -186,6 +187,8 @@ class TravelDialog(QDialog):
         (self.cancel_button if is_working else self.close_button).setFocus()
         self._whole.activate()
         self.resize(WIDTH, FULL_HEIGHT if has_exceptions else self._whole.totalHeightForWidth(WIDTH))
+        if self.isVisible():  # Growing only downwards would push the buttons off a small screen.
+            self.move(self.x(), max(middle - self.height() // 2, self.screen().availableGeometry().top()))
 
     def _open(self, chosen: ExceptionRow) -> None:
         folder = local_folder(self._site.folder)

@@ -61,7 +61,7 @@ def test_causes_are_kept_apart_each_with_its_pages_and_next_step(qtbot, workspac
         view.links_button.click()
     assert went.args == ["links", "a.html"]
 
-    with qtbot.waitSignal(workspace.settings_wanted):
+    with qtbot.waitSignal(workspace.rules_wanted):
         open_group(qtbot, tab, "left-out:other-host").buttons["Settings…"].click()
 
     site.routes["/b.html"] = page("b")

@@ -63,3 +63,12 @@ def test_cancel_stops_the_check(qtbot, workspace, mirrored, site, from_the_dialo
     settle(qtbot, workspace)
     assert isinstance(task.error, Cancelled)
     assert from_the_dialog or dialog.headline.text() == "The check was stopped"
+
+
+def test_it_grows_about_its_middle_so_that_its_buttons_stay_on_screen(qtbot, workspace, mirrored):
+    dialog = opened(workspace, mirrored)
+    dialog.move(0, 300)
+    before = dialog.geometry()
+    settle(qtbot, workspace)
+    assert dialog.height() > before.height() + 100
+    assert abs(dialog.geometry().center().y() - before.center().y()) < 10

@@ -135,6 +135,9 @@ class ChangesTab(SiteTab):
 
     def _nothing(self, recent: RecentChanges) -> tuple[str, str, str]:
         how = self.tr("“Check for changes” shows what a sync would bring, without touching your copy.")
+        if not recent.newest and self.workspace.is_busy(self.site):
+            sentence = self.tr("Its pages will be listed here. “Open copy” works as soon as it is made.")
+            return "sync", self.tr("Making your copy…"), sentence
         if not recent.newest:
             sentence = self.tr("Each sync lists here the pages that are new, changed, moved or removed.")
             return "changed", self.tr("No changes yet"), f"{sentence} {self.tr('Click Sync to begin.')}"
@@ -156,6 +159,8 @@ class ChangesTab(SiteTab):
 
     def _follow_jobs(self) -> None:
         self.check_button.setEnabled(bool(self._site_id) and not self.workspace.is_busy(self.site))
+        if self._found and not self._found.recent.newest and not self._found.rows.rows:
+            self.browser.show_nothing(*self._nothing(self._found.recent))
 
     def _offer_to_open(self, change: Change | None) -> None:
         waiting = self._found is None or self._found.recent.period is Period.WAITING

@@ -106,6 +106,9 @@ class SurveyedTab(SiteTab):
         self._tell(self._icon_name, self.tr("Reading the site…"), self._promise)
 
     def _explain_nothing(self) -> None:
+        if self.workspace.is_busy(self.site) or self.site.id in self.workspace.being_read:
+            self._wait()
+            return
         if self.site.is_mirrored:
             headline, how, action = (
                 self.tr("Nothing has been copied yet"),

@@ -147,7 +147,7 @@ class ProblemsTab(SiteTab):
             Step.SYNC: (self.tr("Sync again"), lambda: workspace.sync(site), "sync"),
             Step.SETTINGS: (
                 self.tr("Settings…"),
-                lambda: workspace.settings_wanted.emit(site.id),
+                lambda: workspace.rules_wanted.emit(site.id),
                 "settings",
             ),
             Step.ACCEPT: (self.tr("Accept…"), lambda: self._ask_to_accept(group), "check"),
