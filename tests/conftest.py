@@ -12,6 +12,7 @@ from hypothesis import HealthCheck, settings
 from tests.support.server import LoopbackSite
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
+os.environ.pop("DISPLAY", None)  # With one, the web engine tries GLX and warns, which fails a test.
 # Inherited by the processes that tests start: to them, this computer has no keyring.
 os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.fail.Keyring"
 for _name in [name for name in os.environ if name.lower().endswith("_proxy")]:
