@@ -22,7 +22,7 @@ def tune_interpreter() -> None:
     # By default a thread whose reply has come, or the event loop, waits 5 ms for each turn.
     sys.setswitchinterval(0.0005)
     # A large site is millions of small objects in no cycle, which frequent collections would walk in vain.
-    gc.set_threshold(50_000, 20, 50)
+    gc.set_threshold(10_000, 10, 100)
 
 
 class Workers:
@@ -38,6 +38,10 @@ class Workers:
     def __exit__(self, *_: object) -> None:
         if self._pool:
             self._pool.shutdown(wait=False, cancel_futures=True)
+
+    def expect_much(self) -> None:
+        """For a caller that knows the job to be large, so that not even its first tasks hold anything up."""
+        self._bytes += BYTES_BEFORE_PROCESSES
 
     def submit(self, work: Callable[[Task], Answer], task: Task, size: int) -> Future[Answer]:
         self._bytes += size

@@ -1,5 +1,6 @@
 """mirror-cli: parses a command, runs it, and prints what it returns."""
 
+import gc
 import io
 import json
 import logging
@@ -57,6 +58,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         stream.flush()
     except BrokenPipeError:
         sys.stdout = io.StringIO()  # the reader, such as `head`, has seen enough
+    if arguments is None:
+        gc.freeze()  # the collections at exit would walk all that a large site left behind
     return result.exit_status
 
 

@@ -1,6 +1,7 @@
 """Media types and their extensions. The table is our own, so that every computer gives the same names."""
 
 import re
+from functools import lru_cache
 
 HTML = "text/html"
 XHTML = "application/xhtml+xml"
@@ -129,12 +130,14 @@ _TYPES |= dict.fromkeys(SERVER_PAGE_EXTENSIONS, HTML)
 _ADDRESS_PATH = re.compile(r"[a-z][a-z0-9+.-]*://[^/?#]*([^?#]*)", re.I)
 
 
+@lru_cache(maxsize=256)
 def plain_type(media_type: str) -> str:
     """A type in its usual spelling, without parameters."""
     name = media_type.partition(";")[0].strip().lower()
     return _OTHER_SPELLINGS.get(name, name)
 
 
+@lru_cache(maxsize=256)
 def is_page(media_type: str) -> bool:
     return plain_type(media_type) in (HTML, XHTML)
 

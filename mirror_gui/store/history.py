@@ -5,7 +5,14 @@ import sqlite3
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from mirror_gui.store.records import Delta, FileRecord, Snapshot, record_from_text, record_to_text
+from mirror_gui.store.records import (
+    Delta,
+    FileRecord,
+    Snapshot,
+    record_from_text,
+    record_to_text,
+    snapshot_from_query,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,11 +53,8 @@ class History:
 
     def snapshot(self, version: int) -> Snapshot:
         """The site's files as of this version, or of the newest one before it."""
-        rows = self._database.execute(
-            "SELECT path, record, max(version) FROM version_files WHERE version <= ? GROUP BY path",
-            (version,),
-        )
-        return {path: record_from_text(path, text) for path, text, _ in rows if text}
+        query = "SELECT path, record, max(version) FROM version_files WHERE version <= ? GROUP BY path"
+        return snapshot_from_query(self._database, query, version)
 
     def of_path(self, path: str) -> list[tuple[int, FileRecord | None]]:
         """Each version in which this file was written or removed, oldest first."""

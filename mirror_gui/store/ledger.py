@@ -4,7 +4,14 @@ import sqlite3
 from collections.abc import Mapping
 from typing import Literal
 
-from mirror_gui.store.records import Delta, FileRecord, Snapshot, record_from_text, record_to_text
+from mirror_gui.store.records import (
+    Delta,
+    FileRecord,
+    Snapshot,
+    record_from_text,
+    record_to_text,
+    snapshot_from_query,
+)
 
 DeltaTable = Literal["pending", "journal"]
 
@@ -16,8 +23,7 @@ class Ledger:
         self._database = database
 
     def published(self) -> Snapshot:
-        rows = self._database.execute("SELECT path, record FROM published")
-        return {path: record_from_text(path, text) for path, text in rows}
+        return snapshot_from_query(self._database, "SELECT path, record FROM published")
 
     def record(self, path: str) -> FileRecord | None:
         row = self._database.execute("SELECT record FROM published WHERE path = ?", (path,)).fetchone()

@@ -1,5 +1,6 @@
 """The shadow index as it is written: one node for each address, and the links between nodes."""
 
+import json
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, fields
@@ -60,7 +61,13 @@ _SAVE = (
     f"INSERT INTO nodes ({', '.join(_COLUMNS)}) VALUES ({', '.join('?' * len(_COLUMNS))}) "
     f"ON CONFLICT (id) DO UPDATE SET {', '.join(f'{name} = excluded.{name}' for name in _COLUMNS[1:])}"
 )
+_parse_json = json.JSONDecoder().raw_decode
 _STATUSES = {status.value: status for status in Status}
+
+
+def unpack_link(packed: int) -> tuple[int, int]:
+    """(target id, roles)."""
+    return packed >> 16, packed & 0xFFFF
 
 
 class NodeTable:
@@ -102,12 +109,15 @@ class NodeTable:
 
     def links_of(self, source: Node) -> list[tuple[int, int]]:
         """(target id, roles) for each target."""
+        return [unpack_link(each) for each in self.packed_links_of(source)]
+
+    def packed_links_of(self, source: Node) -> list[int]:
         query = "SELECT group_concat(target << 16 | roles) FROM links WHERE source = ?"
-        packed = self._database.execute(query, (source.id,)).fetchone()[0]
-        return [divmod(int(each), 1 << 16) for each in packed.split(",")] if packed else []
+        text = self._database.execute(query, (source.id,)).fetchone()[0]
+        return _parse_json(f"[{text}]")[0] if text else []
 
     def set_links(self, source: Node, roles_by_target: Mapping[int, int]) -> None:
-        # Packed into one value, here and in `links_of`: each row in or out costs a wait for the GIL.
+        # Packed into one value, here and when read: each row in or out costs a wait for the GIL.
         packed = str([target << 16 | roles for target, roles in sorted(roles_by_target.items())])
         self._database.execute("DELETE FROM links WHERE source = ?", (source.id,))
         self._database.execute(

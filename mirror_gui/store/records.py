@@ -1,6 +1,7 @@
 """What is known of one file in a copy, and the changes between two states of a copy."""
 
 import json
+import sqlite3
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
@@ -38,6 +39,21 @@ def record_to_text(record: FileRecord | None) -> str | None:
 
 def record_from_text(path: str, text: str) -> FileRecord:
     return FileRecord(path, *json.loads(text))
+
+
+def snapshot_from_query(database: sqlite3.Connection, query: str, *values: object) -> Snapshot:
+    """`query` selects `path` and `record`. Parsing a thousand records at once is several times quicker."""
+    cursor, snapshot = database.execute(query, values), {}
+    while rows := cursor.fetchmany(1000):
+        rows = [row for row in rows if row[1]]
+        for row, fields in zip(rows, json.loads(f"[{','.join(row[1] for row in rows)}]"), strict=True):
+            snapshot[row[0]] = FileRecord(row[0], *fields)
+    return snapshot
+
+
+def site_files(snapshot: Snapshot) -> Snapshot:
+    """Without the files that the app made."""
+    return {path: record for path, record in snapshot.items() if record.address}
 
 
 def delta_between(old: Snapshot, new: Snapshot) -> dict[str, FileRecord | None]:

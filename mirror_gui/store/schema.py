@@ -21,6 +21,7 @@ CREATE TABLE links (
     PRIMARY KEY (source, target)
 ) WITHOUT ROWID;
 CREATE INDEX links_by_target ON links (target);
+CREATE INDEX carried_links ON links (target) WHERE roles & 128;  -- Role.CARRIED
 
 CREATE TABLE published (path TEXT PRIMARY KEY, record TEXT NOT NULL, stamp TEXT NOT NULL) WITHOUT ROWID;
 CREATE TABLE pending (path TEXT PRIMARY KEY, record TEXT) WITHOUT ROWID;

@@ -1,7 +1,6 @@
 """One site's folder in the user's data folder."""
 
 import json
-import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -55,18 +54,13 @@ class SiteStore:
     def current_digests(self) -> set[str]:
         """The stored files that are needed with no regard to history."""
         digests = {each for row in self.database.execute("SELECT original, fixed FROM nodes") for each in row}
-        for table in ("published", "pending", "journal"):
-            rows = self.database.execute(
-                f"SELECT json_extract(record, '$[0]'), json_extract(record, '$[5]') FROM {table}"
-            )
-            digests.update(each for row in rows for each in row)
-        return digests
+        return digests.union(*map(self.digests_in, ("published", "pending", "journal")))
 
-    def is_sound(self) -> bool:
-        try:
-            return bool(self.database.execute("PRAGMA quick_check(1)").fetchone()[0] == "ok")
-        except sqlite3.DatabaseError:
-            return False
+    def digests_in(self, table: str) -> set[str]:
+        """The `digest` and `original` of each record in a table."""
+        fields = "json_extract(record, '$[0]'), json_extract(record, '$[5]')"
+        rows = self.database.execute(f"SELECT {fields} FROM {table}")
+        return {each for row in rows for each in row}
 
 
 @contextmanager

@@ -1,8 +1,10 @@
 """Which old versions to keep: all for a day, one a day for a month, then one a month, within a budget."""
 
+from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime
 from itertools import pairwise
+from typing import NamedTuple
 
 from mirror_gui.store.history import Version
 from mirror_gui.store.site_store import SiteStore
@@ -25,36 +27,54 @@ def outlived(versions: Sequence[Version], now: float) -> list[int]:
 
 def history_bytes(store: SiteStore) -> int:
     """The space that would be freed if only the newest version were kept."""
-    return sum(_bytes_freed_by_version(store).values())
+    superseded = _superseded(store)
+    return sum(each.size for each in _without_current(store, superseded))
 
 
-def thin(store: SiteStore, now: float, budget_bytes: int) -> None:
-    """Drops versions, then deletes the stored files that nothing needs any more."""
+def thin(store: SiteStore, now: float, budget_bytes: int, sweep: bool = True) -> None:
+    """Drops versions, then deletes the stored files that nothing needs any more.
+
+    Without `sweep`, those files wait for the next time unless the budget is what dropped a version.
+    """
     for version in outlived(store.history.versions(), now):
         store.history.drop(version)
-    freed = _bytes_freed_by_version(store)
-    used = sum(freed.values())
-    versions = store.history.versions()
-    for oldest, successor in pairwise(versions):
-        if used <= budget_bytes:
-            break
-        store.history.drop(oldest.id)
-        used -= freed.get(successor.id, 0)
+    superseded = _superseded(store)
+    if sum(each.size for each in superseded) > budget_bytes:
+        sweep = True
+        _drop_oldest(store, _without_current(store, superseded), budget_bytes)
     store.commit_durably()
-    wanted = store.current_digests()
-    for record in store.history.records():
-        wanted.update((record.digest, record.original))
-    store.content.sweep(wanted)
+    if sweep:
+        store.content.sweep(store.current_digests() | store.digests_in("version_files"))
 
 
-def _bytes_freed_by_version(store: SiteStore) -> dict[int, int]:
-    """For each version, the bytes that go once every version before it is dropped."""
-    needed_until: dict[str, int] = {}
+class _OldFile(NamedTuple):
+    digest: str
+    size: int
+    needed_before: int  # the first version that does without it
+
+
+def _superseded(store: SiteStore) -> list[_OldFile]:
+    needed_before: dict[str, int] = {}
     for successor, record in store.history.superseded():
         for digest in (record.digest, record.original):
-            needed_until[digest] = max(successor, needed_until.get(digest, 0))
-    freed: dict[int, int] = {}
-    for digest in needed_until.keys() - (store.current_digests() if needed_until else ()):
-        version = needed_until[digest]
-        freed[version] = freed.get(version, 0) + store.content.size_of(digest)
-    return freed
+            needed_before[digest] = max(successor, needed_before.get(digest, 0))
+    return [
+        _OldFile(digest, store.content.size_of(digest), version) for digest, version in needed_before.items()
+    ]
+
+
+def _without_current(store: SiteStore, files: list[_OldFile]) -> list[_OldFile]:
+    current = store.current_digests() if files else set()
+    return [each for each in files if each.digest not in current]
+
+
+def _drop_oldest(store: SiteStore, files: list[_OldFile], budget_bytes: int) -> None:
+    freed: Counter[int] = Counter()
+    for each in files:
+        freed[each.needed_before] += each.size
+    used = freed.total()
+    for oldest, successor in pairwise(store.history.versions()):
+        if used <= budget_bytes:
+            return
+        store.history.drop(oldest.id)
+        used -= freed[successor.id]

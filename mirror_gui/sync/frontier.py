@@ -4,7 +4,7 @@ from collections import deque
 
 from mirror_gui.links.media import is_page, media_type_for
 from mirror_gui.links.roles import Role
-from mirror_gui.store.nodes import Node, NodeTable, Status
+from mirror_gui.store.nodes import Node, NodeTable, Status, unpack_link
 from mirror_gui.store.site import Site, Source
 from mirror_gui.sync.compare import Expected
 from mirror_gui.sync.fetch.messages import Fault
@@ -28,6 +28,8 @@ class Frontier:
         self._depth_matters = site.rules.max_depth is not None
         self._roles: dict[int, int] = {}  # every role in which a node has been judged
         self._revalidated: set[int] = set()
+        self._offered_links: set[int] = set()
+        self._rechecked_links: set[int] = set()
         self._barred: set[int] = set()  # removed for good, and listed under any address
         self._redirects_followed: set[tuple[int, int, int, int]] = set()
         self._put_off: dict[Node, bool] = {}  # pages, each with whether to check its files
@@ -57,11 +59,18 @@ class Frontier:
 
     def expand(self, node: Node, recheck_files: bool, scripts_are_known: bool = False) -> None:
         """Offers what `node` links to. After a download, the files that it uses are checked too."""
+        recheck_files = recheck_files or (node.id in self._revalidated and not is_page(node.media_type))
+        links = self._nodes.packed_links_of(node)
+        if not self._depth_matters:  # most links are menus, and have been dealt with for another page
+            done = self._rechecked_links if recheck_files else self._offered_links
+            if done.issuperset(links):
+                return
+            links = [link for link in links if link not in done]
+            done.update(link for link in links if unpack_link(link)[1] != _THROUGH_SCRIPTS)
         here = self.trails[node.id]._replace(redirects=0, referer=node.id)
         onward = here._replace(clicks=here.clicks + 1)
-        recheck_files = recheck_files or (node.id in self._revalidated and not is_page(node.media_type))
         judged, by_id = self._roles, self._nodes.by_id
-        for target, roles in self._nodes.links_of(node):
+        for target, roles in map(unpack_link, links):
             if roles == _THROUGH_SCRIPTS and not scripts_are_known and is_page(node.media_type):
                 self._put_off[node] = recheck_files or self._put_off.get(node, False)
                 continue
@@ -140,11 +149,13 @@ class Frontier:
             self._admit(node, verdict, trail, roles)
         elif verdict not in _UNREMARKABLE or node.id not in self.declined:
             self.declined[node.id] = (verdict, detail)
+            self._recorder.expect_file(node, False)
 
     def _admit(self, node: Node, verdict: Verdict, trail: Trail, roles: int) -> None:
         self.trails[node.id], self.verdicts[node.id] = trail, verdict
         self._roles[node.id] = self._roles.get(node.id, 0) | roles
-        self.declined.pop(node.id, None)
+        if self.declined.pop(node.id, None):
+            self._recorder.expect_file(node, True)
         twin_key = self._expected.listed_twin(node.key)
         if twin_key and (twin := self._recorder.node(twin_key)).status is not Status.REDIRECT:
             self._recorder.redirected(node, twin, status=Status.ALIAS)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 
-from mirror_gui.links.addresses import family_of, path_of
+from mirror_gui.links.addresses import family_of
 from mirror_gui.links.masking import comparison_hash
 from mirror_gui.links.media import has_links, is_page
 from mirror_gui.links.names import NameBook, fold, is_portable, suits
@@ -117,11 +117,6 @@ def _comparison_hash(node: Node, content: ContentStore) -> str:
 
 def shallowness(key: str, scope: Scope) -> tuple[bool, int, bool, int, str]:
     """Sorts first the page that best serves as the start of a listed site."""
-    family = family_of(key, True)
-    return (
-        not key.startswith(scope.origin + "/"),
-        path_of(key).count("/"),
-        not family.endswith("/"),
-        len(key),
-        key,
-    )
+    address = key.partition("?")[0]
+    is_index = address.rpartition("/")[2].partition(".")[0].lower() in ("", "index", "default")
+    return not key.startswith(scope.origin + "/"), address.count("/"), not is_index, len(key), key

@@ -103,27 +103,18 @@ def _record(job: Job, copy: Copy, file: SharedFile, expected: Expected) -> FileR
     node, old = file.nodes[0], copy.published.get(file.path)
     if not node.original:
         return old if old and (old.path in copy.found or job.store.content.is_whole(old.digest)) else None
+    address, original = node.key, node.original
+    if old and old.digest == node.fixed and old.original:
+        original = old.original  # the one that the published bytes were made from
+        if not old.is_page and family_of(old.address, False) == file.family:
+            address = old.address  # a new cache stamp alone must not rewrite the manifest
     entry = None if expected.is_hint else expected.entries.get(node.key)
-    record = FileRecord(
-        file.path,
-        node.fixed,
-        node.fixed_size,
-        node.key,
-        node.media_type,
-        node.title,
-        node.original,
-        node.charset,
-    )
-    if old and old.digest == record.digest and old.original:
-        record = record._replace(original=old.original)  # the one that the published bytes were made from
-        if not record.is_page and family_of(old.address, False) == file.family:
-            # A new cache stamp alone must not rewrite the manifest.
-            record = record._replace(address=old.address)
-    if old and not entry and node.reason:  # it may stand in for its own new address
-        return record._replace(listed_id=old.listed_id, listed_date=old.listed_date)
-    if entry and old and expected.is_stale(node):
-        return record._replace(listed_id=entry.id, listed_date=old.listed_date)  # the new date is not in yet
-    return record._replace(listed_id=entry.id, listed_date=entry.date) if entry else record
+    listed = (entry.id, entry.date) if entry else ("", "")
+    # It failed: its new date is not in yet, or it stands in for its own new address.
+    if old and node.reason and (not entry or expected.is_stale(node)):
+        listed = (old.listed_id, old.listed_date)
+    about = (node.media_type, node.title, original, node.charset)
+    return FileRecord(file.path, node.fixed, node.fixed_size, address, *about, *listed)
 
 
 def forget_what_left(nodes: NodeTable, walk: Walk) -> None:

@@ -16,7 +16,7 @@ from mirror_gui.links.script_files import needs_its_page
 from mirror_gui.store.content import ContentStore
 from mirror_gui.store.nodes import Node
 from mirror_gui.store.site import CopyRules, Scope
-from mirror_gui.sync.rules import Rulebook
+from mirror_gui.sync.rules import FETCHED, Rulebook
 
 LARGEST_SCANNED_BYTES = 50 * 1024 * 1024
 _INLINE = int(Role.INLINE)
@@ -95,8 +95,8 @@ class Guesser:
 
     def _location(self, key: str) -> Location | None:
         media_type = media_type_for(key) or "text/html"
-        elsewhere = self.rulebook.rules.this_host_only and not self.rulebook.is_own_host(key)
-        if not self.rulebook.in_section(key) and (elsewhere or is_page(media_type)):
+        role = Role.NAVIGATE if is_page(media_type) else Role.EMBED
+        if self.rulebook.for_link(key, role.value, 0) not in FETCHED:
             return None
         return Location(usual_name(key, media_type, "", self.rulebook.scope))
 

@@ -116,7 +116,7 @@ class Recorder:
         else:
             self._settle(node, Status.FAILED, fault, detail)
         if node.status not in (Status.SAVED, Status.REDIRECT):
-            self._withdraw_guess(node)
+            self.expect_file(node, False)
 
     def declined(self, node: Node, verdict: Verdict, detail: str = "") -> None:
         """The file and links of a saved node stay until the run is published."""
@@ -127,6 +127,20 @@ class Recorder:
         else:
             status, reason = Status.SKIPPED, verdict.value
         self._nodes.update(node, status=status, reason=reason, detail=detail, redirect_to=None, recheck=False)
+
+    def expect_file(self, node: Node, expected: bool) -> None:
+        """Corrects a guess early. One dead link in a menu would otherwise have every page fixed twice."""
+        if self._guesser is None:
+            return
+        if expected and node.key in self._unsaved:
+            self._unsaved -= {node.key}
+        elif not expected and node.path and len(self._unsaved) < MOST_UNSAVED_HINTS:
+            self._unsaved |= {node.key}
+        else:
+            return
+        guess = self._guesser.location(node.key) if expected else None
+        self._nodes.update(node, path=guess and guess.path)
+        self._nodes.unfix(self._nodes.sources_of(node))
 
     def scan_task(self, node: Node) -> ScanTask | None:
         """None when there is nothing to scan, which is then recorded."""
@@ -153,7 +167,7 @@ class Recorder:
         self._nodes.update(node, title=scan.title, scanned=True, fixed="")
         if scan.unparsable and not node.reason:
             self._nodes.update(node, reason=UNPARSABLE_LINK, detail=", ".join(scan.unparsable[:5])[:300])
-        if scan.fixed and scan.targets.keys().isdisjoint(self._unsaved - task.unsaved):
+        if scan.fixed and scan.targets.keys().isdisjoint(self._unsaved ^ task.unsaved):
             self._fixed(node, scan.fixed)
         self.script_users.scanned(node, links, task.scripts, scan.is_demanding)
 
@@ -166,10 +180,3 @@ class Recorder:
         self._nodes.update(node, status=status, reason=str(reason), detail=str(detail), recheck=False)
         stamp = self._expected.stamp(node.key, node.media_type)
         self._nodes.update(node, redirect_to=None, redirect_fragment="", stamp=stamp)
-
-    def _withdraw_guess(self, node: Node) -> None:
-        """One dead link in a menu would otherwise have every page fixed twice."""
-        if self._guesser and node.path and len(self._unsaved) < MOST_UNSAVED_HINTS:
-            self._unsaved |= {node.key}
-            self._nodes.update(node, path=None)
-            self._nodes.unfix(self._nodes.sources_of(node))

@@ -11,7 +11,7 @@ from mirror_gui.links.media import has_links
 from mirror_gui.links.scanner import scan
 from mirror_gui.links.splicing import escape, splice
 from mirror_gui.store.content import ContentLost
-from mirror_gui.store.records import FileRecord, Snapshot, changes_between
+from mirror_gui.store.records import FileRecord, Snapshot, changes_between, site_files
 from mirror_gui.store.site import CopyRules
 from mirror_gui.store.thinning import thin
 from mirror_gui.sync import pipeline
@@ -33,7 +33,7 @@ def restore(job: Job, version: int, paths: Sequence[str], about_to_write: Callab
     if absent := [path for path in paths if path not in then]:
         raise UsageError(f"Version {version} has no file {absent[0]}.", "Choose a version that has it.")
     copy = claim_copy(job)
-    now = pipeline.site_files(copy.published)
+    now = site_files(copy.published)
     try:
         files = now | _with_what_they_need(job, paths, then, now) if paths else then
         files = _without_links_to_erased(job, files)
@@ -58,7 +58,7 @@ def verify(job: Job) -> Report:
     if not copy.published:
         raise MirrorError(f"“{job.site.name}” has no copy yet.", "Sync it first.")
     try:
-        published = publish(job, copy, pipeline.site_files(copy.published), "sync", verify=True)
+        published = publish(job, copy, site_files(copy.published), "sync", verify=True)
     except ContentLost as lost:
         if job.site.paused:  # a sync would bring in more than the repair
             advice = "Resume syncing, and it is fetched again."

@@ -10,6 +10,7 @@ from functools import partial
 
 from mirror_gui.links.addresses import split_fragment
 from mirror_gui.links.media import is_page
+from mirror_gui.progress import REPORT_EVERY_SECONDS
 from mirror_gui.store.nodes import Node, NodeTable, Status
 from mirror_gui.sync.browser.expiry import SignInWatch, sign_in_expired
 from mirror_gui.sync.browser.pool import RenderingPool
@@ -40,6 +41,7 @@ from mirror_gui.workers import Workers
 Answer = Arrival | NotModified | Redirected | Failed | Crashed
 
 COMMIT_EVERY_SECONDS = 2
+MANY_DOWNLOADS = 60
 MOST_REDIRECTS_TO_SELF = 5  # to set a cookie, or to another spelling of the same address
 _SITE_IS_DOWN = (
     Fault.NO_NETWORK,
@@ -120,10 +122,14 @@ class Walk:
         """Asking comes before scanning, so that no connection stands idle."""
         arrivals = self.frontier.arrivals
         step = "Checking and downloading" if self._client else "Reading the stored pages"
-        committed_at = time.monotonic()
+        report_at, commit_at = 0.0, time.monotonic() + COMMIT_EVERY_SECONDS
         while arrivals or self._chores or self._busy:
-            total = len(self.frontier.trails)
-            self._job.monitor.report(step, max(0, total - len(self._busy) - len(arrivals)), total)
+            if (now := time.monotonic()) >= report_at:
+                report_at, total = now + REPORT_EVERY_SECONDS / 2, len(self.frontier.trails)
+                self._job.monitor.report(step, max(0, total - len(self._busy) - len(arrivals)), total)
+                if now >= commit_at:
+                    commit_at = now + COMMIT_EVERY_SECONDS
+                    self._nodes.commit()
             if not self._events.empty() or not (arrivals or self._chores):
                 with suppress(queue.Empty):
                     self._events.get(timeout=0.1)()
@@ -131,9 +137,6 @@ class Walk:
                 self._consider(*arrivals.popleft())
             else:
                 self._chores.popleft()()
-            if time.monotonic() - committed_at > COMMIT_EVERY_SECONDS:
-                self._nodes.commit()
-                committed_at = time.monotonic()
         self._job.monitor.report(step, len(self.frontier.trails), len(self.frontier.trails))
 
     def _consider(self, node: Node, revalidate: bool) -> None:
@@ -276,6 +279,8 @@ class Walk:
         if (task := self.recorder.scan_task(node)) is None:
             self._on_scanned(node)
             return
+        if task.early_path and len(self._busy) > MANY_DOWNLOADS:
+            self._workers.expect_much()
         future = self._workers.submit(scan_file, task, node.size)
         chore = partial(self._on_scanned, node, (task, future))
         future.add_done_callback(lambda _: self._events.put(partial(self._chores.append, chore)))

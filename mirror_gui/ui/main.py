@@ -6,8 +6,7 @@ import sys
 from collections.abc import Sequence
 
 from mirror_gui import __version__
-
-_SWITCH_SECONDS = 0.0005  # How long the event loop waits for each turn while other threads work.
+from mirror_gui.workers import tune_interpreter
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -24,7 +23,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser.add_argument("--demo", action="store_true", help="try it on a sample site")
     parser.add_argument("--version", action="version", version=f"Site Mirror {__version__}")
     options = parser.parse_args(arguments)
-    sys.setswitchinterval(_SWITCH_SECONDS)
+    tune_interpreter()
 
     from mirror_gui.ui.launch import launch
 

@@ -1,0 +1,143 @@
+"""One pass of compare, fetch, fix and publish."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from mirror_gui.destinations.folder import FolderDestination
+from mirror_gui.errors import MirrorError, Remedy
+from mirror_gui.store.nodes import NodeTable
+from mirror_gui.store.records import changes_between, delta_between, site_files
+from mirror_gui.store.shadow_index import ShadowIndex
+from mirror_gui.store.site import site_to_json
+from mirror_gui.store.thinning import thin
+from mirror_gui.sync import compare, upkeep
+from mirror_gui.sync.claim import Copy
+from mirror_gui.sync.compare import Expected
+from mirror_gui.sync.fetch.client import Client
+from mirror_gui.sync.hold import note_pages_behind_sign_in, reason_to_hold
+from mirror_gui.sync.job import Job
+from mirror_gui.sync.layout import Layout, read_layout, write_layout
+from mirror_gui.sync.problems import problems_in
+from mirror_gui.sync.proposal import Proposal, forget_what_left, propose
+from mirror_gui.sync.publish import publish
+from mirror_gui.sync.report import Report
+from mirror_gui.sync.rules import Rulebook
+from mirror_gui.sync.walk import Walk
+from mirror_gui.workers import Workers
+
+
+@dataclass(frozen=True, slots=True)
+class Run:
+    cause: str = "sync"
+    thorough: bool = False
+    publishes: bool = True
+    may_hold: bool = True
+    verify: bool = False
+    layout: Layout | None = None
+    renames: Mapping[str, str] = field(default_factory=dict)
+
+
+class Update:
+    """Without a client it works from the store alone.
+
+    Facts that it keeps in the store: `settled` names the listing that needs no walk, `unpublished` says
+    that the store may be ahead of the copy, and `thorough_owed` that the next run must ask about everything.
+    """
+
+    def __init__(
+        self, job: Job, copy: Copy, expected: Expected, rulebook: Rulebook, client: Client | None, run: Run
+    ) -> None:
+        self._job, self._store, self._copy, self._run = job, job.store, copy, run
+        self._expected, self._rulebook, self._client = expected, rulebook, client
+        self._layout = run.layout or read_layout(job.store)
+        self._listing_digest = hashlib.sha256(expected.text.encode()).hexdigest()
+
+    def carry_out(self) -> Report:
+        job, store, run, online = self._job, self._store, self._run, self._client is not None
+        upkeep.follow_settings(job)
+        is_crawl = self._expected.is_hint
+        thorough = online and (run.thorough or is_crawl or store.fact("thorough_owed", True))
+        report = Report(thorough, complete=is_crawl or self._expected.listing.complete)
+        if online and not thorough and store.fact("settled") == self._listing_digest:
+            if run.publishes:
+                files = site_files(self._copy.published)
+                report.published = publish(job, self._copy, files, run.cause, verify=run.verify)
+            return report
+
+        store.set_fact("settled", "")
+        if online:
+            store.set_fact("unpublished", True)
+        compare.store_listing(store, self._expected)
+        nodes = NodeTable(store.database)
+        walk, proposal = self._walk(nodes, thorough)
+        self._judge(report, nodes, walk, proposal)
+        if report.held or not run.publishes:
+            self._keep_waiting(report, proposal)
+            nodes.commit()
+        else:
+            self._publish(report, nodes, walk, proposal)
+        return report
+
+    def _walk(self, nodes: NodeTable, thorough: bool) -> tuple[Walk, Proposal]:
+        job, copy, run = self._job, self._copy, self._run
+        with Workers() as workers:
+            walk = Walk(job, nodes, self._expected, self._rulebook, workers, self._client, thorough)
+            is_first_copy = run.publishes and not (copy.published or copy.found)
+            if is_first_copy and isinstance(job.destination, FolderDestination):
+                walk.recorder.on_fixed = job.destination.prepare
+            walk.run()
+            return walk, propose(job, copy, nodes, walk, self._expected, workers, self._layout, run.renames)
+
+    def _judge(self, report: Report, nodes: NodeTable, walk: Walk, proposal: Proposal) -> None:
+        store, published = self._store, self._copy.published
+        if not proposal.files and not (published and self._run.may_hold):
+            raise _nothing_saved(self._job)
+        report.requests, report.downloaded = walk.requests, walk.downloaded
+        report.changes = changes_between(published, proposal.files)
+        report.templates = compare.changed_templates(store, self._expected.listing)
+        if self._run.may_hold:
+            report.held = reason_to_hold(published, report.changes, nodes, store)
+        if report.held and walk.frontier.start:
+            nodes.update(walk.frontier.start, etag="", last_modified="")
+        if self._client:
+            store.set_fact("thorough_owed", bool(report.held))
+        store.set_fact("held", report.held)
+
+    def _keep_waiting(self, report: Report, proposal: Proposal) -> None:
+        store = self._store
+        store.ledger.write_delta("pending", delta_between(site_files(self._copy.published), proposal.files))
+        store.set_fact("pending_templates", report.templates)
+        store.set_fact("held_settings", site_to_json(self._job.site))
+        store.set_fact("unpublished", bool(report.changes))
+
+    def _publish(self, report: Report, nodes: NodeTable, walk: Walk, proposal: Proposal) -> None:
+        job, store, run = self._job, self._store, self._run
+        store.set_fact("start", proposal.start)
+        note_pages_behind_sign_in(nodes, store)
+        write_layout(store, self._layout)
+        report.published = publish(job, self._copy, proposal.files, run.cause, report.templates, run.verify)
+        store.ledger.write_delta("pending", {})
+        store.set_fact("pending_templates", [])
+        store.set_fact("unpublished", False)
+        if not report.published.refused:
+            compare.mark_templates_published(store, self._expected.listing)
+            if proposal.whole:
+                forget_what_left(nodes, walk)
+                if self._client and not any(map(walk.must_ask_next_time, walk.frontier.reached())):
+                    store.set_fact("settled", self._listing_digest)
+        store.database.commit()
+        if walk.downloaded or report.changes or (report.thorough and store.fact("unswept")):
+            job.monitor.report("Tidying up")
+            store.set_fact("unswept", not report.thorough)  # a sweep looks at every stored file
+            thin(store, job.clock(), job.site.history_bytes, sweep=report.thorough)
+
+
+def _nothing_saved(job: Job) -> MirrorError:
+    problems = problems_in(ShadowIndex(job.store.database))
+    if not problems:
+        advice = "If the site has moved, add its new address as a new site."
+        return MirrorError(f"No page was found at {job.site.scope.origin}.", advice)
+    worst = next((each for each in problems if each.remedy is Remedy.IGNORE_ROBOTS), problems[0])
+    headline = f"Nothing could be copied. {worst.headline.rstrip('.')}."
+    return MirrorError(headline, worst.advice, " ".join(worst.items[0]).strip(), worst.remedy)
