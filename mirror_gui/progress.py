@@ -3,10 +3,13 @@
 import threading
 import time
 from collections.abc import Callable
+from concurrent.futures import Future, wait
 from dataclasses import dataclass
+from typing import TypeVar
 
 from mirror_gui.errors import Cancelled
 
+Answer = TypeVar("Answer")
 REPORT_EVERY_SECONDS = 0.1
 
 
@@ -42,6 +45,11 @@ class Monitor:
         if step != self._step or 0 < total <= done or now - self._reported_at >= REPORT_EVERY_SECONDS:
             self._step, self._reported_at = step, now
             self._listener(Progress(step, done, total))
+
+    def wait_for(self, future: Future[Answer]) -> Answer:
+        while not (future.done() or wait([future], REPORT_EVERY_SECONDS).done):
+            self.check()
+        return future.result()
 
     def sleep(self, seconds: float) -> None:
         if self.cancelled.wait(seconds):

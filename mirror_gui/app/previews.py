@@ -1,6 +1,5 @@
 """Looking inside one file of any version of a copy: its wording, its pictures and its link fixes."""
 
-from concurrent.futures import wait
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -110,10 +109,7 @@ def wording_of(copy: StoredCopy, change: Change, monitor: Monitor) -> list[Line]
     if cost > BYTES_BEFORE_PROCESSES:
         monitor.sleep(_PASSING_SECONDS)
     with Workers() as workers:
-        future = workers.submit(compare_readables, (old, new), cost)
-        while not wait([future], timeout=0.1).done:
-            monitor.check()
-        return future.result()
+        return monitor.wait_for(workers.submit(compare_readables, (old, new), cost))
 
 
 def changed_pictures(before: StoredCopy, after: StoredCopy, change: Change) -> list[Pair]:

@@ -4,6 +4,7 @@ import shutil
 import tempfile
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
+from functools import cache, partial
 from http.cookiejar import Cookie
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,10 @@ from mirror_gui.app.sign_in import keep_cookies, password_name, secret_names, sp
 from mirror_gui.app.status import SiteStatus, update_status
 from mirror_gui.destinations.protocol import Delivery, Receipt
 from mirror_gui.errors import MirrorError, Remedy, UsageError
-from mirror_gui.links.addresses import host_of, origin_of, typed_address
+from mirror_gui.links.addresses import host_of, origin_of, path_of, typed_address
+from mirror_gui.moves.memory import DATABASE as PLANS_DATABASE
+from mirror_gui.moves.memory import UNFINISHED, Memory
+from mirror_gui.moves.outside.database import OUTSIDE_DATABASE
 from mirror_gui.progress import Monitor
 from mirror_gui.store.site import CopyRules, Site, Source
 from mirror_gui.store.site_store import KEPT_ASIDE, site_lock
@@ -78,23 +82,29 @@ def _look_at(
         ) as client,
     ):
         first = discover(client, address, monitor)
-        choices = [first]
-        if offer and first.source is not Source.CRAWL:
-            choices = [replace(first, name=start_page_title(client, first.scope) or first.name)]
-        elif offer:
-            if first.scope.section != "/":
-                choices.append(whole_site(first))
-            choices += [
-                replace(each, name=first.name) for each in find_listings(client, first.scope, monitor)
-            ]
+        choices = _choices(client, first, monitor) if offer else [first]
     return Findings(tuple(choices), sign_in)
 
 
+def _choices(client: Client, first: Discovery, monitor: Monitor) -> list[Discovery]:
+    """Each is named after the page at the top of what it copies, not after the page that was pasted."""
+    titles = cache(partial(start_page_title, client))
+    choices = [first]
+    if first.source is Source.CRAWL:
+        if first.scope.section != "/":
+            choices.append(whole_site(first))
+        elif path_of(first.address) != "/" and titles(first.scope):
+            choices = [whole_site(first)]  # the same pages, but the copy opens at the site's own start page
+        choices += find_listings(client, first.scope, monitor)
+    return [replace(each, name=titles(each.scope) or first.name) for each in choices]
+
+
 def whole_site(section: Discovery) -> Discovery:
-    if section.source is not Source.CRAWL or section.scope.section == "/":
+    top = section.scope.origin + "/"
+    if section.source is not Source.CRAWL or (section.scope.section == "/" == path_of(section.address)):
         return section
     scope = replace(section.scope, section="/")
-    return replace(section, address=scope.origin + "/", scope=scope, extra_addresses=(section.address,))
+    return replace(section, address=top, scope=scope, extra_addresses=(section.address,))
 
 
 def add_site(
@@ -178,20 +188,29 @@ def change_folder(app: App, site: Site, folder: str) -> Site:
 
 
 def remove_site(app: App, site: Site, monitor: Monitor, delete_copy: bool = False) -> Path | None:
-    """Returns where the edits that had been kept aside now are, if there were any."""
-    folder, kept = app.site_folder(site), None
+    """Returns where what cannot be made again now is: edits kept aside, undo data, the register."""
+    folder, kept = app.site_folder(site), app.home / KEPT_ASIDE / site.id
     if delete_copy and site.is_mirrored:
         _delete_copy(app, site, monitor)
     with site_lock(folder, site.name):
+        if (folder / PLANS_DATABASE).exists():
+            with Memory(folder) as memory:
+                if memory.plans(*UNFINISHED):
+                    advice = (
+                        "Open the site in the window, or index it, so that the plan ends."
+                    )
+                    raise MirrorError(f"A plan for “{site.name}” was interrupted halfway.", advice)
+        kept.parent.mkdir(exist_ok=True)
         if (folder / KEPT_ASIDE).is_dir():
-            kept = app.home / KEPT_ASIDE / site.id
-            kept.parent.mkdir(exist_ok=True)
             (folder / KEPT_ASIDE).rename(kept)
+        for precious in (*folder.glob("undo"), *folder.glob(f"{OUTSIDE_DATABASE}*")):
+            kept.mkdir(exist_ok=True)
+            precious.rename(kept / precious.name)
         (folder / SETTINGS).unlink()
     for name in secret_names(site):
         app.secrets.delete(name)
     shutil.rmtree(folder, ignore_errors=True)
-    return kept
+    return kept if kept.exists() else None
 
 
 def _delete_copy(app: App, site: Site, monitor: Monitor) -> None:

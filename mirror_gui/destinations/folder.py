@@ -7,7 +7,6 @@ import sys
 import tempfile
 import unicodedata
 from collections.abc import Iterator, Sequence
-from concurrent.futures import wait
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
@@ -29,6 +28,7 @@ class FolderDestination:
         self.shared = shared
         self._root = _without_length_limit(folder)
         self._early: Staging | None = None
+        self._surveyed: set[str] | None = None
         self._made: list[Path] = []  # folders made only to stage in, innermost first
 
     def check_writable(self) -> None:
@@ -47,6 +47,7 @@ class FolderDestination:
                     if not self._file(composed).exists():  # the pages link to the composed name
                         os.renames(self._file(path), self._file(composed))
                     found[composed] = found.pop(path)
+            self._surveyed = set(found)
             return found
 
     def read(self, path: str) -> bytes | None:
@@ -102,12 +103,15 @@ class FolderDestination:
     ) -> None:
         for path in delivery.in_the_way:
             self._remove(path, receipt, monitor)
-        folders = {""}
+        folders, new = {""}, {upload.path for upload in (*delivery.new, *delivery.start_page)}
         for step in (delivery.new, [*delivery.replaced, *delivery.start_page]):
             for upload in step:
                 monitor.check()
                 if not is_portable(upload.path):
                     raise ValueError(f"not a name for a copy: {upload.path!r}")
+                if upload.path in new and self._came_since_survey(upload.path):
+                    receipt.refused[upload.path] = "Someone saved a file of that name during the sync."
+                    continue
                 self._make_folders(upload.path, folders)
                 stamp = _found(os.stat(staged[upload.path])).stamp
                 with self._refusal(upload.path, receipt):
@@ -115,6 +119,8 @@ class FolderDestination:
                         partial(os.replace, staged[upload.path], self._file(upload.path)), monitor.sleep
                     )
                     receipt.stamps[upload.path] = stamp
+                    if self._surveyed is not None:
+                        self._surveyed.add(upload.path)
             if receipt.refused:
                 return
         landed = {fold(upload.path): upload.path for upload in delivery.new} if delivery.removed else {}
@@ -125,6 +131,11 @@ class FolderDestination:
                 receipt.removed.add(path)
             elif path not in receipt.removed:
                 self._remove(path, receipt, monitor)
+
+    def _came_since_survey(self, path: str) -> bool:
+        if self._surveyed is None or path in self._surveyed or not os.path.lexists(self._file(path)):
+            return False
+        return fold(path) not in map(fold, self._surveyed)
 
     def _remove(self, path: str, receipt: Receipt, monitor: Monitor) -> None:
         with self._refusal(path, receipt):
@@ -212,8 +223,6 @@ def _stage(uploads: list[Upload], staging: Staging, monitor: Monitor) -> dict[st
     """Everything is on the disk before anything is replaced, so a full disk changes nothing."""
     futures = {upload.path: staging.file_for(upload) for upload in uploads}
     for done, future in enumerate(futures.values(), 1):
-        while not (future.done() or wait([future], timeout=0.1).done):
-            monitor.check()
-        future.result()
+        monitor.wait_for(future)
         monitor.report("Saving the copy", done, len(uploads))
     return {path: future.result() for path, future in futures.items()}

@@ -10,11 +10,8 @@ from mirror_gui.links.media import is_page
 from mirror_gui.progress import Monitor
 from mirror_gui.store.site import Scope, Source
 from mirror_gui.sync.fetch.client import Client
-from mirror_gui.sync.fetch.faults import error_for
-from mirror_gui.sync.fetch.messages import Crashed, Downloaded, Failed, Request
 from mirror_gui.sync.listings.castlist import read_castlist
-from mirror_gui.sync.listings.decoding import MOST_BYTES
-from mirror_gui.sync.listings.download import download_sitemaps
+from mirror_gui.sync.listings.download import download_sitemaps, download_whole
 from mirror_gui.sync.listings.model import Listing
 from mirror_gui.sync.listings.sniff import sniff
 from mirror_gui.sync.naming import shallowness
@@ -34,7 +31,7 @@ class Discovery:
 
 def discover(client: Client, address: str, monitor: Monitor) -> Discovery:
     monitor.report("Contacting the site")
-    final, reply, data = _download(client, address)
+    final, reply, data = download_whole(client, address)
     kind = sniff(data)
     named_as_listing = _NAMED_AS_LISTING.search(path_of(address))
     if kind == "sitemap" or (kind != "castlist" and named_as_listing and "sitemap" in address.lower()):
@@ -76,23 +73,10 @@ def find_listings(client: Client, scope: Scope, monitor: Monitor) -> list[Discov
 def start_page_title(client: Client, scope: Scope) -> str:
     """A better name than its host for a site that was added by its castlist or sitemap."""
     try:
-        final, reply, data = _download(client, scope.origin + scope.section)
+        final, reply, data = download_whole(client, scope.origin + scope.section)
     except MirrorError:
         return ""
     return Document(Original(data, reply.media_type, reply.charset, final)).title[:LONGEST_NAME].strip()
-
-
-def _download(client: Client, address: str) -> tuple[str, Downloaded, bytes]:
-    final, reply = client.follow(Request(address, max_bytes=MOST_BYTES))
-    if isinstance(reply, Crashed):
-        raise reply.error
-    if isinstance(reply, Failed):
-        raise error_for(reply)
-    assert isinstance(reply, Downloaded)
-    try:
-        return final, reply, reply.file.read_bytes()
-    finally:
-        reply.file.unlink()
 
 
 def _scope_of_listing(listing: Listing, address: str, folder: str) -> Scope:

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable
-from concurrent.futures import Future, wait
+from concurrent.futures import Future
 
 from mirror_gui.links.document import Location
 from mirror_gui.links.masking import comparison_hash
@@ -54,9 +54,8 @@ def fix_links(job: Job, nodes: NodeTable, files: Iterable[SharedFile], workers: 
 
     def finish_one() -> None:
         node, future = under_way.popleft()
-        while not wait([future], timeout=0.1).done:
-            job.monitor.check()
-        nodes.update(node, fixed=future.result().digest, fixed_size=future.result().size)
+        fixed = job.monitor.wait_for(future)
+        nodes.update(node, fixed=fixed.digest, fixed_size=fixed.size)
 
     for done, node in enumerate(unfixed):
         job.monitor.report("Fixing links", done, len(unfixed))

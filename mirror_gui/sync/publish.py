@@ -15,6 +15,7 @@ from mirror_gui.sync.layout import read_layout
 from mirror_gui.sync.manifest import MANIFEST, manifest_bytes
 from mirror_gui.sync.naming import START_PAGE
 from mirror_gui.sync.safekeeping import ensure_stored, keep_aside
+from mirror_gui.words import named
 
 
 @dataclass(slots=True)
@@ -66,7 +67,7 @@ def publish(
 
 def refuse_if_occupied(job: Job, paths: Sequence[str]) -> None:
     if paths and Remedy.ADOPT not in job.allowed:
-        names = ", ".join(sorted(paths)[:3]) + (f" and {len(paths) - 3:,} more" if len(paths) > 3 else "")
+        names = named(sorted(paths), 3)
         raise MirrorError(
             f"{job.destination.label} already holds files with the same names as the site’s: {names}.",
             "Choose an empty folder, or use this existing copy. Whatever is replaced is then kept aside.",

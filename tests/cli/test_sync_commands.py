@@ -4,6 +4,7 @@ import subprocess
 import sys
 import time
 from datetime import datetime
+from pathlib import Path
 
 import pytest
 import trustme
@@ -242,3 +243,11 @@ def test_site_in_a_new_empty_folder_is_overdue(home, cli, tmp_path):
     home.sync()
     home.run("set", "--folder", tmp_path / "new")
     assert cli("status", "--max-age", 1).status == 1
+
+
+def test_removing_a_site_folder_keeps_what_its_plans_deleted(cli, tmp_path):
+    (tmp_path / "old.html").write_text("only copy")
+    cli("index", tmp_path)
+    assert cli("delete", tmp_path, "old.html", "--apply").status == 0
+    kept = Path(cli("remove", tmp_path).json["kept_in"])
+    assert any(b"only copy" in file.read_bytes() for file in kept.rglob("*") if file.is_file())

@@ -264,3 +264,11 @@ def test_copy_of_another_site_or_from_a_newer_version_is_refused(synced, other_s
     assert synced.stamps() == before
     (synced.folder / ".site-mirror.json").write_text('{"format": 2}')
     assert "newer version" in synced.sync(status=3)["error"]["headline"]
+
+
+def test_file_that_someone_saves_during_a_sync_is_not_overwritten(synced):
+    synced.routes["/a"] = page(links("/d"))
+    synced.routes["/d"] = lambda _: (synced.folder / "d.html").write_text("mine") and page("theirs")
+    synced.sync(status=1)
+    synced.sync()
+    assert (synced.text("d.html"), "theirs" in synced.text(synced.follow("a.html", "/d"))) == ("mine", True)

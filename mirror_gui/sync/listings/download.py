@@ -1,7 +1,8 @@
 """Fetches a site's castlist, or its sitemaps with all the parts that they name."""
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from mirror_gui.errors import MirrorError
 from mirror_gui.progress import Monitor
@@ -63,14 +64,22 @@ def download_sitemaps(client: Client, urls: Sequence[str], monitor: Monitor) -> 
 
 def _download(client: Client, url: str, noun: Noun) -> tuple[bytes, str]:
     """Never conditional: a CMS's Last-Modified is often that of the template, not of the list."""
+    address, _, data = download_whole(client, url, partial(_error, Source(noun, url)))
+    return data, address
+
+
+def download_whole(
+    client: Client, url: str, explain: Callable[[Failed], MirrorError] = error_for
+) -> tuple[str, Downloaded, bytes]:
+    """The final address, the reply and its bytes."""
     address, reply = client.follow(Request(url, max_bytes=MOST_BYTES))
     if isinstance(reply, Crashed):
         raise reply.error
     if isinstance(reply, Failed):
-        raise _error(Source(noun, url), reply)
+        raise explain(reply)
     assert isinstance(reply, Downloaded), "follow() ends no unconditional request in any other way"
     try:
-        return reply.file.read_bytes(), address
+        return address, reply, reply.file.read_bytes()
     finally:
         reply.file.unlink()
 

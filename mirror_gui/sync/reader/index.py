@@ -4,7 +4,6 @@ import hashlib
 import json
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import wait
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -156,7 +155,5 @@ class _Builder:
             monitor.report(step, 0, len(tasks))
             futures[recipe] = workers.submit(work, task, size)
         for done, (recipe, future) in enumerate(futures.items(), 1):
-            while not wait([future], timeout=0.1).done:
-                monitor.check()
-            yield recipe, future.result()
+            yield recipe, monitor.wait_for(future)
             monitor.report(step, done, len(tasks))
