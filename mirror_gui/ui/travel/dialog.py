@@ -97,8 +97,7 @@ class TravelDialog(QDialog):
     def _show_progress(self, progress: Progress) -> None:
         self.bar.setRange(0, progress.total)
         self.bar.setValue(min(progress.done, progress.total))
-        counts = self.tr("{step}: {done:,} of {total:,}") if progress.total else "{step}…"
-        self.step.setText(counts.format(step=progress.step, done=progress.done, total=progress.total))
+        self.step.setText(wording.step(progress))
 
     def _show(self, found: tuple[Readiness, list[ExceptionRow]]) -> None:
         readiness, rows = found
