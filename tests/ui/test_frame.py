@@ -286,3 +286,13 @@ def test_a_problem_with_the_rules_opens_the_settings_at_the_rules(workspace, win
     workspace.rules_wanted.emit(window.header.site.id)
     [settings] = dialogs()
     assert settings.rules.this_host_only.isVisible()
+
+
+def test_the_search_page_opens_from_the_menu(qtbot, workspace, window, copy):
+    choose(window.header.more_menu, "Search the copy")
+    settle(qtbot, workspace)
+    assert workspace.opened == [copy / "_Search and what is new.html"]
+    workspace.opened.pop().unlink()
+    choose(window.header.more_menu, "Search the copy")
+    settle(qtbot, workspace)
+    assert dialogs() and not workspace.opened

@@ -13,6 +13,7 @@ from mirror_gui.store.site import Site
 from mirror_gui.ui import wording
 from mirror_gui.ui.background.board import Board
 from mirror_gui.ui.frame.actions import SiteActions
+from mirror_gui.ui.frame.opening import open_search
 from mirror_gui.ui.icons import icon
 from mirror_gui.ui.widgets import confirm, tell
 from mirror_gui.ui.widgets.buttons import OnClick
@@ -51,12 +52,16 @@ class MoreMenu(QMenu):
 
     def _fill_for_copy(self, site: Site) -> None:
         has_copy = bool(self._board.status(site).synced_at)
+        folder = local_folder(site.folder)
+        if folder and site.reader_pages:
+            search = partial(open_search, self._workspace, site, folder)
+            self._add("search", self.tr("Search the copy"), search, has_copy)
         self._add("travel", self.tr("Ready to travel?"), partial(self._travel, site), has_copy)
         self._add("check", self.tr("Verify the copy"), partial(self._actions.verify, site), has_copy)
         self.addSeparator()
         self._add("cloud", self.tr("Share with colleagues…"), partial(self._share, site), has_copy)
         self._add("save", self.tr("Save as ZIP…"), partial(self._choose_zip, site), has_copy)
-        if folder := local_folder(site.folder):
+        if folder:
             self._add(
                 "folder",
                 self.tr("Show the copy’s folder"),

@@ -27,6 +27,20 @@ def open_copy(workspace: Workspace, site: Site) -> None:
     )
 
 
+def open_search(workspace: Workspace, site: Site, folder: Path) -> None:
+    from mirror_gui.sync.reader.files import PAGE, PAGE_IF_TAKEN
+
+    def show(page: Path | None) -> None:
+        if page:
+            workspace.open_path(page)
+            return
+        error = MirrorError(tr("The copy has no search page yet."), tr("The next sync adds it."))
+        show_error(workspace.dialog_parent(), error)
+
+    pages = (folder / PAGE_IF_TAKEN, folder / PAGE)
+    workspace.query(workspace, lambda _: next(filter(Path.exists, pages), None), show, key="open")
+
+
 def _open(workspace: Workspace, site: Site, start: Path, found: bool) -> None:
     if found:
         workspace.open_path(start)

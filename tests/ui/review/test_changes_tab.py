@@ -5,7 +5,7 @@ import sys
 import pytest
 from shiboken6 import delete
 
-from mirror_gui.app import sites
+from mirror_gui.app import history, sites
 from mirror_gui.app.sample import SampleSite
 from mirror_gui.progress import Monitor
 from mirror_gui.ui.preview.change_preview import Pane
@@ -243,3 +243,12 @@ def test_the_page_is_drawn_from_the_store_with_no_script_and_no_network(
     wait_for("old,123,7")
     assert (other_site.connections, site.connections) == (0, connections)
     delete(preview.page.browser)  # now, as no event loop may run again before Python ends
+
+
+def test_after_a_restore_the_last_sync_is_not_passed_off_as_the_copy(qtbot, workspace, edited):
+    tab = edited(page("$900"), page("$950"))
+    assert tab.open_button.isVisible()
+    history.restore_version(workspace.app, tab.site, 1, Monitor())
+    reload(qtbot, tab)
+    assert tab.summary.text().endswith("see History.")
+    assert tab.open_button.isHidden()

@@ -125,7 +125,9 @@ class ChangesTab(SiteTab):
             return looked if recent.look.time else ""
         if recent.last_sync is None or not found.rows.rows:
             return ""
-        if recent.is_first_copy:
+        if _is_overtaken(recent):
+            words = self.tr("Brought in at {time}. Your copy is now a later version: see History.")
+        elif recent.is_first_copy:
             words = self.tr("The copy as it was made at {time}.")
         elif found.status.changes:
             words = self.tr("Brought in at {time}.")
@@ -163,8 +165,9 @@ class ChangesTab(SiteTab):
             self.browser.show_nothing(*self._nothing(self._found.recent))
 
     def _offer_to_open(self, change: Change | None) -> None:
-        waiting = self._found is None or self._found.recent.period is Period.WAITING
-        in_copy = change is not None and change.kind is not ChangeKind.REMOVED and not waiting
+        recent = self._found and self._found.recent
+        is_current = recent and recent.period is not Period.WAITING and not _is_overtaken(recent)
+        in_copy = is_current and change is not None and change.kind is not ChangeKind.REMOVED
         # Only pages: a file of another kind from a stranger's site might be a program.
         self.open_button.setVisible(
             bool(in_copy and change and change.record.is_page and local_folder(self.site.folder))
@@ -174,6 +177,12 @@ class ChangesTab(SiteTab):
         change, folder = self.browser.current_change(), local_folder(self.site.folder)
         if change and folder:
             self.workspace.open_path(folder / change.record.path)
+
+
+def _is_overtaken(recent: RecentChanges) -> bool:
+    """By a restore or a move, after which the listed files may not be in the copy."""
+    last = recent.last_sync
+    return recent.period is Period.LAST_SYNC and last is not None and last.id < recent.newest
 
 
 def _note(workspace: Workspace, found: _Found) -> None:

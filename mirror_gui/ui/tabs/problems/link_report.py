@@ -34,6 +34,9 @@ def link_report(app: App, site: Site, monitor: Monitor) -> LinkReport:
         if items := [_item(finding) for finding in report.of(problem)]:
             of_files = problem is Problem.ORPHAN
             summary = wording.files(len(items)) if of_files else wording.links(len(items))
+            files = len({item.path for item in items})
+            if files < len(items):  # The header counts a page's many links to one file as one.
+                summary = tr("{links} in {files}").format(links=summary, files=wording.files(files))
             title = tr("Files") if of_files else tr("Link, and where it stands")
             key = f"{REPORT_KEY}:{problem}"
             groups.append(
