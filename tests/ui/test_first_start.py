@@ -69,6 +69,14 @@ def test_an_address_from_inside_the_site_is_a_question(qtbot, running, form, kit
     assert running.board.status(running.board.sites[0]).pages == pages
 
 
+def test_the_suggested_folder_is_named_after_what_is_chosen(qtbot, running, form, kit):
+    form.address.insert(kit.url + "rates/")
+    settle(qtbot, running.workspace)
+    assert Path(form.place.place()).name == "Rates"
+    press(form, "The whole site")
+    assert Path(form.place.place()).name == "Media Kit"
+
+
 def test_a_castlist_that_is_found_is_used_without_a_second_click(qtbot, running):
     running.sample._server.start()
     site = mirror(qtbot, running, running.sample._server.address.removesuffix("castlist.xml"))

@@ -27,7 +27,7 @@ _PRICE_LIST = {
 def scenes(stage: Stage) -> Scenes:
     window = stage.window()
     assert window.add_page
-    window.add_page.website.place.set_place(r"C:\Users\Public\Documents\Site Mirror\Media kit")
+    window.add_page.website.place.set_place("~/Documents/Site Mirror/Media kit")
     yield "first-start", window
     sample = stage.sample()
     yield from _sample(stage, sample)

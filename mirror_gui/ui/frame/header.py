@@ -1,5 +1,6 @@
 """A site's name, how it stands, and its main buttons."""
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QPushButton, QWidget
 
@@ -35,6 +36,7 @@ class Header(QWidget):
         self.more_button = button(self.tr("More"))
         self.more_menu = MoreMenu(board, actions, self)
         self.more_button.setMenu(self.more_menu)
+        self.more_menu.aboutToHide.connect(self._end_hover)
         self.check_button = button(self.tr("Check for changes"), lambda: actions.check(self.site))
         self.open_button = button(self.tr("Open copy"), lambda: open_copy(workspace, self.site), "open")
         self.sync_button = primary_button(self.tr("Sync"), lambda: actions.sync(self.site), "sync")
@@ -86,6 +88,10 @@ class Header(QWidget):
         """A screen has one prominent button, and a tab may have its own."""
         set_role(self.sync_button, "plain" if to_tab else "primary")
         self.sync_button.setIcon(icon("sync", "text" if to_tab else "on_accent"))
+
+    def _end_hover(self) -> None:
+        """The menu swallows the pointer's leaving, so the button would stay shaded."""
+        self.more_button.setAttribute(Qt.WidgetAttribute.WA_UnderMouse, False)
 
     def _explain(self, target: QPushButton, words: str, keys: str) -> None:
         target.setShortcut(keys)
