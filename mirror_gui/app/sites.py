@@ -196,9 +196,7 @@ def remove_site(app: App, site: Site, monitor: Monitor, delete_copy: bool = Fals
         if (folder / PLANS_DATABASE).exists():
             with Memory(folder) as memory:
                 if memory.plans(*UNFINISHED):
-                    advice = (
-                        "Open the site in the window, or index it, so that the plan ends."
-                    )
+                    advice = "Open the site in the window, or index it, so that the plan ends."
                     raise MirrorError(f"A plan for “{site.name}” was interrupted halfway.", advice)
         kept.parent.mkdir(exist_ok=True)
         if (folder / KEPT_ASIDE).is_dir():

@@ -6,7 +6,7 @@ import stat
 import sys
 import tempfile
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
@@ -58,6 +58,8 @@ class FolderDestination:
     def write(self, path: str, data: bytes) -> None:
         with self._errors():
             self._file(path).parent.mkdir(parents=True, exist_ok=True)
+            if self._surveyed is not None:
+                self._surveyed.add(path)
             write_atomically(self._file(path), data)
 
     def fetch(self, path: str, into: Path) -> None:
@@ -73,18 +75,20 @@ class FolderDestination:
         with self._errors():
             staging, self._early = self._early or Staging(self._root), None
             try:
-                self._swap_in(delivery, _stage(delivery.uploads, staging, monitor), receipt, monitor)
+                # Everything is on the disk before anything is replaced, so a full disk changes nothing.
+                numbers = staging.finish(delivery.uploads, monitor)
+                self._swap_in(delivery, lambda path: staging.file(numbers[path]), receipt, monitor)
             finally:
                 staging.close()
 
     def prepare(self, upload: Upload) -> None:
         """Stages a file of a first copy while others still download. `tidy` must follow."""
-        with self._errors():
-            if self._early is None:
+        if self._early is None:
+            with self._errors():
                 self._made = [each for each in (self._root, *self._root.parents) if not each.exists()]
                 self._root.mkdir(parents=True, exist_ok=True)
                 self._early = Staging(self._root)
-            self._early.prepare(upload)
+        self._early.prepare(upload)
 
     def tidy(self) -> None:
         """Removes what this run, or a killed one, staged and did not deliver."""
@@ -99,28 +103,17 @@ class FolderDestination:
                 self._made.pop(0).rmdir()  # only if it is still empty
 
     def _swap_in(
-        self, delivery: Delivery, staged: dict[str, str], receipt: Receipt, monitor: Monitor
+        self, delivery: Delivery, staged: Callable[[str], str], receipt: Receipt, monitor: Monitor
     ) -> None:
         for path in delivery.in_the_way:
             self._remove(path, receipt, monitor)
-        folders, new = {""}, {upload.path for upload in (*delivery.new, *delivery.start_page)}
+        folders = {""}
         for step in (delivery.new, [*delivery.replaced, *delivery.start_page]):
             for upload in step:
                 monitor.check()
                 if not is_portable(upload.path):
                     raise ValueError(f"not a name for a copy: {upload.path!r}")
-                if upload.path in new and self._came_since_survey(upload.path):
-                    receipt.refused[upload.path] = "Someone saved a file of that name during the sync."
-                    continue
-                self._make_folders(upload.path, folders)
-                stamp = _found(os.stat(staged[upload.path])).stamp
-                with self._refusal(upload.path, receipt):
-                    when_unlocked(
-                        partial(os.replace, staged[upload.path], self._file(upload.path)), monitor.sleep
-                    )
-                    receipt.stamps[upload.path] = stamp
-                    if self._surveyed is not None:
-                        self._surveyed.add(upload.path)
+                self._land(upload.path, staged(upload.path), folders, receipt, monitor)
             if receipt.refused:
                 return
         landed = {fold(upload.path): upload.path for upload in delivery.new} if delivery.removed else {}
@@ -132,8 +125,21 @@ class FolderDestination:
             elif path not in receipt.removed:
                 self._remove(path, receipt, monitor)
 
-    def _came_since_survey(self, path: str) -> bool:
-        if self._surveyed is None or path in self._surveyed or not os.path.lexists(self._file(path)):
+    def _land(self, path: str, staged: str, folders: set[str], receipt: Receipt, monitor: Monitor) -> None:
+        target = os.path.join(self._root, *path.split("/"))
+        if self._came_since_survey(path, target):
+            receipt.refused[path] = "Someone saved a file of that name during the sync."
+            return
+        self._make_folders(path, folders)
+        stamp = _found(os.stat(staged)).stamp
+        with self._refusal(path, receipt):
+            when_unlocked(partial(os.replace, staged, target), monitor.sleep)
+            receipt.stamps[path] = stamp
+            if self._surveyed is not None:
+                self._surveyed.add(path)
+
+    def _came_since_survey(self, path: str, target: str) -> bool:
+        if self._surveyed is None or path in self._surveyed or not os.path.lexists(target):
             return False
         return fold(path) not in map(fold, self._surveyed)
 
@@ -217,12 +223,3 @@ def _found(status: os.stat_result) -> Found:
     )
     kind = "" if stat.S_ISREG(status.st_mode) else "link:"
     return Found(f"{kind}{status.st_size}:{status.st_mtime_ns}", online_only)
-
-
-def _stage(uploads: list[Upload], staging: Staging, monitor: Monitor) -> dict[str, str]:
-    """Everything is on the disk before anything is replaced, so a full disk changes nothing."""
-    futures = {upload.path: staging.file_for(upload) for upload in uploads}
-    for done, future in enumerate(futures.values(), 1):
-        monitor.wait_for(future)
-        monitor.report("Saving the copy", done, len(uploads))
-    return {path: future.result() for path, future in futures.items()}

@@ -1,66 +1,95 @@
 """Files written and flushed beside a copy, ready to be renamed into it."""
 
 import hashlib
-import itertools
 import os
+import queue
 import shutil
 import threading
-from collections import defaultdict
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Sequence
 from pathlib import Path
 
 from mirror_gui.destinations.protocol import Upload
-from mirror_gui.errors import Cancelled
+from mirror_gui.progress import REPORT_EVERY_SECONDS, Monitor
 from mirror_gui.store.content import ContentLost
 
 STAGING = ".~site-mirror.tmp"  # Dropbox does not sync names that begin so
-THREADS = 8  # flushing is mostly waiting, and the disk merges flushes that arrive together
-CHUNK = 1 << 20
+THREADS = 4  # flushing is mostly waiting, and the disk merges flushes that arrive together
+CHUNK = 1 << 16
 
 
 class Staging:
+    """Files go by number, and there is no future for each: a first copy may have a quarter of a million."""
+
     def __init__(self, root: Path) -> None:
         self.folder = root / STAGING
         shutil.rmtree(self.folder, ignore_errors=True)  # what a killed run left
         self.folder.mkdir()  # not its parents: a copy that has vanished must not be made again
-        self._pool = ThreadPoolExecutor(THREADS, "staging")
-        self._numbers = itertools.count()
-        self._closing = threading.Event()
-        self._spare: defaultdict[str, list[Future[str]]] = defaultdict(list)
+        self._waiting: queue.SimpleQueue[tuple[int, str, str] | None] = queue.SimpleQueue()
+        self._ended: queue.SimpleQueue[tuple[int, Exception] | None] = queue.SimpleQueue()
+        self._started = 0
+        self._spare: dict[str, int] = {}
+        self._closing = False
+        self._threads = [
+            threading.Thread(target=self._work, name="staging", daemon=True) for _ in range(THREADS)
+        ]
+        for thread in self._threads:
+            thread.start()
 
     def prepare(self, upload: Upload) -> None:
         """Starts on a file that will probably be wanted, under this path or another."""
-        self._spare[upload.digest].append(self._start(upload))
+        if upload.digest not in self._spare:
+            self._spare[upload.digest] = self._start(upload)
 
-    def file_for(self, upload: Upload) -> Future[str]:
-        spare = self._spare.get(upload.digest)
-        return spare.pop() if spare else self._start(upload)
+    def finish(self, uploads: Sequence[Upload], monitor: Monitor) -> dict[str, int]:
+        """Returns once all of them are on the disk, with the number of each path's file."""
+        numbers = {each.path: self._spare.pop(each.digest, 0) or self._start(each) for each in uploads}
+        wanted, ended = set(numbers.values()), 0
+        while ended < self._started:
+            monitor.report("Saving the copy", ended, self._started)
+            try:
+                failure = self._ended.get(timeout=REPORT_EVERY_SECONDS)
+            except queue.Empty:
+                continue
+            ended += 1
+            if failure and failure[0] in wanted:
+                raise failure[1]
+        return numbers
 
-    def _new_name(self) -> str:
-        return f"{self.folder}{os.sep}.~{next(self._numbers)}.tmp"
+    def file(self, number: int) -> str:
+        return f"{self.folder}{os.sep}.~{number}.tmp"
 
     def close(self) -> None:
-        self._closing.set()
-        self._pool.shutdown(cancel_futures=True)
+        self._closing = True
+        for _ in self._threads:
+            self._waiting.put(None)
+        for thread in self._threads:
+            thread.join()
         shutil.rmtree(self.folder, ignore_errors=True)
 
-    def _start(self, upload: Upload) -> Future[str]:
-        return self._pool.submit(self._copy_checked, upload, self._new_name())
+    def _start(self, upload: Upload) -> int:
+        self._started += 1
+        self._waiting.put((self._started, str(upload.source), upload.digest))
+        return self._started
 
-    def _copy_checked(self, upload: Upload, target: str) -> str:
+    def _work(self) -> None:
+        while (order := self._waiting.get()) and not self._closing:
+            try:
+                self._copy_checked(*order)
+                self._ended.put(None)
+            except Exception as error:
+                self._ended.put((order[0], error))
+
+    def _copy_checked(self, number: int, source: str, expected: str) -> None:
         digest = hashlib.sha256()
         try:
-            source = upload.source.open("rb", buffering=0)
+            reading = open(source, "rb", buffering=0)  # noqa: SIM115
         except FileNotFoundError:
-            raise ContentLost(upload.digest) from None
-        with source, Path(target).open("wb") as stream:
-            while chunk := source.read(min(CHUNK, upload.size + 1)):
-                if self._closing.is_set():
-                    raise Cancelled
+            raise ContentLost(expected) from None
+        with reading, open(self.file(number), "wb") as stream:
+            while (chunk := reading.read(CHUNK)) and not self._closing:
                 digest.update(chunk)
                 stream.write(chunk)
             stream.flush()
             os.fsync(stream.fileno())
-        if digest.hexdigest() != upload.digest:
-            raise ContentLost(upload.digest)
-        return target
+        if digest.hexdigest() != expected:
+            raise ContentLost(expected)

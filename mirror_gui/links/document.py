@@ -23,7 +23,7 @@ __all__ = ["FIXER_VERSION", "Document", "Link", "Location", "Original", "Rewrite
 
 FIXER_VERSION = 2  # raise it whenever the same original would be fixed differently
 
-_CACHED_LINKS = 32_768
+_CACHED_LINKS = 16_384
 _LONGEST_CACHED = 300  # characters
 _CONTEXT = 60  # characters on each side of a link in a preview
 _NOT_WEB = ""

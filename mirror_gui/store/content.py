@@ -23,7 +23,11 @@ class ContentStore:
         self.folder = folder
 
     def file(self, digest: str) -> Path:
-        return self.folder.joinpath(digest[:2], digest)
+        return Path(self.location(digest))
+
+    def location(self, digest: str) -> str:
+        """As `file`, at a fraction of the time and memory."""
+        return os.path.join(self.folder, digest[:2], digest)
 
     def is_whole(self, digest: str) -> bool:
         try:
@@ -42,11 +46,11 @@ class ContentStore:
 
     def take(self, file: Path, digest: str) -> None:
         """Moves `file`, which is on the same disk, into the store."""
-        target = self.file(digest)
+        target = self.location(digest)
         try:
             os.replace(file, target)
         except FileNotFoundError:
-            target.parent.mkdir(parents=True, exist_ok=True)
+            os.makedirs(os.path.dirname(target), exist_ok=True)
             os.replace(file, target)
         except PermissionError:
             # Windows: a reader has the stored twin open.

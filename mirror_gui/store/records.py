@@ -29,12 +29,13 @@ class FileRecord(NamedTuple):
         return bool(self.address) and is_page(self.media_type)
 
 
+_encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 Snapshot = dict[str, FileRecord]
 Delta = Mapping[str, FileRecord | None]  # None: the path is removed
 
 
 def record_to_text(record: FileRecord | None) -> str | None:
-    return None if record is None else json.dumps(record[1:], separators=(",", ":"))
+    return None if record is None else _encode(record[1:])
 
 
 def record_from_text(path: str, text: str) -> FileRecord:

@@ -52,17 +52,15 @@ class Manifest:
 def manifest_bytes(site: Site, writer: str, layout: Layout, files: Snapshot) -> bytes:
     stored = site_to_json(site)
     settings = {"address": _without_query(site.address)} | {name: stored[name] for name in COPY_SETTINGS}
-    entries = {
-        path: {
-            "address": record.address,
-            "sha256": record.digest,
-            "size": record.size,
-            "type": record.media_type,
-        }
+    head = {"format": MANIFEST_FORMAT, "site": site.id, "writer": writer, "settings": settings}
+    text = json.dumps(head | {"layout": asdict(layout), "files": {}}).removesuffix("}}")
+    quoted = json.encoder.encode_basestring_ascii  # a dictionary for each file would cost twice as much
+    entries = (
+        f'\n{quoted(path)}: {{"address": {quoted(record.address)}, "sha256": "{record.digest}", '
+        f'"size": {record.size}, "type": {quoted(record.media_type)}}}'
         for path, record in sorted(files.items())
-    }
-    manifest = {"format": MANIFEST_FORMAT, "site": site.id, "writer": writer, "settings": settings}
-    return json.dumps(manifest | {"layout": asdict(layout), "files": entries}).encode()
+    )
+    return f"{text}{','.join(entries)}}}}}\n".encode()
 
 
 def read_manifest(destination: Destination) -> Manifest | None:

@@ -91,9 +91,9 @@ class Guesser:
 
     def __init__(self, rulebook: Rulebook) -> None:
         self.rulebook = rulebook
-        self.location = lru_cache(maxsize=30_000)(self._location)
+        self.remembered = lru_cache(maxsize=12_000)(self.location)
 
-    def _location(self, key: str) -> Location | None:
+    def location(self, key: str) -> Location | None:
         media_type = media_type_for(key) or "text/html"
         role = Role.NAVIGATE if is_page(media_type) else Role.EMBED
         if self.rulebook.for_link(key, role.value, 0) not in FETCHED:
@@ -125,7 +125,7 @@ def scan_file(task: ScanTask) -> Scanned:
 
     def guess(url: str) -> Location | None:
         key = key_of(url)
-        return None if key in task.unsaved else guesser.location(key)
+        return None if key in task.unsaved else guesser.remembered(key)
 
     fixed = None
     if task.early_path and not every_role & _INLINE:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from sys import intern
 
 from mirror_gui.destinations.protocol import Upload
 from mirror_gui.links.media import has_links
@@ -71,7 +72,11 @@ class Recorder:
         lagging = same and node.stamp != arrival.stamp
         if not same:
             update(original=arrival.digest, size=arrival.size, scanned=False, fixed="")
-            update(media_type=arrival.media_type, charset=arrival.charset, nofollow=arrival.nofollow)
+            update(
+                media_type=intern(arrival.media_type),
+                charset=intern(arrival.charset),
+                nofollow=arrival.nofollow,
+            )
         self.confirmed(node)
         update(filename=arrival.filename, etag=arrival.etag, last_modified=arrival.last_modified)
         update(stamp=arrival.stamp, recheck=lagging)

@@ -72,7 +72,7 @@ class Rulebook:
         self._home_hosts = {host_of(scope.origin), *scope.aliases}
         self._own_hosts = self._home_hosts | set(scope.other_hosts)
         self._removed = set(map(_unstamped, rules.removed_for_good))
-        self.key_of = lru_cache(maxsize=30_000)(self._key_of)
+        self.key_of = lru_cache(maxsize=12_000)(self._key_of)
 
     def _key_of(self, url: str) -> str:
         return address_key(self.at_home(url), self.rules.ignored_parameters)

@@ -113,6 +113,7 @@ class Update:
 
     def _publish(self, report: Report, nodes: NodeTable, walk: Walk, proposal: Proposal) -> None:
         job, store, run = self._job, self._store, self._run
+        had_copy = bool(self._copy.published)
         store.set_fact("start", proposal.start)
         note_pages_behind_sign_in(nodes, store)
         write_layout(store, self._layout)
@@ -127,7 +128,7 @@ class Update:
                 if self._client and not any(map(walk.must_ask_next_time, walk.frontier.reached())):
                     store.set_fact("settled", self._listing_digest)
         store.database.commit()
-        if walk.downloaded or report.changes or (report.thorough and store.fact("unswept")):
+        if had_copy and (walk.downloaded or report.changes or (report.thorough and store.fact("unswept"))):
             job.monitor.report("Tidying up")
             store.set_fact("unswept", not report.thorough)  # a sweep looks at every stored file
             thin(store, job.clock(), job.site.history_bytes, sweep=report.thorough)

@@ -42,6 +42,7 @@ Answer = Arrival | NotModified | Redirected | Failed | Crashed
 
 COMMIT_EVERY_SECONDS = 2
 MANY_DOWNLOADS = 60
+SCANS_AHEAD = 48  # each holds its links in memory until it is recorded
 MOST_REDIRECTS_TO_SELF = 5  # to set a cookie, or to another spelling of the same address
 _SITE_IS_DOWN = (
     Fault.NO_NETWORK,
@@ -84,7 +85,9 @@ class Walk:
         self._answered: dict[int, bool] = {}  # node id → whether the whole file came
         self._self_redirects: dict[int, int] = {}
         self._set_a_cookie: set[int] = set()
-        self._chores: deque[Callable[[], None]] = deque()  # scanning and following links
+        self._chores: deque[Callable[[], None]] = deque()  # recording scans and following links
+        self._to_scan: deque[Node] = deque()
+        self._scans_under_way = 0
 
     def run(self) -> None:
         job = self._job
@@ -130,11 +133,14 @@ class Walk:
                 if now >= commit_at:
                     commit_at = now + COMMIT_EVERY_SECONDS
                     self._nodes.commit()
-            if not self._events.empty() or not (arrivals or self._chores):
+            may_scan = self._to_scan and self._scans_under_way < SCANS_AHEAD
+            if not self._events.empty() or not (arrivals or self._chores or may_scan):
                 with suppress(queue.Empty):
                     self._events.get(timeout=0.1)()
             elif arrivals:
                 self._consider(*arrivals.popleft())
+            elif may_scan:
+                self._scan(self._to_scan.popleft())
             else:
                 self._chores.popleft()()
         self._job.monitor.report(step, len(self.frontier.trails), len(self.frontier.trails))
@@ -271,7 +277,7 @@ class Walk:
             self.frontier.follow_redirect(node, revalidate=node.id in self._answered)
         elif node.status is Status.SAVED and node.original and not node.scanned:
             self._busy.add(node.id)
-            self._chores.append(partial(self._scan, node))
+            self._to_scan.append(node)
         elif node.status is Status.SAVED:
             self._chores.append(partial(self._expand, node))
 
@@ -281,6 +287,7 @@ class Walk:
             return
         if task.early_path and len(self._busy) > MANY_DOWNLOADS:
             self._workers.expect_much()
+        self._scans_under_way += 1
         future = self._workers.submit(scan_file, task, node.size)
         chore = partial(self._on_scanned, node, (task, future))
         future.add_done_callback(lambda _: self._events.put(partial(self._chores.append, chore)))
@@ -288,6 +295,7 @@ class Walk:
     def _on_scanned(self, node: Node, scan: tuple[ScanTask, Future[Scanned]] | None = None) -> None:
         self._busy.discard(node.id)
         if scan:
+            self._scans_under_way -= 1
             self.recorder.scanned(node, scan[0], scan[1].result())
         self._expand(node)
         if node.recheck:

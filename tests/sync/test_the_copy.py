@@ -147,18 +147,19 @@ def test_folder_that_vanishes_during_a_run(synced):
     assert (changes(result), result["kept_aside"], synced.downloaded) == ([("stale", "a.html")], [], [])
 
 
-@pytest.mark.parametrize("place", ["copy", "content"])
+@pytest.mark.parametrize("place", [".~site-mirror.tmp", "content"])
 def test_full_disk_leaves_the_copy_as_it_was(synced, monkeypatch, place):
     synced.routes |= {"/a": page(links("/new")), "/new": page("new")}
-    before, real = synced.contents(), Path.open
+    before, real = synced.contents(), open
 
     def full(path, mode="r", *arguments, **options):
-        if "w" in mode and place in path.parts:
+        if "w" in mode and place in Path(path).parts:
             raise OSError(errno.ENOSPC, "No space left on device", str(path))
         return real(path, mode, *arguments, **options)
 
     with monkeypatch.context() as patch:
-        patch.setattr(Path, "open", full)
+        patch.setattr("builtins.open", full)
+        patch.setattr("io.open", full)
         assert "is full" in synced.sync(status=3)["error"]["headline"]
     assert (synced.contents(), list(synced.folder.glob(".~*"))) == (before, [])
     synced.sync()

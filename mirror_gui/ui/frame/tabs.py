@@ -3,6 +3,7 @@
 from functools import partial
 from importlib import import_module
 
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShortcut, QShowEvent
 from PySide6.QtWidgets import QTabWidget
 
@@ -13,6 +14,7 @@ from mirror_gui.ui.tabs.base import SiteTab
 from mirror_gui.ui.theme import Space
 from mirror_gui.ui.widgets import column, panel
 
+_ENGINE_DELAY_MS = 500
 _MIRRORED_ONLY = ("changes", "history")
 
 
@@ -82,8 +84,15 @@ class SiteTabs(QTabWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
-        # Tabs need the engine, which is imported off this thread so that the window answers meanwhile.
-        self._board.workspace.query(self, _import_engine, lambda _: self._build_current())
+        # Imported off this thread, so that the window answers meanwhile: this tab, then what the others need.
+        self._board.workspace.query(self, partial(_import_tab, self.current_name()), self._build_first)
+
+    def _build_first(self, _: object) -> None:
+        self._build_current()
+        QTimer.singleShot(_ENGINE_DELAY_MS, self, self._import_engine)
+
+    def _import_engine(self) -> None:
+        self._board.workspace.query(self, lambda _: import_module("mirror_gui.app.syncing"), lambda _: None)
 
     def _build_current(self) -> None:
         if self.isVisible():
@@ -106,8 +115,8 @@ class SiteTabs(QTabWidget):
             self.setTabText(position, f"{title}  {counts[name]:,}" if counts.get(name) else title)
 
 
-def _import_engine(_: Monitor) -> None:
-    import_module("mirror_gui.app.syncing")
+def _import_tab(name: str, _: Monitor) -> None:
+    _tab_class(name)
 
 
 def _tab_class(name: str) -> type[SiteTab]:
