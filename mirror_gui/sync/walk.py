@@ -7,13 +7,13 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import nullcontext, suppress
 from functools import partial
+from typing import TYPE_CHECKING
 
 from mirror_gui.links.addresses import split_fragment
 from mirror_gui.links.media import is_page
 from mirror_gui.progress import REPORT_EVERY_SECONDS
 from mirror_gui.store.nodes import Node, NodeTable, Status
 from mirror_gui.sync.browser.expiry import SignInWatch, sign_in_expired
-from mirror_gui.sync.browser.pool import RenderingPool
 from mirror_gui.sync.compare import Expected
 from mirror_gui.sync.fetch.client import Client
 from mirror_gui.sync.fetch.faults import error_for
@@ -37,6 +37,9 @@ from mirror_gui.sync.redirects import chain_from, is_sign_in_address
 from mirror_gui.sync.rules import Rulebook
 from mirror_gui.sync.stand_ins import StandIns
 from mirror_gui.workers import Workers
+
+if TYPE_CHECKING:
+    from mirror_gui.sync.browser.pool import RenderingPool
 
 Answer = Arrival | NotModified | Redirected | Failed | Crashed
 
@@ -109,9 +112,11 @@ class Walk:
             return False
         return node.recheck or self._expected.is_stale(node) or self._is_doubtful(node)
 
-    def _new_pool(self, client: Client) -> FetchPool | RenderingPool:
+    def _new_pool(self, client: Client) -> "FetchPool | RenderingPool":
         job = self._job
         if job.site.browser:
+            from mirror_gui.sync.browser.pool import RenderingPool
+
             return RenderingPool(job, client, self._nodes, self._deliver)
         return FetchPool(client, job.monitor, job.site.connections, self._deliver)
 

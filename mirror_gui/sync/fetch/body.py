@@ -11,9 +11,9 @@ from urllib3.exceptions import HTTPError
 
 from mirror_gui.links.addresses import path_of
 from mirror_gui.links.media import is_page
+from mirror_gui.store.site import MEGABYTE
 from mirror_gui.sync.fetch import headers as parse
 from mirror_gui.sync.fetch.codings import codings_in, decoded
-from mirror_gui.sync.fetch.limits import MEGABYTE
 from mirror_gui.sync.fetch.line import Line
 from mirror_gui.sync.fetch.messages import Downloaded, Fault, Request
 from mirror_gui.sync.fetch.scratch import Partial, Scratch, version_of

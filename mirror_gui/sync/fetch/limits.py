@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
+from mirror_gui.store.site import MEGABYTE
+
 KILOBYTE = 1024
-MEGABYTE = 1024 * KILOBYTE
 
 
 @dataclass(frozen=True, slots=True)
