@@ -5,8 +5,9 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from mirror_gui.links.addresses import is_web, resolve
+from mirror_gui.store.site import MEGABYTE
 from mirror_gui.sync.fetch.identity import ROBOT_NAME
-from mirror_gui.sync.fetch.limits import KILOBYTE, MEGABYTE
+from mirror_gui.sync.fetch.limits import KILOBYTE
 from mirror_gui.sync.fetch.line import STEP_SECONDS, Line
 from mirror_gui.sync.fetch.messages import Crashed, Downloaded, Failed, Fault, Reply, Request
 from mirror_gui.sync.fetch.trouble import Trouble
