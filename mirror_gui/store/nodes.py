@@ -112,6 +112,8 @@ class NodeTable:
         return [unpack_link(each) for each in self.packed_links_of(source)]
 
     def packed_links_of(self, source: Node) -> list[int]:
+        if not self._database.in_transaction:
+            self._database.execute("BEGIN")  # or each of a walk's queries would take and free the file locks
         query = "SELECT group_concat(target << 16 | roles) FROM links WHERE source = ?"
         text = self._database.execute(query, (source.id,)).fetchone()[0]
         return _parse_json(f"[{text}]")[0] if text else []

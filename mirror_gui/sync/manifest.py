@@ -3,7 +3,6 @@
 import json
 import re
 from dataclasses import asdict, dataclass
-from typing import Any
 
 from mirror_gui.destinations.protocol import Destination
 from mirror_gui.errors import MirrorError
@@ -24,6 +23,7 @@ COPY_SETTINGS = (
     "reader_pages",
     "mark_online_links",
 )
+_UNREADABLE = (ValueError, KeyError, TypeError, AttributeError, RecursionError)
 _DIGEST = re.compile(r"[0-9a-f]{64}")
 
 
@@ -33,7 +33,6 @@ class Manifest:
     writer: str
     site: Site  # only its id, address and COPY_SETTINGS are real
     layout: Layout
-    _files: dict[str, Any]
 
     def is_of(self, address: str) -> bool:
         return self.site.address == _without_query(address)
@@ -41,7 +40,11 @@ class Manifest:
     def files(self) -> Snapshot:
         """Anyone can edit a manifest, so an entry that could not be ours is left out."""
         records = {}
-        for path, entry in self._files.items():
+        try:
+            entries = dict(json.loads(self.data)["files"])
+        except _UNREADABLE:
+            return {}
+        for path, entry in entries.items():
             match entry:
                 case {"sha256": str(digest), "size": int(size), "address": str(address), "type": str(kind)}:
                     if is_portable(path) and _DIGEST.fullmatch(digest) and path != MANIFEST:
@@ -67,7 +70,9 @@ def read_manifest(destination: Destination) -> Manifest | None:
     """None if there is none, or none that can be read."""
     data = destination.read(MANIFEST)
     try:
-        stored = json.loads(data or b"")
+        # As we write it, all but the files are on the first line, and only a take-over needs those.
+        head = (data or b"").partition(b"\n")[0]
+        stored = json.loads(head + b"}}" if head.endswith(b'"files": {') else data or b"")
         if stored["format"] > MANIFEST_FORMAT:
             raise MirrorError(
                 f"The copy in {destination.label} was made by a newer version of Site Mirror.",
@@ -75,8 +80,8 @@ def read_manifest(destination: Destination) -> Manifest | None:
             )
         site = site_from_json(stored["settings"] | {"id": str(stored["site"]), "name": "", "folder": ""})
         layout = layout_from_json(stored["layout"])
-        return Manifest(data or b"", str(stored["writer"]), site, layout, dict(stored["files"]))
-    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        return Manifest(data or b"", str(stored["writer"]), site, layout)
+    except _UNREADABLE:
         return None
 
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, Qt, Signal
 
 from mirror_gui.errors import MirrorError
+from mirror_gui.moves.memory import DATABASE as PLANS_DATABASE
 from mirror_gui.progress import Monitor
 from mirror_gui.store.site import Site
 from mirror_gui.ui.background.board import Board
@@ -44,9 +45,12 @@ class Watching(QObject):
             thread.join(timeout=5)  # A share that has gone may never answer.
 
     def _recover(self, monitor: Monitor) -> list[str]:
+        app = self._workspace.app
+        if not any((app.site_folder(site) / PLANS_DATABASE).exists() for site in app.sites.all()):
+            return []  # The planner is slow to import, and the first tab is loading now.
         from mirror_gui.app.moving import recover
 
-        return recover(self._workspace.app, monitor)
+        return recover(app, monitor)
 
     def _begin(self, recovered: list[str]) -> None:
         for site in self._board.sites:
