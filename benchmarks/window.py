@@ -27,6 +27,7 @@ def window(table: Table, work: Path, rounds: int) -> None:
                     table.add(name, value)
     table.limit("Window appears", 1500, "ms")
     table.limit("Longest stall during a first sync", 100, "ms")
+    table.limit(f"Fill the {TABS[0]} tab at launch", 300, "ms")
     for tab in TABS:
         table.limit(f"Open the {tab} tab", 300, "ms")
     table.limit("CPU in 30 idle seconds", 30, "ms")

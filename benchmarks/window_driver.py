@@ -40,9 +40,16 @@ def tabs(running: Any) -> Steps:
         return filled or workspace.is_idle()
 
     results["Window appears"] = 1000 * (time.time() - float(sys.argv[2]))
-    for number, name in enumerate(sys.argv[3:]):
-        if number:  # the first is open already, and has been loading since the window appeared
-            yield workspace.is_idle
+    first, *others = sys.argv[3:]
+    started = time.perf_counter()
+    yield lambda: shows_content(window.tab(first))
+    window.repaint()
+    results[f"Fill the {first} tab at launch"] = 1000 * (time.perf_counter() - started)
+    for name in [*others, first]:
+        yield workspace.is_idle
+        if name == first:  # as after choosing another site: nothing of its list is kept
+            window.tab(first).browser.clear()
+            window.tab(first).invalidate()
         started = time.perf_counter()
         window.tabs.go_to(name)
         yield lambda name=name: shows_content(window.tab(name))
