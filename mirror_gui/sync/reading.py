@@ -16,7 +16,7 @@ from mirror_gui.links.script_files import needs_its_page
 from mirror_gui.store.content import ContentStore
 from mirror_gui.store.nodes import Node
 from mirror_gui.store.site import CopyRules, Scope
-from mirror_gui.sync.rules import FETCHED, REMEMBERED_ADDRESSES, Rulebook
+from mirror_gui.sync.rules import FETCHED, Rulebook
 
 LARGEST_SCANNED_BYTES = 50 * 1024 * 1024
 _INLINE = int(Role.INLINE)
@@ -91,7 +91,7 @@ class Guesser:
 
     def __init__(self, rulebook: Rulebook) -> None:
         self.rulebook = rulebook
-        self.remembered = lru_cache(maxsize=REMEMBERED_ADDRESSES)(self.location)
+        self.remembered = lru_cache(maxsize=12_000)(self.location)
 
     def location(self, key: str) -> Location | None:
         media_type = media_type_for(key) or "text/html"

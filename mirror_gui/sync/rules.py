@@ -10,7 +10,6 @@ from mirror_gui.links.media import is_page, looks_like_document, media_type_for
 from mirror_gui.links.roles import Role
 from mirror_gui.store.site import CopyRules, Scope
 
-REMEMBERED_ADDRESSES = 120_000  # with fewer than a site has, each link would be worked out afresh
 NEEDED = int(Role.EMBED | Role.INLINE)
 FRAME, DOWNLOAD = int(Role.FRAME), int(Role.DOWNLOAD)
 _FOLLOWED = int(Role.NAVIGATE | Role.DOWNLOAD | Role.FRAME) | NEEDED
@@ -73,7 +72,7 @@ class Rulebook:
         self._home_hosts = {host_of(scope.origin), *scope.aliases}
         self._own_hosts = self._home_hosts | set(scope.other_hosts)
         self._removed = set(map(_unstamped, rules.removed_for_good))
-        self.key_of = lru_cache(maxsize=REMEMBERED_ADDRESSES)(self._key_of)
+        self.key_of = lru_cache(maxsize=12_000)(self._key_of)
 
     def _key_of(self, url: str) -> str:
         return address_key(self.at_home(url), self.rules.ignored_parameters)
