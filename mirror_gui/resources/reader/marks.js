@@ -58,6 +58,8 @@
   function coverFrame(frame) {
     if (frame.hasAttribute("sandbox")) frame.setAttribute("sandbox", rules.sandbox);
     frame.srcdoc = placeholder(frame.src, false);
+    // Putting it back starts the frame afresh. The error page for its address could otherwise arrive last, and stay.
+    frame.parentNode.insertBefore(frame, frame.nextSibling);
   }
 
   function coverPlayer(player) {
