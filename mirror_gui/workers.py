@@ -6,8 +6,9 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Executor, Future
+from functools import partial
 from typing import Self, TypeVar
 
 Task = TypeVar("Task")
@@ -51,6 +52,15 @@ class Workers:
         future: Future[Answer] = Future()
         future.set_result(work(task))
         return future
+
+
+def for_each(work: Callable[[Task], Answer]) -> Callable[[Sequence[Task]], list[Answer]]:
+    """`work` for a batch of tasks, in a form that can be sent to another process."""
+    return partial(_do_each, work)
+
+
+def _do_each(work: Callable[[Task], Answer], tasks: Sequence[Task]) -> list[Answer]:
+    return [work(task) for task in tasks]
 
 
 def _start_processes() -> Executor:

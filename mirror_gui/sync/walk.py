@@ -3,8 +3,6 @@
 import queue
 import time
 from collections import deque
-from collections.abc import Callable
-from concurrent.futures import Future
 from contextlib import nullcontext, suppress
 from functools import partial
 from typing import TYPE_CHECKING
@@ -31,10 +29,10 @@ from mirror_gui.sync.fetch.pool import FetchPool
 from mirror_gui.sync.frontier import Frontier
 from mirror_gui.sync.inbox import Arrival, Inbox
 from mirror_gui.sync.job import Job
-from mirror_gui.sync.reading import Scanned, ScanTask, scan_file
 from mirror_gui.sync.recorder import REMARKS, Recorder
 from mirror_gui.sync.redirects import chain_from, is_sign_in_address
 from mirror_gui.sync.rules import Rulebook
+from mirror_gui.sync.scan_queue import Chore, ScanQueue
 from mirror_gui.sync.stand_ins import StandIns
 from mirror_gui.workers import Workers
 
@@ -44,8 +42,7 @@ if TYPE_CHECKING:
 Answer = Arrival | NotModified | Redirected | Failed | Crashed
 
 COMMIT_EVERY_SECONDS = 2
-MANY_DOWNLOADS = 60
-SCANS_AHEAD = 48  # each holds its links in memory until it is recorded
+AMPLE_REQUESTS = 8  # waiting for each connection; with fewer, new links are needed at once
 MOST_REDIRECTS_TO_SELF = 5  # to set a cookie, or to another spelling of the same address
 _SITE_IS_DOWN = (
     Fault.NO_NETWORK,
@@ -73,13 +70,13 @@ class Walk:
         thorough: bool,
     ) -> None:
         self._job, self._nodes, self._expected, self._rulebook = job, nodes, expected, rulebook
-        self._workers, self._client, self._thorough = workers, client, thorough
+        self._client, self._thorough = client, thorough
         self.recorder = Recorder(job, nodes, expected, rulebook)
         self.frontier = Frontier(job.site, nodes, expected, rulebook, self.recorder)
         self._stand_ins = StandIns(nodes, expected, job.store.ledger)
         self.downloaded = self.requests = 0
         self.refreshed: set[Node] = set()  # downloaded again because the listing said so
-        self._events: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
+        self._events: queue.SimpleQueue[Chore] = queue.SimpleQueue()
         self._pool: FetchPool | RenderingPool | None = None
         self._watch = (
             SignInWatch(job.store, job.signed_in, client, rulebook) if job.signed_in and client else None
@@ -88,9 +85,9 @@ class Walk:
         self._answered: dict[int, bool] = {}  # node id → whether the whole file came
         self._self_redirects: dict[int, int] = {}
         self._set_a_cookie: set[int] = set()
-        self._chores: deque[Callable[[], None]] = deque()  # recording scans and following links
-        self._to_scan: deque[Node] = deque()
-        self._scans_under_way = 0
+        self._chores: deque[Chore] = deque()  # recording scans and following links
+        self._scans = ScanQueue(self.recorder, workers, self._post_chore, self._on_scanned)
+        self._unanswered = 0
 
     def run(self) -> None:
         job = self._job
@@ -129,6 +126,7 @@ class Walk:
     def _drain(self) -> None:
         """Asking comes before scanning, so that no connection stands idle."""
         arrivals = self.frontier.arrivals
+        ample = AMPLE_REQUESTS * self._job.site.connections
         step = "Checking and downloading" if self._client else "Reading the stored pages"
         report_at, commit_at = 0.0, time.monotonic() + COMMIT_EVERY_SECONDS
         while arrivals or self._chores or self._busy:
@@ -138,14 +136,14 @@ class Walk:
                 if now >= commit_at:
                     commit_at = now + COMMIT_EVERY_SECONDS
                     self._nodes.commit()
-            may_scan = self._to_scan and self._scans_under_way < SCANS_AHEAD
+            may_scan = self._scans.is_due(is_urgent=self._unanswered < ample)
             if not self._events.empty() or not (arrivals or self._chores or may_scan):
                 with suppress(queue.Empty):
                     self._events.get(timeout=0.1)()
             elif arrivals:
                 self._consider(*arrivals.popleft())
             elif may_scan:
-                self._scan(self._to_scan.popleft())
+                self._scans.start_batch(len(self._busy))
             else:
                 self._chores.popleft()()
         self._job.monitor.report(step, len(self.frontier.trails), len(self.frontier.trails))
@@ -194,6 +192,7 @@ class Walk:
         )
         self._busy.add(node.id)
         self.requests += 1
+        self._unanswered += 1
         self._pool.submit(request)
 
     def _deliver(self, reply: Reply) -> None:
@@ -216,6 +215,7 @@ class Walk:
 
     def _on_answer(self, node: Node, answer: Answer) -> None:
         self._busy.discard(node.id)
+        self._unanswered -= 1
         self._answered[node.id] = isinstance(answer, Arrival)
         if isinstance(answer, Crashed):
             raise answer.error
@@ -282,26 +282,15 @@ class Walk:
             self.frontier.follow_redirect(node, revalidate=node.id in self._answered)
         elif node.status is Status.SAVED and node.original and not node.scanned:
             self._busy.add(node.id)
-            self._to_scan.append(node)
+            self._scans.add(node)
         elif node.status is Status.SAVED:
             self._chores.append(partial(self._expand, node))
 
-    def _scan(self, node: Node) -> None:
-        if (task := self.recorder.scan_task(node)) is None:
-            self._on_scanned(node)
-            return
-        if task.early_path and len(self._busy) > MANY_DOWNLOADS:
-            self._workers.expect_much()
-        self._scans_under_way += 1
-        future = self._workers.submit(scan_file, task, node.size)
-        chore = partial(self._on_scanned, node, (task, future))
-        future.add_done_callback(lambda _: self._events.put(partial(self._chores.append, chore)))
+    def _post_chore(self, chore: Chore) -> None:
+        self._events.put(partial(self._chores.append, chore))
 
-    def _on_scanned(self, node: Node, scan: tuple[ScanTask, Future[Scanned]] | None = None) -> None:
+    def _on_scanned(self, node: Node) -> None:
         self._busy.discard(node.id)
-        if scan:
-            self._scans_under_way -= 1
-            self.recorder.scanned(node, scan[0], scan[1].result())
         self._expand(node)
         if node.recheck:
             self._consider(node, False)  # it may have been found stale while it was being scanned

@@ -1,0 +1,65 @@
+"""The files of a walk that wait to be scanned. They go to the workers in batches."""
+
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import Future
+from functools import partial
+
+from mirror_gui.store.nodes import Node
+from mirror_gui.sync.reading import Scanned, ScanTask, scan_file
+from mirror_gui.sync.recorder import Recorder
+from mirror_gui.workers import Workers, for_each
+
+# The trip to a worker and back costs about as much as scanning an ordinary page.
+BATCH_FILES = 16
+BATCH_BYTES = 1_000_000
+BATCHES_AHEAD = 6  # each holds its links in memory until they are recorded
+MANY_FILES = 60
+
+Chore = Callable[[], None]
+
+
+class ScanQueue:
+    """`post` may be called on any thread; the walk does the chore, which ends in `on_scanned`."""
+
+    def __init__(
+        self,
+        recorder: Recorder,
+        workers: Workers,
+        post: Callable[[Chore], None],
+        on_scanned: Callable[[Node], None],
+    ) -> None:
+        self._recorder, self._workers, self._post, self._on_scanned = recorder, workers, post, on_scanned
+        self._waiting: deque[Node] = deque()
+        self._batches = 0
+
+    def add(self, node: Node) -> None:
+        self._waiting.append(node)
+
+    def is_due(self, is_urgent: bool) -> bool:
+        """`is_urgent`: the connections are about to run out of addresses."""
+        return len(self._waiting) >= (1 if is_urgent else BATCH_FILES) and self._batches < BATCHES_AHEAD
+
+    def start_batch(self, unfinished_files: int) -> None:
+        nodes, tasks, size = list[Node](), list[ScanTask](), 0
+        while self._waiting and len(tasks) < BATCH_FILES and size < BATCH_BYTES:
+            node = self._waiting.popleft()
+            if task := self._recorder.scan_task(node):
+                nodes.append(node)
+                tasks.append(task)
+                size += node.size
+            else:
+                self._on_scanned(node)
+        if not tasks:
+            return
+        if tasks[0].early_path and unfinished_files > MANY_FILES:
+            self._workers.expect_much()
+        self._batches += 1
+        future = self._workers.submit(for_each(scan_file), tasks, size)
+        future.add_done_callback(lambda _: self._post(partial(self._record, nodes, tasks, future)))
+
+    def _record(self, nodes: list[Node], tasks: list[ScanTask], future: Future[list[Scanned]]) -> None:
+        self._batches -= 1
+        for node, task, scan in zip(nodes, tasks, future.result(), strict=True):
+            self._recorder.scanned(node, task, scan)
+            self._on_scanned(node)
