@@ -16,6 +16,7 @@ Answer = TypeVar("Answer")
 
 BYTES_BEFORE_PROCESSES = 1_500_000  # below this, starting a process takes longer than the work
 MOST_PROCESSES = 2  # each costs about 50 MB
+NICENESS = 10  # any higher, and a busy computer would leave them next to no time
 
 
 def tune_interpreter() -> None:
@@ -27,9 +28,13 @@ def tune_interpreter() -> None:
 
 
 class Workers:
-    """Does the first tasks at once in the caller's thread, and starts processes only for a large job."""
+    """Does the first tasks at once in the caller's thread, and starts processes only for a large job.
 
-    def __init__(self) -> None:
+    With `give_way`, those have a lower priority, so that a reply from the network finds a core free.
+    """
+
+    def __init__(self, give_way: bool = False) -> None:
+        self._give_way = give_way
         self._bytes = 0
         self._pool: Executor | None = None
 
@@ -47,7 +52,7 @@ class Workers:
     def submit(self, work: Callable[[Task], Answer], task: Task, size: int) -> Future[Answer]:
         self._bytes += size
         if self._bytes > BYTES_BEFORE_PROCESSES:
-            self._pool = self._pool or _start_processes()
+            self._pool = self._pool or _start_processes(self._give_way)
             return self._pool.submit(work, task)
         future: Future[Answer] = Future()
         future.set_result(work(task))
@@ -63,14 +68,16 @@ def _do_each(work: Callable[[Task], Answer], tasks: Sequence[Task]) -> list[Answ
     return [work(task) for task in tasks]
 
 
-def _start_processes() -> Executor:
+def _start_processes(give_way: bool) -> Executor:
     from concurrent.futures import ProcessPoolExecutor
 
     count = min(MOST_PROCESSES, os.cpu_count() or 1)
-    return ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _prepare_process)
+    return ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _prepare_process, (give_way,))
 
 
-def _prepare_process() -> None:
+def _prepare_process(give_way: bool) -> None:
+    if give_way and sys.platform != "win32":
+        os.nice(NICENESS)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the parent's business
     tune_interpreter()
     threading.Thread(target=_end_with_parent, daemon=True).start()

@@ -82,7 +82,6 @@ class FolderDestination:
                 staging.close()
 
     def prepare(self, upload: Upload) -> None:
-        """Stages a file of a first copy while others still download. `tidy` must follow."""
         if self._early is None:
             with self._errors():
                 self._made = [each for each in (self._root, *self._root.parents) if not each.exists()]
@@ -91,7 +90,6 @@ class FolderDestination:
         self._early.prepare(upload)
 
     def tidy(self) -> None:
-        """Removes what this run, or a killed one, staged and did not deliver."""
         if self._early:
             self._early.close()
             self._early = None

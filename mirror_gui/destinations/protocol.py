@@ -86,6 +86,12 @@ class Destination(Protocol):
     def holds(self, path: str, digest: str, stored: Path) -> bool:
         """Whether the file has this SHA-256. `stored` has those bytes, if it exists."""
 
+    def prepare(self, upload: Upload) -> None:
+        """A file of a first copy is ready while others still download. `tidy` must follow."""
+
+    def tidy(self) -> None:
+        """Removes what this run, or a killed one, prepared and did not deliver."""
+
     def deliver(self, delivery: Delivery, receipt: Receipt, monitor: Monitor) -> None:
         """No file is ever seen half written. If a new file is refused, nothing after that step is done;
         if any file is refused, nothing is removed."""

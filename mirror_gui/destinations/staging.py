@@ -11,6 +11,7 @@ from pathlib import Path
 from mirror_gui.destinations.protocol import Upload
 from mirror_gui.progress import REPORT_EVERY_SECONDS, Monitor
 from mirror_gui.store.content import ContentLost
+from mirror_gui.store.disk import appending_to, write_whole
 
 STAGING = ".~site-mirror.tmp"  # Dropbox does not sync names that begin so
 THREADS = 4  # flushing is mostly waiting, and the disk merges flushes that arrive together
@@ -85,11 +86,10 @@ class Staging:
             reading = open(source, "rb", buffering=0)  # noqa: SIM115
         except FileNotFoundError:
             raise ContentLost(expected) from None
-        with reading, open(self.file(number), "wb") as stream:
+        with reading, appending_to(self.file(number)) as descriptor:
             while (chunk := reading.read(CHUNK)) and not self._closing:
                 digest.update(chunk)
-                stream.write(chunk)
-            stream.flush()
-            os.fsync(stream.fileno())
+                write_whole(descriptor, chunk)
+            os.fsync(descriptor)
         if digest.hexdigest() != expected:
             raise ContentLost(expected)

@@ -3,10 +3,10 @@
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Future
-from functools import partial
 from typing import TypeVar
 
 from mirror_gui.errors import MirrorError
+from mirror_gui.workers import Workers, for_each
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -21,16 +21,12 @@ def work_through(work: Callable[[Item], Result], items: Sequence[Item], size: in
     if batches <= _BATCHES_AHEAD:
         yield from map(work, items)
         return
-    from mirror_gui.workers import Workers
-
     length = len(items) // batches + 1
     waiting: deque[Future[list[Result]]] = deque()
     try:
         with Workers() as workers:
             for start in range(0, len(items), length):
-                waiting.append(
-                    workers.submit(partial(_each, work), items[start : start + length], BATCH_BYTES)
-                )
+                waiting.append(workers.submit(for_each(work), items[start : start + length], BATCH_BYTES))
                 if len(waiting) > _BATCHES_AHEAD:
                     yield from waiting.popleft().result()
             while waiting:
@@ -38,7 +34,3 @@ def work_through(work: Callable[[Item], Result], items: Sequence[Item], size: in
     except BrokenExecutor as error:
         headline = "Reading the site's files stopped unexpectedly."
         raise MirrorError(headline, "The computer may be short of memory. Try again.", str(error)) from error
-
-
-def _each(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
-    return [work(item) for item in items]

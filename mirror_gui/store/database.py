@@ -26,9 +26,10 @@ def open_database(file: Path, migrations: Sequence[str]) -> sqlite3.Connection:
         # With a write-ahead log, previews read while a sync writes.
         connection.execute("PRAGMA journal_mode = WAL")
         connection.execute("PRAGMA synchronous = NORMAL")
-        connection.execute(
-            "PRAGMA cache_size = -16000"
-        )  # in KB; one page's links touch all of the reverse index
+        # In KB. One page's links touch all of the reverse index.
+        connection.execute("PRAGMA cache_size = -16000")
+        # Otherwise each page's links write their statement's undo log to a temporary file.
+        connection.execute("PRAGMA temp_store = MEMORY")
         while _version(connection) < len(migrations):
             _migrate_once(connection, migrations)
     except BaseException:

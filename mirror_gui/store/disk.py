@@ -5,7 +5,8 @@ import hashlib
 import os
 import secrets
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from mirror_gui.errors import MirrorError
@@ -13,6 +14,7 @@ from mirror_gui.errors import MirrorError
 # Dropbox, OneDrive and virus scanners hold files open for a moment on Windows.
 LOCKED_FILE_WAITS = (0.05, 0.1, 0.2, 0.4, 0.8, 1.5, 2.0)
 TEMPORARY_NAMES = f".~{'[0-9a-f]' * 12}.tmp"  # a pattern that matches `temporary_name`
+_APPEND = os.O_WRONLY | os.O_CREAT | os.O_APPEND | getattr(os, "O_BINARY", 0)
 
 
 def digest_of(file: Path) -> str:
@@ -33,6 +35,21 @@ def when_unlocked(action: Callable[[], object], sleep: Callable[[float], None] =
         except PermissionError:
             sleep(wait)
     action()
+
+
+@contextmanager
+def appending_to(file: Path | str) -> Iterator[int]:
+    """A descriptor for `write_whole`. `open` makes four more system calls, each a wait for the GIL."""
+    descriptor = os.open(file, _APPEND, 0o666)
+    try:
+        yield descriptor
+    finally:
+        os.close(descriptor)
+
+
+def write_whole(descriptor: int, data: bytes) -> None:
+    while data:
+        data = data[os.write(descriptor, data) :]
 
 
 def write_atomically(file: Path, data: bytes, mode: int = 0o666) -> None:

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from mirror_gui.destinations.folder import FolderDestination
 from mirror_gui.destinations.remarks import remarks
 from mirror_gui.errors import MirrorError
 from mirror_gui.links.names import fold
@@ -116,7 +115,7 @@ def _with_repair(
         copy = claim_copy(job)
         report = Update(job, copy, expected, rulebook, client, run).carry_out()
     finally:
-        if run.publishes and isinstance(job.destination, FolderDestination):
+        if run.publishes:
             job.destination.tidy()
     report = finish_report(job, copy, report)
     if run.publishes:

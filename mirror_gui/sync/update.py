@@ -4,7 +4,6 @@ import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from mirror_gui.destinations.folder import FolderDestination
 from mirror_gui.errors import MirrorError, Remedy
 from mirror_gui.store.nodes import NodeTable
 from mirror_gui.store.records import changes_between, delta_between, site_files
@@ -81,10 +80,9 @@ class Update:
 
     def _walk(self, nodes: NodeTable, thorough: bool) -> tuple[Walk, Proposal]:
         job, copy, run = self._job, self._copy, self._run
-        with Workers() as workers:
+        with Workers(give_way=self._client is not None) as workers:
             walk = Walk(job, nodes, self._expected, self._rulebook, workers, self._client, thorough)
-            is_first_copy = run.publishes and not (copy.published or copy.found)
-            if is_first_copy and isinstance(job.destination, FolderDestination):
+            if run.publishes and not (copy.published or copy.found):
                 walk.recorder.on_fixed = job.destination.prepare
             walk.run()
             return walk, propose(job, copy, nodes, walk, self._expected, workers, self._layout, run.renames)

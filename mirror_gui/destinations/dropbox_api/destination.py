@@ -16,7 +16,7 @@ from mirror_gui.destinations.dropbox_api.failures import Refused, why_not
 from mirror_gui.destinations.dropbox_api.hashing import BLOCK, hash_of_one_block, hash_of_stored
 from mirror_gui.destinations.dropbox_api.listing import Listing, keep_record, key_of
 from mirror_gui.destinations.dropbox_api.staging import Stager
-from mirror_gui.destinations.protocol import Delivery, Found, Receipt
+from mirror_gui.destinations.protocol import Delivery, Found, Receipt, Upload
 from mirror_gui.errors import MirrorError
 from mirror_gui.progress import Monitor
 from mirror_gui.store.content import ContentLost
@@ -91,6 +91,12 @@ class DropboxDestination:
         with suppress(ContentLost):
             return file.content_hash == hash_of_stored(stored, digest, self._connection.monitor)
         return self._download(path, lambda: None, lambda _: None) == digest
+
+    def prepare(self, upload: Upload) -> None:
+        """Nothing is sent early: calls are rationed, and a file may yet be fixed differently."""
+
+    def tidy(self) -> None:
+        """Dropbox drops an unfinished upload by itself."""
 
     def deliver(self, delivery: Delivery, receipt: Receipt, monitor: Monitor) -> None:
         self._connection.monitor = monitor

@@ -11,6 +11,7 @@ from urllib3.exceptions import HTTPError
 
 from mirror_gui.links.addresses import path_of
 from mirror_gui.links.media import is_page
+from mirror_gui.store.disk import appending_to, write_whole
 from mirror_gui.store.site import MEGABYTE
 from mirror_gui.sync.fetch import headers as parse
 from mirror_gui.sync.fetch.codings import codings_in, decoded
@@ -128,11 +129,11 @@ class Body:
             raise
 
     def _append(self, pieces: Iterator[bytes], path: Path) -> None:
-        with open(path, "ab", buffering=_PIECE_BYTES // 8) as file:
+        with appending_to(path) as descriptor:
             for piece in pieces:
                 self._line.check()
                 self._check_size(self._size + len(piece))
-                file.write(piece)
+                write_whole(descriptor, piece)
                 self._digest.update(piece)
                 self._size += len(piece)
         if self._total is not None and self._size != self._total:
