@@ -1,7 +1,6 @@
 """Parsing in other processes, so that it holds up neither the downloads nor the window."""
 
 import gc
-import multiprocessing
 import os
 import signal
 import sys
@@ -24,7 +23,7 @@ def tune_interpreter() -> None:
     # By default a thread whose reply has come, or the event loop, waits 5 ms for each turn.
     sys.setswitchinterval(0.0005)
     # A large site is millions of small objects in no cycle, which frequent collections would walk in vain.
-    gc.set_threshold(10_000, 10, 100)
+    gc.set_threshold(100_000, 1, 100)
 
 
 class Workers:
@@ -70,9 +69,10 @@ def _do_each(work: Callable[[Task], Answer], tasks: Sequence[Task]) -> list[Answ
 
 def _start_processes(give_way: bool) -> Executor:
     from concurrent.futures import ProcessPoolExecutor
+    from multiprocessing import get_context
 
     count = min(MOST_PROCESSES, os.cpu_count() or 1)
-    return ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _prepare_process, (give_way,))
+    return ProcessPoolExecutor(count, get_context("spawn"), _prepare_process, (give_way,))
 
 
 def _prepare_process(give_way: bool) -> None:
@@ -84,6 +84,8 @@ def _prepare_process(give_way: bool) -> None:
 
 
 def _end_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
+    from multiprocessing import parent_process
+
+    if parent := parent_process():
         parent.join()
         os._exit(1)

@@ -1,8 +1,6 @@
-"""Adding, changing and removing mirrored sites."""
+"""Adding and changing mirrored sites."""
 
-import shutil
 import tempfile
-from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from functools import cache, partial
 from http.cookiejar import Cookie
@@ -11,22 +9,16 @@ from typing import Any
 
 from mirror_gui.app.core import App
 from mirror_gui.app.places import destination_at, local_folder, place_of
-from mirror_gui.app.registry import SETTINGS, FolderInUse
-from mirror_gui.app.sign_in import keep_cookies, password_name, secret_names, split_sign_in
+from mirror_gui.app.registry import FolderInUse
+from mirror_gui.app.sign_in import keep_cookies, password_name, split_sign_in
 from mirror_gui.app.status import SiteStatus, update_status
-from mirror_gui.destinations.protocol import Delivery, Receipt
 from mirror_gui.errors import MirrorError, Remedy, UsageError
 from mirror_gui.links.addresses import host_of, origin_of, path_of, typed_address
-from mirror_gui.moves.memory import DATABASE as PLANS_DATABASE
-from mirror_gui.moves.memory import UNFINISHED, Memory
-from mirror_gui.moves.outside.database import OUTSIDE_DATABASE
 from mirror_gui.progress import Monitor
 from mirror_gui.store.site import CopyRules, Site, Source
-from mirror_gui.store.site_store import KEPT_ASIDE, site_lock
-from mirror_gui.sync.claim import claim_copy
 from mirror_gui.sync.discovery import Discovery, discover, find_listings, start_page_title
 from mirror_gui.sync.fetch.client import Client, Credentials
-from mirror_gui.sync.manifest import COPY_SETTINGS, MANIFEST, read_manifest
+from mirror_gui.sync.manifest import COPY_SETTINGS, read_manifest
 from mirror_gui.sync.preview import RulesPreview, preview_rules
 
 
@@ -185,59 +177,3 @@ def change_folder(app: App, site: Site, folder: str) -> Site:
             store.database.commit()
             update_status(app, site, **asdict(SiteStatus()))
     return site
-
-
-def remove_site(app: App, site: Site, monitor: Monitor, delete_copy: bool = False) -> Path | None:
-    """Returns where what cannot be made again now is: edits kept aside, undo data, the register."""
-    folder, kept = app.site_folder(site), app.home / KEPT_ASIDE / site.id
-    if delete_copy and site.is_mirrored:
-        _delete_copy(app, site, monitor)
-    with site_lock(folder, site.name):
-        if (folder / PLANS_DATABASE).exists():
-            with Memory(folder) as memory:
-                if memory.plans(*UNFINISHED):
-                    advice = "Open the site in the window, or index it, so that the plan ends."
-                    raise MirrorError(f"A plan for “{site.name}” was interrupted halfway.", advice)
-        kept.parent.mkdir(exist_ok=True)
-        if (folder / KEPT_ASIDE).is_dir():
-            (folder / KEPT_ASIDE).rename(kept)
-        for precious in (*folder.glob("undo"), *folder.glob(f"{OUTSIDE_DATABASE}*")):
-            kept.mkdir(exist_ok=True)
-            precious.rename(kept / precious.name)
-        (folder / SETTINGS).unlink()
-    for name in secret_names(site):
-        app.secrets.delete(name)
-    shutil.rmtree(folder, ignore_errors=True)
-    return kept if kept.exists() else None
-
-
-def _delete_copy(app: App, site: Site, monitor: Monitor) -> None:
-    """Only what the app wrote, and nobody has edited since."""
-    with app.job(site, monitor) as job:
-        try:
-            copy = claim_copy(job)
-        except MirrorError as error:
-            if error.remedy is None:
-                raise
-            advice = "So it was not deleted, and the site is still here. You can remove the site alone."
-            raise MirrorError(error.headline, advice) from error
-        if not (copy.published or copy.manifest):
-            return
-        ours = {}
-        for done, (path, record) in enumerate(copy.published.items()):
-            monitor.report("Deleting the copy", done, len(copy.published))
-            if path in copy.found and job.destination.holds(
-                path, record.digest, job.store.content.file(record.digest)
-            ):
-                ours[path] = record.digest
-        receipt = Receipt()
-        job.destination.deliver(Delivery(removed=ours), receipt, monitor)
-        if receipt.refused:
-            advice = "Close any program that has them open, then try again."
-            raise MirrorError(
-                "Some files in the copy could not be deleted.", advice, ", ".join(receipt.refused)
-            )
-        job.destination.deliver(Delivery(removed={MANIFEST: ""}), receipt, monitor)
-    if local := local_folder(site.folder):
-        with suppress(OSError):
-            local.rmdir()

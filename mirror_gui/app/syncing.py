@@ -15,7 +15,7 @@ from mirror_gui.errors import (
     UnknownHostError,
     UsageError,
 )
-from mirror_gui.moves.outside.watch import draft_change_notices
+from mirror_gui.moves.outside.database import is_in_use
 from mirror_gui.progress import Monitor
 from mirror_gui.store.site import Site
 from mirror_gui.sync import pipeline, restore
@@ -118,7 +118,9 @@ def note_copy(app: App, site: Site, report: Report) -> None:
         locked_files=tuple(published.refused.items()),
         **({"changed_at": app.clock()} if changed else {}),
     )
-    if changed:
+    if changed and is_in_use(app.site_folder(site)):
+        from mirror_gui.moves.outside.watch import draft_change_notices
+
         draft_change_notices(app.site_folder(site), site)
 
 

@@ -57,6 +57,9 @@ class Commands:
     def __init__(self, parser: argparse.ArgumentParser) -> None:
         self._choices = parser.add_subparsers(metavar="COMMAND", required=True)
 
+    def __contains__(self, name: str) -> bool:
+        return name in self._choices.choices
+
     def add(self, name: str, handler: Handler, help: str) -> argparse.ArgumentParser:
         parser = self._choices.add_parser(name, help=help, description=help, allow_abbrev=False)
         parser.add_argument("--json", action="store_true", help="print one JSON object")

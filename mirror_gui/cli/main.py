@@ -4,7 +4,6 @@ import gc
 import io
 import json
 import logging
-import multiprocessing
 import re
 import shutil
 import signal
@@ -40,7 +39,6 @@ _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    multiprocessing.freeze_support()
     if arguments is None:
         tune_interpreter()
     words = list(sys.argv[1:] if arguments is None else arguments)
@@ -63,18 +61,21 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return result.exit_status
 
 
-def build_parser() -> Parser:
+def build_parser(command: str = "") -> Parser:
+    """With `command`, no more is loaded than it takes to find that one."""
     parser = Parser(prog="mirror-cli", description="Keeps a working offline copy of a website up to date.")
     parser.add_argument("--version", action="version", version=f"Site Mirror {__version__}")
     commands = Commands(parser)
     for name in COMMAND_MODULES:
         import_module(f"mirror_gui.cli.commands.{name}").register(commands)
+        if command in commands:
+            break
     return parser
 
 
 def _run(words: list[str], as_json: bool) -> Result:
     try:
-        arguments = build_parser().parse_args(words)
+        arguments = build_parser(words[0] if words else "").parse_args(words)
         arguments.json = as_json
         from mirror_gui.app.core import App
         from mirror_gui.app.logs import start_logging

@@ -20,6 +20,7 @@ from mirror_gui.store.disk import TEMPORARY_NAMES, digest_of, disk_error, when_u
 WINDOWS_ONLINE_ONLY = 0x400000 | 0x1000
 MACOS_ONLINE_ONLY = 0x40000000
 MOST_LOCKED_FILES = 5  # beyond this the folder is the trouble, and waiting for each file would take hours
+_OUT_OF_SIGHT = (FileNotFoundError, PermissionError)  # just deleted, or a system folder on a drive
 
 
 class FolderDestination:
@@ -27,6 +28,7 @@ class FolderDestination:
         self.label = str(folder)
         self.shared = shared
         self._root = _without_length_limit(folder)
+        self._prefix = os.path.join(self._root, "")
         self._early: Staging | None = None
         self._surveyed: set[str] | None = None
         self._made: list[Path] = []  # folders made only to stage in, innermost first
@@ -39,7 +41,7 @@ class FolderDestination:
 
     def survey(self, known: Sequence[str] = ()) -> dict[str, Found]:
         with self._errors():
-            found = dict(_walk(str(self._root), "")) if self._root.is_dir() else {}
+            found = _files_below(str(self._root)) if self._root.is_dir() else {}
             absent = {path for path in known if path not in found}
             for path in list(found) if absent else ():
                 composed = unicodedata.normalize("NFC", path)
@@ -124,7 +126,7 @@ class FolderDestination:
                 self._remove(path, receipt, monitor)
 
     def _land(self, path: str, staged: str, folders: set[str], receipt: Receipt, monitor: Monitor) -> None:
-        target = os.path.join(self._root, *path.split("/"))
+        target = self._prefix + path.replace("/", os.sep)
         if self._came_since_survey(path, target):
             receipt.refused[path] = "Someone saved a file of that name during the sync."
             return
@@ -199,19 +201,28 @@ def _without_length_limit(folder: Path) -> Path:
     return Path(text)
 
 
-def _walk(folder: str, prefix: str) -> Iterator[tuple[str, Found]]:
+def _files_below(root: str) -> dict[str, Found]:
     """A symbolic link counts as a file, so nothing is ever written through one."""
-    with os.scandir(folder) as entries:
+    found, folders = {}, [(root, "")]
+    while folders:
+        folder, prefix = folders.pop()
+        try:
+            entries = list(os.scandir(folder))
+        except _OUT_OF_SIGHT:
+            if not prefix:
+                raise
+            continue
         for entry in entries:
             if entry.name.startswith(".~"):
                 continue
             try:
                 if entry.is_dir(follow_symlinks=False):
-                    yield from _walk(entry.path, f"{prefix}{entry.name}/")
+                    folders.append((entry.path, f"{prefix}{entry.name}/"))
                 else:
-                    yield prefix + entry.name, _found(entry.stat(follow_symlinks=False))
-            except (FileNotFoundError, PermissionError):
-                continue  # just deleted, or a system folder at the top of a drive
+                    found[prefix + entry.name] = _found(entry.stat(follow_symlinks=False))
+            except _OUT_OF_SIGHT:
+                continue
+    return found
 
 
 def _found(status: os.stat_result) -> Found:

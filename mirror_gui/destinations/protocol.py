@@ -16,7 +16,7 @@ class Found(NamedTuple):
 
 class Upload(NamedTuple):
     path: str
-    source: Path
+    source: str  # a file; making a Path for each of a first copy takes as long as renaming it
     digest: str  # SHA-256 of `source`; a destination raises ContentLost if the bytes do not match
     size: int
 

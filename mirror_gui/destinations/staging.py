@@ -69,7 +69,7 @@ class Staging:
 
     def _start(self, upload: Upload) -> int:
         self._started += 1
-        self._waiting.put((self._started, str(upload.source), upload.digest))
+        self._waiting.put((self._started, upload.source, upload.digest))
         return self._started
 
     def _work(self) -> None:

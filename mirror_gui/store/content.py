@@ -5,7 +5,7 @@ import os
 from collections.abc import Container, Iterator
 from pathlib import Path
 
-from mirror_gui.store.disk import digest_of, temporary_name
+from mirror_gui.store.disk import appending_to, digest_of, temporary_name, write_whole
 
 
 class ContentLost(Exception):
@@ -21,26 +21,30 @@ class ContentStore:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        self._prefix = os.path.join(folder, "")
 
     def file(self, digest: str) -> Path:
         return Path(self.location(digest))
 
     def location(self, digest: str) -> str:
         """As `file`, at a fraction of the time and memory."""
-        return os.path.join(self.folder, digest[:2], digest)
+        return f"{self._prefix}{digest[:2]}{os.sep}{digest}"
 
     def is_whole(self, digest: str) -> bool:
         try:
-            return bool(digest) and digest_of(self.file(digest)) == digest
+            return bool(digest) and digest_of(self.location(digest)) == digest
         except FileNotFoundError:
             return False
 
     def read(self, digest: str) -> bytes:
+        if not digest:
+            raise ContentLost(digest)
         try:
-            data = self.file(digest).read_bytes() if digest else None
+            with open(self.location(digest), "rb", buffering=0) as stream:
+                data = stream.readall()
         except FileNotFoundError:
-            data = None
-        if data is None or hashlib.sha256(data).hexdigest() != digest:
+            raise ContentLost(digest) from None
+        if hashlib.sha256(data).hexdigest() != digest:
             raise ContentLost(digest)
         return data
 
@@ -62,7 +66,8 @@ class ContentStore:
         digest = hashlib.sha256(data).hexdigest()
         if not self.is_whole(digest):
             temporary = self.temporary_file()
-            temporary.write_bytes(data)
+            with appending_to(temporary) as descriptor:
+                write_whole(descriptor, data)
             self.take(temporary, digest)
         return digest
 
@@ -80,7 +85,7 @@ class ContentStore:
 
     def size_of(self, digest: str) -> int:
         try:
-            return self.file(digest).stat().st_size if digest else 0
+            return os.stat(self.location(digest)).st_size if digest else 0
         except FileNotFoundError:
             return 0
 

@@ -17,8 +17,8 @@ TEMPORARY_NAMES = f".~{'[0-9a-f]' * 12}.tmp"  # a pattern that matches `temporar
 _APPEND = os.O_WRONLY | os.O_CREAT | os.O_APPEND | getattr(os, "O_BINARY", 0)
 
 
-def digest_of(file: Path) -> str:
-    with file.open("rb") as stream:
+def digest_of(file: Path | str) -> str:
+    with open(file, "rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
 

@@ -71,7 +71,9 @@ class History:
         """Each record that is no longer current, with the version that replaced or removed it."""
         rows = self._database.execute(
             "SELECT * FROM (SELECT lead(version) OVER (PARTITION BY path ORDER BY version) AS successor, "
-            "path, record FROM version_files) WHERE successor IS NOT NULL AND record IS NOT NULL"
+            "path, record FROM version_files WHERE path IN "
+            "(SELECT path FROM version_files WHERE version > (SELECT min(id) FROM versions))) "
+            "WHERE successor IS NOT NULL AND record IS NOT NULL"
         )
         return ((successor, record_from_text(path, text)) for successor, path, text in rows)
 

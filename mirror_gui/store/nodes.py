@@ -3,9 +3,10 @@
 import json
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from enum import StrEnum
 from operator import attrgetter
+from typing import Any
 
 from mirror_gui.links.media import is_page
 from mirror_gui.links.roles import Role
@@ -54,12 +55,12 @@ class Node:
         return self.url or self.key
 
 
-_COLUMNS = [each.name for each in fields(Node)]
-_ROW_OF = attrgetter(*_COLUMNS)
-_SELECT = f"SELECT {', '.join(_COLUMNS)} FROM nodes"
+COLUMNS = [each.name for each in fields(Node)]
+_ROW_OF = attrgetter(*COLUMNS)
+_SELECT = f"SELECT {', '.join(COLUMNS)} FROM nodes"
 _SAVE = (
-    f"INSERT INTO nodes ({', '.join(_COLUMNS)}) VALUES ({', '.join('?' * len(_COLUMNS))}) "
-    f"ON CONFLICT (id) DO UPDATE SET {', '.join(f'{name} = excluded.{name}' for name in _COLUMNS[1:])}"
+    f"INSERT INTO nodes ({', '.join(COLUMNS)}) VALUES ({', '.join('?' * len(COLUMNS))}) "
+    f"ON CONFLICT (id) DO UPDATE SET {', '.join(f'{name} = excluded.{name}' for name in COLUMNS[1:])}"
 )
 _parse_json = json.JSONDecoder().raw_decode
 _STATUSES = {status.value: status for status in Status}
@@ -70,6 +71,18 @@ def unpack_link(packed: int) -> tuple[int, int]:
     return packed >> 16, packed & 0xFFFF
 
 
+@dataclass(slots=True)
+class Edits:
+    """What has been done to a NodeTable since `note_edits`."""
+
+    rows: dict[Node, tuple[Any, ...] | None] = field(default_factory=dict)  # as they were; None if new
+    links: set[int] = field(default_factory=set)  # packed; those that some file gained or lost
+
+    def nodes(self) -> dict[Node, Node | None]:
+        """Each node that is different now, with what it was."""
+        return {node: Node(*row) if row else None for node, row in self.rows.items() if row != _ROW_OF(node)}
+
+
 class NodeTable:
     """Every node in memory, for the one job that holds the site's lock. Links stay in the database."""
 
@@ -78,6 +91,7 @@ class NodeTable:
         self.by_id: dict[int, Node] = {}
         self.by_key: dict[str, Node] = {}
         self._unsaved: set[Node] = set()
+        self._edits: Edits | None = None
         for row in database.execute(_SELECT):
             node = Node(*row)
             node.status = _STATUSES[row[3]]
@@ -87,6 +101,10 @@ class NodeTable:
     def __iter__(self) -> Iterator[Node]:
         return iter(self.by_id.values())
 
+    def note_edits(self) -> Edits:
+        self._edits = Edits()
+        return self._edits
+
     def get_or_add(self, key: str, url: str = "") -> Node:
         node = self.by_key.get(key)
         if node is None:
@@ -94,11 +112,15 @@ class NodeTable:
             node = Node(self._last_id, key, "" if url == key else url)
             self.by_id[node.id] = self.by_key[key] = node
             self._unsaved.add(node)
+            if self._edits:
+                self._edits.rows[node] = None
         return node
 
     def update(self, node: Node, **values: object) -> None:
         for name, value in values.items():
             if getattr(node, name) != value:
+                if self._edits and node not in self._edits.rows:
+                    self._edits.rows[node] = _ROW_OF(node)
                 setattr(node, name, value)
                 self._unsaved.add(node)
 
@@ -120,10 +142,13 @@ class NodeTable:
 
     def set_links(self, source: Node, roles_by_target: Mapping[int, int]) -> None:
         # Packed into one value, here and when read: each row in or out costs a wait for the GIL.
-        packed = str([target << 16 | roles for target, roles in sorted(roles_by_target.items())])
+        packed = [target << 16 | roles for target, roles in sorted(roles_by_target.items())]
+        if self._edits:
+            self._edits.links |= set(packed).symmetric_difference(self.packed_links_of(source))
         self._database.execute("DELETE FROM links WHERE source = ?", (source.id,))
         self._database.execute(
-            "INSERT INTO links SELECT ?, value >> 16, value & 65535 FROM json_each(?)", (source.id, packed)
+            "INSERT INTO links SELECT ?, value >> 16, value & 65535 FROM json_each(?)",
+            (source.id, str(packed)),
         )
 
     def sources_of(self, target: Node, roles: int = -1) -> list[Node]:

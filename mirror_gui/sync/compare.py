@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from dataclasses import astuple, replace
+from dataclasses import replace
 from functools import cached_property
 
 from mirror_gui.errors import MirrorError
@@ -33,9 +33,7 @@ class Expected:
 
     @cached_property
     def text(self) -> str:
-        entries = [(each.id, each.url, each.date, each.is_page) for each in self.listing.entries]
-        templates = [astuple(each) for each in self.listing.templates]
-        return json.dumps([entries, templates, self.listing.complete])
+        return json.dumps([self.listing.entries, self.listing.templates, self.listing.complete])
 
     def listed_twin(self, key: str) -> str | None:
         """The listed page that an unlisted address is another spelling of: /about/ for /about/index.html."""
@@ -115,7 +113,7 @@ def changed_templates(store: SiteStore, listing: Listing) -> list[str]:
 
 
 def mark_templates_published(store: SiteStore, listing: Listing) -> None:
-    store.set_fact("published_templates", [astuple(each) for each in listing.templates])
+    store.set_fact("published_templates", listing.templates)
 
 
 def _digest(value: object) -> str:

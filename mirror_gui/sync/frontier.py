@@ -15,6 +15,7 @@ from mirror_gui.sync.traps import Trail, Traps
 MOST_REDIRECTS = 20
 _NAVIGATE = int(Role.NAVIGATE)
 _THROUGH_SCRIPTS = int(Role.INLINE | Role.CARRIED)
+_FROM_THE_LISTING = Trail()
 _UNREMARKABLE = (Verdict.OUTSIDE, Verdict.MENTIONED)
 
 
@@ -120,7 +121,7 @@ class Frontier:
     def _seed_listed(self, node: Node, page: bool) -> None:
         verdict = self._rulebook.for_listed(node.key, page)
         if verdict is Verdict.FETCH:
-            self._admit(node, verdict, Trail(), _NAVIGATE if page else NEEDED)
+            self._admit(node, verdict, _FROM_THE_LISTING, _NAVIGATE if page else NEEDED)
         elif node.id not in self.trails:
             self.declined[node.id] = (verdict, "")
 

@@ -8,7 +8,7 @@ from mirror_gui.errors import Remedy
 from mirror_gui.links.addresses import family_of
 from mirror_gui.links.media import is_page
 from mirror_gui.store.nodes import Node, NodeTable, Status
-from mirror_gui.store.records import FileRecord, Snapshot
+from mirror_gui.store.records import FileRecord, Snapshot, site_files
 from mirror_gui.sync.claim import Copy
 from mirror_gui.sync.compare import Expected
 from mirror_gui.sync.fixing import differs_only_in_tokens, fix_links, relocate
@@ -47,22 +47,13 @@ def propose(
     adopting = Remedy.ADOPT in job.allowed or not copy.published
     Naming(job.site.scope, layout, copy.published, renames, copy.foreign(), adopting).assign(files, start)
     relocate(nodes, files, reached)
-    for node in fix_links(job, nodes, files, workers):
-        job.monitor.check()
-        old = copy.published.get(node.path or "")
-        if (
-            old
-            and old.digest != node.fixed
-            and differs_only_in_tokens(job, node, old, partial(published_bytes, job))
-        ):
-            nodes.update(node, fixed=old.digest, fixed_size=old.size, recheck=node in walk.refreshed)
+    _fix(job, copy, nodes, walk, files, workers)
     for node_id, (verdict, detail) in walk.frontier.declined.items():
         if nodes.by_id[node_id].status is not Status.SAVED:
             walk.recorder.declined(nodes.by_id[node_id], verdict, detail)
     nodes.commit()
 
-    records = (_record(job, copy, file, expected) for file in files)
-    proposed = {record.path: record for record in records if record}
+    proposed = _records(job, copy, files, expected)
     # A file that was taken over and has never been fetched has links that we do not know.
     whole = (expected.is_hint or expected.listing.complete) and all(node.original for node in saved)
     if not whole:
@@ -74,6 +65,34 @@ def propose(
                 proposed.setdefault(path, record)
     start_key = next((file.nodes[0].key for file in files if start in file.nodes), "")
     return Proposal(proposed, start_key, whole)
+
+
+def propose_edits(
+    job: Job, copy: Copy, nodes: NodeTable, walk: Walk, expected: Expected, workers: Workers
+) -> Proposal:
+    """For a walk that found the shape unchanged: the published files, with the edited ones replaced."""
+    saved = (node for node in walk.only_edited or () if node.status is Status.SAVED)
+    files = shared_files(saved, job.store.content)
+    for file in files:
+        file.path = file.nodes[0].path or ""
+    _fix(job, copy, nodes, walk, files, workers)
+    nodes.commit()
+    proposed = site_files(copy.published) | _records(job, copy, files, expected)
+    return Proposal(proposed, job.store.fact("start"), whole=True)
+
+
+def _fix(
+    job: Job, copy: Copy, nodes: NodeTable, walk: Walk, files: list[SharedFile], workers: Workers
+) -> None:
+    for node in fix_links(job, nodes, files, workers):
+        job.monitor.check()
+        old = copy.published.get(node.path or "")
+        if (
+            old
+            and old.digest != node.fixed
+            and differs_only_in_tokens(job, node, old, partial(published_bytes, job))
+        ):
+            nodes.update(node, fixed=old.digest, fixed_size=old.size, recheck=node in walk.refreshed)
 
 
 def _forward_moved_pages(published: Snapshot, nodes: NodeTable, expected: Expected) -> None:
@@ -97,6 +116,10 @@ def _start_page(job: Job, nodes: NodeTable, walk: Walk, expected: Expected, save
         return end
     pages = (node for node in saved if is_page(node.media_type))
     return min(pages, key=lambda node: by_depth(node.key), default=None)
+
+
+def _records(job: Job, copy: Copy, files: list[SharedFile], expected: Expected) -> Snapshot:
+    return {file.path: record for file in files if (record := _record(job, copy, file, expected))}
 
 
 def _record(job: Job, copy: Copy, file: SharedFile, expected: Expected) -> FileRecord | None:

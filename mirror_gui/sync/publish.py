@@ -123,7 +123,7 @@ def _delivery(job: Job, copy: Copy, writes: list[FileRecord], removals: list[str
     replaced: list[Upload] = []
     start_page: list[Upload] = []
     for record in sorted(writes, key=lambda each: (each.is_page, each.path)):  # what pages need comes first
-        upload = Upload(record.path, job.store.content.file(record.digest), record.digest, record.size)
+        upload = Upload(record.path, job.store.content.location(record.digest), record.digest, record.size)
         if record.path == START_PAGE:
             start_page.append(upload)
         else:

@@ -80,6 +80,7 @@ def is_scanned(media_type: str) -> bool:
     return has_links(media_type) or is_script(media_type)
 
 
+@lru_cache(maxsize=12_000)  # a first copy asks twice: to guess, and in the end
 def usual_name(key: str, media_type: str, filename: str, scope: Scope) -> str:
     """Without a cache stamp, so that style.css?ver=2 takes the place of style.css?ver=1."""
     address = key if is_page(media_type) else family_of(key, False)

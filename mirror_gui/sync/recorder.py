@@ -53,6 +53,8 @@ class Recorder:
         self._guesser = None if nodes.by_id else Guesser(rulebook)
         self.script_users = ScriptUsers(job.store, nodes)
         self._unsaved: frozenset[str] = frozenset()
+        # A sync often follows within seconds, too soon to be the second look at a lagging cache.
+        self._follows_a_check = job.store.fact("only_checked", False)
         self.on_fixed: Callable[[Upload], None] | None = None  # told of each file that is ready early
 
     def node(self, key: str, url: str = "") -> Node:
@@ -69,7 +71,7 @@ class Recorder:
         now = (arrival.digest, arrival.media_type, arrival.charset, arrival.nofollow)
         same = now == (node.original, node.media_type, node.charset, node.nofollow)
         changed = bool(node.original) and not same
-        lagging = same and node.stamp != arrival.stamp
+        lagging = same and (node.stamp != arrival.stamp or (node.recheck and self._follows_a_check))
         if not same:
             update(original=arrival.digest, size=arrival.size, scanned=False, fixed="")
             update(
@@ -179,7 +181,9 @@ class Recorder:
     def _fixed(self, node: Node, fixed: Fixed) -> None:
         self._nodes.update(node, fixed=fixed.digest, fixed_size=fixed.size)
         if self.on_fixed:
-            self.on_fixed(Upload(node.path or "", self._content.file(fixed.digest), fixed.digest, fixed.size))
+            self.on_fixed(
+                Upload(node.path or "", self._content.location(fixed.digest), fixed.digest, fixed.size)
+            )
 
     def _settle(self, node: Node, status: Status, reason: str = "", detail: str = "") -> None:
         self._nodes.update(node, status=status, reason=str(reason), detail=str(detail), recheck=False)

@@ -69,6 +69,7 @@ class Rulebook:
     def __init__(self, scope: Scope, rules: CopyRules) -> None:
         self.scope = scope
         self.rules = rules
+        self._home = scope.origin + "/"  # how nearly every address begins, which spares parsing it
         self._home_hosts = {host_of(scope.origin), *scope.aliases}
         self._own_hosts = self._home_hosts | set(scope.other_hosts)
         self._removed = set(map(_unstamped, rules.removed_for_good))
@@ -79,13 +80,15 @@ class Rulebook:
 
     def at_home(self, url: str) -> str:
         """The same address under the site's own scheme and name, if it has another of the site's names."""
+        if url.startswith(self._home):
+            return url
         origin = origin_of(url)
         if origin != self.scope.origin and host_of(url) in self._home_hosts and url.startswith(origin):
             return self.scope.origin + url[len(origin) :]
         return url
 
     def is_own_host(self, key: str) -> bool:
-        return host_of(key) in self._own_hosts
+        return key.startswith(self._home) or host_of(key) in self._own_hosts
 
     def in_section(self, key: str) -> bool:
         return self.is_own_host(key) and (path_of(key) + "/").startswith(self.scope.section)
@@ -94,11 +97,11 @@ class Rulebook:
         """An address that the castlist, the sitemap or the user names outright."""
         if self._removed and _unstamped(key) in self._removed:
             return Verdict.REMOVED_FOR_GOOD
-        if any(matches(pattern, key) for pattern in self.rules.exclude):
+        if self.rules.exclude and any(matches(pattern, key) for pattern in self.rules.exclude):
             return Verdict.EXCLUDED
         if page and self.rules.include and not any(matches(pattern, key) for pattern in self.rules.include):
             return Verdict.EXCLUDED
-        if self.rules.this_host_only and host_of(key) not in self._home_hosts:
+        if self.rules.this_host_only and not (key.startswith(self._home) or host_of(key) in self._home_hosts):
             return Verdict.OTHER_HOST
         return Verdict.FETCH
 

@@ -14,6 +14,9 @@ from mirror_gui.workers import Workers, for_each
 BATCH_FILES = 16
 BATCH_BYTES = 1_000_000
 BATCHES_AHEAD = 6  # each holds its links in memory until they are recorded
+# Until this much waits, one batch at a time. That starts no second process, and leaves a core free.
+BACKLOG_FILES = 150
+BACKLOG_BYTES = 5_000_000
 MANY_FILES = 60
 
 Chore = Callable[[], None]
@@ -31,19 +34,24 @@ class ScanQueue:
     ) -> None:
         self._recorder, self._workers, self._post, self._on_scanned = recorder, workers, post, on_scanned
         self._waiting: deque[Node] = deque()
-        self._batches = 0
+        self._waiting_bytes = self._batches = 0
+        self._most_batches = 1
 
     def add(self, node: Node) -> None:
         self._waiting.append(node)
+        self._waiting_bytes += node.size
+        if len(self._waiting) > BACKLOG_FILES or self._waiting_bytes > BACKLOG_BYTES:
+            self._most_batches = BATCHES_AHEAD
 
     def is_due(self, is_urgent: bool) -> bool:
         """`is_urgent`: the connections are about to run out of addresses."""
-        return len(self._waiting) >= (1 if is_urgent else BATCH_FILES) and self._batches < BATCHES_AHEAD
+        return len(self._waiting) >= (1 if is_urgent else BATCH_FILES) and self._batches < self._most_batches
 
     def start_batch(self, unfinished_files: int) -> None:
         nodes, tasks, size = list[Node](), list[ScanTask](), 0
         while self._waiting and len(tasks) < BATCH_FILES and size < BATCH_BYTES:
             node = self._waiting.popleft()
+            self._waiting_bytes -= node.size
             if task := self._recorder.scan_task(node):
                 nodes.append(node)
                 tasks.append(task)

@@ -18,10 +18,11 @@ from mirror_gui.sync.hold import note_pages_behind_sign_in, reason_to_hold
 from mirror_gui.sync.job import Job
 from mirror_gui.sync.layout import Layout, read_layout, write_layout
 from mirror_gui.sync.problems import problems_in
-from mirror_gui.sync.proposal import Proposal, forget_what_left, propose
+from mirror_gui.sync.proposal import Proposal, forget_what_left, propose, propose_edits
 from mirror_gui.sync.publish import publish
 from mirror_gui.sync.report import Report
 from mirror_gui.sync.rules import Rulebook
+from mirror_gui.sync.shape import differ_only_in_dates
 from mirror_gui.sync.walk import Walk
 from mirror_gui.workers import Workers
 
@@ -41,7 +42,8 @@ class Update:
     """Without a client it works from the store alone.
 
     Facts that it keeps in the store: `settled` names the listing that needs no walk, `unpublished` says
-    that the store may be ahead of the copy, and `thorough_owed` that the next run must ask about everything.
+    that the store may be ahead of the copy, `only_checked` that the last run was a check, and
+    `thorough_owed` that the next run must ask about everything.
     """
 
     def __init__(
@@ -64,12 +66,13 @@ class Update:
                 report.published = publish(job, self._copy, files, run.cause, verify=run.verify)
             return report
 
+        may_keep_shape = online and self._has_only_new_dates()
         store.set_fact("settled", "")
         if online:
             store.set_fact("unpublished", True)
         compare.store_listing(store, self._expected)
         nodes = NodeTable(store.database)
-        walk, proposal = self._walk(nodes, thorough)
+        walk, proposal = self._walk(nodes, thorough, may_keep_shape)
         self._judge(report, nodes, walk, proposal)
         if report.held or not run.publishes:
             self._keep_waiting(report, proposal)
@@ -78,13 +81,23 @@ class Update:
             self._publish(report, nodes, walk, proposal)
         return report
 
-    def _walk(self, nodes: NodeTable, thorough: bool) -> tuple[Walk, Proposal]:
+    def _has_only_new_dates(self) -> bool:
+        settled = self._store.fact("settled")
+        if not settled or self._store.fact("thorough_owed", True):
+            return False
+        return settled == self._listing_digest or differ_only_in_dates(
+            compare.stored_listing(self._store), self._expected.listing
+        )
+
+    def _walk(self, nodes: NodeTable, thorough: bool, may_keep_shape: bool) -> tuple[Walk, Proposal]:
         job, copy, run = self._job, self._copy, self._run
         with Workers(give_way=self._client is not None) as workers:
             walk = Walk(job, nodes, self._expected, self._rulebook, workers, self._client, thorough)
             if run.publishes and not (copy.published or copy.found):
                 walk.recorder.on_fixed = job.destination.prepare
-            walk.run()
+            walk.run(may_keep_shape)
+            if walk.only_edited is not None:
+                return walk, propose_edits(job, copy, nodes, walk, self._expected, workers)
             return walk, propose(job, copy, nodes, walk, self._expected, workers, self._layout, run.renames)
 
     def _judge(self, report: Report, nodes: NodeTable, walk: Walk, proposal: Proposal) -> None:
@@ -108,6 +121,7 @@ class Update:
         store.set_fact("pending_templates", report.templates)
         store.set_fact("held_settings", site_to_json(self._job.site))
         store.set_fact("unpublished", bool(report.changes))
+        store.set_fact("only_checked", not self._run.publishes)
 
     def _publish(self, report: Report, nodes: NodeTable, walk: Walk, proposal: Proposal) -> None:
         job, store, run = self._job, self._store, self._run
@@ -119,11 +133,14 @@ class Update:
         store.ledger.write_delta("pending", {})
         store.set_fact("pending_templates", [])
         store.set_fact("unpublished", False)
+        store.set_fact("only_checked", False)
         if not report.published.refused:
             compare.mark_templates_published(store, self._expected.listing)
             if proposal.whole:
-                forget_what_left(nodes, walk)
-                if self._client and not any(map(walk.must_ask_next_time, walk.frontier.reached())):
+                if (looked_at := walk.only_edited) is None:
+                    forget_what_left(nodes, walk)
+                    looked_at = walk.frontier.reached()
+                if self._client and not any(map(walk.must_ask_next_time, looked_at)):
                     store.set_fact("settled", self._listing_digest)
         store.database.commit()
         if had_copy and (walk.downloaded or report.changes or (report.thorough and store.fact("unswept"))):

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from mirror_gui.links.addresses import split_fragment
 from mirror_gui.links.media import is_page
 from mirror_gui.progress import REPORT_EVERY_SECONDS
-from mirror_gui.store.nodes import Node, NodeTable, Status
+from mirror_gui.store.nodes import Edits, Node, NodeTable, Status
 from mirror_gui.sync.browser.expiry import SignInWatch, sign_in_expired
 from mirror_gui.sync.compare import Expected
 from mirror_gui.sync.fetch.client import Client
@@ -33,6 +33,7 @@ from mirror_gui.sync.recorder import REMARKS, Recorder
 from mirror_gui.sync.redirects import chain_from, is_sign_in_address
 from mirror_gui.sync.rules import Rulebook
 from mirror_gui.sync.scan_queue import Chore, ScanQueue
+from mirror_gui.sync.shape import keeps_shape
 from mirror_gui.sync.stand_ins import StandIns
 from mirror_gui.workers import Workers
 
@@ -88,18 +89,21 @@ class Walk:
         self._chores: deque[Chore] = deque()  # recording scans and following links
         self._scans = ScanQueue(self.recorder, workers, self._post_chore, self._on_scanned)
         self._unanswered = 0
+        self._resting: list[Node] | None = None  # trusted, and to be gone on from only if the shape changes
+        self.only_edited: list[Node] | None = None  # set if the copy keeps its shape
 
-    def run(self) -> None:
-        job = self._job
-        with Inbox(job.store) as self._inbox:
+    def run(self, may_keep_shape: bool = False) -> None:
+        """`may_keep_shape`: the last run left nothing open, and the listing has only changed its dates."""
+        edits = self._nodes.note_edits() if may_keep_shape else None
+        with Inbox(self._job.store) as self._inbox:
             for arrival in self._inbox.left_over():
                 self._record(self.recorder.node(arrival.key, arrival.url), arrival)
             self._nodes.commit()
             if self._client is None:
-                self._walk()
+                self._walk(edits)
             else:
                 with self._new_pool(self._client) as self._pool, self._watch or nullcontext():
-                    self._walk()
+                    self._walk(edits)
             self._nodes.commit()
             self._inbox.clear()
 
@@ -117,8 +121,17 @@ class Walk:
             return RenderingPool(job, client, self._nodes, self._deliver)
         return FetchPool(client, job.monitor, job.site.connections, self._deliver)
 
-    def _walk(self) -> None:
+    def _walk(self, edits: Edits | None) -> None:
         self.frontier.seed()
+        self._resting = [] if edits and not self._thorough else None
+        self._drain()
+        while edits and self._catch_up_with_scripts():
+            self._drain()
+        if edits and keeps_shape(edits, self._nodes, self._expected, self._rulebook):
+            self.only_edited = list(edits.nodes())
+            return
+        resting, self._resting = self._resting or [], None
+        self.frontier.arrivals.extend((node, False) for node in resting)
         self._drain()
         while self._catch_up_with_scripts() or self._reconsider_redirects():
             self._drain()
@@ -166,7 +179,10 @@ class Walk:
             ):
                 self._request(node, conditional=False)  # found to be stale after it had answered 304
                 return
-        self._go_on_from(node)
+        if self._resting is None or node.id in self._answered:
+            self._go_on_from(node)
+        else:
+            self._resting.append(node)
 
     def _is_doubtful(self, node: Node) -> bool:
         if self._expected.is_undated(node):

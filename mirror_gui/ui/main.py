@@ -1,7 +1,6 @@
 """mirror-gui. Worker processes import this module again, so its top imports neither Qt nor the engine."""
 
 import argparse
-import multiprocessing
 import sys
 from collections.abc import Sequence
 
@@ -10,7 +9,6 @@ from mirror_gui.workers import tune_interpreter
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    multiprocessing.freeze_support()
     arguments = sys.argv[1:] if arguments is None else arguments
     if list(arguments) == ["--render-pages"]:  # A frozen app is its own browser helper.
         from mirror_gui.ui.browser import helper

@@ -249,7 +249,7 @@ def test_a_full_disk_is_not_blamed_on_the_site(site, client, monkeypatch):
         raise OSError(errno.ENOSPC, "No space left on device")
 
     site.routes["/"] = page("a")
-    monkeypatch.setattr(body, "open", full, raising=False)
+    monkeypatch.setattr(body, "write_whole", full)
     reply = client.fetch(Request(site.url))
     assert isinstance(reply, Crashed)
     assert (reply.error.errno, len(site.requests)) == (errno.ENOSPC, 1)

@@ -28,7 +28,10 @@ class Sender:
     def send(self, new=(), replaced=(), start_page=(), removed=(), monitor=None, after_survey=None):
         """Each step maps paths to bytes."""
         steps = [
-            [Upload(path, self.stored(data), digest(data), len(data)) for path, data in dict(step).items()]
+            [
+                Upload(path, str(self.stored(data)), digest(data), len(data))
+                for path, data in dict(step).items()
+            ]
             for step in (new, replaced, start_page)
         ]
         delivery = Delivery(*steps, {path: digest(data) for path, data in dict(removed).items()})

@@ -241,3 +241,16 @@ def test_sitemap_read_in_part_removes_nothing(mirror):
     result = mirror.sync(status=1)
     assert mirror.files() == ["a.html", "b.html", "index.html"]
     assert "could not be read" in result["notices"][0]
+
+
+def test_a_sync_right_after_a_check_does_not_use_up_the_second_look(mirror):
+    mirror.use_castlist(index="old", a="a")
+    mirror.sync()
+    mirror.touch("index")
+    mirror.run("check")
+    mirror.sync()
+    mirror.routes["/index.html"] = page("new")
+    mirror.sync()
+    assert "new" in mirror.text("index.html")
+    mirror.sync()
+    assert mirror.asked == ["/castlist.xml"]

@@ -150,16 +150,15 @@ def test_folder_that_vanishes_during_a_run(synced):
 @pytest.mark.parametrize("place", [".~site-mirror.tmp", "content"])
 def test_full_disk_leaves_the_copy_as_it_was(synced, monkeypatch, place):
     synced.routes |= {"/a": page(links("/new")), "/new": page("new")}
-    before, real = synced.contents(), open
+    before, real = synced.contents(), os.open
 
-    def full(path, mode="r", *arguments, **options):
-        if "w" in mode and place in Path(path).parts:
+    def full(path, flags, *arguments, **options):
+        if flags & os.O_CREAT and place in Path(path).parts:
             raise OSError(errno.ENOSPC, "No space left on device", str(path))
-        return real(path, mode, *arguments, **options)
+        return real(path, flags, *arguments, **options)
 
     with monkeypatch.context() as patch:
-        patch.setattr("builtins.open", full)
-        patch.setattr("io.open", full)
+        patch.setattr(os, "open", full)
         assert "is full" in synced.sync(status=3)["error"]["headline"]
     assert (synced.contents(), list(synced.folder.glob(".~*"))) == (before, [])
     synced.sync()

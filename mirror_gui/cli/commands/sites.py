@@ -145,7 +145,7 @@ def _shown(value: object) -> str:
 
 
 def remove(app: App, arguments: Namespace, monitor: Monitor) -> Result:
-    from mirror_gui.app.sites import remove_site
+    from mirror_gui.app.removing import remove_site
 
     site = app.sites.find(arguments.site)
     kept = remove_site(app, site, monitor, arguments.delete_copy)

@@ -66,7 +66,7 @@ def sync(app: App, arguments: Namespace, monitor: Monitor) -> Result:
         return _sync_one(app, site, arguments, monitor)
     except MirrorError as error:
         if is_new and error.remedy in (Remedy.ADOPT, Remedy.TAKE_OVER):  # the user may choose another folder
-            from mirror_gui.app.sites import remove_site
+            from mirror_gui.app.removing import remove_site
 
             remove_site(app, site, monitor)
         raise

@@ -5,6 +5,7 @@ Each change names the revision that it expects, so an edit made since the survey
 
 from collections.abc import Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from dropbox import files
@@ -55,7 +56,7 @@ class Courier:
             self._monitor.report("Comparing with Dropbox", done, len(uploads))
             if not is_portable(upload.path):
                 raise ValueError(f"not a name for a copy: {upload.path!r}")
-            self._hashes[upload] = hash_of_stored(upload.source, upload.digest, self._monitor)
+            self._hashes[upload] = hash_of_stored(Path(upload.source), upload.digest, self._monitor)
 
     def _follow_renamed(self) -> None:
         """A rename gives a file a new revision."""

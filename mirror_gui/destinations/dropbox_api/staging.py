@@ -74,7 +74,7 @@ class Stager:
     def _send_small(self, group: list[Upload], sessions: dict[Upload, str]) -> dict[Upload, str]:
         staged = {}
         if self._can_join and group[0] in sessions:
-            body = b"".join(each.source.read_bytes() for each in group)
+            body = b"".join(Path(each.source).read_bytes() for each in group)
             entries = [
                 UploadSessionAppendBatchArgEntry(UploadSessionCursor(sessions[each], 0), each.size, True)
                 for each in group
@@ -87,14 +87,17 @@ class Stager:
                 staged = {each: sessions[each] for each, entry in pairs if entry.is_success()}
             except Refused:
                 self._can_join = False
-        return {each: staged.get(each) or self._start(each.source.read_bytes(), close=True) for each in group}
+        return {
+            each: staged.get(each) or self._start(Path(each.source).read_bytes(), close=True)
+            for each in group
+        }
 
     def _send_large(self, upload: Upload) -> str:
         session, offset, setbacks = "", 0, 0
         with suppress(OSError, ValueError):
             session = self._record(upload).read_text("ascii")
         is_asking = bool(session)  # an empty chunk makes Dropbox say how far the session had got
-        with upload.source.open("rb") as stream:
+        with open(upload.source, "rb") as stream:
             while offset < upload.size:
                 if not session:
                     session, offset = self._start(b"", close=False), 0

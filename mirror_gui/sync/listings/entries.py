@@ -1,7 +1,5 @@
 """What castlists and sitemaps share in making entries."""
 
-from dataclasses import replace
-
 from mirror_gui.links.media import is_page, media_type_for
 from mirror_gui.sync.listings.model import Entry
 
@@ -18,5 +16,5 @@ def add_entry(entries: dict[str, Entry], entry: Entry) -> bool:
     known = entries.setdefault(entry.url, entry)
     if known.date != entry.date:
         dates = {*known.date.split(" + "), entry.date} - {""}
-        entries[entry.url] = replace(known, date=" + ".join(sorted(dates)[-_MOST_DATES:]))
+        entries[entry.url] = known._replace(date=" + ".join(sorted(dates)[-_MOST_DATES:]))
     return known is entry

@@ -1,18 +1,17 @@
 """What a castlist or a sitemap says, in one form."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 
-@dataclass(frozen=True, slots=True)
-class Entry:
+class Entry(NamedTuple):
     id: str  # text, so "020" is not "20"; empty in a sitemap
     url: str  # absolute, without a fragment
     date: str  # one spelling for one moment; empty when none is given
     is_page: bool
 
 
-@dataclass(frozen=True, slots=True)
-class Template:
+class Template(NamedTuple):
     id: str
     name: str
     date: str

@@ -183,7 +183,7 @@ class SiteActions(QObject):
 
     def _remove(self, site: Site, delete_copy: bool) -> None:
         def work(monitor: Monitor) -> Path | None:
-            from mirror_gui.app.sites import remove_site
+            from mirror_gui.app.removing import remove_site
 
             while True:
                 try:
