@@ -132,8 +132,7 @@ class FolderDestination:
             return
         self._make_folders(path, folders)
         stamp = _found(os.stat(staged)).stamp
-        with self._refusal(path, receipt):
-            when_unlocked(partial(os.replace, staged, target), monitor.sleep)
+        if _attempt(partial(os.replace, staged, target), path, receipt, monitor):
             receipt.stamps[path] = stamp
             if self._surveyed is not None:
                 self._surveyed.add(path)
@@ -144,8 +143,7 @@ class FolderDestination:
         return fold(path) not in map(fold, self._surveyed)
 
     def _remove(self, path: str, receipt: Receipt, monitor: Monitor) -> None:
-        with self._refusal(path, receipt):
-            when_unlocked(partial(self._file(path).unlink, missing_ok=True), monitor.sleep)
+        if _attempt(partial(self._file(path).unlink, missing_ok=True), path, receipt, monitor):
             receipt.removed.add(path)
             self._remove_empty_folders(path)
 
@@ -159,17 +157,6 @@ class FolderDestination:
                 with suppress(PermissionError):  # the links work in either spelling on such a disk
                     os.rename(folder / was, folder / now)
             folder /= now
-
-    @contextmanager
-    def _refusal(self, path: str, receipt: Receipt) -> Iterator[None]:
-        try:
-            yield
-        except PermissionError:
-            if len(receipt.refused) >= MOST_LOCKED_FILES:
-                raise
-            receipt.refused[path] = "It is open in another program, or may not be changed."
-        except IsADirectoryError:
-            receipt.refused[path] = "A folder of that name is in the way."
 
     def _make_folders(self, path: str, made: set[str]) -> None:
         folder = path.rpartition("/")[0]
@@ -192,6 +179,20 @@ class FolderDestination:
             yield
         except OSError as error:
             raise disk_error(error, self.label) from error
+
+
+def _attempt(action: Callable[[], object], path: str, receipt: Receipt, monitor: Monitor) -> bool:
+    """False if the file is refused, which the receipt then explains."""
+    try:
+        when_unlocked(action, monitor.sleep)
+        return True
+    except PermissionError:
+        if len(receipt.refused) >= MOST_LOCKED_FILES:
+            raise
+        receipt.refused[path] = "It is open in another program, or may not be changed."
+    except IsADirectoryError:
+        receipt.refused[path] = "A folder of that name is in the way."
+    return False
 
 
 def _without_length_limit(folder: Path) -> Path:

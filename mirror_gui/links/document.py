@@ -31,7 +31,8 @@ _NOT_WEB = ""
 _IMPLIED = " "
 _OTHER_SCHEME = re.compile(r"(?!https?:)[a-z][a-z0-9+.-]*+:", re.I)
 _WHOLE_ADDRESS = re.compile(r"https?://", re.I)
-_NOT_A_PLAIN_PATH = re.compile(r"^/|//|[:?\\\x00-\x1f]|%2[ef]", re.I)
+_PLAIN_CHARACTERS = re.compile(r"[^:?\\\x00-\x1f]*+")
+_HIDDEN_DOT_OR_SLASH = re.compile(r"%2[efEF]")
 _SCRIPT_KINDS = (Kind.SCRIPT, Kind.MODULE, Kind.PRELOAD)
 _FOLLOWED = (Role.NAVIGATE, Role.NOFOLLOW, Role.DOWNLOAD)
 
@@ -223,7 +224,9 @@ _link_from = lru_cache(maxsize=_CACHED_LINKS)(relative_link)
 
 def _leads_to(folder: str, written: str, target: str) -> bool:
     """Whether a link in this folder of the copy reaches the target, wherever the copy is put."""
-    if _NOT_A_PLAIN_PATH.search(written):
+    if written.startswith("/") or "//" in written or not _PLAIN_CHARACTERS.fullmatch(written):
+        return False
+    if "%" in written and _HIDDEN_DOT_OR_SLASH.search(written):
         return False
     written = written.removeprefix("./")
     while written.startswith("../"):

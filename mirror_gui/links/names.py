@@ -47,10 +47,13 @@ def fold(path: str) -> str:
 
 
 def is_portable(path: str) -> bool:
-    return _length(path) <= LONGEST_PATH and all(
-        part and not _UNPORTABLE.search(part) and not _REFUSED.match(part) and _fits(part)
-        for part in path.split("/")
-    )
+    return _length(path) <= LONGEST_PATH and all(map(_is_portable_part, path.split("/")))
+
+
+@lru_cache(maxsize=1024)
+def _is_portable_part(part: str) -> bool:
+    is_clean = _PLAIN_PART.fullmatch(part) or (part and not _UNPORTABLE.search(part))
+    return bool(is_clean) and not _REFUSED.match(part) and _fits(part)
 
 
 def suits(path: str, media_type: str) -> bool:
@@ -144,7 +147,7 @@ def _mark(text: str) -> str:
 
 
 def _length(path: str) -> int:
-    return len(path.encode("utf-16le", "replace")) // 2
+    return len(path) if path.isascii() else len(path.encode("utf-16le", "replace")) // 2
 
 
 def _fits(part: str) -> bool:

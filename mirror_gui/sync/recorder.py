@@ -1,5 +1,6 @@
 """Writes what was learnt about an address into its node. It decides nothing about what to fetch next."""
 
+from collections import Counter
 from collections.abc import Callable
 from functools import partial
 from sys import intern
@@ -38,6 +39,7 @@ _BROKEN_ELSEWHERE = (
     Fault.CERTIFICATE_EXPIRED,
 )
 MOST_UNSAVED_HINTS = 100  # they travel with every scan task
+MOST_SECOND_GUESSES = 2
 
 
 class Recorder:
@@ -53,6 +55,8 @@ class Recorder:
         self._guesser = None if nodes.by_id else Guesser(rulebook)
         self.script_users = ScriptUsers(job.store, nodes)
         self._unsaved: frozenset[str] = frozenset()
+        self._misguessed: dict[Node, None] = {}
+        self._second_guesses: Counter[Node] = Counter()
         # A sync often follows within seconds, too soon to be the second look at a lagging cache.
         self._follows_a_check = job.store.fact("only_checked", False)
         self.on_fixed: Callable[[Upload], None] | None = None  # told of each file that is ready early
@@ -147,7 +151,15 @@ class Recorder:
             return
         guess = self._guesser.location(node.key) if expected else None
         self._nodes.update(node, path=guess and guess.path)
-        self._nodes.unfix(self._nodes.sources_of(node))
+        sources = self._nodes.sources_of(node)
+        self._nodes.unfix(sources)
+        self._misguessed.update(dict.fromkeys(sources))
+
+    def take_misguessed(self) -> list[Node]:
+        """Files that were fixed on a wrong guess. One that keeps coming back is left until the end."""
+        nodes, self._misguessed = self._misguessed, {}
+        self._second_guesses.update(iter(nodes))
+        return [node for node in nodes if self._second_guesses[node] <= MOST_SECOND_GUESSES]
 
     def scan_task(self, node: Node) -> ScanTask | None:
         """None when there is nothing to scan, which is then recorded."""
@@ -176,6 +188,8 @@ class Recorder:
             self._nodes.update(node, reason=UNPARSABLE_LINK, detail=", ".join(scan.unparsable[:5])[:300])
         if scan.fixed and scan.targets.keys().isdisjoint(self._unsaved ^ task.unsaved):
             self._fixed(node, scan.fixed)
+        elif scan.fixed:
+            self._misguessed[node] = None
         self.script_users.scanned(node, links, task.scripts, scan.is_demanding)
 
     def _fixed(self, node: Node, fixed: Fixed) -> None:

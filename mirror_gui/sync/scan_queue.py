@@ -18,6 +18,8 @@ BATCHES_AHEAD = 6  # each holds its links in memory until they are recorded
 BACKLOG_FILES = 150
 BACKLOG_BYTES = 5_000_000
 MANY_FILES = 60
+SMALL_BYTES = 200_000
+AMPLE_REQUESTS = 8  # with fewer for each connection, new links cannot wait for a batch to fill
 
 Chore = Callable[[], None]
 
@@ -43,11 +45,27 @@ class ScanQueue:
         if len(self._waiting) > BACKLOG_FILES or self._waiting_bytes > BACKLOG_BYTES:
             self._most_batches = BATCHES_AHEAD
 
-    def is_due(self, is_urgent: bool) -> bool:
-        """`is_urgent`: the connections are about to run out of addresses."""
-        return len(self._waiting) >= (1 if is_urgent else BATCH_FILES) and self._batches < self._most_batches
+    def advance(self, requests_each: float, unfinished_files: int) -> bool:
+        """Returns whether there was anything to do. `requests_each`: those left for each connection."""
+        if not self._waiting:
+            return False
+        if requests_each < 1 and self._batches and self._waiting[-1].size <= SMALL_BYTES:
+            self._scan_here(self._waiting.pop())  # connections stand idle while the workers are busy
+        elif self._batches < self._most_batches and (
+            requests_each < AMPLE_REQUESTS or len(self._waiting) >= BATCH_FILES
+        ):
+            self._start_batch(unfinished_files)
+        else:
+            return False
+        return True
 
-    def start_batch(self, unfinished_files: int) -> None:
+    def _scan_here(self, node: Node) -> None:
+        self._waiting_bytes -= node.size
+        if task := self._recorder.scan_task(node):
+            self._recorder.scanned(node, task, scan_file(task))
+        self._on_scanned(node)
+
+    def _start_batch(self, unfinished_files: int) -> None:
         nodes, tasks, size = list[Node](), list[ScanTask](), 0
         while self._waiting and len(tasks) < BATCH_FILES and size < BATCH_BYTES:
             node = self._waiting.popleft()

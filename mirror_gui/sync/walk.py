@@ -43,7 +43,6 @@ if TYPE_CHECKING:
 Answer = Arrival | NotModified | Redirected | Failed | Crashed
 
 COMMIT_EVERY_SECONDS = 2
-AMPLE_REQUESTS = 8  # waiting for each connection; with fewer, new links are needed at once
 MOST_REDIRECTS_TO_SELF = 5  # to set a cookie, or to another spelling of the same address
 _SITE_IS_DOWN = (
     Fault.NO_NETWORK,
@@ -139,7 +138,7 @@ class Walk:
     def _drain(self) -> None:
         """Asking comes before scanning, so that no connection stands idle."""
         arrivals = self.frontier.arrivals
-        ample = AMPLE_REQUESTS * self._job.site.connections
+        connections = max(1, self._job.site.connections)
         step = "Checking and downloading" if self._client else "Reading the stored pages"
         report_at, commit_at = 0.0, time.monotonic() + COMMIT_EVERY_SECONDS
         while arrivals or self._chores or self._busy:
@@ -149,16 +148,17 @@ class Walk:
                 if now >= commit_at:
                     commit_at = now + COMMIT_EVERY_SECONDS
                     self._nodes.commit()
-            may_scan = self._scans.is_due(is_urgent=self._unanswered < ample)
-            if not self._events.empty() or not (arrivals or self._chores or may_scan):
-                with suppress(queue.Empty):
-                    self._events.get(timeout=0.1)()
+            if not self._events.empty():
+                self._events.get()()
             elif arrivals:
                 self._consider(*arrivals.popleft())
-            elif may_scan:
-                self._scans.start_batch(len(self._busy))
-            else:
+            elif self._scans.advance(self._unanswered / connections, len(self._busy)):
+                continue
+            elif self._chores:
                 self._chores.popleft()()
+            else:
+                with suppress(queue.Empty):
+                    self._events.get(timeout=0.1)()
         self._job.monitor.report(step, len(self.frontier.trails), len(self.frontier.trails))
 
     def _consider(self, node: Node, revalidate: bool) -> None:
@@ -308,8 +308,16 @@ class Walk:
     def _on_scanned(self, node: Node) -> None:
         self._busy.discard(node.id)
         self._expand(node)
+        self._fix_again()
         if node.recheck:
             self._consider(node, False)  # it may have been found stale while it was being scanned
+
+    def _fix_again(self) -> None:
+        """While downloads go on, instead of after the last."""
+        for node in self.recorder.take_misguessed():
+            if node.id not in self._busy and not node.fixed:
+                self._busy.add(node.id)
+                self._scans.add(node)
 
     def _expand(self, node: Node) -> None:
         # A file that is not fixed yet was fetched by a run that did not finish.
