@@ -27,9 +27,11 @@ def main() -> None:
     if absent := sorted(program for program in needed if not shutil.which(program, path=path)):
         parser.error(f"install {' and '.join(absent)} first, as docs/performance.md says")
     table = Table()
-    for name in names:
-        with tempfile.TemporaryDirectory() as work:
-            PARTS[name](table, Path(work), arguments.rounds)
+    # Nothing is deleted until the end: after a mass deletion, ext4 is slow to make files for minutes.
+    with tempfile.TemporaryDirectory() as work:
+        for name in names:
+            Path(work, name).mkdir()
+            PARTS[name](table, Path(work, name), arguments.rounds)
     print(
         f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}",
         *table.lines,

@@ -11,10 +11,10 @@ MOVE = ("java.base/java/util", "java.base/java/utilities")
 
 
 def folder(table: Table, work: Path, rounds: int) -> None:
-    site, home = shutil.copytree(manual("jdk"), work / "site"), work / "home"
+    site = shutil.copytree(manual("jdk"), work / "site")
     table.add("JDK folder", _megabytes(site))
-    for _ in range(rounds):
-        shutil.rmtree(home, ignore_errors=True)
+    for number in range(rounds):
+        home = work / f"home{number}"
         table.add(
             "lychee",
             timed(["lychee", "--offline", "--no-progress", site], statuses=(0, BROKEN_LINKS)).seconds,

@@ -20,6 +20,7 @@ _PAGE_MB = os.sysconf("SC_PAGE_SIZE") / 2**20
 
 
 class Run(NamedTuple):
+    started_at: float
     seconds: float
     megabytes: float
     output: str
@@ -35,7 +36,7 @@ def timed(words: Sequence[object], home: Path | None = None, statuses: Sequence[
     os.sync()  # so that no run pays for the writes of the one before
     ended, peaks = threading.Event(), [0.0]
     with tempfile.TemporaryFile("w+") as output:
-        started = time.perf_counter()
+        started_at, started = time.time(), time.perf_counter()
         process = subprocess.Popen(
             [str(word) for word in words], env=environment, stdout=output, stderr=output
         )
@@ -51,11 +52,18 @@ def timed(words: Sequence[object], home: Path | None = None, statuses: Sequence[
         output.seek(0)
         text = output.read()
     require(status in statuses, f"{words} ended with {status}: {text[-2000:]}")
-    return Run(seconds, max(peaks), text)
+    return Run(started_at, seconds, max(peaks), text)
 
 
 def mirror_cli(home: Path, *words: object) -> Run:
     return timed([MIRROR_CLI, *words, "--json"], home)
+
+
+def pace() -> float:
+    """Milliseconds for a fixed piece of Python. On a shared computer it can double in a minute."""
+    started = time.perf_counter()
+    {number & 0xFFFF: str(number) for number in range(500_000)}
+    return 1000 * (time.perf_counter() - started)
 
 
 def require(condition: object, otherwise: str) -> None:
@@ -75,7 +83,10 @@ def _resident_megabytes(pid: int) -> float:
 class Table:
     def __init__(self) -> None:
         self._values: defaultdict[str, list[float]] = defaultdict(list)
-        self.lines = ["| Work | Median | Beside | Ratio | Target | Met |", "|---|---|---|---|---|---|"]
+        self.lines = [
+            "| Work | Median (range) | Beside | Ratio | Target | Met |",
+            "|---|---|---|---|---|---|",
+        ]
 
     def add(self, name: str, value: float) -> None:
         self._values[name].append(value)
@@ -84,19 +95,27 @@ class Table:
     def median(self, name: str) -> float:
         return statistics.median(self._values[name])
 
-    def ratio(self, name: str, other: str, most: float, unit: str = "s") -> None:
-        ours, theirs = self.median(name), self.median(other)
-        beside = f"{other}: {theirs:.2f} {unit}"
-        self._row(
-            name, f"{ours:.2f} {unit}", beside, f"{ours / theirs:.3f}", f"{most:.3g}", ours <= most * theirs
-        )
+    def ratio(self, name: str, other: str, most: float | None = None, unit: str = "s") -> None:
+        share = self.median(name) / self.median(other)
+        beside = f"{other}: {self._spread(other, unit)}"
+        verdict = _verdict(share, most, f"{most:.3g}") if most else ("", "")
+        self._row(name, self._spread(name, unit), beside, f"{share:.4g}", *verdict)
 
     def limit(self, name: str, most: float, unit: str) -> None:
         self._row(
-            name, f"{self.median(name):.4g} {unit}", "", "", f"{most:g} {unit}", self.median(name) <= most
+            name, self._spread(name, unit), "", "", *_verdict(self.median(name), most, f"{most:g} {unit}")
         )
 
-    def _row(self, name: str, ours: str, beside: str, ratio: str, target: str, met: bool) -> None:
-        self.lines.append(
-            f"| {name} | {ours} | {beside} | {ratio} | ≤ {target} | {'yes' if met else '**no**'} |"
-        )
+    def show(self, name: str, unit: str) -> None:
+        self._row(name, self._spread(name, unit), "", "", "", "")
+
+    def _spread(self, name: str, unit: str) -> str:
+        values = self._values[name]
+        return f"{self.median(name):.4g} {unit} ({min(values):.4g} to {max(values):.4g})"
+
+    def _row(self, *cells: str) -> None:
+        self.lines.append(f"| {' | '.join(cells)} |")
+
+
+def _verdict(value: float, most: float, target: str) -> tuple[str, str]:
+    return f"≤ {target}", "yes" if value <= most else "**no**"

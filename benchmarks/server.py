@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import quote
 
 _CONFIGURATION = """
@@ -18,7 +19,7 @@ daemon off; user {user}; pid {work}/nginx.pid;
 events {{}}
 http {{
   include /etc/nginx/mime.types;
-  log_format replies '$status $request_uri'; access_log {work}/replies.log replies;
+  log_format replies '$status $msec $connection $request_uri'; access_log {work}/replies.log replies;
   sendfile on; keepalive_requests 1000000;
   server {{
     listen 127.0.0.1:{port}; root {site};
@@ -31,18 +32,25 @@ http {{
 """
 
 
+class Reply(NamedTuple):
+    status: int
+    sent_at: float
+    connection: str
+    path: str
+
+
 @dataclass(frozen=True)
 class Server:
     url: str
     site: Path
     work: Path
 
-    def replies(self) -> list[tuple[int, str]]:
-        """(status, path) since the last call."""
+    def replies(self) -> list[Reply]:
+        """Since the last call."""
         log = self.work / "replies.log"
-        rows = [line.split(" ", 1) for line in log.read_text().splitlines()]
+        rows = [line.split(" ", 3) for line in log.read_text().splitlines()]
         log.write_text("")
-        return [(int(status), path) for status, path in rows]
+        return [Reply(int(status), float(sent), connection, path) for status, sent, connection, path in rows]
 
     def update_castlist(self) -> None:
         rows = []

@@ -1,5 +1,6 @@
 """Points Dropbox's SDK at the stand-in before anything imports it, here and in the processes of tests."""
 
+import atexit
 import json
 import os
 
@@ -20,6 +21,7 @@ if os.environ.get("MIRROR_GUI_TEST_DROPBOX_TOKEN"):
 
 else:
     _server = Server()
+    atexit.register(_server.server_close)
     os.environ.update(_server.environment)
 
 
