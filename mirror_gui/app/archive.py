@@ -12,7 +12,7 @@ from mirror_gui.app.core import App
 from mirror_gui.app.places import destination_at, name_for_disk
 from mirror_gui.errors import MirrorError, Remedy, UsageError
 from mirror_gui.progress import Monitor
-from mirror_gui.store.disk import disk_error, temporary_name, when_unlocked
+from mirror_gui.store.disk import disk_error, replacing
 from mirror_gui.store.records import FileRecord
 from mirror_gui.store.site import Site
 from mirror_gui.store.site_store import SiteStore
@@ -56,17 +56,13 @@ def save_zip(app: App, site: Site, file: Path, monitor: Monitor, overwrite: bool
             monitor.report("Checking the stored files", done, len(records))
             if not store.content.is_whole(record.digest):
                 _recover(app, site, store, record, monitor)
-        temporary = file.with_name(temporary_name())
         try:
-            files = _pack(temporary, folder_name(site), store, records, monitor)
-            _refuse_if_taken(file, overwrite)
-            when_unlocked(lambda: os.replace(temporary, file), monitor.sleep)
+            with replacing(file, monitor.sleep) as temporary:
+                files = _pack(temporary, folder_name(site), store, records, monitor)
+                _refuse_if_taken(file, overwrite)
             return Archive(file, folder_name(site), files, file.stat().st_size)
         except OSError as error:
             raise disk_error(error, file.parent) from error
-        finally:
-            if os.path.lexists(temporary):
-                temporary.unlink()
 
 
 def _refuse_if_taken(file: Path, overwrite: bool) -> None:

@@ -3,16 +3,15 @@
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import quote, unquote
 
 from mirror_gui.app.core import App
 from mirror_gui.app.places import local_folder
 from mirror_gui.errors import MirrorError
-from mirror_gui.links.addresses import path_of
 from mirror_gui.links.document import Document, Location, Original, Rewrite
 from mirror_gui.links.media import has_links
 from mirror_gui.links.roles import Role
 from mirror_gui.links.sealing import sealed
+from mirror_gui.links.within_copy import linked_paths
 from mirror_gui.links.word_diff import Line, Readable, compare_readables
 from mirror_gui.progress import Monitor
 from mirror_gui.store.content import ContentStore
@@ -25,7 +24,6 @@ from mirror_gui.workers import BYTES_BEFORE_PROCESSES, Workers
 LARGEST_PREVIEWED_BYTES = 50 * MEGABYTE
 _PARSING_COST = 5  # building a page's tree, against scanning it, which is what Workers reckons with
 _PASSING_SECONDS = 0.2  # someone who only passes a row on the way down should not start a process
-_COPY = "http://copy.invalid/"  # lets the links in a fixed file be resolved to paths; never contacted
 
 
 class Pair(NamedTuple):
@@ -156,9 +154,8 @@ def drawable(copy: StoredCopy, path: str) -> Drawable:
 def _pictures_on(copy: StoredCopy, record: FileRecord | None) -> Snapshot:
     if record is None or not has_links(record.media_type):
         return {}
-    page = Document(Original(copy.read(record), record.media_type, "", _COPY + quote(record.path)))
-    shown = (url for url, role in page.targets().items() if role & Role.EMBED and url.startswith(_COPY))
-    found = (copy.files.get(unquote(path_of(url))[1:]) for url in shown)
+    linked = linked_paths(copy.read(record), record.media_type, record.path)
+    found = (copy.files.get(path) for path, role in linked.items() if role & Role.EMBED)
     return {each.path: each for each in found if each and is_picture(each)}
 
 

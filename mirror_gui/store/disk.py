@@ -52,16 +52,26 @@ def write_whole(descriptor: int, data: bytes) -> None:
         data = data[os.write(descriptor, data) :]
 
 
-def write_atomically(file: Path, data: bytes, mode: int = 0o666) -> None:
+@contextmanager
+def replacing(file: Path, sleep: Callable[[float], None] = time.sleep) -> Iterator[Path]:
+    """A name to write under. What is there takes the place of `file`, unless the block raises."""
     temporary = file.with_name(temporary_name())
     try:
-        with open(temporary, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as stream:
-            stream.write(data)
-            stream.flush()
-            os.fsync(stream.fileno())
-        when_unlocked(lambda: os.replace(temporary, file))
+        yield temporary
+        when_unlocked(lambda: os.replace(temporary, file), sleep)
     finally:
-        temporary.unlink(missing_ok=True)
+        if os.path.lexists(temporary):
+            temporary.unlink()
+
+
+def write_atomically(file: Path, data: bytes, mode: int = 0o666) -> None:
+    with (
+        replacing(file) as temporary,
+        open(temporary, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as stream,
+    ):
+        stream.write(data)
+        stream.flush()
+        os.fsync(stream.fileno())
 
 
 def disk_full(place: Path | str, detail: str) -> MirrorError:

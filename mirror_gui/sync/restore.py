@@ -2,14 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from urllib.parse import quote, unquote
 
 from mirror_gui.errors import MirrorError, UsageError
-from mirror_gui.links.addresses import path_of, resolve
-from mirror_gui.links.document import Document, Original
 from mirror_gui.links.media import has_links
 from mirror_gui.links.scanner import scan
 from mirror_gui.links.splicing import escape, splice
+from mirror_gui.links.within_copy import linked_paths, path_behind
 from mirror_gui.store.content import ContentLost
 from mirror_gui.store.records import FileRecord, Snapshot, changes_between, site_files
 from mirror_gui.store.site import CopyRules
@@ -21,8 +19,6 @@ from mirror_gui.sync.publish import publish
 from mirror_gui.sync.reading import LARGEST_SCANNED_BYTES
 from mirror_gui.sync.report import Report
 from mirror_gui.sync.safekeeping import published_bytes
-
-_COPY = "http://copy.invalid"  # lets the links in a fixed file be resolved to paths; never contacted
 
 
 def restore(job: Job, version: int, paths: Sequence[str], about_to_write: Callable[[], object]) -> Report:
@@ -110,8 +106,7 @@ def _without_links_to_erased(job: Job, files: Snapshot) -> Snapshot:
             data = published_bytes(job, record) or b""
             found, edits = scan(data, record.media_type, server_code=False), []
             for link in found.links:
-                url = resolve(f"{_COPY}/{quote(record.path)}", link.text) or ""
-                if url.startswith(_COPY + "/") and (live := erased.get(unquote(path_of(url))[1:])):
+                if live := erased.get(path_behind(link.text, record.path)):
                     edits.append((link.start, link.end, escape(link, live, found.encoding)))
             if edits:
                 data = splice(data, edits)
@@ -133,7 +128,4 @@ def _with_what_they_need(job: Job, paths: Sequence[str], then: Snapshot, now: Sn
 def _linked_paths(job: Job, record: FileRecord) -> list[str]:
     if not has_links(record.media_type) or record.size > LARGEST_SCANNED_BYTES:
         return []
-    fixed = Original(
-        job.store.content.read(record.digest), record.media_type, "", f"{_COPY}/{quote(record.path)}"
-    )
-    return [unquote(path_of(url))[1:] for url in Document(fixed).targets() if url.startswith(_COPY + "/")]
+    return list(linked_paths(job.store.content.read(record.digest), record.media_type, record.path))

@@ -19,6 +19,7 @@ BACKLOG_FILES = 150
 BACKLOG_BYTES = 5_000_000
 MANY_FILES = 60
 SMALL_BYTES = 200_000
+MOST_SMALL_FILES = 200  # with a quick server the connections are always idle, and the walk is what is slow
 AMPLE_REQUESTS = 8  # with fewer for each connection, new links cannot wait for a batch to fill
 
 Chore = Callable[[], None]
@@ -38,6 +39,7 @@ class ScanQueue:
         self._waiting: deque[Node] = deque()
         self._waiting_bytes = self._batches = 0
         self._most_batches = 1
+        self._small_files_left = MOST_SMALL_FILES
 
     def add(self, node: Node) -> None:
         self._waiting.append(node)
@@ -45,27 +47,24 @@ class ScanQueue:
         if len(self._waiting) > BACKLOG_FILES or self._waiting_bytes > BACKLOG_BYTES:
             self._most_batches = BATCHES_AHEAD
 
-    def advance(self, requests_each: float, unfinished_files: int) -> bool:
-        """Returns whether there was anything to do. `requests_each`: those left for each connection."""
-        if not self._waiting:
-            return False
-        if requests_each < 1 and self._batches and self._waiting[-1].size <= SMALL_BYTES:
-            self._scan_here(self._waiting.pop())  # connections stand idle while the workers are busy
-        elif self._batches < self._most_batches and (
-            requests_each < AMPLE_REQUESTS or len(self._waiting) >= BATCH_FILES
-        ):
-            self._start_batch(unfinished_files)
-        else:
-            return False
-        return True
+    def is_batch_due(self, requests_each: float) -> bool:
+        """`requests_each`: how many are left for each connection."""
+        enough = 1 if requests_each < AMPLE_REQUESTS else BATCH_FILES
+        return len(self._waiting) >= enough and self._batches < self._most_batches
 
-    def _scan_here(self, node: Node) -> None:
+    def has_small_file(self) -> bool:
+        return bool(self._waiting and self._small_files_left) and self._waiting[-1].size <= SMALL_BYTES
+
+    def scan_small_file(self) -> None:
+        """On this thread, for when the connections stand idle and the workers are still starting."""
+        self._small_files_left -= 1
+        node = self._waiting.pop()
         self._waiting_bytes -= node.size
         if task := self._recorder.scan_task(node):
             self._recorder.scanned(node, task, scan_file(task))
         self._on_scanned(node)
 
-    def _start_batch(self, unfinished_files: int) -> None:
+    def start_batch(self, unfinished_files: int) -> None:
         nodes, tasks, size = list[Node](), list[ScanTask](), 0
         while self._waiting and len(tasks) < BATCH_FILES and size < BATCH_BYTES:
             node = self._waiting.popleft()

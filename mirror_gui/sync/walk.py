@@ -152,10 +152,12 @@ class Walk:
                 self._events.get()()
             elif arrivals:
                 self._consider(*arrivals.popleft())
-            elif self._scans.advance(self._unanswered / connections, len(self._busy)):
-                continue
+            elif self._scans.is_batch_due(self._unanswered / connections):
+                self._scans.start_batch(len(self._busy))
             elif self._chores:
                 self._chores.popleft()()
+            elif self._unanswered < connections and self._scans.has_small_file():
+                self._scans.scan_small_file()
             else:
                 with suppress(queue.Empty):
                     self._events.get(timeout=0.1)()

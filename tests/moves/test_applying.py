@@ -1,3 +1,4 @@
+import io
 import os
 import struct
 import sys
@@ -240,3 +241,26 @@ def test_a_failed_plan_names_the_edit_that_it_could_not_take_back(web, monkeypat
         web.apply(plan)
     assert "Everything was put back" not in caught.value.advice
     assert web.text("i.html").endswith("my new words")
+
+
+def test_a_plan_reads_each_file_once_and_applying_it_writes_each_once(tmp_path, monkeypatch):
+    files = {"i.html": links("a/p.html", "b/q.html"), "a/p.html": links("../b/q.html"), "b/q.html": "q"}
+    web = SiteFolder(tmp_path / "web", files | {"other.html": links("i.html")})
+    web.refresh()
+    read, written, real_open, real_overwrite = [], [], io.open, writing.overwrite
+
+    def noting_open(file, *arguments, **options):
+        if str(file).startswith(str(web.root)):
+            read.append(os.path.basename(file))
+        return real_open(file, *arguments, **options)
+
+    with monkeypatch.context() as patch:
+        patch.setattr("io.open", noting_open)
+        patch.setattr("builtins.open", noting_open)
+        plan = web.plan(Move("a", "x/a"), Move("b", "y"))
+    assert sorted(read) == ["i.html", "other.html", "p.html", "q.html"]
+    monkeypatch.setattr(
+        writing, "overwrite", lambda file, *rest: written.append(file.name) or real_overwrite(file, *rest)
+    )
+    web.apply(plan)
+    assert sorted(written) == ["i.html", "p.html"]

@@ -285,3 +285,17 @@ def test_large_first_copy_is_fixed_in_other_processes_with_the_same_result(mirro
     mirror.folder = mirror.folder.with_name("second")
     mirror.sync()
     assert (mirror.contents(), dead_links(mirror.folder)) == (expected, [])
+
+
+def test_a_first_copy_of_many_batches_mends_links_that_turn_out_dead(mirror, monkeypatch):
+    pages = [f"/p{n}.html" for n in range(200)]
+    for number, path in enumerate(pages):
+        mirror.routes[path] = page(
+            links(f"/gone{number % 7}.html", f"/gone{number % 5}.html", pages[number - 1])
+        )
+    mirror.routes["/"] = page(links(*pages))
+    monkeypatch.setattr("mirror_gui.workers.BYTES_BEFORE_PROCESSES", 0)
+    assert mirror.sync()["pages"] == 201
+    assert dead_links(mirror.folder) == []
+    assert mirror.follow("p6.html", "/gone6.html") == mirror.site.url + "gone6.html"
+    assert len(mirror.downloaded) == 202  # the start page also tells what the address is

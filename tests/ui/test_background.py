@@ -123,6 +123,19 @@ def test_pause_and_metered_connections_hold_syncs_back(running, start_page, afte
     assert after(0) > 0
 
 
+def test_the_icon_says_paused_only_when_no_copy_is_kept_up_to_date(
+    running, start_page, other_site, cli, tmp_path
+):
+    other_site.routes["/"] = page("Prices", title="Prices")
+    cli("sync", other_site.url, tmp_path / "prices")
+    states = []
+    for each in running.workspace.app.sites.all():
+        running.workspace.app.sites.update(each.id, paused="For now.")
+        running.workspace.site_changed.emit(each.id)
+        states.append(running.tray.state)
+    assert states == ["up-to-date", "paused"]
+
+
 def test_a_sync_that_found_no_network_is_retried_when_it_is_back(monkeypatch, running, start_page, after):
     def offline(*_arguments, **_options):
         raise socket.gaierror(socket.EAI_AGAIN, "Temporary failure in name resolution")

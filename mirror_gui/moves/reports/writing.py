@@ -11,7 +11,7 @@ from pathlib import Path
 from mirror_gui.errors import MirrorError, Remedy, UsageError
 from mirror_gui.progress import Monitor
 from mirror_gui.store.database import open_database
-from mirror_gui.store.disk import digest_of, disk_error, temporary_name, when_unlocked
+from mirror_gui.store.disk import digest_of, disk_error, replacing
 
 # Kept with the site's data, so that nothing but the export itself lands in a web root.
 MIGRATIONS = (
@@ -108,9 +108,5 @@ class ExportWriter:
 def _replace(file: Path, data: bytes) -> None:
     """An export can be made again, so its thousands of files are not flushed one by one."""
     file.parent.mkdir(parents=True, exist_ok=True)
-    temporary = file.with_name(temporary_name())
-    try:
+    with replacing(file) as temporary:
         temporary.write_bytes(data)
-        when_unlocked(lambda: os.replace(temporary, file))
-    finally:
-        temporary.unlink(missing_ok=True)

@@ -49,6 +49,8 @@ class Tray(QSystemTrayIcon):
             for site, standing in standings
             if site.is_mirrored or standing.state is not State.WORKING
         }
+        if any(site.is_mirrored and each.state is State.UP_TO_DATE for site, each in standings):
+            states.discard(State.PAUSED)  # One paused site must not look as if nothing were syncing.
         states |= {State.PAUSED} if board.paused else set()
         states |= {State.ATTENTION} if board.unreadable else set()
         state = next((each for each in State if each in states), State.UP_TO_DATE)
