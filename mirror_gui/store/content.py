@@ -72,7 +72,8 @@ class ContentStore:
         return digest
 
     def temporary_file(self) -> Path:
-        self.folder.mkdir(exist_ok=True)
+        if not os.path.isdir(self._prefix):  # asking is quicker than failing
+            self.folder.mkdir(exist_ok=True)
         return self.folder / temporary_name()
 
     def sweep(self, wanted: Container[str]) -> None:

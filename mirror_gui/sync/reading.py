@@ -92,7 +92,7 @@ class Guesser:
 
     def __init__(self, rulebook: Rulebook) -> None:
         self.rulebook = rulebook
-        self.remembered = lru_cache(maxsize=12_000)(self.location)
+        self.remembered = lru_cache(maxsize=120_000)(self.location)  # 45 MB when full
 
     def location(self, key: str) -> Location | None:
         media_type = media_type_for(key) or "text/html"

@@ -111,8 +111,8 @@ class Rulebook:
         if roles & _NOFOLLOW and not self.rules.obey_robots:
             roles |= int(Role.NAVIGATE)
         displayed = bool(roles & NEEDED or (roles & FRAME and own_host))
-        may_be_file = document or roles & DOWNLOAD or (own_host and _MAY_BE_DOWNLOAD.search(key))
-        if not (inside or displayed or may_be_file):
+        is_wanted = inside or displayed or document or roles & DOWNLOAD
+        if not (is_wanted or (own_host and _MAY_BE_DOWNLOAD.search(key))):
             return Verdict.OUTSIDE
         if not roles & _FOLLOWED:
             return Verdict.NOFOLLOW if roles & _NOFOLLOW else Verdict.MENTIONED

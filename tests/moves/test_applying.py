@@ -255,6 +255,7 @@ def test_a_plan_reads_each_file_once_and_applying_it_writes_each_once(tmp_path, 
         return real_open(file, *arguments, **options)
 
     with monkeypatch.context() as patch:
+        patch.setattr("mirror_gui.moves.planning.obstacles._is_locked", lambda _: False)  # it reads nothing
         patch.setattr("io.open", noting_open)
         patch.setattr("builtins.open", noting_open)
         plan = web.plan(Move("a", "x/a"), Move("b", "y"))
