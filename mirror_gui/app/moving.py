@@ -11,7 +11,7 @@ from mirror_gui.moves.applying import apply, undo
 from mirror_gui.moves.applying.apply import Applied
 from mirror_gui.moves.applying.undo import Undone
 from mirror_gui.moves.folder.tree import Tree
-from mirror_gui.moves.memory import UNFINISHED, Memory, PastPlan, Stage
+from mirror_gui.moves.memory import Memory, PastPlan, Stage, has_unfinished_plan
 from mirror_gui.moves.plan import Plan, Repair, Step
 from mirror_gui.moves.planning.rearrangement import as_usage_error, site_path
 from mirror_gui.moves.review_page import is_review_page, review_page
@@ -56,9 +56,7 @@ def recover(app: App, monitor: Monitor) -> list[str]:
     told = []
     for site in app.sites.all():
         try:
-            with Memory(app.site_folder(site)) as memory:
-                is_needed = bool(memory.plans(*UNFINISHED))
-            if is_needed:
+            if has_unfinished_plan(app.site_folder(site)):
                 with workbench(app, site, monitor) as (_, recovered):
                     told += [f"{site.name}: {line}" for line in recovered]
         except MirrorError as error:

@@ -10,8 +10,7 @@ from mirror_gui.app.registry import SETTINGS
 from mirror_gui.app.sign_in import secret_names
 from mirror_gui.destinations.protocol import Delivery, Receipt
 from mirror_gui.errors import MirrorError
-from mirror_gui.moves.memory import DATABASE as PLANS_DATABASE
-from mirror_gui.moves.memory import UNFINISHED, Memory
+from mirror_gui.moves.memory import has_unfinished_plan
 from mirror_gui.moves.outside.database import OUTSIDE_DATABASE
 from mirror_gui.progress import Monitor
 from mirror_gui.store.site import Site
@@ -26,11 +25,9 @@ def remove_site(app: App, site: Site, monitor: Monitor, delete_copy: bool = Fals
     if delete_copy and site.is_mirrored:
         _delete_copy(app, site, monitor)
     with site_lock(folder, site.name):
-        if (folder / PLANS_DATABASE).exists():
-            with Memory(folder) as memory:
-                if memory.plans(*UNFINISHED):
-                    advice = "Open the site in the window, or index it, so that the plan ends."
-                    raise MirrorError(f"A plan for “{site.name}” was interrupted halfway.", advice)
+        if has_unfinished_plan(folder):
+            advice = "Open the site in the window, or index it, so that the plan ends."
+            raise MirrorError(f"A plan for “{site.name}” was interrupted halfway.", advice)
         kept.parent.mkdir(exist_ok=True)
         if (folder / KEPT_ASIDE).is_dir():
             (folder / KEPT_ASIDE).rename(kept)

@@ -145,6 +145,13 @@ class Memory:
             self._database.executemany(statement, rows)
 
 
+def has_unfinished_plan(site_folder: Path) -> bool:
+    if not (site_folder / DATABASE).exists():
+        return False
+    with Memory(site_folder) as memory:
+        return bool(memory.plans(*UNFINISHED))
+
+
 def remembered_moves(site_folder: Path) -> list[tuple[str, str]]:
     """(old path, final path) for each file that was moved. Paths that hold a file again are left out."""
     with Memory(site_folder) as memory:

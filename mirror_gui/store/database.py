@@ -1,10 +1,14 @@
 """Opening a SQLite database and bringing its schema up to date."""
 
+import json
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 from mirror_gui.errors import MirrorError
+
+_PARSED_AT_ONCE = 300_000  # characters; more would hold up the window
 
 
 def newer_data(what: Path) -> MirrorError:
@@ -36,6 +40,16 @@ def open_database(file: Path, migrations: Sequence[str]) -> sqlite3.Connection:
         connection.close()
         raise
     return connection
+
+
+def rows_in_bulk(database: sqlite3.Connection, row: str, query: str, *values: object) -> Iterator[list[Any]]:
+    """`row` is the SQL for one of `query`'s rows as a JSON list. Each row fetched alone waits for the GIL."""
+    text = database.execute(f"SELECT group_concat({row}, char(10)) FROM ({query})", values).fetchone()[0]
+    start = 0
+    while text and start < len(text):
+        end = text.find("\n", start + _PARSED_AT_ONCE) + 1 or len(text) + 1
+        yield from json.loads("[" + text[start : end - 1].replace("\n", ",") + "]")
+        start = end
 
 
 def _version(connection: sqlite3.Connection) -> int:

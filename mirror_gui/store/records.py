@@ -8,6 +8,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from mirror_gui.links.media import is_page
+from mirror_gui.store.database import rows_in_bulk
 
 
 class FileRecord(NamedTuple):
@@ -43,13 +44,9 @@ def record_from_text(path: str, text: str) -> FileRecord:
 
 
 def snapshot_from_query(database: sqlite3.Connection, query: str, *values: object) -> Snapshot:
-    """`query` selects `path` and `record`. Parsing a thousand records at once is several times quicker."""
-    cursor, snapshot = database.execute(query, values), {}
-    while rows := cursor.fetchmany(1000):
-        rows = [row for row in rows if row[1]]
-        for row, fields in zip(rows, json.loads(f"[{','.join(row[1] for row in rows)}]"), strict=True):
-            snapshot[row[0]] = FileRecord(row[0], *fields)
-    return snapshot
+    """`query` selects `path` and `record`. A null record is left out."""
+    row = "'[' || json_quote(path) || ',' || substr(record, 2)"
+    return {fields[0]: FileRecord(*fields) for fields in rows_in_bulk(database, row, query, *values)}
 
 
 def site_files(snapshot: Snapshot) -> Snapshot:

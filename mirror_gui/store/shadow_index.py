@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from mirror_gui.store.database import rows_in_bulk
 from mirror_gui.store.nodes import Status
 
 # Several addresses may share one file; they have the same links, so any one of them stands for it.
@@ -91,12 +92,12 @@ class ShadowIndex:
         ]
 
     def _files(self, condition: str, *values: str) -> list[IndexedFile]:
-        rows = self._database.execute(
-            "SELECT min(id), path, key, title, media_type, size FROM nodes "
-            f"WHERE status = 'saved' AND path IS NOT NULL AND {condition} GROUP BY path ORDER BY path",
-            values,
+        query = (
+            "SELECT min(id) AS id, path, key, title, media_type, size FROM nodes "
+            f"WHERE status = 'saved' AND path IS NOT NULL AND {condition} GROUP BY path ORDER BY path"
         )
-        return list(map(IndexedFile._make, rows))
+        row = "json_array(id, path, key, title, media_type, size)"
+        return list(map(IndexedFile._make, rows_in_bulk(self._database, row, query, *values)))
 
     def _end_of_redirects(self, node: int) -> tuple[str, str, str]:
         seen = set()

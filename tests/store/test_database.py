@@ -1,9 +1,10 @@
 import sqlite3
+from contextlib import closing
 
 import pytest
 
 from mirror_gui.errors import MirrorError
-from mirror_gui.store.database import open_database
+from mirror_gui.store.database import open_database, rows_in_bulk
 from mirror_gui.store.site import CopyRules, Scope, Site, Source, site_from_json, site_to_json
 from mirror_gui.store.site_store import SiteStore
 
@@ -52,3 +53,14 @@ def test_settings_survive_json_and_missing_ones_get_their_defaults():
     assert site_from_json(stored) == site
     del stored["connections"]
     assert site_from_json(stored).connections == 6
+
+
+@pytest.mark.parametrize("count", [0, 1, 2, 500])
+def test_rows_in_bulk_come_whole_and_in_order(count, monkeypatch):
+    monkeypatch.setattr("mirror_gui.store.database._PARSED_AT_ONCE", 40)
+    rows = [[number, 'a\nline, "quoted"\\ \0 é😀]' * (number % 4)] for number in range(count)]
+    with closing(sqlite3.connect(":memory:")) as database:
+        database.execute("CREATE TABLE t (n, words)")
+        database.executemany("INSERT INTO t VALUES (?, ?)", rows)
+        found = rows_in_bulk(database, "json_array(n, words)", "SELECT * FROM t ORDER BY n DESC")
+        assert list(found) == rows[::-1]

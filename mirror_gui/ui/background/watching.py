@@ -1,12 +1,13 @@
 """Keeps a watcher on every site folder, and deals with interrupted plans when the app starts."""
 
 import threading
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Qt, Signal
 
 from mirror_gui.errors import MirrorError
-from mirror_gui.moves.memory import DATABASE as PLANS_DATABASE
+from mirror_gui.moves.memory import has_unfinished_plan
 from mirror_gui.progress import Monitor
 from mirror_gui.store.site import Site
 from mirror_gui.ui.background.board import Board
@@ -46,8 +47,9 @@ class Watching(QObject):
 
     def _recover(self, monitor: Monitor) -> list[str]:
         app = self._workspace.app
-        if not any((app.site_folder(site) / PLANS_DATABASE).exists() for site in app.sites.all()):
-            return []  # The planner is slow to import, and the first tab is loading now.
+        with suppress(MirrorError):  # `recover` says whose it is.
+            if not any(has_unfinished_plan(app.site_folder(site)) for site in app.sites.all()):
+                return []  # The planner is slow to import, and the first tab is loading now.
         from mirror_gui.app.moving import recover
 
         return recover(app, monitor)

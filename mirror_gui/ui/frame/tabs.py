@@ -89,10 +89,10 @@ class SiteTabs(QTabWidget):
 
     def _build_first(self, _: object) -> None:
         self._build_current()
-        QTimer.singleShot(_ENGINE_DELAY_MS, self, self._import_engine)
+        QTimer.singleShot(_ENGINE_DELAY_MS, self, self._load_engine)
 
-    def _import_engine(self) -> None:
-        self._board.workspace.query(self, lambda _: import_module("mirror_gui.app.syncing"), lambda _: None)
+    def _load_engine(self) -> None:
+        self._board.workspace.query(self, _import_engine, lambda _: None)
 
     def _build_current(self) -> None:
         if self.isVisible():
@@ -113,6 +113,11 @@ class SiteTabs(QTabWidget):
         counts = {"changes": status.waiting or status.changes, "problems": problems} | self._counts
         for position, (name, title) in enumerate(self._titles.items()):
             self.setTabText(position, f"{title}  {counts[name]:,}" if counts.get(name) else title)
+
+
+def _import_engine(_: Monitor) -> None:
+    for name in ("syncing", "moving", "graph.survey"):
+        import_module(f"mirror_gui.app.{name}")
 
 
 def _import_tab(name: str, _: Monitor) -> None:

@@ -88,9 +88,10 @@ def change_table(name: str) -> RowsTable[ChangeRow]:
 
 
 def _text_of(change: Change) -> str:
-    facts = (dates_of(change), route_of(change))
-    telling_first = reversed(facts) if change.kind is ChangeKind.MOVED else facts
-    return two_lines(name_of(change), "  ·  ".join(filter(None, telling_first)))
+    facts, dates = route_of(change), dates_of(change)
+    if dates:  # what tells most comes first
+        facts = f"{facts} · {dates}" if change.kind is ChangeKind.MOVED else f"{dates} · {facts}"
+    return two_lines(name_of(change), facts)
 
 
 @lru_cache(maxsize=4096)

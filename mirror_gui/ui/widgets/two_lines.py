@@ -10,7 +10,7 @@ from mirror_gui.ui.widgets.rows import Index
 
 def two_lines(first: str, second: str, *further: str) -> str:
     """A cell's text. Further lines are not drawn, but a search and the tooltip have them."""
-    return "\n".join(" ".join(line.split()) for line in (first, second, *further))
+    return "\n".join([" ".join(line.split()) for line in (first, second, *further)])
 
 
 class TwoLines(QStyledItemDelegate):
