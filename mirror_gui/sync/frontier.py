@@ -38,6 +38,7 @@ class Frontier:
         self.trails: dict[int, Trail] = {}  # of each node that belongs in the copy
         self.verdicts: dict[int, Verdict] = {}
         self.declined: dict[int, tuple[Verdict, str]] = {}
+        self.files_to_recheck: set[int] = set()  # once a link that may be followed has reached them
         self.arrivals: deque[tuple[Node, bool]] = deque()  # with whether to ask the server, come what may
 
     def reached(self) -> list[Node]:
@@ -162,14 +163,20 @@ class Frontier:
             self._recorder.redirected(node, twin, status=Status.ALIAS)
         elif node.status is Status.ALIAS:
             self._nodes.update(node, status=Status.NEW, redirect_to=None)
-        self.arrivals.append((node, False))
+        if revalidate := node.id in self.files_to_recheck:
+            self.files_to_recheck.remove(node.id)
+            self._revalidated.add(node.id)
+        self.arrivals.append((node, revalidate))
 
     def _revalidate_if_file(self, node: Node, roles: int) -> None:
-        if node.id not in self.trails or self._expected.vouches_for(node):
+        is_file = roles & NEEDED or (node.media_type and not is_page(node.media_type))
+        if not is_file or self._expected.vouches_for(node):
             return
-        if roles & NEEDED or (node.media_type and not is_page(node.media_type)):
+        if node.id in self.trails:
             self._revalidated.add(node.id)
             self.arrivals.append((node, True))
+        elif node.status is Status.SAVED:
+            self.files_to_recheck.add(node.id)
 
     def _echo(self, trail: Trail, roles: int) -> str:
         """The page that holds a link, if it is byte for byte the page that led to it."""

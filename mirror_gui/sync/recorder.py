@@ -58,7 +58,7 @@ class Recorder:
         self._misguessed: dict[Node, None] = {}
         self._second_guesses: Counter[Node] = Counter()
         # A sync often follows within seconds, too soon to be the second look at a lagging cache.
-        self._follows_a_check = job.store.fact("only_checked", False)
+        self.follows_a_check = False
         self.on_fixed: Callable[[Upload], None] | None = None  # told of each file that is ready early
 
     def node(self, key: str, url: str = "") -> Node:
@@ -69,13 +69,17 @@ class Recorder:
                 node.path = guess.path
         return node
 
+    def is_first_look(self, node: Node, arrival: Arrival) -> bool:
+        """Whether the listing's date is new, so that a second look is owed if nothing has changed."""
+        return node.stamp != arrival.stamp or (node.recheck and self.follows_a_check)
+
     def downloaded(self, node: Node, arrival: Arrival) -> list[Node]:
         """Returns the other addresses of the same file that this shows to be stale."""
         update = partial(self._nodes.update, node)
         now = (arrival.digest, arrival.media_type, arrival.charset, arrival.nofollow)
         same = now == (node.original, node.media_type, node.charset, node.nofollow)
         changed = bool(node.original) and not same
-        lagging = same and (node.stamp != arrival.stamp or (node.recheck and self._follows_a_check))
+        lagging = same and self.is_first_look(node, arrival)
         if not same:
             update(original=arrival.digest, size=arrival.size, scanned=False, fixed="")
             update(

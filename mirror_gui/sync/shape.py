@@ -23,7 +23,8 @@ def differ_only_in_dates(old: Listing, new: Listing) -> bool:
     def undated(listing: Listing) -> set[tuple[str, str, bool]]:
         return {(entry.id, entry.url, entry.is_page) for entry in listing.entries}
 
-    return old.complete == new.complete and undated(old) == undated(new)
+    # A new template also makes stale what only an unchanged file leads to.
+    return (old.complete, old.templates) == (new.complete, new.templates) and undated(old) == undated(new)
 
 
 def keeps_shape(edits: Edits, nodes: NodeTable, expected: Expected, rulebook: Rulebook) -> bool:

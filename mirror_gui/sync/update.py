@@ -95,6 +95,7 @@ class Update:
             walk = Walk(job, nodes, self._expected, self._rulebook, workers, self._client, thorough)
             if run.publishes and not (copy.published or copy.found):
                 walk.recorder.on_fixed = job.destination.prepare
+            walk.recorder.follows_a_check = run.publishes and job.store.fact("only_checked", False)
             walk.run(may_keep_shape)
             if walk.only_edited is not None:
                 return walk, propose_edits(job, copy, nodes, walk, self._expected, workers)

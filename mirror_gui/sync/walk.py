@@ -126,7 +126,8 @@ class Walk:
         self._drain()
         while edits and self._catch_up_with_scripts():
             self._drain()
-        if edits and keeps_shape(edits, self._nodes, self._expected, self._rulebook):
+        is_done = not self.frontier.files_to_recheck
+        if edits and is_done and keeps_shape(edits, self._nodes, self._expected, self._rulebook):
             self.only_edited = list(edits.nodes())
             return
         resting, self._resting = self._resting or [], None
@@ -250,7 +251,7 @@ class Walk:
             self._go_on_from(node)
 
     def _record(self, node: Node, arrival: Arrival) -> None:
-        if node.original and node.stamp != arrival.stamp:
+        if node.original and self.recorder.is_first_look(node, arrival):
             self.refreshed.add(node)
         for twin in self.recorder.downloaded(node, arrival):
             self._make_stale(twin)

@@ -1,3 +1,5 @@
+import itertools
+
 import pytest
 
 from tests.support.mirror import changes, dead_links, links, pdf, problems
@@ -243,8 +245,20 @@ def test_sitemap_read_in_part_removes_nothing(mirror):
     assert "could not be read" in result["notices"][0]
 
 
-def test_a_sync_right_after_a_check_does_not_use_up_the_second_look(mirror):
+def test_checks_alone_look_twice_and_no_more(mirror):
+    mirror.use_castlist(index="same", a="a")
+    mirror.sync()
+    mirror.touch("index")
+    downloads = [mirror.run("check")["downloaded"] for _ in range(3)]
+    assert downloads == [1, 1, 0]
+
+
+@pytest.mark.parametrize("has_nonce", [False, True])
+def test_a_sync_right_after_a_check_does_not_use_up_the_second_look(mirror, has_nonce):
     mirror.use_castlist(index="old", a="a")
+    if has_nonce:
+        nonces = itertools.count(1_000_000)
+        mirror.routes["/index.html"] = lambda _: page(f'old<script nonce="{next(nonces)}"></script>')
     mirror.sync()
     mirror.touch("index")
     mirror.run("check")
