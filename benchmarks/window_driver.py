@@ -56,6 +56,7 @@ def tabs(running: Any) -> Steps:
         window.repaint()
         results[f"Open the {name} tab"] = 1000 * (time.perf_counter() - started)
     yield workspace.is_idle
+    running._tray_timer.stop()  # As when a tray is found; with none, the window would come back.
     window.hide()
 
 

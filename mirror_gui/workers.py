@@ -18,12 +18,15 @@ MOST_PROCESSES = 2  # each costs about 50 MB
 NICENESS = 10  # any higher, and a busy computer would leave them next to no time
 
 
-def tune_interpreter() -> None:
+def tune_interpreter(has_window: bool = False) -> None:
     """For a program's entry point, since it affects the whole process."""
     # By default a thread whose reply has come, or the event loop, waits 5 ms for each turn.
     sys.setswitchinterval(0.0005)
     # A large site is millions of small objects in no cycle, which frequent collections would walk in vain.
-    gc.set_threshold(100_000, 1, 100)
+    if has_window:
+        gc.set_threshold(10_000, 3, 300)  # short ones, as each holds up the event loop
+    else:
+        gc.set_threshold(100_000, 1, 100)
 
 
 class Workers:

@@ -21,7 +21,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser.add_argument("--demo", action="store_true", help="try it on a sample site")
     parser.add_argument("--version", action="version", version=f"Site Mirror {__version__}")
     options = parser.parse_args(arguments)
-    tune_interpreter()
+    tune_interpreter(has_window=True)
 
     from mirror_gui.ui.launch import launch
 
