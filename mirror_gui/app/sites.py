@@ -18,6 +18,7 @@ from mirror_gui.progress import Monitor
 from mirror_gui.store.site import CopyRules, Site, Source
 from mirror_gui.sync.discovery import Discovery, discover, find_listings, start_page_title
 from mirror_gui.sync.fetch.client import Client, Credentials
+from mirror_gui.sync.fetch.head_start import HeadStart
 from mirror_gui.sync.manifest import COPY_SETTINGS, read_manifest
 from mirror_gui.sync.preview import RulesPreview, preview_rules
 
@@ -39,43 +40,46 @@ class Findings:
 
 
 def look_at(
-    app: App, text: str, monitor: Monitor, sign_in: SignIn | None = None, offer: bool = False
+    app: App,
+    text: str,
+    monitor: Monitor,
+    sign_in: SignIn | None = None,
+    offer: bool = False,
+    head_start: HeadStart | None = None,
 ) -> Findings:
     """With `offer`, also looks for the whole site around a section, and for a castlist or sitemap."""
     address, username, password = split_sign_in(typed_address(text))
     sign_in = sign_in or (SignIn(username, password) if username else None)
+    cookies = sign_in.cookies if sign_in else ()
+
+    def look(origin: str) -> Findings:
+        credentials = (
+            Credentials(origin, sign_in.username, sign_in.password) if sign_in and sign_in.username else None
+        )
+        with (
+            tempfile.TemporaryDirectory(dir=app.home, ignore_cleanup_errors=True) as scratch,
+            Client(
+                Path(scratch),
+                monitor,
+                site_url=address,
+                credentials=credentials,
+                cookies=cookies,
+                limits=app.limits,
+                head_start=head_start,
+            ) as client,
+        ):
+            first = discover(client, address, monitor)
+            return Findings(tuple(_choices(client, first, monitor) if offer else [first]), sign_in)
+
     try:
-        return _look_at(app, address, origin_of(address), monitor, sign_in, offer)
+        return look(origin_of(address))
     except MirrorError as error:
         # A password that was typed for http:// is good for the same host's https:// too.
         if not (
             sign_in and sign_in.username and error.remedy is Remedy.SIGN_IN and address.startswith("http:")
         ):
             raise
-    return _look_at(app, address, f"https://{host_of(address)}", monitor, sign_in, offer)
-
-
-def _look_at(
-    app: App, address: str, origin: str, monitor: Monitor, sign_in: SignIn | None, offer: bool
-) -> Findings:
-    credentials = (
-        Credentials(origin, sign_in.username, sign_in.password) if sign_in and sign_in.username else None
-    )
-    cookies = sign_in.cookies if sign_in else ()
-    with (
-        tempfile.TemporaryDirectory(dir=app.home, ignore_cleanup_errors=True) as scratch,
-        Client(
-            Path(scratch),
-            monitor,
-            site_url=address,
-            credentials=credentials,
-            cookies=cookies,
-            limits=app.limits,
-        ) as client,
-    ):
-        first = discover(client, address, monitor)
-        choices = _choices(client, first, monitor) if offer else [first]
-    return Findings(tuple(choices), sign_in)
+    return look(f"https://{host_of(address)}")
 
 
 def _choices(client: Client, first: Discovery, monitor: Monitor) -> list[Discovery]:

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Collection
 from contextlib import suppress
+from dataclasses import replace
 
 from mirror_gui.app.core import App, CatalogDamaged
 from mirror_gui.app.status import status_of, update_status
@@ -19,6 +20,7 @@ from mirror_gui.moves.outside.database import is_in_use
 from mirror_gui.progress import Monitor
 from mirror_gui.store.site import Site
 from mirror_gui.sync import pipeline, restore
+from mirror_gui.sync.fetch.head_start import HeadStart
 from mirror_gui.sync.job import Job
 from mirror_gui.sync.problems import Side
 from mirror_gui.sync.report import Report
@@ -31,11 +33,20 @@ _NO_ERROR = {"headline": "", "advice": "", "detail": "", "remedy": None}
 
 
 def sync_site(
-    app: App, site: Site, monitor: Monitor, thorough: bool = False, allowed: Collection[Remedy] = ()
+    app: App,
+    site: Site,
+    monitor: Monitor,
+    thorough: bool = False,
+    allowed: Collection[Remedy] = (),
+    head_start: HeadStart | None = None,
 ) -> Report:
     """Syncing a restored copy brings it up to date, and so ends its pause."""
+
+    def sync(job: Job) -> Report:
+        return pipeline.sync(replace(job, head_start=head_start), thorough)
+
     try:
-        report = run_job(app, site, monitor, lambda job: pipeline.sync(job, thorough), allowed)
+        report = run_job(app, site, monitor, sync, allowed)
     except (BusyError, UsageError):
         raise
     except MirrorError as error:

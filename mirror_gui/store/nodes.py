@@ -105,6 +105,13 @@ class NodeTable:
         self._edits = Edits()
         return self._edits
 
+    def stop_noting_edits(self) -> None:
+        self._edits = None
+
+    @property
+    def uncommitted(self) -> int:
+        return len(self._unsaved)
+
     def get_or_add(self, key: str, url: str = "") -> Node:
         node = self.by_key.get(key)
         if node is None:

@@ -10,7 +10,6 @@ from mirror_gui.links.media import is_page
 from mirror_gui.progress import Monitor
 from mirror_gui.store.site import Scope, Source
 from mirror_gui.sync.fetch.client import Client
-from mirror_gui.sync.listings.castlist import read_castlist
 from mirror_gui.sync.listings.download import download_sitemaps, download_whole
 from mirror_gui.sync.listings.model import Listing
 from mirror_gui.sync.listings.sniff import sniff
@@ -39,6 +38,8 @@ def discover(client: Client, address: str, monitor: Monitor) -> Discovery:
         scope = _scope_of_listing(listing, final, _folder(path_of(final)))
         return Discovery(Source.SITEMAP, address, scope, _plain_name(scope))
     if kind == "castlist" or named_as_listing:
+        from mirror_gui.sync.listings.castlist import read_castlist
+
         scope = _scope_of_listing(read_castlist(data, final), final, "/")
         return Discovery(Source.CASTLIST, address, scope, _plain_name(scope))
     if not is_page(reply.media_type):

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import Future
 
 from mirror_gui.links.document import Location
-from mirror_gui.links.masking import comparison_hash
 from mirror_gui.links.media import has_links
 from mirror_gui.links.roles import Role
 from mirror_gui.store.nodes import Node, NodeTable
@@ -98,5 +97,7 @@ def differs_only_in_tokens(
         return False
     if published.original == node.original or (old := read(published)) is None:
         return False
+    from mirror_gui.links.masking import comparison_hash  # slow to load, and most runs compare nothing
+
     new = job.store.content.read(node.fixed)
     return comparison_hash(old, node.media_type) == comparison_hash(new, node.media_type)

@@ -152,6 +152,8 @@ class Frontier:
         elif verdict not in _UNREMARKABLE or node.id not in self.declined:
             self.declined[node.id] = (verdict, detail)
             self._recorder.expect_file(node, False)
+            if verdict is Verdict.OUTSIDE and node.status is Status.NEW:
+                self._recorder.declined(node, verdict)  # now, so that its row is written only once
 
     def _admit(self, node: Node, verdict: Verdict, trail: Trail, roles: int) -> None:
         self.trails[node.id], self.verdicts[node.id] = trail, verdict

@@ -88,7 +88,11 @@ class Rulebook:
         return url
 
     def is_own_host(self, key: str) -> bool:
-        return key.startswith(self._home) or host_of(key) in self._own_hosts
+        return self._is_on(self._own_hosts, key)
+
+    def _is_on(self, hosts: set[str], key: str) -> bool:
+        """`hosts` include the site's own."""
+        return key.startswith(self._home) or host_of(key) in hosts
 
     def in_section(self, key: str) -> bool:
         return self.is_own_host(key) and (path_of(key) + "/").startswith(self.scope.section)
@@ -101,7 +105,7 @@ class Rulebook:
             return Verdict.EXCLUDED
         if page and self.rules.include and not any(matches(pattern, key) for pattern in self.rules.include):
             return Verdict.EXCLUDED
-        if self.rules.this_host_only and not (key.startswith(self._home) or host_of(key) in self._home_hosts):
+        if self.rules.this_host_only and not self._is_on(self._home_hosts, key):
             return Verdict.OTHER_HOST
         return Verdict.FETCH
 

@@ -27,7 +27,11 @@ def differ_only_in_dates(old: Listing, new: Listing) -> bool:
     return (old.complete, old.templates) == (new.complete, new.templates) and undated(old) == undated(new)
 
 
-def keeps_shape(edits: Edits, nodes: NodeTable, expected: Expected, rulebook: Rulebook) -> bool:
+def edited_within_shape(
+    edits: Edits, nodes: NodeTable, expected: Expected, rulebook: Rulebook
+) -> list[Node] | None:
+    """The nodes that were edited, or None if the shape may have changed."""
+
     def leads_nowhere_new(packed: int) -> bool:
         """A plain link to a listed page, which is in the copy with or without it."""
         target_id, roles = unpack_link(packed)
@@ -36,12 +40,13 @@ def keeps_shape(edits: Edits, nodes: NodeTable, expected: Expected, rulebook: Ru
         return roles == Role.NAVIGATE and is_listed and target.status is Status.SAVED
 
     edited = edits.nodes()
-    return (
+    keeps_shape = (
         len(edited) <= _MOST_EDITED
         and all(before and _shape_of(before) == _shape_of(node) for node, before in edited.items())
         and all(map(leads_nowhere_new, edits.links))
         and _have_files_of_their_own([node for node in edited if node.status is Status.SAVED], nodes)
     )
+    return list(edited) if keeps_shape else None
 
 
 def _have_files_of_their_own(edited: list[Node], nodes: NodeTable) -> bool:

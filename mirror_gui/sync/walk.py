@@ -33,7 +33,7 @@ from mirror_gui.sync.recorder import REMARKS, Recorder
 from mirror_gui.sync.redirects import chain_from, is_sign_in_address
 from mirror_gui.sync.rules import Rulebook
 from mirror_gui.sync.scan_queue import Chore, ScanQueue
-from mirror_gui.sync.shape import keeps_shape
+from mirror_gui.sync.shape import edited_within_shape
 from mirror_gui.sync.stand_ins import StandIns
 from mirror_gui.workers import Workers
 
@@ -43,6 +43,9 @@ if TYPE_CHECKING:
 Answer = Arrival | NotModified | Redirected | Failed | Crashed
 
 COMMIT_EVERY_SECONDS = 2
+# Waiting for what may be the last replies is a better time for a large commit than after them.
+LAST_REQUESTS = 3  # for each connection
+LARGE_COMMIT = 200
 MOST_REDIRECTS_TO_SELF = 5  # to set a cookie, or to another spelling of the same address
 _SITE_IS_DOWN = (
     Fault.NO_NETWORK,
@@ -126,10 +129,11 @@ class Walk:
         self._drain()
         while edits and self._catch_up_with_scripts():
             self._drain()
-        is_done = not self.frontier.files_to_recheck
-        if edits and is_done and keeps_shape(edits, self._nodes, self._expected, self._rulebook):
-            self.only_edited = list(edits.nodes())
-            return
+        self._nodes.stop_noting_edits()
+        if edits and not self.frontier.files_to_recheck:
+            self.only_edited = edited_within_shape(edits, self._nodes, self._expected, self._rulebook)
+            if self.only_edited is not None:
+                return
         resting, self._resting = self._resting or [], None
         self.frontier.arrivals.extend((node, False) for node in resting)
         self._drain()
@@ -159,6 +163,8 @@ class Walk:
                 self._chores.popleft()()
             elif self._unanswered < connections and self._scans.has_small_file():
                 self._scans.scan_small_file()
+            elif self._unanswered <= LAST_REQUESTS * connections and self._nodes.uncommitted > LARGE_COMMIT:
+                self._nodes.commit()
             else:
                 with suppress(queue.Empty):
                     self._events.get(timeout=0.1)()

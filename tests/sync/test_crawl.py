@@ -298,4 +298,13 @@ def test_a_first_copy_of_many_batches_mends_links_that_turn_out_dead(mirror, mon
     assert mirror.sync()["pages"] == 201
     assert dead_links(mirror.folder) == []
     assert mirror.follow("p6.html", "/gone6.html") == mirror.site.url + "gone6.html"
-    assert len(mirror.downloaded) == 202  # the start page also tells what the address is
+    assert len(mirror.downloaded) == 201
+
+
+def test_an_outside_address_is_saved_once_a_later_page_shows_it(mirror, other_site):
+    other_site.routes["/chart"] = png()
+    chart = other_site.url + "chart"
+    mirror.routes |= {"/": page(links(chart, "/a.html")), "/a.html": page(f'<img src="{chart}">')}
+    assert mirror.sync()["files"] == 3
+    assert mirror.follow("index.html", chart).startswith("_external/")
+    assert dead_links(mirror.folder) == []

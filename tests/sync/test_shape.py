@@ -31,6 +31,25 @@ def test_rewording_and_links_between_listed_pages_skip_the_rest(mirror, full_run
     assert mirror.asked == ["/castlist.xml"]
 
 
+def test_a_new_date_in_a_sitemap_skips_the_rest_too(mirror, full_runs):
+    def publish(words, day):
+        dates = {"/": 1, "/a.html": day}
+        entries = "".join(
+            f"<url><loc>{mirror.site.origin}{path}</loc><lastmod>2026-02-0{date}</lastmod></url>"
+            for path, date in dates.items()
+        )
+        mirror.routes["/sitemap.xml"] = Reply(f"<urlset>{entries}</urlset>".encode(), "text/xml")
+        mirror.routes |= {"/": page(links("/a.html")), "/a.html": page(words + links("/"))}
+
+    mirror.address += "sitemap.xml"
+    publish("old", 1)
+    mirror.sync()
+    publish("new", 2)
+    assert changes(mirror.sync()) == [("stale", "a.html")]
+    assert (mirror.downloaded, len(full_runs)) == (["/a.html"], 1)
+    assert ("new" in mirror.text("a.html"), mirror.follow("a.html", "/")) == (True, "index.html")
+
+
 def test_losing_the_last_link_to_a_file_goes_the_full_way(mirror, full_runs):
     mirror.use_castlist(index=links("/prices.pdf"), a="a")
     mirror.routes["/prices.pdf"] = pdf("prices")

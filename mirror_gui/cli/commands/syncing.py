@@ -2,6 +2,7 @@
 
 from argparse import Namespace
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from mirror_gui.app.core import App
 from mirror_gui.app.status import status_of
@@ -18,6 +19,9 @@ from mirror_gui.errors import MirrorError, Outcome, Remedy, UsageError
 from mirror_gui.progress import Monitor
 from mirror_gui.store.site import CopyRules, Site
 from mirror_gui.words import counted
+
+if TYPE_CHECKING:
+    from mirror_gui.sync.fetch.head_start import HeadStart
 
 
 def register(commands: Commands) -> None:
@@ -60,25 +64,38 @@ def sync(app: App, arguments: Namespace, monitor: Monitor) -> Result:
         raise UsageError("The folder for the copy is missing.", "Write: mirror-cli sync ADDRESS FOLDER")
     if arguments.folder is None:
         return _sync_one(app, app.sites.find(arguments.site), arguments, monitor)
-    is_new = app.sites.at_folder(arguments.folder) is None
-    site = _find_or_add(app, arguments, monitor)
+    if app.sites.at_folder(arguments.folder):
+        return _sync_one(app, _find_or_add(app, arguments, monitor), arguments, monitor)
+    if arguments.user:
+        return _add_and_sync(app, arguments, monitor, None)
+    from mirror_gui.app.head_start import head_start_on
+
+    with_robots = not arguments.ignore_robots and arguments.connections != 1
+    with head_start_on(app, arguments.site, with_robots) as head_start:
+        return _add_and_sync(app, arguments, monitor, head_start)
+
+
+def _add_and_sync(app: App, arguments: Namespace, monitor: Monitor, head_start: "HeadStart | None") -> Result:
+    site = _find_or_add(app, arguments, monitor, head_start)
     try:
-        return _sync_one(app, site, arguments, monitor)
+        return _sync_one(app, site, arguments, monitor, head_start)
     except MirrorError as error:
-        if is_new and error.remedy in (Remedy.ADOPT, Remedy.TAKE_OVER):  # the user may choose another folder
+        if error.remedy in (Remedy.ADOPT, Remedy.TAKE_OVER):  # the user may choose another folder
             from mirror_gui.app.removing import remove_site
 
             remove_site(app, site, monitor)
         raise
 
 
-def _find_or_add(app: App, arguments: Namespace, monitor: Monitor) -> Site:
+def _find_or_add(
+    app: App, arguments: Namespace, monitor: Monitor, head_start: "HeadStart | None" = None
+) -> Site:
     from mirror_gui.app import sites
     from mirror_gui.app.registry import FolderInUse
 
     site = app.sites.at_folder(arguments.folder)
     if site is None:
-        findings = sites.look_at(app, arguments.site, monitor, sign_in_from(arguments))
+        findings = sites.look_at(app, arguments.site, monitor, sign_in_from(arguments), head_start=head_start)
         chosen = sites.whole_site(findings.choices[0]) if arguments.whole_site else findings.choices[0]
         sign_in = findings.sign_in and replace(findings.sign_in, use_keyring=not arguments.no_keyring)
         try:
@@ -94,7 +111,9 @@ def _find_or_add(app: App, arguments: Namespace, monitor: Monitor) -> Site:
     return site
 
 
-def _sync_one(app: App, site: Site, arguments: Namespace, monitor: Monitor) -> Result:
+def _sync_one(
+    app: App, site: Site, arguments: Namespace, monitor: Monitor, head_start: "HeadStart | None" = None
+) -> Result:
     from mirror_gui.app import sites, syncing
 
     if site.paused == syncing.PAUSED_BY_RESTORE and not arguments.resume:
@@ -113,7 +132,7 @@ def _sync_one(app: App, site: Site, arguments: Namespace, monitor: Monitor) -> R
         site = app.sites.update(site.id, **settings_from(arguments, site.rules))
     thorough = arguments.thorough or syncing.is_thorough_due(app, site)
     this_run = for_this_run(site, arguments)
-    report = syncing.sync_site(app, this_run, monitor, thorough, allowed)
+    report = syncing.sync_site(app, this_run, monitor, thorough, allowed, head_start)
     report.notices += browser_hint(app, this_run, report)
     if getattr(arguments, "signed_in", False) and sites.password_is_in_a_file(app, site):
         report.notices.append(

@@ -9,11 +9,9 @@ from mirror_gui.progress import Monitor
 from mirror_gui.sync.fetch.client import Client
 from mirror_gui.sync.fetch.faults import error_for
 from mirror_gui.sync.fetch.messages import Crashed, Downloaded, Failed, Fault, Request
-from mirror_gui.sync.listings.castlist import read_castlist
 from mirror_gui.sync.listings.decoding import MOST_BYTES
 from mirror_gui.sync.listings.entries import add_entry
 from mirror_gui.sync.listings.model import Entry, Listing
-from mirror_gui.sync.listings.sitemap import read_sitemap
 from mirror_gui.sync.listings.source import Noun, Source
 
 MOST_SITEMAPS = 2_000
@@ -21,11 +19,15 @@ MOST_ENTRIES = 500_000
 
 
 def download_castlist(client: Client, url: str) -> Listing:
+    from mirror_gui.sync.listings.castlist import read_castlist  # a crawl starts sooner without it
+
     return read_castlist(*_download(client, url, "castlist"))
 
 
 def download_sitemaps(client: Client, urls: Sequence[str], monitor: Monitor) -> Listing:
     """A failure of one of `urls` raises MirrorError. One further down only makes the listing incomplete."""
+    from mirror_gui.sync.listings.sitemap import read_sitemap
+
     named = dict.fromkeys(urls)
     waiting = deque(named)
     entries: dict[str, Entry] = {}

@@ -10,6 +10,7 @@ PAGE = "_Search and what is new.html"  # the underscore puts it first in a file 
 PAGE_IF_TAKEN = "_site-mirror search.html"  # no file of a site gets a name that begins so
 FOLDER = "_site-mirror/reader/"
 SCRIPT = "text/javascript"
+CACHE = "search-index.json"  # in the site's folder. It holds hashes only, and may be deleted
 
 
 def page_name(others: Iterable[str]) -> str:

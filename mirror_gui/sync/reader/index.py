@@ -10,7 +10,7 @@ from typing import TypeVar
 from mirror_gui.store.disk import write_atomically
 from mirror_gui.store.records import FileRecord, Snapshot
 from mirror_gui.sync.job import Job
-from mirror_gui.sync.reader.files import SCRIPT
+from mirror_gui.sync.reader.files import CACHE, SCRIPT
 from mirror_gui.sync.reader.parts import Entry, PartTask, Stored, build_part, divide, id_of, text_path
 from mirror_gui.sync.reader.texts import TextTask, build_text
 from mirror_gui.sync.reading import LARGEST_SCANNED_BYTES
@@ -21,7 +21,6 @@ Task = TypeVar("Task")
 Answer = TypeVar("Answer")
 
 INDEX_VERSION = 1  # raise it whenever the same pages would give other text, terms or files
-CACHE = "search-index.json"  # in the site's folder. It holds hashes only, and may be deleted
 _BATCH_BYTES = 800_000  # of markup, for one text file
 _DOCUMENT = re.compile(r"application/(?:pdf|msword|rtf|epub|vnd\.(?!ms-fontobject))|text/csv")
 

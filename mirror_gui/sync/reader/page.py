@@ -11,9 +11,7 @@ from mirror_gui.resources import RESOURCES
 from mirror_gui.store.records import FileRecord, Snapshot
 from mirror_gui.sync.job import Job
 from mirror_gui.sync.naming import START_PAGE
-from mirror_gui.sync.reader import words
-from mirror_gui.sync.reader.files import FOLDER, SCRIPT, as_json, page_name
-from mirror_gui.sync.reader.index import CACHE, INDEX_VERSION, build_index
+from mirror_gui.sync.reader.files import CACHE, FOLDER, SCRIPT, as_json, page_name
 from mirror_gui.sync.reader.news import news_of
 
 _SCRIPTS = ("words.js", "search.js", "snippets.js", "page.js")
@@ -28,6 +26,8 @@ def reader_files(job: Job, files: Snapshot, cause: str) -> Snapshot:
             store.set_fact("reader_files", [])
         (store.folder / CACHE).unlink(missing_ok=True)
         return {}
+    from mirror_gui.sync.reader.index import INDEX_VERSION, build_index  # slow to load
+
     name = page_name(files)
     own = {path: record for path, record in files.items() if record.address}
     inputs = [INDEX_VERSION, _template(), name, site.name, site.rules.removed_for_good]
@@ -59,6 +59,8 @@ def marker_files(job: Job) -> Snapshot:
 
 
 def _page(job: Job, files: Snapshot, cause: str, parts: list[str]) -> str:
+    from mirror_gui.sync.reader import words
+
     titles = [record.title for record in files.values() if record.is_page]
     facts = {
         "folder": FOLDER,

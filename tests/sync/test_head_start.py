@@ -1,0 +1,105 @@
+"""A site that is added and synced in one go: its first replies serve both the look at it and the sync."""
+
+import threading
+
+import pytest
+
+from tests.support.mirror import links, problems
+from tests.support.server import Reply, page, redirect
+
+PATIENCE_SECONDS = 20
+
+
+@pytest.fixture
+def home(mirror):
+    mirror.routes |= {"/": page(links("/a.html"), title="Home"), "/a.html": page("a")}
+    return mirror
+
+
+def paths(mirror):
+    return sorted(seen.path for seen in mirror.site.requests)
+
+
+def test_the_start_page_and_robots_are_asked_for_together_and_once(home):
+    both = threading.Barrier(2, timeout=PATIENCE_SECONDS)
+
+    def together(reply):
+        return lambda _: (both.wait(), reply)[1]
+
+    home.routes["/"] = together(home.routes["/"])
+    home.routes["/robots.txt"] = together(Reply(b"User-agent: *\nDisallow: /private", "text/plain"))
+    assert home.sync()["site"]["name"] == "Home"
+    assert paths(home) == ["/", "/a.html", "/robots.txt"]
+    assert home.follow("index.html", "/a.html") == "a.html"
+
+
+def test_the_start_page_is_stored_with_its_validators(home):
+    home.sync()
+    assert (home.sync()["changes"], home.downloaded) == ([], [])
+
+
+def test_a_castlist_is_downloaded_once(mirror):
+    mirror.use_castlist(index="Start")
+    mirror.sync()
+    assert paths(mirror) == ["/castlist.xml", "/index.html", "/robots.txt"]
+
+
+def test_the_owner_of_a_listed_site_is_not_asked_for_robots(mirror):
+    mirror.use_castlist(index="Start")
+    mirror.sync("--ignore-robots")
+    assert paths(mirror) == ["/castlist.xml", "/index.html"]
+
+
+def test_one_connection_means_one_request_at_a_time(home):
+    start_page, asked_for_robots, overlapped = home.routes["/"], threading.Event(), []
+    home.routes["/robots.txt"] = lambda _: asked_for_robots.set() or page("None", status=404)
+    home.routes["/"] = lambda _: overlapped.append(asked_for_robots.wait(0.3)) or start_page
+    home.sync("--connections", "1")
+    assert overlapped == [False]
+
+
+def test_the_cookie_of_the_start_page_opens_the_others(home):
+    home.routes["/"] = page(links("/a.html"), headers={"Set-Cookie": "visit=page"})
+    home.routes["/robots.txt"] = page("None", status=404, headers={"Set-Cookie": "visit=robots"})
+    home.routes["/a.html"] = lambda seen: page(f"Seen with {seen.headers['Cookie']}")
+    home.sync()
+    assert "Seen with visit=page" in home.text("a.html")
+
+
+def test_a_start_page_that_first_redirects_to_itself_for_a_cookie_is_asked_again(home):
+    start_page = home.routes["/"]
+    detour = redirect("/", 302, **{"Set-Cookie": "visit=1"})
+    home.routes["/"] = lambda seen: start_page if seen.headers["Cookie"] else detour
+    assert home.sync()["pages"] == 2
+
+
+def test_robots_still_forbids_a_start_page_that_has_come_already(home):
+    home.routes["/robots.txt"] = Reply(b"User-agent: *\nDisallow: /", "text/plain")
+    assert home.sync(status=3)["error"]["remedy"] == "ignore-robots"
+    assert home.files() == []
+
+
+def test_the_size_limit_still_holds_for_a_start_page_that_has_come_already(home):
+    home.routes["/"] = page("words " * 1000)
+    home.sync("--max-file-size", "1KB", status=3)
+    assert home.files() == []
+
+
+def test_a_wrong_address_is_reported_without_waiting_for_robots(home, data_home):
+    reported, gave_up = threading.Event(), []
+    home.routes["/robots.txt"] = lambda _: gave_up.append(not reported.wait(PATIENCE_SECONDS)) or page("")
+    home.address += "mistyped"
+    error = home.sync(status=3)["error"]
+    reported.set()
+    assert ("404" in error["detail"], any(gave_up)) == (True, False)
+    assert list(data_home.glob("tmp*")) == []
+
+
+@pytest.mark.parametrize("in_the_address", [True, False])
+def test_with_a_sign_in_nothing_is_asked_as_a_stranger(home, monkeypatch, in_the_address):
+    monkeypatch.setenv("MIRROR_GUI_PASSWORD", "secret")
+    if in_the_address:
+        home.address = home.address.replace("://", "://ann:secret@")
+    result = home.sync("--no-keyring", *([] if in_the_address else ["--user", "ann"]))
+    assert (result["pages"], problems(result)) == (2, {})
+    assert all(seen.headers["Authorization"] for seen in home.site.requests)
