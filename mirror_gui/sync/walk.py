@@ -5,27 +5,16 @@ import time
 from collections import deque
 from contextlib import nullcontext, suppress
 from functools import partial
-from typing import TYPE_CHECKING
 
 from mirror_gui.links.addresses import split_fragment
-from mirror_gui.links.media import is_page
 from mirror_gui.progress import REPORT_EVERY_SECONDS
 from mirror_gui.store.nodes import Edits, Node, NodeTable, Status
-from mirror_gui.sync.browser.expiry import SignInWatch, sign_in_expired
+from mirror_gui.sync.asking import Answer, Asker
+from mirror_gui.sync.browser.expiry import sign_in_expired
 from mirror_gui.sync.compare import Expected
 from mirror_gui.sync.fetch.client import Client
 from mirror_gui.sync.fetch.faults import error_for
-from mirror_gui.sync.fetch.messages import (
-    Crashed,
-    Downloaded,
-    Failed,
-    Fault,
-    NotModified,
-    Redirected,
-    Reply,
-    Request,
-)
-from mirror_gui.sync.fetch.pool import FetchPool
+from mirror_gui.sync.fetch.messages import Crashed, Failed, Fault, NotModified, Redirected
 from mirror_gui.sync.frontier import Frontier
 from mirror_gui.sync.inbox import Arrival, Inbox
 from mirror_gui.sync.job import Job
@@ -36,11 +25,6 @@ from mirror_gui.sync.scan_queue import Chore, ScanQueue
 from mirror_gui.sync.shape import edited_within_shape
 from mirror_gui.sync.stand_ins import StandIns
 from mirror_gui.workers import Workers
-
-if TYPE_CHECKING:
-    from mirror_gui.sync.browser.pool import RenderingPool
-
-Answer = Arrival | NotModified | Redirected | Failed | Crashed
 
 COMMIT_EVERY_SECONDS = 2
 # Waiting for what may be the last replies is a better time for a large commit than after them.
@@ -80,10 +64,7 @@ class Walk:
         self.downloaded = self.requests = 0
         self.refreshed: set[Node] = set()  # downloaded again because the listing said so
         self._events: queue.SimpleQueue[Chore] = queue.SimpleQueue()
-        self._pool: FetchPool | RenderingPool | None = None
-        self._watch = (
-            SignInWatch(job.store, job.signed_in, client, rulebook) if job.signed_in and client else None
-        )
+        self._asker = Asker(job, nodes, expected, self.frontier, self._post_answer)
         self._busy: set[int] = set()  # with a request or a scan under way
         self._answered: dict[int, bool] = {}  # node id → whether the whole file came
         self._self_redirects: dict[int, int] = {}
@@ -97,31 +78,21 @@ class Walk:
     def run(self, may_keep_shape: bool = False) -> None:
         """`may_keep_shape`: the last run left nothing open, and the listing has only changed its dates."""
         edits = self._nodes.note_edits() if may_keep_shape else None
-        with Inbox(self._job.store) as self._inbox:
-            for arrival in self._inbox.left_over():
+        with Inbox(self._job.store) as inbox:
+            for arrival in inbox.left_over():
                 self._record(self.recorder.node(arrival.key, arrival.url), arrival)
             self._nodes.commit()
-            if self._client is None:
+            client = self._client
+            with self._asker.connected(client, self._rulebook, inbox) if client else nullcontext():
                 self._walk(edits)
-            else:
-                with self._new_pool(self._client) as self._pool, self._watch or nullcontext():
-                    self._walk(edits)
             self._nodes.commit()
-            self._inbox.clear()
+            inbox.clear()
 
     def must_ask_next_time(self, node: Node) -> bool:
         """Whether a quick check against the same listing would have a request to make."""
         if node.status is Status.ALIAS:
             return False
         return node.recheck or self._expected.is_stale(node) or self._is_doubtful(node)
-
-    def _new_pool(self, client: Client) -> "FetchPool | RenderingPool":
-        job = self._job
-        if job.site.browser:
-            from mirror_gui.sync.browser.pool import RenderingPool
-
-            return RenderingPool(job, client, self._nodes, self._deliver)
-        return FetchPool(client, job.monitor, job.site.connections, self._deliver)
 
     def _walk(self, edits: Edits | None) -> None:
         self.frontier.seed()
@@ -177,7 +148,7 @@ class Walk:
         if limit is not None and node.size > limit and node.status is Status.SAVED:
             # The limit has been lowered since.
             self._nodes.update(node, status=Status.SKIPPED, reason=Fault.TOO_LARGE.value)
-        if self._pool and node.status is not Status.ALIAS:
+        if self._client and node.status is not Status.ALIAS:
             stale = node.recheck or self._expected.is_stale(node)
             if node.id not in self._answered:
                 if stale or revalidate or self._thorough or self._is_doubtful(node):
@@ -201,41 +172,12 @@ class Walk:
         return node.status is Status.FAILED or not {node.reason, node.detail} & _SETTLED_BY_THE_SERVER
 
     def _request(self, node: Node, conditional: bool, url: str = "") -> None:
-        assert self._pool
-        validated = conditional and node.status is Status.SAVED and bool(node.original)
-        referer = self._nodes.by_id.get(self.frontier.trails[node.id].referer)
-        rules = self._job.site.rules
-        request = Request(
-            url or node.address,
-            node.id,
-            referer.address if referer else "",
-            node.etag if validated else "",
-            node.last_modified if validated else "",
-            rules.max_file_bytes,
-            accept_page=self.frontier.accepts_page(node),
-            obey_robots=rules.obey_robots,
-        )
         self._busy.add(node.id)
         self.requests += 1
         self._unanswered += 1
-        self._pool.submit(request)
+        self._asker.ask(node, conditional, url)
 
-    def _deliver(self, reply: Reply) -> None:
-        """The one method that runs on a fetch thread."""
-        node = self._nodes.by_id[reply.request.ticket]
-        if self._watch:
-            reply = self._watch.screen(node, reply, is_start=node is self.frontier.start)
-        if isinstance(reply, Downloaded) and not reply.size and node.size and is_page(node.media_type):
-            reply.file.unlink()  # a script on the server died, or an upload is under way
-            reply = Failed(reply.request, Fault.CUT_SHORT, "The page was empty")
-        answer: Answer
-        if isinstance(reply, Downloaded):
-            try:
-                answer = self._inbox.add(node.key, self._expected.stamp(node.key, reply.media_type), reply)
-            except (OSError, ValueError) as error:  # the disk is full, or the run has just ended
-                answer = Crashed(reply.request, error)
-        else:
-            answer = reply
+    def _post_answer(self, node: Node, answer: Answer) -> None:
         self._events.put(partial(self._on_answer, node, answer))
 
     def _on_answer(self, node: Node, answer: Answer) -> None:
