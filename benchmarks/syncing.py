@@ -34,7 +34,7 @@ PHASES = {"until the first request": "s", "from reply to reply": "ms", "after th
 
 def postgres(table: Table, work: Path, rounds: int) -> None:
     with serve(manual("postgres"), work / "nginx", PAUSE_MS) as server:
-        _crawls(table, "PostgreSQL", server, work, rounds)
+        _crawls(table, "PostgreSQL", server, work, 2 * rounds + 1)  # short runs vary more
 
 
 def jdk(table: Table, work: Path, rounds: int) -> None:
