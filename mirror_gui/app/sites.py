@@ -18,7 +18,7 @@ from mirror_gui.progress import Monitor
 from mirror_gui.store.site import CopyRules, Site, Source
 from mirror_gui.sync.discovery import Discovery, discover, find_listings, start_page_title
 from mirror_gui.sync.fetch.client import Client, Credentials
-from mirror_gui.sync.fetch.head_start import HeadStart
+from mirror_gui.sync.fetch.early import EarlyReplies
 from mirror_gui.sync.manifest import COPY_SETTINGS, read_manifest
 from mirror_gui.sync.preview import RulesPreview, preview_rules
 
@@ -45,7 +45,7 @@ def look_at(
     monitor: Monitor,
     sign_in: SignIn | None = None,
     offer: bool = False,
-    head_start: HeadStart | None = None,
+    early: EarlyReplies | None = None,
 ) -> Findings:
     """With `offer`, also looks for the whole site around a section, and for a castlist or sitemap."""
     address, username, password = split_sign_in(typed_address(text))
@@ -65,7 +65,7 @@ def look_at(
                 credentials=credentials,
                 cookies=cookies,
                 limits=app.limits,
-                head_start=head_start,
+                early=early,
             ) as client,
         ):
             first = discover(client, address, monitor)

@@ -20,7 +20,7 @@ from mirror_gui.moves.outside.database import is_in_use
 from mirror_gui.progress import Monitor
 from mirror_gui.store.site import Site
 from mirror_gui.sync import pipeline, restore
-from mirror_gui.sync.fetch.head_start import HeadStart
+from mirror_gui.sync.fetch.early import EarlyReplies
 from mirror_gui.sync.job import Job
 from mirror_gui.sync.problems import Side
 from mirror_gui.sync.report import Report
@@ -38,12 +38,12 @@ def sync_site(
     monitor: Monitor,
     thorough: bool = False,
     allowed: Collection[Remedy] = (),
-    head_start: HeadStart | None = None,
+    early: EarlyReplies | None = None,
 ) -> Report:
     """Syncing a restored copy brings it up to date, and so ends its pause."""
 
     def sync(job: Job) -> Report:
-        return pipeline.sync(replace(job, head_start=head_start), thorough)
+        return pipeline.sync(replace(job, early=early), thorough)
 
     try:
         report = run_job(app, site, monitor, sync, allowed)

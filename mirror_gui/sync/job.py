@@ -12,7 +12,7 @@ from mirror_gui.store.site_store import SiteStore
 from mirror_gui.sync.browser.cookies import SignedIn
 from mirror_gui.sync.browser.expiry import signed_in_run
 from mirror_gui.sync.fetch.client import Client, Credentials
-from mirror_gui.sync.fetch.head_start import HeadStart
+from mirror_gui.sync.fetch.early import EarlyReplies
 from mirror_gui.sync.fetch.limits import Limits
 
 
@@ -28,7 +28,7 @@ class Job:
     credentials: Credentials | None = None
     signed_in: SignedIn | None = None
     limits: Limits = field(default_factory=Limits)
-    head_start: HeadStart | None = None
+    early: EarlyReplies | None = None
 
     @contextmanager
     def client(self) -> Iterator[Client]:
@@ -41,7 +41,7 @@ class Job:
             credentials=self.credentials,
             cookies=self.signed_in.cookies if self.signed_in else (),
             limits=self.limits,
-            head_start=self.head_start,
+            early=self.early,
         )
         with client, signed_in_run(self.site, self.signed_in, client):
             yield client

@@ -29,7 +29,7 @@ from mirror_gui.workers import Workers
 COMMIT_EVERY_SECONDS = 2
 # Waiting for what may be the last replies is a better time for a large commit than after them.
 LAST_REQUESTS = 3  # for each connection
-LARGE_COMMIT = 200
+MANY_NODES = 200
 MOST_REDIRECTS_TO_SELF = 5  # to set a cookie, or to another spelling of the same address
 _SITE_IS_DOWN = (
     Fault.NO_NETWORK,
@@ -134,7 +134,7 @@ class Walk:
                 self._chores.popleft()()
             elif self._unanswered < connections and self._scans.has_small_file():
                 self._scans.scan_small_file()
-            elif self._unanswered <= LAST_REQUESTS * connections and self._nodes.uncommitted > LARGE_COMMIT:
+            elif self._unanswered <= LAST_REQUESTS * connections and self._nodes.uncommitted > MANY_NODES:
                 self._nodes.commit()
             else:
                 with suppress(queue.Empty):

@@ -1,13 +1,20 @@
 """A site that is added and synced in one go: its first replies serve both the look at it and the sync."""
 
+import itertools
 import threading
 
 import pytest
 
+from mirror_gui.app import head_start
 from tests.support.mirror import links, problems
-from tests.support.server import Reply, page, redirect
+from tests.support.server import Reply, in_turn, page, redirect
 
 PATIENCE_SECONDS = 20
+
+
+@pytest.fixture(autouse=True)
+def patience_for_a_busy_computer(monkeypatch):
+    monkeypatch.setattr(head_start, "ROBOTS_PATIENCE_SECONDS", PATIENCE_SECONDS)
 
 
 @pytest.fixture
@@ -60,7 +67,6 @@ def test_one_connection_means_one_request_at_a_time(home):
 
 def test_the_cookie_of_the_start_page_opens_the_others(home):
     home.routes["/"] = page(links("/a.html"), headers={"Set-Cookie": "visit=page"})
-    home.routes["/robots.txt"] = page("None", status=404, headers={"Set-Cookie": "visit=robots"})
     home.routes["/a.html"] = lambda seen: page(f"Seen with {seen.headers['Cookie']}")
     home.sync()
     assert "Seen with visit=page" in home.text("a.html")
@@ -71,6 +77,48 @@ def test_a_start_page_that_first_redirects_to_itself_for_a_cookie_is_asked_again
     detour = redirect("/", 302, **{"Set-Cookie": "visit=1"})
     home.routes["/"] = lambda seen: start_page if seen.headers["Cookie"] else detour
     assert home.sync()["pages"] == 2
+
+
+def test_a_page_is_asked_for_again_if_robots_sets_a_cookie(home):
+    start_page = home.routes["/"]
+    home.routes["/robots.txt"] = page("None", status=404, headers={"Set-Cookie": "visit=1"})
+    home.routes["/"] = lambda seen: start_page if seen.headers["Cookie"] else page("Welcome, newcomer")
+    assert home.sync()["pages"] == 2
+
+
+def test_a_redirect_that_is_good_only_once_is_not_used_twice(home):
+    start_page, tickets = home.routes["/"], itertools.count()
+    home.routes["/"] = lambda seen: (
+        start_page if seen.headers["Cookie"] else redirect(f"/gate{next(tickets)}", 302)
+    )
+    for ticket in range(5):
+        opened = redirect("/", 302, **{"Set-Cookie": "visit=1"})
+        home.routes[f"/gate{ticket}"] = in_turn(opened, page("Used up", status=403))
+    assert home.sync()["pages"] == 2
+
+
+def test_a_refusal_of_the_early_request_for_robots_is_not_taken_for_no_rules(home):
+    rules = Reply(b"User-agent: *\nDisallow: /a.html", "text/plain")
+    home.routes["/robots.txt"] = in_turn(page("One at a time", status=403), rules)
+    home.sync()
+    assert home.files() == ["index.html"]
+
+
+def test_a_slow_early_request_for_robots_is_left_behind(home, monkeypatch):
+    start_page, asked, synced = home.routes["/"], threading.Event(), threading.Event()
+
+    def robots(_):
+        if not asked.is_set():
+            asked.set()
+            synced.wait(PATIENCE_SECONDS)
+            return page("Too late", status=404)
+        return Reply(b"User-agent: *\nDisallow: /a.html", "text/plain")
+
+    home.routes |= {"/robots.txt": robots, "/": lambda _: asked.wait(PATIENCE_SECONDS) and start_page}
+    monkeypatch.setattr(head_start, "ROBOTS_PATIENCE_SECONDS", 0)
+    home.sync()
+    synced.set()
+    assert home.files() == ["index.html"]
 
 
 def test_robots_still_forbids_a_start_page_that_has_come_already(home):

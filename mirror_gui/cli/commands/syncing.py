@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from mirror_gui.app.core import App
+from mirror_gui.app.registry import FolderInUse
 from mirror_gui.app.status import status_of
 from mirror_gui.cli.frame import Commands, Result, result_of_error
 from mirror_gui.cli.options import (
@@ -21,7 +22,8 @@ from mirror_gui.store.site import CopyRules, Site
 from mirror_gui.words import counted
 
 if TYPE_CHECKING:
-    from mirror_gui.sync.fetch.head_start import HeadStart
+    from mirror_gui.app.head_start import HeadStart
+    from mirror_gui.sync.fetch.early import EarlyReplies
 
 
 def register(commands: Commands) -> None:
@@ -64,21 +66,16 @@ def sync(app: App, arguments: Namespace, monitor: Monitor) -> Result:
         raise UsageError("The folder for the copy is missing.", "Write: mirror-cli sync ADDRESS FOLDER")
     if arguments.folder is None:
         return _sync_one(app, app.sites.find(arguments.site), arguments, monitor)
-    if app.sites.at_folder(arguments.folder):
-        return _sync_one(app, _find_or_add(app, arguments, monitor), arguments, monitor)
-    if arguments.user:
-        return _add_and_sync(app, arguments, monitor, None)
-    from mirror_gui.app.head_start import head_start_on
+    if site := app.sites.at_folder(arguments.folder):
+        return _sync_one(app, _if_same_address(site, arguments.site), arguments, monitor)
+    from mirror_gui.app.head_start import HeadStart
 
     with_robots = not arguments.ignore_robots and arguments.connections != 1
-    with head_start_on(app, arguments.site, with_robots) as head_start:
-        return _add_and_sync(app, arguments, monitor, head_start)
-
-
-def _add_and_sync(app: App, arguments: Namespace, monitor: Monitor, head_start: "HeadStart | None") -> Result:
-    site = _find_or_add(app, arguments, monitor, head_start)
+    with HeadStart(app, arguments.site, bool(arguments.user), with_robots) as head_start:
+        site = _add(app, arguments, monitor, head_start)
+        early = head_start.for_the_sync()
     try:
-        return _sync_one(app, site, arguments, monitor, head_start)
+        return _sync_one(app, site, arguments, monitor, early)
     except MirrorError as error:
         if error.remedy in (Remedy.ADOPT, Remedy.TAKE_OVER):  # the user may choose another folder
             from mirror_gui.app.removing import remove_site
@@ -87,32 +84,31 @@ def _add_and_sync(app: App, arguments: Namespace, monitor: Monitor, head_start: 
         raise
 
 
-def _find_or_add(
-    app: App, arguments: Namespace, monitor: Monitor, head_start: "HeadStart | None" = None
-) -> Site:
+def _add(app: App, arguments: Namespace, monitor: Monitor, head_start: "HeadStart") -> Site:
     from mirror_gui.app import sites
-    from mirror_gui.app.registry import FolderInUse
 
-    site = app.sites.at_folder(arguments.folder)
-    if site is None:
-        findings = sites.look_at(app, arguments.site, monitor, sign_in_from(arguments), head_start=head_start)
-        chosen = sites.whole_site(findings.choices[0]) if arguments.whole_site else findings.choices[0]
-        sign_in = findings.sign_in and replace(findings.sign_in, use_keyring=not arguments.no_keyring)
-        try:
-            site = sites.add_site(
-                app, chosen, arguments.folder, sign_in, **settings_from(arguments, CopyRules())
-            )
-            arguments.user, arguments.signed_in = None, bool(sign_in)
-            return site
-        except FolderInUse as in_use:
-            site = in_use.site  # a second run added it meanwhile
-    if not (site.is_mirrored and sites.is_address_of(site, arguments.site)):
+    early = head_start.for_the_look(monitor)
+    findings = sites.look_at(app, arguments.site, monitor, sign_in_from(arguments), early=early)
+    chosen = sites.whole_site(findings.choices[0]) if arguments.whole_site else findings.choices[0]
+    sign_in = findings.sign_in and replace(findings.sign_in, use_keyring=not arguments.no_keyring)
+    try:
+        site = sites.add_site(app, chosen, arguments.folder, sign_in, **settings_from(arguments, CopyRules()))
+    except FolderInUse as in_use:  # a second run added it meanwhile
+        return _if_same_address(in_use.site, arguments.site)
+    arguments.user, arguments.signed_in = None, bool(sign_in)
+    return site
+
+
+def _if_same_address(site: Site, address: str) -> Site:
+    from mirror_gui.app import sites
+
+    if not (site.is_mirrored and sites.is_address_of(site, address)):
         raise FolderInUse(site)
     return site
 
 
 def _sync_one(
-    app: App, site: Site, arguments: Namespace, monitor: Monitor, head_start: "HeadStart | None" = None
+    app: App, site: Site, arguments: Namespace, monitor: Monitor, early: "EarlyReplies | None" = None
 ) -> Result:
     from mirror_gui.app import sites, syncing
 
@@ -132,7 +128,7 @@ def _sync_one(
         site = app.sites.update(site.id, **settings_from(arguments, site.rules))
     thorough = arguments.thorough or syncing.is_thorough_due(app, site)
     this_run = for_this_run(site, arguments)
-    report = syncing.sync_site(app, this_run, monitor, thorough, allowed, head_start)
+    report = syncing.sync_site(app, this_run, monitor, thorough, allowed, early)
     report.notices += browser_hint(app, this_run, report)
     if getattr(arguments, "signed_in", False) and sites.password_is_in_a_file(app, site):
         report.notices.append(

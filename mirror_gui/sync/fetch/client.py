@@ -12,10 +12,10 @@ from typing import Self
 from mirror_gui.errors import Cancelled
 from mirror_gui.links.addresses import is_web, origin_of, split_fragment
 from mirror_gui.progress import Monitor
+from mirror_gui.sync.fetch.early import EarlyReplies
 from mirror_gui.sync.fetch.environment import Environment
 from mirror_gui.sync.fetch.exchange import Answer, Exchange
 from mirror_gui.sync.fetch.guard import Guard, is_private_address
-from mirror_gui.sync.fetch.head_start import HeadStart
 from mirror_gui.sync.fetch.hosts import Host
 from mirror_gui.sync.fetch.identity import Credentials, Identity, target_of
 from mirror_gui.sync.fetch.limits import Limits
@@ -45,19 +45,17 @@ class Client:
         cookies: Iterable[Cookie] = (),
         limits: Limits = _USUAL_LIMITS,
         is_private: Callable[[str], bool] = is_private_address,
-        head_start: HeadStart | None = None,
+        early: EarlyReplies | None = None,
     ) -> None:
         self.limits = limits
         self.site_origin = origin_of(site_url)
         self._closed = threading.Event()
         self._stops = (monitor.cancelled, self._closed)
         self._scratch = Scratch(scratch, limits)
-        self._monitor = monitor
-        if head_start is None or credentials or cookies:  # a stranger may be shown other pages
-            head_start = HeadStart(Identity(credentials, cookies), {})
-        identity, self._early = head_start.identity, dict(head_start.replies)
-        self.jar = identity.jar
-        self._exchange = Exchange(identity, self._scratch)
+        self._identity = Identity(credentials, cookies)
+        self._early = dict(early or {})
+        self.jar = self._identity.jar
+        self._exchange = Exchange(self._identity, self._scratch)
         self._guard = Guard(site_url, is_private)
         self._environment = Environment()
         self._robots = Robots(self.follow)
@@ -82,7 +80,7 @@ class Client:
             if request.obey_robots:
                 self._robots.check(origin, target, session.line)
             early = self._early.pop(request.url, None)  # only once: whoever asks again wants a new reply
-            if early and (reply := self._monitor.wait_for(early).answer(request, self._scratch)):
+            if early and (reply := early.answer(request, self._identity, self._scratch)):
                 return reply
             with self._scratch.partial_for(origin + target) as partial:
                 return self._persevere(session, request, origin, target, partial)

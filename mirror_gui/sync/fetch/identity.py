@@ -46,9 +46,8 @@ class Identity:
 
     def __init__(self, credentials: Credentials | None, cookies: Iterable[Cookie]) -> None:
         self.jar = CookieJar()
-        for cookie in cookies:
-            self.jar.set_cookie(cookie)
-        self._has_cookies = len(self.jar) > 0
+        self._has_cookies = False
+        self.add_cookies(cookies)
         self._authorization: dict[str, str] = {}
         if credentials:
             token = b64encode(f"{credentials.username}:{credentials.password}".encode()).decode()
@@ -56,6 +55,15 @@ class Identity:
             self._authorization[origin] = f"Basic {token}"
             if re.fullmatch(r"http://[^:]+", origin):  # the same site, once it redirects to https
                 self._authorization["https" + origin[4:]] = f"Basic {token}"
+
+    @property
+    def is_anonymous(self) -> bool:
+        return not (self._has_cookies or self._authorization)
+
+    def add_cookies(self, cookies: Iterable[Cookie]) -> None:
+        for cookie in cookies:
+            self.jar.set_cookie(cookie)
+            self._has_cookies = True
 
     def prepare(self, origin: str, target: str, referer: str, headers: dict[str, str]) -> PreparedRequest:
         request = PreparedRequest()
