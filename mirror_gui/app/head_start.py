@@ -4,15 +4,13 @@ They are sent while the engine is still loading, and serve both the look at the 
 """
 
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Self
 
 from mirror_gui.app.core import App
+from mirror_gui.app.passing_client import passing_client
 from mirror_gui.app.sign_in import split_sign_in
 from mirror_gui.links.addresses import origin_of, typed_address
 from mirror_gui.progress import Monitor
-from mirror_gui.sync.fetch.client import Client
 from mirror_gui.sync.fetch.early import EarlyReplies, EarlyReply
 from mirror_gui.sync.fetch.messages import Downloaded, Failed, Fault, Reply, Request
 from mirror_gui.sync.fetch.robots import robots_request
@@ -58,10 +56,7 @@ class HeadStart:
         self._replies[request.url] = self._threads.submit(self._fetch, request)
 
     def _fetch(self, request: Request) -> EarlyReply:
-        with (
-            TemporaryDirectory(dir=self._app.home, ignore_cleanup_errors=True) as scratch,
-            Client(Path(scratch), self._stop, site_url=self._address, limits=self._app.limits) as client,
-        ):
+        with passing_client(self._app, self._address, self._stop) as client:
             reply = client.fetch(request)
             body = reply.file.read_bytes() if isinstance(reply, Downloaded) else b""
             return EarlyReply(reply, body, tuple(client.jar))

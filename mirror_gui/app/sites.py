@@ -1,13 +1,12 @@
 """Adding and changing mirrored sites."""
 
-import tempfile
 from dataclasses import asdict, dataclass, field, replace
 from functools import cache, partial
 from http.cookiejar import Cookie
-from pathlib import Path
 from typing import Any
 
 from mirror_gui.app.core import App
+from mirror_gui.app.passing_client import passing_client
 from mirror_gui.app.places import destination_at, local_folder, place_of
 from mirror_gui.app.registry import FolderInUse
 from mirror_gui.app.sign_in import keep_cookies, password_name, split_sign_in
@@ -56,18 +55,7 @@ def look_at(
         credentials = (
             Credentials(origin, sign_in.username, sign_in.password) if sign_in and sign_in.username else None
         )
-        with (
-            tempfile.TemporaryDirectory(dir=app.home, ignore_cleanup_errors=True) as scratch,
-            Client(
-                Path(scratch),
-                monitor,
-                site_url=address,
-                credentials=credentials,
-                cookies=cookies,
-                limits=app.limits,
-                early=early,
-            ) as client,
-        ):
+        with passing_client(app, address, monitor, credentials, cookies, early) as client:
             first = discover(client, address, monitor)
             return Findings(tuple(_choices(client, first, monitor) if offer else [first]), sign_in)
 
