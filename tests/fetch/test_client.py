@@ -183,7 +183,7 @@ def test_an_unwanted_page_is_dropped_unread(site, client):
 def test_fetch_reports_a_redirect_without_following_it(site, client, written, path):
     site.routes["/a/"] = redirect(written, 302)
     request = Request(site.url + "a/")
-    assert client.fetch(request) == Redirected(request, site.url + path)
+    assert client.fetch(request) == Redirected(request, site.url + path, temporary=True)
     assert len(site.requests) == 1
 
 

@@ -34,6 +34,7 @@ class Body:
         self._line = line
         self._codings = codings_in(headers["content-encoding"]) if "content-encoding" in headers else []
         self._total = None if self._codings else reply.length_remaining
+        self._may_be_cut = reply.length_remaining is None and not (reply.chunked or self._codings)
         self._digest = hashlib.sha256()
         self._size = 0
         self._received = 0
@@ -73,6 +74,7 @@ class Body:
             headers.get("etag", ""),
             headers.get("last-modified", ""),
             parse.forbids_following(robots_tags),
+            self._may_be_cut,
         )
 
     def _take_up(self, partial: Partial | None) -> bytes:

@@ -75,4 +75,4 @@ def _redirect(request: Request, status: int, headers: parse.Headers) -> Redirect
     location = resolve(request.url, written) if written else None
     if location is None or not is_web(location):
         raise Trouble(Fault.UNREADABLE, f"HTTP {status} without a web address to go to")
-    return Redirected(request, location, set_cookie="set-cookie" in headers)
+    return Redirected(request, location, "set-cookie" in headers, temporary=status not in (301, 308))

@@ -104,6 +104,11 @@ _WORDS: dict[Fault, tuple[str, str, str]] = {
         "{host} keeps redirecting {path} without arriving anywhere.",
         _TELL,
     ),
+    Fault.WRONG_REPLY: (
+        "The server sent something else in place of these",
+        "{host} sent something else in place of {path}.",
+        "The last good versions stay. It may be a firewall or maintenance: sync again in a while.",
+    ),
 }
 _KINDS: dict[Fault, type[MirrorError]] = {
     Fault.NO_NETWORK: OfflineError,

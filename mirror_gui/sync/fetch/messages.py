@@ -29,6 +29,7 @@ class Downloaded:
     etag: str = ""
     last_modified: str = ""
     nofollow: bool = False  # from X-Robots-Tag
+    may_be_cut: bool = False  # only the closed connection marked its end, so a break looks the same
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +42,7 @@ class Redirected:
     request: Request
     location: str  # absolute http(s) address, with its fragment
     set_cookie: bool = False
+    temporary: bool = False  # 302, 303 or 307
 
 
 class Fault(StrEnum):
@@ -65,6 +67,7 @@ class Fault(StrEnum):
     PRIVATE_ADDRESS = "private-address"
     UNWANTED_PAGE = "unwanted-page"
     REDIRECT_LOOP = "redirect-loop"
+    WRONG_REPLY = "wrong-reply"  # the status says that all is well, and the evidence that it is not the file
 
 
 @dataclass(frozen=True, slots=True)
