@@ -11,7 +11,7 @@ from mirror_gui.errors import UsageError
 from mirror_gui.progress import Monitor
 from mirror_gui.store.history import Version
 from mirror_gui.store.records import Change, changes_between, with_delta
-from mirror_gui.store.site import Site
+from mirror_gui.store.site import Pause, Site
 from mirror_gui.store.site_store import KEPT_ASIDE
 from mirror_gui.store.thinning import history_bytes, thin
 
@@ -67,15 +67,15 @@ def waiting_changes(app: App, site: Site) -> ChangeList:
 def restore_version(
     app: App, site: Site, version: int, monitor: Monitor, paths: Sequence[str] = ()
 ) -> "Report":
-    from mirror_gui.app.syncing import PAUSED_BY_RESTORE, note_copy, run_job
+    from mirror_gui.app.syncing import note_copy, run_job
     from mirror_gui.sync import restore
 
     def pause() -> None:
         """Before the first write, in case of a kill."""
-        app.sites.update(site.id, paused=PAUSED_BY_RESTORE)
+        app.sites.update(site.id, paused_by=Pause.RESTORE)
 
     report = run_job(app, site, monitor, lambda job: restore.restore(job, version, paths, pause))
-    report.notices.append(PAUSED_BY_RESTORE)
+    report.notices.append(Pause.RESTORE.notice)
     note_copy(app, site, report)
     made_at = next(each.time for each in overview(app, site).versions if each.id == version)
     update_status(app, site, up_to_date_at=made_at)

@@ -18,7 +18,7 @@ from mirror_gui.errors import (
 )
 from mirror_gui.moves.outside.database import is_in_use
 from mirror_gui.progress import Monitor
-from mirror_gui.store.site import Site
+from mirror_gui.store.site import Pause, Site
 from mirror_gui.sync import pipeline, restore
 from mirror_gui.sync.fetch.early import EarlyReplies
 from mirror_gui.sync.job import Job
@@ -28,7 +28,6 @@ from mirror_gui.words import named
 
 log = logging.getLogger(__name__)
 THOROUGH_EVERY_SECONDS = 24 * 3600
-PAUSED_BY_RESTORE = "An earlier version was restored. Automatic sync is paused so that it stays."
 _NO_ERROR = {"headline": "", "advice": "", "detail": "", "remedy": None}
 
 
@@ -157,8 +156,8 @@ def _note_sync(app: App, site: Site, report: Report, checked_at: float) -> None:
         costly=report.downloaded * 2 > report.pages if repeat else before.costly,
         **_NO_ERROR,
     )
-    if not report.held and site.paused == PAUSED_BY_RESTORE:
-        app.sites.update(site.id, paused="")
+    if not report.held and site.paused_by is Pause.RESTORE:
+        app.sites.update(site.id, paused_by=None)
     log.info(
         "Sync of %s: %s, %d changes, %d downloaded",
         site.id,

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from mirror_gui.app.core import App
 from mirror_gui.app.places import local_folder
 from mirror_gui.app.status import status_of
-from mirror_gui.app.syncing import PAUSED_BY_RESTORE, sync_site, verify_copy
+from mirror_gui.app.syncing import sync_site, verify_copy
 from mirror_gui.destinations.folder import FolderDestination
 from mirror_gui.errors import BusyError, MirrorError, OfflineError, Outcome, Remedy, UsageError
 from mirror_gui.links.media import has_links
@@ -17,7 +17,7 @@ from mirror_gui.moves.batches import work_through
 from mirror_gui.progress import Monitor
 from mirror_gui.store.content import ContentStore
 from mirror_gui.store.records import FileRecord
-from mirror_gui.store.site import Site
+from mirror_gui.store.site import Pause, Site
 from mirror_gui.sync.reading import LARGEST_SCANNED_BYTES
 
 
@@ -121,7 +121,7 @@ def check_readiness(app: App, site: Site, monitor: Monitor) -> Readiness:
 
 def _bring_up_to_date(app: App, site: Site, monitor: Monitor) -> tuple[Reason | None, bool, int]:
     """Why the copy may be behind the site, whether that is for want of a network, and the files put back."""
-    if site.paused == PAUSED_BY_RESTORE:
+    if site.paused_by is Pause.RESTORE:
         return _RESTORED, False, 0
     try:
         report = sync_site(app, site, monitor, thorough=True)

@@ -34,6 +34,19 @@ class Source(StrEnum):
     FOLDER = "folder"  # a site folder: a web root on a disk, which is watched and never synced
 
 
+class Pause(StrEnum):
+    """What paused a site's automatic sync."""
+
+    USER = "user"
+    RESTORE = "restore"  # a sync would undo it, so even one on request has to be confirmed
+
+    @property
+    def notice(self) -> str:
+        if self is Pause.RESTORE:
+            return "An earlier version was restored. Automatic sync is paused so that it stays."
+        return "Automatic sync is paused."
+
+
 @dataclass(frozen=True, slots=True)
 class Scope:
     """Which pages belong to a mirrored site. It is fixed when the site is added."""
@@ -72,7 +85,7 @@ class Site:
     extra_addresses: tuple[str, ...] = ()  # pages to copy although nothing may link to them
     connections: int = 6
     interval_minutes: int = 60  # 0: only on request
-    paused: str = ""  # why automatic sync is paused, in words for the user
+    paused_by: Pause | None = None
     allow_metered: bool = False
     history_bytes: int = 1024 * MEGABYTE
     username: str = ""  # for HTTP basic sign-in; the password is a secret and lives elsewhere
@@ -84,9 +97,17 @@ class Site:
     def is_mirrored(self) -> bool:
         return self.source is not Source.FOLDER
 
+    @property
+    def paused(self) -> bool:
+        return self.paused_by is not None
+
+    @property
+    def pause_notice(self) -> str:
+        return self.paused_by.notice if self.paused_by else ""
+
 
 def site_to_json(site: Site) -> dict[str, Any]:
-    return {"format": SETTINGS_FORMAT, **asdict(site)}
+    return {"format": SETTINGS_FORMAT, **asdict(site), "paused": site.pause_notice}
 
 
 def site_from_json(stored: dict[str, Any]) -> Site:
@@ -95,7 +116,16 @@ def site_from_json(stored: dict[str, Any]) -> Site:
     values["source"] = Source(stored["source"])
     values["scope"] = Scope(**_known_values(Scope, stored.get("scope", {})))
     values["rules"] = CopyRules(**_known_values(CopyRules, stored.get("rules", {})))
+    pause = stored["paused_by"] if "paused_by" in stored else _pause_in_words(stored.get("paused"))
+    values["paused_by"] = pause and Pause(pause)
     return Site(**values)
+
+
+def _pause_in_words(notice: object) -> Pause | None:
+    """The first release stored only the notice."""
+    if not notice:
+        return None
+    return Pause.RESTORE if str(notice).startswith("An earlier version was restored.") else Pause.USER
 
 
 def _known_values(kind: type[Any], stored: dict[str, Any]) -> dict[str, Any]:

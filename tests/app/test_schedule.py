@@ -5,7 +5,7 @@ import pytest
 from mirror_gui.app.schedule import next_run
 from mirror_gui.app.status import SiteStatus
 from mirror_gui.errors import Outcome, Remedy
-from mirror_gui.store.site import Site, Source
+from mirror_gui.store.site import Pause, Site, Source
 
 MINUTE, HOUR, DAY = 60, 3600, 86400
 THEN = 1_000_000_000
@@ -35,7 +35,7 @@ def test_the_wait_is_counted_from_the_last_attempt(site, status, wait):
 
 
 @pytest.mark.parametrize(
-    "change", [{"interval_minutes": 0}, {"paused": "Paused."}, {"source": Source.FOLDER}]
+    "change", [{"interval_minutes": 0}, {"paused_by": Pause.USER}, {"source": Source.FOLDER}]
 )
 def test_some_sites_never_run_by_themselves(change):
     assert next_run(replace(SITE, **change), DONE, THEN + DAY) is None

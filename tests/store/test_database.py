@@ -5,7 +5,7 @@ import pytest
 
 from mirror_gui.errors import MirrorError
 from mirror_gui.store.database import open_database, rows_in_bulk
-from mirror_gui.store.site import CopyRules, Scope, Site, Source, site_from_json, site_to_json
+from mirror_gui.store.site import CopyRules, Pause, Scope, Site, Source, site_from_json, site_to_json
 from mirror_gui.store.site_store import SiteStore
 
 FIRST = "CREATE TABLE notes (text TEXT);\nINSERT INTO notes VALUES ('a; b');"
@@ -64,3 +64,19 @@ def test_rows_in_bulk_come_whole_and_in_order(count, monkeypatch):
         database.executemany("INSERT INTO t VALUES (?, ?)", rows)
         found = rows_in_bulk(database, "json_array(n, words)", "SELECT * FROM t ORDER BY n DESC")
         assert list(found) == rows[::-1]
+
+
+@pytest.mark.parametrize(
+    ("notice", "pause"),
+    [
+        ("", None),
+        ("Automatic sync is paused.", Pause.USER),
+        ("An earlier version was restored. Automatic sync is paused so that it stays.", Pause.RESTORE),
+    ],
+)
+def test_a_pause_that_was_stored_only_in_words_keeps_its_cause(notice, pause):
+    stored = {"id": "1", "name": "Kit", "source": "crawl", "address": "", "folder": "", "paused": notice}
+    site = site_from_json(stored)
+    assert site.paused_by is pause
+    assert site_to_json(site)["paused"] == notice
+    assert site_from_json(site_to_json(site) | {"paused": "In other words."}).paused_by is pause

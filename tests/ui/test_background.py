@@ -9,6 +9,7 @@ from PySide6.QtNetwork import QNetworkInformation
 from PySide6.QtWidgets import QSystemTrayIcon
 
 from mirror_gui.app import autostart
+from mirror_gui.store.site import Pause
 from mirror_gui.ui import running_app
 from mirror_gui.ui.background.single_instance import SingleInstance
 from tests.support.server import Reply, page
@@ -130,7 +131,7 @@ def test_the_icon_says_paused_only_when_no_copy_is_kept_up_to_date(
     cli("sync", other_site.url, tmp_path / "prices")
     states = []
     for each in running.workspace.app.sites.all():
-        running.workspace.app.sites.update(each.id, paused="For now.")
+        running.workspace.app.sites.update(each.id, paused_by=Pause.USER)
         running.workspace.site_changed.emit(each.id)
         states.append(running.tray.state)
     assert states == ["up-to-date", "paused"]

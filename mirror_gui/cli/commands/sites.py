@@ -10,7 +10,7 @@ from mirror_gui.cli.options import add_setting_options, settings_from, sign_in_f
 from mirror_gui.cli.printing import site_json
 from mirror_gui.errors import Outcome
 from mirror_gui.progress import Monitor
-from mirror_gui.store.site import MEGABYTE, CopyRules, Site, site_to_json
+from mirror_gui.store.site import MEGABYTE, CopyRules, Pause, Site, site_to_json
 from mirror_gui.words import counted
 
 
@@ -59,7 +59,7 @@ def _status_json(site: Site, state: SiteStatus) -> dict[str, Any]:
     counts = ("files", "pages", "waiting", "behind", "broken")
     return (
         site_json(site)
-        | {"outcome": state.outcome, "paused": site.paused or None, "held": state.held or None}
+        | {"outcome": state.outcome, "paused": site.pause_notice or None, "held": state.held or None}
         | {name: iso_time(getattr(state, name)) for name in times}
         | {name: getattr(state, name) for name in counts}
         | {"error": state.error and result_of_error(state.error).data["error"]}
@@ -83,7 +83,7 @@ def _in_words(site: Site, state: SiteStatus) -> str:
         words = f"{counted(state.waiting, 'change')} waiting."
     else:
         words = f"{counted(state.pages, 'page')}." if state.synced_at else "no copy yet."
-    return f"{words} Last up to date: {local_time(state.up_to_date_at)}. {site.paused}".strip()
+    return f"{words} Last up to date: {local_time(state.up_to_date_at)}. {site.pause_notice}".strip()
 
 
 def change(app: App, arguments: Namespace, monitor: Monitor) -> Result:
@@ -99,7 +99,7 @@ def change(app: App, arguments: Namespace, monitor: Monitor) -> Result:
         data = {"site": site_json(site), "pages": preview.pages, "other_files": preview.other_files}
         return Result(data, [*preview.pages, *preview.other_files, summary])
     if arguments.paused is not None:
-        settings["paused"] = "Automatic sync is paused." if arguments.paused else ""
+        settings["paused_by"] = (site.paused_by or Pause.USER) if arguments.paused else None
     if arguments.folder:
         site = sites.change_folder(app, site, arguments.folder)
     site = app.sites.update(site.id, **settings)
@@ -120,7 +120,7 @@ def _settings_by_option(site: Site) -> dict[str, object]:
         "--name": site.name,
         "--folder": site.folder,
         "--every": f"{site.interval_minutes} minutes" if site.interval_minutes else "only on request",
-        "--paused": bool(site.paused),
+        "--paused": site.paused,
         "--connections": site.connections,
         "--history-size": f"{site.history_bytes / MEGABYTE:g} MB",
         "--include": rules.include,

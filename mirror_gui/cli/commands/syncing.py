@@ -18,7 +18,7 @@ from mirror_gui.cli.options import (
 from mirror_gui.cli.printing import report_result, site_json, sync_summary
 from mirror_gui.errors import MirrorError, Outcome, Remedy, UsageError
 from mirror_gui.progress import Monitor
-from mirror_gui.store.site import CopyRules, Site
+from mirror_gui.store.site import CopyRules, Pause, Site
 from mirror_gui.words import counted
 
 if TYPE_CHECKING:
@@ -112,9 +112,9 @@ def _sync_one(
 ) -> Result:
     from mirror_gui.app import sites, syncing
 
-    if site.paused == syncing.PAUSED_BY_RESTORE and not arguments.resume:
-        line = f"{site.name}: not synced. {site.paused} To bring it up to date again, add --resume."
-        return Result({"site": site_json(site), "held": site.paused}, [line], Outcome.HELD)
+    if site.paused_by is Pause.RESTORE and not arguments.resume:
+        line = f"{site.name}: not synced. {site.pause_notice} To bring it up to date again, add --resume."
+        return Result({"site": site_json(site), "held": site.pause_notice}, [line], Outcome.HELD)
     if sign_in := sign_in_from(arguments):
         site, arguments.signed_in = sites.set_sign_in(app, site, sign_in), True
     allowed = [
@@ -157,7 +157,7 @@ def _sync_all(app: App, arguments: Namespace, monitor: Monitor) -> Result:
         "paused": [site.name for site in paused],
     }
     lines = [line for result in results for line in result.lines]
-    lines += [f"{site.name}: not synced. {site.paused}" for site in paused]
+    lines += [f"{site.name}: not synced. {site.pause_notice}" for site in paused]
     return Result(
         data, lines or ["There are no mirrored sites yet."], outcomes.pop() if len(outcomes) == 1 else mixed
     )

@@ -30,7 +30,7 @@ class Messages(QObject):
         told = self._told(site)
         fresh = [each for each in self._board.status(site).notices if each not in told.get("seen", [])]
         notices = dict.fromkeys([*told.get("unread", []), *fresh])
-        return [each for each in notices if each != site.paused][-_MOST_UNREAD:]
+        return [each for each in notices if each != site.pause_notice][-_MOST_UNREAD:]
 
     def add(self, site: Site, notices: list[str]) -> None:
         told = self._told(site)

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from mirror_gui.errors import BusyError, Remedy
 from mirror_gui.progress import Monitor
-from mirror_gui.store.site import Site
+from mirror_gui.store.site import Pause, Site
 from mirror_gui.ui import wording
 from mirror_gui.ui.background.board import Board
 from mirror_gui.ui.tasks import Task
@@ -44,14 +44,6 @@ def remedy_words(remedy: Remedy) -> str:
     }.get(remedy, "")
 
 
-def _is_restored(site: Site) -> bool:
-    if not site.paused:
-        return False
-    from mirror_gui.app.syncing import PAUSED_BY_RESTORE
-
-    return site.paused == PAUSED_BY_RESTORE
-
-
 class SiteActions(QObject):
     def __init__(self, board: Board, window: QWidget) -> None:
         super().__init__(window)
@@ -64,7 +56,7 @@ class SiteActions(QObject):
         self._workspace.synced.connect(self._forget_allowed)
 
     def sync(self, site: Site) -> None:
-        if not _is_restored(site):
+        if site.paused_by is not Pause.RESTORE:
             self._workspace.sync(site)
             return
         confirm(
@@ -80,13 +72,13 @@ class SiteActions(QObject):
         self._workspace.navigate.emit("changes", "")
 
     def pause(self, site: Site) -> None:
-        self._update(site, paused=self.tr("Automatic sync is paused."))
+        self._update(site, paused_by=Pause.USER)
 
     def resume(self, site: Site) -> None:
-        if _is_restored(site):
+        if site.paused_by is Pause.RESTORE:
             self.sync(site)
         else:
-            self._update(site, paused="")
+            self._update(site, paused_by=None)
 
     def remedy(self, site: Site, remedy: Remedy) -> None:
         if remedy is Remedy.SIGN_IN:

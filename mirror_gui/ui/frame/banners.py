@@ -80,7 +80,8 @@ class Banners(QWidget):
             ]
             yield _Note("warning", words, buttons, "script")
         if site.paused:
-            yield _Note("info", site.paused, [(self.tr("Resume"), partial(actions.resume, site))], "pause")
+            resume = (self.tr("Resume"), partial(actions.resume, site))
+            yield _Note("info", site.pause_notice, [resume], "pause")
         elif self._board.paused and is_automatic(site):
             resume = (self.tr("Resume"), partial(self._board.set_paused, False))
             yield _Note("info", self.tr("Automatic sync is paused for all sites."), [resume], "pause")

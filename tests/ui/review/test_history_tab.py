@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from mirror_gui.app.syncing import PAUSED_BY_RESTORE
+from mirror_gui.store.site import Pause
 from mirror_gui.ui.tabs.history import HistoryTab
 from tests.support.review import answer, choose, listed, marked, mirror, reload, shown_tab, sync
 from tests.support.server import page
@@ -60,7 +60,7 @@ def test_the_whole_copy_is_restored_only_once_confirmed(qtbot, workspace, tab, c
     tab.restore_button.click()
     assert "Automatic sync will pause" in answer(qtbot, workspace, "Restore")
     assert "900" in (copy / "rates.html").read_text() and "Ann" in (copy / "team.html").read_text()
-    assert workspace.app.sites.get(tab.site.id).paused == PAUSED_BY_RESTORE
+    assert workspace.app.sites.get(tab.site.id).paused_by is Pause.RESTORE
     assert tab.versions.rows.shown()[0].what == "Restored from an earlier version"
 
 
