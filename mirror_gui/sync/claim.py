@@ -8,7 +8,7 @@ from mirror_gui.errors import MirrorError, Remedy
 from mirror_gui.store.nodes import NodeTable, Status
 from mirror_gui.store.records import Delta, Snapshot, delta_between, with_delta
 from mirror_gui.sync.job import Job
-from mirror_gui.sync.layout import write_layout
+from mirror_gui.sync.layout import Layout, write_layout
 from mirror_gui.sync.manifest import MANIFEST, Manifest, read_manifest
 
 
@@ -52,10 +52,12 @@ def claim_copy(job: Job) -> Copy:
                 "Two computers would undo each other’s work. Leave it to that one, or take over from it.",
                 remedy=Remedy.TAKE_OVER,
             )
-        _take_over(job, copy, manifest)
+        _take_over(job, copy, manifest.files(), manifest.layout)
     elif not published and not job.store.ledger.read_delta("journal"):
-        _take_over(job, copy, manifest)
+        _take_over(job, copy, manifest.files(), manifest.layout)
     _finish_journal(job, copy)
+    if manifest and not copy.taken_over and not manifest.lists(copy.published):
+        _catch_up(job, copy, manifest)
     return copy
 
 
@@ -97,9 +99,28 @@ def _finish_journal(job: Job, copy: Copy) -> None:
     )
 
 
-def _take_over(job: Job, copy: Copy, manifest: Manifest) -> None:
-    """The manifest's files count as published. Each is fetched once, and written only if it differs."""
-    theirs = manifest.files()
+def _catch_up(job: Job, copy: Copy, manifest: Manifest) -> None:
+    """The data folder or the copy was put back from a backup, or a run was killed before its manifest.
+
+    The manifest is believed wherever the files bear it out.
+    """
+    listed, ours, content = manifest.files(), copy.published, job.store.content
+    borne_out = {}
+    for path, record in listed.items():
+        job.monitor.check()
+        if path not in copy.found or (path in ours and ours[path].digest == record.digest):
+            continue
+        # A page that we do not know is ours even if it has been edited; the edit is then kept aside.
+        is_new_page = record.address and path not in ours
+        if is_new_page or job.destination.holds(path, record.digest, content.file(record.digest)):
+            borne_out[path] = record
+    if borne_out:
+        remaining = {path: record for path, record in ours.items() if path in listed or path in copy.found}
+        _take_over(job, copy, remaining | borne_out, manifest.layout)
+
+
+def _take_over(job: Job, copy: Copy, theirs: Snapshot, layout: Layout) -> None:
+    """These files count as published. Each is fetched once, and written only if it differs."""
     if not theirs and not copy.published:
         return
     ours = copy.published
@@ -113,7 +134,10 @@ def _take_over(job: Job, copy: Copy, manifest: Manifest) -> None:
                 node, status=Status.SAVED, media_type=record.media_type, size=record.size, path=record.path
             )
     nodes.commit()
-    write_layout(job.store, manifest.layout)
+    write_layout(job.store, layout)
+    # What is stored may be older than the copy, so nothing is published from it without asking the site.
+    job.store.set_fact("thorough_owed", True)
+    job.store.set_fact("unpublished", True)
     job.store.set_fact("settled", "")
     job.store.set_fact("journal_cause", ["take-over", []])
     record_landed(job, copy, delta_between(ours, theirs), {})

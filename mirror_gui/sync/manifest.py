@@ -2,7 +2,7 @@
 
 import json
 import re
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
 from mirror_gui.destinations.protocol import Destination
 from mirror_gui.errors import MirrorError
@@ -37,6 +37,10 @@ class Manifest:
     def is_of(self, address: str) -> bool:
         return self.site.address == _without_query(address)
 
+    def lists(self, files: Snapshot) -> bool:
+        """Whether it was written for exactly these files. Much quicker than reading `files()`."""
+        return self.data.endswith(b'"files": {' + _closing_entries(files))
+
     def files(self) -> Snapshot:
         """Anyone can edit a manifest, so an entry that could not be ours is left out."""
         records = {}
@@ -56,14 +60,19 @@ def manifest_bytes(site: Site, writer: str, layout: Layout, files: Snapshot) -> 
     stored = site_to_json(site)
     settings = {"address": _without_query(site.address)} | {name: stored[name] for name in COPY_SETTINGS}
     head = {"format": MANIFEST_FORMAT, "site": site.id, "writer": writer, "settings": settings}
-    text = json.dumps(head | {"layout": asdict(layout), "files": {}}).removesuffix("}}")
+    arranged = {"moves": layout.moves, "forwards": layout.forwards}
+    text = json.dumps(head | {"layout": arranged, "files": {}}).removesuffix("}}")
+    return text.encode() + _closing_entries(files)
+
+
+def _closing_entries(files: Snapshot) -> bytes:
     quoted = json.encoder.encode_basestring_ascii  # a dictionary for each file would cost twice as much
     entries = (
         f'\n{quoted(path)}: {{"address": {quoted(record.address)}, "sha256": "{record.digest}", '
         f'"size": {record.size}, "type": {quoted(record.media_type)}}}'
         for path, record in sorted(files.items())
     )
-    return f"{text}{','.join(entries)}}}}}\n".encode()
+    return f"{','.join(entries)}}}}}\n".encode()
 
 
 def read_manifest(destination: Destination) -> Manifest | None:
