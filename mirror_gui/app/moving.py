@@ -1,10 +1,13 @@
 """Plans: making, saving, applying and undoing them, for site folders and mirrored sites alike."""
 
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from mirror_gui.app.core import App
 from mirror_gui.app.folders import workbench
+from mirror_gui.app.status import status_of, update_status
 from mirror_gui.errors import MirrorError, UsageError
 from mirror_gui.moves import plan_file
 from mirror_gui.moves.applying import apply, undo
@@ -15,10 +18,12 @@ from mirror_gui.moves.memory import Memory, PastPlan, Stage, has_unfinished_plan
 from mirror_gui.moves.plan import Plan, Repair, Step
 from mirror_gui.moves.planning.rearrangement import as_usage_error, site_path
 from mirror_gui.moves.review_page import is_review_page, review_page
+from mirror_gui.moves.workbench import Workbench
 from mirror_gui.progress import Monitor
 from mirror_gui.store.disk import disk_error, write_atomically
 from mirror_gui.store.shadow_index import ShadowIndex
 from mirror_gui.store.site import Site
+from mirror_gui.sync.safekeeping import untold_notices
 
 
 def make_plan(
@@ -32,21 +37,31 @@ def make_plan(
 
 
 def apply_plan(app: App, site: Site, plan: Plan, monitor: Monitor) -> Applied:
-    """If it fails or is cancelled, the site is as it was."""
+    """If it fails or is cancelled, the site is as it was, or a copy's move is completed."""
     if plan.site_id != site.id:
         raise UsageError(f"This plan was not made for “{site.name}”.", "Make the plan again.")
     with workbench(app, site, monitor, to_write=True) as (bench, _):
-        return apply.apply(bench, plan)
+        return replace(apply.apply(bench, plan), remarks=_note_kept_aside(app, bench))
 
 
 def undo_plan(app: App, site: Site, monitor: Monitor) -> Undone:
     """Takes back the last applied plan, or else says what is in the way and offers the move back."""
     with workbench(app, site, monitor, to_write=True) as (bench, _):
-        return undo.undo(bench)
+        return replace(undo.undo(bench), remarks=_note_kept_aside(app, bench))
+
+
+def _note_kept_aside(app: App, bench: Workbench) -> tuple[str, ...]:
+    if remarks := tuple(untold_notices(bench.store)):
+        update_status(app, bench.site, notices=(*status_of(app, bench.site).notices, *remarks))
+    return remarks
 
 
 def past_plans(app: App, site: Site) -> list[PastPlan]:
     """Newest first. The first one that is not undone is the one that Undo takes back."""
+    if site.is_mirrored and has_unfinished_plan(app.site_folder(site)):
+        # A sync may have completed it. If the site is busy or out of reach, the list says what is known.
+        with suppress(MirrorError), workbench(app, site, Monitor()):
+            pass
     with Memory(app.site_folder(site)) as memory:
         return memory.plans(Stage.APPLIED, Stage.UNDONE)[::-1]
 

@@ -1,7 +1,7 @@
 """Moves on a mirrored site. They rearrange the copy; the live site is never touched."""
 
 import hashlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -37,9 +37,7 @@ def plan_in_copy(draft: Plan, site: Site, store: SiteStore, monitor: Monitor) ->
     if not files:
         raise MirrorError(f"“{site.name}” has no copy yet.", "Sync it first.")
     change = _rearrangement(draft, site, files)
-    rows = store.database.execute("SELECT id, path FROM nodes WHERE path IS NOT NULL")
-    moved = [node for node, path in rows if path in change.places]
-    affected = sources_of(store.database, moved) | change.places.keys()
+    affected = _linking_to(change.places, files, store) | change.places.keys()
     visits = [
         Visit(path, str(store.content.file(record.digest)), record.media_type, path in affected)
         for path, record in sorted(files.items())
@@ -48,6 +46,15 @@ def plan_in_copy(draft: Plan, site: Site, store: SiteStore, monitor: Monitor) ->
     plan = survey(draft, Surveyor(Relinker(Resolver(), change), is_copy=True), change, visits, sizes, monitor)
     basis = {path: files[path].digest for path in plan.renames} | dict(plan.basis)
     return replace(plan, basis=basis, state=state_of(store), worklist=tuple(_worklist(plan, files)))
+
+
+def _linking_to(paths: Container[str], files: Snapshot, store: SiteStore) -> set[str]:
+    """Goes by address, since a move that was stopped early leaves the index with paths that never landed."""
+    published = {record.address: path for path, record in files.items()}
+    rows = store.database.execute("SELECT id, key, path FROM nodes WHERE path IS NOT NULL").fetchall()
+    actual = {path: published[key] for _, key, path in rows if key in published}
+    moved = [node for node, _, path in rows if actual.get(path, path) in paths]
+    return {actual.get(path, path) for path in sources_of(store.database, moved)}
 
 
 def moved_files(renames: Mapping[str, str | None]) -> dict[str, str]:

@@ -2,10 +2,15 @@
 
 import hashlib
 import os
-from collections.abc import Container, Iterator
+import re
+from collections.abc import Container, Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from mirror_gui.store.disk import appending_to, digest_of, temporary_name, write_whole
+
+_DIGEST = re.compile(r"[0-9a-f]{64}")
+_EXTEND = os.O_WRONLY | os.O_APPEND
 
 
 class ContentLost(Exception):
@@ -22,6 +27,7 @@ class ContentStore:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._prefix = os.path.join(folder, "")
+        self._loose_list = self._prefix + "loose.txt"
 
     def file(self, digest: str) -> Path:
         return Path(self.location(digest))
@@ -51,6 +57,7 @@ class ContentStore:
     def take(self, file: Path, digest: str) -> None:
         """Moves `file`, which is on the same disk, into the store."""
         target = self.location(digest)
+        self._note_loose(digest)
         try:
             os.replace(file, target)
         except FileNotFoundError:
@@ -76,13 +83,27 @@ class ContentStore:
             self.folder.mkdir(exist_ok=True)
         return self.folder / temporary_name()
 
+    def loose(self) -> set[str]:
+        """The digests last given to `set_loose`, and all that any process has stored since."""
+        try:
+            return set(_DIGEST.findall(Path(self._loose_list).read_text("latin-1")))
+        except FileNotFoundError:
+            return set()
+
+    def set_loose(self, digests: Iterable[str]) -> None:
+        """Starts the list of files that may become garbage, which spares looking at all the others."""
+        self.folder.mkdir(exist_ok=True)
+        Path(self._loose_list).write_text("".join(f"{digest}\n" for digest in digests), "ascii")
+
+    def delete(self, digests: Iterable[str]) -> None:
+        for digest in digests:
+            _unlink(self.location(digest))
+
     def sweep(self, wanted: Container[str]) -> None:
+        """Goes through the whole store, and deletes every other file."""
         for entry in self._entries():
             if entry.name not in wanted:
-                try:
-                    os.unlink(entry.path)
-                except PermissionError:
-                    continue  # open in a preview; the next sweep takes it
+                _unlink(entry.path)
 
     def size_of(self, digest: str) -> int:
         try:
@@ -90,6 +111,16 @@ class ContentStore:
         except FileNotFoundError:
             return 0
 
+    def _note_loose(self, digest: str) -> None:
+        # There is no list yet during a first copy, which so pays nothing for it.
+        with suppress(FileNotFoundError), open(os.open(self._loose_list, _EXTEND), "ab", 0) as stream:
+            stream.write(f"{digest}\n".encode())
+
     def _entries(self) -> Iterator[os.DirEntry[str]]:
         for entry in list(os.scandir(self.folder)) if self.folder.is_dir() else ():
             yield from list(os.scandir(entry.path)) if entry.is_dir() else (entry,)
+
+
+def _unlink(file: str) -> None:
+    with suppress(FileNotFoundError, PermissionError):  # open in a preview; the next sweep takes it
+        os.unlink(file)

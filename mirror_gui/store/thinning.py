@@ -1,7 +1,7 @@
 """Which old versions to keep: all for a day, one a day for a month, then one a month, within a budget."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from datetime import datetime
 from itertools import pairwise
 from typing import NamedTuple
@@ -13,11 +13,41 @@ DAY = 24 * 3600
 MONTH = 31 * DAY
 
 
-def outlived(versions: Sequence[Version], now: float) -> list[int]:
-    """Of each day or month the last version stays, as does the one that was current a day ago."""
+class _ClockReading(NamedTuple):
+    """What the clock said at the end of the last sync or check."""
+
+    time: float = 0
+    newest_version: int = 0
+    misdated: Sequence[int] = ()  # versions that were made while the clock may have been wrong
+
+
+def note_clock(store: SiteStore, now: float) -> None:
+    """Ends a sync or check. If time has run backwards since the last, either reading may be wrong."""
+    last, versions = _last_reading(store), store.history.versions()
+    misdated = [
+        each.id
+        for each in versions
+        if each.id in last.misdated
+        or (each.id >= last.newest_version and each.time > now)
+        or (each.id > last.newest_version and each.time < last.time)
+    ]
+    store.set_fact("clock", _ClockReading(now, versions[-1].id if versions else 0, misdated))
+    store.database.commit()
+
+
+def _last_reading(store: SiteStore) -> _ClockReading:
+    return _ClockReading(*store.fact("clock", ()))
+
+
+def outlived(versions: Sequence[Version], now: float, misdated: Container[int] = ()) -> list[int]:
+    """Of each day or month the last version stays, as does the one that was current a day ago.
+
+    A misdated version may belong to any day, so it stays, and so does the one before it.
+    """
     dropped = []
     for version, successor in pairwise(versions):
-        if now - successor.time < DAY:
+        is_in_doubt = version.id in misdated or successor.id in misdated or successor.time < version.time
+        if is_in_doubt or now - successor.time < DAY:
             continue
         period = "%Y-%m-%d" if now - version.time < MONTH else "%Y-%m"
         if len({datetime.fromtimestamp(each.time).strftime(period) for each in (version, successor)}) == 1:
@@ -28,23 +58,29 @@ def outlived(versions: Sequence[Version], now: float) -> list[int]:
 def history_bytes(store: SiteStore) -> int:
     """The space that would be freed if only the newest version were kept."""
     superseded = _superseded(store)
-    return sum(each.size for each in _without_current(store, superseded))
+    return sum(each.size for each in _without(store.current_digests(), superseded)) if superseded else 0
 
 
 def thin(store: SiteStore, now: float, budget_bytes: int, sweep: bool = True) -> None:
     """Drops versions, then deletes the stored files that nothing needs any more.
 
-    Without `sweep`, those files wait for the next time unless the budget is what dropped a version.
+    Without `sweep`, only files that were stored or superseded lately are looked at, not the whole store.
     """
-    for version in outlived(store.history.versions(), now):
+    last, superseded = _last_reading(store), _superseded(store)
+    candidates = store.content.loose().union(each.digest for each in superseded)
+    # Two runs must agree that a version is old, since the clock may be wrong for one.
+    noted = [each for each in store.history.versions() if each.id <= last.newest_version]
+    for version in (dropped := outlived(noted, min(now, last.time), last.misdated)):
         store.history.drop(version)
-    superseded = _superseded(store)
-    if sum(each.size for each in superseded) > budget_bytes:
-        sweep = True
-        _drop_oldest(store, _without_current(store, superseded), budget_bytes)
+    current = store.current_digests()
+    _drop_oldest(store, _without(current, _superseded(store) if dropped else superseded), budget_bytes)
     store.commit_durably()
+    in_history = store.digests_in("version_files")
     if sweep:
-        store.content.sweep(store.current_digests() | store.digests_in("version_files"))
+        store.content.sweep(current | in_history)
+    else:
+        store.content.delete(candidates - current - in_history - {""})
+    store.content.set_loose(filter(None, current - in_history))
 
 
 class _OldFile(NamedTuple):
@@ -63,8 +99,7 @@ def _superseded(store: SiteStore) -> list[_OldFile]:
     ]
 
 
-def _without_current(store: SiteStore, files: list[_OldFile]) -> list[_OldFile]:
-    current = store.current_digests() if files else set()
+def _without(current: Container[str], files: list[_OldFile]) -> list[_OldFile]:
     return [each for each in files if each.digest not in current]
 
 

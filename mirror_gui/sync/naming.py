@@ -41,6 +41,7 @@ class Naming:
             for path, record in self.published.items()
             if record.address
         }
+        names.update(self.layout.moving)  # halfway through a move, a file may be at neither of its paths
         used = {START_PAGE}
         for file in files:
             file.nodes.sort(key=lambda node: (node.key not in names, len(node.key), node.key))

@@ -10,18 +10,20 @@ from mirror_gui.store.content import ContentLost
 from mirror_gui.store.records import site_files
 from mirror_gui.store.shadow_index import ShadowIndex
 from mirror_gui.store.site import site_from_json
+from mirror_gui.store.thinning import note_clock
 from mirror_gui.sync import compare, upkeep
 from mirror_gui.sync.claim import Copy, claim_copy
 from mirror_gui.sync.compare import Expected
 from mirror_gui.sync.fetch.client import Client
 from mirror_gui.sync.job import Job
-from mirror_gui.sync.layout import Layout
+from mirror_gui.sync.layout import Layout, begin_move, read_layout
 from mirror_gui.sync.naming import START_PAGE
 from mirror_gui.sync.problems import problems_in, refusal_problem
 from mirror_gui.sync.publish import refuse_if_occupied
 from mirror_gui.sync.reader.last_check import note_check
 from mirror_gui.sync.report import Report
 from mirror_gui.sync.rules import Rulebook
+from mirror_gui.sync.safekeeping import untold_notices
 from mirror_gui.sync.update import Run, Update
 
 
@@ -59,11 +61,42 @@ def republish(job: Job, cause: str) -> Report:
 
 
 def rearrange(job: Job, renames: Mapping[str, str], layout: Layout) -> None:
+    """Moves files within the copy. Once its first file may have landed, a move only goes forward."""
+    copy = claim_copy(job)
+    published = copy.published
     refuse_if_changes_wait(job)
-    report = _offline(job, Run("move", may_hold=False, layout=layout, renames=renames))
-    if report.published.refused:
-        problem = refusal_problem(report.published.refused)
-        raise MirrorError(problem.headline, problem.advice, ", ".join(report.published.refused))
+    if unfetched := [path for path in renames if not published[path].original]:
+        headline = f"{unfetched[0]} has not been fetched on this computer yet."
+        raise MirrorError(headline, "Sync the site first. Then try again.")
+    begin_move(job.store)
+    moving = tuple((published[old].address, new) for old, new in renames.items())
+    _require_landed(_move(job, copy, replace(layout, moving=moving)))
+
+
+def finish_move(job: Job) -> None:
+    """Completes a move that was interrupted, or raises."""
+    if (layout := read_layout(job.store)).moving:
+        refuse_if_changes_wait(job)
+        _require_landed(_move(job, claim_copy(job), layout))
+
+
+def claim_whole_copy(job: Job) -> Copy:
+    """Claims the copy, after completing any interrupted move as far as locked files allow."""
+    copy = claim_copy(job)
+    if (layout := read_layout(job.store)).moving and not job.store.fact("unpublished"):
+        _move(job, copy, layout)
+        return claim_copy(job)
+    return copy
+
+
+def _move(job: Job, copy: Copy, layout: Layout) -> Report:
+    return _from_store(job, copy, Run("move", may_hold=False, layout=layout))[1]
+
+
+def _require_landed(report: Report) -> None:
+    if refused := report.published.refused:
+        problem = refusal_problem(refused)
+        raise MirrorError(problem.headline, problem.advice, ", ".join(refused))
 
 
 def refuse_if_changes_wait(job: Job) -> None:
@@ -83,41 +116,47 @@ def finish_report(job: Job, copy: Copy, report: Report, of_site: bool = True) ->
     if copy.taken_over:
         report.notices.append(f"The copy that was already in {job.destination.label} was taken over.")
     report.notices += remarks(copy.found, copy.published)
+    report.notices += untold_notices(job.store, but=report.published.kept_in)
     return report
 
 
 def _online(job: Job, run: Run) -> Report:
-    copy = claim_copy(job)
+    copy = claim_whole_copy(job)
     if run.publishes and not copy.published:  # say so before a long download, if it is plain already
         refuse_if_occupied(job, [path for path in copy.foreign() if fold(path) == START_PAGE])
     rulebook = Rulebook(job.site.scope, job.site.rules)
     with job.client() as client:
         expected = Expected(compare.download_listing(job, client, rulebook), job.site.source, rulebook)
-        report = _with_repair(job, copy, expected, rulebook, client, run)
+        copy, report = _with_repair(job, copy, expected, rulebook, client, run)
+    finish_report(job, copy, report)
+    if run.publishes:
+        note_check(job, copy, report, online=True)
+    note_clock(job.store, job.clock())
     report.notices += expected.listing.warnings
     return report
 
 
 def _offline(job: Job, run: Run) -> Report:
-    copy = claim_copy(job)
+    return finish_report(job, *_from_store(job, claim_whole_copy(job), run))
+
+
+def _from_store(job: Job, copy: Copy, run: Run) -> tuple[Copy, Report]:
     rulebook = Rulebook(job.site.scope, job.site.rules)
     expected = Expected(compare.stored_listing(job.store), job.site.source, rulebook)
-    return _with_repair(job, copy, expected, rulebook, None, run)
+    copy, report = _with_repair(job, copy, expected, rulebook, None, run)
+    note_check(job, copy, report, online=False)
+    return copy, report
 
 
 def _with_repair(
     job: Job, copy: Copy, expected: Expected, rulebook: Rulebook, client: Client | None, run: Run
-) -> Report:
+) -> tuple[Copy, Report]:
     try:
-        report = Update(job, copy, expected, rulebook, client, run).carry_out()
+        return copy, Update(job, copy, expected, rulebook, client, run).carry_out()
     except ContentLost:
         upkeep.forget_lost_content(job)
         copy = claim_copy(job)
-        report = Update(job, copy, expected, rulebook, client, run).carry_out()
+        return copy, Update(job, copy, expected, rulebook, client, run).carry_out()
     finally:
         if run.publishes:
             job.destination.tidy()
-    report = finish_report(job, copy, report)
-    if run.publishes:
-        note_check(job, copy, report, online=client is not None)
-    return report

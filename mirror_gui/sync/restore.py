@@ -13,7 +13,6 @@ from mirror_gui.store.records import FileRecord, Snapshot, changes_between, site
 from mirror_gui.store.site import CopyRules
 from mirror_gui.store.thinning import thin
 from mirror_gui.sync import pipeline
-from mirror_gui.sync.claim import claim_copy
 from mirror_gui.sync.job import Job
 from mirror_gui.sync.publish import publish
 from mirror_gui.sync.reading import LARGEST_SCANNED_BYTES
@@ -28,7 +27,7 @@ def restore(job: Job, version: int, paths: Sequence[str], about_to_write: Callab
     then = job.store.history.snapshot(version)
     if absent := [path for path in paths if path not in then]:
         raise UsageError(f"Version {version} has no file {absent[0]}.", "Choose a version that has it.")
-    copy = claim_copy(job)
+    copy = pipeline.claim_whole_copy(job)
     now = site_files(copy.published)
     try:
         files = now | _with_what_they_need(job, paths, then, now) if paths else then
@@ -50,7 +49,7 @@ def restore(job: Job, version: int, paths: Sequence[str], about_to_write: Callab
 
 def verify(job: Job) -> Report:
     """Uses the network only if the stored file is damaged as well as the one in the copy."""
-    copy = claim_copy(job)
+    copy = pipeline.claim_whole_copy(job)
     if not copy.published:
         raise MirrorError(f"“{job.site.name}” has no copy yet.", "Sync it first.")
     try:

@@ -1,8 +1,7 @@
 """One pass of compare, fetch, fix and publish."""
 
 import hashlib
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from mirror_gui.errors import MirrorError, Remedy
 from mirror_gui.store.nodes import NodeTable
@@ -16,7 +15,7 @@ from mirror_gui.sync.compare import Expected
 from mirror_gui.sync.fetch.client import Client
 from mirror_gui.sync.hold import note_pages_behind_sign_in, reason_to_hold
 from mirror_gui.sync.job import Job
-from mirror_gui.sync.layout import Layout, read_layout, write_layout
+from mirror_gui.sync.layout import Layout, end_move, read_layout, write_layout
 from mirror_gui.sync.problems import problems_in
 from mirror_gui.sync.proposal import Proposal, forget_what_left, propose, propose_edits
 from mirror_gui.sync.publish import publish
@@ -35,7 +34,6 @@ class Run:
     may_hold: bool = True
     verify: bool = False
     layout: Layout | None = None
-    renames: Mapping[str, str] = field(default_factory=dict)
 
 
 class Update:
@@ -60,6 +58,7 @@ class Update:
         is_crawl = self._expected.is_hint
         thorough = online and (run.thorough or is_crawl or store.fact("thorough_owed", True))
         report = Report(thorough, complete=is_crawl or self._expected.listing.complete)
+        had_copy = bool(self._copy.published)
         if online and not thorough and store.fact("settled") == self._listing_digest:
             if run.publishes:
                 files = site_files(self._copy.published)
@@ -79,6 +78,11 @@ class Update:
             nodes.commit()
         else:
             self._publish(report, nodes, walk, proposal)
+        sweep = had_copy and thorough
+        if walk.downloaded or report.changes or (sweep and store.fact("unswept")):
+            job.monitor.report("Tidying up")
+            store.set_fact("unswept", had_copy and not sweep)  # a sweep looks at every stored file
+            thin(store, job.clock(), job.site.history_bytes, sweep)
         return report
 
     def _has_only_new_dates(self) -> bool:
@@ -99,7 +103,8 @@ class Update:
             walk.run(may_keep_shape)
             if walk.only_edited is not None:
                 return walk, propose_edits(job, copy, nodes, walk, self._expected, workers)
-            return walk, propose(job, copy, nodes, walk, self._expected, workers, self._layout, run.renames)
+            renames = self._layout.renames_in(copy.published)
+            return walk, propose(job, copy, nodes, walk, self._expected, workers, self._layout, renames)
 
     def _judge(self, report: Report, nodes: NodeTable, walk: Walk, proposal: Proposal) -> None:
         store, published = self._store, self._copy.published
@@ -126,7 +131,6 @@ class Update:
 
     def _publish(self, report: Report, nodes: NodeTable, walk: Walk, proposal: Proposal) -> None:
         job, store, run = self._job, self._store, self._run
-        had_copy = bool(self._copy.published)
         store.set_fact("start", proposal.start)
         note_pages_behind_sign_in(nodes, store)
         write_layout(store, self._layout)
@@ -136,6 +140,7 @@ class Update:
         store.set_fact("unpublished", False)
         store.set_fact("only_checked", False)
         if not report.published.refused:
+            end_move(store)
             compare.mark_templates_published(store, self._expected.listing)
             if proposal.whole:
                 if (looked_at := walk.only_edited) is None:
@@ -144,10 +149,6 @@ class Update:
                 if self._client and not any(map(walk.must_ask_next_time, looked_at)):
                     store.set_fact("settled", self._listing_digest)
         store.database.commit()
-        if had_copy and (walk.downloaded or report.changes or (report.thorough and store.fact("unswept"))):
-            job.monitor.report("Tidying up")
-            store.set_fact("unswept", not report.thorough)  # a sweep looks at every stored file
-            thin(store, job.clock(), job.site.history_bytes, sweep=report.thorough)
 
 
 def _nothing_saved(job: Job) -> MirrorError:

@@ -28,6 +28,7 @@ class Applied:
     plan: Plan
     newly_broken: tuple[BrokenLink, ...]  # by the check afterwards; if there are any, offer Undo
     notices: int  # how many now wait in the outbox
+    remarks: tuple[str, ...] = ()  # on edits in a copy that were kept aside
 
 
 def confirmed(

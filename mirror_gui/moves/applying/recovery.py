@@ -18,7 +18,7 @@ from mirror_gui.progress import Monitor, Progress
 from mirror_gui.store.shadow_index import ShadowIndex
 from mirror_gui.sync.job import Job
 from mirror_gui.sync.layout import Layout, layout_from_json, read_layout
-from mirror_gui.sync.pipeline import rearrange, republish
+from mirror_gui.sync.pipeline import finish_move, rearrange
 from mirror_gui.words import named
 
 
@@ -68,11 +68,10 @@ def run_or_roll_back(bench: Workbench, past: PastPlan, operations: Sequence[Oper
 def rearrange_copy(bench: Workbench, job: Job, renames: Mapping[str, str], layout: Layout) -> None:
     try:
         rearrange(job, renames, layout)
-    except BaseException as error:
+    except BaseException:
         bench.store.database.rollback()
         recover(replace(bench, monitor=Monitor(), job=replace(job, monitor=Monitor())))
-        came_too_late = isinstance(error, Cancelled) and read_layout(bench.store) == layout
-        if not came_too_late:
+        if read_layout(bench.store) != layout:  # or else the second attempt has completed it
             raise
 
 
@@ -141,13 +140,13 @@ def _look_again(bench: Workbench) -> str:
 
 
 def _copy_has_changed(bench: Workbench, past: PastPlan, is_undo: bool) -> bool:
-    """A copy has its own journal. Once the new layout is stored, publishing again completes the move."""
+    """A copy has its own journal. Once the new layout is stored, the move only goes forward."""
     if bench.job is None:
         return False
     wanted = bench.memory.way_back(past.id)["layout_before" if is_undo else "layout_after"]
     if read_layout(bench.store) != layout_from_json(wanted):
         return False
-    republish(bench.job, "move")
+    finish_move(bench.job)
     return True
 
 

@@ -27,6 +27,7 @@ class Undone:
     in_the_way: tuple[str, ...] = ()  # files changed since; if there are any, nothing was done
     move_back: Plan | None = None  # offered instead, where the plan moved something
     notices: int = 0
+    remarks: tuple[str, ...] = ()  # on edits in a copy that were kept aside
 
     @property
     def is_done(self) -> bool:
