@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mirror_gui.app.core import App
+from mirror_gui.app.gaps import Gap, gap_in_copy
 from mirror_gui.app.status import SiteStatus, status_of
 from mirror_gui.errors import MirrorError
 from mirror_gui.store.records import Change
@@ -25,6 +26,7 @@ class SiteProblems:
     kept_aside: tuple[Path, ...] = ()  # newest first, each under a folder named after its time
     kept_in: Path | None = None
     unreadable: MirrorError | None = None  # the site's records could not be read
+    gap: Gap | None = None
 
 
 def site_problems(app: App, site: Site) -> SiteProblems:
@@ -35,19 +37,20 @@ def site_problems(app: App, site: Site) -> SiteProblems:
 
     status = status_of(app, site)
     problems = [refusal_problem(dict(status.locked_files))] if status.locked_files else []
-    files, held, unreadable = 0, None, None
+    files, held, gap, unreadable = 0, None, None, None
     try:
         with app.reading(site) as store:
             query = "SELECT count(DISTINCT path) FROM nodes WHERE status = 'saved'"
             files = store.database.execute(query).fetchone()[0]
             problems += problems_in(ShadowIndex(store.database)) if site.is_mirrored else []
         held = waiting_changes(app, site) if status.held else None
+        gap = gap_in_copy(app, site)
     except MirrorError as error:
         unreadable = error
     kept_in = app.site_folder(site) / KEPT_ASIDE
     kept = sorted((each for each in kept_in.glob("*/**/*") if not each.is_dir()), reverse=True)
     return SiteProblems(
-        status, files, tuple(problems), held.changes if held else (), tuple(kept), kept_in, unreadable
+        status, files, tuple(problems), held.changes if held else (), tuple(kept), kept_in, unreadable, gap
     )
 
 

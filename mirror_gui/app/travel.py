@@ -1,24 +1,31 @@
 """Ready to travel: one verdict on a copy, from the files that are really on this disk."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import partial
 from typing import NamedTuple
 
 from mirror_gui.app.core import App
+from mirror_gui.app.gaps import Gap, GapRemedy, gap_in_copy
 from mirror_gui.app.places import local_folder
 from mirror_gui.app.status import status_of
 from mirror_gui.app.syncing import sync_site, verify_copy
 from mirror_gui.destinations.folder import FolderDestination
 from mirror_gui.errors import BusyError, MirrorError, OfflineError, Outcome, Remedy, UsageError
+from mirror_gui.links.addresses import split_fragment
 from mirror_gui.links.media import has_links
 from mirror_gui.links.offline_needs import Need, offline_needs
 from mirror_gui.moves.batches import work_through
 from mirror_gui.progress import Monitor
 from mirror_gui.store.content import ContentStore
 from mirror_gui.store.records import FileRecord
+from mirror_gui.store.shadow_index import ShadowIndex
 from mirror_gui.store.site import Pause, Site
+from mirror_gui.sync.fetch.messages import Fault
 from mirror_gui.sync.reading import LARGEST_SCANNED_BYTES
+from mirror_gui.sync.rules import Rulebook
+from mirror_gui.words import counted
 
 
 class Verdict(StrEnum):
@@ -42,12 +49,13 @@ class Shortfall(NamedTuple):
     path: str
     title: str
     addresses: tuple[str, ...] = ()
+    on_site_too: bool = False  # the live site lacks them as well; only the first file to name them is given
 
 
 class Reason(NamedTuple):
     headline: str
     advice: str = ""
-    remedy: Remedy | None = None
+    remedy: Remedy | GapRemedy | None = None
     is_in_problems: bool = False  # the site's problems say more
 
 
@@ -62,6 +70,8 @@ class Readiness:
     size: int = 0
     repaired: int = 0
     shortfalls: tuple[Shortfall, ...] = ()  # flaws first, then by path
+    gap: Gap | None = None
+    not_checked: tuple[str, ...] = ()
 
 
 class _Inspection(NamedTuple):
@@ -84,6 +94,7 @@ _RESTORED = Reason(
     "The copy is an earlier version that was restored, so it was not synced.",
     "Sync the site if you want today’s version instead.",
 )
+_NOT_OPENED = "menus, search and whatever else needs scripts, as no page was opened in a browser"
 
 
 def check_readiness(app: App, site: Site, monitor: Monitor) -> Readiness:
@@ -113,10 +124,20 @@ def check_readiness(app: App, site: Site, monitor: Monitor) -> Readiness:
         sum(record.size for record in found.whole),
         repaired,
         (*found.flaws, *found.needs),
+        not_checked=_not_checked(found.whole),
     )
-    if found.whole and not found.flaws:
-        return facts
-    return replace(facts, verdict=Verdict.NOT_READY, reason=obstacle or _why_not(found.flaws, behind))
+    if found.flaws or not found.whole:
+        return replace(facts, verdict=Verdict.NOT_READY, reason=obstacle or _why_not(found.flaws, behind))
+    if gap := gap_in_copy(app, site):
+        reason = Reason(gap.headline, gap.advice, gap.remedy, is_in_problems=True)
+        return replace(facts, verdict=Verdict.NOT_READY, reason=reason, gap=gap)
+    return facts
+
+
+def _not_checked(files: list[FileRecord]) -> tuple[str, ...]:
+    if large := sum(record.is_page and record.size > LARGEST_SCANNED_BYTES for record in files):
+        return _NOT_OPENED, f"the links and pictures of {counted(large, 'page')} too large to read"
+    return (_NOT_OPENED,)
 
 
 def _bring_up_to_date(app: App, site: Site, monitor: Monitor) -> tuple[Reason | None, bool, int]:
@@ -179,7 +200,22 @@ def _inspect(app: App, site: Site, disk: FolderDestination, monitor: Monitor) ->
                 continue
             result.whole.append(record)
             result.needs.extend(Shortfall(need, record.path, record.title, needs[need]) for need in needs)
-    return result
+        troubled = ShadowIndex(store.database).troubled()
+    gone = {each.address for each in troubled if each.reason == Fault.NOT_FOUND}
+    return result._replace(needs=list(_with_gone_once(result.needs, gone, Rulebook(site.scope, site.rules))))
+
+
+def _with_gone_once(needs: list[Shortfall], gone: set[str], rulebook: Rulebook) -> Iterator[Shortfall]:
+    """What the live site lacks too is one fault of the site, however many pages name it."""
+    listed: set[str] = set()
+    for each in needs:
+        fetched = each.addresses if gone and each.kind is not Need.FORM else ()
+        dead = {at: key for at in fetched if (key := rulebook.key_of(split_fragment(at)[0])) in gone}
+        if others := tuple(address for address in each.addresses if address not in dead):
+            yield each._replace(addresses=others)
+        if new := {key: address for address, key in dead.items() if key not in listed}:
+            listed.update(new)
+            yield each._replace(addresses=tuple(new.values()), on_site_too=True)
 
 
 def _needs_of(

@@ -25,6 +25,7 @@ class Need(StrEnum):
 _LIVE = re.compile(r"https?://", re.IGNORECASE)
 _FORM = re.compile(r"<form[\s>]", re.IGNORECASE)
 _TAG_NAME = re.compile(rb"<([a-z]*)", re.IGNORECASE)
+_ICON = re.compile(rb"""<link\b[^>]*?\srel\s*=\s*(?:["'][^"'>]*?)?[\w-]*icon\b""", re.IGNORECASE)
 _PLAYER = re.compile(
     r"//(?:[^/]*\.)?(?:youtube(?:-nocookie)?|youtu|vimeo|wistia|dailymotion|brightcove|loom|vidyard|twitch"
     r"|jwplayer|panopto|kaltura)\.|/videos?[/.?]",
@@ -39,18 +40,22 @@ def offline_needs(data: bytes, media_type: str) -> dict[Need, tuple[str, ...]]:
     found = scan(data, media_type, server_code=False)
     needs: defaultdict[Need, dict[str, None]] = defaultdict(dict)
     for link in found.links:
-        if _LIVE.match(link.text) and link.kind is not Kind.LIVE and link.role is not Role.MENTION:
-            needs[_need_of(link, data)][link.text] = None
+        is_live = _LIVE.match(link.text) and link.kind is not Kind.LIVE and link.role is not Role.MENTION
+        if is_live and (need := _need_of(link, data)):
+            needs[need][link.text] = None
     for action in _form_actions(decode(data, found.encoding)) if is_page(media_type) else ():
         needs[Need.FORM][action] = None
     return {need: tuple(needs[need]) for need in Need if need in needs}
 
 
-def _need_of(link: Link, data: bytes) -> Need:
+def _need_of(link: Link, data: bytes) -> Need | None:
+    """None for the icon of the browser's tab, which is no part of the page."""
     if link.role & _FOLLOWED:
         return Need.LINK
     opening = _TAG_NAME.match(data, max(0, data.rfind(b"<", max(0, link.start - _LONGEST_TAG), link.start)))
     tag = opening[1].lower() if opening else b""
+    if opening and _ICON.match(data, opening.start()):
+        return None
     kind = media_type_for(link.text.partition("#")[0].partition("?")[0])
     if kind.startswith("image/") or tag in (b"img", b"image") or Syntax.SRCSET in link.context:
         return Need.PICTURE

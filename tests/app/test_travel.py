@@ -130,3 +130,23 @@ def test_the_command_says_it_in_words(cli, mirrored, capsys):
     said = str(cli.text("ready", mirrored.name))
     assert "Forms that cannot be sent (1 file):" in said
     assert "ready to travel" in said
+
+
+def test_it_says_what_it_did_not_check(cli, mirrored):
+    assert "Not checked: menus, search" in str(cli.text("ready", mirrored.name))
+    (what,) = cli("ready", mirrored.name).json["not_checked"]
+    assert "no page was opened in a browser" in what
+
+
+def test_what_the_live_site_lacks_too_is_listed_once(cli, app, site, other_site, copy):
+    frame = f'<img src="/img/seal.png"><img src="{other_site.url}map.png"><a href="/old#top">Old</a>'
+    menu = "".join(f'<a href="/p{n}">Part {n}</a>' for n in range(4))
+    for path in ("/", "/p0", "/p1", "/p2", "/p3"):
+        site.routes[path] = page(path + frame + menu, '<link rel="icon" href="/img/tab.png">')
+    name = mirror(app, site.url, copy).name
+    listed = [(each["on_site_too"], *each["addresses"]) for each in cli("ready", name).json["exceptions"]]
+    once = [(True, f"{site.url}img/seal.png"), (True, f"{site.url}old#top")]
+    assert sorted(listed) == [(False, f"{other_site.url}map.png")] * 5 + once
+    said = str(cli.text("ready", name))
+    assert "Missing pictures (1, in 5 files):" in said
+    assert "Missing on the live site too (2):" in said

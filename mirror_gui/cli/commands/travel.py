@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING
 
 from mirror_gui.app.core import App
 from mirror_gui.cli.frame import Commands, Result, iso_time, local_time
-from mirror_gui.cli.printing import site_json
-from mirror_gui.errors import Outcome
+from mirror_gui.cli.printing import command_for, site_json
+from mirror_gui.errors import Outcome, Remedy
 from mirror_gui.progress import Monitor
 from mirror_gui.words import counted
 
 if TYPE_CHECKING:
-    from mirror_gui.app.travel import Readiness
+    from mirror_gui.app.travel import Readiness, Shortfall
 
 MOST_LINES_OF_A_KIND = 10
 _VERDICTS = {
@@ -19,6 +19,7 @@ _VERDICTS = {
     "works": "works offline, but may not be up to date",
     "not-ready": "not ready to travel",
 }
+_SIGNING_IN = "Use “Sign in…” in the window. For a site with HTTP sign-in, sync with --user NAME."
 _HEADINGS = {
     "missing": "Missing from this computer",
     "damaged": "Damaged or edited",
@@ -42,10 +43,13 @@ def ready(app: App, arguments: Namespace, monitor: Monitor) -> Result:
 
     site = app.sites.find(arguments.site)
     found = check_readiness(app, site, monitor)
+    reason = found.reason
     data = {
         "site": site_json(site),
         "verdict": found.verdict,
-        "reason": found.reason and {"headline": found.reason.headline, "advice": found.reason.advice},
+        "reason": reason and {"headline": reason.headline, "advice": reason.advice, "remedy": reason.remedy},
+        "gap": found.gap and {"kind": found.gap.kind, "addresses": found.gap.addresses},
+        "not_checked": found.not_checked,
         "synced_at": iso_time(found.synced_at),
         "files": found.files,
         "pages": found.pages,
@@ -55,7 +59,11 @@ def ready(app: App, arguments: Namespace, monitor: Monitor) -> Result:
     }
     lines = _shortfall_lines(found)
     lines += [f"Put back: {counted(found.repaired, 'file')}."] if found.repaired else []
-    lines += [f"{found.reason.headline} {found.reason.advice}".strip()] if found.reason else []
+    lines += [f"Not checked: {'; '.join(found.not_checked)}."] if found.not_checked else []
+    lines += [f"{reason.headline} {reason.advice}".strip()] if reason else []
+    if remedy := found.gap and found.gap.remedy:
+        command = f"Run this, then check again: {command_for('set', site)} --{remedy}"
+        lines.append(_SIGNING_IN if remedy is Remedy.SIGN_IN else command)
     lines.append(
         f"{site.name}: {_VERDICTS[found.verdict]}. {counted(found.files, 'file')} whole on this computer; "
         f"last synced {local_time(found.synced_at)}."
@@ -68,12 +76,22 @@ def ready(app: App, arguments: Namespace, monitor: Monitor) -> Result:
 def _shortfall_lines(found: "Readiness") -> list[str]:
     lines = []
     for kind, heading in _HEADINGS.items():
-        if not (concerned := [each for each in found.shortfalls if each.kind == kind]):
-            continue
-        lines.append(f"{heading} ({counted(len(concerned), 'file')}):")
-        for each in concerned[:MOST_LINES_OF_A_KIND]:
-            more = f" and {len(each.addresses) - 1:,} more" if len(each.addresses) > 1 else ""
-            lines.append(f"  {each.path}  {''.join(each.addresses[:1])}{more}".rstrip())
-        if len(concerned) > MOST_LINES_OF_A_KIND:
-            lines.append(f"  and {len(concerned) - MOST_LINES_OF_A_KIND:,} more (--json lists them all)")
+        if concerned := [each for each in found.shortfalls if each.kind == kind and not each.on_site_too]:
+            files = counted(len(concerned), "file")
+            things = len({address for each in concerned for address in each.addresses})
+            count = files if things in (0, len(concerned)) else f"{things:,}, in {files}"
+            lines += _listed(f"{heading} ({count}):", [*map(_file_line, concerned)])
+    if gone := [address for each in found.shortfalls if each.on_site_too for address in each.addresses]:
+        lines += _listed(f"Missing on the live site too ({len(gone):,}):", gone)
     return lines
+
+
+def _file_line(shortfall: "Shortfall") -> str:
+    more = f" and {len(shortfall.addresses) - 1:,} more" if len(shortfall.addresses) > 1 else ""
+    return f"{shortfall.path}  {''.join(shortfall.addresses[:1])}{more}".rstrip()
+
+
+def _listed(heading: str, items: list[str]) -> list[str]:
+    rest = len(items) - MOST_LINES_OF_A_KIND
+    more = [f"and {rest:,} more (--json lists them all)"] if rest > 0 else []
+    return [heading, *(f"  {each}" for each in items[:MOST_LINES_OF_A_KIND] + more)]

@@ -1,43 +1,20 @@
-"""Whether pages look as if scripts had yet to build them."""
+"""Whether a page looks as if scripts had yet to build it."""
 
 import re
 
-from mirror_gui.links.text import visible_text
-from mirror_gui.store.content import ContentLost
-from mirror_gui.store.site_store import SiteStore
+from mirror_gui.links.page_outline import PageOutline
 
-_SAMPLE = 12
-_LARGEST_BYTES = 300_000
-_MOST_LETTERS = 80  # "Loading…", or a request to turn JavaScript on
+_MOST_LETTERS = 80  # a name or a slogan above the place that scripts fill
 _SCRIPT = re.compile(rb"<script\b", re.I)
-_CONTENT = re.compile(rb"<(?:img|video|frame|iframe|object|embed)\b|http-equiv=.?refresh", re.I)
-_LINK = re.compile(rb"<a\s[^<>]*href", re.I)
-_UNSEEN = re.compile(rb"<(script|noscript)\b.*?(?:</\1|\Z)", re.I | re.S)
-_FIRST_PAGES = f"""SELECT original, charset, size FROM nodes
-    WHERE status = 'saved' AND media_type = 'text/html' AND original != '' ORDER BY id LIMIT {_SAMPLE}"""
 
 
 def has_scripts(data: bytes) -> bool:
     return _SCRIPT.search(data) is not None
 
 
-def looks_empty(data: bytes, charset: str = "") -> bool:
-    if not has_scripts(data):
+def looks_empty(page: PageOutline) -> bool:
+    """Few words alone do not make it so, since a short page may have a script that only counts visits."""
+    if not page.runs_scripts or page.forwards_to:
         return False
-    shown = _UNSEEN.sub(b"", data)
-    if _CONTENT.search(shown) or len(_LINK.findall(shown)) > 1:
-        return False
-    return len(visible_text(data, charset)) <= _MOST_LETTERS
-
-
-def most_pages_look_empty(store: SiteStore) -> bool:
-    """Judged by the pages that were found first."""
-    pages = store.database.execute(_FIRST_PAGES).fetchall()
-    try:
-        empty = sum(
-            size <= _LARGEST_BYTES and looks_empty(store.content.read(digest), charset)
-            for digest, charset, size in pages
-        )
-    except ContentLost:
-        return False
-    return bool(empty * 2 > len(pages))
+    is_sparse = len(page.main.text) <= _MOST_LETTERS and page.main.pictures <= 1 and page.main.links <= 1
+    return page.whole.is_placeholder or (page.has_empty_container and (is_sparse or page.main.is_placeholder))

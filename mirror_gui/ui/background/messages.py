@@ -5,7 +5,6 @@ from PySide6.QtCore import QObject, Signal
 from mirror_gui.app.jsonfile import JsonFile
 from mirror_gui.app.status import SiteStatus, status_of
 from mirror_gui.errors import MirrorError, Outcome
-from mirror_gui.progress import Monitor
 from mirror_gui.store.site import Site
 from mirror_gui.ui import wording
 from mirror_gui.ui.background.board import Board
@@ -23,7 +22,8 @@ class Messages(QObject):
         super().__init__(board)
         self._board = board
         self._app = board.workspace.app
-        self._look_empty: dict[str, tuple[float, bool]] = {}  # As of which sync, and the answer.
+        self._untold: dict[str, Task] = {}  # Syncs whose copy has yet to be looked at for a gap.
+        board.gaps.changed.connect(self._tell_of_syncs)
         board.workspace.synced.connect(self._after_sync)
 
     def unread(self, site: Site) -> list[str]:
@@ -43,46 +43,25 @@ class Messages(QObject):
         self._told(site).set("unread", None)
         self._board.changed.emit()
 
-    def offers_browser(self, site: Site) -> bool:
-        """Whether its pages look empty. That is found out in the background, once after each sync."""
-        synced_at = self._board.status(site).synced_at
-        if site.browser or not synced_at or self._told(site).get("declined_browser"):
-            return False
-        as_of, answer = self._look_empty.get(site.id, (0, False))
-        if as_of != synced_at:
-            self._look_empty[site.id] = (synced_at, answer)
-
-            def look(_: Monitor) -> bool:
-                from mirror_gui.app.empty_pages import pages_look_empty
-
-                try:
-                    return pages_look_empty(self._app, site)
-                except MirrorError:  # The tabs and the next sync say what is wrong with its records.
-                    return False
-
-            def found(is_empty: bool) -> None:
-                self._look_empty[site.id] = (synced_at, is_empty)
-                self._board.changed.emit()
-
-            self._board.workspace.query(self, look, found, key=site.id)
-        return answer
-
-    def decline_browser(self, site: Site) -> None:
-        self._told(site).set("declined_browser", True)
-        self._board.changed.emit()
-
     def _told(self, site: Site) -> JsonFile:
         return JsonFile(self._app.site_folder(site) / "told.json")
 
     def _after_sync(self, site_id: str, task: Task) -> None:
         self._board.reload()
-        site = self._board.site(site_id)
-        if site is None or (task.is_cancelled and task.error):
-            return
+        if not (task.is_cancelled and task.error):
+            self._untold[site_id] = task
+            self._tell_of_syncs()
+
+    def _tell_of_syncs(self) -> None:
+        for site in self._board.sites:
+            if site.id in self._untold and not self._board.gaps.is_pending(site):
+                self._tell_of_sync(site, self._untold.pop(site.id))
+
+    def _tell_of_sync(self, site: Site, task: Task) -> None:
         status = status_of(self._app, site)
         if status.outcome is Outcome.OFFLINE or (task.error and not status.error):
             return
-        kind, trouble = self._trouble(status)
+        kind, trouble = self._trouble(site, status)
         told = self._told(site)
         is_new_trouble = bool(kind) and kind != told.get("trouble")
         try:
@@ -92,27 +71,29 @@ class Messages(QObject):
             is_new_trouble = False
         news = [trouble] if is_new_trouble else []
         if task.result and not status.held:
-            news += self._news(status, task)
+            news += self._news(site, status, task)
         if news:
             self.announced.emit(site.id, " ".join(news), is_new_trouble)
 
-    def _trouble(self, status: SiteStatus) -> tuple[str, str]:
+    def _trouble(self, site: Site, status: SiteStatus) -> tuple[str, str]:
         """What makes it the same trouble as last time, and its words."""
         if status.error:
             return status.headline, status.headline
         if status.held:
             return "held", self.tr("A sync is on hold until you have looked at it. Your copy is untouched.")
+        if (gap := self._board.gaps.of(site)) and not self._board.gaps.is_ignored(site):
+            return gap.kind, gap.headline
         if status.outcome is Outcome.PARTIAL:
             return "partial", self.tr("Part of the copy could not be brought up to date.")
         return "", ""
 
-    def _news(self, status: SiteStatus, task: Task) -> list[str]:
+    def _news(self, site: Site, status: SiteStatus, task: Task) -> list[str]:
         news = []
         changed = sum(change.differs for change in task.result.changes)
         if changed and changed >= status.files:
-            news.append(
-                self.tr("Your copy is ready, with {pages}.").format(pages=wording.pages(status.pages))
-            )
+            is_whole = status.outcome is Outcome.DONE and not self._board.gaps.of(site)
+            words = self.tr("Your copy is ready, with {pages}.") if is_whole else self.tr("Copied {pages}.")
+            news.append(words.format(pages=wording.pages(status.pages)))
         elif changed:
             news.append(self.tr("Your copy was updated: {changes}.").format(changes=wording.changes(changed)))
         if kept := len(task.result.published.kept_aside):

@@ -3,14 +3,16 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from mirror_gui.app.gaps import Gap, GapKind
 from mirror_gui.app.schedule import is_automatic
 from mirror_gui.app.status import SiteStatus
 from mirror_gui.errors import MirrorError, Outcome, Remedy
-from mirror_gui.store.site import Site
+from mirror_gui.store.site import Site, Source
 from mirror_gui.ui import wording
-from mirror_gui.ui.wording import HOUR, tr
+from mirror_gui.ui.wording import HOUR, MINUTE, tr
 
 _FRESH_FOR_AT_LEAST = 2 * HOUR
+_CLOCK_SLACK = 2 * MINUTE
 
 
 class State(StrEnum):
@@ -54,39 +56,86 @@ class FolderNews:
     error: MirrorError | None = None
 
 
-def mirror_standing(site: Site, status: SiteStatus, timing: Timing, doing: str = "") -> Standing:
-    now = timing.now
-    ready = _ready(status, now)
+@dataclass(frozen=True)
+class Doubts:
+    """What speaks against a copy, and is not in its status."""
+
+    gap: Gap | None = None
+    is_gap_ignored: bool = False
+    is_gap_pending: bool = False  # The copy has yet to be looked at.
+    unfinished: str = ""  # What became of a run that was stopped, or checked only a part.
+
+
+def mirror_standing(
+    site: Site, status: SiteStatus, timing: Timing, doubts: Doubts, doing: str = ""
+) -> Standing:
+    ready = tr("Your copy does not show the whole site.") if doubts.gap else _ready(status, timing.now)
     if doing:
         return Standing(State.WORKING, f"{doing}…", ready)
     if status.held:
         return Standing(
             State.ATTENTION, tr("Needs your decision"), f"{tr('The last sync is on hold.')} {ready}"
         )
-    is_paused = bool(site.paused) or (timing.all_paused and is_automatic(site))
-    if status.outcome is Outcome.OFFLINE and not is_paused:
-        state = State.UP_TO_DATE if status.synced_at else State.ATTENTION
-        return Standing(state, tr("No internet"), f"{tr('No internet.')} {ready}", "offline")
     if status.error and status.outcome is not Outcome.OFFLINE:
         return Standing(State.ATTENTION, tr("Could not sync"), f"{tr('The last sync did not work.')} {ready}")
-    if is_paused:
+    checked = _checked(site, status, timing)
+    if doubts.gap and not doubts.is_gap_ignored:
+        return Standing(State.ATTENTION, gap_words(doubts.gap), f"{ready} {checked}")
+    if site.paused or (timing.all_paused and is_automatic(site)):
         return Standing(State.PAUSED, tr("Paused"), f"{tr('Paused.')} {ready}")
+    if status.outcome is Outcome.OFFLINE:
+        state = State.UP_TO_DATE if status.synced_at else State.ATTENTION
+        return Standing(state, tr("No internet"), f"{tr('No internet.')} {ready}", "offline")
     if not status.synced_at:
         return Standing(State.PAUSED, tr("No copy yet"), f"{ready} {tr('Click Sync to make one.')}", "clock")
-    checked = _checked(site, status, timing)
-    if status.outcome is Outcome.PARTIAL:
-        brief = wording.problems(status.behind) if status.behind else tr("Partly checked")
-        lack = tr("{files} could not be brought up to date.").format(files=wording.files(status.behind))
-        lack = lack if status.behind else tr("Only part of the site could be checked.")
+    if behind := _behind(status, checked):
+        return behind
+    if doubts.gap:
+        return Standing(State.UP_TO_DATE, gap_words(doubts.gap), f"{ready} {checked}", "info")
+    return _freshness(site, status, timing.now, doubts, checked)
+
+
+def gap_words(gap: Gap) -> str:
+    return {
+        GapKind.SIGN_IN_FORM: tr("Only a sign-in page"),
+        GapKind.FORWARDS: tr("Start page leads away"),
+        GapKind.BLANK: tr("Pages look empty"),
+        GapKind.PAGES_LEFT_OUT: tr("Most pages missing"),
+        GapKind.UNSTYLED: tr("Styles missing"),
+    }[gap.kind]
+
+
+def _behind(status: SiteStatus, checked: str) -> Standing | None:
+    if files := status.behind or len(status.locked_files):
+        brief = tr("{files} not updated").format(files=wording.files(files))
+        lack = tr("{files} could not be brought up to date.").format(files=wording.files(files))
         return Standing(State.ATTENTION, brief, f"{lack} {checked}")
+    if status.outcome is Outcome.PARTIAL:
+        lack = tr("Only part of the site could be checked.")
+        return Standing(State.ATTENTION, tr("Partly checked"), f"{lack} {checked}")
     if status.waiting:
         brief = tr("{changes} waiting").format(changes=wording.changes(status.waiting))
         return Standing(
             State.ATTENTION, brief, f"{brief}. {tr('Click Sync to update your copy.')}", "changed"
         )
+    return None
+
+
+def _freshness(site: Site, status: SiteStatus, now: float, doubts: Doubts, checked: str) -> Standing:
+    """For a copy with nothing known against it. It is up to date only if a recent, whole sync found so."""
+    if _lies_ahead(status.synced_at, now):
+        return Standing(State.UP_TO_DATE, tr("Age unknown"), f"{tr('Ready to use.')} {checked}", "clock")
+    if doubts.unfinished or status.outcome is not Outcome.DONE:  # There is no outcome after Dismiss.
+        why = doubts.unfinished or tr("The changes that were held are not in your copy.")
+        return Standing(State.UP_TO_DATE, tr("May be out of date"), f"{why} {_ready(status, now)}", "clock")
+    brief = tr("Checked {ago}").format(ago=wording.ago(status.synced_at, now))
+    if doubts.is_gap_pending:
+        return Standing(State.UP_TO_DATE, brief, checked, "clock")
     if now - status.up_to_date_at > max(_FRESH_FOR_AT_LEAST, 2 * 60 * site.interval_minutes):
-        brief = tr("Checked {ago}").format(ago=wording.ago(status.synced_at, now))
         return Standing(State.UP_TO_DATE, brief, f"{tr('Ready to use.')} {checked}", "clock")
+    if site.source is not Source.CRAWL and status.thorough_at != status.synced_at:
+        sentence = tr("Up to date, going by the site’s own list of changes.")
+        return Standing(State.UP_TO_DATE, tr("Up to date as listed"), f"{sentence} {checked}")
     return Standing(State.UP_TO_DATE, tr("Up to date"), f"{tr('Up to date.')} {checked}")
 
 
@@ -110,13 +159,25 @@ def _ready(status: SiteStatus, now: float) -> str:
         return tr("There is no copy yet.")
     if status.remedy is Remedy.REBUILD:
         return ""
-    if not status.up_to_date_at:  # Restored, or never whole: no one moment describes it.
+    if status.behind:
+        return tr("Your copy is ready to use, but {files} may be missing or out of date.").format(
+            files=wording.files(status.behind)
+        )
+    # Restored, never whole, or dated by a wrong clock: no one moment describes it.
+    if not status.up_to_date_at or _lies_ahead(status.up_to_date_at, now):
         return tr("Your copy is ready to use.")
-    return tr("Your copy from {moment} is ready to use.").format(moment=wording.moment(status.synced_at, now))
+    moment = wording.moment(status.up_to_date_at, now)
+    return tr("Your copy from {moment} is ready to use.").format(moment=moment)
+
+
+def _lies_ahead(moment: float, now: float) -> bool:
+    return moment > now + _CLOCK_SLACK
 
 
 def _checked(site: Site, status: SiteStatus, timing: Timing) -> str:
     now, due = timing.now, timing.next_run
+    if _lies_ahead(status.synced_at, now):
+        return tr("The last check is dated in the future, so this computer’s clock is or was wrong.")
     ago = wording.ago(status.synced_at, now)
     if due is not None:
         when = (
@@ -130,7 +191,7 @@ def _checked(site: Site, status: SiteStatus, timing: Timing) -> str:
         words = tr("Checked {ago}, next when you are off this metered connection.").format(ago=ago)
     else:
         words = tr("Checked {ago}.").format(ago=ago)
-    if status.thorough_at:
+    if status.thorough_at and not _lies_ahead(status.thorough_at, now):
         thorough = tr("Last thorough check at {moment}.").format(
             moment=wording.moment(status.thorough_at, now)
         )

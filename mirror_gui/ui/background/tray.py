@@ -28,6 +28,7 @@ class Tray(QSystemTrayIcon):
         self._shown: object = None
         self._told_of = ""
         self.state: State | None = None
+        self.icon_name = ""
         self.menu = QMenu()
         self.setContextMenu(self.menu)
         self.activated.connect(self._clicked)
@@ -54,9 +55,13 @@ class Tray(QSystemTrayIcon):
         states |= {State.PAUSED} if board.paused else set()
         states |= {State.ATTENTION} if board.unreadable else set()
         state = next((each for each in State if each in states), State.UP_TO_DATE)
-        if state != self.state:
-            self.state = state
-            self.setIcon(icon(state))
+        self.state = state
+        # The tick is for when every copy is known to be up to date.
+        signs = [each.sign for site, each in standings if site.is_mirrored and each.sign]
+        icon_name = signs[0] if signs and state is State.UP_TO_DATE else state.value
+        if icon_name != self.icon_name:
+            self.icon_name = icon_name
+            self.setIcon(icon(icon_name))
         rows = [
             (site, each.brief, each.icon_name, has_copy(site, board.status(site))) for site, each in standings
         ]

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QCheckBox, QWidget
 
+from mirror_gui.app.gaps import GapRemedy
 from mirror_gui.errors import BusyError, Remedy
 from mirror_gui.progress import Monitor
 from mirror_gui.store.site import Pause, Site
@@ -33,8 +34,9 @@ _SHAPE_THE_COPY = (
 )
 
 
-def remedy_words(remedy: Remedy) -> str:
+def remedy_words(remedy: Remedy | GapRemedy) -> str:
     return {
+        GapRemedy.BROWSER: tr("Copy it with JavaScript"),
         Remedy.ADOPT: tr("Use this existing copy"),
         Remedy.TAKE_OVER: tr("Take over"),
         Remedy.REBUILD: tr("Make the copy again"),
@@ -80,8 +82,10 @@ class SiteActions(QObject):
         else:
             self._update(site, paused_by=None)
 
-    def remedy(self, site: Site, remedy: Remedy) -> None:
-        if remedy is Remedy.SIGN_IN:
+    def remedy(self, site: Site, remedy: Remedy | GapRemedy) -> None:
+        if remedy is GapRemedy.BROWSER:
+            self.sync(self._update(site, browser=True))
+        elif remedy is Remedy.SIGN_IN:
             from mirror_gui.ui.frame.signing_in import sign_in_again
 
             sign_in_again(self._workspace, site, self._window, self.sync)
@@ -103,9 +107,6 @@ class SiteActions(QObject):
             allowed = self._allowed[site.id, site.folder]
             allowed.add(remedy)
             self._workspace.sync(site, frozenset(allowed))
-
-    def use_browser(self, site: Site) -> None:
-        self.sync(self._update(site, browser=True))
 
     def verify(self, site: Site) -> None:
         def work(monitor: Monitor) -> "Report":

@@ -7,6 +7,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
+from mirror_gui.app.gaps import Gap
 from mirror_gui.app.schedule import is_automatic
 from mirror_gui.errors import MirrorError, Outcome, Remedy
 from mirror_gui.store.site import Site
@@ -72,19 +73,27 @@ class Banners(QWidget):
         if status.held and self._open_tab != "problems":
             decide = (self.tr("Review and decide"), partial(self._workspace.navigate.emit, "problems", ""))
             yield _Note("warning", status.held, [decide])
-        if self.window().isVisible() and self._messages.offers_browser(site):
-            words = self.tr("Pages in the copy look empty. This site may build its pages with JavaScript.")
-            buttons: list[tuple[str, OnClick]] = [
-                (self.tr("Copy it with JavaScript"), partial(actions.use_browser, site)),
-                (self.tr("No, thanks"), partial(self._messages.decline_browser, site)),
-            ]
-            yield _Note("warning", words, buttons, "script")
+        gap = self._board.gaps.of(site)
+        if gap and not self._board.gaps.is_ignored(site) and self._open_tab != "problems":
+            yield self._gap(site, gap)
         if site.paused:
             resume = (self.tr("Resume"), partial(actions.resume, site))
             yield _Note("info", site.pause_notice, [resume], "pause")
         elif self._board.paused and is_automatic(site):
             resume = (self.tr("Resume"), partial(self._board.set_paused, False))
             yield _Note("info", self.tr("Automatic sync is paused for all sites."), [resume], "pause")
+
+    def _gap(self, site: Site, gap: Gap) -> _Note:
+        buttons: list[tuple[str, OnClick]] = []
+        if gap.remedy:
+            buttons.append((remedy_words(gap.remedy), partial(self._actions.remedy, site, gap.remedy)))
+        buttons.append(
+            (
+                self.tr("No, thanks") if gap.remedy else self.tr("Ignore"),
+                partial(self._board.gaps.ignore, site),
+            )
+        )
+        return _Note("warning", f"{gap.headline} {gap.advice}", buttons)
 
     def _error(self, site: Site, error: MirrorError, has_copy: bool) -> _Note:
         safe = self.tr("Your copy is safe.") if has_copy and error.remedy is not Remedy.REBUILD else ""

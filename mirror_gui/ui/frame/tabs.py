@@ -110,6 +110,7 @@ class SiteTabs(QTabWidget):
             return
         status, news = self._board.status(self._site), self._board.folder_news.get(self._site.id)
         problems = news.broken_links + news.unreadable if news else status.behind + status.broken
+        problems += bool(self._board.gaps.of(self._site))
         counts = {"changes": status.waiting or status.changes, "problems": problems} | self._counts
         for position, (name, title) in enumerate(self._titles.items()):
             self.setTabText(position, f"{title}  {counts[name]:,}" if counts.get(name) else title)

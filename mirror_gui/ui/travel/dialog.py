@@ -42,6 +42,7 @@ class TravelDialog(QDialog):
         self._icon = IconLabel("travel", 44, "accent")
         self.headline = Label(role="title", wrap=True)
         self.sentence = Label(wrap=True, selectable=True)
+        self.not_checked = Label(role="muted", wrap=True, selectable=True)
         self.reason = Banner()
         self.step, self.bar = ElidedLabel(role="muted"), QProgressBar()
         self.bar.setAccessibleName(self.tr("Progress"))
@@ -51,7 +52,7 @@ class TravelDialog(QDialog):
         self.close_button = primary_button(self.tr("Close"), self.accept)
         self._progress = panel(column(self.bar, self.step, spacing=Space.S))
         top = row(column(self._icon, STRETCH), spacing=Space.L)
-        top.addLayout(column(self.headline, self.sentence, spacing=Space.XS), 1)
+        top.addLayout(column(self.headline, self.sentence, self.not_checked, spacing=Space.XS), 1)
         whole = column(top, self.reason, self._progress, spacing=Space.L, margin=Space.XL)
         whole.addWidget(self.exceptions, 1)
         whole.addLayout(row(self.again_button, STRETCH, self.cancel_button, self.close_button))
@@ -114,7 +115,8 @@ class TravelDialog(QDialog):
             Verdict.WORKS: ("warning", self.tr("It works offline, but may be out of date")),
             Verdict.NOT_READY: ("bad", self.tr("Not ready to travel")),
         }[readiness.verdict]
-        self._tell(icon_name, headline, self._facts(readiness), has_exceptions=bool(rows))
+        not_checked = "" if readiness.verdict is Verdict.NOT_READY else "; ".join(readiness.not_checked)
+        self._tell(icon_name, headline, self._facts(readiness), not_checked, has_exceptions=bool(rows))
 
     def _facts(self, readiness: Readiness) -> str:
         if readiness.verdict is Verdict.NOT_READY:
@@ -150,11 +152,11 @@ class TravelDialog(QDialog):
 
             return leave
 
-        if remedy := readiness.reason and readiness.reason.remedy:
-            return [(remedy_words(remedy), leave_for(lambda: workspace.remedy_wanted.emit(site.id, remedy)))]
+        if (remedy := readiness.reason and readiness.reason.remedy) and (words := remedy_words(remedy)):
+            return [(words, leave_for(lambda: workspace.remedy_wanted.emit(site.id, remedy)))]
         if (folder := local_folder(site.folder)) is None:
             return [(self.tr("Settings…"), leave_for(lambda: workspace.settings_wanted.emit(site.id)))]
-        if readiness.verdict is Verdict.NOT_READY and readiness.shortfalls:
+        if readiness.verdict is Verdict.NOT_READY and readiness.shortfalls and not readiness.gap:
             return [(self.tr("Show the folder"), lambda: workspace.open_path(folder.parent))]
         if readiness.reason and readiness.reason.is_in_problems:
             return [(self.tr("Show problems"), leave_for(lambda: workspace.navigate.emit("problems", "")))]
@@ -171,6 +173,7 @@ class TravelDialog(QDialog):
         icon_name: str,
         headline: str,
         sentence: str,
+        not_checked: str = "",
         is_working: bool = False,
         has_exceptions: bool = False,
     ) -> None:
@@ -178,6 +181,8 @@ class TravelDialog(QDialog):
         self._icon.set_icon(icon_name, "accent" if is_working else "")
         self.headline.setText(headline)
         self.sentence.setText(sentence)
+        self.not_checked.setText(self.tr("Not checked: {what}.").format(what=not_checked))
+        self.not_checked.setVisible(bool(not_checked))
         self.exceptions.setVisible(has_exceptions)
         for each in (self._progress, self.cancel_button):
             each.setVisible(is_working)

@@ -1,6 +1,6 @@
 """What will not work offline, by page."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -8,13 +8,13 @@ from PySide6.QtWidgets import QComboBox, QWidget
 
 from mirror_gui.app.travel import Flaw, Shortfall
 from mirror_gui.links.offline_needs import Need
-from mirror_gui.ui import wording
 from mirror_gui.ui.theme import Space
 from mirror_gui.ui.widgets import STRETCH, Column, Label, RowsModel, RowsTable, SearchField, column, row
 from mirror_gui.ui.widgets.two_lines import show_two_lines, two_lines
 from mirror_gui.ui.wording import tr
 
 _MOST_ADDRESSES = 12  # in a tooltip
+_ON_SITE_TOO = "on-site-too"
 
 
 class ExceptionRow(NamedTuple):
@@ -36,8 +36,8 @@ def exception_rows(shortfalls: Sequence[Shortfall]) -> list[ExceptionRow]:
     words = _words()
     rank = {kind: number for number, kind in enumerate(words)}
     rows = []
-    for each in sorted(shortfalls, key=lambda shortfall: rank[shortfall.kind]):
-        icon, _, one, many = words[each.kind]
+    for each in sorted(shortfalls, key=lambda shortfall: rank[_kind_of(shortfall)]):
+        icon, _, one, many = words[_kind_of(each)]
         what = many.format(number=f"{len(each.addresses):,}") if len(each.addresses) > 1 else one
         page = two_lines(each.title, each.path) if each.title else two_lines(each.path, "")
         rows.append(
@@ -66,22 +66,28 @@ class Exceptions(QWidget):
         self.kinds.currentIndexChanged.connect(self._narrow)
 
     def show_rows(self, rows: list[ExceptionRow]) -> None:
-        counts = Counter(each.shortfall.kind for each in rows)
+        things: defaultdict[str, set[str]] = defaultdict(set)  # each once, however many pages name it
+        for shortfall in (each.shortfall for each in rows):
+            things[_kind_of(shortfall)].update(each or shortfall.path for each in shortfall.addresses or [""])
         self.table.rows.set_rows([])
         self.search.clear()
         self.kinds.clear()
         self.kinds.addItem(self.tr("Everything"), "")
         for kind, words in _words().items():
-            if counts[kind]:
-                self.kinds.addItem(f"{words.heading}: {wording.files(counts[kind])}", kind.value)
+            if things[kind]:
+                self.kinds.addItem(f"{words.heading}: {len(things[kind]):,}", str(kind))
         self.table.rows.set_rows(rows)
 
     def _narrow(self) -> None:
         kind = self.kinds.currentData()
-        self.table.rows.set_filter((lambda each: each.shortfall.kind == kind) if kind else None)
+        self.table.rows.set_filter((lambda each: _kind_of(each.shortfall) == kind) if kind else None)
 
 
-def _words() -> dict[Flaw | Need, _Words]:
+def _kind_of(shortfall: Shortfall) -> str:
+    return _ON_SITE_TOO if shortfall.on_site_too else shortfall.kind
+
+
+def _words() -> dict[str, _Words]:
     return {
         Flaw.MISSING: _Words("bad", tr("Missing"), tr("It is not on this computer"), ""),
         Flaw.DAMAGED: _Words("bad", tr("Damaged"), tr("It is damaged, or was edited"), ""),
@@ -112,5 +118,11 @@ def _words() -> dict[Flaw | Need, _Words]:
         ),
         Need.LINK: _Words(
             "link", tr("Links"), tr("A link needs the internet"), tr("{number} links need the internet")
+        ),
+        _ON_SITE_TOO: _Words(
+            "broken-link",
+            tr("Missing on the live site too"),
+            tr("Missing on the live site too"),
+            tr("{number} are missing on the live site too"),
         ),
     }

@@ -27,6 +27,8 @@ def scenes(stage: Stage) -> Scenes:
     yield from _travel(stage, sample, "travel-ready")
     with LoopbackSite() as server:
         yield from _troubled_site(stage, server)
+    with LoopbackSite() as server:
+        yield from _closed_site(stage, server)
     yield from _site_folder(stage)
 
 
@@ -104,6 +106,17 @@ def _troubled_site(stage: Stage, server: LoopbackSite) -> Scenes:
     shutil.rmtree(site.folder)
     yield from _travel(stage, site, "travel-not-ready")
     yield "problems-error", stage.window(site, "problems")
+
+
+def _closed_site(stage: Stage, server: LoopbackSite) -> Scenes:
+    menu = "".join(f'<a href="{name}.html">{name}</a>' for name in ("leave", "expenses", "safety", "phones"))
+    server.routes["/"] = page(menu, '<meta name="robots" content="nofollow">', title="Handbook")
+    chosen = sites.look_at(stage.workspace.app, server.url, Monitor()).choices[0]
+    site = sites.add_site(stage.workspace.app, chosen, str(stage.folder / "Handbook"))
+    stage.sync(site)
+    yield "pages-missing", stage.window(site, "history")
+    yield "problems-pages-missing", stage.window(site, "problems")
+    yield from _travel(stage, site, "travel-pages-missing")
 
 
 def _site_folder(stage: Stage) -> Scenes:

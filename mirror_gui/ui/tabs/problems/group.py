@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import NamedTuple
 
+from mirror_gui.app.gaps import GapRemedy
 from mirror_gui.errors import Remedy
 
 
@@ -48,4 +49,4 @@ class Group:
     items_title: str = ""
     details: str = ""
     steps: tuple[Step, ...] = ()
-    remedy: Remedy | None = None
+    remedy: Remedy | GapRemedy | None = None

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from mirror_gui.app.gaps import Gap
 from mirror_gui.app.problems import SiteProblems
 from mirror_gui.errors import MirrorError, Outcome, Remedy
 from mirror_gui.store.records import ChangeKind
@@ -45,6 +46,26 @@ def _of_the_last_run(found: SiteProblems, now: float) -> Iterator[Group]:
         yield _of_error("error", icon, error, safe if is_whole else "", when)
     if found.unreadable:
         yield _of_error("unreadable", "bad", found.unreadable, "", "")
+    if found.gap:
+        yield _of_gap(found.gap)
+    if status.outcome is Outcome.PARTIAL and not any(each.side is Side.COPY for each in found.problems):
+        headline = tr("Only part of the site could be checked")
+        advice = " ".join(status.notices) or tr("Sync again in a while.")
+        yield Group("partial", Section.COPY, "warning", headline, advice, when, steps=(Step.SYNC,))
+
+
+def _of_gap(gap: Gap) -> Group:
+    return Group(
+        "gap",
+        Section.COPY,
+        "warning",
+        gap.headline.removesuffix("."),
+        gap.advice,
+        items=[Item(address, address) for address in gap.addresses],
+        items_title=tr("Addresses"),
+        steps=(Step.REMEDY,) if gap.remedy else (Step.SETTINGS,),
+        remedy=gap.remedy,
+    )
 
 
 def _of_error(key: str, icon: str, error: MirrorError, safe: str, when: str) -> Group:

@@ -78,7 +78,7 @@ class ProblemsTab(SiteTab):
             self.workspace.query(
                 self, lambda monitor: link_report(app, site, monitor), self._reported, self._failed, "report"
             )
-        self._show(next((key for key in ("held", "error") if key in urgent), ""))
+        self._show(next((key for key in ("held", "error", "gap") if key in urgent), ""))
 
     def _checks_by_itself(self) -> bool:
         files = self._found.files if self._found else 0

@@ -1,0 +1,202 @@
+"""Why a copy may not show its site although every file of it is whole: it is blank, or most is left out."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+from mirror_gui.app.absent_pages import Absence, absent_pages
+from mirror_gui.app.core import App
+from mirror_gui.errors import Remedy
+from mirror_gui.links.addresses import host_of, is_web, path_of, resolve, split_fragment
+from mirror_gui.links.page_outline import PageOutline, outline_of
+from mirror_gui.store.content import ContentLost
+from mirror_gui.store.nodes import Status
+from mirror_gui.store.records import FileRecord
+from mirror_gui.store.site import Site
+from mirror_gui.store.site_store import SiteStore
+from mirror_gui.sync.browser.emptiness import looks_empty
+from mirror_gui.sync.fetch.messages import Fault
+from mirror_gui.sync.redirects import is_sign_in_address
+from mirror_gui.sync.rules import Rulebook
+from mirror_gui.words import counted
+
+_SAMPLE = 12  # pages
+_LARGEST_BYTES = 3_000_000
+_MOST_FORWARDS = 5
+_MOST_SIGN_IN_LETTERS = 500  # a page that says more has the form in a corner
+_MOST_PAGES_BESIDE_SIGN_IN = 8  # such as terms, help and "forgot your password"
+
+
+class GapKind(StrEnum):
+    SIGN_IN_FORM = "sign-in-form"
+    FORWARDS = "forwards"
+    BLANK = "blank"
+    PAGES_LEFT_OUT = "pages-left-out"
+    UNSTYLED = "unstyled"
+
+
+class GapRemedy(StrEnum):
+    """A way out that no error has. Like a Remedy, it is a button and the option of that name."""
+
+    BROWSER = "browser"
+
+
+class Gap(NamedTuple):
+    kind: GapKind
+    headline: str
+    advice: str
+    remedy: Remedy | GapRemedy | None = None
+    addresses: tuple[str, ...] = ()  # those that it concerns
+
+
+_SIGN_IN = "Sign in to the site, then sync again."
+_ABSENCE_WORDS: dict[Absence, tuple[str, Remedy | None]] = {
+    Absence.ROBOTS: (
+        "The site asks programs to leave them alone. If it is yours, you can copy them all the same.",
+        Remedy.IGNORE_ROBOTS,
+    ),
+    Absence.SIGN_IN: (f"They need a sign-in. {_SIGN_IN}", Remedy.SIGN_IN),
+    Absence.REFUSED: (
+        "The server refused them. Sign in if they need that, or ask the site’s owner to let Site Mirror in.",
+        Remedy.SIGN_IN,
+    ),
+    Absence.CUT_OFF: (
+        "They seemed endless, or too many for one copy. Add the ones you need under “What to copy”.",
+        None,
+    ),
+    Absence.FAILED: ("They could not be fetched. Sync again in a while.", None),
+}
+_STYLE_ABSENCES: dict[str, Absence] = {
+    Fault.ROBOTS: Absence.ROBOTS,
+    Fault.SIGN_IN: Absence.SIGN_IN,
+    Fault.FORBIDDEN: Absence.REFUSED,
+}
+
+
+def gap_in_copy(app: App, site: Site) -> Gap | None:
+    """The worst one, judged from the store with no request."""
+    if not site.is_mirrored:
+        return None
+    with app.reading(site) as store:
+        return _Copy(site, store).gap()
+
+
+class _Copy:
+    """Goes by the published files, since the shadow index is ahead of them after a check or a held run."""
+
+    def __init__(self, site: Site, store: SiteStore) -> None:
+        self._site, self._store = site, store
+        self._rulebook = Rulebook(site.scope, site.rules)
+        self._files = store.ledger.published()
+        self._pages = {record.address: record for record in self._files.values() if record.is_page}
+
+    def gap(self) -> Gap | None:
+        if not self._pages:
+            return None
+        first = self._files.get("index.html")
+        start = first if first and first.is_page else self._pages.get(self._store.fact("start", ""))
+        records = list(self._pages.values())
+        sample = {each.address: self._outline(each) for each in records[:: -(-len(records) // _SAMPLE)]}
+        return (
+            (self._at_the_start(start) if start else None)
+            or self._blank_pages(sample)
+            or self._pages_left_out()
+            or self._unstyled_pages(sample)
+        )
+
+    def _at_the_start(self, start: FileRecord) -> Gap | None:
+        page = self._outline(start)
+        for _ in range(_MOST_FORWARDS):
+            if not (page.forwards_to and (target := self._key_of(start.address, page, page.forwards_to))):
+                break
+            if not (onward := self._file_at(target)):
+                return self._forwards_out(target)
+            start, page = onward, self._outline(onward)
+        is_only_a_form = page.asks_for_password and len(page.main.text) <= _MOST_SIGN_IN_LETTERS
+        if is_only_a_form and (
+            len(self._pages) <= _MOST_PAGES_BESIDE_SIGN_IN or is_sign_in_address(start.address)
+        ):
+            headline = "The copy’s start page is only a sign-in form."
+            return Gap(GapKind.SIGN_IN_FORM, headline, _SIGN_IN, Remedy.SIGN_IN, (start.address,))
+        return self._blank([start.address]) if looks_empty(page) else None
+
+    def _forwards_out(self, target: str) -> Gap:
+        shown = host_of(target) + path_of(target).rstrip("/")  # its query may hold a token
+        headline = f"The start page only leads on to {shown}, which is not in the copy."
+        if is_sign_in_address(target):
+            return Gap(GapKind.FORWARDS, headline, _SIGN_IN, Remedy.SIGN_IN)
+        if self._state_of(target)[1] == Fault.ROBOTS:
+            advice = "The site asks programs to leave that alone. If it is yours, you can copy it anyway."
+            return Gap(GapKind.FORWARDS, headline, advice, Remedy.IGNORE_ROBOTS)
+        return Gap(GapKind.FORWARDS, headline, "If the site is at that address, add that as a site instead.")
+
+    def _blank_pages(self, sample: dict[str, PageOutline]) -> Gap | None:
+        blank = [address for address, page in sample.items() if looks_empty(page)]
+        return self._blank(blank) if 2 * len(blank) > len(sample) else None
+
+    def _blank(self, addresses: list[str]) -> Gap:
+        if self._site.browser:
+            headline = "The copy shows next to nothing until scripts run."
+            advice = "If a sync with JavaScript leaves it so, open it with no internet and see if it works."
+            return Gap(GapKind.BLANK, headline, advice, None, tuple(addresses))
+        headline, advice = "Pages in the copy look empty.", "This site may build its pages with JavaScript."
+        return Gap(GapKind.BLANK, headline, advice, GapRemedy.BROWSER, tuple(addresses))
+
+    def _pages_left_out(self) -> Gap | None:
+        absent = absent_pages(self._store.database, self._rulebook, self._pages)
+        chosen, outside = absent.pop(Absence.CHOSEN, []), absent.pop(Absence.OUTSIDE_SECTION, [])
+        addresses = tuple(address for each in absent.values() for address in each)
+        if len(addresses) > len(self._pages):
+            headline = (
+                f"The copy has only {counted(len(self._pages), 'page')} of the site, "
+                f"and lacks at least {len(addresses):,}."
+            )
+            advice, remedy = _ABSENCE_WORDS[max(absent, key=lambda cause: len(absent[cause]))]
+            return Gap(GapKind.PAGES_LEFT_OUT, headline, advice, remedy, addresses)
+        if len(self._pages) == 1 < len(outside) and not chosen:
+            scope = self._site.scope
+            headline = f"The copy has only 1 page: the others that it links to lie outside {scope.section}."
+            advice = f"To have them too, add {scope.origin}/ as a site instead."
+            return Gap(GapKind.PAGES_LEFT_OUT, headline, advice, None, tuple(outside))
+        return None
+
+    def _unstyled_pages(self, sample: dict[str, PageOutline]) -> Gap | None:
+        losses = [lost for address, page in sample.items() if (lost := self._lost_styles(address, page))]
+        if 2 * len(losses) <= len(sample):
+            return None
+        lost = {key: reason for each in losses for key, reason in each.items()}
+        headline = "The site’s style sheets are not in the copy, so its pages do not look as they should."
+        absence = next((_STYLE_ABSENCES[each] for each in lost.values() if each in _STYLE_ABSENCES), None)
+        return Gap(GapKind.UNSTYLED, headline, *_ABSENCE_WORDS[absence or Absence.FAILED], tuple(lost))
+
+    def _lost_styles(self, address: str, page: PageOutline) -> dict[str, str]:
+        """Address → reason, if most of its style sheets were kept out. A font service's alone do no harm."""
+        keys = {key for each in page.style_sheets if (key := self._key_of(address, page, each))}
+        states = {key: self._state_of(key) for key in keys if not self._file_at(key)}
+        lost = {
+            key: reason
+            for key, (status, reason) in sorted(states.items())
+            if (status == Status.FAILED or reason in _STYLE_ABSENCES)
+            and (self._rulebook.is_own_host(key) or not page.has_own_styles)
+        }
+        return lost if len(lost) > len(keys) - len(states) else {}
+
+    def _outline(self, record: FileRecord) -> PageOutline:
+        """An empty one, which shows no gap, for a page that cannot be read or is plainly not empty."""
+        if not (record.is_page and record.original) or record.size > _LARGEST_BYTES:
+            return PageOutline()
+        try:
+            return outline_of(self._store.content.read(record.original), record.charset)
+        except ContentLost:
+            return PageOutline()
+
+    def _key_of(self, address: str, page: PageOutline, written: str) -> str:
+        url = resolve(resolve(address, page.base) or address, written) or ""
+        return self._rulebook.key_of(split_fragment(url)[0]) if is_web(url) else ""
+
+    def _file_at(self, key: str) -> FileRecord | None:
+        row = self._store.database.execute("SELECT path FROM nodes WHERE key = ?", (key,)).fetchone()
+        return self._pages.get(key) or self._files.get(row[0] if row else "")
+
+    def _state_of(self, key: str) -> tuple[str, str]:
+        query = "SELECT status, reason FROM nodes WHERE key = ?"
+        return self._store.database.execute(query, (key,)).fetchone() or (Status.NEW, "")
