@@ -2,6 +2,8 @@
 
 from enum import StrEnum
 
+from mirror_gui.redaction import redacted
+
 
 class Outcome(StrEnum):
     DONE = "done"
@@ -30,6 +32,7 @@ class MirrorError(Exception):
     outcome = Outcome.FAILED
 
     def __init__(self, headline: str, advice: str = "", detail: str = "", remedy: Remedy | None = None):
+        headline, advice, detail = map(redacted, (headline, advice, detail))
         super().__init__(headline, advice, detail, remedy)
         self.headline = headline
         self.advice = advice

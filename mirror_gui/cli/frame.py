@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 from mirror_gui.errors import MirrorError, Outcome, UsageError
 from mirror_gui.progress import Monitor
+from mirror_gui.redaction import redacted_input
 
 if TYPE_CHECKING:
     from mirror_gui.app.core import App
@@ -50,6 +51,7 @@ class Parser(argparse.ArgumentParser):
     """Wrong usage is an error like any other, so that --json covers it."""
 
     def error(self, message: str) -> NoReturn:
+        message = " ".join(map(redacted_input, message.split(" ")))
         raise UsageError(f"{message[:1].upper()}{message[1:]}.", f"See “{self.prog} --help”.")
 
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from mirror_gui.cli.frame import Result
 from mirror_gui.errors import Outcome
+from mirror_gui.redaction import redacted
 from mirror_gui.store.records import Change, ChangeKind
 from mirror_gui.store.site import Site
 from mirror_gui.words import counted
@@ -28,7 +29,12 @@ def command_for(name: str, site: Site) -> str:
 
 
 def site_json(site: Site) -> dict[str, Any]:
-    return {"name": site.name, "source": site.source, "address": site.address, "folder": site.folder}
+    return {
+        "name": site.name,
+        "source": site.source,
+        "address": redacted(site.address),
+        "folder": site.folder,
+    }
 
 
 def changes_json(changes: Sequence[Change], templates: Sequence[str]) -> dict[str, Any]:

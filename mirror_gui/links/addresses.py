@@ -10,6 +10,7 @@ from ada_url import join_url, normalize_url
 
 from mirror_gui.errors import UsageError
 from mirror_gui.links.charsets import UTF8, encode, is_wide
+from mirror_gui.redaction import redacted_input
 
 _PARTS = re.compile(r"([^:/?#]*://)(?:[^/?#]*@)?([^/?#]*)([^?#]*)\??([^#]*)")
 _NEEDS_NORMALISING = re.compile(r"[%?#;@|^\[\]]")
@@ -131,7 +132,7 @@ def typed_address(text: str) -> str:
     text = text.strip().strip("<>\"'“”‘’\u200b\ufeff").strip()
     if not text:
         raise UsageError("The address is empty.", _EXAMPLE)
-    shown = re.sub(r"[^/]*@", "", text, count=1)  # a password stays out of messages
+    shown = redacted_input(text)
     if re.match(r"file:|[a-z]:[\\/]|\\\\|/(?!/)|~|\.\.?[\\/]", text, re.I):
         raise UsageError(f"“{shown}” is a place on a disk, not a web address.", _EXAMPLE)
     if re.search(r"\s", text):
@@ -149,6 +150,9 @@ def typed_address(text: str) -> str:
     rest = text[scheme.end() :] if scheme else text.removeprefix("//")
     if not re.match(r"[^/?#:]", rest):
         raise UsageError(f"“{shown}” does not name a site.", _EXAMPLE)
+    if _cuts_a_password(rest):
+        advice = "Leave the name and password out, and sign in instead. If there is none, write the @ as %40."
+        raise UsageError("The address seems to hold a password with /, \\, ? or # in it.", advice)
     try:
         url = normalize_url(text if scheme else f"http://{rest}")
         if not scheme and not _is_local(host_of(url)):
@@ -158,6 +162,15 @@ def typed_address(text: str) -> str:
     if re.search(r"^\.|\.\.|[,;!$&'()*+=\"{}]", host_of(url)):
         raise UsageError(f"The site’s name “{host_of(url)}” looks mistyped.", _EXAMPLE)
     return split_fragment(url)[0]
+
+
+def _cuts_a_password(rest: str) -> bool:
+    """Whether this is user:pass/word@host, whose first part would be taken for a host and port."""
+    found = re.match(r"([^/\\?#]*:[^/\\?#]*)[/\\?#][^=]*[^=/]@[\w-]+[.:]\w", rest)
+    if not found:
+        return False
+    host = found[1].rpartition("@")[2]
+    return not re.fullmatch(r"(?:localhost|[^:]+\.[^:]+|\[.+\])(?::\d+)?", host, re.I)
 
 
 def _is_local(host: str) -> bool:

@@ -81,6 +81,9 @@ def test_families(key, is_page, family):
         ("127.0.0.1:81/a", "http://127.0.0.1:81/a"),
         ("[::1]:81", "http://[::1]:81/"),
         ("ann:pw@example.test", "https://ann:pw@example.test/"),
+        ("http://ann:pw@a.test:81/to/bo@b.test", "http://ann:pw@a.test:81/to/bo@b.test"),
+        ("http://wiki:81/@ann.lee", "http://wiki:81/@ann.lee"),
+        ("http://wiki:81/?from=ann@a.test", "http://wiki:81/?from=ann@a.test"),
     ],
 )
 def test_typed_addresses(typed, address):
@@ -97,6 +100,13 @@ def test_typed_addresses(typed, address):
         ("www,example.test", "mistyped"),
         ("https://https://example.test", "twice"),
         ("https://ann:secret@my site.test", "space"),
+        ("https://ann:secret/1@a.test/", "password"),
+        ("ann:1#secret@a.test", "password"),
+        ("https://ann:x@secret?y@a.test", "password"),
+        ("https://ann:secret/1@wiki/", "not a web address"),
+        ("https://ann:secret 1@a.test/", "space"),
+        ("https://https://ann:secret@a.test/", "twice"),
+        ("https://a.test/my kit?access_token=secret", "space"),
         ("https://", "does not name a site"),
         ("file:///home/site", "disk"),
         ("C:\\My site", "disk"),
