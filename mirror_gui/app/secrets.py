@@ -17,6 +17,7 @@ class Secrets:
         self.home = home
         self._file = JsonFile(home / "secrets.json", mode=0o600)
         self._in_keyring = JsonFile(home / "secrets-in-keyring.json")
+        self._to_delete = JsonFile(home / "secrets-to-delete.json")  # the keyring was locked at the time
 
     @property
     def private_file(self) -> Path:
@@ -39,6 +40,7 @@ class Secrets:
         return self._file.get(name) is not None
 
     def get(self, name: str) -> str | None:
+        self._finish_deleting()
         if not (entry := self._in_keyring.get(name)):
             secret: str | None = self._file.get(name)
             return secret
@@ -54,10 +56,18 @@ class Secrets:
             ) from None
 
     def delete(self, name: str) -> None:
+        """If the keyring is locked, the secret goes when one is next asked for, as every sync does."""
         self._file.set(name, None)
         if entry := self._in_keyring.get(name):
-            _delete_from_keyring(entry)
+            self._to_delete.set(entry, True)
             self._in_keyring.set(name, None)
+        self._finish_deleting()
+
+    def _finish_deleting(self) -> None:
+        for entry in self._to_delete.names():
+            if not _delete_from_keyring(entry):
+                break
+            self._to_delete.set(entry, None)
 
 
 def _parts(name: str) -> list[str]:
@@ -83,11 +93,13 @@ def _put_in_keyring(name: str, secret: str) -> bool:
         return False
 
 
-def _delete_from_keyring(name: str) -> None:
+def _delete_from_keyring(name: str) -> bool:
     import keyring
 
     try:
-        for part in _parts(name):
-            keyring.delete_password(SERVICE, part)
+        for part in reversed(_parts(name)):  # so that the rest is found again after a failure
+            if keyring.get_password(SERVICE, part) is not None:
+                keyring.delete_password(SERVICE, part)
     except Exception:
-        return  # locked or gone; the entry is no longer used either way
+        return False
+    return True

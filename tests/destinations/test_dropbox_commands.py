@@ -9,8 +9,6 @@ import threading
 
 import keyring
 import pytest
-from keyring.backend import KeyringBackend
-from keyring.errors import KeyringLocked
 
 from mirror_gui.app.core import App
 from mirror_gui.app.places import suggested_api_path, suggested_folder
@@ -18,28 +16,11 @@ from tests.support.dropbox_stand_in.account import APP_KEY
 from tests.support.dropbox_stand_in.server import HANG_UP
 from tests.support.dropbox_stand_in.signing_in import sign_in
 from tests.support.dropbox_stand_in.wire import refusal, tag
+from tests.support.keyrings import LockableKeyring
 from tests.support.server import page, png
 
 COMMIT = "files/upload_session/finish_batch_v2"
 PLACE = "dropbox:/Sales/Kit"
-
-
-class LockableKeyring(KeyringBackend):
-    priority = 0
-
-    def __init__(self):
-        self.kept, self.locked = {}, False
-
-    def get_password(self, service, username):
-        if self.locked:
-            raise KeyringLocked
-        return self.kept.get(username)
-
-    def set_password(self, service, username, password):
-        self.kept[username] = password
-
-    def delete_password(self, service, username):
-        del self.kept[username]
 
 
 @pytest.fixture
