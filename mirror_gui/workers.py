@@ -6,9 +6,11 @@ import signal
 import sys
 import threading
 from collections.abc import Callable, Sequence
-from concurrent.futures import Executor, Future
+from concurrent.futures import BrokenExecutor, Executor, Future
 from functools import partial
 from typing import Self, TypeVar
+
+from mirror_gui.errors import MirrorError
 
 Task = TypeVar("Task")
 Answer = TypeVar("Answer")
@@ -43,9 +45,13 @@ class Workers:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
         if self._pool:
             self._pool.shutdown(wait=False, cancel_futures=True)
+        if isinstance(error, BrokenExecutor):
+            headline = "Reading the site's files stopped unexpectedly."
+            advice = "The computer may be short of memory. Try again."
+            raise MirrorError(headline, advice, str(error)) from error
 
     def expect_much(self) -> None:
         """For a caller that knows the job to be large, so that not even its first tasks hold anything up."""

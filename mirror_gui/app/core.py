@@ -9,9 +9,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import platformdirs
-from filelock import FileLock
 
-from mirror_gui.app.jsonfile import JsonFile
+from mirror_gui.app.jsonfile import JsonFile, changing
 from mirror_gui.app.places import destination_at
 from mirror_gui.app.registry import Registry
 from mirror_gui.app.secrets import Secrets
@@ -20,8 +19,8 @@ from mirror_gui.errors import MirrorError, Remedy
 from mirror_gui.home import own_home
 from mirror_gui.progress import Monitor
 from mirror_gui.store.content import ContentLost
-from mirror_gui.store.database import is_damage
-from mirror_gui.store.disk import disk_error, disk_full
+from mirror_gui.store.database import is_damage, write_errors
+from mirror_gui.store.disk import disk_error
 from mirror_gui.store.site import Site
 from mirror_gui.store.site_store import SiteStore, set_catalog_aside, site_lock
 from mirror_gui.sync.fetch.limits import Limits
@@ -59,7 +58,7 @@ class App:
 
     def writer_id(self) -> str:
         identity = JsonFile(self.home / "identity.json")
-        with FileLock(self.home / "first-start.lock"):
+        with changing(self.home / "first-start.lock"):
             if not identity.get("writer"):
                 identity.set("writer", secrets.token_hex(8))
         return str(identity.get("writer"))
@@ -115,19 +114,10 @@ class App:
     def _plain_errors(self, site: Site) -> Iterator[None]:
         folder = self.site_folder(site)
         try:
-            yield
+            with write_errors(folder):
+                yield
         except OSError as error:
             raise disk_error(error, error.filename or folder) from error
         except ContentLost as lost:
             advice = "Sync the site, and it is fetched again."
             raise MirrorError("A stored file is gone or damaged.", advice, lost.digest) from lost
-        except sqlite3.OperationalError as error:
-            code = error.sqlite_errorcode & 0xFF
-            if code == sqlite3.SQLITE_FULL:
-                raise disk_full(folder, str(error)) from error
-            if code in (sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY):
-                advice = "Check that its disk has room and may be written, then try again."
-                raise MirrorError(
-                    f"The records in {folder} could not be written.", advice, str(error)
-                ) from error
-            raise

@@ -3,20 +3,23 @@
 import logging
 import platform
 import re
+import sys
+from contextlib import suppress
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
 from mirror_gui import __version__
+from mirror_gui.errors import MirrorError
+from mirror_gui.redaction import redacted
 
 LOG_BYTES = 1_000_000
 _LINES_FOR_SUPPORT = 80
 # Secrets are never logged on purpose; this catches those that an address carries.
-_USER_AND_PASSWORD = re.compile(r"(?<=://)[^/\s]+@")
 _QUERY_VALUE = re.compile(r"(?<=[?&])([^\s=&?]+)=[^\s&\"']+")
 
 
 def without_secrets(text: str) -> str:
-    return _QUERY_VALUE.sub(r"\1=…", _USER_AND_PASSWORD.sub("", text))
+    return _QUERY_VALUE.sub(r"\1=…", redacted(text))
 
 
 class _Formatter(logging.Formatter):
@@ -24,10 +27,23 @@ class _Formatter(logging.Formatter):
         return without_secrets(super().format(record))
 
 
+class _LogFile(RotatingFileHandler):
+    """Does without the log on a full or read-only disk. The job that meets that disk says so."""
+
+    def handleError(self, record: logging.LogRecord) -> None:
+        if not isinstance(sys.exception(), OSError):
+            super().handleError(record)
+
+    def close(self) -> None:
+        with suppress(OSError):
+            super().close()
+
+
 def start_logging(home: Path, program: str) -> None:
     """Each program has its own file, since Windows cannot rotate one that another process has open."""
-    (home / "logs").mkdir(exist_ok=True)
-    handler = RotatingFileHandler(home / "logs" / f"{program}.log", "a", LOG_BYTES, 3, "utf-8", delay=True)
+    with suppress(OSError):
+        (home / "logs").mkdir(exist_ok=True)
+    handler = _LogFile(home / "logs" / f"{program}.log", "a", LOG_BYTES, 3, "utf-8", delay=True)
     handler.setFormatter(_Formatter("%(asctime)s %(levelname)s %(name)s: %(message)s"))
     logger = logging.getLogger("mirror_gui")
     for old in logger.handlers[:]:
@@ -35,6 +51,13 @@ def start_logging(home: Path, program: str) -> None:
         old.close()
     logger.addHandler(handler)
     logger.setLevel(logging.INFO)
+
+
+def unexpected(bug: Exception) -> MirrorError:
+    """Logs a bug, and gives the error to show for it."""
+    logging.getLogger(__name__).error("Unexpected error", exc_info=bug)
+    advice = "This is a fault in Site Mirror. The log in its data folder has the details."
+    return MirrorError("Something went wrong.", advice, type(bug).__name__)
 
 
 def support_details(home: Path, about: str = "") -> str:

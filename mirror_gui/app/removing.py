@@ -10,9 +10,10 @@ from mirror_gui.app.registry import SETTINGS
 from mirror_gui.app.sign_in import secret_names
 from mirror_gui.destinations.protocol import Delivery, Receipt
 from mirror_gui.errors import MirrorError
-from mirror_gui.moves.memory import has_unfinished_plan
+from mirror_gui.moves.memory import DATABASE, UNFINISHED, Memory, Stage
 from mirror_gui.moves.outside.database import OUTSIDE_DATABASE
 from mirror_gui.progress import Monitor
+from mirror_gui.store.database import DatabaseDamaged
 from mirror_gui.store.site import Site
 from mirror_gui.store.site_store import KEPT_ASIDE, site_lock
 from mirror_gui.sync.claim import claim_copy
@@ -20,25 +21,37 @@ from mirror_gui.sync.manifest import MANIFEST
 
 
 def remove_site(app: App, site: Site, monitor: Monitor, delete_copy: bool = False) -> Path | None:
-    """Returns where what cannot be made again now is: edits kept aside, undo data, the register."""
+    """Returns where what cannot be made again now is: edits kept aside, plans and undo data, the register."""
     folder, kept = app.site_folder(site), app.home / KEPT_ASIDE / site.id
     if delete_copy and site.is_mirrored:
         _delete_copy(app, site, monitor)
     with site_lock(folder, site.name):
-        if has_unfinished_plan(folder):
-            advice = "Open the site in the window, or index it, so that the plan ends."
-            raise MirrorError(f"A plan for “{site.name}” was interrupted halfway.", advice)
+        precious = [*folder.glob("undo"), *folder.glob(f"{OUTSIDE_DATABASE}*")]
+        if _has_plans_to_keep(folder, site):
+            precious += folder.glob(f"{DATABASE}*")
         kept.parent.mkdir(exist_ok=True)
         if (folder / KEPT_ASIDE).is_dir():
             (folder / KEPT_ASIDE).rename(kept)
-        for precious in (*folder.glob("undo"), *folder.glob(f"{OUTSIDE_DATABASE}*")):
+        for each in precious:
             kept.mkdir(exist_ok=True)
-            precious.rename(kept / precious.name)
+            each.rename(kept / each.name)
         (folder / SETTINGS).unlink()
     for name in secret_names(site):
         app.secrets.delete(name)
     shutil.rmtree(folder, ignore_errors=True)
     return kept if kept.exists() else None
+
+
+def _has_plans_to_keep(folder: Path, site: Site) -> bool:
+    """Only they say which file each piece of the undo data was. Refuses while a plan is half done."""
+    try:
+        with Memory(folder) as memory:
+            if memory.plans(*UNFINISHED):
+                advice = "Open the site in the window, or index it, so that the plan ends."
+                raise MirrorError(f"A plan for “{site.name}” was interrupted halfway.", advice)
+            return bool(memory.plans(*Stage) or memory.permanent())
+    except DatabaseDamaged:
+        return True
 
 
 def _delete_copy(app: App, site: Site, monitor: Monitor) -> None:

@@ -3,7 +3,6 @@
 import gc
 import io
 import json
-import logging
 import re
 import shutil
 import signal
@@ -90,9 +89,9 @@ def _run(words: list[str], as_json: bool) -> Result:
     except (Cancelled, KeyboardInterrupt):
         return result_of_error(MirrorError("Stopped.", "Nothing is lost. Run the command again to finish."))
     except Exception as bug:
-        logging.getLogger(__name__).exception("Unexpected error")
-        advice = "This is a fault in Site Mirror. The log in its data folder has the details."
-        return result_of_error(MirrorError("Something went wrong.", advice, type(bug).__name__))
+        from mirror_gui.app.logs import unexpected
+
+        return result_of_error(unexpected(bug))
 
 
 @contextmanager

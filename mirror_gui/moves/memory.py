@@ -1,7 +1,8 @@
 """What must outlast the catalog: applied plans, permanent addresses, and moves that were noticed."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
@@ -9,9 +10,10 @@ from typing import Any, Self
 
 from mirror_gui.moves.plan import Plan, Repair, Step
 from mirror_gui.moves.plan_file import step_from_json, step_to_json
-from mirror_gui.store.database import open_database
+from mirror_gui.store.database import open_database, write_errors
 
 DATABASE = "plans.db"
+_HOLDS = "the locks, and Undo and redirects for the plans applied so far"
 MIGRATIONS = (
     """
 CREATE TABLE plans (
@@ -58,7 +60,8 @@ class Memory:
     """Each change is on the disk by the time its method returns."""
 
     def __init__(self, site_folder: Path) -> None:
-        self._database = open_database(site_folder / DATABASE, MIGRATIONS)
+        self._folder = site_folder
+        self._database = open_database(site_folder / DATABASE, MIGRATIONS, _HOLDS)
         self._database.execute("PRAGMA synchronous = FULL")
 
     def __enter__(self) -> Self:
@@ -105,7 +108,7 @@ class Memory:
 
     def set_stage(self, plan_id: str, stage: Stage, permanent: Iterable[str] | None = None) -> None:
         """The permanent addresses, if they are given, change in the same transaction."""
-        with self._database:
+        with self._transaction():
             self._database.execute("UPDATE plans SET stage = ? WHERE id = ?", (stage, plan_id))
             self._database.execute("DELETE FROM progress WHERE plan = ?", (plan_id,))
             if permanent is not None:
@@ -137,11 +140,18 @@ class Memory:
 
     def set_noticed(self, moves: Sequence[Repair]) -> None:
         if list(moves) != self.noticed():
-            self._database.execute("DELETE FROM noticed")
-            self._change("INSERT OR REPLACE INTO noticed VALUES (?, ?)", [(m.old, m.new) for m in moves])
+            with self._transaction():
+                self._database.execute("DELETE FROM noticed")
+                rows = [(move.old, move.new) for move in moves]
+                self._database.executemany("INSERT OR REPLACE INTO noticed VALUES (?, ?)", rows)
+
+    @contextmanager
+    def _transaction(self) -> Iterator[None]:
+        with write_errors(self._folder), self._database:
+            yield
 
     def _change(self, statement: str, rows: Iterable[Sequence[object]]) -> None:
-        with self._database:
+        with self._transaction():
             self._database.executemany(statement, rows)
 
 

@@ -3,12 +3,23 @@
 import json
 import sqlite3
 from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Any
 
 from mirror_gui.errors import MirrorError
+from mirror_gui.store.disk import disk_full
 
 _PARSED_AT_ONCE = 300_000  # characters; more would hold up the window
+
+
+class DatabaseDamaged(MirrorError):
+    def __init__(self, file: Path, holds: str, detail: str) -> None:
+        advice = (
+            f"Put it back from a backup, or move it out of that folder to go on without {holds}. "
+            "The site’s files and history are safe."
+        )
+        super().__init__(f"{file} is damaged.", advice, detail)
 
 
 def newer_data(what: Path) -> MirrorError:
@@ -21,7 +32,40 @@ def is_damage(error: sqlite3.Error) -> bool:
     return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
-def open_database(file: Path, migrations: Sequence[str]) -> sqlite3.Connection:
+@contextmanager
+def write_errors(folder: Path) -> Iterator[None]:
+    """Explains SQLite's errors that come of a full or read-only disk."""
+    try:
+        yield
+    except sqlite3.OperationalError as error:
+        code = error.sqlite_errorcode & 0xFF
+        if code == sqlite3.SQLITE_FULL:
+            raise disk_full(folder, str(error)) from error
+        if code in (sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY):
+            advice = "Check that its disk has room and may be written, then try again."
+            raise MirrorError(f"The records in {folder} could not be written.", advice, str(error)) from error
+        raise
+
+
+def open_database(
+    file: Path, migrations: Sequence[str], holds: str = "what it records"
+) -> sqlite3.Connection:
+    """Opens one of the small databases, and checks all of it, so that no job meets damage halfway."""
+    try:
+        with write_errors(file.parent), ExitStack() as on_failure:
+            connection = on_failure.enter_context(closing(open_unchecked(file, migrations)))
+            (finding,) = connection.execute("PRAGMA integrity_check(1)").fetchone()
+            if finding != "ok":
+                raise DatabaseDamaged(file, holds, finding)
+            on_failure.pop_all()
+    except sqlite3.DatabaseError as error:
+        if not is_damage(error):
+            raise
+        raise DatabaseDamaged(file, holds, str(error)) from error
+    return connection
+
+
+def open_unchecked(file: Path, migrations: Sequence[str]) -> sqlite3.Connection:
     """`migrations[n]` is the script that takes schema version n to n + 1. Callers commit their own work."""
     connection = sqlite3.connect(file, timeout=30)
     try:

@@ -11,7 +11,7 @@ from filelock import FileLock, Timeout
 
 from mirror_gui.errors import BusyError
 from mirror_gui.store.content import ContentStore
-from mirror_gui.store.database import open_database
+from mirror_gui.store.database import open_unchecked
 from mirror_gui.store.history import History
 from mirror_gui.store.ledger import Ledger
 from mirror_gui.store.schema import MIGRATIONS
@@ -25,7 +25,7 @@ class SiteStore:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.database = open_database(folder / CATALOG, MIGRATIONS)
+        self.database = open_unchecked(folder / CATALOG, MIGRATIONS)
         self.content = ContentStore(folder / "content")
         self.ledger = Ledger(self.database)
         self.history = History(self.database)

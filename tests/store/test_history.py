@@ -3,7 +3,7 @@ from datetime import datetime, timedelta
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mirror_gui.store.database import open_database
+from mirror_gui.store.database import open_unchecked
 from mirror_gui.store.history import History, Version
 from mirror_gui.store.records import FileRecord, with_delta
 from mirror_gui.store.schema import MIGRATIONS
@@ -34,7 +34,7 @@ DELTAS = st.dictionaries(
 
 @given(st.lists(DELTAS, min_size=1, max_size=6), st.lists(st.integers(1, 6)))
 def test_dropping_versions_changes_no_other_version(deltas, dropped):
-    history, snapshot, expected = History(open_database(":memory:", MIGRATIONS)), {}, {}
+    history, snapshot, expected = History(open_unchecked(":memory:", MIGRATIONS)), {}, {}
     for delta in deltas:
         records = {path: digest and FileRecord(path, digest, 1, path) for path, digest in delta.items()}
         snapshot = expected[history.add(0, "sync", records)] = with_delta(snapshot, records)

@@ -35,13 +35,15 @@ def transaction(site_folder: Path, *, writing: bool = True) -> Iterator[sqlite3.
     """Needs no site lock, so the register and the outbox stay usable during a sync."""
     file = site_folder / OUTSIDE_DATABASE
     try:
-        with closing(open_database(file, (VERSION_1,))) as database:
+        with closing(
+            open_database(file, (VERSION_1,), "the register of outside links and the outbox")
+        ) as database:
             database.execute("PRAGMA synchronous = FULL")
             with database:
                 database.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
                 yield database
     except sqlite3.DatabaseError as error:
-        advice = f"Check that the disk has room. If {file} is damaged, put it back from a backup."
+        advice = f"Check that the disk that holds {file} has room, then try again."
         raise MirrorError("The register of outside links could not be used.", advice, str(error)) from error
 
 
