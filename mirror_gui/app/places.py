@@ -28,6 +28,8 @@ if TYPE_CHECKING:
 DROPBOX = "dropbox:"
 FOLDER_FOR_COPIES = "Site Mirror"
 _EXAMPLE = f"{DROPBOX}/{FOLDER_FOR_COPIES}/Media Kit"
+# scheme://… or user@host:…. One letter before the colon is a drive.
+_REMOTE = re.compile(r"([a-z][a-z0-9+.-]+:)[/\\]|[^\s/\\@]+@[\w.-]+:", re.IGNORECASE)
 
 
 def place_of(folder: str | Path) -> str:
@@ -37,6 +39,10 @@ def place_of(folder: str | Path) -> str:
         raise UsageError("No folder was given.", "Say where the copy should be kept.")
     if (path := api_path(text)) is not None:
         return DROPBOX + _tidied(path)
+    if remote := _REMOTE.match(text):
+        kind = f"that begins with “{remote[1]}”" if remote[1] else "on another computer"
+        advice = f"Give a folder on this computer or on a connected drive, or one such as {_EXAMPLE}"
+        raise UsageError(f"Site Mirror cannot keep files in a place {kind}.", advice)
     try:
         return str(Path(text).expanduser().resolve())
     except (RuntimeError, OSError) as error:  # "~nobody", or links that go round in a circle
