@@ -2,20 +2,27 @@
 
 import json
 import os
+import re
 import secrets
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock
+import msgspec
 
-from mirror_gui.app.jsonfile import write_json
+from mirror_gui.app.jsonfile import changing, what_is_wrong, write_json
 from mirror_gui.app.places import local_folder, place_of
 from mirror_gui.errors import MirrorError, UsageError
+from mirror_gui.redaction import redacted_input
 from mirror_gui.store.database import newer_data
 from mirror_gui.store.site import SETTINGS_FORMAT, Site, site_from_json, site_to_json
 
 SETTINGS = "site.json"
+
+
+class _Header(msgspec.Struct):
+    format: int
 
 
 class Registry:
@@ -35,22 +42,32 @@ class Registry:
         file = self.folder / site_id / SETTINGS
         try:
             stored = json.loads(file.read_bytes())
-            if stored["format"] > SETTINGS_FORMAT:
+            if msgspec.convert(stored, _Header).format > SETTINGS_FORMAT:
                 raise newer_data(file)
             return site_from_json(stored | {"id": site_id})
         except FileNotFoundError:
             raise UsageError("That site has been removed.") from None
-        except (ValueError, KeyError, TypeError) as error:
-            advice = "Add the site again with the same folder, and its copy is taken over."
-            raise MirrorError(f"The settings in {file} are damaged.", advice, repr(error)) from None
+        except (OSError, ValueError, RecursionError) as error:
+            raise DamagedSettings(file, error) from None
 
     def find(self, name_or_folder: str) -> Site:
-        sites = self.all()
-        named = (site for site in sites if site.name.casefold() == name_or_folder.strip().casefold())
-        if site := next(named, None) or self.at_folder(name_or_folder):
+        sites, unreadable = self.all(), self.unreadable()
+        name = name_or_folder.strip().casefold()
+        if site := next((site for site in sites if site.name.casefold() == name), None):
             return site
-        known = f"Your sites are: {', '.join(site.name for site in sites)}." if sites else "Add a site first."
-        raise UsageError(f"No site has the name or folder “{name_or_folder}”.", known)
+        try:
+            place = place_of(name_or_folder)
+        except UsageError:
+            place = ""
+        if place and (site := self.at_folder(place)):
+            return site
+        for error in unreadable:
+            if isinstance(error, DamagedSettings) and error.is_of(name, place):
+                raise error
+        advice = [f"Your sites are: {', '.join(site.name for site in sites)}."] if sites else []
+        advice += map(str, unreadable)
+        headline = f"No site has the name or folder “{redacted_input(name_or_folder)}”."
+        raise UsageError(headline, " ".join(advice) or "Add a site first.")
 
     def at_folder(self, folder: str | Path) -> Site | None:
         place = _comparable(place_of(folder))
@@ -66,16 +83,19 @@ class Registry:
         return next(name for name in names if name.casefold() not in taken)
 
     def add(self, site: Site) -> Site:
-        with FileLock(self._lock_file):
+        with changing(self._lock_file):
             if other := self.at_folder(site.folder):
                 raise FolderInUse(other)
             site = replace(site, name=self.unique_name(site.name))
             (self.folder / site.id).mkdir(exist_ok=True)
-            write_json(self.folder / site.id / SETTINGS, site_to_json(site))
+            file = self.folder / site.id / SETTINGS
+            if file.exists():  # the site is added again to mend it
+                file.replace(file.with_suffix(".damaged"))
+            write_json(file, site_to_json(site))
         return site
 
     def update(self, site_id: str, **changes: Any) -> Site:
-        with FileLock(self._lock_file):
+        with changing(self._lock_file):
             before = self.get(site_id)
             site = replace(before, **changes)
             if site.name.casefold() != before.name.casefold():
@@ -100,6 +120,33 @@ class Registry:
 
 def _comparable(place: str) -> str:
     return os.path.normcase(place) if local_folder(place) else place.casefold()
+
+
+class DamagedSettings(MirrorError):
+    """`remains` is what can still be read of the file, unchecked."""
+
+    def __init__(self, file: Path, cause: Exception) -> None:
+        advice = (
+            "Correct it, or add the site again with the same folder, which keeps its history. "
+            "To do without the site, delete the file."
+        )
+        super().__init__(f"The settings file {file} is damaged: {what_is_wrong(cause)}.", advice, str(cause))
+        self.site_id = file.parent.name
+        self.remains = _remains_of(file)
+
+    def is_of(self, name: str, place: str) -> bool:
+        return str(self.remains.get("name")).casefold() == name or self.remains.get("folder") == place
+
+
+def _remains_of(file: Path) -> dict[str, Any]:
+    """Reads the values one by one, so that a cut or a stray character costs only its own."""
+    remains = {}
+    with suppress(OSError):
+        text = file.read_text("utf-8", "replace")
+        for name in re.finditer(r'"(\w+)":\s*', text):
+            with suppress(ValueError, RecursionError):
+                remains[name[1]] = json.JSONDecoder().raw_decode(text, name.end())[0]
+    return remains
 
 
 class FolderInUse(UsageError):

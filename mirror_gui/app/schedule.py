@@ -3,14 +3,13 @@
 It is counted by the wall clock from the last attempt, so any number of runs missed during sleep become one.
 """
 
-from mirror_gui.app.status import SiteStatus
+from mirror_gui.app.status import SiteStatus, if_past
 from mirror_gui.errors import Outcome, Remedy
 from mirror_gui.store.site import Site, Source
 
 OFFLINE_RETRY_SECONDS = 5 * 60
 COSTLY_FACTOR = 6
 DAY_SECONDS = 24 * 3600
-_CLOCK_SLACK_SECONDS = 120  # A small correction of the clock is no reason to sync.
 
 
 def is_automatic(site: Site) -> bool:
@@ -27,16 +26,11 @@ def next_run(
     """
     if not is_automatic(site):
         return None
-    # An attempt that lies ahead means that the clock went back, and nobody knows how old it really is.
-    last = max(_if_past(status.attempted_at, now), _if_past(tried_at, now))
+    last = max(if_past(status.attempted_at, now), if_past(tried_at, now))
     may_be_network = status.outcome in (Outcome.OFFLINE, Outcome.FAILED) and status.remedy is None
     if not last or (may_be_network and last < reconnected_at <= now):
         return now
     return max(now, last + _wait(site, status))
-
-
-def _if_past(moment: float, now: float) -> float:
-    return moment if moment <= now + _CLOCK_SLACK_SECONDS else 0
 
 
 def _wait(site: Site, status: SiteStatus) -> float:

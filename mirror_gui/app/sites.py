@@ -1,6 +1,6 @@
 """Adding and changing mirrored sites."""
 
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field, fields, replace
 from functools import cache, partial
 from http.cookiejar import Cookie
 from typing import Any
@@ -9,6 +9,7 @@ from mirror_gui.app.core import App
 from mirror_gui.app.passing_client import passing_client
 from mirror_gui.app.places import destination_at, local_folder, place_of
 from mirror_gui.app.registry import FolderInUse
+from mirror_gui.app.salvage import salvaged
 from mirror_gui.app.sign_in import keep_cookies, password_name, split_sign_in
 from mirror_gui.app.status import SiteStatus, update_status
 from mirror_gui.errors import MirrorError, Remedy, UsageError
@@ -102,12 +103,28 @@ def add_site(
     destination.check_writable()
     site = Site(app.sites.new_id(), chosen.name, chosen.source, chosen.address, place, chosen.scope)
     site = replace(site, extra_addresses=chosen.extra_addresses)
-    if (manifest := read_manifest(destination)) and manifest.is_of(site.address):
+    manifest = read_manifest(destination)
+    if manifest is None:
+        site = salvaged(app, site)
+    elif manifest.is_of(site.address):
         site = replace(site, **{name: getattr(manifest.site, name) for name in COPY_SETTINGS})
-        if settings.get("rules") == CopyRules():
-            del settings["rules"]
+        site = salvaged(app, site, manifest.site.id)
+    settings["rules"] = _added_to(site.rules, settings.get("rules", CopyRules()))
     site = app.sites.add(replace(site, **settings))
     return set_sign_in(app, site, sign_in) if sign_in else site
+
+
+def _added_to(known: CopyRules, given: CopyRules) -> CopyRules:
+    """Giving one rule for a copy that is already there must not bring back what its others keep out."""
+    usual = CopyRules()
+    if known == usual:
+        return given
+    changes: dict[str, Any] = {}
+    for rule in fields(CopyRules):
+        old, new = getattr(known, rule.name), getattr(given, rule.name)
+        if new != getattr(usual, rule.name):
+            changes[rule.name] = tuple(dict.fromkeys(old + new)) if isinstance(new, tuple) else new
+    return replace(known, **changes)
 
 
 def _place_for_a_copy(app: App, folder: str) -> str:

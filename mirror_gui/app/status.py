@@ -1,16 +1,27 @@
 """How each site stands. It is a small file of its own, so it is quick to read and outlives the catalog."""
 
 import json
-from dataclasses import asdict, dataclass, fields, replace
-from typing import Any
+from dataclasses import asdict, dataclass, replace
+from typing import Annotated, Any
+
+import msgspec
 
 from mirror_gui.app.core import App
-from mirror_gui.app.jsonfile import write_json
+from mirror_gui.app.jsonfile import what_is_wrong, write_json
 from mirror_gui.errors import MirrorError, Outcome, Remedy
-from mirror_gui.store.site import Site
+from mirror_gui.store.site import CopyRules, Count, Site
 
 STATUS_FORMAT = 1
 _FILE = "status.json"
+_CLOCK_SLACK_SECONDS = 120  # a clock that is being set right may go back this far
+
+Time = Annotated[float, msgspec.Meta(ge=0, le=32e9)]  # Windows cannot show a date after the year 3000
+
+
+@dataclass(frozen=True, slots=True)
+class RulesChange:
+    before: CopyRules
+    after: CopyRules
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,18 +29,19 @@ class SiteStatus:
     """Times are seconds since 1970; 0 means never."""
 
     outcome: Outcome | None = None  # of the last sync that was not cancelled
-    attempted_at: float = 0
-    synced_at: float = 0  # the last sync that published, wholly or in part
-    up_to_date_at: float = 0  # the last sync that left nothing unchecked
-    thorough_at: float = 0
-    changed_at: float = 0
-    files: int = 0
-    pages: int = 0
-    changes: int = 0  # brought by the last sync
-    waiting: int = 0  # found by a check or a held run, and not published yet
-    behind: int = 0  # files that could not be brought up to date
-    broken: int = 0  # addresses that are broken on the live site too
+    attempted_at: Time = 0
+    synced_at: Time = 0  # the last sync that published, wholly or in part
+    up_to_date_at: Time = 0  # the last sync that left nothing unchecked
+    thorough_at: Time = 0
+    changed_at: Time = 0
+    files: Count = 0
+    pages: Count = 0
+    changes: Count = 0  # brought by the last sync
+    waiting: Count = 0  # found by a check or a held run, and not published yet
+    behind: Count = 0  # files that could not be brought up to date
+    broken: Count = 0  # addresses that are broken on the live site too
     held: str = ""
+    held_rules: RulesChange | None = None  # made by the held run's own options
     costly: bool = False  # the site sends no validators, so a thorough check downloads all of it
     notices: tuple[str, ...] = ()
     locked_files: tuple[tuple[str, str], ...] = ()  # (path, why) that could not be replaced
@@ -44,22 +56,36 @@ class SiteStatus:
 
 
 def status_of(app: App, site: Site) -> SiteStatus:
+    """A damaged file gives the status of a site that was never synced, with an error that names the cause."""
     try:
-        stored = json.loads((app.site_folder(site) / _FILE).read_bytes())
-        status = SiteStatus(
-            **{each.name: stored[each.name] for each in fields(SiteStatus) if each.name in stored}
-        )
-        return replace(
-            status,
-            outcome=status.outcome and Outcome(status.outcome),
-            remedy=status.remedy and Remedy(status.remedy),
-            notices=tuple(status.notices),
-            locked_files=tuple((path, why) for path, why in status.locked_files),
-        )
-    except (OSError, ValueError, TypeError):
-        return SiteStatus()
+        return _read(app, site)
+    except MirrorError as error:
+        return SiteStatus(headline=error.headline, advice=error.advice, detail=error.detail)
 
 
 def update_status(app: App, site: Site, **changes: Any) -> None:
-    status = replace(status_of(app, site), **changes)
-    write_json(app.site_folder(site) / _FILE, {"format": STATUS_FORMAT, **asdict(status)})
+    try:
+        status = _read(app, site)
+    except MirrorError:
+        status = SiteStatus()
+    write_json(app.site_folder(site) / _FILE, {"format": STATUS_FORMAT, **asdict(replace(status, **changes))})
+
+
+def if_past(moment: float, now: float) -> float:
+    """0 for a time that lies ahead: a clock was wrong, and nobody knows how long ago it really was."""
+    return moment if moment <= now + _CLOCK_SLACK_SECONDS else 0
+
+
+def is_recent(moment: float, now: float, seconds: float) -> bool:
+    return bool(if_past(moment, now)) and now - moment <= seconds
+
+
+def _read(app: App, site: Site) -> SiteStatus:
+    file = app.site_folder(site) / _FILE
+    try:
+        return msgspec.convert(json.loads(file.read_bytes()), SiteStatus)
+    except FileNotFoundError:
+        return SiteStatus()
+    except (OSError, ValueError, RecursionError) as error:
+        headline = f"The status file {file} is damaged: {what_is_wrong(error)}."
+        raise MirrorError(headline, "Sync the site, and it is written again.", str(error)) from None

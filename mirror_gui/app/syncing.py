@@ -6,9 +6,11 @@ from contextlib import suppress
 from dataclasses import replace
 
 from mirror_gui.app.core import App, CatalogDamaged
-from mirror_gui.app.status import status_of, update_status
+from mirror_gui.app.logs import unexpected
+from mirror_gui.app.status import RulesChange, if_past, is_recent, status_of, update_status
 from mirror_gui.errors import (
     BusyError,
+    Cancelled,
     MirrorError,
     OfflineError,
     Outcome,
@@ -18,7 +20,7 @@ from mirror_gui.errors import (
 )
 from mirror_gui.moves.outside.database import is_in_use
 from mirror_gui.progress import Monitor
-from mirror_gui.store.site import Pause, Site
+from mirror_gui.store.site import CopyRules, Pause, Site
 from mirror_gui.sync import pipeline, restore
 from mirror_gui.sync.fetch.early import EarlyReplies
 from mirror_gui.sync.job import Job
@@ -46,16 +48,24 @@ def sync_site(
 
     try:
         report = run_job(app, site, monitor, sync, allowed)
-    except (BusyError, UsageError):
+        _note_sync(app, site, report, checked_at=app.clock())
+    except (BusyError, UsageError, Cancelled):
         raise
     except MirrorError as error:
         log.warning("Sync of %s failed: %s %s", site.id, error.headline, error.detail)
-        with suppress(MirrorError):  # the disk may be the very trouble
-            trouble = {name: getattr(error, name) for name in _NO_ERROR}
-            update_status(app, site, outcome=error.outcome, attempted_at=app.clock(), **trouble)
+        _note_failure(app, site, error)
         raise
-    _note_sync(app, site, report, checked_at=app.clock())
+    except Exception as bug:
+        fault = unexpected(bug)
+        _note_failure(app, site, fault)
+        raise fault from bug
     return report
+
+
+def _note_failure(app: App, site: Site, error: MirrorError) -> None:
+    with suppress(MirrorError):  # the disk may be the very trouble
+        trouble = {name: getattr(error, name) for name in _NO_ERROR}
+        update_status(app, site, outcome=error.outcome, attempted_at=app.clock(), **trouble)
 
 
 def check_site(app: App, site: Site, monitor: Monitor, thorough: bool = False) -> Report:
@@ -66,14 +76,30 @@ def check_site(app: App, site: Site, monitor: Monitor, thorough: bool = False) -
 
 def accept_held(app: App, site: Site, monitor: Monitor) -> Report:
     report = run_job(app, site, monitor, pipeline.accept)
-    _note_sync(app, site, report, checked_at=status_of(app, site).attempted_at)
+    status = status_of(app, site)
+    was_last_attempt = status.outcome is Outcome.HELD  # a later one that failed has checked nothing
+    _note_sync(app, site, report, status.attempted_at if was_last_attempt else status.up_to_date_at)
     return report
 
 
-def dismiss_held(app: App, site: Site, monitor: Monitor) -> None:
+def note_held_rules(app: App, site: Site, before: CopyRules) -> None:
+    """The run that was just held came with new rules of what to copy, which go if it is dismissed."""
+    earlier = status_of(app, site).held_rules
+    first = earlier.before if earlier and earlier.after == before else before
+    update_status(app, site, held_rules=RulesChange(first, site.rules))
+
+
+def dismiss_held(app: App, site: Site, monitor: Monitor) -> list[str]:
+    """Returns notices. Rules that came with the run would have every later one held too, so they go."""
+    notices = []
     with app.job(site, monitor) as job:
         pipeline.dismiss(job)
-    update_status(app, site, outcome=None, held="", waiting=0)
+        change = status_of(app, site).held_rules
+        if change and change.after == app.sites.get(site.id).rules:
+            app.sites.update(site.id, rules=change.before)
+            notices.append("The rules of what to copy that came with the held run are forgotten too.")
+    update_status(app, site, outcome=None, held="", held_rules=None, waiting=0, notices=tuple(notices))
+    return notices
 
 
 def verify_copy(app: App, site: Site, monitor: Monitor, allowed: Collection[Remedy] = ()) -> Report:
@@ -119,6 +145,13 @@ def note_copy(app: App, site: Site, report: Report) -> None:
             f"Kept aside in {published.kept_in} before replacing: {named(published.kept_aside, 3)}."
         )
     changed = any(change.differs for change in report.changes) and not report.held
+    if changed and is_in_use(app.site_folder(site)):
+        from mirror_gui.moves.outside.watch import draft_change_notices
+
+        try:
+            draft_change_notices(app.site_folder(site), site)
+        except MirrorError as error:  # the copy is done, and the next change drafts these notices as well
+            report.notices.append(f"No notices for outside sites were drafted. {error}")
     update_status(
         app,
         site,
@@ -128,10 +161,6 @@ def note_copy(app: App, site: Site, report: Report) -> None:
         locked_files=tuple(published.refused.items()),
         **({"changed_at": app.clock()} if changed else {}),
     )
-    if changed and is_in_use(app.site_folder(site)):
-        from mirror_gui.moves.outside.watch import draft_change_notices
-
-        draft_change_notices(app.site_folder(site), site)
 
 
 def _note_sync(app: App, site: Site, report: Report, checked_at: float) -> None:
@@ -146,13 +175,14 @@ def _note_sync(app: App, site: Site, report: Report, checked_at: float) -> None:
         outcome=report.outcome,
         attempted_at=now,
         synced_at=before.synced_at if report.held else now,
-        up_to_date_at=checked_at if report.outcome is Outcome.DONE else before.up_to_date_at,
+        up_to_date_at=if_past(checked_at if report.outcome is Outcome.DONE else before.up_to_date_at, now),
         thorough_at=now if thorough else before.thorough_at,
         changes=0 if report.held else len(report.changes),
         waiting=len(report.changes) if report.held else 0,
         behind=counts[Side.COPY],
         broken=counts[Side.SITE],
         held=report.held,
+        held_rules=before.held_rules if report.held else None,
         costly=report.downloaded * 2 > report.pages if repeat else before.costly,
         **_NO_ERROR,
     )
@@ -169,4 +199,4 @@ def _note_sync(app: App, site: Site, report: Report, checked_at: float) -> None:
 
 def is_thorough_due(app: App, site: Site) -> bool:
     """One automatic run a day asks about every file, since a PDF replaced in place moves no date."""
-    return not 0 <= app.clock() - status_of(app, site).thorough_at < THOROUGH_EVERY_SECONDS
+    return not is_recent(status_of(app, site).thorough_at, app.clock(), THOROUGH_EVERY_SECONDS)

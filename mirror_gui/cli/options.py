@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from mirror_gui.cli.frame import byte_size, number
 from mirror_gui.errors import UsageError
-from mirror_gui.store.site import CopyRules, Site
+from mirror_gui.store.site import MOST_CONNECTIONS, CopyRules, Site
 
 if TYPE_CHECKING:
     from mirror_gui.app.core import App
@@ -17,20 +17,16 @@ if TYPE_CHECKING:
     from mirror_gui.sync.report import Report
 
 PASSWORD_VARIABLE = "MIRROR_GUI_PASSWORD"
-_SITE_FIELDS = (
-    "name",
-    "connections",
-    "interval_minutes",
-    "history_bytes",
-    "browser",
-    "reader_pages",
-    "mark_online_links",
-)
+# Given to `sync`, these and the rules are remembered, or else the next sync would undo what they did.
+_LASTING_FIELDS = ("browser", "reader_pages", "mark_online_links", "history_bytes")
+_SITE_FIELDS = ("name", "connections", "interval_minutes", *_LASTING_FIELDS)
+_LISTS = {"include": "include", "exclude": "exclude", "ignore-parameter": "ignored_parameters"}
+_LIMITS = {"max-depth": "max_depth", "max-file-size": "max_file_bytes"}
 
 
 def add_setting_options(parser: argparse.ArgumentParser) -> None:
     switch = argparse.BooleanOptionalAction
-    add = parser.add_argument_group("what to copy").add_argument
+    add = parser.add_argument_group("what to copy", "These are remembered for later syncs.").add_argument
     add("--include", action="append", metavar="PATTERN", help="copy only pages that match; * is anything")
     add("--exclude", action="append", metavar="PATTERN", help="leave out addresses that match")
     add("--ignore-parameter", action="append", metavar="NAME", help="a query parameter that changes nothing")
@@ -42,7 +38,7 @@ def add_setting_options(parser: argparse.ArgumentParser) -> None:
     add("--browser", action=switch, help="the site builds its pages with JavaScript: save what they show")
     add = parser.add_argument_group("other settings").add_argument
     add("--name", help="what to call the site")
-    add("--connections", type=number(int, 1, 32), metavar="N", help="to each host (default 6)")
+    add("--connections", type=number(int, 1, MOST_CONNECTIONS), metavar="N", help="to each host (default 6)")
     add(
         "--every",
         dest="interval_minutes",
@@ -55,6 +51,30 @@ def add_setting_options(parser: argparse.ArgumentParser) -> None:
     add("--history-size", dest="history_bytes", type=byte_size, metavar="SIZE", help="for old versions")
     add("--user", metavar="NAME", help=f"HTTP sign-in; the password is asked for, or is ${PASSWORD_VARIABLE}")
     add("--no-keyring", action="store_true", help="keep the password in a private file, as cron needs")
+
+
+def add_removal_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("taking rules away").add_argument
+    for option in _LISTS:
+        add(f"--no-{option}", action="append", default=[], metavar="TEXT", help=f"take back one --{option}")
+    for option in _LIMITS:
+        add(f"--no-{option}", action="store_true", help="lift this limit")
+    add("--reset-rules", action="store_true", help="start from the usual rules of what to copy")
+
+
+def rules_left(arguments: argparse.Namespace, rules: CopyRules) -> CopyRules:
+    """Without those that the options take away."""
+    given = {name.replace("_", "-"): value for name, value in vars(arguments).items()}
+    changes: dict[str, Any] = {name: None for option, name in _LIMITS.items() if given[f"no-{option}"]}
+    for option, name in _LISTS.items():
+        known, unwanted = getattr(rules, name), given[f"no-{option}"]
+        if unknown := [each for each in unwanted if each not in known]:
+            advice = f"It has: {', '.join(known) or 'none'}."
+            raise UsageError(f"The site has no --{option} “{unknown[0]}”.", advice)
+        changes[name] = tuple(each for each in known if each not in unwanted)
+    if arguments.reset_rules:
+        return CopyRules(removed_for_good=rules.removed_for_good, removed_ids=rules.removed_ids)
+    return replace(rules, **changes)
 
 
 def settings_from(arguments: argparse.Namespace, rules: CopyRules) -> dict[str, Any]:
@@ -74,6 +94,11 @@ def settings_from(arguments: argparse.Namespace, rules: CopyRules) -> dict[str, 
     return {name: given[name] for name in _SITE_FIELDS if name in given} | {
         "rules": replace(rules, **changes)
     }
+
+
+def lasting_settings(arguments: argparse.Namespace, rules: CopyRules) -> dict[str, Any]:
+    settings = settings_from(arguments, rules)
+    return {name: settings[name] for name in ("rules", *_LASTING_FIELDS) if name in settings}
 
 
 def for_this_run(site: Site, arguments: argparse.Namespace) -> Site:

@@ -1,11 +1,16 @@
 """A site's settings, and their JSON form."""
 
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, field
 from enum import StrEnum
-from typing import Any
+from typing import Annotated, Any
+
+import msgspec
 
 SETTINGS_FORMAT = 1
 MEGABYTE = 1024 * 1024
+MOST_CONNECTIONS = 32
+
+Count = Annotated[int, msgspec.Meta(ge=0)]
 
 DEFAULT_IGNORED_PARAMETERS = (
     "utm_*",
@@ -64,8 +69,8 @@ class CopyRules:
     include: tuple[str, ...] = ()  # if any are given, only pages that match one are copied
     exclude: tuple[str, ...] = ()
     ignored_parameters: tuple[str, ...] = DEFAULT_IGNORED_PARAMETERS
-    max_depth: int | None = None  # clicks from the start page, or from a listed page
-    max_file_bytes: int | None = None
+    max_depth: Count | None = None  # clicks from the start page, or from a listed page
+    max_file_bytes: Count | None = None
     this_host_only: bool = False
     obey_robots: bool = True  # robots.txt and nofollow
     skip_machine_addresses: bool = True  # feeds, wp-json, xmlrpc, reply-to-comment
@@ -83,11 +88,11 @@ class Site:
     scope: Scope = field(default_factory=Scope)
     rules: CopyRules = field(default_factory=CopyRules)
     extra_addresses: tuple[str, ...] = ()  # pages to copy although nothing may link to them
-    connections: int = 6
-    interval_minutes: int = 60  # 0: only on request
+    connections: Annotated[int, msgspec.Meta(ge=1, le=MOST_CONNECTIONS)] = 6
+    interval_minutes: Count = 60  # 0: only on request
     paused_by: Pause | None = None
     allow_metered: bool = False
-    history_bytes: int = 1024 * MEGABYTE
+    history_bytes: Count = 1024 * MEGABYTE
     username: str = ""  # for HTTP basic sign-in; the password is a secret and lives elsewhere
     browser: bool = False  # the site builds its pages with JavaScript
     reader_pages: bool = False
@@ -111,14 +116,8 @@ def site_to_json(site: Site) -> dict[str, Any]:
 
 
 def site_from_json(stored: dict[str, Any]) -> Site:
-    """Raises KeyError, TypeError or ValueError for settings that are damaged."""
-    values = _known_values(Site, stored)
-    values["source"] = Source(stored["source"])
-    values["scope"] = Scope(**_known_values(Scope, stored.get("scope", {})))
-    values["rules"] = CopyRules(**_known_values(CopyRules, stored.get("rules", {})))
-    pause = stored["paused_by"] if "paused_by" in stored else _pause_in_words(stored.get("paused"))
-    values["paused_by"] = pause and Pause(pause)
-    return Site(**values)
+    """Raises msgspec.ValidationError, a ValueError that names the setting which is wrong."""
+    return msgspec.convert({"paused_by": _pause_in_words(stored.get("paused"))} | stored, Site)
 
 
 def _pause_in_words(notice: object) -> Pause | None:
@@ -126,12 +125,3 @@ def _pause_in_words(notice: object) -> Pause | None:
     if not notice:
         return None
     return Pause.RESTORE if str(notice).startswith("An earlier version was restored.") else Pause.USER
-
-
-def _known_values(kind: type[Any], stored: dict[str, Any]) -> dict[str, Any]:
-    names = {each.name for each in fields(kind)}
-    return {
-        name: tuple(value) if isinstance(value, list) else value
-        for name, value in dict(stored).items()
-        if name in names
-    }

@@ -1,17 +1,20 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 import time
 from datetime import datetime
 from pathlib import Path
 
+import keyring
 import pytest
 import trustme
 
 from mirror_gui.app.core import App
 from mirror_gui.app.logs import support_details
 from mirror_gui.app.status import update_status
+from tests.support.keyrings import LockableKeyring
 from tests.support.mirror import links, pdf
 from tests.support.server import LoopbackSite, Reply, page
 
@@ -56,6 +59,10 @@ def test_site_is_known_by_its_name_or_folder(home, cli, monkeypatch):
         (["sync", "my site.test", "out"], "space"),
         (["sync", "a.test", "out", "--connections", "0"], "from 1 to 32"),
         (["sync", "a.test", "out", "--max-file-size", "big"], "not a size"),
+        (["sync", "a.test", "s3://bucket/kit"], "“s3:”"),
+        (["sync", "a.test", "FTP://files.test/kit"], "“FTP:”"),
+        (["sync", "a.test", "https://a.test/kit"], "“https:”"),
+        (["sync", "a.test", "ann@files.test:/srv/kit"], "another computer"),
         (["status", "--max-age", "nan"], "not a number"),
     ],
 )
@@ -141,6 +148,58 @@ def test_status_says_which_site_is_overdue(home, cli):
     (row,) = ran.json["sites"]
     assert (ran.status, row["overdue"], row["behind"], row["outcome"]) == (1, True, 1, "partial")
     assert cli("status").status == 0
+
+
+def test_a_time_that_lies_ahead_is_never_fresh(home, cli):
+    home.sync()
+    app = App()
+    update_status(app, app.sites.all()[0], up_to_date_at=time.time() + 3600)
+    ran = cli.text("status", "--max-age", 48)
+    assert (ran.status, "not known" in ran.output) == (1, True)
+    home.routes["/a"] = page("oops", status=500)
+    home.sync(status=1)
+    assert cli("status").json["sites"][0]["up_to_date_at"] is None  # or it would come true in an hour
+
+
+def test_folder_with_a_colon_in_its_name_is_a_folder(home, monkeypatch):
+    monkeypatch.chdir(home.folder.parent)
+    if sys.platform != "win32":
+        assert home.cli("sync", home.address, "Kit: 2026").json["pages"] == 2
+    assert home.cli("set", "Media Kit", "--folder", "smb://server/kit").status == 2
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ["sync", "ann:hush@a.test"],
+        ["check", "https://ann:hush/1@a.test/"],
+        ["history", "https://a.test/list.xml?key=hush"],
+        ["https://ann:hush@a.test/", "kit"],
+        ["status", "ann:hush/1@a.test"],
+        ["sync", "kit", "sftp://ann:hush@a.test/"],
+        ["sync", "https://a.test/my kit?x=9hush8f3a7c2e1", "kit"],
+    ],
+)
+def test_errors_repeat_no_password_or_token(cli, words):
+    ran = cli(*words)
+    assert (ran.status, "hush" in ran.output) == (2, False)
+
+
+def test_token_of_the_address_is_never_printed(mirror, cli, other_site, data_home):
+    mirror.use_castlist(index="home")
+    mirror.routes["/castlist.xml?lang=en&key=hush"] = mirror.routes.pop("/castlist.xml")
+    mirror.address += "?lang=en&key=hush"
+    assert mirror.sync()["site"]["address"].endswith("?lang=en&key=…")
+    del mirror.routes["/castlist.xml?lang=en&key=hush"]
+    commands = [
+        ["sync", mirror.folder],
+        ["status"],
+        ["set", mirror.folder],
+        ["sync", other_site.url, mirror.folder],
+    ]
+    shown = [run(*words).output for words in commands for run in (cli, cli.text)]
+    assert "hush" not in "".join(shown) + (data_home / "logs/mirror-cli.log").read_text("utf-8")
+    assert App().sites.all()[0].address == mirror.address
 
 
 def test_one_run_a_day_is_thorough(mirror):
@@ -245,9 +304,24 @@ def test_site_in_a_new_empty_folder_is_overdue(home, cli, tmp_path):
     assert cli("status", "--max-age", 1).status == 1
 
 
-def test_removing_a_site_folder_keeps_what_its_plans_deleted(cli, tmp_path):
+def test_what_is_kept_of_a_removed_site_folder_can_undo_its_plans(cli, tmp_path, data_home):
     (tmp_path / "old.html").write_text("only copy")
     cli("index", tmp_path)
     assert cli("delete", tmp_path, "old.html", "--apply").status == 0
     kept = Path(cli("remove", tmp_path).json["kept_in"])
-    assert any(b"only copy" in file.read_bytes() for file in kept.rglob("*") if file.is_file())
+    cli("index", tmp_path)
+    shutil.copytree(kept, next(data_home.glob("sites/*/site.json")).parent, dirs_exist_ok=True)
+    assert cli("undo", tmp_path).status == 0
+    assert (tmp_path / "old.html").read_text() == "only copy"
+
+
+def test_password_that_was_deleted_while_the_keyring_was_locked_goes_later(home, cli, monkeypatch):
+    keyring.set_keyring(ring := LockableKeyring())
+    monkeypatch.setenv("MIRROR_GUI_PASSWORD", "long " * 600)
+    home.sync("--user", "ann")
+    ring.locked = True
+    home.run("remove")
+    assert len(ring.kept) == 3
+    ring.locked = False
+    home.sync()
+    assert ring.kept == {}

@@ -2,7 +2,7 @@ import base64
 
 import pytest
 
-from tests.support.mirror import changes, links, pdf, problems
+from tests.support.mirror import links, pdf, problems
 from tests.support.server import Reply, page, png
 
 
@@ -48,12 +48,6 @@ def test_preview_names_what_the_next_sync_takes_out(shop, options, skipped):
     shop.run("set", *options)
     shop.sync()
     assert set(shop.files()) == EVERYTHING - skipped
-
-
-def test_later_options_hold_for_one_run(shop):
-    shop.sync()
-    assert ("removed", "shop/index.html") in changes(shop.sync("--exclude", "/shop/"))
-    assert ("new", "shop/index.html") in changes(shop.sync())
 
 
 def test_depth_is_the_shortest_way_to_a_page(mirror):

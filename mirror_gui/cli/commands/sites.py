@@ -1,16 +1,24 @@
 """status, set and remove."""
 
 from argparse import BooleanOptionalAction, Namespace
+from dataclasses import replace
 from typing import Any
 
 from mirror_gui.app.core import App
-from mirror_gui.app.status import SiteStatus, status_of
+from mirror_gui.app.status import SiteStatus, if_past, is_recent, status_of
 from mirror_gui.cli.frame import Commands, Result, iso_time, local_time, number, result_of_error
-from mirror_gui.cli.options import add_setting_options, settings_from, sign_in_from
+from mirror_gui.cli.options import (
+    add_removal_options,
+    add_setting_options,
+    rules_left,
+    settings_from,
+    sign_in_from,
+)
 from mirror_gui.cli.printing import site_json
 from mirror_gui.errors import Outcome
 from mirror_gui.progress import Monitor
-from mirror_gui.store.site import MEGABYTE, CopyRules, Pause, Site, site_to_json
+from mirror_gui.redaction import redacted
+from mirror_gui.store.site import MEGABYTE, Pause, Site, site_to_json
 from mirror_gui.words import counted
 
 
@@ -23,11 +31,9 @@ def register(commands: Commands) -> None:
     parser.add_argument("site", metavar="SITE")
     parser.add_argument("--folder", help="keep the copy here from now on")
     parser.add_argument("--paused", action=BooleanOptionalAction, help="leave it out of automatic syncs")
-    parser.add_argument(
-        "--reset-rules", action="store_true", help="start from the usual rules of what to copy"
-    )
     parser.add_argument("--preview", action="store_true", help="only say what the new rules would skip")
     add_setting_options(parser)
+    add_removal_options(parser)
 
     parser = commands.add("remove", remove, "forget a site and its history; the copy stays")
     parser.add_argument("site", metavar="SITE")
@@ -39,12 +45,12 @@ def register(commands: Commands) -> None:
 def status(app: App, arguments: Namespace, _monitor: Monitor) -> Result:
     rows, lines = [], []
     for site in app.sites.all():
-        state = status_of(app, site)
-        age = app.clock() - state.up_to_date_at
-        overdue = site.is_mirrored and arguments.max_age is not None and age > arguments.max_age * 3600
+        state, now = status_of(app, site), app.clock()
+        is_judged = site.is_mirrored and arguments.max_age is not None
+        overdue = is_judged and not is_recent(state.up_to_date_at, now, arguments.max_age * 3600)
         rows.append(_status_json(site, state) | {"overdue": overdue})
         lines += [
-            f"{site.name}: {_in_words(site, state)}{' OVERDUE.' if overdue else ''}",
+            f"{site.name}: {_in_words(site, state, now)}{' OVERDUE.' if overdue else ''}",
             f"  {site.folder}",
         ]
     unreadable = [result_of_error(error) for error in app.sites.unreadable()]
@@ -66,12 +72,14 @@ def _status_json(site: Site, state: SiteStatus) -> dict[str, Any]:
     )
 
 
-def _in_words(site: Site, state: SiteStatus) -> str:
+def _in_words(site: Site, state: SiteStatus, now: float) -> str:
     if not site.is_mirrored:
         return "site folder."
     if state.held:
         words = f"held. {state.held}"
     elif state.error:
+        if state.outcome is None and not state.attempted_at:  # the status itself could not be read
+            return str(state.error)
         words = f"the last sync failed. {state.headline}"
     elif state.outcome is Outcome.PARTIAL:
         words = (
@@ -83,15 +91,17 @@ def _in_words(site: Site, state: SiteStatus) -> str:
         words = f"{counted(state.waiting, 'change')} waiting."
     else:
         words = f"{counted(state.pages, 'page')}." if state.synced_at else "no copy yet."
-    return f"{words} Last up to date: {local_time(state.up_to_date_at)}. {site.pause_notice}".strip()
+    when = local_time(state.up_to_date_at)
+    if state.up_to_date_at and not if_past(state.up_to_date_at, now):
+        when = f"not known, since the clock then said {when}"
+    return f"{words} Last up to date: {when}. {site.pause_notice}".strip()
 
 
 def change(app: App, arguments: Namespace, monitor: Monitor) -> Result:
     from mirror_gui.app import history, sites
 
     site = app.sites.find(arguments.site)
-    usual = CopyRules(removed_for_good=site.rules.removed_for_good, removed_ids=site.rules.removed_ids)
-    settings = settings_from(arguments, usual if arguments.reset_rules else site.rules)
+    settings = settings_from(arguments, rules_left(arguments, site.rules))
     if arguments.preview:
         preview = sites.preview(app, site, settings["rules"], monitor)
         others = counted(len(preview.other_files), "other file")
@@ -107,6 +117,9 @@ def change(app: App, arguments: Namespace, monitor: Monitor) -> Result:
         site = history.set_budget(app, site, site.history_bytes)
     if arguments.user is not None:
         site = sites.set_sign_in(app, site, sign_in_from(arguments))
+    site = replace(
+        site, address=redacted(site.address), extra_addresses=tuple(map(redacted, site.extra_addresses))
+    )
     lines = [f"{name:<20} {_shown(value)}" for name, value in _settings_by_option(site).items()]
     if arguments.user and sites.password_is_in_a_file(app, site):
         lines.append(f"The password is kept in a private file, not in a keyring: {app.secrets.private_file}")

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from mirror_gui.app.core import App
+from mirror_gui.app.logs import unexpected
 from mirror_gui.app.registry import FolderInUse
 from mirror_gui.app.status import status_of
 from mirror_gui.cli.frame import Commands, Result, result_of_error
@@ -12,13 +13,14 @@ from mirror_gui.cli.options import (
     add_setting_options,
     browser_hint,
     for_this_run,
+    lasting_settings,
     settings_from,
     sign_in_from,
 )
-from mirror_gui.cli.printing import report_result, site_json, sync_summary
-from mirror_gui.errors import MirrorError, Outcome, Remedy, UsageError
+from mirror_gui.cli.printing import command_for, report_result, site_json, sync_summary
+from mirror_gui.errors import Cancelled, MirrorError, Outcome, Remedy, UsageError
 from mirror_gui.progress import Monitor
-from mirror_gui.store.site import CopyRules, Pause, Site
+from mirror_gui.store.site import CopyRules, Pause, Site, Source
 from mirror_gui.words import counted
 
 if TYPE_CHECKING:
@@ -72,12 +74,15 @@ def sync(app: App, arguments: Namespace, monitor: Monitor) -> Result:
 
     with_robots = not arguments.ignore_robots and arguments.connections != 1
     with HeadStart(app, arguments.site, bool(arguments.user), with_robots) as head_start:
+        known = set(app.sites.folder.iterdir())
         site = _add(app, arguments, monitor, head_start)
+        is_new = app.site_folder(site) not in known
         early = head_start.for_the_sync()
     try:
         return _sync_one(app, site, arguments, monitor, early)
     except MirrorError as error:
-        if error.remedy in (Remedy.ADOPT, Remedy.TAKE_OVER):  # the user may choose another folder
+        # The user may choose another folder. A site that was added again to mend it has history to lose.
+        if error.remedy in (Remedy.ADOPT, Remedy.TAKE_OVER) and is_new:
             from mirror_gui.app.removing import remove_site
 
             remove_site(app, site, monitor)
@@ -112,6 +117,8 @@ def _sync_one(
 ) -> Result:
     from mirror_gui.app import sites, syncing
 
+    before = app.sites.get(site.id)  # with --all, it may have changed while the others were synced
+    site = _remember_options(app, before, arguments)
     if site.paused_by is Pause.RESTORE and not arguments.resume:
         line = f"{site.name}: not synced. {site.pause_notice} To bring it up to date again, add --resume."
         return Result({"site": site_json(site), "held": site.pause_notice}, [line], Outcome.HELD)
@@ -122,19 +129,33 @@ def _sync_one(
         for each in (Remedy.ADOPT, Remedy.TAKE_OVER, Remedy.REBUILD)
         if getattr(arguments, each.name.lower())
     ]
-    if (
-        site.is_mirrored and not arguments.all and not status_of(app, site).synced_at
-    ):  # it is still being added
-        site = app.sites.update(site.id, **settings_from(arguments, site.rules))
     thorough = arguments.thorough or syncing.is_thorough_due(app, site)
     this_run = for_this_run(site, arguments)
     report = syncing.sync_site(app, this_run, monitor, thorough, allowed, early)
+    if site.rules != before.rules:
+        report.notices.append(
+            f"The new rules of what to copy are remembered. See: {command_for('set', site)}"
+        )
+        if report.held:
+            syncing.note_held_rules(app, site, before.rules)
+    if arguments.whole_site and site.scope.section != "/" and site.source is Source.CRAWL:
+        advice = "To copy the whole site, add it with another folder."
+        report.notices.append(f"This copy holds only the section {site.scope.section}. {advice}")
     report.notices += browser_hint(app, this_run, report)
     if getattr(arguments, "signed_in", False) and sites.password_is_in_a_file(app, site):
         report.notices.append(
             f"The password is kept in a private file, not in a keyring: {app.secrets.private_file}"
         )
     return report_result(site, report, sync_summary(site, report))
+
+
+def _remember_options(app: App, site: Site, arguments: Namespace) -> Site:
+    """Before the run, so that they also outlast one that fails."""
+    if not site.is_mirrored:
+        return site
+    is_being_added = not (arguments.all or status_of(app, site).synced_at)
+    settings = (settings_from if is_being_added else lasting_settings)(arguments, site.rules)
+    return site if replace(site, **settings) == site else app.sites.update(site.id, **settings)
 
 
 def _sync_all(app: App, arguments: Namespace, monitor: Monitor) -> Result:
@@ -146,8 +167,10 @@ def _sync_all(app: App, arguments: Namespace, monitor: Monitor) -> Result:
         if site.is_mirrored and site not in paused:
             try:
                 results.append(_sync_one(app, site, arguments, monitor))
-            except MirrorError as error:
-                failure = result_of_error(error)
+            except Cancelled:
+                raise
+            except Exception as error:
+                failure = result_of_error(error if isinstance(error, MirrorError) else unexpected(error))
                 lines = [f"{site.name}: {failure.lines[0]}", *failure.lines[1:]]
                 results.append(Result({"site": site_json(site), **failure.data}, lines, failure.outcome))
     outcomes = {result.outcome for result in results} or {Outcome.DONE}
@@ -186,10 +209,9 @@ def dismiss(app: App, arguments: Namespace, monitor: Monitor) -> Result:
     from mirror_gui.app.syncing import dismiss_held
 
     site = app.sites.find(arguments.site)
-    dismiss_held(app, site, monitor)
-    return Result(
-        {"site": site_json(site)}, [f"{site.name}: the held run is forgotten. The copy is as it was."]
-    )
+    notices = dismiss_held(app, site, monitor)
+    summary = f"{site.name}: the held run is forgotten. The copy is as it was."
+    return Result({"site": site_json(site), "notices": notices}, [*notices, summary])
 
 
 def verify(app: App, arguments: Namespace, monitor: Monitor) -> Result:
