@@ -68,7 +68,7 @@ class App:
         """Takes no lock, so it never waits for a sync."""
         self.sites.get(site.id)
         try:
-            with self._plain_errors(site), SiteStore(self.site_folder(site)) as store:
+            with self.plain_errors(site), SiteStore(self.site_folder(site)) as store:
                 yield store
         except sqlite3.DatabaseError as error:
             if not is_damage(error):
@@ -80,7 +80,7 @@ class App:
     def locked(self, site: Site) -> Iterator[SiteStore]:
         self.sites.get(site.id)
         folder = self.site_folder(site)
-        with self._plain_errors(site), site_lock(folder, site.name):
+        with self.plain_errors(site), site_lock(folder, site.name):
             try:
                 with SiteStore(folder) as store:
                     yield store
@@ -111,7 +111,7 @@ class App:
             )
 
     @contextmanager
-    def _plain_errors(self, site: Site) -> Iterator[None]:
+    def plain_errors(self, site: Site) -> Iterator[None]:
         folder = self.site_folder(site)
         try:
             with write_errors(folder):

@@ -25,7 +25,7 @@ def remove_site(app: App, site: Site, monitor: Monitor, delete_copy: bool = Fals
     folder, kept = app.site_folder(site), app.home / KEPT_ASIDE / site.id
     if delete_copy and site.is_mirrored:
         _delete_copy(app, site, monitor)
-    with site_lock(folder, site.name):
+    with app.plain_errors(site), site_lock(folder, site.name):
         precious = [*folder.glob("undo"), *folder.glob(f"{OUTSIDE_DATABASE}*")]
         if _has_plans_to_keep(folder, site):
             precious += folder.glob(f"{DATABASE}*")

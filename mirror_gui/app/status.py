@@ -77,7 +77,7 @@ def if_past(moment: float, now: float) -> float:
 
 
 def is_recent(moment: float, now: float, seconds: float) -> bool:
-    return bool(if_past(moment, now)) and now - moment <= seconds
+    return bool(if_past(moment, now)) and now - moment < seconds
 
 
 def _read(app: App, site: Site) -> SiteStatus:
