@@ -155,7 +155,11 @@ def test_full_disk_under_the_log_prints_no_traceback(records, cli, data_home):
 
 @pytest.mark.parametrize(
     ("file", "words"),
-    [("plans.db", ["move", "Kit", "a.html", "c.html"]), ("../lock", ["set", "Kit", "--every", 5])],
+    [
+        ("plans.db", ["move", "Kit", "a.html", "c.html"]),
+        ("../lock", ["set", "Kit", "--every", 5]),
+        ("lock", ["remove", "Kit"]),
+    ],
 )
 def test_data_that_cannot_be_written_is_named(records, cli, data_home, file, words):
     (records / file).unlink(missing_ok=True)

@@ -57,7 +57,7 @@ def test_marks_move_nothing_and_go_with_the_option(mirror, offline_tab):
         film.get_by_role("link", name="Open it on youtube.com").click()
     assert asked.value.url == "https://www.youtube.com/watch?v=abcdefghijk"
 
-    mirror.run("sync")
+    mirror.run("sync", "--no-mark-online-links")
     assert mirror.contents() == plain
 
 
