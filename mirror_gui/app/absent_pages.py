@@ -46,7 +46,8 @@ _TOOLS = (
     r"|(?:wp-)?(?:log|sign)[-_]?(?:in|on|up|out)|register|(?:wp-)?admin|(?:my-)?account"
 )
 _NAMED_AS_TOOL = re.compile(
-    rf"/(?:{_TOOLS})(?:$|[/.?])|[?&](?:{_TOOLS}|action|do|rev|s|q)(?:$|[=&])|[/=]special:", re.IGNORECASE
+    rf"/(?:{_TOOLS})(?:$|[/.?])|[?&](?:{_TOOLS}|action|do|rev|s|q)(?:$|[=&])|[/=](?:special|\w*talk):",
+    re.IGNORECASE,
 )
 _SERVES_ANY_PAGE = re.compile(r"^/$|/(?:index|default|doku)\.\w+$")
 _NUMBER = re.compile(r"\d+")

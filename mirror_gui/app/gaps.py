@@ -23,6 +23,7 @@ _SAMPLE = 12  # pages
 _LARGEST_BYTES = 3_000_000
 _MOST_FORWARDS = 5
 _MOST_SIGN_IN_LETTERS = 500  # a page that says more has the form in a corner
+_MOST_DOORWAY_LETTERS = 80
 _MOST_PAGES_BESIDE_SIGN_IN = 8  # such as terms, help and "forgot your password"
 
 
@@ -99,7 +100,7 @@ class _Copy:
         return (
             (self._at_the_start(start) if start else None)
             or self._blank_pages(sample)
-            or self._pages_left_out()
+            or self._pages_left_out(sample)
             or self._unstyled_pages(sample)
         )
 
@@ -141,11 +142,15 @@ class _Copy:
         headline, advice = "Pages in the copy look empty.", "This site may build its pages with JavaScript."
         return Gap(GapKind.BLANK, headline, advice, GapRemedy.BROWSER, tuple(addresses))
 
-    def _pages_left_out(self) -> Gap | None:
+    def _pages_left_out(self, sample: dict[str, PageOutline]) -> Gap | None:
         absent = absent_pages(self._store.database, self._rulebook, self._pages)
         chosen, outside = absent.pop(Absence.CHOSEN, []), absent.pop(Absence.OUTSIDE_SECTION, [])
         addresses = tuple(address for each in absent.values() for address in each)
-        if len(addresses) > len(self._pages):
+        # The whole site may lie behind the one link of a page that says next to nothing.
+        is_doorway = len(self._pages) == 1 and all(
+            len(page.main.text) <= _MOST_DOORWAY_LETTERS for page in sample.values()
+        )
+        if len(addresses) > (0 if is_doorway else len(self._pages)):
             headline = (
                 f"The copy has only {counted(len(self._pages), 'page')} of the site, "
                 f"and lacks at least {len(addresses):,}."

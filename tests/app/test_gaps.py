@@ -90,6 +90,11 @@ NOT_READY = {
         "sign-in",
     ),
     "a nofollow page": (shop(head=NOFOLLOW), "pages-left-out", "ignore-robots"),
+    "a doorway": (
+        shop() | {"/": page("Welcome" + links(PATHS[:1]), NOFOLLOW)},
+        "pages-left-out",
+        "ignore-robots",
+    ),
     "nofollow links": (shop(rel="nofollow"), "pages-left-out", "ignore-robots"),
     "nofollow, and pages named by a query": (
         shop([f"/?page_id={n}" for n in range(4)], NOFOLLOW),
@@ -133,6 +138,8 @@ READY = {
     | {"/": page(COUNTER, f'<meta http-equiv=refresh content="0;url={PATHS[0]}">')},
     "a refresh that ends a session": shop(head='<meta http-equiv=refresh content="1800;url=/logout">'),
     "a sign-in box in a corner": {"/": page(WORDS * 8 + FORM)},
+    "one page with one closed link": shop(PATHS[:1], rel="nofollow"),
+    "talk pages": wiki("/wiki/Talk:{name}", "/wiki/User_talk:{number}", names=NAMES[:2]),
     "dead links": {"/": page(WORDS + links(PATHS))},
     "a few closed pages": shop() | robots(*PATHS[:2]),
     "a dead style sheet": shop(head=SHEET),
