@@ -4,6 +4,7 @@ import logging
 import platform
 import re
 import sys
+import traceback
 from contextlib import suppress
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
@@ -57,7 +58,9 @@ def unexpected(bug: Exception) -> MirrorError:
     """Logs a bug, and gives the error to show for it."""
     logging.getLogger(__name__).error("Unexpected error", exc_info=bug)
     advice = "This is a fault in Site Mirror. The log in its data folder has the details."
-    return MirrorError("Something went wrong.", advice, type(bug).__name__)
+    where = traceback.extract_tb(bug.__traceback__)[-1]
+    detail = f"{type(bug).__name__} in {Path(where.filename).name}, line {where.lineno}"
+    return MirrorError("Something went wrong.", advice, detail)
 
 
 def support_details(home: Path, about: str = "") -> str:
