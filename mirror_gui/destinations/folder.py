@@ -7,20 +7,35 @@ import sys
 import tempfile
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
-from mirror_gui.destinations.protocol import Delivery, Found, Receipt, Upload
+from mirror_gui.destinations.folder_lock import LOCK, folder_lock
+from mirror_gui.destinations.protocol import SAVED_MEANWHILE, Delivery, Found, Receipt, Upload
 from mirror_gui.destinations.staging import STAGING, Staging
+from mirror_gui.errors import MirrorError
 from mirror_gui.links.names import fold, is_portable
+from mirror_gui.links.paths import ancestors_of, parent_of
 from mirror_gui.progress import Monitor
-from mirror_gui.store.disk import TEMPORARY_NAMES, digest_of, disk_error, when_unlocked, write_atomically
+from mirror_gui.store.disk import (
+    TEMPORARY_NAMES,
+    digest_of,
+    disk_error,
+    temporary_name,
+    when_unlocked,
+    write_atomically,
+)
 
 WINDOWS_ONLINE_ONLY = 0x400000 | 0x1000
 MACOS_ONLINE_ONLY = 0x40000000
 MOST_LOCKED_FILES = 5  # beyond this the folder is the trouble, and waiting for each file would take hours
 _OUT_OF_SIGHT = (FileNotFoundError, PermissionError)  # just deleted, or a system folder on a drive
+_LINK = "link:"
+
+
+class _SavedMeanwhile(Exception):
+    pass
 
 
 class FolderDestination:
@@ -30,7 +45,10 @@ class FolderDestination:
         self._root = _without_length_limit(folder)
         self._prefix = os.path.join(self._root, "")
         self._early: Staging | None = None
-        self._surveyed: set[str] | None = None
+        self._early_lock = ExitStack()
+        self._is_locked = False
+        self._was_there = False
+        self._seen: dict[str, str] | None = None  # each file's stamp when it was last looked at
         self._made: list[Path] = []  # folders made only to stage in, innermost first
 
     def check_writable(self) -> None:
@@ -41,7 +59,8 @@ class FolderDestination:
 
     def survey(self, known: Sequence[str] = ()) -> dict[str, Found]:
         with self._errors():
-            found = _files_below(str(self._root)) if self._root.is_dir() else {}
+            self._was_there = self._root.is_dir()
+            found = _files_below(str(self._root)) if self._was_there else {}
             absent = {path for path in known if path not in found}
             for path in list(found) if absent else ():
                 composed = unicodedata.normalize("NFC", path)
@@ -49,7 +68,7 @@ class FolderDestination:
                     if not self._file(composed).exists():  # the pages link to the composed name
                         os.renames(self._file(path), self._file(composed))
                     found[composed] = found.pop(path)
-            self._surveyed = set(found)
+            self._seen = {path: each.stamp for path, each in found.items()}
             return found
 
     def read(self, path: str) -> bytes | None:
@@ -60,21 +79,36 @@ class FolderDestination:
     def write(self, path: str, data: bytes) -> None:
         with self._errors():
             self._file(path).parent.mkdir(parents=True, exist_ok=True)
-            if self._surveyed is not None:
-                self._surveyed.add(path)
             write_atomically(self._file(path), data)
+            if self._seen is not None:
+                self._seen[path] = _stamp(self._file(path))
 
     def fetch(self, path: str, into: Path) -> None:
         with self._errors():
+            self._look_again(path)
             when_unlocked(partial(shutil.copyfile, self._file(path), into, follow_symlinks=False))
 
     def holds(self, path: str, digest: str, stored: Path) -> bool:
         with self._errors(), suppress(FileNotFoundError, IsADirectoryError):
+            self._look_again(path)
             return digest_of(self._file(path)) == digest
         return False
 
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        with ExitStack() as held:
+            if not self._is_locked:
+                with self._errors():
+                    if not self._was_there:
+                        self._made = [each for each in (self._root, *self._root.parents) if not each.exists()]
+                        self._root.mkdir(parents=True, exist_ok=True)
+                    held.enter_context(folder_lock(self._root, self.label))
+                self._is_locked = True
+                held.callback(setattr, self, "_is_locked", False)
+            yield
+
     def deliver(self, delivery: Delivery, receipt: Receipt, monitor: Monitor) -> None:
-        with self._errors():
+        with self.locked(), self._errors():
             staging, self._early = self._early or Staging(self._root), None
             try:
                 # Everything is on the disk before anything is replaced, so a full disk changes nothing.
@@ -85,9 +119,8 @@ class FolderDestination:
 
     def prepare(self, upload: Upload) -> None:
         if self._early is None:
+            self._early_lock.enter_context(self.locked())
             with self._errors():
-                self._made = [each for each in (self._root, *self._root.parents) if not each.exists()]
-                self._root.mkdir(parents=True, exist_ok=True)
                 self._early = Staging(self._root)
         self._early.prepare(upload)
 
@@ -95,10 +128,14 @@ class FolderDestination:
         if self._early:
             self._early.close()
             self._early = None
-        shutil.rmtree(self._root / STAGING, ignore_errors=True)
-        with suppress(OSError):
-            for leftover in self._root.glob(TEMPORARY_NAMES):
-                leftover.unlink()
+        self._early_lock.close()
+        with suppress(OSError, MirrorError):
+            leftovers = [*self._root.glob(TEMPORARY_NAMES)]
+            if leftovers or any(self._file(name).exists() for name in (STAGING, LOCK)):
+                with folder_lock(self._root, self.label):  # they may be another writer's
+                    shutil.rmtree(self._root / STAGING, ignore_errors=True)
+                    for leftover in leftovers:
+                        _discard(leftover)
             while self._made:
                 self._made.pop(0).rmdir()  # only if it is still empty
 
@@ -111,9 +148,13 @@ class FolderDestination:
         for step in (delivery.new, [*delivery.replaced, *delivery.start_page]):
             for upload in step:
                 monitor.check()
-                if not is_portable(upload.path):
-                    raise ValueError(f"not a name for a copy: {upload.path!r}")
-                self._land(upload.path, staged(upload.path), folders, receipt, monitor)
+                if not is_portable(path := upload.path):
+                    raise ValueError(f"not a name for a copy: {path!r}")
+                if parent_of(path) not in folders and self._is_behind_a_link(path):
+                    receipt.refused[path] = "A symbolic link stands where it needs a folder."
+                    continue
+                self._make_folders(path, folders)
+                self._land(path, staged(path), receipt, monitor)
             if receipt.refused:
                 return
         landed = {fold(upload.path): upload.path for upload in delivery.new} if delivery.removed else {}
@@ -125,27 +166,68 @@ class FolderDestination:
             elif path not in receipt.removed:
                 self._remove(path, receipt, monitor)
 
-    def _land(self, path: str, staged: str, folders: set[str], receipt: Receipt, monitor: Monitor) -> None:
+    def _land(self, path: str, staged: str, receipt: Receipt, monitor: Monitor) -> None:
         target = self._prefix + path.replace("/", os.sep)
-        if self._came_since_survey(path, target):
-            receipt.refused[path] = "Someone saved a file of that name during the sync."
-            return
-        self._make_folders(path, folders)
-        stamp = _found(os.stat(staged)).stamp
-        if _attempt(partial(os.replace, staged, target), path, receipt, monitor):
-            receipt.stamps[path] = stamp
-            if self._surveyed is not None:
-                self._surveyed.add(path)
+        stamp = _stamp(staged)
 
-    def _came_since_survey(self, path: str, target: str) -> bool:
-        if self._surveyed is None or path in self._surveyed or not os.path.lexists(target):
-            return False
-        return fold(path) not in map(fold, self._surveyed)
+        def replace() -> None:
+            if not (old := self._unchanged_stamp(path, target)) or old.startswith(_LINK):
+                os.replace(staged, target)
+                return
+            with self._displacing(target, old) as displaced:
+                with suppress(OSError):  # not every disk has hard links
+                    os.link(target, displaced)
+                os.replace(staged, target)
+
+        if _attempt(replace, path, receipt, monitor):
+            receipt.stamps[path] = stamp
+            if self._seen is not None:
+                self._seen[path] = stamp
 
     def _remove(self, path: str, receipt: Receipt, monitor: Monitor) -> None:
-        if _attempt(partial(self._file(path).unlink, missing_ok=True), path, receipt, monitor):
+        target = str(self._file(path))
+
+        def remove() -> None:
+            if os.path.isdir(target) and not os.path.islink(target):
+                raise IsADirectoryError
+            if old := self._unchanged_stamp(path, target):
+                with self._displacing(target, old) as displaced:
+                    os.replace(target, displaced)
+
+        if self._is_behind_a_link(path):
+            receipt.removed.add(path)  # what lies there is no part of the copy
+        elif _attempt(remove, path, receipt, monitor):
             receipt.removed.add(path)
             self._remove_empty_folders(path)
+
+    @contextmanager
+    def _displacing(self, target: str, stamp: str) -> Iterator[str]:
+        """A second name for a file on its way out. If it was saved at the last instant, it is put back."""
+        displaced = self._prefix + temporary_name()
+        try:
+            yield displaced
+        finally:
+            if _stamp(displaced) not in ("", stamp):
+                os.replace(displaced, target)
+                raise _SavedMeanwhile
+            _discard(displaced)
+
+    def _look_again(self, path: str) -> None:
+        if self._seen and path in self._seen:
+            self._seen[path] = _stamp(self._file(path))
+
+    def _unchanged_stamp(self, path: str, target: str) -> str:
+        """The stamp of the file that is about to go, if any. Raises if it is not the one that was seen."""
+        stamp = _stamp(target)
+        if stamp and self._seen is not None and stamp != self._seen.get(path):
+            # On a disk that ignores case, it may have been seen under another spelling.
+            twins = (each for each, seen in self._seen.items() if seen == stamp)
+            if fold(path) not in map(fold, twins):
+                raise _SavedMeanwhile
+        return stamp
+
+    def _is_behind_a_link(self, path: str) -> bool:
+        return any(self._file(folder).is_symlink() for folder in ancestors_of(path))
 
     def _is_same_file(self, path: str, other: str) -> bool:
         return self._file(path).exists() and self._file(path).samefile(self._file(other))
@@ -190,9 +272,25 @@ def _attempt(action: Callable[[], object], path: str, receipt: Receipt, monitor:
         if len(receipt.refused) >= MOST_LOCKED_FILES:
             raise
         receipt.refused[path] = "It is open in another program, or may not be changed."
+    except _SavedMeanwhile:
+        receipt.refused[path] = SAVED_MEANWHILE
     except IsADirectoryError:
         receipt.refused[path] = "A folder of that name is in the way."
     return False
+
+
+def _discard(file: Path | str) -> None:
+    with suppress(OSError):  # what Windows holds open goes with the next `tidy`
+        os.unlink(file)
+
+
+def _stamp(file: Path | str) -> str:
+    """Empty if there is no such file."""
+    try:
+        status = os.lstat(file)
+    except (FileNotFoundError, NotADirectoryError):
+        return ""
+    return "" if stat.S_ISDIR(status.st_mode) else _found(status).stamp
 
 
 def _without_length_limit(folder: Path) -> Path:
@@ -231,5 +329,5 @@ def _found(status: os.stat_result) -> Found:
         getattr(status, "st_file_attributes", 0) & WINDOWS_ONLINE_ONLY
         or getattr(status, "st_flags", 0) & MACOS_ONLINE_ONLY
     )
-    kind = "" if stat.S_ISREG(status.st_mode) else "link:"
+    kind = "" if stat.S_ISREG(status.st_mode) else _LINK
     return Found(f"{kind}{status.st_size}:{status.st_mtime_ns}", online_only)

@@ -1,12 +1,23 @@
 """What the publisher needs from a place that holds a copy. Paths are relative and use "/"."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
+from mirror_gui.errors import BusyError
 from mirror_gui.links.paths import ancestors_of
 from mirror_gui.progress import Monitor
+
+SAVED_MEANWHILE = "Someone changed it during the sync. The next sync keeps their version."
+
+
+def other_writer(label: str) -> BusyError:
+    return BusyError(
+        f"Another computer or user is syncing the copy in {label} at the same time.",
+        "This run has left the copy to that one. Keep the site in Site Mirror in one place only.",
+    )
 
 
 class Found(NamedTuple):
@@ -50,6 +61,11 @@ class Receipt:
     removed: set[str] = field(default_factory=set)
     refused: dict[str, str] = field(default_factory=dict)  # path → why, in plain words
 
+    @property
+    def overtaken(self) -> set[str]:
+        """The paths that were refused because someone has saved a file there since it was looked at."""
+        return {path for path, why in self.refused.items() if why == SAVED_MEANWHILE}
+
 
 class Destination(Protocol):
     """Methods raise MirrorError for what the user can mend, and Cancelled.
@@ -86,6 +102,9 @@ class Destination(Protocol):
     def holds(self, path: str, digest: str, stored: Path) -> bool:
         """Whether the file has this SHA-256. `stored` has those bytes, if it exists."""
 
+    def locked(self) -> AbstractContextManager[None]:
+        """Keeps other writers out where the place can. Raises BusyError if one is at work."""
+
     def prepare(self, upload: Upload) -> None:
         """A file of a first copy is ready while others still download. `tidy` must follow."""
 
@@ -94,4 +113,5 @@ class Destination(Protocol):
 
     def deliver(self, delivery: Delivery, receipt: Receipt, monitor: Monitor) -> None:
         """No file is ever seen half written. If a new file is refused, nothing after that step is done;
-        if any file is refused, nothing is removed."""
+        if any file is refused, nothing is removed. A file that someone has saved since it was last
+        surveyed, compared or fetched is refused as SAVED_MEANWHILE."""

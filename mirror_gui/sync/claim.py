@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from mirror_gui.destinations.protocol import Found
 from mirror_gui.errors import MirrorError, Remedy
+from mirror_gui.links.paths import ancestors_of
 from mirror_gui.store.nodes import NodeTable, Status
 from mirror_gui.store.records import Delta, Snapshot, delta_between, with_delta
 from mirror_gui.sync.job import Job
@@ -20,7 +21,13 @@ class Copy:
     taken_over: bool = False
 
     def foreign(self) -> set[str]:
-        return self.found.keys() - self.published.keys()
+        return self.found.keys() - self.published.keys() - self.replaced_folders()
+
+    def replaced_folders(self) -> set[str]:
+        """Folders of the copy that someone has replaced with a file or a symbolic link."""
+        missing = self.published.keys() - self.found.keys()
+        folders = {folder for path in missing for folder in ancestors_of(path)}
+        return {folder for folder in folders if folder in self.found and folder not in self.published}
 
 
 def claim_copy(job: Job) -> Copy:

@@ -1,21 +1,24 @@
 """Makes the destination hold a given set of files, under a journal."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from mirror_gui.destinations.protocol import Delivery, Receipt, Upload
+from mirror_gui.destinations.protocol import Delivery, Receipt, Upload, other_writer
 from mirror_gui.errors import MirrorError, Remedy
 from mirror_gui.links.names import fold
-from mirror_gui.store.records import FileRecord, Snapshot, delta_between
+from mirror_gui.store.records import Delta, FileRecord, Snapshot, delta_between
 from mirror_gui.sync.claim import Copy, record_landed
 from mirror_gui.sync.generated import with_generated
 from mirror_gui.sync.job import Job
 from mirror_gui.sync.layout import read_layout
-from mirror_gui.sync.manifest import MANIFEST, manifest_bytes
+from mirror_gui.sync.manifest import MANIFEST, manifest_bytes, read_manifest
 from mirror_gui.sync.naming import START_PAGE
 from mirror_gui.sync.safekeeping import ensure_stored, keep_aside
 from mirror_gui.words import named
+
+ATTEMPTS = 3  # to replace a file that someone keeps saving
 
 
 @dataclass(slots=True)
@@ -34,35 +37,66 @@ def publish(
     """With `verify`, every file is checked against its hash instead of by its size and time."""
     wanted = with_generated(job, files, cause)
     delta = delta_between(copy.published, wanted)
-    result = Published()
-    stamps: dict[str, str] = {}
-    writes = _files_to_write(job, copy, wanted, verify, stamps)
+    result, receipt = Published(), Receipt()
+    writes = _files_to_write(job, copy, wanted, verify, receipt.stamps)
     removals = [path for path, record in delta.items() if record is None and path in copy.found]
-    result.kept_aside = _foreign_files_in_the_way(job, copy, writes)
-    result.kept_aside += _edited_files(job, copy, [each.path for each in writes] + removals)
-    if result.kept_aside:
-        result.kept_in = keep_aside(job, result.kept_aside)
-
-    job.store.set_fact("journal_cause", [cause, list(templates)])
-    receipt = Receipt(stamps)
     outstanding = {each.path for each in writes}.union(removals)
-    if outstanding:
+    with _sole_writer(job, copy) if outstanding else nullcontext():
+        job.store.set_fact("journal_cause", [cause, list(templates)])
+        if outstanding:
+            _deliver(job, copy, delta, writes, removals, receipt, result)
+        result.written = len(outstanding.intersection(receipt.stamps))
+        result.removed, result.refused = len(outstanding & receipt.removed), receipt.refused
+        landed = (each.path for each in writes if each.path in receipt.stamps)
+        result.put_back = [path for path in landed if path in copy.published and path not in delta]
+        outstanding -= receipt.removed.union(receipt.stamps)
+        done = {path: record for path, record in delta.items() if path not in outstanding}
+        record_landed(job, copy, done, receipt.stamps)
+        _write_manifest(job, copy)
+    return result
+
+
+@contextmanager
+def _sole_writer(job: Job, copy: Copy) -> Iterator[None]:
+    """Raises if another data folder is writing to the copy, or has done so since it was claimed."""
+    with job.destination.locked():
+        manifest = read_manifest(job.destination)
+        is_adopted = manifest and not manifest.is_of(job.site.address) and Remedy.ADOPT in job.allowed
+        if manifest and manifest.data != copy.manifest and not is_adopted:
+            raise other_writer(job.destination.label)
+        yield
+
+
+def _deliver(
+    job: Job,
+    copy: Copy,
+    delta: Delta,
+    writes: list[FileRecord],
+    removals: list[str],
+    receipt: Receipt,
+    result: Published,
+) -> None:
+    """Keeps edits aside and delivers. If someone saves a file in between, does both again for the rest."""
+    for attempt in range(ATTEMPTS):
+        if attempt:
+            copy.found = job.destination.survey([*copy.published, *receipt.stamps])
+            copy.found.pop(MANIFEST, None)
+            writes = [each for each in writes if each.path not in receipt.stamps]
+            removals = [path for path in removals if path in copy.found and path not in receipt.removed]
+            receipt.refused.clear()
+        not_folders = sorted(copy.replaced_folders())
+        in_the_way = _foreign_files_in_the_way(job, copy, writes) + not_folders
+        if edited := in_the_way + _edited_files(job, copy, [each.path for each in writes] + removals):
+            result.kept_in = keep_aside(job, edited, result.kept_in)
+            result.kept_aside = list(dict.fromkeys(result.kept_aside + edited))
         job.store.ledger.write_delta("journal", delta)
         job.store.commit_durably()
         if copy.manifest is None:
             _write_manifest(job, copy)  # first, so that a killed first run is known to be ours
         # If this raises, the journal stays open and the next job finds out what landed.
-        job.destination.deliver(_delivery(job, copy, writes, removals), receipt, job.monitor)
-    result.written = len(outstanding.intersection(receipt.stamps))
-    result.removed, result.refused = len(receipt.removed), receipt.refused
-    landed = (each.path for each in writes if each.path in receipt.stamps)
-    result.put_back = [path for path in landed if path in copy.published and path not in delta]
-    outstanding -= receipt.removed.union(receipt.stamps)
-    record_landed(
-        job, copy, {path: record for path, record in delta.items() if path not in outstanding}, stamps
-    )
-    _write_manifest(job, copy)
-    return result
+        job.destination.deliver(_delivery(job, copy, writes, removals + not_folders), receipt, job.monitor)
+        if not receipt.refused or receipt.refused.keys() - (receipt.overtaken & copy.published.keys()):
+            return
 
 
 def refuse_if_occupied(job: Job, paths: Sequence[str]) -> None:
@@ -128,11 +162,13 @@ def _delivery(job: Job, copy: Copy, writes: list[FileRecord], removals: list[str
             start_page.append(upload)
         else:
             (replaced if record.path in copy.found else new).append(upload)
-    return Delivery(new, replaced, start_page, {path: copy.published[path].digest for path in removals})
+    removed = {path: old.digest if (old := copy.published.get(path)) else "" for path in removals}
+    return Delivery(new, replaced, start_page, removed)
 
 
 def _write_manifest(job: Job, copy: Copy) -> None:
     data = manifest_bytes(job.site, job.writer, read_layout(job.store), copy.published)
     if data != copy.manifest:
-        job.destination.write(MANIFEST, data)
+        with _sole_writer(job, copy):
+            job.destination.write(MANIFEST, data)
         copy.manifest = data

@@ -278,3 +278,12 @@ def test_a_file_put_where_an_emptied_folder_was_is_not_tidied_away(copy, colleag
     with suppress(MirrorError):
         copy.send(removed={"Docs/deep/empty.txt": b""}, after_survey=replace_the_folder)
     assert files_of(colleague)["Docs/deep"] == b"mine"
+
+
+@pytest.mark.parametrize("step", ["new", "replaced", "start_page", "removed"])
+def test_a_file_saved_since_the_survey_is_left_as_it_is(copy, colleague, step):
+    path = "notes.html" if step == "new" else "index.html"
+    files = {path: FILES[path] if step == "removed" else b"ours"}
+    receipt = copy.send(**{step: files}, after_survey=lambda: colleague.put(path, b"my edit"))
+    assert (receipt.overtaken, receipt.stamps, receipt.removed) == ({path}, {}, set())
+    assert files_of(colleague) == FILES | {path: b"my edit"}

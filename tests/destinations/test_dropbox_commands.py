@@ -6,6 +6,7 @@ import re
 import subprocess
 import sys
 import threading
+from pathlib import Path
 
 import keyring
 import pytest
@@ -267,3 +268,22 @@ def test_the_clients_folder_is_shared_only_if_the_account_has_that_copy(cli, kit
 def test_a_copy_outside_dropbox_cannot_be_shared(cli, kit, tmp_path):
     cli("sync", kit.url, tmp_path, "--name", "Kit")
     assert cli("dropbox", "share", "Kit").status == 2
+
+
+@pytest.mark.parametrize("name", ["rates.html", "team.html"])
+def test_an_edit_saved_during_a_sync_is_kept_aside_by_that_sync(cli, kit, signed_in, monkeypatch, name):
+    from mirror_gui.destinations.dropbox_api.delivering import Courier
+
+    assert cli("sync", kit.url, PLACE).status == 0
+    kit.routes |= {"/": page('<a href="rates.html">Rates</a>'), "/rates.html": page("950")}
+    real = Courier.deliver
+
+    def deliver(*arguments):
+        monkeypatch.setattr(Courier, "deliver", real)
+        signed_in.tree.write(f"/Sales/Kit/{name}", b"my edit")
+        real(*arguments)
+
+    monkeypatch.setattr(Courier, "deliver", deliver)
+    result, files = cli("sync", PLACE).json, signed_in.tree.files("/Sales/Kit")
+    assert (result["outcome"], (Path(result["kept_in"]) / name).read_bytes()) == ("done", b"my edit")
+    assert (b"950" in files["rates.html"], "team.html" in files) == (True, False)

@@ -3,7 +3,7 @@
 import hashlib
 import io
 from collections.abc import Callable, Sequence
-from contextlib import closing, suppress
+from contextlib import AbstractContextManager, closing, nullcontext, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -91,6 +91,10 @@ class DropboxDestination:
         with suppress(ContentLost):
             return file.content_hash == hash_of_stored(stored, digest, self._connection.monitor)
         return self._download(path, lambda: None, lambda _: None) == digest
+
+    def locked(self) -> AbstractContextManager[None]:
+        """Dropbox has no lock for a folder. Each change names the revision that it expects instead."""
+        return nullcontext()
 
     def prepare(self, upload: Upload) -> None:
         """Nothing is sent early: calls are rationed, and a file may yet be fixed differently."""

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from typing import Any
 
+from mirror_gui.destinations.protocol import SAVED_MEANWHILE
 from mirror_gui.errors import MirrorError, Remedy
 
 # Asking again may be all that these need.
@@ -38,7 +39,7 @@ _WHY_NOT = {
     "folder": "A folder of that name is in the way.",
     "not_file": "A folder of that name is in the way.",
     "file_ancestor": "A file stands where it needs a folder.",
-    "conflict": "Someone changed it in Dropbox during the sync. The next sync keeps their version aside.",
+    "conflict": SAVED_MEANWHILE,
     "disallowed_name": _BAD_NAME,
     "malformed_path": _BAD_NAME,
     "locked": "Someone has locked it in Dropbox.",
