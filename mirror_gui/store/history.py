@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from mirror_gui.store.records import (
@@ -87,5 +87,15 @@ class History:
         execute("DELETE FROM version_files WHERE version = ?", (version,))
         execute("DELETE FROM versions WHERE id = ?", (version,))
 
-    def forget(self, paths: Sequence[str]) -> None:
-        self._database.executemany("DELETE FROM version_files WHERE path = ?", ((path,) for path in paths))
+    def rewrite(self, old: FileRecord, new: FileRecord | None) -> None:
+        """Changes a file in every version that has it."""
+        statement = "UPDATE version_files SET record = ? WHERE path = ? AND version = ?"
+        versions = [version for version, record in self.of_path(old.path) if record == old]
+        self._database.executemany(statement, ((record_to_text(new), old.path, each) for each in versions))
+
+    def forget(self, records: Iterable[FileRecord]) -> None:
+        """Other files that have had the same paths stay."""
+        for record in records:
+            self.rewrite(record, None)
+            if not any(each for _, each in self.of_path(record.path)):
+                self._database.execute("DELETE FROM version_files WHERE path = ?", (record.path,))

@@ -12,7 +12,7 @@ from mirror_gui.store.records import Delta, FileRecord, Snapshot, delta_between
 from mirror_gui.sync.claim import Copy, record_landed
 from mirror_gui.sync.generated import with_generated
 from mirror_gui.sync.job import Job
-from mirror_gui.sync.layout import read_layout
+from mirror_gui.sync.layout import Layout, read_layout
 from mirror_gui.sync.manifest import MANIFEST, manifest_bytes, read_manifest
 from mirror_gui.sync.naming import START_PAGE
 from mirror_gui.sync.safekeeping import ensure_stored, keep_aside
@@ -167,8 +167,15 @@ def _delivery(job: Job, copy: Copy, writes: list[FileRecord], removals: list[str
 
 
 def _write_manifest(job: Job, copy: Copy) -> None:
-    data = manifest_bytes(job.site, job.writer, read_layout(job.store), copy.published)
+    data = manifest_bytes(job.site, job.writer, _layout_to_share(job), copy.published)
     if data != copy.manifest:
         with _sole_writer(job, copy):
             job.destination.write(MANIFEST, data)
         copy.manifest = data
+
+
+def _layout_to_share(job: Job) -> Layout:
+    """Without the names and addresses of what was removed for good."""
+    layout, erased = read_layout(job.store), job.store.fact("erased", {})
+    moves = (move for move in layout.moves if erased.keys().isdisjoint(move))
+    return Layout(tuple(moves), tuple(each for each in layout.forwards if each[1] not in erased.values()))

@@ -13,6 +13,7 @@ from mirror_gui.store.records import FileRecord, Snapshot, changes_between, site
 from mirror_gui.store.site import CopyRules
 from mirror_gui.store.thinning import thin
 from mirror_gui.sync import pipeline
+from mirror_gui.sync.erasing import erase_from_history
 from mirror_gui.sync.job import Job
 from mirror_gui.sync.publish import publish
 from mirror_gui.sync.reading import LARGEST_SCANNED_BYTES
@@ -83,12 +84,13 @@ def rules_without(job: Job, rules: CopyRules, path: str) -> CopyRules:
 
 def erase(job: Job) -> Report:
     """Takes whatever the site's rules name as removed for good out of the copy, the store and history."""
-    store, erased = job.store, set(job.site.rules.removed_for_good)
+    store = job.store
     store.database.execute("PRAGMA secure_delete = ON")
-    report = pipeline.republish(job, "sync")
+    erased = set(job.site.rules.removed_for_good)
     paths = {each.path: each.address for each in store.history.records() if each.address in erased}
-    store.history.forget(sorted(paths))
     store.set_fact("erased", store.fact("erased", {}) | paths)
+    report = pipeline.republish(job, "sync")
+    erase_from_history(job)
     thin(store, job.clock(), job.site.history_bytes)
     store.database.execute("VACUUM")  # its title lingers in free pages and in the log
     store.database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
