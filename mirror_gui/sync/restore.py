@@ -67,6 +67,8 @@ def verify(job: Job) -> Report:
 def rules_without(job: Job, rules: CopyRules, path: str) -> CopyRules:
     """Adds every address and castlist id that the file at `path` has had, also before it moved."""
     past = [record for _, record in job.store.history.of_path(path) if record]
+    if (now := job.store.ledger.record(path)) and now.address:
+        past.append(now)  # what history has from a take-over lacks the id
     ids = {record.listed_id for record in past} - {""}
     past += [record for record in job.store.history.records() if record.listed_id in ids]
     rows = job.store.database.execute("SELECT key FROM nodes WHERE path = ? AND status = 'saved'", (path,))
