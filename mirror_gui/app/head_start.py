@@ -15,6 +15,7 @@ from mirror_gui.sync.fetch.early import EarlyReplies, EarlyReply
 from mirror_gui.sync.fetch.messages import Downloaded, Failed, Fault, Reply, Request
 from mirror_gui.sync.fetch.robots import robots_request
 from mirror_gui.sync.listings.decoding import MOST_BYTES
+from mirror_gui.sync.listings.model import Listing
 
 ROBOTS_PATIENCE_SECONDS = 2  # after that the sync asks for itself
 
@@ -28,6 +29,7 @@ class HeadStart:
         self._stop = Monitor()
         self._threads = ThreadPoolExecutor(2, "head-start")
         self._replies: dict[str, Future[EarlyReply]] = {}
+        self._sitemaps: dict[str, Listing] = {}  # the look fills it in for the sync
         if not (signs_in or username):
             self._ask(Request(self._address, max_bytes=MOST_BYTES))
             if with_robots:
@@ -44,13 +46,14 @@ class HeadStart:
         """Also a failure, so that a dead site is not waited for twice."""
         monitor.report("Contacting the site")
         reply = self._replies.get(self._address)
-        return {self._address: monitor.wait_for(reply)} if reply else {}
+        return EarlyReplies({self._address: monitor.wait_for(reply)} if reply else {}, self._sitemaps)
 
     def for_the_sync(self) -> EarlyReplies:
         """No trouble, which may have passed by now, and no redirect, which may have been good only once."""
         done = wait(self._replies.values(), ROBOTS_PATIENCE_SECONDS).done
         come = {url: each.result() for url, each in self._replies.items() if each in done}
-        return {url: each for url, each in come.items() if _is_settled(each.reply)}
+        settled = {url: each for url, each in come.items() if _is_settled(each.reply)}
+        return EarlyReplies(settled, self._sitemaps)
 
     def _ask(self, request: Request) -> None:
         self._replies[request.url] = self._threads.submit(self._fetch, request)

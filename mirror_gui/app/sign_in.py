@@ -1,4 +1,4 @@
-"""A site's secrets: the password for HTTP basic sign-in, and the cookies of a sign-in page."""
+"""A site's secrets: the password for HTTP authentication, and the cookies of a sign-in page."""
 
 import json
 from collections.abc import Iterable

@@ -146,7 +146,60 @@ def test_a_slow_video_may_take_hours_but_must_keep_moving(monkeypatch):
 
 def test_a_stream_without_end_is_given_up(site, make_client):
     site.routes["/"] = Reply(bytes(10_000), "audio/mpeg", fault="drip", headers={"Content-Length": None})
-    assert make_client({"endless_seconds": 0.05}).fetch(Request(site.url)).fault is Fault.TIMEOUT
+    assert make_client({"endless_seconds": 0.05}).fetch(Request(site.url)).fault is Fault.NEVER_ENDS
+    assert len(site.requests) == 1
+
+
+@pytest.mark.parametrize(
+    ("media_type", "headers"), [("audio/mpeg", {"icy-name": "Radio"}), ("multipart/x-mixed-replace", {})]
+)
+def test_a_live_stream_is_refused_unread(site, client, media_type, headers):
+    site.routes["/"] = Reply(bytes(100), media_type, headers={"Content-Length": None, **headers})
+    assert client.fetch(Request(site.url)).fault is Fault.NEVER_ENDS
+
+
+def test_a_stalled_reply_gets_two_attempts(site, make_client):
+    site.routes["/"] = page("a", fault="stall")
+    make_client({"stall_seconds": 0.05}).fetch(Request(site.url))
+    assert len(site.requests) == 2
+
+
+@pytest.mark.parametrize("status", [201, 206])
+def test_other_replies_that_a_browser_shows_are_saved(site, client, status):
+    site.routes["/"] = Reply(b"<p>whole", status=status)
+    assert client.fetch(Request(site.url)).file.read_bytes() == b"<p>whole"
+
+
+STEADY = Reply(b"<p>steady", status=202)
+
+
+@pytest.mark.parametrize(
+    ("replies", "saved", "is_the_file"),
+    [
+        ([STEADY], "", True),
+        ([STEADY], hashlib.sha256(STEADY.body).hexdigest(), True),
+        ([STEADY], "another version", False),
+        ([Reply(b"ticket %d" % number, status=202) for number in range(3)], "", False),
+        ([Reply(b"wait", status=202, headers={"Refresh": "5"})], "", False),
+        ([Reply(status=202)], "", False),
+    ],
+)
+def test_a_202_is_the_file_only_if_it_is_steady_and_replaces_nothing(
+    site, client, scratch, replies, saved, is_the_file
+):
+    site.routes["/"] = in_turn(*replies)
+    reply = client.fetch(Request(site.url, saved_digest=saved))
+    assert (reply.file.read_bytes() == STEADY.body) if is_the_file else (reply.fault is Fault.BUSY)
+    assert len(list(scratch.iterdir())) == is_the_file
+
+
+def test_another_host_that_cannot_be_reached_is_not_being_offline(site, client):
+    elsewhere = Request("https://files.example/a.pdf")  # no name server answers for it in tests
+    assert client.fetch(elsewhere).fault is Fault.NO_NETWORK
+    client.fetch(Request(site.url))
+    error = error_for(client.fetch(elsewhere))
+    assert error.headline == "files.example cannot be reached from this network."
+    assert not isinstance(error, OfflineError)
 
 
 @pytest.mark.parametrize(("end", "whole"), [(b"0\r\n\r\n", True), (b"", False)])

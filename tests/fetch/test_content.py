@@ -93,6 +93,11 @@ def test_decompression_is_bounded_and_needs_little_memory(site, make_client, scr
     assert peak < 8 * 2**20
 
 
+def test_a_size_limit_takes_the_place_of_the_limit_on_growth(site, make_client):
+    site.routes["/"] = encoded(gzip.compress(bytes(50_000)), "gzip")
+    assert make_client({"decompressed_bytes": 1000}).fetch(Request(site.url, max_bytes=60_000)).size == 50_000
+
+
 def test_the_size_limit_counts_decompressed_bytes(get):
     assert get(encoded(PACKED, "gzip"), max_bytes=len(HTML) - 1).fault is Fault.TOO_LARGE
 

@@ -1,13 +1,11 @@
 """Who may be reached, and who learns what."""
 
-import logging
 import socket
-from base64 import b64encode
 
 import pytest
 from requests.cookies import create_cookie
 
-from mirror_gui.sync.fetch.client import Credentials
+from mirror_gui.sync.browser.cookies import PlainCookie, jar_cookie
 from mirror_gui.sync.fetch.guard import is_private_address
 from mirror_gui.sync.fetch.identity import Identity
 from mirror_gui.sync.fetch.messages import Fault, Request
@@ -61,34 +59,6 @@ def test_a_private_site_may_lead_anywhere(site, intranet, make_client):
     assert make_client(site_url=intranet.url, is_private=is_intranet).fetch(Request(intranet.url)).size == 6
 
 
-def test_a_password_goes_only_to_its_own_origin(site, other_site, make_client, caplog):
-    caplog.set_level(logging.DEBUG)
-    site.routes["/"] = redirect(other_site.url)
-    other_site.routes["/"] = Reply(status=401)
-    credentials = Credentials(site.origin, "zoë", "hunter2")
-    _, reply = make_client(credentials=credentials).follow(Request(site.url))
-    token = b64encode("zoë:hunter2".encode()).decode()
-    assert site.requests[0].headers["Authorization"] == f"Basic {token}"
-    assert "Authorization" not in other_site.requests[0].headers
-    told = f"{reply!r} {credentials!r} {caplog.text}"
-    assert "hunter2" not in told
-    assert token not in told
-
-
-@pytest.mark.parametrize(
-    ("entered", "asked", "sent"),
-    [
-        ("http://site.test", "https://site.test", True),
-        ("https://site.test", "http://site.test", False),
-        ("https://site.test", "https://site.test:8443", False),
-        ("https://site.test", "https://www.site.test", False),
-    ],
-)
-def test_a_password_follows_only_a_move_to_https(entered, asked, sent):
-    request = Identity(Credentials(entered, "a", "b"), ()).prepare(asked, "/", "", {})
-    assert ("Authorization" in request.headers) is sent
-
-
 def test_neither_netrc_nor_a_link_supplies_a_password(site, make_client, tmp_path, monkeypatch):
     (tmp_path / "netrc").write_text("default login ann password secret\n")
     monkeypatch.setenv("NETRC", str(tmp_path / "netrc"))
@@ -119,3 +89,18 @@ def test_cookies_stay_with_their_host(site, intranet, make_client):
         None,
         site.url,
     )
+
+
+@pytest.mark.parametrize("from_the_window", [False, True])
+@pytest.mark.parametrize(
+    ("origin", "cookies"),
+    [("https://site.test", {"own=1", "wide=2"}), ("https://uploads.site.test", {"wide=2"})],
+)
+def test_only_a_cookie_that_names_a_domain_goes_to_subdomains(origin, cookies, from_the_window):
+    identity = Identity(None, ())
+    if from_the_window:
+        kept = [PlainCookie("site.test", "/", "own", "1"), PlainCookie(".site.test", "/", "wide", "2")]
+        identity.add_cookies(map(jar_cookie, kept))
+    else:
+        identity.remember_cookies("https://site.test/", ["own=1", "wide=2; Domain=site.test"])
+    assert set(identity.prepare(origin, "/", "", {}).headers["Cookie"].split("; ")) == cookies

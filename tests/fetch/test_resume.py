@@ -59,12 +59,20 @@ def test_a_file_that_changed_meanwhile_starts_again(site, half_done, make_client
     [
         (206, {"ETag": '"2"', "Content-Range": f"bytes {HALF}-{2 * HALF - 1}/{2 * HALF}"}),
         (206, {"ETag": '"1"', "Content-Range": f"bytes 5-{HALF + 4}/{2 * HALF}"}),
+        (206, {"Content-Range": f"bytes {HALF}-{2 * HALF - 1}/{2 * HALF}"}),
         (206, {}),
         (416, {}),
     ],
 )
 def test_halves_that_may_not_match_are_never_joined(site, half_done, make_client, scratch, status, headers):
     site.routes["/"] = in_turn(video(OTHER_VIDEO[HALF:], status=status, headers=headers), video(OTHER_VIDEO))
+    assert_whole(make_client().fetch(Request(site.url)), OTHER_VIDEO, scratch)
+
+
+@pytest.mark.parametrize("etag", [None, 'W/"1"'])
+def test_two_versions_with_one_date_are_never_joined(site, make_client, scratch, etag):
+    same = {"ETag": etag, "Last-Modified": "Tue, 03 Mar 2026 09:00:00 GMT"}
+    site.routes["/"] = in_turn(video(fault="cut", headers=same), video(OTHER_VIDEO, headers=same))
     assert_whole(make_client().fetch(Request(site.url)), OTHER_VIDEO, scratch)
 
 

@@ -144,10 +144,20 @@ def test_a_wrong_address_is_reported_without_waiting_for_robots(home, data_home)
 
 
 @pytest.mark.parametrize("in_the_address", [True, False])
-def test_with_a_sign_in_nothing_is_asked_as_a_stranger(home, monkeypatch, in_the_address):
+def test_with_a_sign_in_no_strangers_reply_is_used(home, monkeypatch, in_the_address):
     monkeypatch.setenv("MIRROR_GUI_PASSWORD", "secret")
+    start_page, refusal = home.routes["/"], page("No", status=401, headers={"WWW-Authenticate": "Basic"})
+    home.routes["/"] = lambda seen: start_page if seen.headers["Authorization"] else refusal
     if in_the_address:
         home.address = home.address.replace("://", "://ann:secret@")
     result = home.sync("--no-keyring", *([] if in_the_address else ["--user", "ann"]))
     assert (result["pages"], problems(result)) == (2, {})
-    assert all(seen.headers["Authorization"] for seen in home.site.requests)
+    assert paths(home).count("/robots.txt") == 1
+
+
+def test_each_file_of_a_sitemap_is_downloaded_once(home):
+    home.address += "index.xml"
+    home.routes["/index.xml"] = Reply(b"<sitemapindex><sitemap><loc>/part</loc></sitemap></sitemapindex>")
+    home.routes["/part"] = Reply(b"<urlset><url><loc>/a.html</loc></url></urlset>")
+    home.sync()
+    assert paths(home) == ["/a.html", "/index.xml", "/part", "/robots.txt"]

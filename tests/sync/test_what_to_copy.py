@@ -123,7 +123,8 @@ def test_password_goes_to_its_host_alone_and_into_no_copy_or_log(mirror, other_s
     accepted = {"Basic " + base64.b64encode(b"ann:s3cret-word").decode()}
 
     def guarded(reply):
-        return lambda seen: reply if seen.headers["Authorization"] in accepted else page("no", status=401)
+        refusal = page("no", status=401, headers={"WWW-Authenticate": 'Basic realm="staff"'})
+        return lambda seen: reply if seen.headers["Authorization"] in accepted else refusal
 
     other_site.routes["/i.png"] = png()
     mirror.routes |= {

@@ -24,6 +24,7 @@ from mirror_gui.sync.fetch.trouble import Trouble, trouble_from_error
 _PIECE_BYTES = 64 * 1024
 _CONTENT_RANGE = re.compile(r"bytes[ =](\d{1,18})-\d+/(\d{1,18})")
 _GZIP_EXTENSIONS = (".gz", ".tgz")
+_STREAM_TYPES = ("multipart/x-mixed-replace", "text/event-stream")  # internet radio sends icy- headers
 
 
 class Body:
@@ -40,13 +41,16 @@ class Body:
         self._received = 0
 
     def save(self, scratch: Scratch, partial: Partial | None) -> Downloaded:
-        start = self._take_up(partial) if self._reply.status == 206 else b""
+        is_part = "content-range" in self._headers or (partial and partial.range_headers())
+        start = self._take_up(partial) if self._reply.status == 206 and is_part else b""
         headers = self._headers
         declared, charset = parse.content_type(headers.get("content-type", ""))
         disposition = headers.get("content-disposition", "")
         filename = parse.filename(disposition) if disposition else ""
         self._check_wanted(declared)
         self._check_size(self._total or 0)
+        if self._total is None and (declared in _STREAM_TYPES or "icy-name" in headers):
+            raise Trouble(Fault.NEVER_ENDS, "A live stream")
 
         pieces = self._pieces()
         if self._codings:
@@ -75,6 +79,7 @@ class Body:
             headers.get("last-modified", ""),
             parse.forbids_following(robots_tags),
             self._may_be_cut,
+            self._reply.status,
         )
 
     def _take_up(self, partial: Partial | None) -> bytes:
@@ -89,7 +94,7 @@ class Body:
             and partial.about
             and not self._codings
             and (int(span[1]), int(span[2])) == (partial.offset, partial.total)
-            and version_of(partial.about | self._headers) == version_of(partial.about)
+            and version_of(self._headers) == version_of(partial.about) != ""
         ):
             if partial:
                 partial.discard()
@@ -168,9 +173,9 @@ class Body:
         most = self._request.max_bytes
         if most is not None and size > most:
             raise Trouble(Fault.TOO_LARGE, f"More than {_amount(most)}")
-        most = self._line.limits.decompressed_bytes
-        if self._codings and size - self._received > most:
-            raise Trouble(Fault.TOO_LARGE, f"Grows by more than {_amount(most)} when decompressed")
+        growth = self._line.limits.decompressed_bytes
+        if most is None and self._codings and size - self._received > growth:
+            raise Trouble(Fault.TOO_LARGE, f"Grows by more than {_amount(growth)} when decompressed")
 
 
 def _amount(count: int) -> str:

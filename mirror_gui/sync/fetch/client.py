@@ -10,17 +10,18 @@ from pathlib import Path
 from typing import Self
 
 from mirror_gui.errors import Cancelled
-from mirror_gui.links.addresses import is_web, origin_of, split_fragment
+from mirror_gui.links.addresses import host_of, is_web, origin_of, split_fragment
 from mirror_gui.progress import Monitor
+from mirror_gui.sync.fetch.authentication import Credentials
 from mirror_gui.sync.fetch.early import EarlyReplies
 from mirror_gui.sync.fetch.environment import Environment
 from mirror_gui.sync.fetch.exchange import Answer, Exchange
 from mirror_gui.sync.fetch.guard import Guard, is_private_address
 from mirror_gui.sync.fetch.hosts import Host
-from mirror_gui.sync.fetch.identity import Credentials, Identity, target_of
+from mirror_gui.sync.fetch.identity import Identity, target_of
 from mirror_gui.sync.fetch.limits import Limits
 from mirror_gui.sync.fetch.line import Line
-from mirror_gui.sync.fetch.messages import Crashed, Failed, Fault, Redirected, Reply, Request
+from mirror_gui.sync.fetch.messages import Crashed, Downloaded, Failed, Fault, Redirected, Reply, Request
 from mirror_gui.sync.fetch.robots import Robots
 from mirror_gui.sync.fetch.scratch import Partial, Scratch
 from mirror_gui.sync.fetch.session import Session
@@ -52,8 +53,9 @@ class Client:
         self._closed = threading.Event()
         self._stops = (monitor.cancelled, self._closed)
         self._scratch = Scratch(scratch, limits)
-        self._identity = Identity(credentials, cookies)
-        self._early = dict(early or {})
+        self._identity = Identity(credentials, cookies, self.site_origin)
+        self.early = early or EarlyReplies()
+        self._site_answers = False
         self.jar = self._identity.jar
         self._exchange = Exchange(self._identity, self._scratch)
         self._guard = Guard(site_url, is_private)
@@ -72,6 +74,15 @@ class Client:
 
     def fetch(self, request: Request) -> Reply:
         """One hop, with retries. Raises only Cancelled."""
+        reply = self._fetch(request)
+        fault = reply.fault if isinstance(reply, Failed) else None
+        if host_of(request.url).removeprefix("www.") == host_of(self.site_origin).removeprefix("www."):
+            self._site_answers = fault not in (Fault.NO_NETWORK, Fault.UNKNOWN_HOST, Fault.TIMEOUT)
+        elif isinstance(reply, Failed) and fault is Fault.NO_NETWORK and self._site_answers:
+            return replace(reply, fault=Fault.UNREACHABLE)
+        return reply
+
+    def _fetch(self, request: Request) -> Reply:
         try:
             if not is_web(request.url):
                 raise Trouble(Fault.UNREADABLE, "Not a web address")
@@ -79,13 +90,13 @@ class Client:
             origin, target = origin_of(request.url), target_of(request.url)
             if request.obey_robots:
                 self._robots.check(origin, target, session.line)
-            early = self._early.pop(request.url, None)  # only once: whoever asks again wants a new reply
+            early = self.early.replies.pop(request.url, None)
             if early and (reply := early.answer(request, self._identity, self._scratch)):
                 return reply
             with self._scratch.partial_for(origin + target) as partial:
                 return self._persevere(session, request, origin, target, partial)
         except Trouble as trouble:
-            return Failed(request, trouble.fault, trouble.detail)
+            return Failed(request, trouble.fault, trouble.detail, trouble.explanation)
         except Cancelled:
             raise
         except Exception as error:
@@ -137,12 +148,16 @@ class Client:
         limits = self.limits
         host = self._hosts.get(origin) or self._hosts.setdefault(origin, Host(limits, limits.host_failures))
         failures = 0
+        accepted: set[str] = set()
         furthest = partial.offset if partial else 0
         while True:
             entered_at = host.enter(session.line)
             trouble = None
             try:
-                return self._exchange.run(session, request, origin, target, partial)
+                answer = self._exchange.run(session, request, origin, target, partial)
+                if isinstance(answer, Downloaded) and answer.status == 202:
+                    _refuse_waiting_room(answer, accepted)
+                return answer
             except Trouble as caught:
                 trouble = caught
             finally:
@@ -157,3 +172,12 @@ class Client:
             if failures >= limits.attempts or not host.is_worth_retrying(trouble):
                 raise trouble
             session.line.sleep(limits.backoff_seconds * 2 ** (failures - 1))
+
+
+def _refuse_waiting_room(reply: Downloaded, earlier: set[str]) -> None:
+    """A 202 is the file if the copy has those very bytes, or has none and they come twice."""
+    saved = reply.request.saved_digest
+    if not reply.size or reply.digest not in ({saved} if saved else earlier):
+        earlier.add(reply.digest)
+        reply.file.unlink()
+        raise Trouble(Fault.BUSY, "HTTP 202")

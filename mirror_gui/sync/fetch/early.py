@@ -1,7 +1,6 @@
-"""A reply that came a moment before the client that wants it was made."""
+"""What came a moment before the client that wants it was made."""
 
-from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from http.cookiejar import Cookie
 from typing import NamedTuple
 
@@ -9,6 +8,7 @@ from mirror_gui.links.media import is_page
 from mirror_gui.sync.fetch.identity import Identity
 from mirror_gui.sync.fetch.messages import Downloaded, Reply, Request
 from mirror_gui.sync.fetch.scratch import Scratch
+from mirror_gui.sync.listings.model import Listing
 
 
 class EarlyReply(NamedTuple):
@@ -33,4 +33,9 @@ class EarlyReply(NamedTuple):
         return reply
 
 
-EarlyReplies = Mapping[str, EarlyReply]  # by address
+@dataclass(frozen=True, slots=True)
+class EarlyReplies:
+    """By address. Whoever uses one takes it out: whoever asks again wants a new reply."""
+
+    replies: dict[str, EarlyReply] = field(default_factory=dict)
+    sitemaps: dict[str, Listing] = field(default_factory=dict)  # as the look at a new address read them

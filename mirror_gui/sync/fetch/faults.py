@@ -17,7 +17,7 @@ _WORDS: dict[Fault, tuple[str, str, str]] = {
     Fault.SIGN_IN: (
         "A user name and password are needed",
         "{host} asks for a user name and password, or did not accept the ones given.",
-        "Enter the right ones in the site’s settings, then sync again.",
+        "Enter the right ones in the site’s settings, then sync again. They go to the site’s own host alone.",
     ),
     Fault.FORBIDDEN: (
         "The server refused access",
@@ -44,6 +44,11 @@ _WORDS: dict[Fault, tuple[str, str, str]] = {
         "{host} cannot be reached: this computer seems to be offline.",
         "Connect to the internet, then sync again.",
     ),
+    Fault.UNREACHABLE: (
+        "Another server could not be reached, though the site itself answered",
+        "{host} cannot be reached from this network.",
+        "It may be down, or blocked on this network. Sync again in a while, or from another network.",
+    ),
     Fault.CONNECTION_REFUSED: (
         "The server refused the connection",
         "{host} refused the connection.",
@@ -58,6 +63,11 @@ _WORDS: dict[Fault, tuple[str, str, str]] = {
         "The server took too long to answer",
         "{host} took too long to answer.",
         "Check the network connection, and sync again in a while.",
+    ),
+    Fault.NEVER_ENDS: (
+        "The download has no end, like a live stream",
+        "{path} on {host} has no end, like a live stream.",
+        "A stream cannot be copied. Leave its address out under “What to copy”.",
     ),
     Fault.CUT_SHORT: (
         "The download was cut short",
@@ -82,7 +92,7 @@ _WORDS: dict[Fault, tuple[str, str, str]] = {
     Fault.TOO_LARGE: (
         "Larger than the size limit",
         "{path} on {host} is larger than the size limit.",
-        "If you need it in the copy, raise the file size limit in the site’s settings.",
+        "If you need it in the copy, set a higher file size limit in the site’s settings.",
     ),
     Fault.ROBOTS: (
         "The site’s robots.txt asks programs to stay out",
@@ -127,10 +137,10 @@ def error_for(failed: Failed) -> MirrorError:
     """For an address that a run cannot do without. The query is left out, as it may hold a token."""
     _, headline, advice = _WORDS[failed.fault]
     url = failed.request.url
+    detail = f"{origin_of(url)}{path_of(url)}: {failed.detail or failed.fault}"
+    if failed.explanation:
+        return MirrorError(*failed.explanation, detail)
     kind = _KINDS.get(failed.fault, MirrorError)
     return kind(
-        headline.format(host=host_of(url), path=path_of(url)),
-        advice,
-        f"{origin_of(url)}{path_of(url)}: {failed.detail or failed.fault}",
-        _REMEDIES.get(failed.fault),
+        headline.format(host=host_of(url), path=path_of(url)), advice, detail, _REMEDIES.get(failed.fault)
     )

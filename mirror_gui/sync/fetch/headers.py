@@ -54,6 +54,12 @@ def conditions(etag: str, last_modified: str) -> dict[str, str]:
     return asked
 
 
+def is_earlier(date: str, than: str) -> bool:
+    """Compares two HTTP dates. False if either cannot be read."""
+    one, other = _moment(date), _moment(than)
+    return one is not None and other is not None and one < other
+
+
 def retry_after(headers: Headers, now: float) -> float | None:
     """Seconds to wait. A date is read against the server's own clock, which may differ from ours."""
     value = headers.get("retry-after", "")

@@ -1,11 +1,9 @@
-"""What a request says about who is asking: name, referrer, sign-in and cookies."""
+"""What a request says about who is asking: name, referrer, password and cookies."""
 
 import re
-from base64 import b64encode
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from email.message import Message
-from http.cookiejar import Cookie, CookieJar
+from http.cookiejar import Cookie, CookieJar, DefaultCookiePolicy
 from types import SimpleNamespace
 from typing import Any
 from urllib.parse import quote_from_bytes
@@ -16,6 +14,7 @@ from requests.structures import CaseInsensitiveDict
 
 from mirror_gui import __version__
 from mirror_gui.links.addresses import origin_of
+from mirror_gui.sync.fetch.authentication import Authenticator, Credentials
 
 ROBOT_NAME = "SiteMirror"
 # Many firewalls turn away whatever does not begin like a browser.
@@ -24,13 +23,6 @@ USER_AGENT = f"Mozilla/5.0 (compatible; {ROBOT_NAME}/{__version__}; Site Mirror 
 _TARGET = re.compile(r"[^/]*//[^/?#]*([^#]*)")
 _UNSENDABLE = re.compile(r"[^\x21-\x7e]+")
 _UNSENDABLE_IN_HEADER = re.compile(r"[^\t\x20-\x7e\x80-\xff]")
-
-
-@dataclass(frozen=True, slots=True)
-class Credentials:
-    origin: str
-    username: str
-    password: str = field(repr=False)
 
 
 def target_of(url: str) -> str:
@@ -44,35 +36,35 @@ def target_of(url: str) -> str:
 class Identity:
     """Shared by all threads of a run."""
 
-    def __init__(self, credentials: Credentials | None, cookies: Iterable[Cookie]) -> None:
-        self.jar = CookieJar()
+    def __init__(
+        self, credentials: Credentials | None, cookies: Iterable[Cookie], site_origin: str = ""
+    ) -> None:
+        # By default the jar would send a cookie that names no Domain to every subdomain too.
+        self.jar = CookieJar(DefaultCookiePolicy(strict_ns_domain=DefaultCookiePolicy.DomainStrictNonDomain))
+        self.authenticator = Authenticator(credentials, site_origin)
+        self._has_password = credentials is not None
         self._has_cookies = False
         self.add_cookies(cookies)
-        self._authorization: dict[str, str] = {}
-        if credentials:
-            token = b64encode(f"{credentials.username}:{credentials.password}".encode()).decode()
-            origin = origin_of(credentials.origin)
-            self._authorization[origin] = f"Basic {token}"
-            if re.fullmatch(r"http://[^:]+", origin):  # the same site, once it redirects to https
-                self._authorization["https" + origin[4:]] = f"Basic {token}"
 
     @property
     def is_anonymous(self) -> bool:
-        return not (self._has_cookies or self._authorization)
+        return not (self._has_cookies or self._has_password)
 
     def add_cookies(self, cookies: Iterable[Cookie]) -> None:
         for cookie in cookies:
             self.jar.set_cookie(cookie)
             self._has_cookies = True
 
-    def prepare(self, origin: str, target: str, referer: str, headers: dict[str, str]) -> PreparedRequest:
+    def prepare(
+        self, origin: str, target: str, referer: str, headers: dict[str, str], method: str = "GET"
+    ) -> PreparedRequest:
         request = PreparedRequest()
-        request.method, request.url = "GET", origin + target
+        request.method, request.url = method, origin + target
         request.headers = CaseInsensitiveDict({"User-Agent": USER_AGENT, **headers})
         if referer and (referer := _referer_for(origin, referer)):
             request.headers["Referer"] = referer
-        if origin in self._authorization:
-            request.headers["Authorization"] = self._authorization[origin]
+        if authorization := self.authenticator.authorization(method, origin, target):
+            request.headers["Authorization"] = authorization
         if self._has_cookies:
             asked = JarRequest(origin + target)
             self.jar.add_cookie_header(asked)

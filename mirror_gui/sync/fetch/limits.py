@@ -17,7 +17,7 @@ class Limits:
     drip_bytes: int = 32 * KILOBYTE
     endless_seconds: float = 15 * 60  # for a reply of no stated length, such as a radio stream
 
-    attempts: int = 3
+    attempts: int = 3  # a timeout counts as two
     backoff_seconds: float = 0.2  # doubles with each attempt
     retry_after_seconds: float = 60  # a server that asks for a longer wait is left for the next run
     redirects: int = 20
@@ -27,6 +27,6 @@ class Limits:
     host_patience_seconds: float = 90  # or this long with nothing but failures
     host_rest_seconds: float = 30  # then one request may try again
 
-    decompressed_bytes: int = 256 * MEGABYTE  # how much a reply may grow by decompression
+    decompressed_bytes: int = 256 * MEGABYTE  # growth by decompression, where no size limit is set
     resume_bytes: int = MEGABYTE  # smaller downloads simply start again
     partial_days: float = 14  # how long an unfinished download is kept

@@ -73,7 +73,7 @@ class Line:
         elif now - self._paced_at > self.limits.drip_seconds:
             raise Trouble(Fault.TIMEOUT, f"{self._since_paced} bytes came in {self.limits.drip_seconds:g} s")
         if now > self._deadline:
-            raise Trouble(Fault.TIMEOUT, "The reply does not end")
+            raise Trouble(Fault.NEVER_ENDS, "The reply does not end")
 
 
 class LineReader(io.RawIOBase):

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
+from typing import NamedTuple
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,6 +16,9 @@ class Request:
     max_bytes: int | None = None  # after decompression
     accept_page: bool = True  # if false, an HTML reply is dropped unread as UNWANTED_PAGE
     obey_robots: bool = False
+    accept_not_found: bool = False  # if true, the body of a 404 is downloaded too
+    # Of the file that the copy has, or "" for none. Only if this is given can a 202 count as the file.
+    saved_digest: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +34,7 @@ class Downloaded:
     last_modified: str = ""
     nofollow: bool = False  # from X-Robots-Tag
     may_be_cut: bool = False  # only the closed connection marked its end, so a break looks the same
+    status: int = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,9 +60,11 @@ class Fault(StrEnum):
     SERVER_ERROR = "server-error"
     UNKNOWN_HOST = "unknown-host"  # the name does not exist
     NO_NETWORK = "no-network"  # no route, or no name server answers
+    UNREACHABLE = "unreachable"  # the same for another host, while the site itself answers
     CONNECTION_REFUSED = "connection-refused"
     PROXY = "proxy"
     TIMEOUT = "timeout"
+    NEVER_ENDS = "never-ends"  # a live stream, or a reply of no stated length that goes on for too long
     CUT_SHORT = "cut-short"  # no reply, or part of one
     UNREADABLE = "unreadable"  # a coding that cannot be undone, or a redirect to nowhere
     CERTIFICATE_EXPIRED = "certificate-expired"
@@ -70,11 +77,19 @@ class Fault(StrEnum):
     WRONG_REPLY = "wrong-reply"  # the status says that all is well, and the evidence that it is not the file
 
 
+class Explanation(NamedTuple):
+    """What to tell the user where the fault's usual words would mislead."""
+
+    headline: str
+    advice: str
+
+
 @dataclass(frozen=True, slots=True)
 class Failed:
     request: Request
     fault: Fault
     detail: str = ""  # such as "HTTP 503"; holds no secret
+    explanation: Explanation | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -48,7 +48,7 @@ class Partial:
             self.discard()
 
     def range_headers(self) -> dict[str, str]:
-        if not (self.about and self.offset):
+        if not (self.about and self.offset and version_of(self.about)):
             return {}
         return {
             "Range": f"bytes={self.offset}-",
@@ -68,10 +68,9 @@ class Partial:
 
 
 def version_of(headers: Headers) -> str:
-    """What If-Range may name; empty when two halves could not be told to belong together."""
+    """The strong ETag, or "". Only that shows that two halves belong together: versions can share a date."""
     etag = headers.get("etag", "")
-    version = etag if etag and not etag.startswith("W/") else headers.get("last-modified", "")
-    return version if SENDABLE.fullmatch(version) else ""
+    return etag if SENDABLE.fullmatch(etag) and not etag.startswith("W/") else ""
 
 
 class Scratch:

@@ -7,14 +7,14 @@ from collections.abc import Iterator
 
 from urllib3.exceptions import TimeoutError as PoolTimeout
 
-from mirror_gui.sync.fetch.messages import Fault
+from mirror_gui.sync.fetch.messages import Explanation, Fault
 
 # "Certificate has expired" in OpenSSL, Windows and macOS.
 _EXPIRED_CODES = frozenset({10, 0x800B0101, -67818})
 _NO_ROUTE = frozenset({errno.ENETDOWN, errno.ENETUNREACH, errno.EHOSTUNREACH, errno.EADDRNOTAVAIL})
 _NO_NAME_SERVER = frozenset({socket.EAI_AGAIN, socket.EAI_FAIL})
 _STATUS_FAULTS = {
-    202: Fault.BUSY,  # "not ready yet": its body is a waiting room, not the file
+    202: Fault.BUSY,  # "not ready yet": its body is most often a waiting room
     304: Fault.UNREADABLE,  # when nothing was offered to compare
     401: Fault.SIGN_IN,
     404: Fault.NOT_FOUND,
@@ -30,13 +30,20 @@ class Trouble(Exception):
     """Ends one attempt. Not an OSError, so it passes through urllib3 and is never taken for a full disk."""
 
     def __init__(
-        self, fault: Fault, detail: str = "", *, unreached: bool = False, retry_after: float | None = None
+        self,
+        fault: Fault,
+        detail: str = "",
+        *,
+        unreached: bool = False,
+        retry_after: float | None = None,
+        explanation: Explanation | None = None,
     ) -> None:
         super().__init__(fault, detail)
         self.fault = fault
         self.detail = detail
         self.unreached = unreached  # the host as a whole seems to be at fault, not this one address
         self.retry_after = retry_after
+        self.explanation = explanation
 
 
 def trouble_from_status(status: int, retry_after: float | None) -> Trouble:

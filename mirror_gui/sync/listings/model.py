@@ -1,6 +1,6 @@
 """What a castlist or a sitemap says, in one form."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 
@@ -23,3 +23,5 @@ class Listing:
     templates: tuple[Template, ...] = ()
     warnings: tuple[str, ...] = ()  # whole sentences for the user
     complete: bool = True  # a listing that was read only in part removes nothing
+    is_feed: bool = False  # it names only the latest pages
+    address: str = field(default="", compare=False)  # where it came from, after redirects
