@@ -23,6 +23,7 @@ _MULTIBYTE_RUNS = {
 _HIGH_BIT_UNLESS_ZERO = bytes([0] + [0x80] * 255)
 _REFERENCE = re.compile(r"&(?:#[0-9]{1,32};?|#[xX][0-9a-fA-F]{1,32};?|[A-Za-z][A-Za-z0-9]{0,31}[;=]?)")
 _REFERENCE_BYTES = re.compile(_REFERENCE.pattern.encode())
+_SYNTAX_CHARACTER = re.compile(r"[\t\n\f\r -~]")
 _CODE_START = re.compile(rb"<\?(?!xml)|<%")
 
 
@@ -59,7 +60,7 @@ class Escaped(Source):
         for found in _REFERENCE_BYTES.finditer(parent.view, start, end):
             meaning = _meaning(found[0].decode())
             if meaning is not None:
-                stand_in = meaning.encode() if meaning.isascii() and len(meaning) == 1 else _NOT_ASCII
+                stand_in = meaning.encode() if _SYNTAX_CHARACTER.fullmatch(meaning) else _NOT_ASCII
                 pieces += parent.view[done : found.start()], stand_in
                 self._own_offsets.append(self._own_offsets[-1] + found.start() - done + 1)
                 self._parent_offsets.append(done := found.end())
@@ -82,7 +83,11 @@ def unescape_attribute(value: str) -> str:
 
 
 def _meaning(reference: str) -> str | None:
-    return unescape(reference) or None if reference[1] == "#" else html5.get(reference[1:])
+    if reference[1] != "#":
+        return html5.get(reference[1:])
+    # html.unescape drops control characters and noncharacters, which browsers keep.
+    digits = reference[2:].rstrip(";").lower()
+    return unescape(reference) or chr(int(digits[1:], 16) if digits[0] == "x" else int(digits))
 
 
 def _ascii_view(data: bytes, encoding: str) -> bytes:

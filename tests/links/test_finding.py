@@ -11,6 +11,7 @@ from tests.support.links import HOME, document, targets
     [
         ('<img srcset="/w_2,h_1/c.jpg 1x,/w_4,h_2/c.jpg 2x">', "/w_2,h_1/c.jpg /w_4,h_2/c.jpg"),
         ('<img srcset="a, b (x,y) 2x,, data:image/gif;base64,AA 3x">', "/a /b"),
+        ('<img srcset="&#xB;a 1x, b&#1;c 2x, d&#x7f;e 3x">', "/a /b%01c /d%7Fe"),
         ('<link rel=preload as=image imagesrcset="a 1x, b 2x">', "/a /b"),
         ('<img src=logo.png><base href="/shop/"><base href=/no/>', "/shop/logo.png"),
         ('<a href="l?x=1&region=eu&copy=2&amp;y=3">', "/l?x=1&region=eu&copy=2&y=3"),
