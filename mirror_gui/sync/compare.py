@@ -2,10 +2,13 @@
 
 import hashlib
 import json
+import time
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 
 from mirror_gui.errors import MirrorError
+from mirror_gui.links.addresses import host_of, path_of
 from mirror_gui.links.media import is_page
 from mirror_gui.store.nodes import Node
 from mirror_gui.store.site import Source
@@ -13,8 +16,11 @@ from mirror_gui.store.site_store import SiteStore
 from mirror_gui.sync.fetch.client import Client
 from mirror_gui.sync.job import Job
 from mirror_gui.sync.listings.download import download_castlist, download_sitemaps
+from mirror_gui.sync.listings.mistakes import made_up_example, with_right_host
 from mirror_gui.sync.listings.model import Entry, Listing, Template
-from mirror_gui.sync.rules import Rulebook
+from mirror_gui.sync.listings.source import ASK_TO_MEND
+from mirror_gui.sync.rules import Rulebook, Verdict
+from mirror_gui.sync.traps import MOST_FILES
 
 
 class Expected:
@@ -63,30 +69,112 @@ class Expected:
 
 
 def download_listing(job: Job, client: Client, rulebook: Rulebook) -> Listing:
+    """Reads the site's listing. What it cannot vouch for is listed undated, so that the walk asks."""
+    listing = _download(job, client, rulebook)
+    listing = _without_unfinished_day(listing, job.clock())
+    listing = _checked(job, client, rulebook, listing)
+    if not listing.complete:
+        # What could not be read this time is taken to say what it said last time.
+        listing = _with_entries(listing, stored_listing(job.store).entries, rulebook)
+    return listing if job.site.source is Source.CRAWL else _within_limit(job, listing, rulebook)
+
+
+def _download(job: Job, client: Client, rulebook: Rulebook) -> Listing:
     site = job.site
     if site.source is Source.CASTLIST:
         job.monitor.report("Reading the castlist")
-        listing = download_castlist(client, site.address)
-    elif site.source is Source.SITEMAP:
-        job.monitor.report("Reading the sitemap")
-        listing = download_sitemaps(client, [site.address], job.monitor)
-    else:
-        job.monitor.report("Contacting the site")
-        listing = _sitemaps_named_in_robots(job, client, rulebook)
-    if listing.complete:
-        return listing
-    # What could not be read this time is taken to say what it said last time.
-    read = {entry.url for entry in listing.entries}
-    unread = tuple(entry for entry in stored_listing(job.store).entries if entry.url not in read)
-    return replace(listing, entries=listing.entries + unread)
-
-
-def _sitemaps_named_in_robots(job: Job, client: Client, rulebook: Rulebook) -> Listing:
-    urls = [url for url in client.robots_sitemaps(job.site.scope.origin) if rulebook.is_own_host(url)]
+        return download_castlist(client, site.address)
+    if site.source is Source.SITEMAP:
+        just_read = client.early.sitemaps.pop(site.address, None)
+        return just_read or download_sitemaps(client, [site.address], job.monitor)
+    job.monitor.report("Contacting the site")
+    named = client.robots_sitemaps(site.scope.origin)
+    urls = [url for url in named if rulebook.is_own_host(url) or not site.rules.this_host_only]
     try:
         return download_sitemaps(client, urls, job.monitor) if urls else Listing((), complete=False)
     except MirrorError as error:
         return Listing((), warnings=(error.headline,), complete=False)
+
+
+def _without_unfinished_day(listing: Listing, now: float) -> Listing:
+    """Drops each date with no time whose day is not over everywhere: a second edit would not move it."""
+    days = {time.strftime("%Y-%m-%d 00:00:00", time.gmtime(now + hours * 3600)) for hours in (-12, 0, 14)}
+    entries = tuple(each._replace(date="") if each.date in days else each for each in listing.entries)
+    return replace(listing, entries=entries)
+
+
+def _checked(job: Job, client: Client, rulebook: Rulebook, listing: Listing) -> Listing:
+    """Adds the copy's own pages to a listing that is a feed, names the wrong host, or is nonsense."""
+    if not listing.entries:
+        return listing
+    site, saved = job.site, _saved_pages(job.store)
+
+    def listed_before() -> list[Entry]:
+        entries = stored_listing(job.store).entries
+        return [each._replace(date="") for each in entries if rulebook.key_of(each.url) in saved]
+
+    if site.source is Source.CRAWL:  # it finds the others by their links
+        saved = dict.fromkeys(rulebook.key_of(each.url) for each in listed_before())
+    corrected = with_right_host(listing, client, rulebook) or _if_nonsense(listing, saved, client, rulebook)
+    if not (corrected or listing.is_feed):
+        return listing
+    others = [Entry("", url, "", True) for url in (site.scope.origin + site.scope.section, *saved)]
+    return _with_entries(corrected or listing, listed_before() + others, rulebook)
+
+
+def _if_nonsense(
+    listing: Listing, saved: dict[str, None], client: Client, rulebook: Rulebook
+) -> Listing | None:
+    """Returns the listing as incomplete if it names made-up pages in place of the `saved` ones."""
+    listed = {rulebook.key_of(each.url): each.url for each in listing.entries if each.is_page}
+    known = len(saved.keys() & listed.keys())
+    if known * 2 >= len(saved) or known * 2 > len(listed):
+        return None
+    new = [rulebook.at_home(url) for key, url in listed.items() if key not in saved]
+    if not (example := made_up_example(new, client, rulebook)):
+        return None
+    warning = (
+        f"The site lists pages that do not exist, such as {host_of(example)}{path_of(example)}. "
+        f"Each page of the copy was checked instead, and no file is removed. {ASK_TO_MEND}"
+    )
+    return replace(listing, warnings=(*listing.warnings, warning), complete=False)
+
+
+def _saved_pages(store: SiteStore) -> dict[str, None]:
+    """The keys of the copy's pages, in a fixed order."""
+    records = store.ledger.published().values()
+    return dict.fromkeys(sorted(each.address for each in records if each.address and each.is_page))
+
+
+def _with_entries(listing: Listing, more: Iterable[Entry], rulebook: Rulebook) -> Listing:
+    """Adds those of `more` that are not listed yet."""
+    listed = {rulebook.key_of(each.url) for each in listing.entries}
+    added: dict[str, Entry] = {}
+    for entry in more:
+        if (key := rulebook.key_of(entry.url)) not in listed:
+            added.setdefault(key, entry)
+    return replace(listing, entries=(*listing.entries, *added.values()))
+
+
+def _within_limit(job: Job, listing: Listing, rulebook: Rulebook) -> Listing:
+    """Cuts a listing down to what one copy holds. What was listed before goes first."""
+    if len(listing.entries) <= MOST_FILES:
+        return listing
+    wanted = [
+        each
+        for each in listing.entries
+        if rulebook.for_listed(rulebook.key_of(each.url), each.is_page) is Verdict.FETCH
+    ]
+    if len(wanted) <= MOST_FILES:
+        return listing
+    earlier = {each.url for each in stored_listing(job.store).entries}
+    wanted.sort(key=lambda each: each.url not in earlier)
+    warning = (
+        f"The site lists {len(wanted):,} files, and one copy holds {MOST_FILES:,}. The rest was left out. "
+        "Copy it as several sections, or leave parts out under “What to copy”."
+    )
+    warnings = (*listing.warnings, warning)
+    return replace(listing, entries=tuple(wanted[:MOST_FILES]), warnings=warnings, complete=False)
 
 
 def store_listing(store: SiteStore, expected: Expected) -> None:

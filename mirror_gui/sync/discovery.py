@@ -8,12 +8,15 @@ from mirror_gui.links.addresses import host_of, origin_of, path_of, resolve
 from mirror_gui.links.document import Document, Original
 from mirror_gui.links.media import is_page
 from mirror_gui.progress import Monitor
-from mirror_gui.store.site import Scope, Source
+from mirror_gui.store.site import CopyRules, Scope, Source
 from mirror_gui.sync.fetch.client import Client
 from mirror_gui.sync.listings.download import download_sitemaps, download_whole
+from mirror_gui.sync.listings.entries import spellings
+from mirror_gui.sync.listings.mistakes import answers, with_right_host
 from mirror_gui.sync.listings.model import Listing
 from mirror_gui.sync.listings.sniff import sniff
 from mirror_gui.sync.naming import shallowness
+from mirror_gui.sync.rules import Rulebook
 
 _NAMED_AS_LISTING = re.compile(r"castlist[^/]*$|\.xml(?:\.gz)?$", re.IGNORECASE)
 LONGEST_NAME = 60
@@ -34,13 +37,14 @@ def discover(client: Client, address: str, monitor: Monitor) -> Discovery:
     kind = sniff(data)
     named_as_listing = _NAMED_AS_LISTING.search(path_of(address))
     if kind == "sitemap" or (kind != "castlist" and named_as_listing and "sitemap" in address.lower()):
-        listing = download_sitemaps(client, [address], monitor)
-        scope = _scope_of_listing(listing, final, _folder(path_of(final)))
+        listing = download_sitemaps(client, [address], monitor, (data, final))
+        client.early.sitemaps[address] = listing
+        scope = _scope_of_listing(client, listing, _folder(path_of(final)))
         return Discovery(Source.SITEMAP, address, scope, _plain_name(scope))
     if kind == "castlist" or named_as_listing:
         from mirror_gui.sync.listings.castlist import read_castlist
 
-        scope = _scope_of_listing(read_castlist(data, final), final, "/")
+        scope = _scope_of_listing(client, read_castlist(data, final), "/")
         return Discovery(Source.CASTLIST, address, scope, _plain_name(scope))
     if not is_page(reply.media_type):
         raise MirrorError(
@@ -49,7 +53,7 @@ def discover(client: Client, address: str, monitor: Monitor) -> Discovery:
             f"Content-Type: {reply.media_type}",
         )
     # The typed host is another name of the site only if it has the same paths.
-    aliases = _spellings(final) | (_spellings(address) if path_of(address) == path_of(final) else set())
+    aliases = spellings(final) | (spellings(address) if path_of(address) == path_of(final) else set())
     scope = Scope(origin_of(final), tuple(sorted(aliases)), _section(path_of(address), path_of(final)))
     title = Document(Original(data, reply.media_type, reply.charset, final)).title
     return Discovery(Source.CRAWL, address, scope, title[:LONGEST_NAME].strip() or _plain_name(scope))
@@ -59,7 +63,7 @@ def find_listings(client: Client, scope: Scope, monitor: Monitor) -> list[Discov
     """A castlist and a sitemap in the usual places, if the site has them."""
     found: dict[Source, Discovery] = {}
     usual = [resolve(scope.origin + scope.section, "castlist.xml"), f"{scope.origin}/castlist.xml"]
-    named = [url for url in client.robots_sitemaps(scope.origin) if host_of(url) in scope.aliases]
+    named = sorted(client.robots_sitemaps(scope.origin), key=lambda url: host_of(url) not in scope.aliases)
     for url in dict.fromkeys([*usual, *named[:1], f"{scope.origin}/sitemap.xml"]):
         if url and len(found) < 2 and not (Source.SITEMAP in found and "sitemap" in url):
             try:
@@ -80,19 +84,26 @@ def start_page_title(client: Client, scope: Scope) -> str:
     return Document(Original(data, reply.media_type, reply.charset, final)).title[:LONGEST_NAME].strip()
 
 
-def _scope_of_listing(listing: Listing, address: str, folder: str) -> Scope:
+def _scope_of_listing(client: Client, listing: Listing, folder: str) -> Scope:
+    address = listing.address
+    beside = Scope(origin_of(address), tuple(spellings(address)))
+    listing = with_right_host(listing, client, Rulebook(beside, CopyRules())) or listing
     pages = [entry.url for entry in listing.entries if entry.is_page] or [address]
-    beside_listing = [url for url in pages if host_of(url) in _spellings(address)]
+    beside_listing = [url for url in pages if host_of(url) in spellings(address)]
     home = min(beside_listing or pages, key=lambda url: shallowness(url, Scope()))
-    aliases = _spellings(home)
+    aliases = spellings(home)
     section = folder if all(path_of(url).startswith(folder) for url in pages) else "/"
     others = {host_of(url) for url in pages} - aliases
-    return Scope(origin_of(home), tuple(sorted(aliases)), section, tuple(sorted(others)))
+    return Scope(_origin(client, home, address), tuple(sorted(aliases)), section, tuple(sorted(others)))
 
 
-def _spellings(url: str) -> set[str]:
-    bare = host_of(url).removeprefix("www.")
-    return {bare, f"www.{bare}"} if re.search(r"\.[a-z]", bare) else {host_of(url)}
+def _origin(client: Client, home: str, address: str) -> str:
+    """The origin of `home`. If the listing at `address` has the other scheme: https, provided it answers."""
+    if host_of(home) not in spellings(address) or home.startswith("https:") == address.startswith("https:"):
+        return origin_of(home)
+    if address.startswith("https:"):
+        return origin_of(address)
+    return origin_of(home if answers(client, home) else address)
 
 
 def _section(typed: str, final: str) -> str:

@@ -91,7 +91,56 @@ def test_an_endless_index_is_cut_off(site, client, monkeypatch, limit):
     listing = download_sitemaps(client, [site.url], Monitor())
     assert not listing.complete
     assert "more than 3" in listing.warnings[0]
-    assert len(site.requests) <= 4
+    assert len(site.requests) <= 5
+
+
+def test_the_limits_themselves_are_allowed(site, client, monkeypatch):
+    monkeypatch.setattr(download, "MOST_SITEMAPS", 3)
+    monkeypatch.setattr(download, "MOST_ENTRIES", 3)
+    site.routes |= {f"/{n}": Reply(urlset(f"/page{n}")) for n in range(3)} | {"/": Reply(index(0, 1, 2))}
+    listing = download_sitemaps(client, [site.url], Monitor())
+    assert (len(listing.entries), listing.complete, listing.warnings) == (3, True, ())
+
+
+def test_reading_one_file_stops_at_the_limit(site, client, monkeypatch):
+    monkeypatch.setattr(download, "MOST_ENTRIES", 3)
+    site.routes["/"] = Reply(urlset(*range(9)).replace(b"<loc>8", b"<never read"))
+    listing = download_sitemaps(client, [site.url], Monitor())
+    assert (len(listing.entries), listing.complete) == (3, False)
+    assert "more than 3 addresses" in listing.warnings[0]
+
+
+def test_a_part_is_read_despite_status_404_and_a_dead_sitemap_spoils_no_other(site, client):
+    site.routes |= {"/map": Reply(index("/part")), "/part": Reply(urlset("/a"), status=404)}
+    listing = download_sitemaps(client, [site.url + "dead", site.url + "map"], Monitor())
+    assert [entry.url for entry in listing.entries] == [site.url + "a"]
+    assert ["dead was not found" in warning for warning in listing.warnings] == [True]
+
+
+@pytest.mark.parametrize(
+    ("feed", "date"),
+    [
+        (
+            """<feed xmlns="http://www.w3.org/2005/Atom"><link href="/"/>
+            <entry><link rel="edit" href="/edit/1"/><link href="/one"/><updated>2026-01-02T03:04:05Z</updated>
+              <source><link href="/origin"/></source></entry>
+            <entry><link rel="alternate" href="https://elsewhere.test/"/></entry></feed>""",
+            "2026-01-02 03:04:05",
+        ),
+        (
+            """<rss><channel><link>/</link><item><atom:link rel="self" href="/feed"/><link>/one</link>
+            <pubDate>Fri, 02 Jan 2026 03:04:05 GMT</pubDate></item><item><title>No link</title></item>
+            </channel></rss>""",
+            "",
+        ),
+        ("<rss><channel><item><guid>https://site.test/one</guid></item></channel></rss>", ""),
+        ("<rdf:RDF><channel><items/></channel><item><link>/one</link></item></rdf:RDF>", ""),
+    ],
+    ids=["Atom", "RSS", "permalink", "RSS 1.0"],
+)
+def test_a_feed_lists_the_sites_own_pages(feed, date):
+    sitemap = read_sitemap(feed.encode(), ADDRESS)
+    assert (sitemap.entries, sitemap.complete) == ((Entry("", "https://site.test/one", date, True),), True)
 
 
 @pytest.mark.parametrize(
@@ -158,7 +207,7 @@ def test_being_offline_is_its_own_error(client, no_network):
         (b"Welcome! <a href=x>Enter</a>", "page"),
         (b" \n", "empty"),
         (gzip.compress(b""), "empty"),
-        (b"<rss><channel><title>News</title>", "other"),
+        (b"<rss><channel><title>News</title>", "sitemap"),
         (b"%PDF-1.7 <p>", "other"),
         (b"\x89PNG\r\n\x1a\n", "other"),
     ],

@@ -53,11 +53,15 @@ class _Castlist:
         source = self._source
         if not self._entries:
             raise source.lists_nothing("assets")
-        source.warn("no updated_at date", self._undated, "A change there shows in no date.")
+        source.warn("no updated_at date", self._undated, "An undated asset is checked at every sync.")
         source.warn("a duplicate id", self._repeated, "Such a line only repeats an earlier one.")
         source.warn("a path that an earlier asset has too", self._same_path, "The file is copied once.")
         return Listing(
-            tuple(self._entries.values()), tuple(self._templates), tuple(source.warnings), source.complete
+            tuple(self._entries.values()),
+            tuple(self._templates),
+            tuple(source.warnings),
+            source.complete,
+            address=source.address,
         )
 
     def _url(self, identifier: str, line: int, path: str) -> str:

@@ -1,5 +1,8 @@
 """What castlists and sitemaps share in making entries."""
 
+import re
+
+from mirror_gui.links.addresses import host_of
 from mirror_gui.links.media import is_page, media_type_for
 from mirror_gui.sync.listings.model import Entry
 
@@ -9,6 +12,12 @@ _MOST_DATES = 8
 def looks_like_page(url: str) -> bool:
     media_type = media_type_for(url)
     return not media_type or is_page(media_type)
+
+
+def spellings(url: str) -> set[str]:
+    """The host of an address, with and without www."""
+    bare = host_of(url).removeprefix("www.")
+    return {bare, f"www.{bare}"} if re.search(r"\.[a-z]", bare) else {host_of(url)}
 
 
 def add_entry(entries: dict[str, Entry], entry: Entry) -> bool:

@@ -28,6 +28,7 @@ def read_records(text: str, source: Source, names: Collection[str], receive: Rec
     """Calls `receive` for each element named in `names`.
 
     Its fields are its attributes and the text of its children, by plain_name() and without padding.
+    The address of an Atom <link> is the field "link@href".
     """
     root = find_root(text)
     assert root is not None, "Source.text_from() lets nothing else through"
@@ -100,6 +101,9 @@ class _Reader:
         if self._depth > _MOST_DEPTH:
             raise self._source.error(f"is nested too deeply on line {self.parser.CurrentLineNumber}.")
         if plain[tag] not in self._names:
+            is_field = self._depth == self._record_depth + 1 > 1
+            if is_field and "href" in attributes and attributes.get("rel", "alternate") == "alternate":
+                self._fields.setdefault(f"{plain[tag]}@href", attributes["href"].strip())
             return
         if self._record_depth:
             if not any(plain[name] == "path" for name in attributes):

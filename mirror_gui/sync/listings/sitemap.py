@@ -1,12 +1,16 @@
-"""Reads one sitemap or sitemap index."""
+"""Reads one sitemap, sitemap index or feed."""
 
+import math
+from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass
 
+from mirror_gui.links.addresses import host_of
 from mirror_gui.sync.listings.dates import normal_date
-from mirror_gui.sync.listings.entries import add_entry, looks_like_page
+from mirror_gui.sync.listings.entries import add_entry, looks_like_page, spellings
 from mirror_gui.sync.listings.model import Entry
 from mirror_gui.sync.listings.records import Fields, read_records
-from mirror_gui.sync.listings.sniff import find_root
+from mirror_gui.sync.listings.sniff import FEED_ROOTS, find_root
 from mirror_gui.sync.listings.source import Source
 
 
@@ -16,10 +20,15 @@ class Sitemap:
     children: tuple[str, ...] = ()  # the sitemaps that an index names
     warnings: tuple[str, ...] = ()
     complete: bool = True
+    is_feed: bool = False
 
 
-def read_sitemap(data: bytes, address: str) -> Sitemap:
-    """One that lists nothing is no error here, as an index often names such a part."""
+class _Full(Exception):
+    """Stops the parser."""
+
+
+def read_sitemap(data: bytes, address: str, most: float = math.inf) -> Sitemap:
+    """Stops at the first entry beyond `most`. An empty one is no error: an index often names such a part."""
     source = Source("sitemap", address)
     entries: dict[str, Entry] = {}
     children: dict[str, None] = {}
@@ -33,14 +42,38 @@ def read_sitemap(data: bytes, address: str) -> Sitemap:
             children[url] = None
         else:
             add_entry(entries, Entry("", url, normal_date(fields.get("lastmod", "")), looks_like_page(url)))
+        if len(entries) > most:
+            raise _Full
 
     text = source.text_from(data)
-    if find_root(text):
-        read_records(text, source, ("url", "sitemap"), add)
-    else:
-        for line, written in enumerate(map(str.strip, text.splitlines()), 1):
-            if written and not written.startswith("#"):
-                add("url", line, {"loc": written} if written.lower().startswith(("http", "/")) else {})
+    root = find_root(text)
+    if root and root["name"].lower() in FEED_ROOTS:
+        return _read_feed(text, source)
+    with suppress(_Full):
+        if root:
+            read_records(text, source, ("url", "sitemap"), add)
+        else:
+            for line, written in enumerate(map(str.strip, text.splitlines()), 1):
+                if written and not written.startswith("#"):
+                    add("url", line, {"loc": written} if written.lower().startswith(("http", "/")) else {})
     source.warn("an entry without a web address", unusable, "No file is removed meanwhile.")
     complete = source.complete and not unusable
     return Sitemap(tuple(entries.values()), tuple(children), tuple(source.warnings), complete)
+
+
+def _read_feed(text: str, source: Source) -> Sitemap:
+    entries: dict[str, Entry] = {}
+
+    def add(_element: str, _line: int, fields: Fields) -> None:
+        permalink = fields["guid"] if fields.get("guid", "").startswith("http") else ""
+        written = fields.get("link") or fields.get("link@href") or permalink
+        if url := written and source.web_address(written):
+            # Not RSS's pubDate, which stays the same when a page is edited.
+            add_entry(entries, Entry("", url, normal_date(fields.get("updated", "")), looks_like_page(url)))
+
+    read_records(text, source, ("item", "entry"), add)
+    # An item may be about another site's page, and that site must not become part of this one.
+    hosts = Counter(map(host_of, entries))
+    own = spellings(source.address) & hosts.keys() or {host for host, _ in hosts.most_common(1)}
+    kept = tuple(entry for entry in entries.values() if host_of(entry.url) in own)
+    return Sitemap(kept, (), tuple(source.warnings), source.complete, is_feed=True)

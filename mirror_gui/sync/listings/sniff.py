@@ -8,7 +8,9 @@ from mirror_gui.sync.listings.decoding import text_of, unpacked
 Kind = Literal["castlist", "sitemap", "page", "empty", "other"]
 
 _START_BYTES = 256 * 1024
-_ROOTS: dict[str, Kind] = {"castlist": "castlist", "urlset": "sitemap", "sitemapindex": "sitemap"}
+FEED_ROOTS = ("rss", "rdf", "feed")  # the sitemap protocol accepts RSS and Atom
+_ROOTS: dict[str, Kind] = {"castlist": "castlist"}
+_ROOTS |= dict.fromkeys(("urlset", "sitemapindex", *FEED_ROOTS), "sitemap")
 _PROLOGUE = r"(?:\s++|<\?[^>]*+>|<!--.*?-->|<!doctype[^>\[]*+(?:\[.*?\]\s*+)?>)*+"
 _ELEMENT = r"<(?P<tag>(?:[\w.-]++:)?(?P<name>[\w.-]++))"
 _FIRST_ELEMENT = re.compile(_PROLOGUE + _ELEMENT, re.IGNORECASE | re.DOTALL)
@@ -37,7 +39,7 @@ def kind_of(text: str) -> Kind:
         return "sitemap"  # the plain form: one address on each line
     first = _FIRST_ELEMENT.match(start)
     name = first["name"].lower() if first else ""
-    if name != "html" and (name in ("svg", "rss", "feed") or _DECLARATION.match(start.lstrip())):
+    if name != "html" and (name == "svg" or _DECLARATION.match(start.lstrip())):
         return "other"
     if start.lstrip().startswith(("%PDF", "{", "PK")):
         return "other"
