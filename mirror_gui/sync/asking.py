@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from typing import TYPE_CHECKING
 
-from mirror_gui.links.media import is_page
 from mirror_gui.store.nodes import Node, NodeTable, Status
 from mirror_gui.sync.browser.expiry import SignInWatch
 from mirror_gui.sync.compare import Expected
@@ -13,7 +12,6 @@ from mirror_gui.sync.fetch.messages import (
     Crashed,
     Downloaded,
     Failed,
-    Fault,
     NotModified,
     Redirected,
     Reply,
@@ -81,9 +79,6 @@ class Asker:
         node = self._nodes.by_id[reply.request.ticket]
         if self._watch:
             reply = self._watch.screen(node, reply, is_start=node is self._frontier.start)
-        if isinstance(reply, Downloaded) and not reply.size and node.size and is_page(node.media_type):
-            reply.file.unlink()  # a script on the server died, or an upload is under way
-            reply = Failed(reply.request, Fault.CUT_SHORT, "The page was empty")
         answer: Answer
         if isinstance(reply, Downloaded):
             try:

@@ -9,7 +9,7 @@ from mirror_gui.store.site import Site, Source
 from mirror_gui.sync.compare import Expected
 from mirror_gui.sync.fetch.messages import Fault
 from mirror_gui.sync.recorder import Recorder
-from mirror_gui.sync.rules import DOWNLOAD, FETCHED, FRAME, NEEDED, Rulebook, Verdict
+from mirror_gui.sync.rules import DOWNLOAD, FETCHED, FOLLOWED, FRAME, NEEDED, Rulebook, Verdict
 from mirror_gui.sync.traps import Trail, Traps
 
 MOST_REDIRECTS = 20
@@ -115,6 +115,10 @@ class Frontier:
         if node.status is not Status.SAVED or is_page(node.media_type):
             return True
         return bool(self._roles[node.id] & ~NEEDED) and is_page(media_type_for(node.key) or "text/html")
+
+    def is_named(self, node: Node) -> bool:
+        """Whether the listing names it, or a link that may be followed."""
+        return bool(self._roles[node.id] & FOLLOWED)
 
     def _node_at(self, url: str) -> Node:
         return self._recorder.node(self._rulebook.key_of(url), self._rulebook.at_home(url))

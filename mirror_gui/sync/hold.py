@@ -1,12 +1,12 @@
 """Whether a run looks more like an accident than like a change to the site."""
 
 import hashlib
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from urllib.parse import quote
 
 from mirror_gui.links.addresses import host_of, path_of
+from mirror_gui.links.likeness import bare_wording
 from mirror_gui.links.media import is_page
 from mirror_gui.store.content import ContentLost, ContentStore
 from mirror_gui.store.nodes import Node, NodeTable, Status
@@ -17,9 +17,6 @@ from mirror_gui.sync.reading import LARGEST_SCANNED_BYTES
 from mirror_gui.sync.redirects import chain_from
 
 FEWEST_ALIKE = 3
-_NOT_WORDING = re.compile(
-    rb"<(script|style)\b.*?(?:</\1|\Z)|<!--.*?(?:-->|\Z)|<[^<>]*+>|\s++", re.IGNORECASE | re.DOTALL
-)
 
 
 def reason_to_hold(published: Snapshot, changes: Sequence[Change], nodes: NodeTable, store: SiteStore) -> str:
@@ -27,7 +24,7 @@ def reason_to_hold(published: Snapshot, changes: Sequence[Change], nodes: NodeTa
     pages = [record for record in published.values() if record.is_page]
     settled = set(store.fact("behind_sign_in", ()))
     files = [record for record in published.values() if record.address not in settled]
-    if alike := _became_alike(files, nodes, store.content):
+    if alike := became_alike(files, nodes, store.content):
         for node in alike:  # they are the impostor's, and the real server might answer 304 to them
             nodes.update(node, etag="", last_modified="")
         return (
@@ -60,7 +57,8 @@ def note_pages_behind_sign_in(nodes: NodeTable, store: SiteStore) -> None:
     )
 
 
-def _became_alike(files: list[FileRecord], nodes: NodeTable, content: ContentStore) -> list[Node]:
+def became_alike(files: list[FileRecord], nodes: NodeTable, content: ContentStore) -> list[Node]:
+    """Three or more of these files that used to differ, and now show one thing."""
     # Titles sort out the few candidates, so that a new template does not have every page read again.
     by_title: defaultdict[str, list[tuple[FileRecord, Node, Node]]] = defaultdict(list)
     for record in files:
@@ -96,7 +94,7 @@ def _where_sent(node: Node, end: Node) -> str:
 
 def _wording(content: ContentStore, digest: str, size: int, address: str) -> str:
     try:
-        text = _NOT_WORDING.sub(b"", content.read(digest)) if size <= LARGEST_SCANNED_BYTES else None
+        text = bare_wording(content.read(digest)) if size <= LARGEST_SCANNED_BYTES else None
     except ContentLost:
         text = None
     if text is None:

@@ -19,6 +19,7 @@ class Arrival(NamedTuple):
     etag: str
     last_modified: str
     nofollow: bool
+    may_be_cut: bool = False
 
 
 class Inbox:
@@ -53,6 +54,7 @@ class Inbox:
             reply.etag,
             reply.last_modified,
             reply.nofollow,
+            reply.may_be_cut,
         )
         arrival = Arrival(key, reply.request.url, stamp, reply.digest, reply.size, *about)
         self._stream.write(b"\n" + json.dumps(arrival).encode())

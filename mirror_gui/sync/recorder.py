@@ -8,6 +8,7 @@ from sys import intern
 from mirror_gui.destinations.protocol import Upload
 from mirror_gui.links.media import has_links
 from mirror_gui.store.nodes import Node, NodeTable, Status
+from mirror_gui.store.records import FileRecord
 from mirror_gui.sync.compare import Expected
 from mirror_gui.sync.fetch.messages import Fault
 from mirror_gui.sync.inbox import Arrival
@@ -48,6 +49,7 @@ class Recorder:
         self._nodes = nodes
         self._expected = expected
         self._rulebook = rulebook
+        self.start_key = rulebook.key_of(job.site.address)
         self._setting = Setting(
             job.store.content.folder, job.site.scope, job.site.rules, job.site.mark_online_links
         )
@@ -132,6 +134,21 @@ class Recorder:
             self._settle(node, Status.FAILED, fault, detail)
         if node.status not in (Status.SAVED, Status.REDIRECT):
             self.expect_file(node, False)
+
+    def back_to(self, node: Node, record: FileRecord, fault: str, detail: str = "") -> None:
+        """What the node holds is not believed, so it takes the published version again."""
+        update = partial(self._nodes.update, node)
+        if node.original != record.original:
+            update(original=record.original, size=record.size, scanned=False, fixed="", stamp="")
+            update(media_type=record.media_type, charset=record.charset, etag="", last_modified="")
+            self._nodes.set_links(node, {})
+        update(status=Status.SAVED, redirect_to=None, reason=str(fault), recheck=True)
+        update(detail=detail or node.detail)
+
+    def never_came(self, node: Node, fault: Fault, detail: str) -> None:
+        """What the node holds is not believed, and there is no earlier version."""
+        self._nodes.update(node, status=Status.NEW)
+        self.failed(node, fault, detail)
 
     def declined(self, node: Node, verdict: Verdict, detail: str = "") -> None:
         """The file and links of a saved node stay until the run is published."""

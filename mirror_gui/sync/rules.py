@@ -12,7 +12,7 @@ from mirror_gui.store.site import CopyRules, Scope
 
 NEEDED = int(Role.EMBED | Role.INLINE)
 FRAME, DOWNLOAD = int(Role.FRAME), int(Role.DOWNLOAD)
-_FOLLOWED = int(Role.NAVIGATE | Role.DOWNLOAD | Role.FRAME) | NEEDED
+FOLLOWED = int(Role.NAVIGATE | Role.DOWNLOAD | Role.FRAME) | NEEDED
 _NOFOLLOW = int(Role.NOFOLLOW)
 
 _ACTIONS = r"(?:log|sign)[-_]?(?:out|off)|unsubscribe"
@@ -109,6 +109,10 @@ class Rulebook:
             return Verdict.OTHER_HOST
         return Verdict.FETCH
 
+    def for_probe(self, key: str) -> Verdict:
+        """An address that is asked for only as evidence."""
+        return Verdict.ACTION if _DOES_SOMETHING.search(key) else self.for_listed(key, page=False)
+
     def for_link(self, key: str, roles: int, clicks: int) -> Verdict:
         inside, own_host = self.in_section(key), self.is_own_host(key)
         document = looks_like_document(key)
@@ -118,7 +122,7 @@ class Rulebook:
         is_wanted = inside or displayed or document or roles & DOWNLOAD
         if not (is_wanted or (own_host and _MAY_BE_DOWNLOAD.search(key))):
             return Verdict.OUTSIDE
-        if not roles & _FOLLOWED:
+        if not roles & FOLLOWED:
             return Verdict.NOFOLLOW if roles & _NOFOLLOW else Verdict.MENTIONED
         page = inside and not displayed and not document and is_page(media_type_for(key) or "text/html")
         if (verdict := self.for_listed(key, page)) is not Verdict.FETCH:

@@ -10,14 +10,15 @@ from mirror_gui.store.nodes import Node, NodeTable, Status
 from mirror_gui.store.records import FileRecord
 from mirror_gui.sync.compare import Expected
 from mirror_gui.sync.fetch.messages import Fault
+from mirror_gui.sync.recorder import Recorder
 from mirror_gui.sync.redirects import chain_from, is_sign_in_address
 
 _PASSING_FAULTS = set(Fault) - {Fault.NOT_FOUND}
 
 
 class StandIns:
-    def __init__(self, nodes: NodeTable, expected: Expected, ledger: Ledger) -> None:
-        self._nodes, self._expected, self._ledger = nodes, expected, ledger
+    def __init__(self, nodes: NodeTable, expected: Expected, ledger: Ledger, recorder: Recorder) -> None:
+        self._nodes, self._expected, self._ledger, self._recorder = nodes, expected, ledger, recorder
 
     def appoint(self, reached: list[Node]) -> list[Node]:
         """Returns the nodes that were changed, from which the walk must go on."""
@@ -25,7 +26,9 @@ class StandIns:
             return changed
         for node, fault, stand_in in list(self._needed(reached)):
             if stand_in.status is not Status.SAVED:
-                self._revive(stand_in, fault)
+                self._nodes.update(
+                    stand_in, status=Status.SAVED, redirect_to=None, reason=fault, recheck=True
+                )
                 changed.append(stand_in)
             if node is not stand_in:
                 self._nodes.update(node, redirect_to=stand_in.id, redirect_fragment="", reason=fault)
@@ -44,15 +47,8 @@ class StandIns:
             return False
         if node.status is Status.SAVED and node.original == record.original:
             return False
-        if node.original != record.original:
-            self._nodes.update(node, original=record.original, size=record.size, scanned=False, fixed="")
-            self._nodes.update(node, media_type=record.media_type, charset=record.charset)
-            self._nodes.update(node, etag="", last_modified="")
-        self._revive(node, fault)
+        self._recorder.back_to(node, record, fault)
         return True
-
-    def _revive(self, node: Node, fault: str) -> None:
-        self._nodes.update(node, status=Status.SAVED, redirect_to=None, reason=fault, recheck=True)
 
     def _needed(self, reached: Iterable[Node]) -> Iterator[tuple[Node, str, Node]]:
         for node in reached:

@@ -18,10 +18,12 @@ from mirror_gui.sync.fetch.messages import Crashed, Failed, Fault, NotModified, 
 from mirror_gui.sync.frontier import Frontier
 from mirror_gui.sync.inbox import Arrival, Inbox
 from mirror_gui.sync.job import Job
+from mirror_gui.sync.probes import Prober
 from mirror_gui.sync.recorder import REMARKS, Recorder
 from mirror_gui.sync.redirects import chain_from, is_sign_in_address
 from mirror_gui.sync.rules import Rulebook
 from mirror_gui.sync.scan_queue import Chore, ScanQueue
+from mirror_gui.sync.screening import Screen
 from mirror_gui.sync.shape import edited_within_shape
 from mirror_gui.sync.stand_ins import StandIns
 from mirror_gui.workers import Workers
@@ -60,7 +62,8 @@ class Walk:
         self._client, self._thorough = client, thorough
         self.recorder = Recorder(job, nodes, expected, rulebook)
         self.frontier = Frontier(job.site, nodes, expected, rulebook, self.recorder)
-        self._stand_ins = StandIns(nodes, expected, job.store.ledger)
+        self._stand_ins = StandIns(nodes, expected, job.store.ledger, self.recorder)
+        self._screen = Screen(job, nodes, self.recorder, Prober(job, client, rulebook)) if client else None
         self.downloaded = self.requests = 0
         self.refreshed: set[Node] = set()  # downloaded again because the listing said so
         self._events: queue.SimpleQueue[Chore] = queue.SimpleQueue()
@@ -110,8 +113,17 @@ class Walk:
         self._drain()
         while self._catch_up_with_scripts() or self._reconsider_redirects():
             self._drain()
+        if self._screen:
+            self._screen.finish()
 
     def _drain(self) -> None:
+        self._work()
+        while self._screen and (judged := self._screen.judge(self.frontier.is_named)):
+            for node in judged:
+                self._go_on_from(node)
+            self._work()
+
+    def _work(self) -> None:
         """Asking comes before scanning, so that no connection stands idle."""
         arrivals = self.frontier.arrivals
         connections = max(1, self._job.site.connections)
@@ -199,6 +211,9 @@ class Walk:
             self._go_on_from(node)
 
     def _record(self, node: Node, arrival: Arrival) -> None:
+        if self._screen and (damage := self._screen.damage(node, arrival)):
+            self.recorder.failed(node, Fault.WRONG_REPLY, damage)
+            return
         if node.original and self.recorder.is_first_look(node, arrival):
             self.refreshed.add(node)
         for twin in self.recorder.downloaded(node, arrival):
@@ -218,6 +233,13 @@ class Walk:
         if is_sign_in_address(key) and end.status is Status.SAVED and not is_sign_in_address(end.key):
             self.recorder.failed(node, Fault.SIGN_IN, "Redirected to a sign-in page")
             return
+        is_new = node.redirect_to is None or self._nodes.by_id[node.redirect_to].key != key
+        # A start page that leads to another host takes the whole site along, which holds the run.
+        leaves_the_site = node is self.frontier.start and not self._rulebook.is_own_host(key)
+        may_doubt = reply.temporary and is_new and not leaves_the_site
+        if may_doubt and self._screen and (doubt := self._screen.doubt_about_redirect(node, url)):
+            self.recorder.failed(node, Fault.WRONG_REPLY, doubt)
+            return
         target = self.recorder.node(key, url)
         if node.recheck or self._expected.is_stale(node):
             self._make_stale(target)
@@ -236,6 +258,9 @@ class Walk:
             and self._rulebook.is_own_host(node.key)
         ):
             raise sign_in_expired()
+        is_new_file = reply.fault is Fault.UNWANTED_PAGE and node.status is not Status.SAVED
+        if is_new_file and self._screen and self._screen.last_good(node):  # under a new cache stamp
+            reply = Failed(reply.request, Fault.WRONG_REPLY, "A web page came in place of the file")
         self.recorder.failed(node, reply.fault, reply.detail)
 
     def _make_stale(self, node: Node) -> None:
@@ -272,7 +297,9 @@ class Walk:
 
     def _expand(self, node: Node) -> None:
         # A file that is not fixed yet was fetched by a run that did not finish.
-        self.frontier.expand(node, recheck_files=self._answered.get(node.id, not node.fixed))
+        is_fresh = self._answered.get(node.id, not node.fixed)
+        if node.status is Status.SAVED and not (self._screen and self._screen.detains(node, is_fresh)):
+            self.frontier.expand(node, recheck_files=is_fresh)
 
     def _catch_up_with_scripts(self) -> bool:
         """Returns whether there is more to walk."""

@@ -8,6 +8,8 @@ import pytest
 
 from tests.support.server import Reply, page
 
+MADE_UP = "no-such-page-"
+
 
 def links(*addresses):
     return "".join(f'<a href="{address}">{address}</a>' for address in addresses)
@@ -84,8 +86,9 @@ class Mirror:
 
     @property
     def asked(self):
-        """Paths requested by the last command."""
-        return sorted(seen.path for seen in self.site.requests if seen.path != "/robots.txt")
+        """Paths requested by the last command, but for robots.txt and made-up addresses."""
+        paths = (seen.path for seen in self.site.requests)
+        return sorted(path for path in paths if path != "/robots.txt" and MADE_UP not in path)
 
     @property
     def downloaded(self):

@@ -78,6 +78,7 @@ class LoopbackSite:
 
     def __init__(self, routes=None, host="127.0.0.1", certificate=None):
         self.routes: dict[str, Reply | Callable[[Seen], Reply]] = {} if routes is None else routes
+        self.otherwise = page("Not found", status=404)  # the route for every other address
         self.requests: list[Seen] = []
         self.connections = 0  # how many were ever accepted
         self.stopping = threading.Event()
@@ -124,7 +125,7 @@ class LoopbackSite:
 
     def answer(self, path, asked):
         """The status, headers, body and fault for one request, which is recorded."""
-        route = self.routes.get(path) or page("Not found", status=404)
+        route = self.routes.get(path) or self.otherwise
         reply = route(Seen(path, 0, asked)) if callable(route) else route
         status, body = reply.status, reply.body
         headers = {"Content-Type": reply.type or None}

@@ -95,7 +95,7 @@ def own_sign_in_in_place(hub, _portal):
 
 def own_sign_in_by_redirect(hub, _portal):
     for name in "abc":
-        hub.routes[f"/{name}"] = redirect(f"/members?next={name}", 302)
+        hub.routes[f"/{name}"] = redirect(f"/members?next={name}", 301)
         hub.routes[f"/members?next={name}"] = page(f'Members only <input name="next" value="{name}">')
 
 
