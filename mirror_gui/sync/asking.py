@@ -63,6 +63,7 @@ class Asker:
             rules.max_file_bytes,
             accept_page=self._frontier.accepts_page(node),
             obey_robots=rules.obey_robots,
+            saved_digest=node.original,
         )
         self._pool.submit(request)
 
