@@ -38,11 +38,17 @@ def applied_result(applied: Applied, site: Site, arguments: argparse.Namespace) 
         "id": applied.id,
         "newly_broken": [each._asdict() for each in broken],
         "notices": applied.notices,
+        "remarks": applied.remarks,
     }
     lines = [*map(str, plan.steps), *_left_to_do(plan, site, most)]
     lines += _section("Newly broken", map(_broken_line, broken), len(broken), most)
     verdict = f"{counted(len(broken), 'link')} broke" if broken else "No link is newly broken"
-    lines += ["", f"Applied: {plan.summary}.", f"{verdict}. “mirror-cli undo” takes it back."]
+    lines += [
+        "",
+        f"Applied: {plan.summary}.",
+        f"{verdict}. “mirror-cli undo” takes it back.",
+        *applied.remarks,
+    ]
     return Result(data, lines + notice_lines(applied.notices), Outcome.PARTIAL if broken else Outcome.DONE)
 
 

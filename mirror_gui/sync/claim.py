@@ -1,16 +1,19 @@
 """Before anything is written: is this our copy, and is it as we left it?"""
 
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 from mirror_gui.destinations.protocol import Found
 from mirror_gui.errors import MirrorError, Remedy
 from mirror_gui.links.paths import ancestors_of
 from mirror_gui.store.nodes import NodeTable, Status
 from mirror_gui.store.records import Delta, Snapshot, delta_between, with_delta
+from mirror_gui.store.site import CopyRules, Site
 from mirror_gui.sync.job import Job
 from mirror_gui.sync.layout import Layout, write_layout
 from mirror_gui.sync.manifest import MANIFEST, Manifest, read_manifest
+from mirror_gui.sync.rules import concealed
 
 
 @dataclass(slots=True)
@@ -62,10 +65,28 @@ def claim_copy(job: Job) -> Copy:
         _take_over(job, copy, manifest.files(), manifest.layout)
     elif not published and not job.store.ledger.read_delta("journal"):
         _take_over(job, copy, manifest.files(), manifest.layout)
+    if manifest:
+        _inherit_removals(job, manifest.site.rules)
     _finish_journal(job, copy)
     if manifest and not copy.taken_over and not manifest.lists(copy.published):
         _catch_up(job, copy, manifest)
     return copy
+
+
+def with_inherited_removals(job: Job) -> Site:
+    """The site, whose rules also name what was removed for good from its copy on other computers."""
+    rules, inherited = job.site.rules, job.store.fact("inherited_removals", {})
+    merged: dict[str, Any] = {name: (*getattr(rules, name), *more) for name, more in inherited.items()}
+    return replace(job.site, rules=replace(rules, **merged))
+
+
+def _inherit_removals(job: Job, rules: CopyRules) -> None:
+    ours, theirs = concealed(with_inherited_removals(job).rules), concealed(rules)
+    inherited = job.store.fact("inherited_removals", {})
+    for name in ("removed_for_good", "removed_ids"):
+        if new := set(getattr(theirs, name)).difference(getattr(ours, name)):
+            inherited[name] = sorted(new.union(inherited.get(name, ())))
+            job.store.set_fact("inherited_removals", inherited)
 
 
 def record_landed(job: Job, copy: Copy, landed: Delta, stamps: dict[str, str]) -> None:

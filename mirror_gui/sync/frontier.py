@@ -51,7 +51,7 @@ class Frontier:
         for url in self._site.extra_addresses:
             self._seed_listed(self._node_at(url), page=False)
         for key, entry in self._expected.entries.items():
-            if entry.id in self._site.rules.removed_ids:
+            if self._rulebook.is_removed_id(entry.id):
                 self._barred.add(node_id := self._recorder.node(key).id)
                 self.declined[node_id] = (Verdict.REMOVED_FOR_GOOD, "")
             elif not self._expected.is_hint:

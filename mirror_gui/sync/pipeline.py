@@ -12,7 +12,7 @@ from mirror_gui.store.shadow_index import ShadowIndex
 from mirror_gui.store.site import site_from_json
 from mirror_gui.store.thinning import note_clock
 from mirror_gui.sync import compare, upkeep
-from mirror_gui.sync.claim import Copy, claim_copy
+from mirror_gui.sync.claim import Copy, claim_copy, with_inherited_removals
 from mirror_gui.sync.compare import Expected
 from mirror_gui.sync.fetch.client import Client
 from mirror_gui.sync.job import Job
@@ -122,6 +122,7 @@ def finish_report(job: Job, copy: Copy, report: Report, of_site: bool = True) ->
 
 def _online(job: Job, run: Run) -> Report:
     copy = claim_whole_copy(job)
+    job = replace(job, site=with_inherited_removals(job))
     if run.publishes and not copy.published:  # say so before a long download, if it is plain already
         refuse_if_occupied(job, [path for path in copy.foreign() if fold(path) == START_PAGE])
     rulebook = Rulebook(job.site.scope, job.site.rules)
@@ -141,6 +142,7 @@ def _offline(job: Job, run: Run) -> Report:
 
 
 def _from_store(job: Job, copy: Copy, run: Run) -> tuple[Copy, Report]:
+    job = replace(job, site=with_inherited_removals(job))
     rulebook = Rulebook(job.site.scope, job.site.rules)
     expected = Expected(compare.stored_listing(job.store), job.site.source, rulebook)
     copy, report = _with_repair(job, copy, expected, rulebook, None, run)

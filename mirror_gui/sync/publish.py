@@ -2,19 +2,21 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from mirror_gui.destinations.protocol import Delivery, Receipt, Upload, other_writer
 from mirror_gui.errors import MirrorError, Remedy
 from mirror_gui.links.names import fold
 from mirror_gui.store.records import Delta, FileRecord, Snapshot, delta_between
-from mirror_gui.sync.claim import Copy, record_landed
+from mirror_gui.store.site import Site
+from mirror_gui.sync.claim import Copy, record_landed, with_inherited_removals
 from mirror_gui.sync.generated import with_generated
 from mirror_gui.sync.job import Job
 from mirror_gui.sync.layout import Layout, read_layout
 from mirror_gui.sync.manifest import MANIFEST, manifest_bytes, read_manifest
 from mirror_gui.sync.naming import START_PAGE
+from mirror_gui.sync.rules import Rulebook, concealed
 from mirror_gui.sync.safekeeping import ensure_stored, keep_aside
 from mirror_gui.words import named
 
@@ -167,11 +169,19 @@ def _delivery(job: Job, copy: Copy, writes: list[FileRecord], removals: list[str
 
 
 def _write_manifest(job: Job, copy: Copy) -> None:
-    data = manifest_bytes(job.site, job.writer, _layout_to_share(job), copy.published)
+    data = manifest_bytes(_site_to_share(job), job.writer, _layout_to_share(job), copy.published)
     if data != copy.manifest:
         with _sole_writer(job, copy):
             job.destination.write(MANIFEST, data)
         copy.manifest = data
+
+
+def _site_to_share(job: Job) -> Site:
+    """Its settings, in which nobody can read the address of what was removed for good."""
+    site = with_inherited_removals(job)
+    rulebook = Rulebook(site.scope, site.rules)
+    extra = tuple(url for url in site.extra_addresses if not rulebook.is_removed(rulebook.key_of(url)))
+    return replace(site, rules=concealed(site.rules), extra_addresses=extra)
 
 
 def _layout_to_share(job: Job) -> Layout:

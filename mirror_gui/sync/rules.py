@@ -1,6 +1,9 @@
 """Which addresses belong in a site's copy. Pure, so that the settings can preview it."""
 
+import hashlib
 import re
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 from enum import StrEnum
 from functools import lru_cache
 from urllib.parse import unquote
@@ -65,6 +68,20 @@ def _unstamped(key: str) -> str:
     return key if is_page(media_type_for(key) or "text/html") else family_of(key, False)
 
 
+def concealed(rules: CopyRules) -> CopyRules:
+    """The same rules, with hashes for what was removed for good, so that others may read them."""
+
+    def hashes(names: Iterable[str], plain: Callable[[str], str]) -> tuple[str, ...]:
+        return tuple(sorted({each if each.startswith("sha256:") else _hashed(plain(each)) for each in names}))
+
+    addresses, ids = hashes(rules.removed_for_good, _unstamped), hashes(rules.removed_ids, str)
+    return replace(rules, removed_for_good=addresses, removed_ids=ids)
+
+
+def _hashed(name: str) -> str:
+    return "sha256:" + hashlib.sha256(name.encode(errors="replace")).hexdigest()
+
+
 class Rulebook:
     def __init__(self, scope: Scope, rules: CopyRules) -> None:
         self.scope = scope
@@ -72,7 +89,8 @@ class Rulebook:
         self._home = scope.origin + "/"  # how nearly every address begins, which spares parsing it
         self._home_hosts = {host_of(scope.origin), *scope.aliases}
         self._own_hosts = self._home_hosts | set(scope.other_hosts)
-        self._removed = set(map(_unstamped, rules.removed_for_good))
+        hidden = concealed(rules)
+        self._removed, self._removed_ids = set(hidden.removed_for_good), set(hidden.removed_ids)
         self.key_of = lru_cache(maxsize=12_000)(self._key_of)
 
     def _key_of(self, url: str) -> str:
@@ -97,9 +115,15 @@ class Rulebook:
     def in_section(self, key: str) -> bool:
         return self.is_own_host(key) and (path_of(key) + "/").startswith(self.scope.section)
 
+    def is_removed(self, key: str) -> bool:
+        return bool(self._removed) and _hashed(_unstamped(key)) in self._removed
+
+    def is_removed_id(self, listed_id: str) -> bool:
+        return bool(self._removed_ids) and _hashed(listed_id) in self._removed_ids
+
     def for_listed(self, key: str, page: bool) -> Verdict:
         """An address that the castlist, the sitemap or the user names outright."""
-        if self._removed and _unstamped(key) in self._removed:
+        if self.is_removed(key):
             return Verdict.REMOVED_FOR_GOOD
         if self.rules.exclude and any(matches(pattern, key) for pattern in self.rules.exclude):
             return Verdict.EXCLUDED

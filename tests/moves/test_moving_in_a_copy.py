@@ -76,3 +76,9 @@ def test_an_interrupted_move_is_finished_or_forgotten(copy, monkeypatch, is_move
         )
     assert ("finished" if is_moved else "rolled back") in moving.recover(app, Monitor())[0]
     assert len(moving.past_plans(app, mirrored)) == (copy / "b").exists() == is_moved
+
+
+def test_move_and_undo_say_what_they_kept_aside(copy, cli):
+    for edited, words in [("a/q.html", ("move", copy, "a", "b", "--apply")), ("b/p.html", ("undo", copy))]:
+        (copy / edited).write_text("my edit")
+        assert f"before replacing: {edited}" in cli.text(*words).output

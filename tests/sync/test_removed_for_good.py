@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from tests.support.mirror import links
+from tests.support.mirror import links, pdf
 from tests.support.server import Reply, css, page
 
 SECRET = b"WEBVTT\n\n00:01.000 --> 00:02.000\nthe merger is on"
@@ -66,3 +66,39 @@ def test_layout_in_the_manifest_does_not_name_it(mirror):
     mirror.run("move", "layoffs.html", "hr/layoffs.html", "--apply")
     mirror.run("remove-for-good", "hr/layoffs.html")
     assert json.loads(mirror.text(".site-mirror.json"))["layout"] == {"moves": [], "forwards": []}
+
+
+@pytest.mark.parametrize("had_the_site_before", [False, True])
+def test_manifest_hides_its_address_and_still_keeps_other_computers_from_it(
+    mirror, data_home, tmp_path, monkeypatch, had_the_site_before
+):
+    def on(computer, *words):
+        monkeypatch.setenv("MIRROR_GUI_HOME", str(computer))
+        return mirror.run(*words) if words else mirror.sync("--take-over", "--thorough")
+
+    other = tmp_path / "other computer"
+    mirror.use_castlist(index="home", layoffs="names", menu="soup")
+    if had_the_site_before:
+        on(other)
+    on(data_home)
+    on(data_home, "remove-for-good", "layoffs.html")
+    for computer, path in [
+        (other, "/layoffs.html"),
+        (other, "/moved.html"),
+        (tmp_path / "third", "/again.html"),
+    ]:
+        assert "layoffs" not in mirror.text(".site-mirror.json")
+        mirror.put("layoffs", "names", path)
+        on(computer)
+        assert (path in mirror.asked, mirror.files()) == (False, ["index.html", "menu.html"])
+
+
+def test_other_computer_does_not_fetch_it_under_a_new_cache_stamp(mirror, tmp_path, monkeypatch):
+    mirror.routes |= {"/": page(links("pay.pdf?ver=1")), "/pay.pdf?ver=1": pdf("pay")}
+    mirror.sync()
+    mirror.run("remove-for-good", "pay.pdf")
+    assert "pay.pdf" not in mirror.text(".site-mirror.json")
+    monkeypatch.setenv("MIRROR_GUI_HOME", str(tmp_path / "other computer"))
+    mirror.routes |= {"/": page(links("pay.pdf?ver=2")), "/pay.pdf?ver=2": pdf("pay")}
+    mirror.sync()
+    assert not any("pay" in path for path in mirror.asked)

@@ -109,7 +109,9 @@ def _undo(app: "App", arguments: argparse.Namespace, monitor: Monitor) -> Result
     data = {"undone": undone.is_done, "id": undone.past.id, "in_the_way": undone.in_the_way}
     if undone.is_done:
         lines = [f"Undone: {step}" for step in undone.past.steps] + plans.notice_lines(undone.notices)
-        return Result(data | {"notices": undone.notices}, lines)
+        return Result(
+            data | {"notices": undone.notices, "remarks": undone.remarks}, [*lines, *undone.remarks]
+        )
     back = undone.move_back
     if back and back.can_apply and arguments.move_back:
         result = plans.applied_result(moving.apply_plan(app, site, back, monitor), site, arguments)
