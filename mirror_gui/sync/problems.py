@@ -81,9 +81,18 @@ def problems_in(index: ShadowIndex) -> list[Problem]:
         )
     problems = []
     for (side, cause), items in groups.items():
-        headline, advice = _WORDS.get(cause) or describe(Fault(cause))
+        headline, advice = _words_for(cause)
         problems.append(Problem(side, str(cause), headline, advice, tuple(items), _REMEDIES.get(cause)))
     return sorted(problems, key=lambda problem: (list(Side).index(problem.side), problem.cause))
+
+
+def _words_for(cause: str) -> tuple[str, str]:
+    """A later version of the app may have stored a cause that this one does not know."""
+    if cause in list(Fault):
+        return _WORDS.get(cause) or describe(Fault(cause))
+    return _WORDS.get(
+        cause, ("These were not copied, for a reason that this version does not know.", "Sync again.")
+    )
 
 
 def refusal_problem(refused: dict[str, str]) -> Problem:

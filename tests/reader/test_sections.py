@@ -1,8 +1,11 @@
+import tracemalloc
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mirror_gui.sync.reader.sections import sections_of
+from mirror_gui.sync.reader.words import terms_in
 
 
 @pytest.mark.parametrize(
@@ -47,3 +50,14 @@ SCRAPS = [
 @given(st.lists(st.sampled_from(SCRAPS).map(str.encode) | st.binary(max_size=4)))
 def test_what_comes_before_broken_markup_is_kept(pieces):
     assert sections_of(b"<p>kept</p>" + b"".join(pieces), "utf-8")[0].text.startswith("kept")
+
+
+def test_a_long_text_keeps_its_words_and_needs_no_list_of_them():
+    markup = b"<p>" + b"seal \n valve  " * 150_000
+    tracemalloc.start()
+    (section,) = sections_of(markup, "utf-8")
+    terms = terms_in(section.text)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert terms == {"seal": 150_000, "valve": 150_000}
+    assert peak < 7 * len(markup)

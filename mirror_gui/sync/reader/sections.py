@@ -6,6 +6,7 @@ from typing import NamedTuple
 from mirror_gui.links.charsets import decode
 from mirror_gui.links.media import HTML
 from mirror_gui.links.scanner import encoding_of
+from mirror_gui.sync.reader.words import in_parts
 
 # Menus are left out as well, or their words would find every page.
 _UNSEARCHED = frozenset(
@@ -98,4 +99,5 @@ class _Listener:
         return self.sections
 
     def _text(self) -> str:
-        return " ".join("".join(self._pieces).split())
+        parts = (" ".join(part.split()) for part in in_parts("".join(self._pieces)))
+        return " ".join(filter(None, parts))

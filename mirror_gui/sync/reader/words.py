@@ -3,8 +3,9 @@
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Iterator
 from functools import cache, lru_cache
-from itertools import pairwise
+from itertools import chain, pairwise
 
 # The browser is given these three, so that both sides follow one rule.
 IGNORED = "\u00ad\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u0640\u064b-\u065f\u200b-\u200d\ufe00-\ufe0f"
@@ -18,6 +19,7 @@ LONGEST_TERM = 40  # characters; the rest is cut off
 
 _CHANGED = re.compile(f"[{IGNORED}{''.join(SPELT_AS)}]")
 _UNSPACED_RUN = re.compile(f"[{UNSPACED}]+")
+_PART = re.compile(r".{1,100000}\S*", re.DOTALL)
 _JOINT = re.compile(r"[._]+")
 
 
@@ -27,10 +29,15 @@ def folded(text: str) -> str:
     return unicodedata.normalize("NFC", _CHANGED.sub(lambda found: SPELT_AS.get(found[0], ""), apart))
 
 
+def in_parts(text: str) -> Iterator[str]:
+    """Cuts between words. A list of all the words of a huge page would take ten times its size."""
+    return (part[0] for part in _PART.finditer(text))
+
+
 def terms_in(text: str) -> Counter[str]:
     """Words; neighbours within an identifier ("os.path", "path.join"); and pairs of unspaced characters."""
     terms: Counter[str] = Counter()
-    for piece, count in Counter(text.split()).items():
+    for piece, count in Counter(chain.from_iterable(map(str.split, in_parts(text)))).items():
         for term in _known_terms(piece) if len(piece) <= LONGEST_TERM else _terms(piece):
             terms[term] = terms.get(term, 0) + count
     return terms

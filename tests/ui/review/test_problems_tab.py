@@ -148,3 +148,12 @@ def test_a_site_folder_is_reported_on_and_exported(qtbot, workspace, tmp_path):
     rows = list(csv.reader((tmp_path / "report.csv").read_text("utf-8-sig").splitlines()))
     assert rows[1][:4] == ["Broken links", "index.html", "2", "gone.html"]
     assert "report.csv" in tab.banner.label.text()
+
+
+def test_a_cause_from_a_later_version_is_listed(qtbot, workspace, site, tmp_path):
+    site.routes["/"] = page('<a href="/gone">Gone</a>')
+    added = mirror(workspace.app, site.url, tmp_path / "other")
+    with workspace.app.locked(added) as store, store.database:
+        store.database.execute("UPDATE nodes SET status = 'skipped', reason = 'novel' WHERE key LIKE '%gone'")
+    tab = shown_tab(qtbot, workspace, ProblemsTab, added)
+    assert "does not know" in tab.view.headline.text()
