@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from mirror_gui.app.core import App
+from mirror_gui.app.salvage import salvaged
 from mirror_gui.errors import UsageError
 from mirror_gui.links.addresses import host_of, origin_of, path_of, typed_address
 from mirror_gui.links.media import HTML, XHTML
@@ -58,8 +59,7 @@ def add_site_folder(
     site = served_at(
         Site(app.sites.new_id(), name, Source.FOLDER, "", str(folder), interval_minutes=0), address, aliases
     )
-    app.sites.add(site)
-    return site
+    return app.sites.add(salvaged(app, site))
 
 
 def set_addresses(app: App, site: Site, address: str, aliases: Sequence[str]) -> Site:

@@ -2,10 +2,9 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, Future
+from concurrent.futures import Future
 from typing import TypeVar
 
-from mirror_gui.errors import MirrorError
 from mirror_gui.workers import Workers, for_each
 
 Item = TypeVar("Item")
@@ -23,14 +22,10 @@ def work_through(work: Callable[[Item], Result], items: Sequence[Item], size: in
         return
     length = len(items) // batches + 1
     waiting: deque[Future[list[Result]]] = deque()
-    try:
-        with Workers() as workers:
-            for start in range(0, len(items), length):
-                waiting.append(workers.submit(for_each(work), items[start : start + length], BATCH_BYTES))
-                if len(waiting) > _BATCHES_AHEAD:
-                    yield from waiting.popleft().result()
-            while waiting:
+    with Workers() as workers:
+        for start in range(0, len(items), length):
+            waiting.append(workers.submit(for_each(work), items[start : start + length], BATCH_BYTES))
+            if len(waiting) > _BATCHES_AHEAD:
                 yield from waiting.popleft().result()
-    except BrokenExecutor as error:
-        headline = "Reading the site's files stopped unexpectedly."
-        raise MirrorError(headline, "The computer may be short of memory. Try again.", str(error)) from error
+        while waiting:
+            yield from waiting.popleft().result()

@@ -1,7 +1,6 @@
 """What every screen is given: the app, background work, and signals about what changed."""
 
 import threading
-import traceback
 from collections import deque
 from collections.abc import Callable, Collection
 from concurrent.futures import ThreadPoolExecutor
@@ -16,9 +15,8 @@ from PySide6.QtWidgets import QWidget
 from shiboken6 import isValid
 
 from mirror_gui.app.core import App
-from mirror_gui.app.logs import without_secrets
-from mirror_gui.app.status import status_of, update_status
-from mirror_gui.errors import Cancelled, MirrorError, Outcome, Remedy
+from mirror_gui.app.status import status_of
+from mirror_gui.errors import Cancelled, MirrorError, Remedy
 from mirror_gui.progress import Monitor
 from mirror_gui.store.site import Site
 from mirror_gui.ui.tasks import Task
@@ -135,8 +133,6 @@ class Workspace(QObject):
             return sync_site(app, current, monitor, not automatic or is_thorough_due(app, current), allowed)
 
         def failed(error: Exception) -> None:
-            if automatic and not isinstance(error, MirrorError):
-                self._note_bug(site, error)
             in_header = isinstance(error, MirrorError) and error.headline == status_of(app, site).headline
             if not (automatic or in_header):
                 self.show_error(error)
@@ -164,19 +160,6 @@ class Workspace(QObject):
 
     def dialog_parent(self) -> QWidget | None:
         return self.window if self.window and self.window.isVisible() else None
-
-    def _note_bug(self, site: Site, error: Exception) -> None:
-        """Nobody is watching an automatic sync, so it goes where the header and the tray will show it."""
-        update_status(
-            self.app,
-            site,
-            outcome=Outcome.FAILED,
-            attempted_at=self.app.clock(),
-            headline=self.tr("A fault in Site Mirror stopped the sync."),
-            advice=self.tr("If it happens again, send the details to your support."),
-            detail=without_secrets("".join(traceback.format_exception(error))),
-            remedy=None,
-        )
 
     def _open(self, url: QUrl, shown: str) -> None:
         if not QDesktopServices.openUrl(url):

@@ -83,6 +83,19 @@ def test_mended_site_keeps_its_history_when_the_copy_is_refused(records, mirror,
     assert len(mirror.run("history")["versions"]) == 2
 
 
+def test_indexing_a_damaged_site_folder_again_mends_it_and_keeps_its_plans(cli, tmp_path, data_home):
+    (tmp_path / "old.html").write_text("only copy")
+    cli("index", tmp_path)
+    cli("delete", tmp_path, "old.html", "--apply")
+    next(data_home.glob("sites/*/site.json")).write_text("")
+    assert [cli(*words).status for words in (["index", tmp_path], ["status"], ["undo", tmp_path])] == [
+        0,
+        0,
+        0,
+    ]
+    assert (tmp_path / "old.html").read_text() == "only copy"
+
+
 def test_settings_that_cannot_be_read_stop_no_other_site(records, cli):
     (records / "site.json").unlink()
     (records / "site.json").mkdir()
