@@ -1,9 +1,11 @@
 """How long work reports its progress and learns that it should stop."""
 
+import queue
 import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, wait
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -50,6 +52,12 @@ class Monitor:
         while not (future.done() or wait([future], REPORT_EVERY_SECONDS).done):
             self.check()
         return future.result()
+
+    def next_from(self, waiting: queue.SimpleQueue[Answer]) -> Answer:
+        while True:
+            self.check()
+            with suppress(queue.Empty):
+                return waiting.get(timeout=REPORT_EVERY_SECONDS)
 
     def sleep(self, seconds: float) -> None:
         if self.cancelled.wait(seconds):

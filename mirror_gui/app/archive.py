@@ -36,7 +36,7 @@ class Archive:
 
 def folder_name(site: Site) -> str:
     """The site's name as every system accepts it. With ".zip" it is also a good name for the file."""
-    return name_for_disk(site.name, _LONGEST_FOLDER, "Offline copy")
+    return name_for_disk(site.public_name, _LONGEST_FOLDER, "Offline copy")
 
 
 def save_zip(app: App, site: Site, file: Path, monitor: Monitor, overwrite: bool = False) -> Archive:

@@ -99,7 +99,7 @@ def _proven_path(app: App, site: Site, monitor: Monitor) -> str:
     """The client may serve another account than the one signed in, with other things at the same path."""
     refuse_unless_shareable(site)
     path = path_in_dropbox(site.folder) or ""
-    manifest = read_manifest(destination_at(DROPBOX + path, app.secrets, monitor))
+    manifest = read_manifest(destination_at(DROPBOX + path, app.secrets, monitor), site)
     if not (manifest and manifest.is_of(site.address)):
         raise MirrorError(
             f"The Dropbox account that is signed in has no copy of “{site.name}” at {path}.",

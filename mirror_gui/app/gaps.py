@@ -35,17 +35,11 @@ class GapKind(StrEnum):
     UNSTYLED = "unstyled"
 
 
-class GapRemedy(StrEnum):
-    """A way out that no error has. Like a Remedy, it is a button and the option of that name."""
-
-    BROWSER = "browser"
-
-
 class Gap(NamedTuple):
     kind: GapKind
     headline: str
     advice: str
-    remedy: Remedy | GapRemedy | None = None
+    remedy: Remedy | None = None
     addresses: tuple[str, ...] = ()  # those that it concerns
 
 
@@ -140,7 +134,7 @@ class _Copy:
             advice = "If a sync with JavaScript leaves it so, open it with no internet and see if it works."
             return Gap(GapKind.BLANK, headline, advice, None, tuple(addresses))
         headline, advice = "Pages in the copy look empty.", "This site may build its pages with JavaScript."
-        return Gap(GapKind.BLANK, headline, advice, GapRemedy.BROWSER, tuple(addresses))
+        return Gap(GapKind.BLANK, headline, advice, Remedy.BROWSER, tuple(addresses))
 
     def _pages_left_out(self, sample: dict[str, PageOutline]) -> Gap | None:
         absent = absent_pages(self._store.database, self._rulebook, self._pages)

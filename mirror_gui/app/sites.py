@@ -12,8 +12,8 @@ from mirror_gui.app.registry import FolderInUse
 from mirror_gui.app.salvage import salvaged
 from mirror_gui.app.sign_in import keep_cookies, password_name, split_sign_in
 from mirror_gui.app.status import SiteStatus, update_status
-from mirror_gui.errors import MirrorError, Remedy, UsageError
-from mirror_gui.links.addresses import host_of, origin_of, path_of, typed_address
+from mirror_gui.errors import UsageError
+from mirror_gui.links.addresses import origin_of, path_of, typed_address
 from mirror_gui.progress import Monitor
 from mirror_gui.store.site import CopyRules, Site, Source
 from mirror_gui.sync.discovery import Discovery, discover, find_listings, start_page_title
@@ -51,24 +51,12 @@ def look_at(
     address, username, password = split_sign_in(typed_address(text))
     sign_in = sign_in or (SignIn(username, password) if username else None)
     cookies = sign_in.cookies if sign_in else ()
-
-    def look(origin: str) -> Findings:
-        credentials = (
-            Credentials(origin, sign_in.username, sign_in.password) if sign_in and sign_in.username else None
-        )
-        with passing_client(app, address, monitor, credentials, cookies, early) as client:
-            first = discover(client, address, monitor)
-            return Findings(tuple(_choices(client, first, monitor) if offer else [first]), sign_in)
-
-    try:
-        return look(origin_of(address))
-    except MirrorError as error:
-        # A password that was typed for http:// is good for the same host's https:// too.
-        if not (
-            sign_in and sign_in.username and error.remedy is Remedy.SIGN_IN and address.startswith("http:")
-        ):
-            raise
-    return look(f"https://{host_of(address)}")
+    credentials = None
+    if sign_in and sign_in.username:
+        credentials = Credentials(origin_of(address), sign_in.username, sign_in.password)
+    with passing_client(app, address, monitor, credentials, cookies, early) as client:
+        first = discover(client, address, monitor)
+        return Findings(tuple(_choices(client, first, monitor) if offer else [first]), sign_in)
 
 
 def _choices(client: Client, first: Discovery, monitor: Monitor) -> list[Discovery]:
@@ -103,7 +91,7 @@ def add_site(
     destination.check_writable()
     site = Site(app.sites.new_id(), chosen.name, chosen.source, chosen.address, place, chosen.scope)
     site = replace(site, extra_addresses=chosen.extra_addresses)
-    manifest = read_manifest(destination)
+    manifest = read_manifest(destination, site)
     if manifest is None:
         site = salvaged(app, site)
     elif manifest.is_of(site.address):
@@ -175,7 +163,7 @@ def change_folder(app: App, site: Site, folder: str) -> Site:
         return site
     destination = destination_at(place, app.secrets)
     destination.check_writable()
-    manifest = read_manifest(destination)
+    manifest = read_manifest(destination, site)
     with app.locked(site) as store:
         site = app.sites.update(site.id, folder=place)
         if not (manifest and manifest.site.id == site.id):

@@ -42,6 +42,8 @@ class SiteStatus:
     broken: Count = 0  # addresses that are broken on the live site too
     held: str = ""
     held_rules: RulesChange | None = None  # made by the held run's own options
+    gap: str = ""  # why the copy does not show its site, although its files are whole
+    gap_remedy: Remedy | None = None
     costly: bool = False  # the site sends no validators, so a thorough check downloads all of it
     notices: tuple[str, ...] = ()
     locked_files: tuple[tuple[str, str], ...] = ()  # (path, why) that could not be replaced

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from mirror_gui.app.core import App, CatalogDamaged
+from mirror_gui.app.gaps import gap_in_copy
 from mirror_gui.app.logs import unexpected
 from mirror_gui.app.status import RulesChange, if_past, is_recent, status_of, update_status
 from mirror_gui.errors import (
@@ -18,12 +19,14 @@ from mirror_gui.errors import (
     UnknownHostError,
     UsageError,
 )
+from mirror_gui.links.tokens import hide
 from mirror_gui.moves.outside.database import is_in_use
 from mirror_gui.progress import Monitor
 from mirror_gui.store.site import CopyRules, Pause, Site
 from mirror_gui.sync import pipeline, restore
 from mirror_gui.sync.fetch.early import EarlyReplies
 from mirror_gui.sync.job import Job
+from mirror_gui.sync.parameters import ParametersLearned
 from mirror_gui.sync.problems import Side
 from mirror_gui.sync.report import Report
 from mirror_gui.words import named
@@ -52,7 +55,9 @@ def sync_site(
     except (BusyError, UsageError, Cancelled):
         raise
     except MirrorError as error:
-        log.warning("Sync of %s failed: %s %s", site.id, error.headline, error.detail)
+        log.warning(
+            "Sync of %s failed: %s", site.id, hide(f"{error.headline} {error.detail}", site.address_tokens)
+        )
         _note_failure(app, site, error)
         raise
     except Exception as bug:
@@ -117,11 +122,9 @@ def run_job(
         )
     try:
         try:
-            with app.job(site, monitor, allowed) as job:
-                return work(job)
+            return _run_learning(app, site, monitor, work, allowed)
         except CatalogDamaged as damage:
-            with app.job(site, monitor, allowed) as job:
-                report = work(job)
+            report = _run_learning(app, site, monitor, work, allowed)
             report.notices.insert(0, f"{damage.headline} History starts again from here. {damage.detail}.")
             return report
     except UnknownHostError as error:
@@ -131,6 +134,21 @@ def run_job(
             "This computer seems to be offline. If it is not, check that the site still has this address."
         )
         raise OfflineError(error.headline, advice, error.detail) from error
+
+
+def _run_learning(
+    app: App, site: Site, monitor: Monitor, work: Callable[[Job], Report], allowed: Collection[Remedy]
+) -> Report:
+    """Starts again whenever the site shows that other parameters have to be ignored."""
+    try:
+        with app.job(site, monitor, allowed) as job:
+            return work(job)
+    except ParametersLearned as learned:
+        rules = replace(app.sites.get(site.id).rules, ignored_parameters=learned.ignored)
+        site, notice = replace(site, rules=app.sites.update(site.id, rules=rules).rules), learned.notice
+    report = _run_learning(app, site, monitor, work, allowed)
+    report.notices += [notice] if notice else []
+    return report
 
 
 def note_copy(app: App, site: Site, report: Report) -> None:
@@ -152,6 +170,11 @@ def note_copy(app: App, site: Site, report: Report) -> None:
             draft_change_notices(app.site_folder(site), site)
         except MirrorError as error:  # the copy is done, and the next change drafts these notices as well
             report.notices.append(f"No notices for outside sites were drafted. {error}")
+    if changed or report.thorough:
+        gap = gap_in_copy(app, site)
+        update_status(
+            app, site, gap=f"{gap.headline} {gap.advice}" if gap else "", gap_remedy=gap and gap.remedy
+        )
     update_status(
         app,
         site,

@@ -7,7 +7,7 @@ from functools import partial
 from typing import NamedTuple
 
 from mirror_gui.app.core import App
-from mirror_gui.app.gaps import Gap, GapRemedy, gap_in_copy
+from mirror_gui.app.gaps import Gap, gap_in_copy
 from mirror_gui.app.places import local_folder
 from mirror_gui.app.status import status_of
 from mirror_gui.app.syncing import sync_site, verify_copy
@@ -55,7 +55,7 @@ class Shortfall(NamedTuple):
 class Reason(NamedTuple):
     headline: str
     advice: str = ""
-    remedy: Remedy | GapRemedy | None = None
+    remedy: Remedy | None = None
     is_in_problems: bool = False  # the site's problems say more
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any, NoReturn
 
-from mirror_gui.errors import MirrorError, Outcome, UsageError
+from mirror_gui.errors import MirrorError, Outcome, Remedy, UsageError
 from mirror_gui.progress import Monitor
 from mirror_gui.redaction import redacted_input
 
@@ -72,11 +72,15 @@ class Commands:
         return Commands(self._choices.add_parser(name, help=help, description=help))
 
 
+def with_remedy(advice: str, remedy: Remedy | None) -> str:
+    """The advice, followed by how to ask for its remedy."""
+    return f"{advice} ({_HOW_TO_ASK.get(remedy, f'Option: --{remedy}')})" if remedy else advice
+
+
 def result_of_error(error: MirrorError) -> Result:
     remedy = error.remedy and error.remedy.value
     data = {"headline": error.headline, "advice": error.advice, "detail": error.detail, "remedy": remedy}
-    how = _HOW_TO_ASK.get(remedy or "", f"Option: --{remedy}")
-    lines = [error.headline, error.advice + (f" ({how})" if remedy else "")]
+    lines = [error.headline, with_remedy(error.advice, error.remedy)]
     lines.append(error.detail and f"Details: {error.detail}")
     status = WRONG_USAGE if isinstance(error, UsageError) else None
     return Result({"error": data}, [line for line in lines if line], error.outcome, status)

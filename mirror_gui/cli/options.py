@@ -12,9 +12,7 @@ from mirror_gui.errors import UsageError
 from mirror_gui.store.site import MOST_CONNECTIONS, CopyRules, Site
 
 if TYPE_CHECKING:
-    from mirror_gui.app.core import App
     from mirror_gui.app.sites import SignIn
-    from mirror_gui.sync.report import Report
 
 PASSWORD_VARIABLE = "MIRROR_GUI_PASSWORD"
 # Given to `sync`, these and the rules are remembered, or else the next sync would undo what they did.
@@ -103,18 +101,6 @@ def lasting_settings(arguments: argparse.Namespace, rules: CopyRules) -> dict[st
 
 def for_this_run(site: Site, arguments: argparse.Namespace) -> Site:
     return replace(replace(site, **settings_from(arguments, site.rules)), name=site.name)
-
-
-def browser_hint(app: "App", site: Site, report: "Report") -> list[str]:
-    """A notice, if the pages that this run brought look empty."""
-    from mirror_gui.app.empty_pages import pages_look_empty
-
-    if not (report.changes and pages_look_empty(app, site)):
-        return []
-    advice = (
-        "If this site builds its pages with JavaScript, run mirror-cli set SITE --browser, and sync again."
-    )
-    return [f"The pages look empty. {advice}"]
 
 
 def sign_in_from(arguments: argparse.Namespace) -> "SignIn | None":

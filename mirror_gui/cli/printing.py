@@ -104,8 +104,13 @@ def report_result(site: Site, report: "Report", summary: str, most: int | None =
     return Result(data, [*lines, f"{site.name}: {summary}"], report.outcome)
 
 
-def sync_summary(site: Site, report: "Report") -> str:
-    state = "up to date" if report.outcome is Outcome.DONE else "not all up to date"
+def sync_summary(site: Site, report: "Report", gap: str) -> str:
+    if report.outcome is not Outcome.DONE:
+        state = "not all up to date"
+    elif gap:
+        state = "synced, but the copy does not show the site"
+    else:
+        state = "up to date" if report.thorough else "up to date as listed"
     published = report.published
     return (
         f"{state}. {report.downloaded:,} downloaded, {published.written:,} written, "
@@ -124,7 +129,7 @@ def _problem_json(problem: "Problem") -> dict[str, Any]:
 
 
 def _problem_lines(problem: "Problem") -> list[str]:
-    option = " (Option: --ignore-robots)" if problem.remedy == "ignore-robots" else ""
+    option = f" (Option: --{problem.remedy})" if problem.remedy in ("ignore-robots", "accept-replies") else ""
     words = f"{problem.headline.rstrip('.')}. {problem.advice}".strip()
     lines = [f"{_SIDES[problem.side]} ({len(problem.items):,}): {words}{option}"]
     lines += [f"  {item.address}  {item.detail}".rstrip() for item in problem.items[:MOST_PROBLEM_LINES]]

@@ -75,6 +75,12 @@ def query_of(url: str) -> str:
     return parts[4] if parts else ""
 
 
+def parameters_of(url: str) -> dict[str, str]:
+    """As they are written. Of a repeated one, the last."""
+    pairs = (pair.partition("=") for pair in query_of(url).split("&"))
+    return {name: value for name, _, value in pairs if name}
+
+
 def without_credentials(url: str) -> str:
     parts = _PARTS.match(url) if "@" in url else None
     return parts[1] + url[parts.start(2) :] if parts else url

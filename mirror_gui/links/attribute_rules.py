@@ -53,14 +53,18 @@ _LAZY_SOURCE = re.compile(
 )
 _LAZY_PICTURE = re.compile(rb"data-(?:lazy-)?(?:bg|background|background-image|bg-image|poster|src|original)")
 
-WANTED = rb"data-|[\w-]++:href|name\s*+=\s*+[\"']?robots|(?:%b)%b" % (
+_CONFIRMING = re.compile(rb"(?:data-(?:\w+-)?|hx-)confirm(?:-\w+)?|hx-(?:post|put|patch|delete)")
+
+WANTED = rb"data-|hx-|[\w-]++:href|name\s*+=\s*+[\"']?robots|(?:%b)%b" % (
     b"|".join(
         sorted({name for name, _, _ in _TABLE} | CSS_ATTRIBUTES | {*SEALS})
-        + b"srcset imagesrcset srcdoc rel download http-equiv charset property".split()
+        + b"srcset imagesrcset srcdoc rel download http-equiv charset property onclick".split()
     ),
     NAME_END,
 )
-HARMLESS = rb'(?:%b)="[^"(&]*+"|data-[\w-]++="[^"./?(&]*+"' % b"|".join(sorted(CSS_ATTRIBUTES))
+HARMLESS = rb'(?:%b)="[^"(&]*+"|data-(?![\w-]*(?:confirm|method))[\w-]++="[^"./?(&]*+"' % b"|".join(
+    sorted(CSS_ATTRIBUTES)
+)
 
 
 def purpose_of(view: bytes, tag: Tag, attribute: bytes) -> Purpose | None:
@@ -70,6 +74,8 @@ def purpose_of(view: bytes, tag: Tag, attribute: bytes) -> Purpose | None:
     if purpose is None:
         return None
     if purpose is NAVIGATE:
+        if _is_behind_confirmation(view, tag):
+            return Role.NOFOLLOW | Role.ACTS, Kind.PLAIN
         if b"nofollow" in keyword(view, tag, b"rel").replace(b",", b" ").split():
             return Role.NOFOLLOW, Kind.PLAIN
         return (Role.DOWNLOAD, Kind.PLAIN) if b"download" in tag.attributes else NAVIGATE
@@ -80,6 +86,16 @@ def purpose_of(view: bytes, tag: Tag, attribute: bytes) -> Purpose | None:
     if element == b"input" and attribute == b"src" and keyword(view, tag, b"type") != b"image":
         return None
     return purpose
+
+
+def _is_behind_confirmation(view: bytes, tag: Tag) -> bool:
+    """Also a link that a script sends with another method than GET."""
+    methods = (keyword(view, tag, name) for name in (b"data-method", b"data-turbo-method"))
+    return (
+        any(_CONFIRMING.fullmatch(name) for name in tag.attributes)
+        or b"confirm" in keyword(view, tag, b"onclick")
+        or any(method not in (b"", b"get") for method in methods)
+    )
 
 
 def is_lazy(attribute: bytes) -> bool:

@@ -21,7 +21,7 @@ from mirror_gui.links.splicing import escape, splice
 
 __all__ = ["FIXER_VERSION", "Document", "Link", "Location", "Original", "Rewrite"]
 
-FIXER_VERSION = 2  # raise it whenever the same original would be fixed differently
+FIXER_VERSION = 3  # raise it whenever the same original would be fixed differently
 
 _CACHED_LINKS = 16_384
 _LONGEST_CACHED = 300  # characters
@@ -34,7 +34,7 @@ _WHOLE_ADDRESS = re.compile(r"https?://", re.I)
 _PLAIN_CHARACTERS = re.compile(r"[^:?\\\x00-\x1f]*+")
 _HIDDEN_DOT_OR_SLASH = re.compile(r"%2[efEF]")
 _SCRIPT_KINDS = (Kind.SCRIPT, Kind.MODULE, Kind.PRELOAD)
-_FOLLOWED = (Role.NAVIGATE, Role.NOFOLLOW, Role.DOWNLOAD)
+_FOLLOWED = Role.NAVIGATE | Role.NOFOLLOW | Role.DOWNLOAD
 
 
 class Document:
@@ -151,7 +151,7 @@ class Document:
         for index, link in enumerate(self.links):
             if link.kind is live and not link.text:
                 written[index] = _IMPLIED + self._address
-            elif has_base and not written[index] and link.role in _FOLLOWED:
+            elif has_base and not written[index] and link.role & _FOLLOWED:
                 written[index] = _IMPLIED + self._base
         return written
 

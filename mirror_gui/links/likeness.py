@@ -57,6 +57,11 @@ class Page:
         roles = Role.NAVIGATE | Role.DOWNLOAD | Role.FRAME
         return [url for url, role in self._document.targets().items() if role & roles]
 
+    @property
+    def displayed(self) -> list[str]:
+        """The addresses of its pictures, styles and scripts."""
+        return [url for url, role in self._document.targets().items() if role & Role.EMBED]
+
     @cached_property
     def styles(self) -> set[str]:
         """The addresses of its style sheets, without their queries."""

@@ -167,5 +167,12 @@ def media_type_for(path_or_url: str) -> str:
     return _TYPES.get(extension_of(path_or_url), "")
 
 
+def is_document(media_type: str) -> bool:
+    """A file that readers download, such as a PDF or a spreadsheet. Not a picture, sound or video."""
+    name = plain_type(media_type)
+    is_unnamed = name == "application/octet-stream"
+    return is_unnamed or (name in _DOCUMENTS and not name.startswith(("image/", "audio/", "video/")))
+
+
 def looks_like_document(url: str) -> bool:
     return media_type_for(url) in _DOCUMENTS

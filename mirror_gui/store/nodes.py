@@ -66,6 +66,13 @@ _parse_json = json.JSONDecoder().raw_decode
 _STATUSES = {status.value: status for status in Status}
 
 
+def nodes_where(database: sqlite3.Connection, condition: str, *values: object) -> Iterator[Node]:
+    for row in database.execute(f"{_SELECT} WHERE {condition}", values):
+        node = Node(*row)
+        node.status = _STATUSES[row[3]]
+        yield node
+
+
 def unpack_link(packed: int) -> tuple[int, int]:
     """(target id, roles)."""
     return packed >> 16, packed & 0xFFFF
@@ -92,9 +99,7 @@ class NodeTable:
         self.by_key: dict[str, Node] = {}
         self._unsaved: set[Node] = set()
         self._edits: Edits | None = None
-        for row in database.execute(_SELECT):
-            node = Node(*row)
-            node.status = _STATUSES[row[3]]
+        for node in nodes_where(database, "1"):
             self.by_id[node.id] = self.by_key[node.key] = node
         self._last_id = max(self.by_id, default=0)
 

@@ -6,6 +6,8 @@ from typing import Annotated, Any
 
 import msgspec
 
+from mirror_gui.links.tokens import hide, tokens_in
+
 SETTINGS_FORMAT = 1
 MEGABYTE = 1024 * 1024
 MOST_CONNECTIONS = 32
@@ -101,6 +103,16 @@ class Site:
     @property
     def is_mirrored(self) -> bool:
         return self.source is not Source.FOLDER
+
+    @property
+    def address_tokens(self) -> tuple[str, ...]:
+        """Those of the address that the user pasted. For a whole site, that is the first extra address."""
+        return tokens_in((self.address, *self.extra_addresses[:1]))
+
+    @property
+    def public_name(self) -> str:
+        """For readers of the copy. A name that was made from the address or the title may hold a token."""
+        return hide(self.name, self.address_tokens)
 
     @property
     def paused(self) -> bool:

@@ -21,6 +21,7 @@ from mirror_gui.sync.fetch.pool import FetchPool
 from mirror_gui.sync.frontier import Frontier
 from mirror_gui.sync.inbox import Arrival, Inbox
 from mirror_gui.sync.job import Job
+from mirror_gui.sync.privacy import PrivacyFilter
 from mirror_gui.sync.rules import Rulebook
 
 if TYPE_CHECKING:
@@ -47,6 +48,8 @@ class Asker:
     def connected(self, client: Client, rulebook: Rulebook, inbox: Inbox) -> Iterator[None]:
         job, self._inbox = self._job, inbox
         self._watch = SignInWatch(job.store, job.signed_in, client, rulebook) if job.signed_in else None
+        self._privacy = PrivacyFilter(job, client.jar)
+        self._named = set(map(rulebook.key_of, (job.site.address, *job.site.extra_addresses)))
         with self._new_pool(client) as self._pool, self._watch or nullcontext():
             yield
 
@@ -80,6 +83,8 @@ class Asker:
         node = self._nodes.by_id[reply.request.ticket]
         if self._watch:
             reply = self._watch.screen(node, reply, is_start=node is self._frontier.start)
+        if isinstance(reply, Downloaded):
+            reply = self._privacy.apply(reply, is_wanted=node.key in self._named)
         answer: Answer
         if isinstance(reply, Downloaded):
             try:

@@ -3,6 +3,7 @@
 from mirror_gui.links.carrying import LOADER, carrier, carrier_path
 from mirror_gui.links.document import FIXER_VERSION, Original
 from mirror_gui.links.roles import Role
+from mirror_gui.links.tokens import hide, hide_bytes
 from mirror_gui.resources import RESOURCES
 from mirror_gui.store.content import ContentLost
 from mirror_gui.store.records import FileRecord, Snapshot
@@ -62,7 +63,10 @@ def _carrier_of(job: Job, record: FileRecord) -> FileRecord | None:
         if (published := published_bytes(job, record)) is None:
             return None
         data = published
-    original = Original(data, record.media_type, record.charset, record.address)
+    tokens = job.site.address_tokens
+    original = Original(
+        hide_bytes(data, tokens), record.media_type, record.charset, hide(record.address, tokens)
+    )
     return _stored(job.store, carrier_path(record.path), carrier(record.path, original))
 
 

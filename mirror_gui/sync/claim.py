@@ -36,7 +36,7 @@ class Copy:
 def claim_copy(job: Job) -> Copy:
     job.monitor.report("Looking at the copy")
     destination, published = job.destination, job.store.ledger.published()
-    manifest = read_manifest(destination)
+    manifest = read_manifest(destination, job.site)
     if manifest and not manifest.is_of(job.site.address):
         if Remedy.ADOPT not in job.allowed:
             raise MirrorError(

@@ -4,13 +4,14 @@ from collections import deque
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future
 
-from mirror_gui.links.document import Location
+from mirror_gui.links.document import Location, Original
 from mirror_gui.links.media import has_links
 from mirror_gui.links.roles import Role
 from mirror_gui.store.nodes import Node, NodeTable
 from mirror_gui.store.records import FileRecord
 from mirror_gui.sync.job import Job
 from mirror_gui.sync.naming import SharedFile
+from mirror_gui.sync.privacy import PrivacyFilter
 from mirror_gui.sync.reading import (
     LARGEST_SCANNED_BYTES,
     Fixed,
@@ -46,7 +47,7 @@ def relocate(nodes: NodeTable, files: Iterable[SharedFile], reached: Iterable[No
 
 def fix_links(job: Job, nodes: NodeTable, files: Iterable[SharedFile], workers: Workers) -> list[Node]:
     """Returns the nodes that were fixed."""
-    setting = Setting(job.store.content.folder, job.site.scope, job.site.rules, job.site.mark_online_links)
+    setting = Setting.of(job.site, job.store.content, job.is_signed_in)
     unfixed = [file.nodes[0] for file in files if file.nodes[0].original and not file.nodes[0].fixed]
     scripts = ScriptUsers(job.store, nodes)
     under_way: deque[tuple[Node, Future[Fixed]]] = deque()
@@ -96,6 +97,8 @@ def differs_only_in_tokens(
     if not has_links(node.media_type) or max(node.fixed_size, published.size) > LARGEST_SCANNED_BYTES:
         return False
     if published.original == node.original or (old := read(published)) is None:
+        return False
+    if PrivacyFilter(job).published(Original(old, node.media_type, "", node.address)) != old:
         return False
     from mirror_gui.links.masking import comparison_hash  # slow to load, and most runs compare nothing
 

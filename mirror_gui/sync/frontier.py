@@ -16,13 +16,21 @@ MOST_REDIRECTS = 20
 _NAVIGATE = int(Role.NAVIGATE)
 _THROUGH_SCRIPTS = int(Role.INLINE | Role.CARRIED)
 _FROM_THE_LISTING = Trail()
+_HAS_FILE = (Status.SAVED, Status.REDIRECT, Status.ALIAS)
 _UNREMARKABLE = (Verdict.OUTSIDE, Verdict.MENTIONED)
 
 
 class Frontier:
     def __init__(
-        self, site: Site, nodes: NodeTable, expected: Expected, rulebook: Rulebook, recorder: Recorder
+        self,
+        site: Site,
+        nodes: NodeTable,
+        expected: Expected,
+        rulebook: Rulebook,
+        recorder: Recorder,
+        keeps_nofollow: bool,
     ) -> None:
+        self._keeps_nofollow = keeps_nofollow  # false once the owner's switch is turned off again
         self._site, self._nodes, self._expected = site, nodes, expected
         self._rulebook, self._recorder = rulebook, recorder
         self._traps = Traps(node.key for node in nodes if node.status is Status.SAVED)
@@ -47,6 +55,8 @@ class Frontier:
     def seed(self) -> None:
         if self._site.source is Source.CRAWL:
             self.start = self._node_at(self._site.address)
+            if self.start.address != (pasted := self._rulebook.at_home(self._site.address)):
+                self._nodes.update(self.start, url=pasted)  # with its token
             self._admit(self.start, Verdict.FETCH, Trail(), _NAVIGATE)
         for url in self._site.extra_addresses:
             self._seed_listed(self._node_at(url), page=False)
@@ -125,6 +135,9 @@ class Frontier:
 
     def _seed_listed(self, node: Node, page: bool) -> None:
         verdict = self._rulebook.for_listed(node.key, page)
+        is_new = verdict is Verdict.FETCH and node.status not in _HAS_FILE and node.id not in self.trails
+        if is_new and not self._traps.has_room_for(node.key):
+            verdict = Verdict.TOO_MANY
         if verdict is Verdict.FETCH:
             self._admit(node, verdict, _FROM_THE_LISTING, _NAVIGATE if page else NEEDED)
         elif node.id not in self.trails:
@@ -139,7 +152,10 @@ class Frontier:
             if node.redirect_to is not None and roles & ~judged:
                 self.arrivals.append((node, False))
             return
-        verdict, detail = self._rulebook.for_link(node.key, roles, trail.clicks), ""
+        in_copy = self._keeps_nofollow and node.status in _HAS_FILE
+        verdict, detail = self._rulebook.for_link(node.key, roles, trail.clicks, in_copy), ""
+        if verdict is Verdict.ACTION and roles & FOLLOWED and node.key in self._expected.entries:
+            verdict = self._rulebook.for_listed(node.key, page=True)  # a sitemap names only pages
         if node.id in self._barred:
             return
         if known:
@@ -148,7 +164,7 @@ class Frontier:
             return
         if verdict in FETCHED:
             trail = trail if roles & NEEDED else trail.followed(node.key)
-            if node.status not in (Status.SAVED, Status.REDIRECT, Status.ALIAS):
+            if node.status not in _HAS_FILE:
                 cut_off = self._traps.admit(node.key, trail, self._echo(trail, roles))
                 verdict, detail = cut_off or (verdict, "")
         if verdict in FETCHED:

@@ -22,7 +22,7 @@ def with_generated(job: Job, files: Snapshot, cause: str) -> Snapshot:
     generated = {}
     for path, target in targets.items():
         if target and path not in files:
-            data = forwarding_page(relative_link(path, target.path), target.title or job.site.name)
+            data = forwarding_page(relative_link(path, target.path), target.title or job.site.public_name)
             generated[path] = FileRecord(path, job.store.content.add(data), len(data), media_type="text/html")
     wanted = files | generated | marker_files(job) | carriers(job, files)
     return wanted | reader_files(job, wanted, cause)

@@ -30,6 +30,10 @@ class Job:
     limits: Limits = field(default_factory=Limits)
     early: EarlyReplies | None = None
 
+    @property
+    def is_signed_in(self) -> bool:
+        return bool(self.credentials or self.signed_in)
+
     @contextmanager
     def client(self) -> Iterator[Client]:
         scratch = self.store.folder / "downloads"

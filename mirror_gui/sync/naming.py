@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from mirror_gui.links.addresses import family_of
 from mirror_gui.links.media import has_links, is_page
 from mirror_gui.links.names import NameBook, fold, is_portable, suits
+from mirror_gui.links.tokens import hide, without_token_values
 from mirror_gui.store.content import ContentStore
 from mirror_gui.store.nodes import Node
 from mirror_gui.store.records import Snapshot
@@ -33,13 +34,14 @@ class Naming:
     published: Snapshot
     renames: Mapping[str, str]
     foreign: Collection[str]  # files in the destination that the app did not write
+    tokens: tuple[str, ...]  # of the site's address, which no name may hold
     adopting: bool  # whether a foreign file's name may be taken
 
     def assign(self, files: list[SharedFile], start: Node | None) -> None:
         names = {
             record.address: self.renames.get(path, path)
             for path, record in self.published.items()
-            if record.address
+            if record.address and hide(path, self.tokens) == path
         }
         names.update(self.layout.moving)  # halfway through a move, a file may be at neither of its paths
         used = {START_PAGE}
@@ -89,7 +91,9 @@ class Naming:
                 file.path = book.claim(wanted, file.nodes[0].key)
 
     def _wanted(self, node: Node) -> str:
-        name = usual_name(node.key, node.media_type, node.filename, self.scope)
+        name = usual_name(
+            without_token_values(hide(node.key, self.tokens)), node.media_type, node.filename, self.scope
+        )
         placed = self.layout.place(name)
         return placed if placed == name or is_portable(placed) else name
 

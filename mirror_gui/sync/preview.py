@@ -47,6 +47,7 @@ def _reach(site: Site, store: SiteStore, nodes: NodeTable, rulebook: Rulebook, m
             waiting.append((nodes.by_key.get(key), 1, int(Role.NAVIGATE)))
         elif not crawl and rulebook.for_listed(key, entry.is_page) in FETCHED:
             waiting.append((nodes.by_key.get(key), 0, None))
+    keeps = not store.fact("ignores_robots")
     reached: set[int] = set()
     judged: dict[int, int] = {}
     while waiting:
@@ -54,7 +55,10 @@ def _reach(site: Site, store: SiteStore, nodes: NodeTable, rulebook: Rulebook, m
         node, clicks, roles = waiting.popleft()
         if node is None or node.id in reached:
             continue
-        if roles is not None and rulebook.for_link(node.key, roles, clicks) not in FETCHED:
+        if (
+            roles is not None
+            and rulebook.for_link(node.key, roles, clicks, keeps and bool(node.path)) not in FETCHED
+        ):
             continue
         reached.add(node.id)
         if node.redirect_to is not None:

@@ -14,6 +14,7 @@ from mirror_gui.sync.rules import Rulebook, Verdict
 
 MOST_MADE_UP_ADDRESSES = 8  # in one run
 _LARGEST_BYTES = 2_000_000
+_MADE_UP_NUMBER = "404404404"
 _MOST_HOPS = 5
 _MOST_OWN_LINKS = 5
 _REFUSALS = (Fault.NOT_FOUND, Fault.FORBIDDEN, Fault.SIGN_IN, Fault.ROBOTS, Fault.TOO_LARGE)
@@ -95,7 +96,7 @@ class Prober:
         if not query:
             return f"{self._top}no-such-page-{self._seed}"
         name, _, value = query.partition("=")
-        made_up = str(int(self._seed, 16))[:9] if value.isdigit() else f"no-such-page-{self._seed}"
+        made_up = _MADE_UP_NUMBER if value.isdigit() else f"no-such-page-{self._seed}"
         return f"{self._rulebook.scope.origin}{path_of(key)}?{name}={made_up}" if value else ""
 
 

@@ -45,7 +45,8 @@ def propose(
     start = _start_page(job, nodes, walk, expected, saved)
     files = shared_files(saved, job.store.content)
     adopting = Remedy.ADOPT in job.allowed or not copy.published
-    Naming(job.site.scope, layout, copy.published, renames, copy.foreign(), adopting).assign(files, start)
+    scope, tokens = job.site.scope, job.site.address_tokens
+    Naming(scope, layout, copy.published, renames, copy.foreign(), tokens, adopting).assign(files, start)
     relocate(nodes, files, reached)
     _fix(job, copy, nodes, walk, files, workers)
     for node_id, (verdict, detail) in walk.frontier.declined.items():

@@ -62,7 +62,7 @@ def publish(
 def _sole_writer(job: Job, copy: Copy) -> Iterator[None]:
     """Raises if another data folder is writing to the copy, or has done so since it was claimed."""
     with job.destination.locked():
-        manifest = read_manifest(job.destination)
+        manifest = read_manifest(job.destination, job.site)
         is_adopted = manifest and not manifest.is_of(job.site.address) and Remedy.ADOPT in job.allowed
         if manifest and manifest.data != copy.manifest and not is_adopted:
             raise other_writer(job.destination.label)

@@ -5,6 +5,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+from mirror_gui.links.account import without_link_tokens
 from mirror_gui.links.addresses import family_of
 from mirror_gui.links.document import Document, Location, Original
 from mirror_gui.links.marking import mark_online
@@ -13,13 +14,17 @@ from mirror_gui.links.names import natural_name
 from mirror_gui.links.original import Load
 from mirror_gui.links.roles import Role
 from mirror_gui.links.script_files import needs_its_page
+from mirror_gui.links.tokens import hide, hide_bytes
 from mirror_gui.store.content import ContentStore
 from mirror_gui.store.nodes import Node
-from mirror_gui.store.site import CopyRules, Scope
-from mirror_gui.sync.rules import FETCHED, Rulebook
+from mirror_gui.store.site import CopyRules, Scope, Site
+from mirror_gui.sync.actions import link_acts
+from mirror_gui.sync.ambiguous import doubtful_links, doubtful_names
+from mirror_gui.sync.rules import FETCHED, NEEDED, Rulebook
 
 LARGEST_SCANNED_BYTES = 50 * 1024 * 1024
 _INLINE = int(Role.INLINE)
+_ACTING = int(Role.NOFOLLOW | Role.ACTS)
 _FOLLOWED_BY_READERS = int(Role.NAVIGATE | Role.DOWNLOAD)
 
 
@@ -42,6 +47,14 @@ class Setting(NamedTuple):
     scope: Scope
     rules: CopyRules
     mark_online_links: bool
+    signed_in: bool
+    tokens: tuple[str, ...]  # of the site's address
+    doubtful: frozenset[str]  # ignored parameters that may turn out to tell pages apart
+
+    @classmethod
+    def of(cls, site: Site, content: ContentStore, signed_in: bool) -> "Setting":
+        private = signed_in, site.address_tokens, doubtful_names(site)
+        return cls(content.folder, site.scope, site.rules, site.mark_online_links, *private)
 
 
 class Fixed(NamedTuple):
@@ -66,6 +79,7 @@ class Scanned(NamedTuple):
     unparsable: list[str]
     fixed: Fixed | None
     is_demanding: bool  # a script that imports or fetches something
+    doubtful: list[str]  # links whose ignored parameters may matter after all
 
 
 class FixTask(NamedTuple):
@@ -113,14 +127,18 @@ def scan_file(task: ScanTask) -> Scanned:
     original = task.file.load(content)
     document = Document(original)
     targets: dict[str, int] = {}
-    spellings = {}
-    every_role = 0
+    spellings: dict[str, str] = {}
+    every_role, respelled, setting = 0, [], task.setting
     for url, role in document.targets(_loader(task.setting, task.scripts)).items():
         key, roles = key_of(url), int(role)
         if task.nofollow and roles & _FOLLOWED_BY_READERS:
             roles = roles & ~_FOLLOWED_BY_READERS | int(Role.NOFOLLOW)
-        if key not in targets and key != url:
-            spellings[key] = guesser.rulebook.at_home(url)
+        if (setting.signed_in or "?" in url) and not roles & NEEDED and link_acts(url, setting.signed_in):
+            roles = _ACTING
+        if key != url and not roles & int(Role.ACTS):
+            spellings.setdefault(key, guesser.rulebook.at_home(url))
+            if guesser.rulebook.for_link(key, roles, 0) in FETCHED:
+                respelled.append(guesser.rulebook.at_home(url))
         targets[key] = targets.get(key, 0) | roles
         every_role |= roles
 
@@ -132,7 +150,8 @@ def scan_file(task: ScanTask) -> Scanned:
     if task.early_path and not every_role & _INLINE:
         fixed = _store(task, task.early_path, document.fix(task.early_path, guess, lambda _: None), original)
     is_demanding = is_script(original.media_type) and needs_its_page(original)
-    return Scanned(document.title, targets, spellings, document.unparsable, fixed, is_demanding)
+    title, doubtful = hide(document.title, setting.tokens), doubtful_links(respelled, setting.doubtful)
+    return Scanned(title, targets, spellings, document.unparsable, fixed, is_demanding, doubtful)
 
 
 def fix_file(task: FixTask) -> Fixed:
@@ -142,6 +161,12 @@ def fix_file(task: FixTask) -> Fixed:
     original = task.file.load(content)
     data = Document(original).fix(task.path, lambda url: task.locations.get(key_of(url)), load)
     return _store(task, task.path, data, original)
+
+
+def without_tokens(fixed: bytes, media_type: str, setting: Setting) -> bytes:
+    """Tokens are left only in links that stay live, and in what the site repeats of its address."""
+    fixed = hide_bytes(fixed, setting.tokens)
+    return without_link_tokens(fixed, media_type) if setting.signed_in else fixed
 
 
 def _loader(setting: Setting, files: Mapping[str, Stored]) -> Load:
@@ -158,6 +183,7 @@ _recently_loaded = lru_cache(maxsize=16)(Stored.load)  # one bundle may serve a 
 
 
 def _store(task: ScanTask | FixTask, path: str, data: bytes, original: Original) -> Fixed:
+    data = without_tokens(data, original.media_type, task.setting)
     if task.setting.mark_online_links:
         data = mark_online(data, original.media_type, original.charset, path)
     content, _ = _tools(task.setting)

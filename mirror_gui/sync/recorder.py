@@ -31,7 +31,7 @@ UNPARSABLE_LINK = "unparsable-link"
 # Remarks on a file that is itself up to date.
 REMARKS = (TOO_LARGE_TO_SCAN, UNPARSABLE_LINK)
 
-_LEFT_OUT = (Fault.ROBOTS, Fault.TOO_LARGE, Fault.PRIVATE_ADDRESS)
+_LEFT_OUT = (Fault.ROBOTS, Fault.TOO_LARGE, Fault.PRIVATE_ADDRESS, Fault.ACCOUNT)
 _BROKEN_ANYWHERE = (Fault.NOT_FOUND, Fault.FORBIDDEN, Fault.SIGN_IN, Fault.REDIRECT_LOOP)
 _BROKEN_ELSEWHERE = (
     Fault.UNKNOWN_HOST,
@@ -50,12 +50,11 @@ class Recorder:
         self._expected = expected
         self._rulebook = rulebook
         self.start_key = rulebook.key_of(job.site.address)
-        self._setting = Setting(
-            job.store.content.folder, job.site.scope, job.site.rules, job.site.mark_online_links
-        )
+        self._setting = Setting.of(job.site, job.store.content, job.is_signed_in)
         # `path` always says what the pages that link to a node were fixed against, be it only a guess.
         self._guesser = None if nodes.by_id else Guesser(rulebook)
         self.script_users = ScriptUsers(job.store, nodes)
+        self.doubtful_links: list[str] = []  # for the walk to take
         self._unsaved: frozenset[str] = frozenset()
         self._misguessed: dict[Node, None] = {}
         self._second_guesses: Counter[Node] = Counter()
@@ -115,7 +114,7 @@ class Recorder:
     def failed(self, node: Node, fault: Fault, detail: str) -> None:
         if fault is Fault.UNWANTED_PAGE and node.status is not Status.SAVED:
             self._settle(node, Status.OUTSIDE, "", fault)
-        elif fault is not Fault.NOT_FOUND and node.status in (Status.SAVED, Status.REDIRECT):
+        elif fault not in (Fault.NOT_FOUND, Fault.ACCOUNT) and node.status in (Status.SAVED, Status.REDIRECT):
             self._nodes.update(node, reason=fault.value, detail=detail)  # what we have stays
         elif fault in _LEFT_OUT:
             self._settle(node, Status.SKIPPED, fault, detail)
@@ -144,6 +143,12 @@ class Recorder:
             self._nodes.set_links(node, {})
         update(status=Status.SAVED, redirect_to=None, reason=str(fault), recheck=True)
         update(detail=detail or node.detail)
+
+    def found_feed(self, node: Node, media_type: str) -> None:
+        """Its type is kept as the evidence, so that it is not downloaded again."""
+        self._nodes.update(node, media_type=media_type)
+        self._settle(node, Status.SKIPPED, Verdict.MACHINE)
+        self.expect_file(node, False)
 
     def never_came(self, node: Node, fault: Fault, detail: str) -> None:
         """What the node holds is not believed, and there is no earlier version."""
@@ -204,6 +209,7 @@ class Recorder:
             for key, roles in scan.targets.items()
         }
         self._nodes.set_links(node, links)
+        self.doubtful_links += scan.doubtful
         self._nodes.update(node, title=scan.title, scanned=True, fixed="")
         if scan.unparsable and not node.reason:
             self._nodes.update(node, reason=UNPARSABLE_LINK, detail=", ".join(scan.unparsable[:5])[:300])

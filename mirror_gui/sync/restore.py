@@ -4,7 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from mirror_gui.errors import MirrorError, UsageError
+from mirror_gui.links.account import is_account_page
 from mirror_gui.links.media import has_links
+from mirror_gui.links.original import Original
 from mirror_gui.links.scanner import scan
 from mirror_gui.links.splicing import escape, splice
 from mirror_gui.links.within_copy import linked_paths, path_behind
@@ -15,6 +17,8 @@ from mirror_gui.store.thinning import thin
 from mirror_gui.sync import pipeline
 from mirror_gui.sync.erasing import erase_from_history
 from mirror_gui.sync.job import Job
+from mirror_gui.sync.naming import START_PAGE
+from mirror_gui.sync.privacy import PrivacyFilter
 from mirror_gui.sync.publish import publish
 from mirror_gui.sync.reading import LARGEST_SCANNED_BYTES
 from mirror_gui.sync.report import Report
@@ -32,7 +36,7 @@ def restore(job: Job, version: int, paths: Sequence[str], about_to_write: Callab
     now = site_files(copy.published)
     try:
         files = now | _with_what_they_need(job, paths, then, now) if paths else then
-        files = _without_links_to_erased(job, files)
+        files = _without_secrets(job, _without_links_to_erased(job, files))
         for record in files.values():
             is_needed = record.path not in now or now[record.path].digest != record.digest
             if is_needed and not job.store.content.file(record.digest).exists():
@@ -115,6 +119,22 @@ def _without_links_to_erased(job: Job, files: Snapshot) -> Snapshot:
                 data = splice(data, edits)
                 mended[record.path] = record._replace(digest=job.store.content.add(data), size=len(data))
     return mended
+
+
+def _without_secrets(job: Job, files: Snapshot) -> Snapshot:
+    """A version that an earlier release made may hold the account, or the token of the site's address."""
+    if not (job.is_signed_in or job.site.address_tokens):
+        return files
+    privacy, shareable = PrivacyFilter(job), dict(files)
+    for path, record in files.items():
+        job.monitor.check()
+        if record.is_page and record.size <= LARGEST_SCANNED_BYTES:
+            page = Original(published_bytes(job, record) or b"", record.media_type, "", record.address)
+            if job.is_signed_in and path != START_PAGE and is_account_page(page):
+                del shareable[path]
+            elif (data := privacy.published(page)) != page.data:
+                shareable[path] = record._replace(digest=job.store.content.add(data), size=len(data))
+    return shareable
 
 
 def _with_what_they_need(job: Job, paths: Sequence[str], then: Snapshot, now: Snapshot) -> Snapshot:

@@ -12,23 +12,18 @@ from mirror_gui.links.addresses import address_key, family_of, host_of, origin_o
 from mirror_gui.links.media import is_page, looks_like_document, media_type_for
 from mirror_gui.links.roles import Role
 from mirror_gui.store.site import CopyRules, Scope
+from mirror_gui.sync.actions import acts, may_be_download
 
 NEEDED = int(Role.EMBED | Role.INLINE)
 FRAME, DOWNLOAD = int(Role.FRAME), int(Role.DOWNLOAD)
 FOLLOWED = int(Role.NAVIGATE | Role.DOWNLOAD | Role.FRAME) | NEEDED
-_NOFOLLOW = int(Role.NOFOLLOW)
+_NOFOLLOW, _ACTS = int(Role.NOFOLLOW), int(Role.ACTS)
 
-_ACTIONS = r"(?:log|sign)[-_]?(?:out|off)|unsubscribe"
-_DOES_SOMETHING = re.compile(
-    rf"/(?:{_ACTIONS})(?:\.\w+)?/?(?:$|\?)"
-    rf"|[?&](?:(?:action|do|act|op|cmd|task|mode)=(?:{_ACTIONS}|delete|remove)|{_ACTIONS}|add[-_]to[-_]cart)(?:$|[&=])",
-    re.IGNORECASE,
+_FOR_MACHINES = re.compile(r"/xmlrpc\.php(?:$|\?)|/wp-json(?:$|[/?])|[?&](?:replytocom|rest_route)=")
+_MAY_BE_FEED = re.compile(
+    r"/(?:feed(?:/(?:atom|rss2?|rdf))?|trackback)/?(?:$|\?)|[?&]feed=(?:comments-)?(?:rss|atom|rdf)"
 )
-_FOR_MACHINES = re.compile(
-    r"/(?:feed(?:/(?:atom|rss2?|rdf))?/?|xmlrpc\.php|trackback/?)(?:$|\?)|/wp-json(?:$|[/?])"
-    r"|[?&](?:replytocom=|rest_route=|feed=(?:comments-)?(?:rss|atom|rdf))"
-)
-_MAY_BE_DOWNLOAD = re.compile(r"download|attachment|get_?file|[?&]file(?:_?id|name)?=", re.IGNORECASE)
+_ADMINISTRATION = re.compile(r"/wp-admin/(?!admin-(?:ajax|post)\.php)")  # opening post-new.php makes a draft
 
 
 class Verdict(StrEnum):
@@ -135,27 +130,32 @@ class Rulebook:
 
     def for_probe(self, key: str) -> Verdict:
         """An address that is asked for only as evidence."""
-        return Verdict.ACTION if _DOES_SOMETHING.search(key) else self.for_listed(key, page=False)
+        return Verdict.ACTION if acts(key) else self.for_listed(key, page=False)
 
-    def for_link(self, key: str, roles: int, clicks: int) -> Verdict:
+    def is_feed(self, key: str, media_type: str) -> bool:
+        """Only what it returns can tell: /feed/ may be a page about oats."""
+        is_xml = media_type.endswith(("/xml", "rss+xml", "atom+xml", "rdf+xml"))
+        return is_xml and self.rules.skip_machine_addresses and _MAY_BE_FEED.search(key) is not None
+
+    def for_link(self, key: str, roles: int, clicks: int, in_copy: bool = False) -> Verdict:
+        """`in_copy`: the copy has the target already, so a later nofollow does not count."""
         inside, own_host = self.in_section(key), self.is_own_host(key)
         document = looks_like_document(key)
-        if roles & _NOFOLLOW and not self.rules.obey_robots:
+        if roles & _NOFOLLOW and not roles & _ACTS and (in_copy or not self.rules.obey_robots):
             roles |= int(Role.NAVIGATE)
         displayed = bool(roles & NEEDED or (roles & FRAME and own_host))
         is_wanted = inside or displayed or document or roles & DOWNLOAD
-        if not (is_wanted or (own_host and _MAY_BE_DOWNLOAD.search(key))):
+        if not (is_wanted or (own_host and may_be_download(key))):
             return Verdict.OUTSIDE
+        if not roles & FOLLOWED and roles & _ACTS:
+            return Verdict.ACTION
         if not roles & FOLLOWED:
             return Verdict.NOFOLLOW if roles & _NOFOLLOW else Verdict.MENTIONED
         page = inside and not displayed and not document and is_page(media_type_for(key) or "text/html")
         if (verdict := self.for_listed(key, page)) is not Verdict.FETCH:
             return verdict
-        if (
-            not document
-            and _DOES_SOMETHING.search(key)
-            and not media_type_for(key).endswith(("css", "script"))
-        ):
+        is_static = document or media_type_for(key).endswith(("css", "script"))
+        if not is_static and (acts(key) or (page and _ADMINISTRATION.search(key))):
             return Verdict.ACTION
         if self.rules.skip_machine_addresses and not displayed and _FOR_MACHINES.search(key):
             return Verdict.MACHINE

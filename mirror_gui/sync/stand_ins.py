@@ -13,7 +13,7 @@ from mirror_gui.sync.fetch.messages import Fault
 from mirror_gui.sync.recorder import Recorder
 from mirror_gui.sync.redirects import chain_from, is_sign_in_address
 
-_PASSING_FAULTS = set(Fault) - {Fault.NOT_FOUND}
+_PASSING_FAULTS = set(Fault) - {Fault.NOT_FOUND, Fault.ACCOUNT}
 
 
 class StandIns:

@@ -75,6 +75,11 @@ class Traps:
         self._count(key)
         return None
 
+    def has_room_for(self, key: str) -> bool:
+        """For a listed address, which is no trap. It is counted in."""
+        self._count(key)
+        return self._files <= MOST_FILES
+
     def _count(self, key: str) -> None:
         self._files += 1
         if key.count("&") >= 2:

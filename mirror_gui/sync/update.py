@@ -12,6 +12,7 @@ from mirror_gui.store.thinning import thin
 from mirror_gui.sync import compare, upkeep
 from mirror_gui.sync.claim import Copy
 from mirror_gui.sync.compare import Expected
+from mirror_gui.sync.documents import check_documents
 from mirror_gui.sync.fetch.client import Client
 from mirror_gui.sync.hold import note_pages_behind_sign_in, reason_to_hold
 from mirror_gui.sync.job import Job
@@ -59,6 +60,12 @@ class Update:
         thorough = online and (run.thorough or is_crawl or store.fact("thorough_owed", True))
         report = Report(thorough, complete=is_crawl or self._expected.listing.complete)
         had_copy = bool(self._copy.published)
+        if (
+            self._client
+            and not thorough
+            and check_documents(job, self._client, self._expected, self._rulebook)
+        ):
+            store.set_fact("settled", "")
         if online and not thorough and store.fact("settled") == self._listing_digest:
             if run.publishes:
                 files = site_files(self._copy.published)
@@ -132,6 +139,7 @@ class Update:
     def _publish(self, report: Report, nodes: NodeTable, walk: Walk, proposal: Proposal) -> None:
         job, store, run = self._job, self._store, self._run
         store.set_fact("start", proposal.start)
+        store.set_fact("ignores_robots", not job.site.rules.obey_robots)
         note_pages_behind_sign_in(nodes, store)
         write_layout(store, self._layout)
         report.published = publish(job, self._copy, proposal.files, run.cause, report.templates, run.verify)

@@ -7,6 +7,9 @@ from mirror_gui.links.document import FIXER_VERSION
 from mirror_gui.store.site_store import SiteStore
 from mirror_gui.sync.inbox import Inbox
 from mirror_gui.sync.job import Job
+from mirror_gui.sync.rules import Rulebook
+
+_PERSONAL = "media_type LIKE '%html%' OR media_type LIKE '%json' OR media_type LIKE '%javascript'"
 
 
 def follow_settings(job: Job) -> None:
@@ -15,16 +18,29 @@ def follow_settings(job: Job) -> None:
     reading = repr((FIXER_VERSION, site.rules.ignored_parameters, site.mark_online_links))
     if store.fact("reading") != reading:
         store.database.execute("UPDATE nodes SET scanned = 0, fixed = ''")
+        _forget_wrong_spellings(job)
         store.set_fact("reading", reading)
         store.set_fact("settled", "")
     if store.fact("browser", False) != site.browser:  # every stored page is now of the wrong sort
         store.database.execute("UPDATE nodes SET recheck = 1 WHERE media_type = 'text/html'")
         store.set_fact("browser", site.browser)
         store.set_fact("thorough_owed", True)
+    if store.fact("signed_in", False) != job.is_signed_in:  # pages are cleaned of the account as they arrive
+        store.database.execute(f"UPDATE nodes SET recheck = 1 WHERE ? AND ({_PERSONAL})", (job.is_signed_in,))
+        store.set_fact("signed_in", job.is_signed_in)
+        store.set_fact("thorough_owed", True)
     rules = repr((asdict(site.rules), site.extra_addresses, site.username))
     if store.fact("rules") != rules:
         store.set_fact("rules", rules)
         store.set_fact("thorough_owed", True)
+
+
+def _forget_wrong_spellings(job: Job) -> None:
+    """A parameter that is no longer ignored makes a spelling another address."""
+    database, key_of = job.store.database, Rulebook(job.site.scope, job.site.rules).key_of
+    spelled = database.execute("SELECT id, key, url FROM nodes WHERE url != ''").fetchall()
+    wrong = [(node,) for node, key, url in spelled if key_of(url) != key_of(key)]
+    database.executemany("UPDATE nodes SET url = '', recheck = 1 WHERE id = ?", wrong)
 
 
 def distrust_pending(store: SiteStore) -> None:

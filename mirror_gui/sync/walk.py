@@ -18,6 +18,7 @@ from mirror_gui.sync.fetch.messages import Crashed, Failed, Fault, NotModified, 
 from mirror_gui.sync.frontier import Frontier
 from mirror_gui.sync.inbox import Arrival, Inbox
 from mirror_gui.sync.job import Job
+from mirror_gui.sync.parameters import ParameterCheck
 from mirror_gui.sync.probes import Prober
 from mirror_gui.sync.recorder import REMARKS, Recorder
 from mirror_gui.sync.redirects import chain_from, is_sign_in_address
@@ -61,9 +62,12 @@ class Walk:
         self._job, self._nodes, self._expected, self._rulebook = job, nodes, expected, rulebook
         self._client, self._thorough = client, thorough
         self.recorder = Recorder(job, nodes, expected, rulebook)
-        self.frontier = Frontier(job.site, nodes, expected, rulebook, self.recorder)
+        keeps_nofollow = not job.store.fact("ignores_robots")
+        self.frontier = Frontier(job.site, nodes, expected, rulebook, self.recorder, keeps_nofollow)
         self._stand_ins = StandIns(nodes, expected, job.store.ledger, self.recorder)
-        self._screen = Screen(job, nodes, self.recorder, Prober(job, client, rulebook)) if client else None
+        prober = client and Prober(job, client, rulebook)
+        self._screen = Screen(job, nodes, self.recorder, prober) if prober else None
+        self._parameters = ParameterCheck(job, rulebook, prober) if prober else None
         self.downloaded = self.requests = 0
         self.refreshed: set[Node] = set()  # downloaded again because the listing said so
         self._events: queue.SimpleQueue[Chore] = queue.SimpleQueue()
@@ -93,11 +97,14 @@ class Walk:
 
     def must_ask_next_time(self, node: Node) -> bool:
         """Whether a quick check against the same listing would have a request to make."""
-        if node.status is Status.ALIAS:
+        if node.status is Status.ALIAS or self._is_feed(node, node.media_type):
             return False
         return node.recheck or self._expected.is_stale(node) or self._is_doubtful(node)
 
     def _walk(self, edits: Edits | None) -> None:
+        if self._parameters:
+            self._parameters.pasted_address()
+            self._parameters.listing(entry.url for entry in self._expected.listing.entries)
         self.frontier.seed()
         self._resting = [] if edits and not self._thorough else None
         self._drain()
@@ -160,6 +167,9 @@ class Walk:
         if limit is not None and node.size > limit and node.status is Status.SAVED:
             # The limit has been lowered since.
             self._nodes.update(node, status=Status.SKIPPED, reason=Fault.TOO_LARGE.value)
+        if self._is_feed(node, node.media_type):
+            self.recorder.found_feed(node, node.media_type)
+            return
         if self._client and node.status is not Status.ALIAS:
             stale = node.recheck or self._expected.is_stale(node)
             if node.id not in self._answered:
@@ -175,6 +185,9 @@ class Walk:
             self._go_on_from(node)
         else:
             self._resting.append(node)
+
+    def _is_feed(self, node: Node, media_type: str) -> bool:
+        return self._rulebook.is_feed(node.key, media_type) and not self._expected.vouches_for(node)
 
     def _is_doubtful(self, node: Node) -> bool:
         if self._expected.is_undated(node):
@@ -213,6 +226,9 @@ class Walk:
     def _record(self, node: Node, arrival: Arrival) -> None:
         if self._screen and (damage := self._screen.damage(node, arrival)):
             self.recorder.failed(node, Fault.WRONG_REPLY, damage)
+            return
+        if self._is_feed(node, arrival.media_type):
+            self.recorder.found_feed(node, arrival.media_type)
             return
         if node.original and self.recorder.is_first_look(node, arrival):
             self.refreshed.add(node)
@@ -283,6 +299,9 @@ class Walk:
 
     def _on_scanned(self, node: Node) -> None:
         self._busy.discard(node.id)
+        while self.recorder.doubtful_links and self._parameters:
+            url = self.recorder.doubtful_links.pop(0)
+            self._parameters.link(url, self._nodes.by_key[self._rulebook.key_of(url)].address)
         self._expand(node)
         self._fix_again()
         if node.recheck:

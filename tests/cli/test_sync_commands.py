@@ -325,3 +325,11 @@ def test_password_that_was_deleted_while_the_keyring_was_locked_goes_later(home,
     ring.locked = False
     home.sync()
     assert ring.kept == {}
+
+
+def test_a_copy_that_does_not_show_its_site_is_not_called_up_to_date(mirror, cli):
+    mirror.routes["/"] = page('<div id="root"></div><script>build()</script>')
+    for ran in (cli.text("sync", mirror.address, mirror.folder), cli.text("status")):
+        assert ("look empty" in ran.output, ": up to date" in ran.output) == (True, False)
+    mirror.routes["/"] = page("Opening hours")
+    assert ": up to date" in cli.text("sync", mirror.folder).output

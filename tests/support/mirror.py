@@ -1,6 +1,7 @@
 """A loopback site and its copy, driven through the command line, with checks that do not use the product."""
 
 import hashlib
+import re
 from urllib.parse import unquote, urljoin, urlsplit
 
 import lxml.html
@@ -8,7 +9,7 @@ import pytest
 
 from tests.support.server import Reply, page
 
-MADE_UP = "no-such-page-"
+MADE_UP = re.compile("no-such-page-|=404404404")
 
 
 def links(*addresses):
@@ -88,7 +89,7 @@ class Mirror:
     def asked(self):
         """Paths requested by the last command, but for robots.txt and made-up addresses."""
         paths = (seen.path for seen in self.site.requests)
-        return sorted(path for path in paths if path != "/robots.txt" and MADE_UP not in path)
+        return sorted(path for path in paths if path != "/robots.txt" and not MADE_UP.search(path))
 
     @property
     def downloaded(self):

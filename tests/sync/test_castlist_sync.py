@@ -26,6 +26,8 @@ def test_first_run_brings_what_is_listed_and_what_that_links_to(kit):
 
 
 def test_unchanged_castlist_costs_one_request_and_no_write(kit):
+    kit.put("index", links("/rates.html", "/team.html"))  # with no document to ask about
+    kit.sync()
     before = kit.stamps()
     result = kit.sync()
     assert [seen.path for seen in kit.site.requests] == ["/castlist.xml"]
@@ -35,7 +37,10 @@ def test_unchanged_castlist_costs_one_request_and_no_write(kit):
 def test_one_stale_page_is_fetched_unconditionally_and_its_pictures_are_checked(kit):
     kit.put("rates", '$950 <img src="/chart.png">')
     result = kit.sync()
-    assert (kit.downloaded, kit.asked) == (["/rates.html"], ["/castlist.xml", "/chart.png", "/rates.html"])
+    assert (kit.downloaded, kit.asked) == (
+        ["/rates.html"],
+        ["/card.pdf", "/castlist.xml", "/chart.png", "/rates.html"],
+    )
     assert not any(seen.headers["If-None-Match"] for seen in kit.site.requests if seen.path == "/rates.html")
     (change,) = result["changes"]
     assert (change["kind"], change["old_date"][:10], change["date"][:10]) == (
@@ -79,7 +84,7 @@ def test_page_that_came_back_the_same_is_looked_at_once_more(kit):
     kit.sync()
     assert kit.downloaded == ["/rates.html"]
     kit.sync()
-    assert kit.asked == ["/castlist.xml"]
+    assert kit.asked == ["/card.pdf", "/castlist.xml"]
 
 
 def test_moved_page_takes_its_links_along_even_without_a_redirect(kit):
@@ -122,11 +127,10 @@ def test_failed_page_keeps_its_file_and_is_tried_again(kit):
     assert "mended" in kit.text("team.html")
 
 
-def test_pdf_replaced_in_place_needs_a_thorough_check(kit):
-    kit.routes["/card.pdf"] = pdf("two")
-    assert kit.sync()["changes"] == []
-    assert changes(kit.sync("--thorough")) == [("stale", "card.pdf")]
-    assert kit.downloaded == ["/card.pdf"]
+def test_a_replaced_pdf_arrives_at_once_and_a_picture_at_a_thorough_check(kit):
+    kit.routes |= {"/card.pdf": pdf("two"), "/chart.png": png(3)}
+    assert (changes(kit.sync()), kit.downloaded) == ([("stale", "card.pdf")], ["/card.pdf"])
+    assert (changes(kit.sync("--thorough")), kit.downloaded) == ([("stale", "chart.png")], ["/chart.png"])
 
 
 def test_check_changes_nothing_and_the_sync_after_it_downloads_nothing(kit):

@@ -6,7 +6,7 @@ import threading
 import pytest
 
 from mirror_gui.app import head_start
-from tests.support.mirror import links, problems
+from tests.support.mirror import MADE_UP, links, problems
 from tests.support.server import Reply, in_turn, page, redirect
 
 PATIENCE_SECONDS = 20
@@ -24,7 +24,7 @@ def home(mirror):
 
 
 def paths(mirror):
-    return sorted(seen.path for seen in mirror.site.requests)
+    return sorted(seen.path for seen in mirror.site.requests if not MADE_UP.search(seen.path))
 
 
 def test_the_start_page_and_robots_are_asked_for_together_and_once(home):

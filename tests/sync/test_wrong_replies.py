@@ -7,7 +7,6 @@ import pytest
 
 from mirror_gui.app.core import App
 from mirror_gui.app.syncing import sync_site
-from mirror_gui.errors import Remedy
 from mirror_gui.progress import Monitor
 from tests.support.mirror import MADE_UP, changes, links, problems
 from tests.support.server import Reply, css, page, png, redirect
@@ -78,9 +77,9 @@ def cut(reply, length, **more):
     return Reply(reply.body[:length], reply.type, **more)
 
 
-def sync_at(moment, *allowed):
+def sync_at(moment):
     app = App(clock=lambda: moment)
-    return sync_site(app, app.sites.all()[0], Monitor(), True, allowed)
+    return sync_site(app, app.sites.all()[0], Monitor(), thorough=True)
 
 
 def assert_kept_until_it_passes(club, bad):
@@ -173,7 +172,7 @@ def test_block_pages_are_not_saved_in_a_first_copy(unsynced):
 def test_the_user_can_vouch_for_a_reply(club):
     club.routes |= {"/buoys": page("Ask at the bar"), "/site.css": css("")}
     assert [problem["remedy"] for problem in club.sync(status=1)["problems"]] == ["accept-replies"]
-    sync_at(0, Remedy.ACCEPT_REPLIES)
+    club.sync("--accept-replies")
     assert ("Ask at the bar" in club.text("buoys.html"), club.text("site.css")) == (True, "")
     assert club.sync()["changes"] == []
 
@@ -249,7 +248,7 @@ def test_an_honest_site_is_asked_for_a_made_up_address_once(unsynced):
     for topic in ("one", "two"):
         unsynced.routes |= {"/knots": article("knots", links(topic)), f"/{topic}": article(topic)}
         unsynced.sync()
-        asked.append(sum(MADE_UP in seen.path for seen in unsynced.site.requests))
+        asked.append(sum(bool(MADE_UP.search(seen.path)) for seen in unsynced.site.requests))
     assert asked == [1, 0]
 
 

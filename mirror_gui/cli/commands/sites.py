@@ -90,7 +90,7 @@ def _in_words(site: Site, state: SiteStatus, now: float) -> str:
     elif state.waiting:
         words = f"{counted(state.waiting, 'change')} waiting."
     else:
-        words = f"{counted(state.pages, 'page')}." if state.synced_at else "no copy yet."
+        words = (state.gap or f"{counted(state.pages, 'page')}.") if state.synced_at else "no copy yet."
     when = local_time(state.up_to_date_at)
     if state.up_to_date_at and not if_past(state.up_to_date_at, now):
         when = f"not known, since the clock then said {when}"

@@ -8,10 +8,9 @@ from mirror_gui.app.core import App
 from mirror_gui.app.logs import unexpected
 from mirror_gui.app.registry import FolderInUse
 from mirror_gui.app.status import status_of
-from mirror_gui.cli.frame import Commands, Result, result_of_error
+from mirror_gui.cli.frame import Commands, Result, result_of_error, with_remedy
 from mirror_gui.cli.options import (
     add_setting_options,
-    browser_hint,
     for_this_run,
     lasting_settings,
     settings_from,
@@ -44,6 +43,9 @@ def register(commands: Commands) -> None:
     )
     parser.add_argument("--take-over", action="store_true", help="take the copy over from another computer")
     parser.add_argument("--rebuild", action="store_true", help="make a copy again that was deleted")
+    parser.add_argument(
+        "--accept-replies", action="store_true", help="save the replies that were not believed"
+    )
     parser.add_argument("--resume", action="store_true", help="end the pause of a restored copy")
     add_setting_options(parser)
 
@@ -126,7 +128,7 @@ def _sync_one(
         site, arguments.signed_in = sites.set_sign_in(app, site, sign_in), True
     allowed = [
         each
-        for each in (Remedy.ADOPT, Remedy.TAKE_OVER, Remedy.REBUILD)
+        for each in (Remedy.ADOPT, Remedy.TAKE_OVER, Remedy.REBUILD, Remedy.ACCEPT_REPLIES)
         if getattr(arguments, each.name.lower())
     ]
     thorough = arguments.thorough or syncing.is_thorough_due(app, site)
@@ -141,12 +143,14 @@ def _sync_one(
     if arguments.whole_site and site.scope.section != "/" and site.source is Source.CRAWL:
         advice = "To copy the whole site, add it with another folder."
         report.notices.append(f"This copy holds only the section {site.scope.section}. {advice}")
-    report.notices += browser_hint(app, this_run, report)
+    status = status_of(app, site)
+    if gap := status.gap:
+        report.notices.append(with_remedy(gap, status.gap_remedy))
     if getattr(arguments, "signed_in", False) and sites.password_is_in_a_file(app, site):
         report.notices.append(
             f"The password is kept in a private file, not in a keyring: {app.secrets.private_file}"
         )
-    return report_result(site, report, sync_summary(site, report))
+    return report_result(site, report, sync_summary(site, report, gap))
 
 
 def _remember_options(app: App, site: Site, arguments: Namespace) -> Site:
@@ -202,7 +206,7 @@ def accept(app: App, arguments: Namespace, monitor: Monitor) -> Result:
 
     site = app.sites.find(arguments.site)
     report = accept_held(app, site, monitor)
-    return report_result(site, report, sync_summary(site, report))
+    return report_result(site, report, sync_summary(site, report, status_of(app, site).gap))
 
 
 def dismiss(app: App, arguments: Namespace, monitor: Monitor) -> Result:

@@ -114,10 +114,15 @@ _WORDS: dict[Fault, tuple[str, str, str]] = {
         "{host} keeps redirecting {path} without arriving anywhere.",
         _TELL,
     ),
+    Fault.ACCOUNT: (
+        "Pages about your own account were left out",
+        "{path} on {host} is about your own account.",
+        "So the copy can be shared. If a real page is among them, add its address under “What to copy”.",
+    ),
     Fault.WRONG_REPLY: (
         "The server sent something else in place of these",
         "{host} sent something else in place of {path}.",
-        "The last good versions stay. It may be a firewall or maintenance: sync again in a while.",
+        "Your last good versions stay. It may be a firewall or maintenance: sync again in a while.",
     ),
 }
 _KINDS: dict[Fault, type[MirrorError]] = {

@@ -74,6 +74,7 @@ class Fault(StrEnum):
     PRIVATE_ADDRESS = "private-address"
     UNWANTED_PAGE = "unwanted-page"
     REDIRECT_LOOP = "redirect-loop"
+    ACCOUNT = "account"  # it is about the account that is signed in
     WRONG_REPLY = "wrong-reply"  # the status says that all is well, and the evidence that it is not the file
 
 

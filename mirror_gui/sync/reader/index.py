@@ -67,7 +67,8 @@ def _part_bytes(depth: int) -> float:
 def _entry(job: Job, record: FileRecord) -> Entry:
     """The original is read, since it stays the same when only a page's links are fixed again."""
     source = record.original if record.is_page and record.size <= LARGEST_SCANNED_BYTES else ""
-    if record.is_page and not record.original and ensure_stored(job, record):  # in a copy that was taken over
+    # A copy that was taken over has no originals, and those of an address with a token may repeat it.
+    if record.is_page and (not record.original or job.site.address_tokens) and ensure_stored(job, record):
         source = record.digest
     return Entry(
         id_of(record.path),

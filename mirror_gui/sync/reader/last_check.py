@@ -7,6 +7,7 @@ import hashlib
 
 from mirror_gui.destinations.protocol import Delivery, Receipt
 from mirror_gui.errors import MirrorError
+from mirror_gui.links.media import media_type_for
 from mirror_gui.store.site_store import SiteStore
 from mirror_gui.sync.claim import Copy
 from mirror_gui.sync.job import Job
@@ -17,6 +18,7 @@ from mirror_gui.sync.report import Report
 NOTE = FOLDER + "checked.js"
 REFRESH_EVERY_SECONDS = 24 * 3600
 MOST_BEHIND = 0.1  # one picture that keeps failing is no reason to alarm every reader
+_DECORATION = ("image/", "font/", "text/css", "text/javascript")
 
 
 def note_check(job: Job, copy: Copy, report: Report, online: bool) -> None:
@@ -55,5 +57,7 @@ def _has_reader_page(store: SiteStore) -> bool:
 
 
 def _has_checked(report: Report) -> bool:
-    behind = sum(len(problem.items) for problem in report.problems if problem.side is Side.COPY)
-    return report.complete and not report.held and behind <= report.files * MOST_BEHIND
+    behind = [item.address for each in report.problems if each.side is Side.COPY for item in each.items]
+    if not all(media_type_for(address).startswith(_DECORATION) for address in behind):
+        return False
+    return report.complete and not report.held and len(behind) <= report.files * MOST_BEHIND

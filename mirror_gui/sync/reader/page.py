@@ -30,7 +30,7 @@ def reader_files(job: Job, files: Snapshot, cause: str) -> Snapshot:
 
     name = page_name(files)
     own = {path: record for path, record in files.items() if record.address}
-    inputs = [INDEX_VERSION, _template(), name, site.name, site.rules.removed_for_good]
+    inputs = [INDEX_VERSION, _template(), name, site.public_name, site.rules.removed_for_good]
     inputs += [(path, own[path].digest, own[path].title) for path in sorted(own)]
     fingerprint = hashlib.sha256(ascii(inputs).encode()).hexdigest()
     records = [FileRecord(*fields) for fields in store.fact("reader_files", [])]
@@ -75,7 +75,7 @@ def _page(job: Job, files: Snapshot, cause: str, parts: list[str]) -> str:
             "longest": words.LONGEST_TERM,
         },
     }
-    name, facts_text = escape(job.site.name), as_json(facts).replace("<", "\\u003c")
+    name, facts_text = escape(job.site.public_name), as_json(facts).replace("<", "\\u003c")
     return _filled(_template(), {"name": name, "start": START_PAGE, "facts": facts_text})
 
 

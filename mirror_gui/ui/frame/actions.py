@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from mirror_gui.app.gaps import GapRemedy
 from mirror_gui.errors import BusyError, Remedy
 from mirror_gui.progress import Monitor
 from mirror_gui.store.site import Pause, Site
@@ -34,14 +33,15 @@ _SHAPE_THE_COPY = (
 )
 
 
-def remedy_words(remedy: Remedy | GapRemedy) -> str:
+def remedy_words(remedy: Remedy) -> str:
     return {
-        GapRemedy.BROWSER: tr("Copy it with JavaScript"),
+        Remedy.BROWSER: tr("Copy it with JavaScript"),
         Remedy.ADOPT: tr("Use this existing copy"),
         Remedy.TAKE_OVER: tr("Take over"),
         Remedy.REBUILD: tr("Make the copy again"),
         Remedy.SIGN_IN: tr("Sign in…"),
         Remedy.IGNORE_ROBOTS: tr("It is my site…"),
+        Remedy.ACCEPT_REPLIES: tr("The site really changed…"),
         Remedy.DROPBOX_SIGN_IN: tr("Sign in to Dropbox…"),
     }.get(remedy, "")
 
@@ -82,8 +82,8 @@ class SiteActions(QObject):
         else:
             self._update(site, paused_by=None)
 
-    def remedy(self, site: Site, remedy: Remedy | GapRemedy) -> None:
-        if remedy is GapRemedy.BROWSER:
+    def remedy(self, site: Site, remedy: Remedy) -> None:
+        if remedy is Remedy.BROWSER:
             self.sync(self._update(site, browser=True))
         elif remedy is Remedy.SIGN_IN:
             from mirror_gui.ui.frame.signing_in import sign_in_again
@@ -102,6 +102,14 @@ class SiteActions(QObject):
                 self.tr("It asks programs to leave some pages alone. Copy them only if its owner agrees."),
                 self.tr("Copy them too"),
                 lambda: self.sync(self._update(site, rules=replace(site.rules, obey_robots=False))),
+            )
+        elif remedy is Remedy.ACCEPT_REPLIES:
+            confirm(
+                self._window,
+                self.tr("Save what the site sends now?"),
+                self.tr("Open the pages on the live site first. The versions you have now stay in History."),
+                self.tr("Save it"),
+                partial(self._workspace.sync, site, frozenset({remedy})),
             )
         else:
             allowed = self._allowed[site.id, site.folder]

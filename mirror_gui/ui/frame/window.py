@@ -6,7 +6,6 @@ from PySide6.QtCore import QByteArray, QEvent, QSize, Signal
 from PySide6.QtGui import QCloseEvent, QGuiApplication, QKeySequence, QShortcut
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from mirror_gui.app.gaps import GapRemedy
 from mirror_gui.errors import Remedy
 from mirror_gui.store.site import Site
 from mirror_gui.ui.background.board import Board
@@ -197,6 +196,6 @@ class MainWindow(QWidget):
         if site := self._board.site(site_id):
             self.site_actions.edit(site, at_rules)
 
-    def _remedy(self, site_id: str, remedy: Remedy | GapRemedy) -> None:
+    def _remedy(self, site_id: str, remedy: Remedy) -> None:
         if site := self._board.site(site_id):
             self.site_actions.remedy(site, remedy)

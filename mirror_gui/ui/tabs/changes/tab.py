@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QComboBox
 from mirror_gui.app.changes import Look, Period, RecentChanges, note_look, recent_changes
 from mirror_gui.app.places import local_folder
 from mirror_gui.app.status import SiteStatus, status_of
-from mirror_gui.errors import MirrorError
+from mirror_gui.errors import MirrorError, Outcome
 from mirror_gui.progress import Monitor
 from mirror_gui.store.records import Change, ChangeKind
 from mirror_gui.ui import wording
@@ -145,6 +145,8 @@ class ChangesTab(SiteTab):
             return "changed", self.tr("No changes yet"), f"{sentence} {self.tr('Click Sync to begin.')}"
         if recent.period is Period.UNSEEN:
             return "good", self.tr("Nothing has changed since you last looked"), how
+        if status_of(self.workspace.app, self.site).outcome is not Outcome.DONE:
+            return "changed", self.tr("The last sync changed no page or file"), how
         return "good", self.tr("The last sync found no page or file changed"), how
 
     def _offer_periods(self, current: Period, has_waiting: bool) -> None:

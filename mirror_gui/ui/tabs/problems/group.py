@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import NamedTuple
 
-from mirror_gui.app.gaps import GapRemedy
 from mirror_gui.errors import Remedy
 
 
@@ -49,4 +48,4 @@ class Group:
     items_title: str = ""
     details: str = ""
     steps: tuple[Step, ...] = ()
-    remedy: Remedy | GapRemedy | None = None
+    remedy: Remedy | None = None

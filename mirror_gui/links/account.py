@@ -1,0 +1,217 @@
+"""What a site adds for whoever is signed in: their menu, their tokens and their account pages."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from mirror_gui.links.addresses import path_of, query_of, resolve
+from mirror_gui.links.charsets import decode, is_wide
+from mirror_gui.links.likeness import bare_wording
+from mirror_gui.links.markup import attributes
+from mirror_gui.links.media import is_page, looks_like_document
+from mirror_gui.links.original import Original
+from mirror_gui.links.records import Link, Span
+from mirror_gui.links.roles import Role
+from mirror_gui.links.scanner import encoding_of, scan
+from mirror_gui.links.splicing import escape, splice
+from mirror_gui.links.tokens import HIDDEN, hide_bytes, without_token_values
+
+_TAG = re.compile(
+    rb"<!--.*?(?:-->|\Z)|<(script|style|textarea)\b.*?(?:</\1\s*>|\Z)"
+    rb"""|<(/?)([a-z][\w:-]*)(?:"[^"]*"|'[^']*'|[^"'<>])*+>""",
+    re.I | re.S,
+)
+_VOID = frozenset(b"area base br col embed hr img input link meta param source track wbr".split())
+_MENU_NAME = re.compile(rb"user|account|personal|profile|admin-?bar|log(?:ged)?[-_]?in|signed|toolbar", re.I)
+_CONTENT = re.compile(rb"<(?:h1|main|article|body)\b", re.I)
+_LINK = re.compile(rb"<(a|button)\b.*?</\1\s*>", re.I | re.S)
+_LONGEST_MENU, _LONGEST_GREETING, _MOST_GREETING_LINKS = 2000, 120, 4
+
+_TOKEN_NAME = (
+    rb"[\w.:$-]{0,40}?(?:token|(?<![a-z]n)(?<!e)nonce|csrf|xsrf|secret|sectok|sesskey|sess(?:ion)?[-_]?id"
+)
+_TOKEN_NAME += rb"|api[-_]?key|form_key|__viewstate|__eventvalidation|__requestdigest)[\w.-]{0,40}"
+_PERSON_NAME = (
+    rb"wgUser(?:Name|Id|Registration|EditCount)|ajs-(?:remote|current)-user[\w-]*"
+    rb"|(?:current|logged)[\w-]{0,5}user[-_]?(?:name|id|e?mail|login)?|user[-_]?(?:e?mail|login)"
+)
+_IS_TOKEN_NAME = re.compile(_TOKEN_NAME, re.I).fullmatch
+_IS_PERSON_NAME = re.compile(_PERSON_NAME, re.I).fullmatch
+_TOKEN = re.compile(rb"(?=[^\d]*\d|[a-f]+\b)[\w+/=.:%-]{8,}")
+_ASSIGNMENT = re.compile(
+    rb"""(?<![\w$-])([\w$-]{3,80}+)(?:\\?["']|&quot;)?\]?\s*+[:=]\s*+"""
+    rb"""(?:(?:\\?["']|&quot;)((?:[^"'\\<>&\n]|\\[/u])*+)|(\d++))"""
+)
+_FIELD = re.compile(rb"""<(input|meta)\b(?:"[^"]*"|'[^']*'|[^"'<>])*+>""", re.I)
+_MAIL_ADDRESS = re.compile(rb"(?<![\w.+-])[\w.+-]{1,64}+(?:@|&#0*64;)[\w-]+\.[\w.-]+")
+
+_ACCOUNT_ADDRESS = re.compile(
+    r"[/=:](?:(?:my|edit)[-_]?)*(?:account|profile|preferences|prefs|settings|me|whoami|user|users/(?:me|current|edit))"
+    r"(?:\.\w+)?/?(?:$|[?&])|/(?:my[-_]?)?account/|/users?/[^/]+/(?:edit|settings)|[?&]do=admin",
+    re.I,
+)
+_SPECIAL_PAGE = re.compile(rb'"wgCanonicalSpecialPageName":"(\w+)"')
+# MediaWiki's other special pages show the account, or what only its rights allow.
+_LISTS_FOR_READERS = re.compile(
+    rb"Allpages|Categor\w+|Listfiles|New\w+|Prefixindex|Recentchanges|Whatlinkshere"
+)
+
+
+class _Element(NamedTuple):
+    name: bytes
+    start: int
+    content: int  # where its start tag ends
+    end: int = 0
+
+
+class _Field(NamedTuple):
+    name: bytes
+    kind: bytes
+    value: Span
+
+
+def is_account_page(original: Original) -> bool:
+    """Whether a page, or data that a script fetches, is about the account itself.
+
+    An address such as /profile is only a hint: the reply must also show personal details or a form for them.
+    """
+    data, url = original.data, original.address
+    if special := _SPECIAL_PAGE.search(data):
+        return not _LISTS_FOR_READERS.fullmatch(special[1])
+    fields = list(_fields(data)) if is_page(original.media_type) else []
+    passwords = sum(field.kind == b"password" for field in fields)
+    has_mail_field = any(_is_mail_field(data, field) for field in fields)
+    if passwords > 1 or (passwords and has_mail_field):
+        return True
+    is_hinted = _ACCOUNT_ADDRESS.search(unquote(f"{path_of(url)}?{query_of(url)}".rstrip("?")))
+    return bool(is_hinted and (passwords or _MAIL_ADDRESS.search(data)))
+
+
+def without_account(original: Original, secrets: Sequence[str], signs_out: Callable[[str], bool]) -> bytes:
+    """The file without the user's menu, tokens and `secrets`. Links keep the tokens that open their files."""
+    data, media_type, charset, address = original
+    data = _without_secrets(data, secrets)
+    if not is_page(media_type):
+        return _without_values(data, [(0, len(data))], [], [])
+    if is_wide(encoding := encoding_of(data, media_type, charset)):
+        recoded = decode(data, encoding).removeprefix("\ufeff").encode("utf-8-sig", "replace")
+        return without_account(original._replace(data=recoded), secrets, signs_out)
+    found = scan(data, media_type, charset, server_code=False).links
+    exits = [link.start for link in found if signs_out(resolve(address, link.text) or "")]
+    if exits:
+        data = splice(data, [(*span, b"") for span in _user_menus(data, exits)])
+        found = scan(data, media_type, charset, server_code=False).links
+    needed = [(link.start, link.end) for link in found if _needs_its_token(link)]
+    code = [tag.span() for tag in _TAG.finditer(data) if (tag[1] or b"").lower() != b"textarea"]
+    return _without_values(data, code, list(_fields(data)), needed)
+
+
+def without_link_tokens(fixed: bytes, media_type: str) -> bytes:
+    """A fixed file without the tokens and session ids of the links that still lead to the live site."""
+    found = scan(fixed, media_type, server_code=False)
+    cleaned = ((link, without_token_values(link.text)) for link in found.links)
+    edits = [
+        (link.start, link.end, escape(link, text, found.encoding))
+        for link, text in cleaned
+        if text != link.text
+    ]
+    return splice(fixed, edits)
+
+
+def _needs_its_token(link: Link) -> bool:
+    """Those that have it under a known name lose it once they have been followed."""
+    is_file = link.role & (Role.EMBED | Role.INLINE) or looks_like_document(link.text.partition("?")[0])
+    return bool(is_file) or without_token_values(link.text) != link.text
+
+
+def _without_secrets(data: bytes, secrets: Sequence[str]) -> bytes:
+    """A parameter that only repeats a cookie goes as a whole, so that its link still works."""
+    for secret in map(str.encode, secrets):
+        if secret in data:
+            pair = rb"[\w-]+=" + re.escape(secret)
+            data = re.sub(rb"(?<=[?&;])%b&(?:amp;)?|(?:&amp;|[?&;])%b" % (pair, pair), b"", data)
+    return hide_bytes(data, secrets)
+
+
+def _user_menus(data: bytes, exits: list[int]) -> list[Span]:
+    """For each link that signs out, the menu or greeting that it stands in."""
+    around = [each for each in _elements(data) if any(each.start < place < each.end for place in exits)]
+    menus = [each for each in around if _is_user_menu(data, each) or _is_greeting(data, each)]
+    spans = {(each.start, each.end) for each in menus}
+    return [span for span in spans if not any(other[0] < span[0] < other[1] for other in spans)]
+
+
+def _elements(data: bytes) -> Iterator[_Element]:
+    """Those that have an end tag."""
+    open_ones: list[_Element] = []
+    for tag in _TAG.finditer(data):
+        name = (tag[3] or b"").lower()
+        if not tag[2]:
+            if name and name not in _VOID:
+                open_ones.append(_Element(name, tag.start(), tag.end()))
+        elif any(each.name == name for each in reversed(open_ones[-50:])):
+            while (element := open_ones.pop()).name != name:
+                continue
+            yield element._replace(end=tag.end())
+
+
+def _is_user_menu(data: bytes, element: _Element) -> bool:
+    found = attributes(data, element.start + 1 + len(element.name), element.content - 1)
+    names = b" ".join(data[each.start : each.end] for name in (b"id", b"class") if (each := found.get(name)))
+    markup = data[element.start : element.end]
+    return (
+        bool(_MENU_NAME.search(names)) and not _CONTENT.search(markup) and _letters(markup) <= _LONGEST_MENU
+    )
+
+
+def _is_greeting(data: bytes, element: _Element) -> bool:
+    """Such as "Signed in as Ann. Sign out": words, and hardly any other link."""
+    markup = data[element.start : element.end]
+    if element.name in (b"a", b"button", b"html") or _CONTENT.search(markup):
+        return False
+    words, links = _LINK.subn(b"", markup)
+    has_words = re.search(rb"[A-Za-z\x80-\xff]{3}", bare_wording(words))
+    return bool(has_words) and links <= _MOST_GREETING_LINKS and _letters(markup) <= _LONGEST_GREETING
+
+
+def _letters(markup: bytes) -> int:
+    return len(bare_wording(markup))
+
+
+def _without_values(data: bytes, code: list[Span], fields: list[_Field], spared: list[Span]) -> bytes:
+    """Hides what `code` and `fields` name as a token, wherever it stands, and what they say of the user."""
+    found = (each for span in code for each in _ASSIGNMENT.finditer(data, *span))
+    named = [(each[1], each.span(each.lastindex or 0), each[3] is not None) for each in found]
+    named += [(field.name, field.value, False) for field in fields]
+    edits = {each.value: b"" for each in fields if each.kind == b"password" or _is_mail_field(data, each)}
+    tokens = set()
+    for name, span, is_number in named:
+        if _IS_PERSON_NAME(name):
+            edits[span] = b"0" if is_number else b""
+        elif not is_number and _IS_TOKEN_NAME(name) and (token := _TOKEN.match(data, *span)):
+            tokens.add(token[0])
+    for text in tokens:
+        edits |= {each.span(): HIDDEN.encode() for each in re.finditer(re.escape(text), data)}
+    taken, chosen = list(spared), []
+    for span in sorted(edits, key=lambda each: (each[0], -each[1])):
+        if span[0] < span[1] and not any(start < span[1] and span[0] < end for start, end in taken):
+            taken.append(span)
+            chosen.append((*span, edits[span]))
+    return splice(data, chosen)
+
+
+def _fields(data: bytes) -> Iterator[_Field]:
+    """Inputs and meta tags."""
+    for tag in _FIELD.finditer(data):
+        found = attributes(data, tag.end(1), tag.end() - 1)
+        texts = {name: data[each.start : each.end] for name, each in found.items()}
+        value = found.get(b"value" if tag[1].lower() == b"input" else b"content")
+        name = texts.get(b"name") or texts.get(b"id", b"")
+        kind = texts.get(b"type", b"text").lower() if tag[1].lower() == b"input" else b"meta"
+        yield _Field(name, kind, (value.start, value.end) if value else (0, 0))
+
+
+def _is_mail_field(data: bytes, field: _Field) -> bool:
+    """One that is filled in, which a server does with the user's own address."""
+    return field.kind in (b"email", b"text") and _MAIL_ADDRESS.fullmatch(data, *field.value) is not None

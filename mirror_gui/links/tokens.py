@@ -1,0 +1,85 @@
+"""Tokens in addresses: finding them, and keeping them out of what others will see."""
+
+import re
+from collections.abc import Iterable
+from urllib.parse import quote, unquote
+
+from mirror_gui.links.addresses import parameters_of, path_of
+
+HIDDEN = "_hidden_"
+
+_FORM_TOKEN = (
+    r"_wpnonce|_?(?:ajax_)?nonce|_?[cx]srf(?:[-_]?token)?|_token|authenticity_token|form_key|sectok|sesskey"
+    r"|atl_token"
+)
+_TOKEN = rf"{_FORM_TOKEN}|\w*token|(?:api|access|auth|secret)[-_]?key|auth|secret|passw(?:or)?d|pwd|jwt"
+_SESSION = r"sid|\w*sess(?:ion)?_?id|cfid"
+_HAS_FORM_TOKEN = re.compile(rf"[?&](?:{_FORM_TOKEN})=", re.I)
+_IS_TOKEN_NAME = re.compile(rf"{_TOKEN}|sig|signature", re.I).fullmatch
+_TOKEN_PAIR = re.compile(
+    rf"(?<=[?&;])((?:{_TOKEN})=(?=[^&#]{{6}})|(?:{_SESSION})=(?=[^&#]{{16}}))[^&#?]*", re.I
+)
+_RUN = re.compile(r"[A-Za-z0-9]+")
+_CHANGE_OF_SORT = re.compile(r"[A-Za-z](?=\d)|\d(?=[A-Za-z])|[a-z](?=[A-Z])")
+_SHORTEST, _SHORTEST_IN_ONE_CASE = 10, 16
+
+
+def has_form_token(url: str) -> bool:
+    """Sites put such a token only on links that change something."""
+    return "?" in url and _HAS_FORM_TOKEN.search(url) is not None
+
+
+def looks_random(text: str) -> bool:
+    """Whether it is long, and its letters and digits alternate as in no name, date or product code."""
+    is_long = len(text) >= (_SHORTEST_IN_ONE_CASE if text in (text.lower(), text.upper()) else _SHORTEST)
+    is_one_piece = max(map(len, _RUN.findall(text)), default=0) >= 8
+    alternates = len(_CHANGE_OF_SORT.findall(text)) >= max(3, len(text) / 6)
+    return is_long and is_one_piece and alternates and any(map(str.isdigit, text))
+
+
+def token_parameters(address: str) -> dict[str, str]:
+    """Those of an address that may be what opens the site, by name."""
+    parameters = parameters_of(address).items()
+    return {
+        name: value for name, value in parameters if value and (_IS_TOKEN_NAME(name) or looks_random(value))
+    }
+
+
+def path_tokens(address: str) -> list[str]:
+    """The folders of an address that are secrets, as in a link for sharing."""
+    return [name for name in path_of(address).split("/")[:-1] if looks_random(name)]
+
+
+def tokens_in(addresses: Iterable[str]) -> tuple[str, ...]:
+    """What to hide. A value that could also be a word or a number is looked for only after its name."""
+    found: list[str] = []
+    for address in addresses:
+        found += path_tokens(address)
+        for name, value in token_parameters(address).items():
+            is_distinct = looks_random(value) or len(value) >= _SHORTEST_IN_ONE_CASE
+            found.append(value if is_distinct else f"{name}={value}")
+    return spellings_of(found)
+
+
+def spellings_of(secrets: Iterable[str]) -> tuple[str, ...]:
+    """Each as it is, decoded, and encoded once more; the longest first."""
+    spellings = {spelling for each in secrets for spelling in (each, unquote(each), quote(each, safe=""))}
+    return tuple(sorted(spellings, key=lambda each: (-len(each), each)))
+
+
+def hide(text: str, tokens: Iterable[str]) -> str:
+    for token in tokens:
+        text = text.replace(token, HIDDEN)
+    return text
+
+
+def hide_bytes(data: bytes, tokens: Iterable[str]) -> bytes:
+    """The same object comes back if it holds none."""
+    for token in map(str.encode, tokens):
+        data = data.replace(token, HIDDEN.encode()) if token in data else data
+    return data
+
+
+def without_token_values(url: str) -> str:
+    """With the value of each parameter that is named as a token or a session id hidden."""
+    return _TOKEN_PAIR.sub(rf"\1{HIDDEN}", url) if "=" in url else url

@@ -1,0 +1,69 @@
+"""Keeps the account that makes a copy, and the token of its address, out of the files."""
+
+import hashlib
+from collections.abc import Iterable
+from dataclasses import replace
+from http.cookiejar import Cookie
+
+from mirror_gui.links.account import is_account_page, without_account
+from mirror_gui.links.media import has_links, is_page, is_script, media_type_for, plain_type
+from mirror_gui.links.original import Original
+from mirror_gui.links.tokens import hide_bytes, spellings_of
+from mirror_gui.sync.actions import signs_out
+from mirror_gui.sync.fetch.messages import Downloaded, Failed, Fault
+from mirror_gui.sync.job import Job
+from mirror_gui.sync.reading import LARGEST_SCANNED_BYTES, Setting, without_tokens
+
+_SHORTEST_PASSWORD, _SHORTEST_SESSION_ID = 8, 12
+
+
+def is_personalised(media_type: str, url: str) -> bool:
+    """Whether a server may fill such a file with details of the account. A plain script is left alone."""
+    if is_script(media_type):
+        return not is_script(media_type_for(url))
+    return is_page(media_type) or plain_type(media_type).endswith("json")
+
+
+class PrivacyFilter:
+    """Cleans a download before it is stored. Any thread may call it."""
+
+    def __init__(self, job: Job, cookies: Iterable[Cookie] = ()) -> None:
+        self._job, self._cookies = job, cookies
+        self._tokens = job.site.address_tokens
+
+    def apply(self, reply: Downloaded, is_wanted: bool) -> Downloaded | Failed:
+        """`is_wanted`: the user named this page, so it is copied even if it is about the account."""
+        personal = self._job.is_signed_in and is_personalised(reply.media_type, reply.request.url)
+        # Where there are links, they need their tokens until they have been followed and fixed.
+        is_data = not (has_links(reply.media_type) or is_script(reply.media_type))
+        echoes = self._tokens and is_data and reply.media_type.endswith(("json", "xml", "/plain", "/csv"))
+        if not (personal or echoes) or reply.size > LARGEST_SCANNED_BYTES:
+            return reply
+        original = Original(reply.file.read_bytes(), reply.media_type, reply.charset, reply.request.url)
+        if personal and not is_wanted and is_account_page(original):
+            reply.file.unlink()
+            return Failed(reply.request, Fault.ACCOUNT)
+        data = hide_bytes(
+            self._cleaned(original) if personal else original.data, self._tokens if echoes else ()
+        )
+        if data is original.data:
+            return reply
+        reply.file.write_bytes(data)
+        return replace(reply, digest=hashlib.sha256(data).hexdigest(), size=len(data))
+
+    def published(self, fixed: Original) -> bytes:
+        """A fixed file as it may be shared, which one from an earlier release need not be."""
+        job = self._job
+        data = self._cleaned(fixed) if job.is_signed_in and is_page(fixed.media_type) else fixed.data
+        return without_tokens(
+            data, fixed.media_type, Setting.of(job.site, job.store.content, job.is_signed_in)
+        )
+
+    def _cleaned(self, original: Original) -> bytes:
+        values = (cookie.value or "" for cookie in self._cookies)
+        secrets = [
+            each for each in values if len(each) >= _SHORTEST_SESSION_ID and any(map(str.isdigit, each))
+        ]
+        if (who := self._job.credentials) and len(who.password) >= _SHORTEST_PASSWORD:
+            secrets.append(who.password)
+        return without_account(original, spellings_of(secrets), signs_out)
