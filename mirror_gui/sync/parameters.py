@@ -89,7 +89,9 @@ class ParameterCheck:
             raise ParametersLearned((each for each in self._ignored if each.lower() not in telling), notice)
 
     def _changes_nothing(self, url: str, names: list[str]) -> bool:
-        return self._differ(url, _without(url, names)) is False
+        counted = parameters_of(self._rulebook.key_of(url)).keys() | token_parameters(url).keys()
+        ignored = parameters_of(url).keys() - counted
+        return self._differ(url, _without(url, [*names, *ignored])) is False
 
     def _differ(self, first: str, second: str) -> bool | None:
         """None if either gives nothing to compare. What varies from reply to reply does not count."""
