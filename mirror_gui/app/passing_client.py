@@ -9,7 +9,6 @@ from tempfile import TemporaryDirectory
 from mirror_gui.app.core import App
 from mirror_gui.progress import Monitor
 from mirror_gui.sync.fetch.client import Client, Credentials
-from mirror_gui.sync.fetch.early import EarlyReplies
 
 
 @contextmanager
@@ -19,7 +18,6 @@ def passing_client(
     monitor: Monitor,
     credentials: Credentials | None = None,
     cookies: Iterable[Cookie] = (),
-    early: EarlyReplies | None = None,
 ) -> Iterator[Client]:
     with (
         TemporaryDirectory(dir=app.home, ignore_cleanup_errors=True) as scratch,
@@ -30,7 +28,6 @@ def passing_client(
             credentials=credentials,
             cookies=cookies,
             limits=app.limits,
-            early=early,
         ) as client,
     ):
         yield client

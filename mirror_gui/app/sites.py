@@ -18,7 +18,6 @@ from mirror_gui.progress import Monitor
 from mirror_gui.store.site import CopyRules, Site, Source
 from mirror_gui.sync.discovery import Discovery, discover, find_listings, start_page_title
 from mirror_gui.sync.fetch.client import Client, Credentials
-from mirror_gui.sync.fetch.early import EarlyReplies
 from mirror_gui.sync.manifest import COPY_SETTINGS, read_manifest
 from mirror_gui.sync.preview import RulesPreview, preview_rules
 
@@ -45,7 +44,6 @@ def look_at(
     monitor: Monitor,
     sign_in: SignIn | None = None,
     offer: bool = False,
-    early: EarlyReplies | None = None,
 ) -> Findings:
     """With `offer`, also looks for the whole site around a section, and for a castlist or sitemap."""
     address, username, password = split_sign_in(typed_address(text))
@@ -54,7 +52,7 @@ def look_at(
     credentials = None
     if sign_in and sign_in.username:
         credentials = Credentials(origin_of(address), sign_in.username, sign_in.password)
-    with passing_client(app, address, monitor, credentials, cookies, early) as client:
+    with passing_client(app, address, monitor, credentials, cookies) as client:
         first = discover(client, address, monitor)
         return Findings(tuple(_choices(client, first, monitor) if offer else [first]), sign_in)
 

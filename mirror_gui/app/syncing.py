@@ -24,8 +24,8 @@ from mirror_gui.moves.outside.database import is_in_use
 from mirror_gui.progress import Monitor
 from mirror_gui.store.site import CopyRules, Pause, Site
 from mirror_gui.sync import pipeline, restore
-from mirror_gui.sync.fetch.early import EarlyReplies
 from mirror_gui.sync.job import Job
+from mirror_gui.sync.listings.model import Listing
 from mirror_gui.sync.parameters import ParametersLearned
 from mirror_gui.sync.problems import Side
 from mirror_gui.sync.report import Report
@@ -42,12 +42,12 @@ def sync_site(
     monitor: Monitor,
     thorough: bool = False,
     allowed: Collection[Remedy] = (),
-    early: EarlyReplies | None = None,
+    listing: Listing | None = None,
 ) -> Report:
-    """Syncing a restored copy brings it up to date, and so ends its pause."""
+    """Brings the copy up to date, which ends the pause of a restored one. `listing` has just been read."""
 
     def sync(job: Job) -> Report:
-        return pipeline.sync(replace(job, early=early), thorough)
+        return pipeline.sync(job, thorough, listing=listing)
 
     try:
         report = run_job(app, site, monitor, sync, allowed)

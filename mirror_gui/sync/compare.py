@@ -68,9 +68,9 @@ class Expected:
         return entry is not None and not entry.date
 
 
-def download_listing(job: Job, client: Client, rulebook: Rulebook) -> Listing:
+def download_listing(job: Job, client: Client, rulebook: Rulebook, just_read: Listing | None) -> Listing:
     """Reads the site's listing. What it cannot vouch for is listed undated, so that the walk asks."""
-    listing = _download(job, client, rulebook)
+    listing = just_read or _download(job, client, rulebook)
     listing = _without_unfinished_day(listing, job.clock())
     listing = _checked(job, client, rulebook, listing)
     if not listing.complete:
@@ -85,8 +85,7 @@ def _download(job: Job, client: Client, rulebook: Rulebook) -> Listing:
         job.monitor.report("Reading the castlist")
         return download_castlist(client, site.address)
     if site.source is Source.SITEMAP:
-        just_read = client.early.sitemaps.pop(site.address, None)
-        return just_read or download_sitemaps(client, [site.address], job.monitor)
+        return download_sitemaps(client, [site.address], job.monitor)
     job.monitor.report("Contacting the site")
     named = client.robots_sitemaps(site.scope.origin)
     urls = [url for url in named if rulebook.is_own_host(url) or not site.rules.this_host_only]

@@ -29,6 +29,7 @@ class Discovery:
     scope: Scope
     name: str  # a fitting name for the site
     extra_addresses: tuple[str, ...] = ()
+    listing: Listing | None = None  # as it was read, for a sync that follows at once
 
 
 def discover(client: Client, address: str, monitor: Monitor) -> Discovery:
@@ -38,14 +39,14 @@ def discover(client: Client, address: str, monitor: Monitor) -> Discovery:
     named_as_listing = _NAMED_AS_LISTING.search(path_of(address))
     if kind == "sitemap" or (kind != "castlist" and named_as_listing and "sitemap" in address.lower()):
         listing = download_sitemaps(client, [address], monitor, (data, final))
-        client.early.sitemaps[address] = listing
         scope = _scope_of_listing(client, listing, _folder(path_of(final)))
-        return Discovery(Source.SITEMAP, address, scope, _plain_name(scope))
+        return Discovery(Source.SITEMAP, address, scope, _plain_name(scope), listing=listing)
     if kind == "castlist" or named_as_listing:
         from mirror_gui.sync.listings.castlist import read_castlist
 
-        scope = _scope_of_listing(client, read_castlist(data, final), "/")
-        return Discovery(Source.CASTLIST, address, scope, _plain_name(scope))
+        listing = read_castlist(data, final)
+        scope = _scope_of_listing(client, listing, "/")
+        return Discovery(Source.CASTLIST, address, scope, _plain_name(scope), listing=listing)
     if not is_page(reply.media_type):
         raise MirrorError(
             f"{host_of(final)}{path_of(final)} is not a web page, a castlist or a sitemap.",

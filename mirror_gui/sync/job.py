@@ -12,7 +12,6 @@ from mirror_gui.store.site_store import SiteStore
 from mirror_gui.sync.browser.cookies import SignedIn
 from mirror_gui.sync.browser.expiry import signed_in_run
 from mirror_gui.sync.fetch.client import Client, Credentials
-from mirror_gui.sync.fetch.early import EarlyReplies
 from mirror_gui.sync.fetch.limits import Limits
 
 
@@ -28,7 +27,6 @@ class Job:
     credentials: Credentials | None = None
     signed_in: SignedIn | None = None
     limits: Limits = field(default_factory=Limits)
-    early: EarlyReplies | None = None
 
     @property
     def is_signed_in(self) -> bool:
@@ -45,7 +43,6 @@ class Job:
             credentials=self.credentials,
             cookies=self.signed_in.cookies if self.signed_in else (),
             limits=self.limits,
-            early=self.early,
         )
         with client, signed_in_run(self.site, self.signed_in, client):
             yield client

@@ -17,6 +17,7 @@ from mirror_gui.sync.compare import Expected
 from mirror_gui.sync.fetch.client import Client
 from mirror_gui.sync.job import Job
 from mirror_gui.sync.layout import Layout, begin_move, read_layout
+from mirror_gui.sync.listings.model import Listing
 from mirror_gui.sync.naming import START_PAGE
 from mirror_gui.sync.problems import problems_in, refusal_problem
 from mirror_gui.sync.publish import refuse_if_occupied
@@ -27,9 +28,9 @@ from mirror_gui.sync.safekeeping import untold_notices
 from mirror_gui.sync.update import Run, Update
 
 
-def sync(job: Job, thorough: bool = False, verify: bool = False) -> Report:
+def sync(job: Job, thorough: bool = False, verify: bool = False, listing: Listing | None = None) -> Report:
     job.destination.check_writable()
-    return _online(job, Run(thorough=thorough, verify=verify))
+    return _online(job, Run(thorough=thorough, verify=verify), listing)
 
 
 def check(job: Job, thorough: bool = False) -> Report:
@@ -120,14 +121,16 @@ def finish_report(job: Job, copy: Copy, report: Report, of_site: bool = True) ->
     return report
 
 
-def _online(job: Job, run: Run) -> Report:
+def _online(job: Job, run: Run, listing: Listing | None = None) -> Report:
     copy = claim_whole_copy(job)
     job = replace(job, site=with_inherited_removals(job))
     if run.publishes and not copy.published:  # say so before a long download, if it is plain already
         refuse_if_occupied(job, [path for path in copy.foreign() if fold(path) == START_PAGE])
     rulebook = Rulebook(job.site.scope, job.site.rules)
     with job.client() as client:
-        expected = Expected(compare.download_listing(job, client, rulebook), job.site.source, rulebook)
+        expected = Expected(
+            compare.download_listing(job, client, rulebook, listing), job.site.source, rulebook
+        )
         copy, report = _with_repair(job, copy, expected, rulebook, client, run)
     finish_report(job, copy, report)
     if run.publishes:

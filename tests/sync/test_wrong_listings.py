@@ -3,15 +3,14 @@
 import time
 
 import pytest
+import trustme
 
 from mirror_gui.progress import Monitor
 from mirror_gui.sync import compare
 from mirror_gui.sync.discovery import discover
 from mirror_gui.sync.fetch.client import Client
-from mirror_gui.sync.fetch.early import EarlyReply
-from mirror_gui.sync.fetch.messages import Downloaded, Request
 from tests.support.mirror import changes, links
-from tests.support.server import Reply, page
+from tests.support.server import LoopbackSite, Reply, page
 
 PATHS = ["/", "/pumps.html", "/valves.html", "/hoses.html", "/unlinked.html"]
 FILES = ["hoses.html", "index.html", "pumps.html", "unlinked.html", "valves.html"]
@@ -110,15 +109,14 @@ def test_a_listing_with_the_wrong_scheme_is_copied_by_the_one_that_answers(shop)
     assert shop.files() == FILES
 
 
-def test_http_entries_of_an_https_sitemap_mean_https(tmp_path):
-    file = tmp_path / "map"
-    file.write_bytes(sitemap(under("http://shop.test")).body)
-    address = "https://shop.test/map"
-    with Client(tmp_path, Monitor(), site_url=address) as client:
-        client.early.replies[address] = EarlyReply(
-            Downloaded(Request(address), file, "", 1, "text/xml"), file.read_bytes(), ()
-        )
-        assert discover(client, address, Monitor()).scope.origin == "https://shop.test"
+def test_http_entries_of_an_https_sitemap_mean_https(tmp_path, monkeypatch):
+    authority = trustme.CA()
+    authority.cert_pem.write_to_path(tmp_path / "authority.pem")
+    monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(tmp_path / "authority.pem"))
+    with LoopbackSite(certificate=authority.issue_cert("127.0.0.1")) as site:
+        site.routes["/map"] = sitemap(under(f"http://{site.host}"))
+        with Client(tmp_path, Monitor(), site_url=site.url) as client:
+            assert discover(client, site.url + "map", Monitor()).scope.origin == site.origin
 
 
 def test_robots_may_name_a_sitemap_on_another_host(shop, other_site):

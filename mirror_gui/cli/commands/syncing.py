@@ -23,8 +23,7 @@ from mirror_gui.store.site import CopyRules, Pause, Site, Source
 from mirror_gui.words import counted
 
 if TYPE_CHECKING:
-    from mirror_gui.app.head_start import HeadStart
-    from mirror_gui.sync.fetch.early import EarlyReplies
+    from mirror_gui.sync.listings.model import Listing
 
 
 def register(commands: Commands) -> None:
@@ -72,16 +71,11 @@ def sync(app: App, arguments: Namespace, monitor: Monitor) -> Result:
         return _sync_one(app, app.sites.find(arguments.site), arguments, monitor)
     if site := app.sites.at_folder(arguments.folder):
         return _sync_one(app, _if_same_address(site, arguments.site), arguments, monitor)
-    from mirror_gui.app.head_start import HeadStart
-
-    with_robots = not arguments.ignore_robots and arguments.connections != 1
-    with HeadStart(app, arguments.site, bool(arguments.user), with_robots) as head_start:
-        known = set(app.sites.folder.iterdir())
-        site = _add(app, arguments, monitor, head_start)
-        is_new = app.site_folder(site) not in known
-        early = head_start.for_the_sync()
+    known = set(app.sites.folder.iterdir())
+    site, listing = _add(app, arguments, monitor)
+    is_new = app.site_folder(site) not in known
     try:
-        return _sync_one(app, site, arguments, monitor, early)
+        return _sync_one(app, site, arguments, monitor, listing)
     except MirrorError as error:
         # The user may choose another folder. A site that was added again to mend it has history to lose.
         if error.remedy in (Remedy.ADOPT, Remedy.TAKE_OVER) and is_new:
@@ -91,19 +85,18 @@ def sync(app: App, arguments: Namespace, monitor: Monitor) -> Result:
         raise
 
 
-def _add(app: App, arguments: Namespace, monitor: Monitor, head_start: "HeadStart") -> Site:
+def _add(app: App, arguments: Namespace, monitor: Monitor) -> tuple[Site, "Listing | None"]:
     from mirror_gui.app import sites
 
-    early = head_start.for_the_look(monitor)
-    findings = sites.look_at(app, arguments.site, monitor, sign_in_from(arguments), early=early)
+    findings = sites.look_at(app, arguments.site, monitor, sign_in_from(arguments))
     chosen = sites.whole_site(findings.choices[0]) if arguments.whole_site else findings.choices[0]
     sign_in = findings.sign_in and replace(findings.sign_in, use_keyring=not arguments.no_keyring)
     try:
         site = sites.add_site(app, chosen, arguments.folder, sign_in, **settings_from(arguments, CopyRules()))
     except FolderInUse as in_use:  # a second run added it meanwhile
-        return _if_same_address(in_use.site, arguments.site)
+        return _if_same_address(in_use.site, arguments.site), None
     arguments.user, arguments.signed_in = None, bool(sign_in)
-    return site
+    return site, chosen.listing
 
 
 def _if_same_address(site: Site, address: str) -> Site:
@@ -115,7 +108,7 @@ def _if_same_address(site: Site, address: str) -> Site:
 
 
 def _sync_one(
-    app: App, site: Site, arguments: Namespace, monitor: Monitor, early: "EarlyReplies | None" = None
+    app: App, site: Site, arguments: Namespace, monitor: Monitor, listing: "Listing | None" = None
 ) -> Result:
     from mirror_gui.app import sites, syncing
 
@@ -133,7 +126,7 @@ def _sync_one(
     ]
     thorough = arguments.thorough or syncing.is_thorough_due(app, site)
     this_run = for_this_run(site, arguments)
-    report = syncing.sync_site(app, this_run, monitor, thorough, allowed, early)
+    report = syncing.sync_site(app, this_run, monitor, thorough, allowed, listing)
     if site.rules != before.rules:
         report.notices.append(
             f"The new rules of what to copy are remembered. See: {command_for('set', site)}"

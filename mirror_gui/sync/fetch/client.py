@@ -13,7 +13,6 @@ from mirror_gui.errors import Cancelled
 from mirror_gui.links.addresses import host_of, is_web, origin_of, split_fragment
 from mirror_gui.progress import Monitor
 from mirror_gui.sync.fetch.authentication import Credentials
-from mirror_gui.sync.fetch.early import EarlyReplies
 from mirror_gui.sync.fetch.environment import Environment
 from mirror_gui.sync.fetch.exchange import Answer, Exchange
 from mirror_gui.sync.fetch.guard import Guard, is_private_address
@@ -46,7 +45,6 @@ class Client:
         cookies: Iterable[Cookie] = (),
         limits: Limits = _USUAL_LIMITS,
         is_private: Callable[[str], bool] = is_private_address,
-        early: EarlyReplies | None = None,
     ) -> None:
         self.limits = limits
         self.site_origin = origin_of(site_url)
@@ -54,7 +52,6 @@ class Client:
         self._stops = (monitor.cancelled, self._closed)
         self._scratch = Scratch(scratch, limits)
         self._identity = Identity(credentials, cookies, self.site_origin)
-        self.early = early or EarlyReplies()
         self._site_answers = False
         self.jar = self._identity.jar
         self._exchange = Exchange(self._identity, self._scratch)
@@ -90,9 +87,6 @@ class Client:
             origin, target = origin_of(request.url), target_of(request.url)
             if request.obey_robots:
                 self._robots.check(origin, target, session.line)
-            early = self.early.replies.pop(request.url, None)
-            if early and (reply := early.answer(request, self._identity, self._scratch)):
-                return reply
             with self._scratch.partial_for(origin + target) as partial:
                 return self._persevere(session, request, origin, target, partial)
         except Trouble as trouble:

@@ -46,10 +46,6 @@ class Identity:
         self._has_cookies = False
         self.add_cookies(cookies)
 
-    @property
-    def is_anonymous(self) -> bool:
-        return not (self._has_cookies or self._has_password)
-
     def add_cookies(self, cookies: Iterable[Cookie]) -> None:
         for cookie in cookies:
             self.jar.set_cookie(cookie)

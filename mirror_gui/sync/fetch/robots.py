@@ -24,10 +24,6 @@ _NO_RULES = frozenset(
 )
 
 
-def robots_request(origin: str) -> Request:
-    return Request(f"{origin}/robots.txt", max_bytes=_DOWNLOADED_BYTES)
-
-
 class Robots:
     def __init__(self, follow: Callable[[Request], tuple[str, Reply]]) -> None:
         self._follow = follow
@@ -61,7 +57,7 @@ class Robots:
         return self._rules[origin]
 
     def _read(self, origin: str) -> "Protego | Failed | None":
-        _, reply = self._follow(robots_request(origin))
+        _, reply = self._follow(Request(f"{origin}/robots.txt", max_bytes=_DOWNLOADED_BYTES))
         if isinstance(reply, Crashed):
             raise reply.error
         if not isinstance(reply, Downloaded):
