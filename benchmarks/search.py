@@ -8,7 +8,7 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from mirror_gui.sync.reader.files import FOLDER, PAGE
+from mirror_gui.offline.reader.files import FOLDER, PAGE
 from tests.support.browser import NO_NETWORK
 from tests.support.programs import program
 

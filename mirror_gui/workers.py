@@ -5,7 +5,8 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Callable, Sequence
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor, Future
 from functools import partial
 from typing import Self, TypeVar
@@ -98,3 +99,27 @@ def _end_with_parent() -> None:
     if parent := parent_process():
         parent.join()
         os._exit(1)
+
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+BATCH_BYTES = 8 * 1024 * 1024
+_BATCHES_AHEAD = 3
+
+
+def work_through(work: Callable[[Item], Result], items: Sequence[Item], size: int) -> Iterator[Result]:
+    """Results come in order. `size` is the bytes that all the items will take to read."""
+    batches = size // BATCH_BYTES
+    if batches <= _BATCHES_AHEAD:
+        yield from map(work, items)
+        return
+    length = len(items) // batches + 1
+    waiting: deque[Future[list[Result]]] = deque()
+    with Workers() as workers:
+        for start in range(0, len(items), length):
+            waiting.append(workers.submit(for_each(work), items[start : start + length], BATCH_BYTES))
+            if len(waiting) > _BATCHES_AHEAD:
+                yield from waiting.popleft().result()
+        while waiting:
+            yield from waiting.popleft().result()

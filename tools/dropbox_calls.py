@@ -7,7 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from mirror_gui.app.core import App
+from mirror_gui.app.app import App
 from mirror_gui.sync.manifest import MANIFEST
 from tests.support.dropbox_stand_in.server import Server, StandIn
 from tests.support.dropbox_stand_in.signing_in import sign_in

@@ -8,17 +8,17 @@ import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from mirror_gui.app.core import App
+from mirror_gui.app.app import App
 from mirror_gui.app.places import destination_at, name_for_disk
+from mirror_gui.disk import disk_error, replacing
 from mirror_gui.errors import MirrorError, Remedy, UsageError
+from mirror_gui.model.files import FileRecord
+from mirror_gui.model.site import Site
 from mirror_gui.progress import Monitor
-from mirror_gui.store.disk import disk_error, replacing
-from mirror_gui.store.records import FileRecord
-from mirror_gui.store.site import Site
 from mirror_gui.store.site_store import SiteStore
+from mirror_gui.sync.backups import ensure_stored
 from mirror_gui.sync.job import Job
-from mirror_gui.sync.reader.last_check import note_for_archive
-from mirror_gui.sync.safekeeping import ensure_stored
+from mirror_gui.sync.last_check import note_for_archive
 
 _BLOCK_BYTES = 1024 * 1024
 _LONGEST_FOLDER = 40  # Windows unpacks paths of at most 260 characters

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
-from mirror_gui.app.core import App
-from mirror_gui.app.jsonfile import JsonFile
+from mirror_gui.app.app import App
 from mirror_gui.app.previews import StoredCopy
+from mirror_gui.model.files import Change
+from mirror_gui.model.site import Site
 from mirror_gui.store.history import Version
-from mirror_gui.store.records import Change
-from mirror_gui.store.site import Site
+from mirror_gui.store.jsonfile import JsonFile
 
 _LOOKED = "looked.json"
 

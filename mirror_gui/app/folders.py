@@ -7,20 +7,20 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from mirror_gui.app.core import App
-from mirror_gui.app.salvage import salvaged
+from mirror_gui.app.app import App
+from mirror_gui.app.sites import salvaged
 from mirror_gui.errors import UsageError
+from mirror_gui.index.folder.indexer import count_broken
+from mirror_gui.index.folder.resolver import is_disk_path
+from mirror_gui.index.folder.tree import INDEX_PAGES
 from mirror_gui.links.addresses import host_of, origin_of, path_of, typed_address
 from mirror_gui.links.media import HTML, XHTML
-from mirror_gui.moves.folder.indexer import count_broken
-from mirror_gui.moves.folder.resolver import is_disk_path
-from mirror_gui.moves.folder.tree import INDEX_PAGES
-from mirror_gui.moves.memory import UNFINISHED, Memory
-from mirror_gui.moves.outside.watch import draft_change_notices
-from mirror_gui.moves.plan import Repair
-from mirror_gui.moves.workbench import Workbench
+from mirror_gui.model.plan import Repair
+from mirror_gui.model.site import Site, Source
+from mirror_gui.moves.apply.session import Workbench
+from mirror_gui.moves.history import UNFINISHED, Memory
+from mirror_gui.moves.notices.drafts import draft_change_notices
 from mirror_gui.progress import Monitor
-from mirror_gui.store.site import Site, Source
 
 # Within one process, a job waits for the watcher's refresh instead of being told that the site is busy.
 _turns: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
@@ -106,7 +106,7 @@ def workbench(
         bench = Workbench(site, store, memory, monitor, app.clock, job)
         recovered = []
         if memory.plans(*UNFINISHED):
-            from mirror_gui.moves.applying.recovery import recover
+            from mirror_gui.moves.apply.recovery import recover
 
             recovered = recover(bench)
         yield bench, recovered

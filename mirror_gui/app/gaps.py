@@ -4,18 +4,17 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from mirror_gui.app.absent_pages import Absence, absent_pages
-from mirror_gui.app.core import App
+from mirror_gui.app.app import App
 from mirror_gui.errors import Remedy
+from mirror_gui.fetch.messages import Fault
 from mirror_gui.links.addresses import host_of, is_web, path_of, resolve, split_fragment
-from mirror_gui.links.page_outline import PageOutline, outline_of
+from mirror_gui.links.page_outline import PageOutline, looks_empty, outline_of
+from mirror_gui.model.files import FileRecord
+from mirror_gui.model.site import Site
 from mirror_gui.store.content import ContentLost
 from mirror_gui.store.nodes import Status
-from mirror_gui.store.records import FileRecord
-from mirror_gui.store.site import Site
 from mirror_gui.store.site_store import SiteStore
-from mirror_gui.sync.browser.emptiness import looks_empty
-from mirror_gui.sync.fetch.messages import Fault
-from mirror_gui.sync.redirects import is_sign_in_address
+from mirror_gui.sync.redirect_chains import is_sign_in_address
 from mirror_gui.sync.rules import Rulebook
 from mirror_gui.words import counted
 

@@ -5,19 +5,19 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from mirror_gui.app.core import App
+from mirror_gui.app.app import App
 from mirror_gui.app.status import update_status
 from mirror_gui.errors import UsageError
+from mirror_gui.model.files import Change, changes_between, with_delta
+from mirror_gui.model.site import Pause, Site
 from mirror_gui.progress import Monitor
 from mirror_gui.store.history import Version
-from mirror_gui.store.records import Change, changes_between, with_delta
-from mirror_gui.store.site import Pause, Site
+from mirror_gui.store.retention import history_bytes, thin
 from mirror_gui.store.site_store import KEPT_ASIDE
-from mirror_gui.store.thinning import history_bytes, thin
 
 if TYPE_CHECKING:  # the engine is slow to import, and the window lists changes at start-up
+    from mirror_gui.model.report import Report
     from mirror_gui.sync.job import Job
-    from mirror_gui.sync.report import Report
 
 
 @dataclass(frozen=True, slots=True)

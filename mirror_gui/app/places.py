@@ -13,7 +13,7 @@ from urllib.parse import quote
 
 import platformdirs
 
-from mirror_gui.app.dropbox_account import connect, records_folder
+from mirror_gui.app.dropbox.account import connect, records_folder
 from mirror_gui.app.secrets import Secrets
 from mirror_gui.destinations.dropbox_client import dropbox_around
 from mirror_gui.destinations.folder import FolderDestination
@@ -23,7 +23,7 @@ from mirror_gui.links.names import is_portable
 from mirror_gui.progress import Monitor
 
 if TYPE_CHECKING:
-    from mirror_gui.app.core import App
+    from mirror_gui.app.app import App
 
 DROPBOX = "dropbox:"
 FOLDER_FOR_COPIES = "Site Mirror"

@@ -4,20 +4,21 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from mirror_gui.app.core import App
+from mirror_gui.app.app import App
 from mirror_gui.app.places import local_folder
+from mirror_gui.disk import MEGABYTE, digest_of
 from mirror_gui.errors import MirrorError
-from mirror_gui.links.document import Document, Location, Original, Rewrite
+from mirror_gui.links.copy_links import linked_paths
+from mirror_gui.links.diff.words import Line, Readable, compare_readables
 from mirror_gui.links.media import has_links
+from mirror_gui.links.rewrite.document import Document
+from mirror_gui.links.rewrite.seal import sealed
 from mirror_gui.links.roles import Role
-from mirror_gui.links.sealing import sealed
-from mirror_gui.links.within_copy import linked_paths
-from mirror_gui.links.word_diff import Line, Readable, compare_readables
+from mirror_gui.links.types import Location, Original, Rewrite
+from mirror_gui.model.files import Change, ChangeKind, FileRecord, Snapshot, with_delta
+from mirror_gui.model.site import Site
 from mirror_gui.progress import Monitor
 from mirror_gui.store.content import ContentStore
-from mirror_gui.store.disk import digest_of
-from mirror_gui.store.records import Change, ChangeKind, FileRecord, Snapshot, with_delta
-from mirror_gui.store.site import MEGABYTE, Site
 from mirror_gui.sync.rules import Rulebook
 from mirror_gui.workers import BYTES_BEFORE_PROCESSES, Workers
 

@@ -4,17 +4,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from mirror_gui.app.core import App
+from mirror_gui.app.app import App
 from mirror_gui.app.gaps import Gap, gap_in_copy
 from mirror_gui.app.status import SiteStatus, status_of
 from mirror_gui.errors import MirrorError
-from mirror_gui.store.records import Change
+from mirror_gui.model.files import Change
+from mirror_gui.model.site import Site
 from mirror_gui.store.shadow_index import IndexedFile, ShadowIndex
-from mirror_gui.store.site import Site
 from mirror_gui.store.site_store import KEPT_ASIDE
 
 if TYPE_CHECKING:
-    from mirror_gui.sync.problems import Problem
+    from mirror_gui.model.report import Problem
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,7 +33,7 @@ def site_problems(app: App, site: Site) -> SiteProblems:
     """A site folder has none of these; what is wrong with its links is in its report."""
     # These are slow to import, so that is left to a worker thread.
     from mirror_gui.app.history import waiting_changes
-    from mirror_gui.sync.problems import problems_in, refusal_problem
+    from mirror_gui.sync.report import problems_in, refusal_problem
 
     status = status_of(app, site)
     problems = [refusal_problem(dict(status.locked_files))] if status.locked_files else []

@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from mirror_gui.app.core import App
+from mirror_gui.app.app import App
 from mirror_gui.app.reports import viewing
 from mirror_gui.errors import UsageError
-from mirror_gui.moves.memory import remembered_moves
+from mirror_gui.index.addresses import PublicSite
+from mirror_gui.model.site import Site
+from mirror_gui.moves.exports.writer import Export, ExportWriter
+from mirror_gui.moves.history import remembered_moves
 from mirror_gui.moves.redirects.pages import forwarding_pages, is_forwarding_page
 from mirror_gui.moves.redirects.rules import LeftOut, Redirects, redirects_for
 from mirror_gui.moves.redirects.servers import HOW_TO_INSTALL, Server, rules_file
-from mirror_gui.moves.reports.public_site import PublicSite
-from mirror_gui.moves.reports.writing import Export, ExportWriter
 from mirror_gui.progress import Monitor
-from mirror_gui.store.site import Site
 from mirror_gui.words import named
 
 COPY_ONLY = "These moves were made in your copy. Use this only once they are made on the website too."

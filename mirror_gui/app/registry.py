@@ -11,12 +11,12 @@ from typing import Any
 
 import msgspec
 
-from mirror_gui.app.jsonfile import changing, what_is_wrong, write_json
 from mirror_gui.app.places import local_folder, place_of
 from mirror_gui.errors import MirrorError, UsageError
+from mirror_gui.model.site import SETTINGS_FORMAT, Site, site_from_json, site_to_json
 from mirror_gui.redaction import redacted_input
 from mirror_gui.store.database import newer_data
-from mirror_gui.store.site import SETTINGS_FORMAT, Site, site_from_json, site_to_json
+from mirror_gui.store.jsonfile import changing, what_is_wrong, write_json
 
 SETTINGS = "site.json"
 

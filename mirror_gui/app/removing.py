@@ -4,17 +4,17 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
-from mirror_gui.app.core import App
+from mirror_gui.app.app import App
+from mirror_gui.app.credentials import secret_names
 from mirror_gui.app.places import local_folder
 from mirror_gui.app.registry import SETTINGS
-from mirror_gui.app.sign_in import secret_names
 from mirror_gui.destinations.protocol import Delivery, Receipt
 from mirror_gui.errors import MirrorError
-from mirror_gui.moves.memory import DATABASE, UNFINISHED, Memory, Stage
-from mirror_gui.moves.outside.database import OUTSIDE_DATABASE
+from mirror_gui.model.site import Site
+from mirror_gui.moves.history import DATABASE, UNFINISHED, Memory, Stage
+from mirror_gui.moves.notices.database import OUTSIDE_DATABASE
 from mirror_gui.progress import Monitor
 from mirror_gui.store.database import DatabaseDamaged
-from mirror_gui.store.site import Site
 from mirror_gui.store.site_store import KEPT_ASIDE, site_lock
 from mirror_gui.sync.claim import claim_copy
 from mirror_gui.sync.manifest import MANIFEST

@@ -5,7 +5,7 @@ It is counted by the wall clock from the last attempt, so any number of runs mis
 
 from mirror_gui.app.status import SiteStatus, if_past
 from mirror_gui.errors import Outcome, Remedy
-from mirror_gui.store.site import Site, Source
+from mirror_gui.model.site import Site, Source
 
 OFFLINE_RETRY_SECONDS = 5 * 60
 COSTLY_FACTOR = 6

@@ -3,8 +3,8 @@
 from pathlib import Path
 from secrets import token_hex
 
-from mirror_gui.app.jsonfile import JsonFile
 from mirror_gui.errors import MirrorError
+from mirror_gui.store.jsonfile import JsonFile
 
 SERVICE = "Site Mirror"
 _LONGEST_IN_KEYRING = 1200  # Windows takes 2,560 bytes of UTF-16

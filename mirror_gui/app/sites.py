@@ -1,25 +1,86 @@
 """Adding and changing mirrored sites."""
 
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field, fields, replace
 from functools import cache, partial
 from http.cookiejar import Cookie
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
-from mirror_gui.app.core import App
-from mirror_gui.app.passing_client import passing_client
+from mirror_gui.app.app import App
+from mirror_gui.app.credentials import keep_cookies, password_name, split_sign_in
 from mirror_gui.app.places import destination_at, local_folder, place_of
-from mirror_gui.app.registry import FolderInUse
-from mirror_gui.app.salvage import salvaged
-from mirror_gui.app.sign_in import keep_cookies, password_name, split_sign_in
+from mirror_gui.app.registry import DamagedSettings, FolderInUse
 from mirror_gui.app.status import SiteStatus, update_status
-from mirror_gui.errors import UsageError
+from mirror_gui.errors import MirrorError, UsageError
+from mirror_gui.fetch.auth import Credentials
+from mirror_gui.fetch.client import Client
 from mirror_gui.links.addresses import origin_of, path_of, typed_address
+from mirror_gui.model.site import CopyRules, Site, Source, site_from_json, site_to_json
 from mirror_gui.progress import Monitor
-from mirror_gui.store.site import CopyRules, Site, Source
-from mirror_gui.sync.discovery import Discovery, discover, find_listings, start_page_title
-from mirror_gui.sync.fetch.client import Client, Credentials
+from mirror_gui.store.site_store import SiteStore
+from mirror_gui.sync.compare.detect import Discovery, discover, find_listings, start_page_title
+from mirror_gui.sync.compare.rules_preview import RulesPreview, preview_rules
 from mirror_gui.sync.manifest import COPY_SETTINGS, read_manifest
-from mirror_gui.sync.preview import RulesPreview, preview_rules
+
+
+@contextmanager
+def passing_client(
+    app: App,
+    address: str,
+    monitor: Monitor,
+    credentials: Credentials | None = None,
+    cookies: Iterable[Cookie] = (),
+) -> Iterator[Client]:
+    with (
+        TemporaryDirectory(dir=app.home, ignore_cleanup_errors=True) as scratch,
+        Client(
+            Path(scratch),
+            monitor,
+            site_url=address,
+            credentials=credentials,
+            cookies=cookies,
+            limits=app.limits,
+        ) as client,
+    ):
+        yield client
+
+
+def salvaged(app: App, site: Site, id_in_copy: str = "") -> Site:
+    """A new site with the id, and so the history, of a damaged one at its folder, and its sound settings."""
+    for damage in app.sites.unreadable():
+        if isinstance(damage, DamagedSettings) and (damage.site_id == id_in_copy or _was(app, damage, site)):
+            return _with_sound_settings(replace(site, id=damage.site_id), damage)
+    return site
+
+
+def _was(app: App, damage: DamagedSettings, site: Site) -> bool:
+    if site.is_mirrored:
+        return damage.remains.get("folder") == site.folder and damage.remains.get("address") == site.address
+    return _indexed_folder(app.sites.folder / damage.site_id) == site.folder
+
+
+def _indexed_folder(records: Path) -> str | None:
+    with suppress(sqlite3.Error, MirrorError), SiteStore(records) as store:
+        match store.fact("index_settings"):
+            case [_, str(folder), *_]:
+                return folder
+    return None
+
+
+def _with_sound_settings(site: Site, damage: DamagedSettings) -> Site:
+    given_again = {"id", "source", "folder", *(("address", "scope") if site.address else ())}
+    remains = {name: value for name, value in damage.remains.items() if name not in given_again}
+    for name, value in remains.items():
+        stored = site_to_json(site)
+        if name == "paused" and "paused_by" not in remains:
+            del stored["paused_by"]  # the words then say what paused it
+        with suppress(ValueError):
+            site = site_from_json(stored | {name: value})
+    return site
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,10 +6,10 @@ from typing import Annotated, Any
 
 import msgspec
 
-from mirror_gui.app.core import App
-from mirror_gui.app.jsonfile import what_is_wrong, write_json
+from mirror_gui.app.app import App
 from mirror_gui.errors import MirrorError, Outcome, Remedy
-from mirror_gui.store.site import CopyRules, Count, Site
+from mirror_gui.model.site import CopyRules, Count, Site
+from mirror_gui.store.jsonfile import what_is_wrong, write_json
 
 STATUS_FORMAT = 1
 _FILE = "status.json"

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import replace
 
-from mirror_gui.app.core import App, CatalogDamaged
+from mirror_gui.app.app import App, CatalogDamaged
 from mirror_gui.app.gaps import gap_in_copy
 from mirror_gui.app.logs import unexpected
 from mirror_gui.app.status import RulesChange, if_past, is_recent, status_of, update_status
@@ -20,15 +20,14 @@ from mirror_gui.errors import (
     UsageError,
 )
 from mirror_gui.links.tokens import hide
-from mirror_gui.moves.outside.database import is_in_use
+from mirror_gui.model.report import Report, Side
+from mirror_gui.model.site import CopyRules, Pause, Site
+from mirror_gui.moves.notices.database import is_in_use
 from mirror_gui.progress import Monitor
-from mirror_gui.store.site import CopyRules, Pause, Site
 from mirror_gui.sync import pipeline, restore
+from mirror_gui.sync.compare.listing import Listing
+from mirror_gui.sync.crawl.parameters import ParametersLearned
 from mirror_gui.sync.job import Job
-from mirror_gui.sync.listings.model import Listing
-from mirror_gui.sync.parameters import ParametersLearned
-from mirror_gui.sync.problems import Side
-from mirror_gui.sync.report import Report
 from mirror_gui.words import named
 
 log = logging.getLogger(__name__)
@@ -164,7 +163,7 @@ def note_copy(app: App, site: Site, report: Report) -> None:
         )
     changed = any(change.differs for change in report.changes) and not report.held
     if changed and is_in_use(app.site_folder(site)):
-        from mirror_gui.moves.outside.watch import draft_change_notices
+        from mirror_gui.moves.notices.drafts import draft_change_notices
 
         try:
             draft_change_notices(app.site_folder(site), site)

@@ -6,26 +6,26 @@ from enum import StrEnum
 from functools import partial
 from typing import NamedTuple
 
-from mirror_gui.app.core import App
+from mirror_gui.app.app import App
 from mirror_gui.app.gaps import Gap, gap_in_copy
 from mirror_gui.app.places import local_folder
 from mirror_gui.app.status import status_of
 from mirror_gui.app.syncing import sync_site, verify_copy
 from mirror_gui.destinations.folder import FolderDestination
 from mirror_gui.errors import BusyError, MirrorError, OfflineError, Outcome, Remedy, UsageError
+from mirror_gui.fetch.messages import Fault
 from mirror_gui.links.addresses import split_fragment
+from mirror_gui.links.copy_links import Need, offline_needs
 from mirror_gui.links.media import has_links
-from mirror_gui.links.offline_needs import Need, offline_needs
-from mirror_gui.moves.batches import work_through
+from mirror_gui.links.scan.scanner import LARGEST_SCANNED_BYTES
+from mirror_gui.model.files import FileRecord
+from mirror_gui.model.site import Pause, Site
 from mirror_gui.progress import Monitor
 from mirror_gui.store.content import ContentStore
-from mirror_gui.store.records import FileRecord
 from mirror_gui.store.shadow_index import ShadowIndex
-from mirror_gui.store.site import Pause, Site
-from mirror_gui.sync.fetch.messages import Fault
-from mirror_gui.sync.reading import LARGEST_SCANNED_BYTES
 from mirror_gui.sync.rules import Rulebook
 from mirror_gui.words import counted
+from mirror_gui.workers import work_through
 
 
 class Verdict(StrEnum):

@@ -13,11 +13,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from mirror_gui.app.core import App
+from mirror_gui.app.app import App
 from mirror_gui.app.folders import IndexReport, refresh_index
 from mirror_gui.errors import BusyError, Cancelled, MirrorError
+from mirror_gui.model.site import Site
 from mirror_gui.progress import Monitor
-from mirror_gui.store.site import Site
 
 if TYPE_CHECKING:
     from watchdog.observers.api import BaseObserver

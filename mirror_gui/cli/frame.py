@@ -13,7 +13,7 @@ from mirror_gui.progress import Monitor
 from mirror_gui.redaction import redacted_input
 
 if TYPE_CHECKING:
-    from mirror_gui.app.core import App
+    from mirror_gui.app.app import App
 
 EXIT_STATUS = {
     Outcome.DONE: 0,

@@ -9,10 +9,10 @@ from mirror_gui.cli.frame import Result
 from mirror_gui.words import counted
 
 if TYPE_CHECKING:
-    from mirror_gui.app.core import App
-    from mirror_gui.moves.reports.writing import Export
+    from mirror_gui.app.app import App
+    from mirror_gui.model.site import Site
+    from mirror_gui.moves.exports.writer import Export
     from mirror_gui.progress import Monitor
-    from mirror_gui.store.site import Site
 
 
 def add_site_argument(parser: ArgumentParser) -> None:

@@ -76,7 +76,7 @@ def _run(words: list[str], as_json: bool) -> Result:
     try:
         arguments = build_parser(words[0] if words else "").parse_args(words)
         arguments.json = as_json
-        from mirror_gui.app.core import App
+        from mirror_gui.app.app import App
         from mirror_gui.app.logs import start_logging
 
         app = App()

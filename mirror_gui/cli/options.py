@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from mirror_gui.cli.frame import byte_size, number
 from mirror_gui.errors import UsageError
-from mirror_gui.store.site import MOST_CONNECTIONS, CopyRules, Site
+from mirror_gui.model.site import MOST_CONNECTIONS, CopyRules, Site
 
 if TYPE_CHECKING:
     from mirror_gui.app.sites import SignIn

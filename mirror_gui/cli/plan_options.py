@@ -9,9 +9,9 @@ from mirror_gui.cli.frame import Result
 from mirror_gui.progress import Monitor
 
 if TYPE_CHECKING:
-    from mirror_gui.app.core import App
-    from mirror_gui.moves.plan import Plan, Step
-    from mirror_gui.store.site import Site
+    from mirror_gui.app.app import App
+    from mirror_gui.model.plan import Plan, Step
+    from mirror_gui.model.site import Site
 
 
 def add_plan_options(parser: argparse.ArgumentParser) -> None:
@@ -27,32 +27,32 @@ def run_steps(
     app: "App", site: "Site", steps: "list[Step]", arguments: argparse.Namespace, monitor: Monitor
 ) -> Result:
     """Plans the steps, then does what the options of `add_plan_options` ask."""
-    from mirror_gui.app import moving
+    from mirror_gui.app import plans
 
     if arguments.save_plan:
-        plan = moving.extend_plan(app, site, arguments.save_plan, steps, monitor, arguments.override_locks)
+        plan = plans.extend_plan(app, site, arguments.save_plan, steps, monitor, arguments.override_locks)
     else:
-        plan = moving.make_plan(app, site, steps, monitor, arguments.override_locks)
+        plan = plans.make_plan(app, site, steps, monitor, arguments.override_locks)
     return act_on_plan(app, site, plan, arguments, monitor)
 
 
 def act_on_plan(
     app: "App", site: "Site", plan: "Plan", arguments: argparse.Namespace, monitor: Monitor
 ) -> Result:
-    from mirror_gui.app import moving
-    from mirror_gui.cli import plans
+    from mirror_gui.app import plans
+    from mirror_gui.cli import plan_printing
 
     notes = []
     if arguments.review_page:
-        moving.save_review_page(site, plan, arguments.review_page)
+        plans.save_review_page(site, plan, arguments.review_page)
         notes.append(f"The plan is saved for review in {arguments.review_page}.")
     if arguments.apply and plan.can_apply:
-        result = plans.applied_result(moving.apply_plan(app, site, plan, monitor), site, arguments)
+        result = plan_printing.applied_result(plans.apply_plan(app, site, plan, monitor), site, arguments)
     else:
         if arguments.save_plan and plan.can_apply:
-            moving.save_plan(site, plan, arguments.save_plan)
+            plans.save_plan(site, plan, arguments.save_plan)
             notes.append(f"Saved in {arguments.save_plan}. “mirror-cli apply” carries it out.")
         elif plan.can_apply:
             notes.append("Nothing was changed. Add --apply to carry this out.")
-        result = plans.plan_result(plan, site, arguments)
+        result = plan_printing.plan_result(plan, site, arguments)
     return replace(result, lines=result.lines + notes)

@@ -8,14 +8,13 @@ from typing import TYPE_CHECKING, Any
 
 from mirror_gui.cli.frame import Result
 from mirror_gui.errors import Outcome
+from mirror_gui.model.files import Change, ChangeKind
+from mirror_gui.model.site import Site
 from mirror_gui.redaction import redacted
-from mirror_gui.store.records import Change, ChangeKind
-from mirror_gui.store.site import Site
 from mirror_gui.words import counted
 
 if TYPE_CHECKING:
-    from mirror_gui.sync.problems import Problem
-    from mirror_gui.sync.report import Report
+    from mirror_gui.model.report import Problem, Report
 
 MOST_CHANGE_LINES = 20
 MOST_PROBLEM_LINES = 5

@@ -11,14 +11,11 @@ from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
-from mirror_gui.destinations.folder_lock import LOCK, folder_lock
-from mirror_gui.destinations.protocol import SAVED_MEANWHILE, Delivery, Found, Receipt, Upload
+from filelock import FileLock, Timeout
+
+from mirror_gui.destinations.protocol import SAVED_MEANWHILE, Delivery, Found, Receipt, Upload, other_writer
 from mirror_gui.destinations.staging import STAGING, Staging
-from mirror_gui.errors import MirrorError
-from mirror_gui.links.names import fold, is_portable
-from mirror_gui.links.paths import ancestors_of, parent_of
-from mirror_gui.progress import Monitor
-from mirror_gui.store.disk import (
+from mirror_gui.disk import (
     TEMPORARY_NAMES,
     digest_of,
     disk_error,
@@ -26,6 +23,34 @@ from mirror_gui.store.disk import (
     when_unlocked,
     write_atomically,
 )
+from mirror_gui.errors import MirrorError
+from mirror_gui.links.names import fold, is_portable
+from mirror_gui.links.paths import ancestors_of, parent_of
+from mirror_gui.progress import Monitor
+
+LOCK = ".~site-mirror.lock.tmp"  # Dropbox does not sync a name of this form
+
+
+@contextmanager
+def folder_lock(root: Path, label: str) -> Iterator[None]:
+    """The system frees it if its holder dies. Its file is in the copy only while it is held."""
+    root.stat()  # FileLock would make a vanished folder again
+    lock = FileLock(file := root / LOCK)
+    try:
+        lock.acquire(timeout=0)
+    except Timeout:
+        raise other_writer(label) from None
+    except (OSError, NotImplementedError):
+        pass  # a share that has no locks; any other trouble shows at the first write
+    try:
+        yield
+    finally:
+        # The next holder's file must not go. Windows sees to that itself, and deletes only a closed file.
+        steps = [file.unlink, lock.release]
+        for step in reversed(steps) if sys.platform == "win32" else steps:
+            with suppress(OSError):
+                step()
+
 
 WINDOWS_ONLINE_ONLY = 0x400000 | 0x1000
 MACOS_ONLINE_ONLY = 0x40000000

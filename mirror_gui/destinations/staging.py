@@ -9,9 +9,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from mirror_gui.destinations.protocol import Upload
+from mirror_gui.disk import appending_to, write_whole
 from mirror_gui.progress import REPORT_EVERY_SECONDS, Monitor
 from mirror_gui.store.content import ContentLost
-from mirror_gui.store.disk import appending_to, write_whole
 
 STAGING = ".~site-mirror.tmp"  # Dropbox does not sync names that begin so
 THREADS = 4  # flushing is mostly waiting, and the disk merges flushes that arrive together

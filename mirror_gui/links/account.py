@@ -7,15 +7,15 @@ from urllib.parse import unquote
 
 from mirror_gui.links.addresses import path_of, query_of, resolve
 from mirror_gui.links.charsets import decode, is_wide
-from mirror_gui.links.likeness import bare_wording
-from mirror_gui.links.markup import attributes
+from mirror_gui.links.diff.likeness import bare_wording
 from mirror_gui.links.media import is_page, looks_like_document
-from mirror_gui.links.original import Original
-from mirror_gui.links.records import Link, Span
 from mirror_gui.links.roles import Role
-from mirror_gui.links.scanner import encoding_of, scan
-from mirror_gui.links.splicing import escape, splice
+from mirror_gui.links.scan.records import Link, Span
+from mirror_gui.links.scan.scanner import encoding_of, scan
+from mirror_gui.links.scan.tokenizer import attributes
+from mirror_gui.links.splice import escape, splice
 from mirror_gui.links.tokens import HIDDEN, hide_bytes, without_token_values
+from mirror_gui.links.types import Original
 
 _TAG = re.compile(
     rb"<!--.*?(?:-->|\Z)|<(script|style|textarea)\b.*?(?:</\1\s*>|\Z)"

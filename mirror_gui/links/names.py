@@ -9,7 +9,13 @@ from urllib.parse import quote, unquote, unquote_to_bytes
 
 from mirror_gui.links.addresses import host_of, origin_of, path_of, query_of
 from mirror_gui.links.charsets import decode, guess_encoding
-from mirror_gui.links.media import extension_of, extensions_for, is_page, media_type_for, plain_type
+from mirror_gui.links.media import (
+    extension_of,
+    extensions_for,
+    is_page,
+    media_type_for,
+    plain_type,
+)
 
 LONGEST_PART = 240  # bytes of UTF-8
 LONGEST_PATH = 200  # characters as Windows counts them, out of its 260
@@ -205,3 +211,6 @@ def _fitted(folders: list[str], name: str) -> str:
             break
         kept.append(part)
     return "/".join([*kept, _mark("/".join(folders)), name])
+
+
+START_PAGE = "index.html"

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from mirror_gui.links.charsets import decode
 from mirror_gui.links.media import HTML
-from mirror_gui.links.scanner import encoding_of
+from mirror_gui.links.scan.scanner import encoding_of
 
 if TYPE_CHECKING:
     from lxml.etree import _Element as Element
@@ -99,3 +99,19 @@ def _forward_of(root: "Element", content: Content, scripts: list[str]) -> str:
     if content == Content(pictures=1):
         return next((each.get("src", "") for each in root.iter("frame", "iframe")), "")
     return ""
+
+
+_MOST_LETTERS = 80  # a name or a slogan above the place that scripts fill
+_SCRIPT = re.compile(rb"<script\b", re.I)
+
+
+def has_scripts(data: bytes) -> bool:
+    return _SCRIPT.search(data) is not None
+
+
+def looks_empty(page: PageOutline) -> bool:
+    """Few words alone do not make it so, since a short page may have a script that only counts visits."""
+    if not page.runs_scripts or page.forwards_to:
+        return False
+    is_sparse = len(page.main.text) <= _MOST_LETTERS and page.main.pictures <= 1 and page.main.links <= 1
+    return page.whole.is_placeholder or (page.has_empty_container and (is_sparse or page.main.is_placeholder))

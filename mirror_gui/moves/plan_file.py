@@ -10,10 +10,10 @@ from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 from typing import TypeVar
 
+from mirror_gui.disk import disk_error, write_atomically
 from mirror_gui.errors import UsageError
-from mirror_gui.moves.plan import Delete, Move, Plan, Publish, Repair, Retarget, Step
+from mirror_gui.model.plan import Delete, Move, Plan, Publish, Repair, Retarget, Step
 from mirror_gui.store.database import newer_data
-from mirror_gui.store.disk import disk_error, write_atomically
 
 Value = TypeVar("Value")
 

@@ -7,7 +7,7 @@ from collections.abc import Container, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from mirror_gui.store.disk import appending_to, digest_of, temporary_name, write_whole
+from mirror_gui.disk import appending_to, digest_of, temporary_name, write_whole
 
 _DIGEST = re.compile(r"[0-9a-f]{64}")
 _EXTEND = os.O_WRONLY | os.O_APPEND

@@ -7,8 +7,8 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Any
 
+from mirror_gui.disk import disk_full
 from mirror_gui.errors import MirrorError
-from mirror_gui.store.disk import disk_full
 
 _PARSED_AT_ONCE = 300_000  # characters; more would hold up the window
 

@@ -5,14 +5,8 @@ import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from mirror_gui.store.records import (
-    Delta,
-    FileRecord,
-    Snapshot,
-    record_from_text,
-    record_to_text,
-    snapshot_from_query,
-)
+from mirror_gui.model.files import Delta, FileRecord, Snapshot
+from mirror_gui.store.published import record_from_text, record_to_text, snapshot_from_query
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,12 +7,12 @@ from typing import Any
 from mirror_gui.destinations.protocol import Found
 from mirror_gui.errors import MirrorError, Remedy
 from mirror_gui.links.paths import ancestors_of
+from mirror_gui.model.files import Delta, Snapshot, delta_between, with_delta
+from mirror_gui.model.site import CopyRules, Site
 from mirror_gui.store.nodes import NodeTable, Status
-from mirror_gui.store.records import Delta, Snapshot, delta_between, with_delta
-from mirror_gui.store.site import CopyRules, Site
 from mirror_gui.sync.job import Job
-from mirror_gui.sync.layout import Layout, write_layout
 from mirror_gui.sync.manifest import MANIFEST, Manifest, read_manifest
+from mirror_gui.sync.renames import Layout, write_layout
 from mirror_gui.sync.rules import concealed
 
 

@@ -6,11 +6,10 @@ import re
 from collections.abc import Collection
 
 from mirror_gui.links.media import SVG, has_links
-from mirror_gui.links.scanner import anchors
+from mirror_gui.links.scan.scanner import LARGEST_SCANNED_BYTES, anchors
+from mirror_gui.model.files import FileRecord
 from mirror_gui.store.content import ContentLost, ContentStore
-from mirror_gui.store.records import FileRecord
 from mirror_gui.sync.job import Job
-from mirror_gui.sync.reading import LARGEST_SCANNED_BYTES
 
 # As links/inlining.py and links/sprites.py write them.
 _DATA_ADDRESS = re.compile(

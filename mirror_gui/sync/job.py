@@ -6,13 +6,14 @@ from dataclasses import dataclass, field
 
 from mirror_gui.destinations.protocol import Destination
 from mirror_gui.errors import Remedy
+from mirror_gui.fetch.auth import Credentials
+from mirror_gui.fetch.client import Client
+from mirror_gui.fetch.messages import Limits
+from mirror_gui.model.cookies import SignedIn
+from mirror_gui.model.site import Site
 from mirror_gui.progress import Monitor
-from mirror_gui.store.site import Site
 from mirror_gui.store.site_store import SiteStore
-from mirror_gui.sync.browser.cookies import SignedIn
-from mirror_gui.sync.browser.expiry import signed_in_run
-from mirror_gui.sync.fetch.client import Client, Credentials
-from mirror_gui.sync.fetch.limits import Limits
+from mirror_gui.sync.session import signed_in_run
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,9 +9,9 @@ from mirror_gui.destinations.protocol import Destination
 from mirror_gui.errors import MirrorError
 from mirror_gui.links.names import is_portable
 from mirror_gui.links.tokens import hide, path_tokens, without_token_values
-from mirror_gui.store.records import FileRecord, Snapshot
-from mirror_gui.store.site import Site, site_from_json, site_to_json
-from mirror_gui.sync.layout import Layout, layout_from_json
+from mirror_gui.model.files import FileRecord, Snapshot
+from mirror_gui.model.site import Site, site_from_json, site_to_json
+from mirror_gui.sync.renames import Layout, layout_from_json
 
 MANIFEST = ".site-mirror.json"
 MANIFEST_FORMAT = 1

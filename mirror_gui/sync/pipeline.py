@@ -5,26 +5,26 @@ from dataclasses import replace
 
 from mirror_gui.destinations.remarks import remarks
 from mirror_gui.errors import MirrorError
-from mirror_gui.links.names import fold
+from mirror_gui.fetch.client import Client
+from mirror_gui.links.names import START_PAGE, fold
+from mirror_gui.model.files import site_files
+from mirror_gui.model.report import Report
+from mirror_gui.model.site import site_from_json
 from mirror_gui.store.content import ContentLost
-from mirror_gui.store.records import site_files
+from mirror_gui.store.retention import note_clock
 from mirror_gui.store.shadow_index import ShadowIndex
-from mirror_gui.store.site import site_from_json
-from mirror_gui.store.thinning import note_clock
-from mirror_gui.sync import compare, upkeep
+from mirror_gui.sync import invalidation
+from mirror_gui.sync.backups import untold_notices
 from mirror_gui.sync.claim import Copy, claim_copy, with_inherited_removals
-from mirror_gui.sync.compare import Expected
-from mirror_gui.sync.fetch.client import Client
+from mirror_gui.sync.compare import staleness
+from mirror_gui.sync.compare.listing import Listing
+from mirror_gui.sync.compare.staleness import Expected
 from mirror_gui.sync.job import Job
-from mirror_gui.sync.layout import Layout, begin_move, read_layout
-from mirror_gui.sync.listings.model import Listing
-from mirror_gui.sync.naming import START_PAGE
-from mirror_gui.sync.problems import problems_in, refusal_problem
-from mirror_gui.sync.publish import refuse_if_occupied
-from mirror_gui.sync.reader.last_check import note_check
-from mirror_gui.sync.report import Report
+from mirror_gui.sync.last_check import note_check
+from mirror_gui.sync.publish.publisher import refuse_if_occupied
+from mirror_gui.sync.renames import Layout, begin_move, read_layout
+from mirror_gui.sync.report import problems_in, refusal_problem
 from mirror_gui.sync.rules import Rulebook
-from mirror_gui.sync.safekeeping import untold_notices
 from mirror_gui.sync.update import Run, Update
 
 
@@ -48,7 +48,7 @@ def accept(job: Job) -> Report:
 def dismiss(job: Job) -> None:
     """Forgets a held run. The next sync asks the site about everything again."""
     _require_held_run(job)
-    upkeep.distrust_pending(job.store)
+    invalidation.distrust_pending(job.store)
 
 
 def _require_held_run(job: Job) -> None:
@@ -129,7 +129,7 @@ def _online(job: Job, run: Run, listing: Listing | None = None) -> Report:
     rulebook = Rulebook(job.site.scope, job.site.rules)
     with job.client() as client:
         expected = Expected(
-            compare.download_listing(job, client, rulebook, listing), job.site.source, rulebook
+            staleness.download_listing(job, client, rulebook, listing), job.site.source, rulebook
         )
         copy, report = _with_repair(job, copy, expected, rulebook, client, run)
     finish_report(job, copy, report)
@@ -147,7 +147,7 @@ def _offline(job: Job, run: Run) -> Report:
 def _from_store(job: Job, copy: Copy, run: Run) -> tuple[Copy, Report]:
     job = replace(job, site=with_inherited_removals(job))
     rulebook = Rulebook(job.site.scope, job.site.rules)
-    expected = Expected(compare.stored_listing(job.store), job.site.source, rulebook)
+    expected = Expected(staleness.stored_listing(job.store), job.site.source, rulebook)
     copy, report = _with_repair(job, copy, expected, rulebook, None, run)
     note_check(job, copy, report, online=False)
     return copy, report
@@ -159,7 +159,7 @@ def _with_repair(
     try:
         return copy, Update(job, copy, expected, rulebook, client, run).carry_out()
     except ContentLost:
-        upkeep.forget_lost_content(job)
+        invalidation.forget_lost_content(job)
         copy = claim_copy(job)
         return copy, Update(job, copy, expected, rulebook, client, run).carry_out()
     finally:

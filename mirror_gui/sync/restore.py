@@ -5,24 +5,23 @@ from dataclasses import replace
 
 from mirror_gui.errors import MirrorError, UsageError
 from mirror_gui.links.account import is_account_page
+from mirror_gui.links.copy_links import linked_paths, path_behind
 from mirror_gui.links.media import has_links
-from mirror_gui.links.original import Original
-from mirror_gui.links.scanner import scan
-from mirror_gui.links.splicing import escape, splice
-from mirror_gui.links.within_copy import linked_paths, path_behind
+from mirror_gui.links.names import START_PAGE
+from mirror_gui.links.scan.scanner import LARGEST_SCANNED_BYTES, scan
+from mirror_gui.links.splice import escape, splice
+from mirror_gui.links.types import Original
+from mirror_gui.model.files import FileRecord, Snapshot, changes_between, site_files
+from mirror_gui.model.report import Report
+from mirror_gui.model.site import CopyRules
 from mirror_gui.store.content import ContentLost
-from mirror_gui.store.records import FileRecord, Snapshot, changes_between, site_files
-from mirror_gui.store.site import CopyRules
-from mirror_gui.store.thinning import thin
+from mirror_gui.store.retention import thin
 from mirror_gui.sync import pipeline
+from mirror_gui.sync.backups import published_bytes
 from mirror_gui.sync.erasing import erase_from_history
 from mirror_gui.sync.job import Job
-from mirror_gui.sync.naming import START_PAGE
 from mirror_gui.sync.privacy import PrivacyFilter
-from mirror_gui.sync.publish import publish
-from mirror_gui.sync.reading import LARGEST_SCANNED_BYTES
-from mirror_gui.sync.report import Report
-from mirror_gui.sync.safekeeping import published_bytes
+from mirror_gui.sync.publish.publisher import publish
 
 
 def restore(job: Job, version: int, paths: Sequence[str], about_to_write: Callable[[], object]) -> Report:

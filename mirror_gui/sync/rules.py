@@ -2,16 +2,17 @@
 
 import hashlib
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from enum import StrEnum
 from functools import lru_cache
 from urllib.parse import unquote
 
-from mirror_gui.links.addresses import address_key, family_of, host_of, origin_of, path_of
+from mirror_gui.links.addresses import address_key, family_of, host_of, origin_of, parameters_of, path_of
 from mirror_gui.links.media import is_page, looks_like_document, media_type_for
 from mirror_gui.links.roles import Role
-from mirror_gui.store.site import CopyRules, Scope
+from mirror_gui.model.site import CopyRules, Scope, Site
 from mirror_gui.sync.actions import acts, may_be_download
 
 NEEDED = int(Role.EMBED | Role.INLINE)
@@ -162,3 +163,35 @@ class Rulebook:
         if page and self.rules.max_depth is not None and clicks > self.rules.max_depth:
             return Verdict.TOO_DEEP
         return Verdict.FETCH if inside or (own_host and roles & FRAME) else Verdict.FETCH_UNLESS_PAGE
+
+
+def shallowness(key: str, scope: Scope) -> tuple[bool, int, bool, int, str]:
+    """Sorts first the page that best serves as the start of a listed site."""
+    address = key.partition("?")[0]
+    is_index = address.rpartition("/")[2].partition(".")[0].lower() in ("", "index", "default")
+    return not key.startswith(scope.origin + "/"), address.count("/"), not is_index, len(key), key
+
+
+_AMBIGUOUS = ("sid", "sessionid", "cfid")
+_SHORTEST_SESSION_ID = 16
+
+
+def doubtful_names(site: Site) -> frozenset[str]:
+    """The ignored parameters that only a guess has put there."""
+    guessed = {*_AMBIGUOUS, *(name.lower() for name in parameters_of(site.address))}
+    return frozenset(guessed.intersection(map(str.lower, site.rules.ignored_parameters)))
+
+
+def doubtful_links(urls: Iterable[str], names: frozenset[str]) -> list[str]:
+    """Those of one page's links that have such a parameter. A long value on many of them is a session."""
+    users: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
+    for url in urls:
+        for name, value in parameters_of(url).items():
+            if name.lower() in names:
+                users[name, value].append(url)
+    return [
+        url
+        for (_, value), each in users.items()
+        if len(each) < 3 or len(value) < _SHORTEST_SESSION_ID
+        for url in each
+    ]

@@ -4,26 +4,27 @@ import hashlib
 from dataclasses import dataclass
 
 from mirror_gui.errors import MirrorError, Remedy
+from mirror_gui.fetch.client import Client
+from mirror_gui.model.files import changes_between, delta_between, site_files
+from mirror_gui.model.report import Report
+from mirror_gui.model.site import site_to_json
 from mirror_gui.store.nodes import NodeTable
-from mirror_gui.store.records import changes_between, delta_between, site_files
+from mirror_gui.store.retention import thin
 from mirror_gui.store.shadow_index import ShadowIndex
-from mirror_gui.store.site import site_to_json
-from mirror_gui.store.thinning import thin
-from mirror_gui.sync import compare, upkeep
+from mirror_gui.sync import invalidation
 from mirror_gui.sync.claim import Copy
-from mirror_gui.sync.compare import Expected
-from mirror_gui.sync.documents import check_documents
-from mirror_gui.sync.fetch.client import Client
-from mirror_gui.sync.hold import note_pages_behind_sign_in, reason_to_hold
+from mirror_gui.sync.compare import staleness
+from mirror_gui.sync.compare.documents import check_documents
+from mirror_gui.sync.compare.staleness import Expected
+from mirror_gui.sync.crawl.crawler import Walk
+from mirror_gui.sync.crawl.shape import differ_only_in_dates
+from mirror_gui.sync.fix.hold import note_pages_behind_sign_in, reason_to_hold
+from mirror_gui.sync.fix.proposal import Proposal, forget_what_left, propose, propose_edits
 from mirror_gui.sync.job import Job
-from mirror_gui.sync.layout import Layout, end_move, read_layout, write_layout
-from mirror_gui.sync.problems import problems_in
-from mirror_gui.sync.proposal import Proposal, forget_what_left, propose, propose_edits
-from mirror_gui.sync.publish import publish
-from mirror_gui.sync.report import Report
+from mirror_gui.sync.publish.publisher import publish
+from mirror_gui.sync.renames import Layout, end_move, read_layout, write_layout
+from mirror_gui.sync.report import problems_in
 from mirror_gui.sync.rules import Rulebook
-from mirror_gui.sync.shape import differ_only_in_dates
-from mirror_gui.sync.walk import Walk
 from mirror_gui.workers import Workers
 
 
@@ -55,7 +56,7 @@ class Update:
 
     def carry_out(self) -> Report:
         job, store, run, online = self._job, self._store, self._run, self._client is not None
-        upkeep.follow_settings(job)
+        invalidation.follow_settings(job)
         is_crawl = self._expected.is_hint
         thorough = online and (run.thorough or is_crawl or store.fact("thorough_owed", True))
         report = Report(thorough, complete=is_crawl or self._expected.listing.complete)
@@ -76,7 +77,7 @@ class Update:
         store.set_fact("settled", "")
         if online:
             store.set_fact("unpublished", True)
-        compare.store_listing(store, self._expected)
+        staleness.store_listing(store, self._expected)
         nodes = NodeTable(store.database)
         walk, proposal = self._walk(nodes, thorough, may_keep_shape)
         self._judge(report, nodes, walk, proposal)
@@ -97,7 +98,7 @@ class Update:
         if not settled or self._store.fact("thorough_owed", True):
             return False
         return settled == self._listing_digest or differ_only_in_dates(
-            compare.stored_listing(self._store), self._expected.listing
+            staleness.stored_listing(self._store), self._expected.listing
         )
 
     def _walk(self, nodes: NodeTable, thorough: bool, may_keep_shape: bool) -> tuple[Walk, Proposal]:
@@ -119,7 +120,7 @@ class Update:
             raise _nothing_saved(self._job)
         report.requests, report.downloaded = walk.requests, walk.downloaded
         report.changes = changes_between(published, proposal.files)
-        report.templates = compare.changed_templates(store, self._expected.listing)
+        report.templates = staleness.changed_templates(store, self._expected.listing)
         if self._run.may_hold:
             report.held = reason_to_hold(published, report.changes, nodes, store)
         if report.held and walk.frontier.start:
@@ -149,7 +150,7 @@ class Update:
         store.set_fact("only_checked", False)
         if not report.published.refused:
             end_move(store)
-            compare.mark_templates_published(store, self._expected.listing)
+            staleness.mark_templates_published(store, self._expected.listing)
             if proposal.whole:
                 if (looked_at := walk.only_edited) is None:
                     forget_what_left(nodes, walk)

@@ -12,7 +12,7 @@ from PySide6.QtCore import QCoreApplication, QObject, QSocketNotifier, Qt, QTime
 from PySide6.QtWidgets import QApplication
 
 from mirror_gui import __version__
-from mirror_gui.app.core import App
+from mirror_gui.app.app import App
 from mirror_gui.app.logs import start_logging
 from mirror_gui.errors import MirrorError
 from mirror_gui.ui.background.single_instance import SingleInstance

@@ -11,7 +11,7 @@ from mirror_gui.workers import tune_interpreter
 def main(arguments: Sequence[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
     if list(arguments) == ["--render-pages"]:  # A frozen app is its own browser helper.
-        from mirror_gui.ui.browser import helper
+        from mirror_gui.browser_helper import helper
 
         helper.main()
     parser = argparse.ArgumentParser(

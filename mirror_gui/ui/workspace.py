@@ -14,16 +14,16 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QWidget
 from shiboken6 import isValid
 
-from mirror_gui.app.core import App
+from mirror_gui.app.app import App
 from mirror_gui.app.status import status_of
 from mirror_gui.errors import Cancelled, MirrorError, Remedy
+from mirror_gui.model.site import Site
 from mirror_gui.progress import Monitor
-from mirror_gui.store.site import Site
 from mirror_gui.ui.tasks import Task
 from mirror_gui.ui.widgets import show_error
 
 if TYPE_CHECKING:
-    from mirror_gui.sync.report import Report
+    from mirror_gui.model.report import Report
 
 T = TypeVar("T")
 OnError = Callable[[Exception], object]

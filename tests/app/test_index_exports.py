@@ -1,13 +1,13 @@
 import pytest
 
-from mirror_gui.app import outside, redirects, reports
-from mirror_gui.app.moving import apply_plan, make_plan
-from mirror_gui.app.outbox import outbox
+from mirror_gui.app import notices, redirects, reports
+from mirror_gui.app.notices import outbox
+from mirror_gui.app.plans import apply_plan, make_plan
 from mirror_gui.errors import UsageError
-from mirror_gui.moves.plan import Move
+from mirror_gui.model.plan import Move
 from mirror_gui.progress import Monitor
-from mirror_gui.sync.listings.castlist import read_castlist
-from mirror_gui.sync.listings.sitemap import read_sitemap
+from mirror_gui.sync.compare.castlist import read_castlist
+from mirror_gui.sync.compare.sitemap import read_sitemap
 from tests.support.published import SiteFolder, mirrored
 from tests.support.server import page
 
@@ -52,7 +52,7 @@ def test_a_castlist_keeps_a_files_id_through_moves(folder, tmp_path):
 
 
 def test_the_shadow_web_has_a_record_for_each_file_and_can_be_imported(folder, tmp_path):
-    [link] = outside.add_outside_link(folder.app, folder.site, "https://a.test/", "news/", "ann@a.test")
+    [link] = notices.add_outside_link(folder.app, folder.site, "https://a.test/", "news/", "ann@a.test")
     web = tmp_path / "shadow"
     assert reports.export_shadow_web(folder.app, folder.site, web, Monitor()).files == len(FILES)
     assert (web / "news/index.html").read_text() == (
@@ -60,9 +60,9 @@ def test_the_shadow_web_has_a_record_for_each_file_and_can_be_imported(folder, t
         "HREF: https://a.test/\ne-mail: ann@a.test\n"
     )
     for source in (web, web / "news/index.html"):
-        outside.remove_outside_links(folder.app, folder.site, [link.id])
-        assert outside.import_outside_links(folder.app, folder.site, source, Monitor()).bad_rows == ()
-        [link] = outside.outside_links(folder.app, folder.site)
+        notices.remove_outside_links(folder.app, folder.site, [link.id])
+        assert notices.import_outside_links(folder.app, folder.site, source, Monitor()).bad_rows == ()
+        [link] = notices.outside_links(folder.app, folder.site)
         assert (link.their_page, link.our_path, link.email) == (
             "https://a.test/",
             "news/index.html",
@@ -95,7 +95,7 @@ def test_a_move_in_a_copy_is_told_in_the_live_sites_addresses(site, cli, tmp_pat
     site.routes["/"] = page('<a href="/a/rates">r</a><a href="/a/list.php?p=2">l</a><a href="/a/">a</a>')
     site.routes |= {path: page(path) for path in ("/a/rates", "/a/list.php?p=2", "/a/")}
     app, copy = mirrored(cli, site.url, tmp_path / "copy")
-    outside.add_outside_link(app, copy, "https://a.test/", site.url + "a/rates", "ann@a.test")
+    notices.add_outside_link(app, copy, "https://a.test/", site.url + "a/rates", "ann@a.test")
     apply_plan(app, copy, make_plan(app, copy, [Move("a", "b")], Monitor()), Monitor())
     assert dict(redirects.site_redirects(app, copy).rules) == {
         "/a": "/b/",

@@ -1,12 +1,12 @@
 import pytest
 
-from mirror_gui.app import outbox, outside
-from mirror_gui.app.moving import apply_plan, make_plan, noticed_moves, past_plans
+from mirror_gui.app import notices
+from mirror_gui.app.plans import apply_plan, make_plan, noticed_moves, past_plans
 from mirror_gui.errors import UsageError
-from mirror_gui.moves.outside.notices import after_plan
-from mirror_gui.moves.outside.outbox import Outbox
-from mirror_gui.moves.outside.smtp import MailSettings, Security
-from mirror_gui.moves.plan import Delete, Move
+from mirror_gui.model.plan import Delete, Move
+from mirror_gui.moves.notices.drafts import after_plan
+from mirror_gui.moves.notices.outbox import Outbox
+from mirror_gui.moves.notices.smtp import MailSettings, Security
 from mirror_gui.progress import Monitor
 from tests.support.mail import mail_server
 from tests.support.published import SiteFolder, mirrored
@@ -22,7 +22,7 @@ def ours(tmp_path):
 
 
 def register(ours, path, email="ann@a.test", **options):
-    return outside.add_outside_link(ours.app, ours.site, "https://a.test/", path, email, **options)
+    return notices.add_outside_link(ours.app, ours.site, "https://a.test/", path, email, **options)
 
 
 def waiting(ours):
@@ -31,11 +31,11 @@ def waiting(ours):
 
 
 def registered(ours):
-    return [link.our_path for link in outside.outside_links(ours.app, ours.site)]
+    return [link.our_path for link in notices.outside_links(ours.app, ours.site)]
 
 
 def hand_over(ours):
-    return outbox.save_notices(ours.app, ours.site, None, Monitor())
+    return notices.save_notices(ours.app, ours.site, None, Monitor())
 
 
 def test_a_plan_drafts_one_notice_for_each_recipient_and_the_register_follows(ours):
@@ -111,12 +111,12 @@ def test_a_watched_page_that_is_moved_by_hand_is_told_as_moved_once_repaired(our
 def test_a_sync_that_brings_a_change_drafts_a_notice(site, cli, tmp_path):
     site.routes["/"] = page("Before")
     app, copy = mirrored(cli, site.url, tmp_path / "copy")
-    outside.add_outside_link(app, copy, "https://a.test/", "/", "ann@a.test", wants_changes=True)
+    notices.add_outside_link(app, copy, "https://a.test/", "/", "ann@a.test", wants_changes=True)
     site.routes["/"] = page("After")
     cli("check", copy.name)
-    assert outbox.outbox(app, copy) == []
+    assert notices.outbox(app, copy) == []
     cli("sync", copy.name)
-    assert [(each.subject.endswith("has changed"), each.caution) for each in outbox.outbox(app, copy)] == [
+    assert [(each.subject.endswith("has changed"), each.caution) for each in notices.outbox(app, copy)] == [
         (True, "")
     ]
 
@@ -130,24 +130,24 @@ def test_nothing_goes_until_asked_and_what_fails_stays_with_its_cause(ours):
     register(ours, "a/one.html", "nobody@a.test, ann@a.test")
     with mail_server() as mailbox:
         settings = MailSettings("me@ours.test", "Me", "127.0.0.1", mailbox.port, Security.NONE)
-        outbox.set_mail_settings(ours.app, settings)
+        notices.set_mail_settings(ours.app, settings)
         ours.apply(Move("a", "b"))
         assert mailbox.received == []
-        first, _ = outbox.send_notices(ours.app, ours.site, None, Monitor())
+        first, _ = notices.send_notices(ours.app, ours.site, None, Monitor())
         with pytest.raises(UsageError, match="already been sent"):
-            outbox.send_notices(ours.app, ours.site, [first.id], Monitor())
+            notices.send_notices(ours.app, ours.site, [first.id], Monitor())
     assert [mail.rcpt_tos for mail in mailbox.received] == [["ann@a.test"]]
-    [left] = outbox.outbox(ours.app, ours.site)
+    [left] = notices.outbox(ours.app, ours.site)
     assert (left.email, left.state, "No such mailbox" in left.cause) == ("nobody@a.test", "failed", True)
-    [left] = outbox.send_notices(ours.app, ours.site, None, Monitor())
+    [left] = notices.send_notices(ours.app, ours.site, None, Monitor())
     assert (left.is_waiting, "could not be reached" in left.cause) == (True, True)
 
 
 def test_a_mail_password_is_a_secret_of_one_server(ours):
-    outbox.set_mail_settings(ours.app, MailSettings(host="mail.a.test", username="me"), "hunter2")
+    notices.set_mail_settings(ours.app, MailSettings(host="mail.a.test", username="me"), "hunter2")
     assert ours.app.secrets.get("smtp:me@mail.a.test") == "hunter2"
     assert "hunter2" not in (ours.app.home / "preferences.json").read_text()
-    outbox.set_mail_settings(ours.app, MailSettings(host="mail.b.test", username="me"))
+    notices.set_mail_settings(ours.app, MailSettings(host="mail.b.test", username="me"))
     assert [ours.app.secrets.get(f"smtp:me@mail.{name}.test") for name in "ab"] == [None, None]
 
 
@@ -168,11 +168,11 @@ def test_our_notice_updates_their_links(ours, tmp_path, steps, after):
     register(ours, "a/two.html")
     ours.apply(*steps)
     [letter] = hand_over(ours)
-    plan = outside.plan_from_notice(theirs.app, theirs.site, letter.file, Monitor()).plan
+    plan = notices.plan_from_notice(theirs.app, theirs.site, letter.file, Monitor()).plan
     apply_plan(theirs.app, theirs.site, plan, Monitor())
     assert (theirs.root / "index.html").read_text() == links.format(*after)
     with pytest.raises(UsageError, match="own page"):
-        outside.plan_from_notice(ours.app, ours.site, letter.file, Monitor())
+        notices.plan_from_notice(ours.app, ours.site, letter.file, Monitor())
 
 
 def test_a_notice_of_removal_names_the_pages_that_need_a_person(ours, tmp_path):
@@ -181,7 +181,7 @@ def test_a_notice_of_removal_names_the_pages_that_need_a_person(ours, tmp_path):
     )
     register(ours, "a/two.html")
     ours.apply(Delete("a/two.html"))
-    result = outside.plan_from_notice(theirs.app, theirs.site, hand_over(ours)[0].file, Monitor())
+    result = notices.plan_from_notice(theirs.app, theirs.site, hand_over(ours)[0].file, Monitor())
     assert (result.plan.can_apply, result.dead_links) == (
         False,
         (("x.html", "https://ours.test/a/two.html"),),

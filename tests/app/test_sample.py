@@ -5,7 +5,7 @@ import pytest
 import requests
 from lxml import etree, html
 
-from mirror_gui.app.sample import SampleSite
+from mirror_gui.app.sample.server import SampleSite
 from mirror_gui.errors import MirrorError
 
 

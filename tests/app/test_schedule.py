@@ -5,7 +5,7 @@ import pytest
 from mirror_gui.app.schedule import next_run
 from mirror_gui.app.status import SiteStatus
 from mirror_gui.errors import Outcome, Remedy
-from mirror_gui.store.site import Pause, Site, Source
+from mirror_gui.model.site import Pause, Site, Source
 
 MINUTE, HOUR, DAY = 60, 3600, 86400
 THEN = 1_000_000_000

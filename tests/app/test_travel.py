@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from mirror_gui.app import history
-from mirror_gui.app.core import App
+from mirror_gui.app.app import App
 from mirror_gui.app.travel import Flaw, Verdict, check_readiness
 from mirror_gui.destinations.folder import FolderDestination
 from mirror_gui.errors import Cancelled, Remedy

@@ -9,7 +9,7 @@ import pytest
 from mirror_gui.app import watcher
 from mirror_gui.app.watcher import FolderWatcher, is_on_share
 from mirror_gui.errors import MirrorError
-from mirror_gui.moves.plan import Move, Repair
+from mirror_gui.model.plan import Move, Repair
 from tests.support.site_folder import SiteFolder, links
 
 

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from mirror_gui.app.core import App
+from mirror_gui.app.app import App
 from mirror_gui.sync import pipeline
 from mirror_gui.workers import Workers
 from tests.support.mirror import links
@@ -151,7 +151,9 @@ def kill_a_worker():
 def test_mishap_in_one_sync_is_its_status_and_the_others_go_on(records, cli, monkeypatch, mishap, cause):
     real = pipeline.sync
     monkeypatch.setattr(
-        pipeline, "sync", lambda job, *rest: mishap() if job.site.name == "Kit" else real(job, *rest)
+        pipeline,
+        "sync",
+        lambda job, *rest, **more: mishap() if job.site.name == "Kit" else real(job, *rest, **more),
     )
     assert outcomes(cli) == ["failed", "done"]
     kit = cli("status").json["sites"][0]

@@ -2,7 +2,7 @@ import time
 
 import pytest
 
-from mirror_gui.app.core import App
+from mirror_gui.app.app import App
 from mirror_gui.app.status import update_status
 from tests.support.mirror import links, pdf
 from tests.support.server import page

@@ -11,7 +11,7 @@ import keyring
 import pytest
 import trustme
 
-from mirror_gui.app.core import App
+from mirror_gui.app.app import App
 from mirror_gui.app.logs import support_details
 from mirror_gui.app.status import update_status
 from tests.support.keyrings import LockableKeyring

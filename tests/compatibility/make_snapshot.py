@@ -12,8 +12,9 @@ from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 
-from mirror_gui.app import core
 from mirror_gui.app.core import App
+
+from mirror_gui.app import core
 from mirror_gui.cli.main import main
 
 HERE = Path(__file__).resolve().parent

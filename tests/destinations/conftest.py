@@ -6,7 +6,7 @@ import os
 
 import pytest
 
-from mirror_gui.app.core import App
+from mirror_gui.app.app import App
 from mirror_gui.app.places import destination_at
 from tests.support.deliveries import Sender
 from tests.support.dropbox_stand_in.server import Server, StandIn

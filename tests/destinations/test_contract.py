@@ -7,7 +7,7 @@ from contextlib import suppress
 
 import pytest
 
-from mirror_gui.app.dropbox_account import connect
+from mirror_gui.app.dropbox.account import connect
 from mirror_gui.app.places import destination_at
 from mirror_gui.errors import Cancelled, MirrorError
 from mirror_gui.progress import Monitor

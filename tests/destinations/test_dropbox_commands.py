@@ -11,7 +11,7 @@ from pathlib import Path
 import keyring
 import pytest
 
-from mirror_gui.app.core import App
+from mirror_gui.app.app import App
 from mirror_gui.app.places import suggested_api_path, suggested_folder
 from tests.support.dropbox_stand_in.account import APP_KEY
 from tests.support.dropbox_stand_in.server import HANG_UP

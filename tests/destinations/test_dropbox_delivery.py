@@ -7,8 +7,8 @@ import pytest
 import requests
 
 from mirror_gui.errors import Cancelled, MirrorError, OfflineError
+from mirror_gui.fetch.transport import Environment
 from mirror_gui.progress import Monitor
-from mirror_gui.sync.fetch.environment import Environment
 from tests.support.deliveries import digest
 from tests.support.dropbox_stand_in.server import HANG_UP, LOSE_REPLY
 from tests.support.dropbox_stand_in.wire import (

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from PySide6.QtWidgets import QApplication
 
-from mirror_gui.app.dropbox_account import account, app_key
+from mirror_gui.app.dropbox.account import account, app_key
 from mirror_gui.ui.dropbox.account import AccountRow
 from mirror_gui.ui.dropbox.place_field import PlaceField
 from mirror_gui.ui.dropbox.share import ShareDialog, can_share

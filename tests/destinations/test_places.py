@@ -70,9 +70,9 @@ def test_only_a_folder_inside_dropbox_is_shared(app, client_folder):
 
 def test_the_sdk_is_not_loaded_for_a_folder(tmp_path):
     script = (
-        "import sys; from mirror_gui.cli.main import main; from mirror_gui.app import core, places\n"
+        "import sys; from mirror_gui.cli.main import main; from mirror_gui.app import app, places\n"
         "assert main(['dropbox', 'status']) == 0\n"
-        "places.destination_at(sys.argv[1], core.App().secrets).survey()\n"
+        "places.destination_at(sys.argv[1], app.App().secrets).survey()\n"
         "assert 'dropbox' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", script, tmp_path], check=True, capture_output=True)

@@ -3,9 +3,9 @@
 import zipfile
 
 from mirror_gui.app.places import destination_at
+from mirror_gui.offline.reader.files import PAGE
+from mirror_gui.sync.last_check import NOTE
 from mirror_gui.sync.manifest import MANIFEST
-from mirror_gui.sync.reader.files import PAGE
-from mirror_gui.sync.reader.last_check import NOTE
 from tests.support.server import page
 
 PLACE = "dropbox:/Kit"

@@ -3,9 +3,9 @@ from dataclasses import replace
 
 import pytest
 
+from mirror_gui.fetch.client import Client
+from mirror_gui.fetch.messages import Limits
 from mirror_gui.progress import Monitor
-from mirror_gui.sync.fetch.client import Client
-from mirror_gui.sync.fetch.limits import Limits
 
 
 @pytest.fixture

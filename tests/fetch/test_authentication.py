@@ -12,10 +12,9 @@ from urllib.request import parse_http_list, parse_keqv_list
 import pytest
 
 from mirror_gui.errors import Remedy
-from mirror_gui.sync.fetch.authentication import Authenticator, Challenge, Credentials
-from mirror_gui.sync.fetch.faults import error_for
-from mirror_gui.sync.fetch.messages import Downloaded, Fault, Request
-from mirror_gui.sync.fetch.trouble import Trouble
+from mirror_gui.fetch.auth import Authenticator, Challenge, Credentials
+from mirror_gui.fetch.errors import Trouble, error_for
+from mirror_gui.fetch.messages import Downloaded, Fault, Request
 from tests.support.server import Reply, redirect
 
 USER, PASSWORD = "SALES\\zoë", "hünter2"

@@ -7,11 +7,9 @@ from types import SimpleNamespace
 import pytest
 
 from mirror_gui.errors import OfflineError, Remedy, UnknownHostError
-from mirror_gui.sync.fetch import body, exchange, line
-from mirror_gui.sync.fetch.faults import describe, error_for
-from mirror_gui.sync.fetch.limits import Limits
-from mirror_gui.sync.fetch.messages import Crashed, Failed, Fault, NotModified, Redirected, Request
-from mirror_gui.sync.fetch.trouble import Trouble
+from mirror_gui.fetch import transport
+from mirror_gui.fetch.errors import Trouble, describe, error_for
+from mirror_gui.fetch.messages import Crashed, Failed, Fault, Limits, NotModified, Redirected, Request
 from tests.support.server import Reply, in_turn, page, png, redirect
 
 
@@ -56,7 +54,7 @@ def test_what_cannot_stand_in_a_request_line_is_quoted(site, client):
 
 
 def test_one_connection_serves_every_kind_of_reply(site, client, monkeypatch):
-    monkeypatch.setattr(exchange, "_SKIM_SECONDS", 600)
+    monkeypatch.setattr("mirror_gui.fetch.client._SKIM_SECONDS", 600)
     site.routes.update({"/": page("a"), "/old": redirect("/"), "/empty": Reply()})
     site.routes["/round"] = Reply(bytes(128 * 1024))
     etag = client.fetch(Request(site.url)).etag
@@ -127,8 +125,8 @@ def test_a_broken_reply_leaves_no_file(site, make_client, scratch, misbehaviour,
 
 def test_a_slow_video_may_take_hours_but_must_keep_moving(monkeypatch):
     clock = SimpleNamespace(now=0)
-    monkeypatch.setattr(line, "time", SimpleNamespace(monotonic=lambda: clock.now))
-    waiting, buffer = line.Line(Limits(), ()), bytearray(2000)
+    monkeypatch.setattr(transport, "time", SimpleNamespace(monotonic=lambda: clock.now))
+    waiting, buffer = transport.Line(Limits(), ()), bytearray(2000)
     near, far = socket.socketpair()
 
     def receive_each_second(count, seconds):
@@ -302,7 +300,7 @@ def test_a_full_disk_is_not_blamed_on_the_site(site, client, monkeypatch):
         raise OSError(errno.ENOSPC, "No space left on device")
 
     site.routes["/"] = page("a")
-    monkeypatch.setattr(body, "write_whole", full)
+    monkeypatch.setattr("mirror_gui.fetch.download.write_whole", full)
     reply = client.fetch(Request(site.url))
     assert isinstance(reply, Crashed)
     assert (reply.error.errno, len(site.requests)) == (errno.ENOSPC, 1)

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mirror_gui.sync.fetch import headers
-from mirror_gui.sync.fetch.codings import decoded
-from mirror_gui.sync.fetch.messages import Fault, Request
+from mirror_gui.fetch import headers
+from mirror_gui.fetch.download import decoded
+from mirror_gui.fetch.messages import Fault, Request
 from tests.support.server import Reply, png
 
 HTML = b"<!doctype html><p>" + random.Random(1).randbytes(200_000).hex().encode()

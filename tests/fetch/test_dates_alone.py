@@ -4,7 +4,7 @@ from email.utils import formatdate, parsedate_to_datetime
 
 import pytest
 
-from mirror_gui.sync.fetch.messages import NotModified, Request
+from mirror_gui.fetch.messages import NotModified, Request
 from tests.support.server import Reply
 
 SAVED_AT = 1_750_000_000

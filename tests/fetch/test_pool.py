@@ -6,13 +6,12 @@ import time
 import pytest
 
 from mirror_gui.errors import Cancelled
-from mirror_gui.sync.fetch import pool as pool_module
-from mirror_gui.sync.fetch.hosts import Host
-from mirror_gui.sync.fetch.limits import Limits
-from mirror_gui.sync.fetch.line import Line
-from mirror_gui.sync.fetch.messages import Crashed, Fault, Request
-from mirror_gui.sync.fetch.pool import FetchPool
-from mirror_gui.sync.fetch.trouble import Trouble
+from mirror_gui.fetch import pool as pool_module
+from mirror_gui.fetch.errors import Trouble
+from mirror_gui.fetch.messages import Crashed, Fault, Limits, Request
+from mirror_gui.fetch.pool import FetchPool
+from mirror_gui.fetch.throttle import Host
+from mirror_gui.fetch.transport import Line
 from tests.support.server import Reply, in_turn
 
 # Only ever reached by a failing test. The client's own waits are far longer, so they cannot end one.

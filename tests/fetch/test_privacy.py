@@ -5,10 +5,10 @@ import socket
 import pytest
 from requests.cookies import create_cookie
 
-from mirror_gui.sync.browser.cookies import PlainCookie, jar_cookie
-from mirror_gui.sync.fetch.guard import is_private_address
-from mirror_gui.sync.fetch.identity import Identity
-from mirror_gui.sync.fetch.messages import Fault, Request
+from mirror_gui.fetch.auth import Identity
+from mirror_gui.fetch.guard import is_private_address
+from mirror_gui.fetch.messages import Fault, Request
+from mirror_gui.model.cookies import PlainCookie, jar_cookie
 from tests.support.server import Reply, redirect
 
 

@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from mirror_gui.sync.fetch.messages import Fault, NotModified, Request
+from mirror_gui.fetch.messages import Fault, NotModified, Request
 from tests.support.server import Reply, in_turn
 
 VIDEO = random.Random(1).randbytes(2**20)
@@ -111,7 +111,8 @@ def test_old_leftovers_are_removed_and_other_files_are_not(half_done, make_clien
 DOWNLOAD = """
 import sys, pathlib
 from mirror_gui.progress import Monitor
-from mirror_gui.sync.fetch.client import Client, Request
+from mirror_gui.fetch.client import Client
+from mirror_gui.fetch.messages import Request
 Client(pathlib.Path(sys.argv[1]), Monitor(), site_url=sys.argv[2]).fetch(Request(sys.argv[2]))
 """
 

@@ -1,6 +1,6 @@
 import pytest
 
-from mirror_gui.sync.fetch.messages import Failed, Fault, Request
+from mirror_gui.fetch.messages import Failed, Fault, Request
 from tests.support.server import Reply, page, redirect
 
 RULES = (

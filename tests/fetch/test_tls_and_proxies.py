@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 import pytest
 import trustme
 
-from mirror_gui.sync.fetch.messages import Fault, Request
+from mirror_gui.fetch.messages import Fault, Request
 from tests.support.server import LoopbackSite, Reply
 
 

@@ -1,7 +1,7 @@
 import pytest
 
-from mirror_gui.links.masking import comparison_hash
-from mirror_gui.links.text import visible_text
+from mirror_gui.links.diff.masking import comparison_hash
+from mirror_gui.links.diff.text import visible_text
 
 
 def differs(template, media_type="text/html"):

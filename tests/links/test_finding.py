@@ -1,8 +1,10 @@
 import pytest
 
+from mirror_gui.links.rewrite.scripts.script_files import CARRIED
 from mirror_gui.links.roles import Role
-from mirror_gui.links.scanner import Kind, anchors, escape, line_of, scan, splice
-from mirror_gui.links.script_files import CARRIED
+from mirror_gui.links.scan.records import Kind
+from mirror_gui.links.scan.scanner import anchors, scan
+from mirror_gui.links.splice import escape, line_of, splice
 from tests.support.links import HOME, document, targets
 
 

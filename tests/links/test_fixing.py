@@ -2,7 +2,8 @@ import codecs
 
 import pytest
 
-from mirror_gui.links.document import Document, Location, Original
+from mirror_gui.links.rewrite.document import Document
+from mirror_gui.links.types import Location, Original
 from tests.support.links import HOME, document, fixed, targets
 
 

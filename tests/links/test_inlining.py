@@ -1,7 +1,7 @@
 import pytest
 from lxml import etree
 
-from mirror_gui.links.inlining import MOST_INLINED
+from mirror_gui.links.rewrite.inline import MOST_INLINED
 from tests.support.links import HOME, fixed
 
 SPRITE = """<?xml version="1.0"?>

@@ -1,6 +1,6 @@
 import pytest
 
-from mirror_gui.links.offline_needs import Need, offline_needs
+from mirror_gui.links.copy_links import Need, offline_needs
 
 
 @pytest.mark.parametrize(

@@ -8,8 +8,9 @@ import tinycss2
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mirror_gui.links.masking import comparison_hash
-from mirror_gui.links.scanner import anchors, escape, scan, splice
+from mirror_gui.links.diff.masking import comparison_hash
+from mirror_gui.links.scan.scanner import anchors, scan
+from mirror_gui.links.splice import escape, splice
 from tests.support.links import HOME, document, fixed, path_for
 
 seeded = settings(max_examples=250)

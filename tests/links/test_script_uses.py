@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mirror_gui.links.import_maps import ImportMap
-from mirror_gui.links.script_code import code_of
+from mirror_gui.links.rewrite.scripts.import_maps import ImportMap
+from mirror_gui.links.rewrite.scripts.script_code import code_of
 from tests.support.links import HOME, document, fixed, targets
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from mirror_gui.links.sealing import sealed
+from mirror_gui.links.rewrite.seal import sealed
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mirror_gui.links.word_diff import LONGEST_LINE, Mark, Readable, compare_readables, compare_texts
+from mirror_gui.links.diff.words import LONGEST_LINE, Mark, Readable, compare_readables, compare_texts
 
 
 def words(lines, *marks):

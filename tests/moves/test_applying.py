@@ -5,13 +5,13 @@ import sys
 
 import pytest
 
-from mirror_gui.app import moving, outside
+from mirror_gui import disk
+from mirror_gui.app import notices, plans
 from mirror_gui.errors import Cancelled, MirrorError
-from mirror_gui.moves.applying import journal, writing
-from mirror_gui.moves.memory import remembered_moves
-from mirror_gui.moves.plan import Delete, EditedFile, Move, Obstacle, Publish
+from mirror_gui.model.plan import Delete, EditedFile, Move, Obstacle, Publish
+from mirror_gui.moves.apply import journal, writing
+from mirror_gui.moves.history import remembered_moves
 from mirror_gui.progress import Monitor
-from mirror_gui.store import disk
 from tests.support.site_folder import SiteFolder, links, picture_of, unmounted, write_files
 
 FILES = {"i.html": links("a/p.html"), "a/p.html": links("../i.html"), "old/x.txt": "x"}
@@ -135,14 +135,14 @@ def test_a_held_folder_is_retried_and_then_rolled_back(web, monkeypatch, failure
         return
     with pytest.raises(MirrorError, match="put back"):
         web.apply(plan)
-    assert (web.picture(), moving.past_plans(web.app, web.site)) == (before, [])
+    assert (web.picture(), plans.past_plans(web.app, web.site)) == (before, [])
 
 
 def test_cancelling_rolls_back(web):
     before, plan = web.picture(), web.plan(Move("a", "x/b"))
     monitor = Monitor(lambda progress: progress.step == "Applying the plan" and monitor.cancel())
     with pytest.raises(Cancelled):
-        moving.apply_plan(web.app, web.site, plan, monitor)
+        plans.apply_plan(web.app, web.site, plan, monitor)
     assert web.picture() == before
 
 
@@ -205,7 +205,7 @@ def test_undo_makes_again_a_folder_that_was_tidied_away(web):
 
 def test_those_who_link_in_are_told(web):
     web.refresh()
-    outside.add_outside_link(web.app, web.site, "https://other.test/", "a/p.html", "editor@other.test")
+    notices.add_outside_link(web.app, web.site, "https://other.test/", "a/p.html", "editor@other.test")
     plan = web.plan(Move("a", "b"))
     assert plan.told == ("editor@other.test",)
     assert (web.apply(plan).notices, web.undo().notices) == (1, 0)
@@ -255,7 +255,7 @@ def test_a_plan_reads_each_file_once_and_applying_it_writes_each_once(tmp_path, 
         return real_open(file, *arguments, **options)
 
     with monkeypatch.context() as patch:
-        patch.setattr("mirror_gui.moves.planning.obstacles._is_locked", lambda _: False)  # it reads nothing
+        patch.setattr("mirror_gui.moves.plan.obstacles._is_locked", lambda _: False)  # it reads nothing
         patch.setattr("io.open", noting_open)
         patch.setattr("builtins.open", noting_open)
         plan = web.plan(Move("a", "x/a"), Move("b", "y"))

@@ -5,10 +5,10 @@ import sys
 
 import pytest
 
-from mirror_gui.app import moving
-from mirror_gui.moves.applying import recovery
-from mirror_gui.moves.applying.journal import Journal
-from mirror_gui.moves.plan import Delete, Move
+from mirror_gui.app import plans
+from mirror_gui.model.plan import Delete, Move
+from mirror_gui.moves.apply import recovery
+from mirror_gui.moves.apply.journal import Journal
 from mirror_gui.progress import Monitor
 from tests.support.site_folder import SiteFolder, links, unmounted
 
@@ -39,7 +39,7 @@ def test_recovery_leaves_an_edit_made_after_the_crash(tmp_path, monkeypatch):
     with pytest.raises(SystemExit):
         web.do(Move("a", "b"))
     web.write({"i.html": "my new words"})
-    told = moving.recover(web.app, Monitor())
+    told = plans.recover(web.app, Monitor())
     assert "rolled back" in told[0] and "left as it is: i.html" in told[1]
     assert (web.text("i.html"), web.text("j.html"), web.text("a/p.html")) == (
         "my new words",
@@ -55,9 +55,9 @@ def test_recovery_waits_while_the_share_is_not_mounted(tmp_path, monkeypatch):
     with pytest.raises(SystemExit):
         web.do(Delete("old.txt"))
     with unmounted(web.root):
-        assert "is empty" in moving.recover(web.app, Monitor())[0]
+        assert "is empty" in plans.recover(web.app, Monitor())[0]
         assert web.picture() == {}
-    assert "rolled back" in moving.recover(web.app, Monitor())[0]
+    assert "rolled back" in plans.recover(web.app, Monitor())[0]
     assert web.picture() == before
 
 
@@ -66,5 +66,5 @@ def test_a_plan_that_itself_emptied_the_folder_is_rolled_back(tmp_path, monkeypa
     monkeypatch.setattr(recovery, "run_or_roll_back", crash)
     with pytest.raises(SystemExit):
         web.do(Delete("old.txt"))
-    assert "rolled back" in moving.recover(web.app, Monitor())[0]
+    assert "rolled back" in plans.recover(web.app, Monitor())[0]
     assert web.text("old.txt") == "the only copy"

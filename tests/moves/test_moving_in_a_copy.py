@@ -1,9 +1,9 @@
 import pytest
 
-from mirror_gui.app import moving
-from mirror_gui.app.core import App
-from mirror_gui.moves.applying import recovery
-from mirror_gui.moves.plan import Move
+from mirror_gui.app import plans
+from mirror_gui.app.app import App
+from mirror_gui.model.plan import Move
+from mirror_gui.moves.apply import recovery
 from mirror_gui.progress import Monitor
 from tests.support.server import css, page
 from tests.support.site_folder import links, picture_of
@@ -71,11 +71,11 @@ def test_an_interrupted_move_is_finished_or_forgotten(copy, monkeypatch, is_move
     mirrored = app.sites.at_folder(copy)
     monkeypatch.setattr(recovery, "rearrange_copy", crash)
     with pytest.raises(SystemExit):
-        moving.apply_plan(
-            app, mirrored, moving.make_plan(app, mirrored, [Move("a", "b")], Monitor()), Monitor()
+        plans.apply_plan(
+            app, mirrored, plans.make_plan(app, mirrored, [Move("a", "b")], Monitor()), Monitor()
         )
-    assert ("finished" if is_moved else "rolled back") in moving.recover(app, Monitor())[0]
-    assert len(moving.past_plans(app, mirrored)) == (copy / "b").exists() == is_moved
+    assert ("finished" if is_moved else "rolled back") in plans.recover(app, Monitor())[0]
+    assert len(plans.past_plans(app, mirrored)) == (copy / "b").exists() == is_moved
 
 
 def test_move_and_undo_say_what_they_kept_aside(copy, cli):

@@ -3,9 +3,9 @@ import sys
 
 import pytest
 
-from mirror_gui.app import moving
+from mirror_gui.app import plans
 from mirror_gui.errors import MirrorError
-from mirror_gui.moves.plan import Delete, Move, Obstacle, Repair, Retarget
+from mirror_gui.model.plan import Delete, Move, Obstacle, Repair, Retarget
 from tests.support.site_folder import SiteFolder, links
 
 
@@ -178,14 +178,14 @@ def test_read_only_and_locked_files_and_shortcuts(tmp_path):
 def test_a_permanent_address_takes_an_override_and_the_lock_goes_along(tmp_path):
     web = SiteFolder(tmp_path, {"a/b/p.html": ""})
     early = web.plan(Move("a", "c"))
-    moving.lock_address(web.app, web.site, "a/b/")
+    plans.lock_address(web.app, web.site, "a/b/")
     assert obstacles(web.plan(Move("a", "c"))) == [Obstacle.PERMANENT]
     with pytest.raises(MirrorError, match="permanent"):
         web.apply(early)
     web.apply(web.plan(Move("a", "c"), override_locks=True))
-    assert moving.permanent_addresses(web.app, web.site) == ["c/b"]
+    assert plans.permanent_addresses(web.app, web.site) == ["c/b"]
     web.undo()
-    assert moving.permanent_addresses(web.app, web.site) == ["a/b"]
+    assert plans.permanent_addresses(web.app, web.site) == ["a/b"]
 
 
 def test_retargeting(tmp_path):

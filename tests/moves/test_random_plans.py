@@ -7,7 +7,7 @@ from urllib.parse import quote, unquote, urljoin, urlsplit
 import pytest
 from bs4 import BeautifulSoup
 
-from mirror_gui.moves.plan import Delete, Move
+from mirror_gui.model.plan import Delete, Move
 from tests.support.site_folder import SiteFolder
 
 TOP = "https://site.test/web/"

@@ -11,12 +11,12 @@ from pathlib import Path
 
 import pytest
 
-from mirror_gui.app import moving
-from mirror_gui.app.core import App
+from mirror_gui import disk
+from mirror_gui.app import plans
+from mirror_gui.app.app import App
 from mirror_gui.errors import Cancelled
-from mirror_gui.moves.plan import Move
+from mirror_gui.model.plan import Move
 from mirror_gui.progress import Monitor
-from mirror_gui.store import disk
 from tests.support.mirror import dead_links, links, pdf
 from tests.support.server import page
 
@@ -100,7 +100,7 @@ def after_each_rename(monkeypatch, folder, action):
 def apply(steps, monitor):
     app = App()
     site = app.sites.all()[0]
-    return moving.apply_plan(app, site, moving.make_plan(app, site, steps, Monitor()), monitor)
+    return plans.apply_plan(app, site, plans.make_plan(app, site, steps, Monitor()), monitor)
 
 
 @pytest.mark.parametrize("name", NAMES)

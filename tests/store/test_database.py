@@ -4,8 +4,8 @@ from contextlib import closing
 import pytest
 
 from mirror_gui.errors import MirrorError
+from mirror_gui.model.site import CopyRules, Pause, Scope, Site, Source, site_from_json, site_to_json
 from mirror_gui.store.database import open_database, rows_in_bulk
-from mirror_gui.store.site import CopyRules, Pause, Scope, Site, Source, site_from_json, site_to_json
 from mirror_gui.store.site_store import SiteStore
 
 FIRST = "CREATE TABLE notes (text TEXT);\nINSERT INTO notes VALUES ('a; b');"

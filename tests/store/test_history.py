@@ -3,12 +3,11 @@ from datetime import datetime, timedelta
 from hypothesis import given
 from hypothesis import strategies as st
 
+from mirror_gui.model.files import FileRecord, with_delta
 from mirror_gui.store.database import open_unchecked
 from mirror_gui.store.history import History, Version
-from mirror_gui.store.records import FileRecord, with_delta
-from mirror_gui.store.schema import MIGRATIONS
-from mirror_gui.store.site_store import SiteStore
-from mirror_gui.store.thinning import history_bytes, outlived, thin
+from mirror_gui.store.retention import history_bytes, outlived, thin
+from mirror_gui.store.site_store import MIGRATIONS, SiteStore
 
 NOW = datetime(2026, 6, 20, 12, 30)
 

@@ -14,10 +14,10 @@ import time
 from itertools import count
 from pathlib import Path
 
-from mirror_gui.app import moving
-from mirror_gui.moves.applying import writing
-from mirror_gui.moves.memory import Memory
-from mirror_gui.moves.plan import Delete, Move
+from mirror_gui.app import plans
+from mirror_gui.model.plan import Delete, Move
+from mirror_gui.moves.apply import writing
+from mirror_gui.moves.history import Memory
 from mirror_gui.progress import Monitor
 from tests.support.site_folder import SiteFolder, links
 
@@ -81,9 +81,9 @@ def trial(folder, is_undo, arm, chance):
         web.apply(plan)
     killed = is_killed(arm, web.undo if is_undo else lambda: web.apply(plan))
     step = chance.randrange(8)
-    is_killed(lambda: die_at_step(step), lambda: moving.recover(web.app, Monitor()))
-    moving.recover(web.app, Monitor())
-    is_applied = any(not past.is_undone for past in moving.past_plans(web.app, web.site))
+    is_killed(lambda: die_at_step(step), lambda: plans.recover(web.app, Monitor()))
+    plans.recover(web.app, Monitor())
+    is_applied = any(not past.is_undone for past in plans.past_plans(web.app, web.site))
     report = web.refresh()
     assert (report.broken_links, report.noticed, report.recovered) == (0, (), ())
     if is_applied:

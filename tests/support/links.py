@@ -1,9 +1,10 @@
 """A small site in memory, for testing the fixer without a sync."""
 
 from mirror_gui.links.addresses import address_key
-from mirror_gui.links.document import Document, Location, Original
 from mirror_gui.links.media import media_type_for
 from mirror_gui.links.names import natural_name
+from mirror_gui.links.rewrite.document import Document
+from mirror_gui.links.types import Location, Original
 
 HOME = "https://site.test"
 

@@ -1,8 +1,8 @@
 """Helpers for tests of Changes, Problems, History and Ready to travel."""
 
 from mirror_gui.app import sites, syncing
+from mirror_gui.model.site import CopyRules
 from mirror_gui.progress import Monitor
-from mirror_gui.store.site import CopyRules
 from tests.support.window import dialogs, settle
 
 

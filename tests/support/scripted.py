@@ -2,7 +2,7 @@
 
 import json
 
-from mirror_gui.app.core import App
+from mirror_gui.app.app import App
 from tests.support.server import Reply
 
 

@@ -5,8 +5,8 @@ import shutil
 import stat
 from contextlib import contextmanager
 
-from mirror_gui.app import folders, moving
-from mirror_gui.app.core import App
+from mirror_gui.app import folders, plans
+from mirror_gui.app.app import App
 from mirror_gui.progress import Monitor
 from mirror_gui.store.shadow_index import ShadowIndex
 
@@ -55,10 +55,10 @@ class SiteFolder:
         return folders.refresh_index(self.app, self.site, Monitor())
 
     def plan(self, *steps, override_locks=False):
-        return moving.make_plan(self.app, self.site, steps, Monitor(), override_locks)
+        return plans.make_plan(self.app, self.site, steps, Monitor(), override_locks)
 
     def apply(self, plan):
-        return moving.apply_plan(self.app, self.site, plan, Monitor())
+        return plans.apply_plan(self.app, self.site, plan, Monitor())
 
     def do(self, *steps):
         applied = self.apply(self.plan(*steps))
@@ -66,7 +66,7 @@ class SiteFolder:
         return applied.plan
 
     def undo(self):
-        return moving.undo_plan(self.app, self.site, Monitor())
+        return plans.undo_plan(self.app, self.site, Monitor())
 
     def text(self, path):
         return (self.root / path).read_bytes().decode()

@@ -29,7 +29,7 @@ def dialogs(kind=None):
 @pytest.fixture
 def workspace(qtbot, qapp, data_home):
     """`workspace.opened` lists the paths and addresses that were handed to the desktop."""
-    from mirror_gui.app.core import App
+    from mirror_gui.app.app import App
     from mirror_gui.ui.theme import apply_theme
     from mirror_gui.ui.workspace import Workspace
 
@@ -55,7 +55,7 @@ class Clock:
 @pytest.fixture
 def launch(qtbot, workspace, tmp_path, monkeypatch):
     """Starts or restarts the whole app. Its clock stands at 9:00 until `workspace.app.clock.now` is set."""
-    from mirror_gui.sync.fetch.limits import Limits
+    from mirror_gui.fetch.messages import Limits
     from mirror_gui.ui.running_app import RunningApp
 
     monkeypatch.setattr("platformdirs.user_documents_path", lambda: tmp_path / "Documents")

@@ -5,9 +5,9 @@ import shutil
 import pytest
 
 from mirror_gui.app import sites
-from mirror_gui.app.core import App
+from mirror_gui.app.app import App
+from mirror_gui.model.cookies import PlainCookie, jar_cookie
 from mirror_gui.progress import Monitor
-from mirror_gui.sync.browser.cookies import PlainCookie, jar_cookie
 from tests.support.mirror import changes, dead_links, links, pdf, problems
 from tests.support.server import Reply, page, png, script
 

@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from mirror_gui.app.core import App
+from mirror_gui.app.app import App
 from mirror_gui.app.syncing import sync_site
 from mirror_gui.progress import Monitor
 from tests.support.server import page

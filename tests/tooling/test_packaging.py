@@ -19,7 +19,7 @@ def script(monkeypatch):
 
 def test_modules_that_are_imported_by_name_are_included(script):
     wanted = {f"mirror_gui.cli.commands.{name}" for name in COMMAND_MODULES} | {
-        "mirror_gui.ui.browser.helper"
+        "mirror_gui.browser_helper.helper"
     }
     assert wanted <= set(script("contents").own_modules())
 

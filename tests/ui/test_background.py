@@ -9,7 +9,7 @@ from PySide6.QtNetwork import QNetworkInformation
 from PySide6.QtWidgets import QSystemTrayIcon
 
 from mirror_gui.app import autostart
-from mirror_gui.store.site import Pause
+from mirror_gui.model.site import Pause
 from mirror_gui.ui import running_app
 from mirror_gui.ui.background.single_instance import SingleInstance
 from tests.support.server import Reply, page

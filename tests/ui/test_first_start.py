@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 
 from mirror_gui.app.folders import add_site_folder
 from mirror_gui.app.watcher import FolderWatcher
-from mirror_gui.store.site import Source
+from mirror_gui.model.site import Source
 from tests.support.server import Reply, page, png
 from tests.support.window import PATIENCE_MS, banner_text, dialogs, mirror, press, settle
 

@@ -2,8 +2,8 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QTextDocumentFragment
 
-from mirror_gui.app.graph import survey as surveying
-from mirror_gui.moves.outside.register import NewLink, Register
+from mirror_gui.app.map import survey as surveying
+from mirror_gui.moves.notices.register import NewLink, Register
 from mirror_gui.ui.tabs.links import LinksTab
 from mirror_gui.ui.tabs.links.details import OUTGOING
 from mirror_gui.ui.tabs.links.tab import Show

@@ -2,7 +2,7 @@ import email
 
 import pytest
 
-from mirror_gui.app import outbox, outside
+from mirror_gui.app import notices
 from mirror_gui.ui.widgets import EmptyState
 from tests.support.mail import mail_server
 from tests.support.move_screen import FILES, MoveScreen, cells, on_disk, site_folder
@@ -15,7 +15,7 @@ def screen(qtbot, workspace, tmp_path):
 
 def register(screen, *addresses):
     for address in addresses:
-        outside.add_outside_link(screen.app, screen.site, "https://them.test/", "news/a.html", address)
+        notices.add_outside_link(screen.app, screen.site, "https://them.test/", "news/a.html", address)
 
 
 def said(screen):
@@ -47,10 +47,10 @@ def test_the_register_is_kept_by_hand(screen):
     for wanted in (True, False):
         screen.dialog.tell_box.click()
         screen.settle()
-        assert [link.wants_changes for link in outside.outside_links(screen.app, screen.site)] == [wanted]
+        assert [link.wants_changes for link in notices.outside_links(screen.app, screen.site)] == [wanted]
     screen.press("Remove…")
     screen.press("Remove")
-    assert outside.outside_links(screen.app, screen.site) == []
+    assert notices.outside_links(screen.app, screen.site) == []
 
 
 def test_an_import_names_bad_rows_and_reaches_the_open_plan(screen, tmp_path):
@@ -107,7 +107,7 @@ def test_a_failed_send_stays_in_the_outbox(screen):
         screen.press("Send")
     assert [each.rcpt_tos for each in mailbox.received] == [["web@them.test"]]
     assert cells(screen.dialog.letters.table) == [("nobody@them.test", "Not sent")]
-    assert screen.dialog.caution.label.text() == outbox.outbox(screen.app, screen.site)[0].cause
+    assert screen.dialog.caution.label.text() == notices.outbox(screen.app, screen.site)[0].cause
 
     screen.press("Discard")
     screen.dialog.gone_box.click()

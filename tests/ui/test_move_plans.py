@@ -4,9 +4,9 @@ import threading
 import pytest
 from PySide6.QtCore import Qt
 
-from mirror_gui.app import moving
+from mirror_gui.app import plans
 from mirror_gui.app.folders import refresh_index
-from mirror_gui.moves.plan import Edit, EditedFile, Move, Plan
+from mirror_gui.model.plan import Edit, EditedFile, Move, Plan
 from mirror_gui.progress import Monitor
 from mirror_gui.ui.tabs.move.draft import review_of
 from mirror_gui.ui.tabs.move.edits import fitted
@@ -174,7 +174,7 @@ def test_a_permanent_address_takes_an_override_for_each_plan(screen):
     screen.click("about/news")
     screen.press("Unlock")
     assert screen.plan.apply_button.isEnabled()
-    assert moving.permanent_addresses(screen.app, screen.site) == []
+    assert plans.permanent_addresses(screen.app, screen.site) == []
 
 
 def test_a_page_that_changed_since_the_review_stops_apply(screen, root):

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from PySide6.QtWidgets import QWidget
 
 from mirror_gui.app import sites
-from mirror_gui.moves.plan import Move
+from mirror_gui.model.plan import Move
+from mirror_gui.model.site import CopyRules, Site
 from mirror_gui.progress import Monitor
-from mirror_gui.store.site import CopyRules, Site
 from mirror_gui.ui.travel import TravelDialog
 from tests.support.server import LoopbackSite, page
 from tools.screenshots.scenes.move import add_intranet

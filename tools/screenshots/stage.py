@@ -9,8 +9,8 @@ from pathlib import Path
 from PySide6.QtCore import QCoreApplication, QEvent
 from PySide6.QtWidgets import QApplication
 
-from mirror_gui.app.core import App
-from mirror_gui.store.site import Site
+from mirror_gui.app.app import App
+from mirror_gui.model.site import Site
 from mirror_gui.ui.frame.window import MainWindow
 from mirror_gui.ui.running_app import RunningApp
 from mirror_gui.ui.workspace import Workspace

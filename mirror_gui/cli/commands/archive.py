@@ -3,11 +3,11 @@
 from argparse import Namespace
 from pathlib import Path
 
-from mirror_gui.app.core import App
+from mirror_gui.app.app import App
 from mirror_gui.cli.frame import Commands, Result
 from mirror_gui.cli.printing import site_json
+from mirror_gui.disk import MEGABYTE
 from mirror_gui.progress import Monitor
-from mirror_gui.store.site import MEGABYTE
 from mirror_gui.words import counted
 
 

@@ -5,8 +5,8 @@ import sys
 import threading
 from argparse import Namespace
 
-from mirror_gui.app import dropbox_account
-from mirror_gui.app.core import App
+from mirror_gui.app.app import App
+from mirror_gui.app.dropbox import account
 from mirror_gui.cli.frame import Commands, Result
 from mirror_gui.destinations.dropbox_client import client_folders
 from mirror_gui.errors import MirrorError
@@ -33,8 +33,8 @@ def register(commands: Commands) -> None:
 
 def login(app: App, arguments: Namespace, monitor: Monitor) -> Result:
     if arguments.app_key:
-        dropbox_account.set_app_key(app, arguments.app_key)
-    pending = dropbox_account.PendingSignIn(app)
+        account.set_app_key(app, arguments.app_key)
+    pending = account.PendingSignIn(app)
     code = _ask(
         f"1. Open this address in a browser, on any computer, and choose Allow:\n\n{pending.address}\n\n"
         "2. Paste the code that Dropbox shows you: "
@@ -44,9 +44,9 @@ def login(app: App, arguments: Namespace, monitor: Monitor) -> Result:
 
 
 def logout(app: App, arguments: Namespace, monitor: Monitor) -> Result:
-    was_signed_in = dropbox_account.account(app) is not None
+    was_signed_in = account.account(app) is not None
     try:
-        dropbox_account.sign_out(app, monitor, revoke=not arguments.here_only)
+        account.sign_out(app, monitor, revoke=not arguments.here_only)
     except MirrorError as error:
         advice = "You are still signed in. Try again, or forget the sign-in unrevoked with --here-only."
         raise MirrorError(error.headline, advice, error.detail) from error
@@ -60,34 +60,34 @@ def logout(app: App, arguments: Namespace, monitor: Monitor) -> Result:
 
 
 def status(app: App, _arguments: Namespace, _monitor: Monitor) -> Result:
-    account, key = dropbox_account.account(app), dropbox_account.app_key(app)
+    user, key = account.account(app), account.app_key(app)
     folders = [str(each.folder) for each in client_folders()]
-    if account is None:
+    if user is None:
         lines = ["Not signed in to Dropbox."]
     else:
         lines = [
-            f"Signed in to Dropbox as {account.name} ({account.email}).",
-            f"The sign-in is kept in a private file, not in a keyring: {account.private_file}"
-            if account.private_file
+            f"Signed in to Dropbox as {user.name} ({user.email}).",
+            f"The sign-in is kept in a private file, not in a keyring: {user.private_file}"
+            if user.private_file
             else "The sign-in is kept in the keyring. For cron, sign in with --no-keyring instead.",
         ]
     lines.append(f"App key: {key}" if key else "No app key is set.")
     lines += [f"The Dropbox app’s folder, which needs no sign-in: {folder}" for folder in folders]
-    who = account and {
-        "name": account.name,
-        "email": account.email,
-        "private_file": account.private_file and str(account.private_file),
+    who = user and {
+        "name": user.name,
+        "email": user.email,
+        "private_file": user.private_file and str(user.private_file),
     }
     return Result({"account": who, "app_key": key or None, "client_folders": folders}, lines)
 
 
 def set_app_key(app: App, arguments: Namespace, monitor: Monitor) -> Result:
-    dropbox_account.set_app_key(app, arguments.key)
+    account.set_app_key(app, arguments.key)
     return status(app, arguments, monitor)
 
 
 def share(app: App, arguments: Namespace, monitor: Monitor) -> Result:
-    from mirror_gui.app import dropbox_sharing as sharing
+    from mirror_gui.app.dropbox import sharing as sharing
 
     site = app.sites.find(arguments.site)
     sharing.refuse_unless_shareable(site)
@@ -102,7 +102,7 @@ def share(app: App, arguments: Namespace, monitor: Monitor) -> Result:
 
 
 def link(app: App, arguments: Namespace, monitor: Monitor) -> Result:
-    from mirror_gui.app import dropbox_sharing as sharing
+    from mirror_gui.app.dropbox import sharing as sharing
 
     site = app.sites.find(arguments.site)
     sharing.refuse_unless_shareable(site)

@@ -11,7 +11,7 @@ from mirror_gui.progress import Monitor
 from mirror_gui.words import counted
 
 if TYPE_CHECKING:
-    from mirror_gui.app.core import App
+    from mirror_gui.app.app import App
 
 
 def register(commands: Commands) -> None:
@@ -67,18 +67,18 @@ def _index(app: "App", arguments: argparse.Namespace, monitor: Monitor) -> Resul
 
 
 def _lock(app: "App", arguments: argparse.Namespace, monitor: Monitor) -> Result:
-    from mirror_gui.app import moving
+    from mirror_gui.app import plans
 
     site = app.sites.find(arguments.site)
-    locked = moving.lock_address(app, site, arguments.path) if arguments.path is not None else None
-    permanent = moving.permanent_addresses(app, site)
+    locked = plans.lock_address(app, site, arguments.path) if arguments.path is not None else None
+    permanent = plans.permanent_addresses(app, site)
     lines = [f"{locked} is locked as permanent."] if locked else permanent or ["No address is locked."]
     return Result({"permanent": permanent}, lines)
 
 
 def _unlock(app: "App", arguments: argparse.Namespace, monitor: Monitor) -> Result:
-    from mirror_gui.app import moving
+    from mirror_gui.app import plans
 
     site = app.sites.find(arguments.site)
-    path = moving.unlock_address(app, site, arguments.path)
-    return Result({"permanent": moving.permanent_addresses(app, site)}, [f"{path} is no longer locked."])
+    path = plans.unlock_address(app, site, arguments.path)
+    return Result({"permanent": plans.permanent_addresses(app, site)}, [f"{path} is no longer locked."])

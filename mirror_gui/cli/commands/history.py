@@ -2,11 +2,11 @@
 
 from argparse import Namespace
 
-from mirror_gui.app.core import App
+from mirror_gui.app.app import App
 from mirror_gui.cli.frame import Commands, Result, iso_time, local_time, number
 from mirror_gui.cli.printing import change_lines, changes_json, command_for, report_result, site_json
+from mirror_gui.disk import MEGABYTE
 from mirror_gui.progress import Monitor
-from mirror_gui.store.site import MEGABYTE
 from mirror_gui.words import counted
 
 

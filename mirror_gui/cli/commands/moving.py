@@ -12,7 +12,7 @@ from mirror_gui.progress import Monitor
 from mirror_gui.words import named
 
 if TYPE_CHECKING:
-    from mirror_gui.app.core import App
+    from mirror_gui.app.app import App
 
 
 def register(commands: Commands) -> None:
@@ -51,28 +51,28 @@ def register(commands: Commands) -> None:
 
 
 def _move(app: "App", arguments: argparse.Namespace, monitor: Monitor) -> Result:
-    from mirror_gui.moves.plan import Move
+    from mirror_gui.model.plan import Move
 
     site = app.sites.find(arguments.site)
     return run_steps(app, site, [Move(arguments.old, arguments.new)], arguments, monitor)
 
 
 def _delete(app: "App", arguments: argparse.Namespace, monitor: Monitor) -> Result:
-    from mirror_gui.moves.plan import Delete
+    from mirror_gui.model.plan import Delete
 
     return run_steps(app, app.sites.find(arguments.site), [*map(Delete, arguments.paths)], arguments, monitor)
 
 
 def _publish(app: "App", arguments: argparse.Namespace, monitor: Monitor) -> Result:
-    from mirror_gui.moves.plan import Publish
+    from mirror_gui.model.plan import Publish
 
     step = Publish(str(arguments.test_folder.expanduser().resolve()))
     return run_steps(app, app.sites.find(arguments.site), [step], arguments, monitor)
 
 
 def _repair(app: "App", arguments: argparse.Namespace, monitor: Monitor) -> Result:
-    from mirror_gui.app import folders, moving
-    from mirror_gui.moves.plan import Repair
+    from mirror_gui.app import folders, plans
+    from mirror_gui.model.plan import Repair
 
     site = app.sites.find(arguments.site)
     if arguments.old is not None and arguments.new is None:
@@ -81,7 +81,7 @@ def _repair(app: "App", arguments: argparse.Namespace, monitor: Monitor) -> Resu
         return run_steps(app, site, [Repair(arguments.old, arguments.new)], arguments, monitor)
     noticed = folders.refresh_index(app, site, monitor).noticed
     if arguments.dismiss:
-        moving.dismiss_noticed(app, site)
+        plans.dismiss_noticed(app, site)
         return Result({"dismissed": len(noticed)}, ["The moves that were noticed are forgotten."])
     if not noticed:
         return Result(
@@ -91,34 +91,34 @@ def _repair(app: "App", arguments: argparse.Namespace, monitor: Monitor) -> Resu
 
 
 def _apply(app: "App", arguments: argparse.Namespace, monitor: Monitor) -> Result:
-    from mirror_gui.app import moving
-    from mirror_gui.cli import plans
+    from mirror_gui.app import plans
+    from mirror_gui.cli import plan_printing
 
-    site, plan = moving.open_plan(app, arguments.file, monitor)
+    site, plan = plans.open_plan(app, arguments.file, monitor)
     if not plan.can_apply:
-        return plans.plan_result(plan, site, arguments)
-    return plans.applied_result(moving.apply_plan(app, site, plan, monitor), site, arguments)
+        return plan_printing.plan_result(plan, site, arguments)
+    return plan_printing.applied_result(plans.apply_plan(app, site, plan, monitor), site, arguments)
 
 
 def _undo(app: "App", arguments: argparse.Namespace, monitor: Monitor) -> Result:
-    from mirror_gui.app import moving
-    from mirror_gui.cli import plans
+    from mirror_gui.app import plans
+    from mirror_gui.cli import plan_printing
 
     site = app.sites.find(arguments.site)
-    undone = moving.undo_plan(app, site, monitor)
+    undone = plans.undo_plan(app, site, monitor)
     data = {"undone": undone.is_done, "id": undone.past.id, "in_the_way": undone.in_the_way}
     if undone.is_done:
-        lines = [f"Undone: {step}" for step in undone.past.steps] + plans.notice_lines(undone.notices)
+        lines = [f"Undone: {step}" for step in undone.past.steps] + plan_printing.notice_lines(undone.notices)
         return Result(
             data | {"notices": undone.notices, "remarks": undone.remarks}, [*lines, *undone.remarks]
         )
     back = undone.move_back
     if back and back.can_apply and arguments.move_back:
-        result = plans.applied_result(moving.apply_plan(app, site, back, monitor), site, arguments)
+        result = plan_printing.applied_result(plans.apply_plan(app, site, back, monitor), site, arguments)
         return replace(result, data=data | result.data)
     lines = [f"Not undone, since this has changed in the meantime: {named(undone.in_the_way)}."]
     if back:
-        offer = plans.plan_result(back, site, arguments)
+        offer = plan_printing.plan_result(back, site, arguments)
         data |= offer.data
         lines += ["Moving back as a new plan keeps those changes:", *offer.lines]
         lines += ["Add --move-back to carry this out."] * back.can_apply
@@ -126,10 +126,10 @@ def _undo(app: "App", arguments: argparse.Namespace, monitor: Monitor) -> Result
 
 
 def _plans(app: "App", arguments: argparse.Namespace, monitor: Monitor) -> Result:
-    from mirror_gui.app import moving
+    from mirror_gui.app import plans
     from mirror_gui.moves.plan_file import step_to_json
 
-    past = moving.past_plans(app, app.sites.find(arguments.site))
+    past = plans.past_plans(app, app.sites.find(arguments.site))
     data = [
         {
             "id": each.id,

@@ -13,8 +13,8 @@ from mirror_gui.cli.options import PASSWORD_VARIABLE, password_for
 from mirror_gui.errors import Outcome, UsageError
 
 if TYPE_CHECKING:
-    from mirror_gui.app.core import App
-    from mirror_gui.app.outbox import Letter
+    from mirror_gui.app.app import App
+    from mirror_gui.app.notices import Letter
     from mirror_gui.progress import Monitor
 
 
@@ -69,13 +69,13 @@ def _summary(letters: list[Letter]) -> Result:
 
 
 def _list(app: App, args: Namespace, monitor: Monitor) -> Result:
-    from mirror_gui.app.outbox import outbox
+    from mirror_gui.app.notices import outbox
 
     return _summary(outbox(app, app.sites.find(args.site), with_gone=args.all))
 
 
 def _show(app: App, args: Namespace, monitor: Monitor) -> Result:
-    from mirror_gui.app.outbox import chosen_notices
+    from mirror_gui.app.notices import chosen_notices
 
     letters = chosen_notices(app, app.sites.find(args.site), args.numbers or None)
     texts = (
@@ -85,7 +85,7 @@ def _show(app: App, args: Namespace, monitor: Monitor) -> Result:
 
 
 def _save(app: App, args: Namespace, monitor: Monitor) -> Result:
-    from mirror_gui.app.outbox import save_notices
+    from mirror_gui.app.notices import save_notices
 
     letters = save_notices(app, app.sites.find(args.site), _chosen(args), monitor, folder=args.to)
     result = _summary(letters)
@@ -95,7 +95,7 @@ def _save(app: App, args: Namespace, monitor: Monitor) -> Result:
 
 
 def _send(app: App, args: Namespace, monitor: Monitor) -> Result:
-    from mirror_gui.app.outbox import send_notices
+    from mirror_gui.app.notices import send_notices
 
     letters = send_notices(app, app.sites.find(args.site), _chosen(args), monitor)
     result = _summary(letters)
@@ -106,14 +106,14 @@ def _send(app: App, args: Namespace, monitor: Monitor) -> Result:
 
 
 def _discard(app: App, args: Namespace, monitor: Monitor) -> Result:
-    from mirror_gui.app.outbox import discard_notices
+    from mirror_gui.app.notices import discard_notices
 
     return _summary(discard_notices(app, app.sites.find(args.site), _chosen(args)))
 
 
 def _settings(app: App, args: Namespace, monitor: Monitor) -> Result:
-    from mirror_gui.app.outbox import mail_settings, set_mail_settings
-    from mirror_gui.moves.outside.smtp import USUAL_PORTS, Security
+    from mirror_gui.app.notices import mail_settings, set_mail_settings
+    from mirror_gui.moves.notices.smtp import USUAL_PORTS, Security
 
     settings = mail_settings(app)
     args.security = args.security and Security(args.security)

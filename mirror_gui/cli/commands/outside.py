@@ -14,8 +14,8 @@ from mirror_gui.errors import Outcome
 from mirror_gui.words import counted
 
 if TYPE_CHECKING:
-    from mirror_gui.app.core import App
-    from mirror_gui.moves.outside.register import OutsideLink
+    from mirror_gui.app.app import App
+    from mirror_gui.moves.notices.register import OutsideLink
     from mirror_gui.progress import Monitor
 
 
@@ -63,7 +63,7 @@ def _listed(links: list[OutsideLink], heading: str) -> Result:
 
 
 def _list(app: App, args: Namespace, monitor: Monitor) -> Result:
-    from mirror_gui.app.outside import outside_links
+    from mirror_gui.app.notices import outside_links
 
     links = outside_links(app, app.sites.find(args.site))
     empty = "No outside link is registered. “outside add” and “outside import” register them."
@@ -71,7 +71,7 @@ def _list(app: App, args: Namespace, monitor: Monitor) -> Result:
 
 
 def _add(app: App, args: Namespace, monitor: Monitor) -> Result:
-    from mirror_gui.app.outside import add_outside_link
+    from mirror_gui.app.notices import add_outside_link
 
     site = current_site(app, args.site, monitor)
     links = add_outside_link(
@@ -81,13 +81,13 @@ def _add(app: App, args: Namespace, monitor: Monitor) -> Result:
 
 
 def _remove(app: App, args: Namespace, monitor: Monitor) -> Result:
-    from mirror_gui.app.outside import remove_outside_links
+    from mirror_gui.app.notices import remove_outside_links
 
     return _listed(remove_outside_links(app, app.sites.find(args.site), args.numbers), "Removed:")
 
 
 def _import(app: App, args: Namespace, monitor: Monitor) -> Result:
-    from mirror_gui.app.outside import import_outside_links
+    from mirror_gui.app.notices import import_outside_links
 
     site = current_site(app, args.site, monitor)
     done = import_outside_links(app, site, args.source, monitor, our_page=args.page)
@@ -101,14 +101,14 @@ def _import(app: App, args: Namespace, monitor: Monitor) -> Result:
 
 
 def _export(app: App, args: Namespace, monitor: Monitor) -> Result:
-    from mirror_gui.app.outside import export_outside_links
+    from mirror_gui.app.notices import export_outside_links
 
     site = app.sites.find(args.site)
     return exported(export_outside_links(app, site, args.file, monitor, overwrite=args.overwrite), "link")
 
 
 def _read_notice(app: App, args: Namespace, monitor: Monitor) -> Result:
-    from mirror_gui.app.outside import plan_from_notice
+    from mirror_gui.app.notices import plan_from_notice
 
     site = app.sites.find(args.site)
     found = plan_from_notice(app, site, args.file, monitor)

@@ -11,7 +11,7 @@ from mirror_gui.cli.index_commands import add_overwrite_option, add_site_argumen
 from mirror_gui.errors import UsageError
 
 if TYPE_CHECKING:
-    from mirror_gui.app.core import App
+    from mirror_gui.app.app import App
     from mirror_gui.progress import Monitor
 
 

@@ -4,7 +4,7 @@ from argparse import BooleanOptionalAction, Namespace
 from dataclasses import replace
 from typing import Any
 
-from mirror_gui.app.core import App
+from mirror_gui.app.app import App
 from mirror_gui.app.status import SiteStatus, if_past, is_recent, status_of
 from mirror_gui.cli.frame import Commands, Result, iso_time, local_time, number, result_of_error
 from mirror_gui.cli.options import (
@@ -15,10 +15,11 @@ from mirror_gui.cli.options import (
     sign_in_from,
 )
 from mirror_gui.cli.printing import site_json
+from mirror_gui.disk import MEGABYTE
 from mirror_gui.errors import Outcome
+from mirror_gui.model.site import Pause, Site, site_to_json
 from mirror_gui.progress import Monitor
 from mirror_gui.redaction import redacted
-from mirror_gui.store.site import MEGABYTE, Pause, Site, site_to_json
 from mirror_gui.words import counted
 
 

@@ -4,7 +4,7 @@ from argparse import Namespace
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from mirror_gui.app.core import App
+from mirror_gui.app.app import App
 from mirror_gui.app.logs import unexpected
 from mirror_gui.app.registry import FolderInUse
 from mirror_gui.app.status import status_of
@@ -18,12 +18,12 @@ from mirror_gui.cli.options import (
 )
 from mirror_gui.cli.printing import command_for, report_result, site_json, sync_summary
 from mirror_gui.errors import Cancelled, MirrorError, Outcome, Remedy, UsageError
+from mirror_gui.model.site import CopyRules, Pause, Site, Source
 from mirror_gui.progress import Monitor
-from mirror_gui.store.site import CopyRules, Pause, Site, Source
 from mirror_gui.words import counted
 
 if TYPE_CHECKING:
-    from mirror_gui.sync.listings.model import Listing
+    from mirror_gui.sync.compare.listing import Listing
 
 
 def register(commands: Commands) -> None:

@@ -3,7 +3,7 @@
 from argparse import Namespace
 from typing import TYPE_CHECKING
 
-from mirror_gui.app.core import App
+from mirror_gui.app.app import App
 from mirror_gui.cli.frame import Commands, Result, iso_time, local_time
 from mirror_gui.cli.printing import command_for, site_json
 from mirror_gui.errors import Outcome, Remedy

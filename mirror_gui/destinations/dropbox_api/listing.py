@@ -10,9 +10,9 @@ from dropbox.files import FileMetadata, FolderMetadata
 
 from mirror_gui.destinations.dropbox_api.connection import Connection
 from mirror_gui.destinations.dropbox_api.failures import Refused
+from mirror_gui.disk import write_atomically
 from mirror_gui.errors import MirrorError
 from mirror_gui.links.paths import ancestors_of, name_of, parent_of
-from mirror_gui.store.disk import write_atomically
 
 PAGE = 2000
 

@@ -4,12 +4,12 @@ import html
 import re
 from pathlib import Path
 
+from mirror_gui.index.addresses import PublicSite
+from mirror_gui.index.folder.tree import Tree
 from mirror_gui.links.media import is_page, media_type_for
 from mirror_gui.links.names import fold, relative_link
 from mirror_gui.links.paths import ancestors_of
-from mirror_gui.moves.folder.tree import Tree
 from mirror_gui.moves.redirects.rules import LeftOut, Redirects
-from mirror_gui.moves.reports.public_site import PublicSite
 
 # Well-formed XML too, for an old path that ends in .xhtml. The script keeps the query and fragment.
 _PAGE = """<!DOCTYPE html>

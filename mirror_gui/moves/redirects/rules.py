@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
+from mirror_gui.index.addresses import PublicSite, is_index_page, unescaped
 from mirror_gui.links.paths import folder_part
-from mirror_gui.moves.reports.public_site import PublicSite, is_index_page, unescaped
 
 
 class Redirect(NamedTuple):

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from lxml import etree
 
+from mirror_gui.index.addresses import escaped
 from mirror_gui.links.names import fold
 from mirror_gui.moves.redirects.rules import LeftOut, Redirect, Redirects
-from mirror_gui.moves.reports.public_site import escaped
 
 _TITLE = "Redirects for moved files, written by Site Mirror."
 

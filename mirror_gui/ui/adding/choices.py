@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QRadioButton, QWidget
 
-from mirror_gui.store.site import Source
+from mirror_gui.model.site import Source
 from mirror_gui.ui.widgets import Label, column, plain_caption
 
 if TYPE_CHECKING:
-    from mirror_gui.sync.discovery import Discovery
+    from mirror_gui.sync.compare.detect import Discovery
 
 _LONGEST_SECTION = 36
 

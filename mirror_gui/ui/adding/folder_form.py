@@ -3,8 +3,8 @@
 from PySide6.QtWidgets import QLineEdit
 
 from mirror_gui.errors import UsageError
+from mirror_gui.model.site import Site
 from mirror_gui.progress import Monitor
-from mirror_gui.store.site import Site
 from mirror_gui.ui.adding.form import AddForm
 from mirror_gui.ui.theme import Space
 from mirror_gui.ui.widgets import FolderField, column

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QWidget
 
-from mirror_gui.store.site import Site
+from mirror_gui.model.site import Site
 from mirror_gui.ui.adding.folder_form import FolderForm
 from mirror_gui.ui.adding.website_form import WebsiteForm
 from mirror_gui.ui.theme import Space

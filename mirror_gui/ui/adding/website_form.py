@@ -12,8 +12,8 @@ from PySide6.QtWidgets import QLineEdit
 
 from mirror_gui.errors import MirrorError, OfflineError, Remedy
 from mirror_gui.links.addresses import host_of, typed_address
+from mirror_gui.model.site import CopyRules, Site
 from mirror_gui.progress import Monitor
-from mirror_gui.store.site import CopyRules, Site
 from mirror_gui.ui.adding.choices import Choices
 from mirror_gui.ui.adding.form import AddForm
 from mirror_gui.ui.dropbox.place_field import PlaceField

@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Signal
 from mirror_gui.app.schedule import next_run
 from mirror_gui.app.status import SiteStatus, status_of
 from mirror_gui.errors import Cancelled, MirrorError, Outcome
-from mirror_gui.store.site import Site
+from mirror_gui.model.site import Site
 from mirror_gui.ui.background.gaps import Gaps
 from mirror_gui.ui.background.standing import (
     Doubts,
@@ -23,7 +23,7 @@ from mirror_gui.ui.wording import MINUTE
 from mirror_gui.ui.workspace import Workspace
 
 if TYPE_CHECKING:
-    from mirror_gui.sync.report import Report
+    from mirror_gui.model.report import Report
 
 _PAUSED = "paused"
 

@@ -5,11 +5,11 @@ from functools import partial
 from PySide6.QtCore import QObject, Signal
 
 from mirror_gui.app.gaps import Gap, GapKind, gap_in_copy
-from mirror_gui.app.jsonfile import JsonFile
 from mirror_gui.app.status import SiteStatus
 from mirror_gui.errors import MirrorError
+from mirror_gui.model.site import Site
 from mirror_gui.progress import Monitor
-from mirror_gui.store.site import Site
+from mirror_gui.store.jsonfile import JsonFile
 from mirror_gui.ui.workspace import Task, Workspace
 
 

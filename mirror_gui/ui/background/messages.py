@@ -2,10 +2,10 @@
 
 from PySide6.QtCore import QObject, Signal
 
-from mirror_gui.app.jsonfile import JsonFile
 from mirror_gui.app.status import SiteStatus, status_of
 from mirror_gui.errors import MirrorError, Outcome
-from mirror_gui.store.site import Site
+from mirror_gui.model.site import Site
+from mirror_gui.store.jsonfile import JsonFile
 from mirror_gui.ui import wording
 from mirror_gui.ui.background.board import Board
 from mirror_gui.ui.tasks import Task

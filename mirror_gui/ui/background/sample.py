@@ -9,13 +9,13 @@ from PySide6.QtCore import QObject
 from mirror_gui.app.places import suggested_folder
 from mirror_gui.errors import MirrorError
 from mirror_gui.home import own_home
+from mirror_gui.model.site import Site
 from mirror_gui.progress import Monitor
-from mirror_gui.store.site import Site
 from mirror_gui.ui.background.board import Board
 from mirror_gui.ui.tasks import Task
 
 if TYPE_CHECKING:
-    from mirror_gui.app.sample import SampleSite
+    from mirror_gui.app.sample.server import SampleSite
 
 
 class Sample(QObject):
@@ -77,7 +77,7 @@ class Sample(QObject):
 
     @cached_property
     def _server(self) -> "SampleSite":
-        from mirror_gui.app.sample import SampleSite
+        from mirror_gui.app.sample.server import SampleSite
 
         return SampleSite(self._folder)
 

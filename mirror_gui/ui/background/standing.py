@@ -7,7 +7,7 @@ from mirror_gui.app.gaps import Gap, GapKind
 from mirror_gui.app.schedule import is_automatic
 from mirror_gui.app.status import SiteStatus
 from mirror_gui.errors import MirrorError, Outcome, Remedy
-from mirror_gui.store.site import Site, Source
+from mirror_gui.model.site import Site, Source
 from mirror_gui.ui import wording
 from mirror_gui.ui.wording import HOUR, MINUTE, tr
 

@@ -7,7 +7,7 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QMenu, QSystemTrayIcon
 
-from mirror_gui.store.site import Site
+from mirror_gui.model.site import Site
 from mirror_gui.ui.background.board import Board
 from mirror_gui.ui.background.standing import State
 from mirror_gui.ui.frame.opening import has_copy, open_copy

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
 
-from mirror_gui.app.sign_in import keep_cookies, split_sign_in
+from mirror_gui.app.credentials import keep_cookies, split_sign_in
 from mirror_gui.errors import MirrorError
 from mirror_gui.links.addresses import origin_of, path_of, typed_address
-from mirror_gui.store.site import Site, Source
-from mirror_gui.sync.browser.cookies import PlainCookie, jar_cookie
+from mirror_gui.model.cookies import PlainCookie, jar_cookie
+from mirror_gui.model.site import Site, Source
 from mirror_gui.ui.preview.engine import prepare_engine
 from mirror_gui.ui.wording import tr
 from mirror_gui.ui.workspace import Workspace

@@ -3,7 +3,7 @@
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from mirror_gui.app.dropbox_account import account, sign_out
+from mirror_gui.app.dropbox.account import account, sign_out
 from mirror_gui.errors import MirrorError
 from mirror_gui.ui.dropbox.sign_in import DropboxSignInDialog
 from mirror_gui.ui.theme import Space

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QDialogButtonBox, QLineEdit, QWidget
 
-from mirror_gui.app import dropbox_sharing as sharing
-from mirror_gui.app.dropbox_sharing import can_share
+from mirror_gui.app.dropbox import sharing as sharing
+from mirror_gui.app.dropbox.sharing import can_share
 from mirror_gui.app.places import local_folder, web_address
 from mirror_gui.errors import UsageError
-from mirror_gui.store.site import Site
+from mirror_gui.model.site import Site
 from mirror_gui.ui.dropbox.dialog import DropboxDialog
 from mirror_gui.ui.theme import Space
 from mirror_gui.ui.widgets import (

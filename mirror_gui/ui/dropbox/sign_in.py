@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QDialogButtonBox, QLayout, QLineEdit, QWidget
 
-from mirror_gui.app.dropbox_account import APP_CONSOLE, SCOPES, PendingSignIn, app_key, set_app_key
+from mirror_gui.app.dropbox.account import APP_CONSOLE, SCOPES, PendingSignIn, app_key, set_app_key
 from mirror_gui.ui.dropbox.dialog import DropboxDialog
 from mirror_gui.ui.theme import Space
 from mirror_gui.ui.widgets import (

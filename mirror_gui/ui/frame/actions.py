@@ -10,8 +10,8 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from mirror_gui.errors import BusyError, Remedy
+from mirror_gui.model.site import Pause, Site
 from mirror_gui.progress import Monitor
-from mirror_gui.store.site import Pause, Site
 from mirror_gui.ui import wording
 from mirror_gui.ui.background.board import Board
 from mirror_gui.ui.tasks import Task
@@ -19,7 +19,7 @@ from mirror_gui.ui.widgets import confirm, tell
 from mirror_gui.ui.wording import tr
 
 if TYPE_CHECKING:
-    from mirror_gui.sync.report import Report
+    from mirror_gui.model.report import Report
 
 _BUSY_RETRY_SECONDS = 0.5
 _SHAPE_THE_COPY = (

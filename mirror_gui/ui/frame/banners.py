@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 from mirror_gui.app.gaps import Gap
 from mirror_gui.app.schedule import is_automatic
 from mirror_gui.errors import MirrorError, Outcome, Remedy
-from mirror_gui.store.site import Site
+from mirror_gui.model.site import Site
 from mirror_gui.store.site_store import KEPT_ASIDE
 from mirror_gui.ui.background.board import Board
 from mirror_gui.ui.background.messages import Messages

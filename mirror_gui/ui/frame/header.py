@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QPushButton, QWidget
 
-from mirror_gui.store.site import Site
+from mirror_gui.model.site import Site
 from mirror_gui.ui.background.board import Board
 from mirror_gui.ui.frame.actions import SiteActions
 from mirror_gui.ui.frame.more_menu import MoreMenu

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QMenu, QWidget
 
+from mirror_gui.app.credentials import is_signed_in
 from mirror_gui.app.places import local_folder
-from mirror_gui.app.sign_in import is_signed_in
+from mirror_gui.model.site import Site
 from mirror_gui.progress import Monitor
-from mirror_gui.store.site import Site
 from mirror_gui.ui import wording
 from mirror_gui.ui.background.board import Board
 from mirror_gui.ui.frame.actions import SiteActions
@@ -94,7 +94,7 @@ class MoreMenu(QMenu):
         sign_out(self._workspace, site, self._owner)
 
     def _share(self, site: Site) -> None:
-        from mirror_gui.app.dropbox_sharing import can_share
+        from mirror_gui.app.dropbox.sharing import can_share
         from mirror_gui.ui.dropbox.share import ShareDialog
 
         if can_share(site):

@@ -5,7 +5,7 @@ from pathlib import Path
 from mirror_gui.app.places import local_folder, web_address
 from mirror_gui.app.status import SiteStatus
 from mirror_gui.errors import MirrorError, Remedy
-from mirror_gui.store.site import Site
+from mirror_gui.model.site import Site
 from mirror_gui.ui.widgets import show_error
 from mirror_gui.ui.wording import tr
 from mirror_gui.ui.workspace import Workspace
@@ -28,7 +28,7 @@ def open_copy(workspace: Workspace, site: Site) -> None:
 
 
 def open_search(workspace: Workspace, site: Site, folder: Path) -> None:
-    from mirror_gui.sync.reader.files import PAGE, PAGE_IF_TAKEN
+    from mirror_gui.offline.reader.files import PAGE, PAGE_IF_TAKEN
 
     def show(page: Path | None) -> None:
         if page:

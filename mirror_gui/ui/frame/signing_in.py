@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QDialogButtonBox, QWidget
 
-from mirror_gui.app import sign_in
-from mirror_gui.store.site import Site
+from mirror_gui.app import credentials
+from mirror_gui.model.site import Site
 from mirror_gui.ui.browser.sign_in import open_sign_in
 from mirror_gui.ui.settings.dialogs import PasswordDialog
 from mirror_gui.ui.settings.password_form import private_file_notice
@@ -18,7 +18,7 @@ OnSignedIn = Callable[[Site], object]
 
 def sign_in_again(workspace: Workspace, site: Site, parent: QWidget, then: OnSignedIn) -> None:
     """The site turned a sync away. Asks in the way that worked before."""
-    if sign_in.is_signed_in(site, workspace.app.secrets):
+    if credentials.is_signed_in(site, workspace.app.secrets):
         sign_in_on_page(workspace, site, parent, then)
         return
     dialog = PasswordDialog(workspace, site, parent)
@@ -34,7 +34,7 @@ def sign_in_again(workspace: Workspace, site: Site, parent: QWidget, then: OnSig
 
 
 def sign_in_on_page(workspace: Workspace, site: Site, parent: QWidget, then: OnSignedIn) -> None:
-    is_first_time = not sign_in.is_signed_in(site, workspace.app.secrets)
+    is_first_time = not credentials.is_signed_in(site, workspace.app.secrets)
 
     def done(_cookies: object) -> None:
         then(site)
@@ -49,6 +49,6 @@ def sign_out(workspace: Workspace, site: Site, parent: QWidget) -> None:
     workspace.start(
         site,
         tr("Signing out"),
-        lambda _: sign_in.sign_out(site, workspace.app.secrets),
+        lambda _: credentials.sign_out(site, workspace.app.secrets),
         lambda _: tell(parent, "lock", tr("You are signed out."), words),
     )

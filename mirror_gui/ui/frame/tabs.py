@@ -7,8 +7,8 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShortcut, QShowEvent
 from PySide6.QtWidgets import QTabWidget
 
+from mirror_gui.model.site import Site
 from mirror_gui.progress import Monitor
-from mirror_gui.store.site import Site
 from mirror_gui.ui.background.board import Board
 from mirror_gui.ui.tabs.base import SiteTab
 from mirror_gui.ui.theme import Space
@@ -117,7 +117,7 @@ class SiteTabs(QTabWidget):
 
 
 def _import_engine(_: Monitor) -> None:
-    for name in ("syncing", "moving", "graph.survey"):
+    for name in ("syncing", "plans", "map.survey"):
         import_module(f"mirror_gui.app.{name}")
 
 

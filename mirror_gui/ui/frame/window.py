@@ -7,7 +7,7 @@ from PySide6.QtGui import QCloseEvent, QGuiApplication, QKeySequence, QShortcut
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from mirror_gui.errors import Remedy
-from mirror_gui.store.site import Site
+from mirror_gui.model.site import Site
 from mirror_gui.ui.background.board import Board
 from mirror_gui.ui.background.messages import Messages
 from mirror_gui.ui.background.sample import Sample

@@ -4,7 +4,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QSplitter, QStackedWidget, QWidget
 
 from mirror_gui.app.changes import Comparison
-from mirror_gui.store.records import Change, ChangeKind
+from mirror_gui.model.files import Change, ChangeKind
 from mirror_gui.ui.preview.change_preview import ChangePreview
 from mirror_gui.ui.preview.change_rows import ChangeRow, ChangeRows, change_table, kind_words
 from mirror_gui.ui.theme import Space

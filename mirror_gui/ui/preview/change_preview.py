@@ -12,8 +12,8 @@ from mirror_gui.app.changes import Comparison
 from mirror_gui.app.previews import Drawable, LinkFixes, Pair
 from mirror_gui.errors import MirrorError
 from mirror_gui.links.media import has_links
+from mirror_gui.model.files import Change, ChangeKind, FileRecord
 from mirror_gui.progress import Monitor
-from mirror_gui.store.records import Change, ChangeKind, FileRecord
 from mirror_gui.ui import wording
 from mirror_gui.ui.preview.change_rows import dates_of, name_of, route_of
 from mirror_gui.ui.preview.fixes_view import FixesView

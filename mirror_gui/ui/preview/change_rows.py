@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QLocale
 
-from mirror_gui.store.records import Change, ChangeKind
+from mirror_gui.model.files import Change, ChangeKind
 from mirror_gui.ui.widgets import Column, RowsModel, RowsTable
 from mirror_gui.ui.widgets.two_lines import show_two_lines, two_lines
 from mirror_gui.ui.wording import tr

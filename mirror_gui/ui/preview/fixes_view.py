@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from mirror_gui.links.original import Rewrite
+from mirror_gui.links.types import Rewrite
 from mirror_gui.ui.preview.marked_text import MarkedText
 from mirror_gui.ui.theme import Space
 

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QScrollArea, QSizePolicy, QWidget
 
 from mirror_gui.app.previews import Pair, StoredCopy
 from mirror_gui.errors import MirrorError
-from mirror_gui.store.records import FileRecord
+from mirror_gui.model.files import FileRecord
 from mirror_gui.ui import wording
 from mirror_gui.ui.theme import Space, colours
 from mirror_gui.ui.widgets import STRETCH, ElidedLabel, column, panel, row

@@ -19,7 +19,7 @@ from PySide6.QtWidgets import QWidget
 
 from mirror_gui.app.previews import Drawable, drawable
 from mirror_gui.errors import MirrorError
-from mirror_gui.store.records import FileRecord
+from mirror_gui.model.files import FileRecord
 from mirror_gui.ui.preview.engine import SCHEME
 
 _LAYOUT_WIDTH = 860  # narrower than this, the page is scaled down instead of squeezed

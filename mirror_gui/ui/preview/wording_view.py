@@ -4,7 +4,7 @@ from functools import partial
 from itertools import groupby
 from typing import NamedTuple
 
-from mirror_gui.links.word_diff import Line, Mark, is_changed
+from mirror_gui.links.diff.words import Line, Mark, is_changed
 from mirror_gui.ui.preview.marked_text import MarkedText, Style
 from mirror_gui.ui.wording import count
 

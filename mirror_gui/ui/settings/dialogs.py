@@ -7,11 +7,12 @@ from typing import Any
 from PySide6.QtWidgets import QLineEdit, QTabWidget, QWidget
 
 from mirror_gui.app import folders, history, sites
-from mirror_gui.app.core import App
+from mirror_gui.app.app import App
 from mirror_gui.app.status import status_of
+from mirror_gui.disk import MEGABYTE
 from mirror_gui.errors import UsageError
 from mirror_gui.links.addresses import host_of
-from mirror_gui.store.site import MEGABYTE, Site
+from mirror_gui.model.site import Site
 from mirror_gui.ui.settings.copy_form import CopyForm
 from mirror_gui.ui.settings.form_dialog import FormDialog
 from mirror_gui.ui.settings.general_form import GeneralForm

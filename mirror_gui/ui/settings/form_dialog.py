@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLayout, QWidget
 
 from mirror_gui.errors import MirrorError
-from mirror_gui.store.site import Site
+from mirror_gui.model.site import Site
 from mirror_gui.ui.theme import Space
 from mirror_gui.ui.widgets import Banner, button, column, primary_button, tell
 from mirror_gui.ui.workspace import Workspace

@@ -4,7 +4,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
-from mirror_gui.store.site import Site, Source
+from mirror_gui.model.site import Site, Source
 from mirror_gui.ui import wording
 from mirror_gui.ui.dropbox.place_field import PlaceField
 from mirror_gui.ui.theme import Space

@@ -4,10 +4,10 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from mirror_gui.app.core import App
-from mirror_gui.app.sign_in import secret_names
+from mirror_gui.app.app import App
+from mirror_gui.app.credentials import secret_names
 from mirror_gui.errors import UsageError
-from mirror_gui.store.site import Site
+from mirror_gui.model.site import Site
 from mirror_gui.ui.theme import Space
 from mirror_gui.ui.widgets import row
 from mirror_gui.ui.widgets.forms import labelled

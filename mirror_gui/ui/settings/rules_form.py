@@ -6,9 +6,10 @@ from dataclasses import replace
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
+from mirror_gui.disk import MEGABYTE
 from mirror_gui.errors import UsageError
 from mirror_gui.links.addresses import resolve, typed_address, without_credentials
-from mirror_gui.store.site import MEGABYTE, CopyRules
+from mirror_gui.model.site import CopyRules
 from mirror_gui.ui.theme import Space
 from mirror_gui.ui.widgets import STRETCH, Label, column, quiet_button, row
 from mirror_gui.ui.widgets.forms import LinesField, check_box, explained, labelled, number_box

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QTimer
 
 from mirror_gui.errors import MirrorError
+from mirror_gui.model.site import Site
 from mirror_gui.progress import Monitor
-from mirror_gui.store.site import Site
 from mirror_gui.ui import wording
 from mirror_gui.ui.settings.rules_form import RulesForm
 from mirror_gui.ui.widgets import Banner, Column, RowsModel, RowsTable, tell
@@ -15,7 +15,7 @@ from mirror_gui.ui.widgets.fields import TYPING_PAUSE_MS
 from mirror_gui.ui.workspace import Workspace
 
 if TYPE_CHECKING:
-    from mirror_gui.sync.preview import RulesPreview
+    from mirror_gui.sync.compare.rules_preview import RulesPreview
 
 
 class RulesPreviewBanner(Banner):

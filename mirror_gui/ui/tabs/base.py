@@ -4,7 +4,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from mirror_gui.store.site import Site
+from mirror_gui.model.site import Site
 from mirror_gui.ui.workspace import Workspace
 
 

@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QDialog, QProgressBar, QWidget
 from mirror_gui.app.places import local_folder
 from mirror_gui.app.travel import Readiness, Verdict, check_readiness
 from mirror_gui.errors import MirrorError
+from mirror_gui.model.site import Site
 from mirror_gui.progress import Monitor, Progress
-from mirror_gui.store.site import Site
 from mirror_gui.ui import wording
 from mirror_gui.ui.frame.actions import remedy_words
 from mirror_gui.ui.theme import Space

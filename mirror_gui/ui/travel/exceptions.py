@@ -7,7 +7,7 @@ from typing import NamedTuple
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from mirror_gui.app.travel import Flaw, Shortfall
-from mirror_gui.links.offline_needs import Need
+from mirror_gui.links.copy_links import Need
 from mirror_gui.ui.theme import Space
 from mirror_gui.ui.widgets import STRETCH, Column, Label, RowsModel, RowsTable, SearchField, column, row
 from mirror_gui.ui.widgets.two_lines import show_two_lines, two_lines

@@ -6,7 +6,7 @@ import pytest
 from shiboken6 import delete
 
 from mirror_gui.app import history, sites
-from mirror_gui.app.sample import SampleSite
+from mirror_gui.app.sample.server import SampleSite
 from mirror_gui.progress import Monitor
 from mirror_gui.ui.preview.change_preview import Pane
 from mirror_gui.ui.preview.pictures_view import PictureFrame

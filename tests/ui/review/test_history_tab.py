@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from mirror_gui.store.site import Pause
+from mirror_gui.model.site import Pause
 from mirror_gui.ui.tabs.history import HistoryTab
 from tests.support.review import answer, choose, listed, marked, mirror, reload, shown_tab, sync
 from tests.support.server import page

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QDialog, QWidget
 from mirror_gui.app import folders, sites
 from mirror_gui.app.status import update_status
 from mirror_gui.errors import Outcome
+from mirror_gui.model.site import Site
 from mirror_gui.progress import Monitor
-from mirror_gui.store.site import Site
 from mirror_gui.ui.frame.window import MainWindow
 from mirror_gui.ui.settings.dialogs import SettingsDialog
 from tests.support.server import LoopbackSite, Reply, page

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from PySide6.QtWidgets import QWidget
 
 from mirror_gui.app.folders import add_site_folder, refresh_index
-from mirror_gui.moves.outside.register import NewLink, Register
+from mirror_gui.moves.notices.register import NewLink, Register
 from mirror_gui.progress import Monitor
 from mirror_gui.ui.tabs.links import LinksTab
 from mirror_gui.ui.tabs.links.tab import Show

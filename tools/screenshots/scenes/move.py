@@ -8,12 +8,12 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QApplication, QDialog, QWidget
 
-from mirror_gui.app import moving, outbox, outside
+from mirror_gui.app import notices, plans
 from mirror_gui.app.folders import add_site_folder, refresh_index
-from mirror_gui.moves.outside.smtp import MailSettings, Security
-from mirror_gui.moves.plan import Delete, Move, Publish
+from mirror_gui.model.plan import Delete, Move, Publish
+from mirror_gui.model.site import Site
+from mirror_gui.moves.notices.smtp import MailSettings, Security
 from mirror_gui.progress import Monitor
-from mirror_gui.store.site import Site
 from tools.screenshots.stage import Stage
 
 Scenes = Iterator[tuple[str, QWidget]]
@@ -44,7 +44,7 @@ def scenes(stage: Stage) -> Scenes:
         ("https://travel.example/clients", "handbook/travel.html", "bookings@travel.example"),
         ("https://council.example/employers", "contact.html", ""),
     ):
-        outside.add_outside_link(stage.workspace.app, site, their_page, ours, email)
+        notices.add_outside_link(stage.workspace.app, site, their_page, ours, email)
     yield from _planning(stage, window, tab)
     yield from _after_applying(stage, window, tab)
     yield from _troubles(stage, window, tab)
@@ -92,8 +92,8 @@ def _after_applying(stage: Stage, window: QWidget, tab) -> Scenes:
     with socket.socket() as deaf:  # It holds a port and takes no calls, so the send fails.
         deaf.bind(("127.0.0.1", 0))
         settings = MailSettings("web@acme.example", "Web team", *deaf.getsockname(), Security.NONE)
-        outbox.set_mail_settings(app, settings)
-        outbox.send_notices(app, tab.site, [outbox.outbox(app, tab.site)[0].id], Monitor())
+        notices.set_mail_settings(app, settings)
+        notices.send_notices(app, tab.site, [notices.outbox(app, tab.site)[0].id], Monitor())
     tab.more.open_outbox()
     stage.settle()
     _top_dialog().settings_button.click()
@@ -111,7 +111,7 @@ def _troubles(stage: Stage, window: QWidget, tab) -> Scenes:
     yield "move-undo-in-the-way", window
     tab.draft.set_steps([Delete("forms")])
     yield "move-refused", window
-    moving.lock_address(app, site, "news")
+    plans.lock_address(app, site, "news")
     tab.draft.set_steps([Move("news", "updates")])
     yield "move-locked", window
     test_folder = shutil.copytree(root, stage.folder / "Intranet test")

@@ -9,8 +9,8 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from mirror_gui.app import folders, sites
+from mirror_gui.model.site import CopyRules, Site
 from mirror_gui.progress import Monitor
-from mirror_gui.store.site import CopyRules, Site
 from mirror_gui.ui.preview.change_preview import Pane
 from mirror_gui.ui.travel import TravelDialog
 from tests.support.server import LoopbackSite, Reply, page

@@ -10,8 +10,8 @@ from mirror_gui.app.changes import Look, Period, RecentChanges, note_look, recen
 from mirror_gui.app.places import local_folder
 from mirror_gui.app.status import SiteStatus, status_of
 from mirror_gui.errors import MirrorError, Outcome
+from mirror_gui.model.files import Change, ChangeKind
 from mirror_gui.progress import Monitor
-from mirror_gui.store.records import Change, ChangeKind
 from mirror_gui.ui import wording
 from mirror_gui.ui.preview.browser import ChangeBrowser
 from mirror_gui.ui.preview.change_rows import ChangeRows, rows_of

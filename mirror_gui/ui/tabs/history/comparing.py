@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QComboBox, QMenu, QWidget
 
 from mirror_gui.app.changes import Comparison, comparison_of
 from mirror_gui.errors import MirrorError
+from mirror_gui.model.files import Change, ChangeKind
+from mirror_gui.model.site import Site
 from mirror_gui.progress import Monitor
-from mirror_gui.store.records import Change, ChangeKind
-from mirror_gui.store.site import Site
 from mirror_gui.ui.icons import icon
 from mirror_gui.ui.preview.browser import ChangeBrowser
 from mirror_gui.ui.preview.change_rows import ChangeRows, rows_of

@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from mirror_gui.app.changes import version_before
 from mirror_gui.errors import MirrorError
+from mirror_gui.model.files import FileRecord
 from mirror_gui.progress import Monitor
-from mirror_gui.store.records import FileRecord
 from mirror_gui.ui import wording
 from mirror_gui.ui.tabs.base import SiteTab
 from mirror_gui.ui.tabs.history.comparing import Comparing
@@ -18,7 +18,7 @@ from mirror_gui.ui.workspace import Workspace
 
 if TYPE_CHECKING:  # app.history is slow to import, so that is left to the first query
     from mirror_gui.app.history import HistoryOverview
-    from mirror_gui.sync.report import Report
+    from mirror_gui.model.report import Report
 
 
 class HistoryTab(SiteTab):

@@ -4,10 +4,9 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QPushButton, QStackedLayout, QTabBar, QWidget
 
-from mirror_gui.app.graph.model import SiteFile
-from mirror_gui.app.graph.survey import Leads, Lines, Survey
-from mirror_gui.app.graph.titles import one_line
+from mirror_gui.app.map.survey import Leads, Lines, Survey
 from mirror_gui.app.places import local_folder
+from mirror_gui.index.graph import SiteFile, one_line
 from mirror_gui.links.media import media_type_for
 from mirror_gui.ui.icons import icon_for
 from mirror_gui.ui.tabs.links.rows import LinkRow, incoming_rows, outgoing_rows

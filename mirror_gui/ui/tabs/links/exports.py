@@ -7,11 +7,11 @@ from typing import Protocol
 from PySide6.QtWidgets import QMenu
 
 from mirror_gui.app import reports
-from mirror_gui.app.core import App
+from mirror_gui.app.app import App
 from mirror_gui.errors import MirrorError, Remedy
-from mirror_gui.moves.reports.writing import Export
+from mirror_gui.model.site import Site
+from mirror_gui.moves.exports.writer import Export
 from mirror_gui.progress import Monitor
-from mirror_gui.store.site import Site
 from mirror_gui.ui.tabs.base import SiteTab
 from mirror_gui.ui.tabs.links.saving import file_name, tell_saved
 from mirror_gui.ui.widgets import Banner, confirm

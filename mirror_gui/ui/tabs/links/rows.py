@@ -3,10 +3,9 @@
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from mirror_gui.app.graph.model import SiteFile
-from mirror_gui.app.graph.survey import Leads, Lines, Survey
-from mirror_gui.app.graph.titles import one_line
-from mirror_gui.moves.reports.readers import Condition
+from mirror_gui.app.map.survey import Leads, Lines, Survey
+from mirror_gui.index.graph import SiteFile, one_line
+from mirror_gui.index.sources.protocol import Condition
 from mirror_gui.ui.icons import icon_for
 from mirror_gui.ui.wording import tr
 

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from mirror_gui.store.site import Site
+from mirror_gui.model.site import Site
 from mirror_gui.ui.tabs.base import SiteTab
 from mirror_gui.ui.widgets import Banner
 

@@ -6,9 +6,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QStackedLayout, QWidget
 
-from mirror_gui.app.graph.survey import Survey, Surveyor
+from mirror_gui.app.map.survey import Survey, Surveyor
 from mirror_gui.errors import MirrorError
-from mirror_gui.store.site import Site
+from mirror_gui.model.site import Site
 from mirror_gui.ui.tabs.base import SiteTab
 from mirror_gui.ui.widgets import EmptyState, SearchField, button
 from mirror_gui.ui.workspace import Workspace

@@ -17,7 +17,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QApplication, QSizePolicy, QToolTip, QWidget
 
-from mirror_gui.app.graph.layout import Drawing
+from mirror_gui.app.map.layout import Drawing
 from mirror_gui.ui.tabs.map.captions import description_of
 from mirror_gui.ui.tabs.map.painting import MapPainter
 from mirror_gui.ui.theme import Space, colours

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from mirror_gui.app.graph.outline import Kind
-from mirror_gui.app.graph.titles import one_line
-from mirror_gui.app.graph.views import Card
+from mirror_gui.app.map.outline import Kind
+from mirror_gui.app.map.views import Card
+from mirror_gui.index.graph import one_line
 from mirror_gui.links.names import EXTERNAL
 from mirror_gui.ui import wording
 from mirror_gui.ui.icons import icon_for

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QMenu, QPushButton, QSizePolicy, QWidget
 
-from mirror_gui.app.graph.views import Place
+from mirror_gui.app.map.views import Place
 from mirror_gui.ui.theme import Space
 from mirror_gui.ui.widgets import ElidedLabel, IconLabel, plain_caption, quiet_button, row
 

@@ -4,8 +4,7 @@ from PySide6.QtCore import QModelIndex, QSize, Qt, Signal
 from PySide6.QtGui import QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import QCompleter, QListView
 
-from mirror_gui.app.graph.model import SiteFile, SiteGraph
-from mirror_gui.app.graph.titles import one_line
+from mirror_gui.index.graph import SiteFile, SiteGraph, one_line
 from mirror_gui.ui.icons import icon, icon_for
 from mirror_gui.ui.widgets import SearchField
 from mirror_gui.ui.wording import tr

@@ -4,7 +4,7 @@ from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPaintEvent, QPen, QPolygonF
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from mirror_gui.app.graph.views import View
+from mirror_gui.app.map.views import View
 from mirror_gui.ui.theme import Colours, Space, colours
 from mirror_gui.ui.wording import tr
 

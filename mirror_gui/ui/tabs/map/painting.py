@@ -3,9 +3,9 @@
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPainterPath, QPen, QPolygonF, QTextOption
 
-from mirror_gui.app.graph.layout import CARD_WIDTH, Drawing, Line
-from mirror_gui.app.graph.outline import Kind
-from mirror_gui.app.graph.views import Card
+from mirror_gui.app.map.layout import CARD_WIDTH, Drawing, Line
+from mirror_gui.app.map.outline import Kind
+from mirror_gui.app.map.views import Card
 from mirror_gui.ui.icons import icon
 from mirror_gui.ui.tabs.map.captions import caption_of
 from mirror_gui.ui.tabs.map.marks import MARK, draw_broken, draw_orphan, sized

@@ -6,7 +6,7 @@ from PySide6.QtCore import QBuffer, QIODevice, QPointF, QRect, QRectF, QSaveFile
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QImageWriter, QPaintDevice, QPainter
 from PySide6.QtSvg import QSvgGenerator
 
-from mirror_gui.app.graph.layout import Drawing
+from mirror_gui.app.map.layout import Drawing
 from mirror_gui.errors import MirrorError
 from mirror_gui.ui.tabs.map.marks import LEGEND_HEIGHT, draw_legend, sized
 from mirror_gui.ui.tabs.map.painting import MapPainter

@@ -6,10 +6,10 @@ from pathlib import Path
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QCheckBox, QMenu
 
-from mirror_gui.app.graph.layout import Drawing
-from mirror_gui.app.graph.survey import Survey
-from mirror_gui.app.graph.titles import one_line
-from mirror_gui.app.graph.views import Card, Place
+from mirror_gui.app.map.layout import Drawing
+from mirror_gui.app.map.survey import Survey
+from mirror_gui.app.map.views import Card, Place
+from mirror_gui.index.graph import one_line
 from mirror_gui.ui.icons import icon
 from mirror_gui.ui.tabs.links.saving import file_name, tell_saved
 from mirror_gui.ui.tabs.links.surveyed import SurveyedTab

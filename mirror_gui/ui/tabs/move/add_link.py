@@ -2,8 +2,8 @@
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from mirror_gui.app import outside
-from mirror_gui.store.site import Site
+from mirror_gui.app import notices
+from mirror_gui.model.site import Site
 from mirror_gui.ui.tabs.move.sheet import Sheet
 from mirror_gui.ui.widgets import (
     column,
@@ -32,6 +32,6 @@ class AddLinkDialog(Sheet):
         app, site, wanted = self.app, self.site, self.tell_box.isChecked()
         theirs, ours, email = self.their_page.text(), self.our_page.text(), self.email.text()
         self.run(
-            lambda _: outside.add_outside_link(app, site, theirs, ours, email, wants_changes=wanted),
+            lambda _: notices.add_outside_link(app, site, theirs, ours, email, wants_changes=wanted),
             lambda _: self.accept(),
         )

@@ -6,13 +6,13 @@ from typing import TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
-from mirror_gui.app import moving
+from mirror_gui.app import plans
 from mirror_gui.links.paths import is_within, relocated
-from mirror_gui.moves.applying.apply import Applied
-from mirror_gui.moves.applying.undo import Undone
-from mirror_gui.moves.plan import Delete, Move, Plan, Publish, Repair, Step
+from mirror_gui.model.plan import Delete, Move, Plan, Publish, Repair, Step
+from mirror_gui.model.site import Site
+from mirror_gui.moves.apply.apply import Applied
+from mirror_gui.moves.apply.undo import Undone
 from mirror_gui.progress import Monitor
-from mirror_gui.store.site import Site
 from mirror_gui.ui.tabs.move.sections import Section, sections_of
 from mirror_gui.ui.workspace import Task, Workspace
 
@@ -100,7 +100,7 @@ class Draft(QObject):
         if steps:
             self._run(
                 self.tr("Working out the plan"),
-                lambda monitor: review_of(moving.make_plan(app, site, steps, monitor, override)),
+                lambda monitor: review_of(plans.make_plan(app, site, steps, monitor, override)),
                 self._reviewed,
                 self._failed,
             )
@@ -122,12 +122,12 @@ class Draft(QObject):
     def apply(self) -> None:
         assert self.review
         app, site, plan = self._workspace.app, self.site, self.review.plan
-        self._write(self.tr("Applying the plan"), lambda monitor: moving.apply_plan(app, site, plan, monitor))
+        self._write(self.tr("Applying the plan"), lambda monitor: plans.apply_plan(app, site, plan, monitor))
 
     def undo(self) -> None:
         app, site = self._workspace.app, self.site
         self.clear()
-        self._write(self.tr("Undoing the last plan"), lambda monitor: moving.undo_plan(app, site, monitor))
+        self._write(self.tr("Undoing the last plan"), lambda monitor: plans.undo_plan(app, site, monitor))
 
     def _write(self, label: str, work: Callable[[Monitor], Applied | Undone]) -> None:
         self.is_writing, self.error = True, None

@@ -4,7 +4,7 @@ from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QFontMetrics, QPainter
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
-from mirror_gui.moves.plan import Edit
+from mirror_gui.model.plan import Edit
 from mirror_gui.ui.tabs.move.sections import EditRow
 from mirror_gui.ui.theme import Space, colours
 from mirror_gui.ui.widgets import RowsTable

@@ -6,11 +6,11 @@ from pathlib import Path
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu
 
-from mirror_gui.app import moving
-from mirror_gui.app.outside import plan_from_notice
+from mirror_gui.app import plans
+from mirror_gui.app.notices import plan_from_notice
 from mirror_gui.errors import UsageError
-from mirror_gui.moves.applying.apply import Applied
-from mirror_gui.moves.plan import Plan
+from mirror_gui.model.plan import Plan
+from mirror_gui.moves.apply.apply import Applied
 from mirror_gui.progress import Monitor
 from mirror_gui.ui.icons import icon
 from mirror_gui.ui.tabs.base import SiteTab
@@ -75,7 +75,7 @@ class ToolsMenu(QMenu):
         def save(file: Path) -> None:
             workspace.query(
                 self,
-                lambda _: moving.save_review_page(site, plan, file),
+                lambda _: plans.save_review_page(site, plan, file),
                 lambda _: workspace.open_path(file),
                 key=str(file),
             )
@@ -120,7 +120,7 @@ class ToolsMenu(QMenu):
 
         def save(file: Path) -> None:
             self._workspace.query(
-                self, lambda _: moving.save_plan(site, plan, file), lambda _: None, key=str(file)
+                self, lambda _: plans.save_plan(site, plan, file), lambda _: None, key=str(file)
             )
 
         choose_where_to_save(self._tab, tr("Save the plan"), tr("Plan") + ".json", save)
@@ -129,7 +129,7 @@ class ToolsMenu(QMenu):
         app, draft = self._workspace.app, self.draft
 
         def read(file: Path, monitor: Monitor) -> Review:
-            site, plan = moving.open_plan(app, file, monitor)
+            site, plan = plans.open_plan(app, file, monitor)
             if site.id != draft.site.id:
                 headline = tr("This plan is for “{name}”.").format(name=site.name)
                 raise UsageError(headline, tr("Choose that site in the list, then open the plan again."))

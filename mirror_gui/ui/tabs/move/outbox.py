@@ -4,12 +4,12 @@ from collections.abc import Callable, Sequence
 
 from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QSplitter, QWidget
 
-from mirror_gui.app import outbox
-from mirror_gui.app.outbox import Letter
-from mirror_gui.moves.outside.outbox import State
-from mirror_gui.moves.outside.smtp import MailSettings
+from mirror_gui.app import notices
+from mirror_gui.app.notices import Letter
+from mirror_gui.model.site import Site
+from mirror_gui.moves.notices.outbox import State
+from mirror_gui.moves.notices.smtp import MailSettings
 from mirror_gui.progress import Monitor
-from mirror_gui.store.site import Site
 from mirror_gui.ui import wording
 from mirror_gui.ui.tabs.move.explained_table import ExplainedTable
 from mirror_gui.ui.tabs.move.mail_settings import MailSettingsDialog
@@ -77,7 +77,7 @@ class OutboxDialog(Sheet):
         app, site, with_gone = self.app, self.site, self.gone_box.isChecked()
 
         def work_and_read(monitor: Monitor) -> tuple[Letters, Letters, MailSettings]:
-            return work(monitor), outbox.outbox(app, site, with_gone=with_gone), outbox.mail_settings(app)
+            return work(monitor), notices.outbox(app, site, with_gone=with_gone), notices.mail_settings(app)
 
         def changed(result: tuple[Letters, Letters, MailSettings]) -> None:
             touched, letters, self._settings = result
@@ -117,7 +117,7 @@ class OutboxDialog(Sheet):
 
     def _open_in_mail_program(self) -> None:
         app, site, ids = self.app, self.site, self._ids()
-        self._change(lambda monitor: outbox.save_notices(app, site, ids, monitor), self._saved)
+        self._change(lambda monitor: notices.save_notices(app, site, ids, monitor), self._saved)
 
     def _saved(self, letters: Letters) -> None:
         files = [letter.file for letter in letters if letter.file]
@@ -145,7 +145,7 @@ class OutboxDialog(Sheet):
             tr("Send to {whom}?").format(whom=whom),
             " ".join([route, *{letter.caution for letter in chosen if letter.caution}]),
             tr("Send"),
-            lambda: self._change(lambda monitor: outbox.send_notices(app, site, ids, monitor), self._sent),
+            lambda: self._change(lambda monitor: notices.send_notices(app, site, ids, monitor), self._sent),
         )
 
     def _settings_given(self, chosen: Letters) -> None:
@@ -168,7 +168,7 @@ class OutboxDialog(Sheet):
 
     def _discard(self) -> None:
         app, site, ids = self.app, self.site, self._ids()
-        self._change(lambda _: outbox.discard_notices(app, site, ids), self._discarded)
+        self._change(lambda _: notices.discard_notices(app, site, ids), self._discarded)
 
     def _discarded(self, letters: Letters) -> None:
         text = tr("Discarded {notices}. Tick the box above if you need one after all.")

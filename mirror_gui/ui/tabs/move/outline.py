@@ -5,11 +5,11 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from mirror_gui.index.folder.tree import Tree
 from mirror_gui.links.names import fold
 from mirror_gui.links.paths import ancestors_of, inside, is_within, name_of, parent_of
-from mirror_gui.moves.folder.tree import Tree
-from mirror_gui.moves.plan import Delete, Move, Step
-from mirror_gui.moves.planning.rearrangement import Refused, as_usage_error, rearrange
+from mirror_gui.model.plan import Delete, Move, Step
+from mirror_gui.moves.plan.rearrangement import Refused, as_usage_error, rearrange
 from mirror_gui.progress import Monitor
 
 

@@ -7,10 +7,10 @@ from PySide6.QtWidgets import QWidget
 
 from mirror_gui.errors import UsageError
 from mirror_gui.links.paths import inside, name_of, parent_of
-from mirror_gui.moves.plan import Move
-from mirror_gui.moves.planning.rearrangement import as_usage_error, site_path
+from mirror_gui.model.plan import Move
+from mirror_gui.model.site import Site
+from mirror_gui.moves.plan.rearrangement import as_usage_error, site_path
 from mirror_gui.progress import Monitor
-from mirror_gui.store.site import Site
 from mirror_gui.ui.tabs.move.outline import Outline, moves_into
 from mirror_gui.ui.tabs.move.sheet import Sheet
 from mirror_gui.ui.tabs.move.tree import FolderTree

@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QWidget
 
 from mirror_gui.errors import MirrorError
-from mirror_gui.moves.plan import Obstacle, Plan, Refusal
+from mirror_gui.model.plan import Obstacle, Plan, Refusal
 from mirror_gui.ui import wording
 from mirror_gui.ui.tabs.move.draft import Draft
 from mirror_gui.ui.tabs.move.review import SectionsView

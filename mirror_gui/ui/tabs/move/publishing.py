@@ -5,11 +5,11 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from mirror_gui.app.moving import past_plans
+from mirror_gui.app.plans import past_plans
 from mirror_gui.errors import UsageError
-from mirror_gui.moves.plan import Publish, Step
+from mirror_gui.model.plan import Publish, Step
+from mirror_gui.model.site import Site
 from mirror_gui.progress import Monitor
-from mirror_gui.store.site import Site
 from mirror_gui.ui.tabs.move.sheet import Sheet
 from mirror_gui.ui.widgets import FolderField, column, primary_button
 from mirror_gui.ui.widgets.forms import under_its_name

@@ -6,10 +6,10 @@ from typing import TypeVar
 
 from PySide6.QtWidgets import QCheckBox, QMenu, QWidget
 
-from mirror_gui.app import outside
-from mirror_gui.moves.outside.register import OutsideLink
+from mirror_gui.app import notices
+from mirror_gui.model.site import Site
+from mirror_gui.moves.notices.register import OutsideLink
 from mirror_gui.progress import Monitor
-from mirror_gui.store.site import Site
 from mirror_gui.ui import wording
 from mirror_gui.ui.tabs.move.add_link import AddLinkDialog
 from mirror_gui.ui.tabs.move.explained_table import ExplainedTable
@@ -71,7 +71,7 @@ class RegisterDialog(Sheet):
         self.add_button = primary_button(tr("Add a link…"), self._add)
         body = column(row(self.search, STRETCH, self.tell_box, self.remove_button), self.links, self.left_out)
         self.lay_out(body, self.add_button, import_button, self.export_button, is_form=False, lines=(62, 34))
-        self.run(lambda _: outside.outside_links(workspace.app, site), self._show)
+        self.run(lambda _: notices.outside_links(workspace.app, site), self._show)
 
     def _show(self, links: list[OutsideLink]) -> None:
         self.left_out.hide()
@@ -86,7 +86,7 @@ class RegisterDialog(Sheet):
             self._show(result[1])
             then(result[0])
 
-        self.run(lambda monitor: (work(monitor), outside.outside_links(app, site)), changed)
+        self.run(lambda monitor: (work(monitor), notices.outside_links(app, site)), changed)
 
     def _update(self) -> None:
         chosen, has_links = self.links.selected(), bool(self.links.table.rows.total())
@@ -108,7 +108,7 @@ class RegisterDialog(Sheet):
 
         def work(_: Monitor) -> None:
             for link in chosen:
-                outside.add_outside_link(
+                notices.add_outside_link(
                     app, site, link.their_page, link.our_path, link.email, wants_changes=wanted
                 )
 
@@ -121,7 +121,7 @@ class RegisterDialog(Sheet):
             tr("Remove {links} from the list?").format(links=wording.links(len(ids))),
             tr("They will no longer be told when the page moves."),
             tr("Remove"),
-            lambda: self._change(lambda _: outside.remove_outside_links(app, site, ids)),
+            lambda: self._change(lambda _: notices.remove_outside_links(app, site, ids)),
             danger=True,
         )
 
@@ -135,9 +135,9 @@ class RegisterDialog(Sheet):
 
     def _import(self, source: Path) -> None:
         app, site = self.app, self.site
-        self._change(lambda monitor: outside.import_outside_links(app, site, source, monitor), self._imported)
+        self._change(lambda monitor: notices.import_outside_links(app, site, source, monitor), self._imported)
 
-    def _imported(self, imported: outside.Imported) -> None:
+    def _imported(self, imported: notices.Imported) -> None:
         sentences = [tr("Added {links}.").format(links=wording.links(imported.added))]
         if imported.already_known:
             sentences.append(tr("Already listed: {count:,}.").format(count=imported.already_known))
@@ -155,7 +155,7 @@ class RegisterDialog(Sheet):
     def _export(self, file: Path) -> None:
         app, site = self.app, self.site
         self.export(
-            lambda monitor, overwrite: outside.export_outside_links(
+            lambda monitor, overwrite: notices.export_outside_links(
                 app, site, file, monitor, overwrite=overwrite
             ),
             lambda export: tr("Saved {links} in {file}.").format(

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from operator import itemgetter
 from typing import Any, NamedTuple
 
-from mirror_gui.app.outside import NoticePlan
-from mirror_gui.moves.plan import BrokenLink, Edit, Mention, Obstacle, Plan, Repair
+from mirror_gui.app.notices import NoticePlan
+from mirror_gui.model.plan import BrokenLink, Edit, Mention, Obstacle, Plan, Repair
 from mirror_gui.ui.widgets import Column
 from mirror_gui.ui.wording import tr
 

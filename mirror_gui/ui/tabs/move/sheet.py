@@ -9,9 +9,9 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLayout, QPushButton, QWidget
 
 from mirror_gui.errors import MirrorError, Remedy
-from mirror_gui.moves.reports.writing import Export
+from mirror_gui.model.site import Site
+from mirror_gui.moves.exports.writer import Export
 from mirror_gui.progress import Monitor
-from mirror_gui.store.site import Site
 from mirror_gui.ui.tabs.move.working import Working
 from mirror_gui.ui.theme import Space
 from mirror_gui.ui.widgets import STRETCH, Banner, Label, button, column, confirm, panel, row

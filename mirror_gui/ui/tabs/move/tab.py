@@ -6,14 +6,14 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QSplitter, QStackedWidget
 
-from mirror_gui.app import moving
-from mirror_gui.app.outbox import outbox
+from mirror_gui.app import plans
+from mirror_gui.app.notices import outbox
 from mirror_gui.errors import MirrorError
-from mirror_gui.moves.applying.undo import Undone
-from mirror_gui.moves.memory import PastPlan
-from mirror_gui.moves.plan import Repair
+from mirror_gui.model.plan import Repair
+from mirror_gui.model.site import Site
+from mirror_gui.moves.apply.undo import Undone
+from mirror_gui.moves.history import PastPlan
 from mirror_gui.progress import Monitor
-from mirror_gui.store.site import Site
 from mirror_gui.ui import wording
 from mirror_gui.ui.tabs.base import SiteTab
 from mirror_gui.ui.tabs.move.draft import Draft, review_of
@@ -104,9 +104,9 @@ class MoveTab(SiteTab):
         steps, new_folders = self.draft.steps, set(self.draft.new_folders)
 
         def read(monitor: Monitor) -> tuple[Outline, _Facts]:
-            tree, locks = moving.site_tree(app, site), moving.permanent_addresses(app, site)
-            last = next((plan for plan in moving.past_plans(app, site) if not plan.is_undone), None)
-            facts = _Facts(last, moving.noticed_moves(app, site), len(outbox(app, site)))
+            tree, locks = plans.site_tree(app, site), plans.permanent_addresses(app, site)
+            last = next((plan for plan in plans.past_plans(app, site) if not plan.is_undone), None)
+            facts = _Facts(last, plans.noticed_moves(app, site), len(outbox(app, site)))
             return outline_of(tree, steps, new_folders, locks, Path(site.folder), monitor), facts
 
         self.workspace.query(self, read, self._loaded, self._failed)
@@ -181,7 +181,7 @@ class MoveTab(SiteTab):
 
     def _ignore_noticed(self) -> None:
         workspace, site = self.workspace, self.site
-        workspace.start(site, self.tr("Updating"), lambda _: moving.dismiss_noticed(workspace.app, site))
+        workspace.start(site, self.tr("Updating"), lambda _: plans.dismiss_noticed(workspace.app, site))
 
     def _ask_to_undo(self) -> None:
         if last := self._facts.last_plan:

@@ -6,9 +6,9 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 
-from mirror_gui.app import moving
+from mirror_gui.app import plans
 from mirror_gui.links.paths import parent_of
-from mirror_gui.moves.plan import Delete, Move
+from mirror_gui.model.plan import Delete, Move
 from mirror_gui.ui.icons import icon
 from mirror_gui.ui.tabs.move.draft import Draft
 from mirror_gui.ui.tabs.move.outline import Outline, outermost
@@ -151,7 +151,7 @@ class TreePane(QWidget):
     def _toggle_lock(self) -> None:
         outline, draft, app = self._outline(), self._draft, self._workspace.app
         paths = [outline.origins[path] for path in self._chosen()]
-        change = moving.unlock_address if outline.locks.issuperset(paths) else moving.lock_address
+        change = plans.unlock_address if outline.locks.issuperset(paths) else plans.lock_address
 
         def changed(_: object) -> None:
             if draft.steps and not draft.is_writing:

@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from mirror_gui.app.core import App
-from mirror_gui.moves.reports.findings import Finding, Problem, Report
+from mirror_gui.app.app import App
+from mirror_gui.index.findings import Finding, Problem, Report
+from mirror_gui.model.site import Site
 from mirror_gui.progress import Monitor
-from mirror_gui.store.site import Site
 from mirror_gui.ui import wording
 from mirror_gui.ui.tabs.problems.group import Group, Item, Section, Step
 from mirror_gui.ui.widgets.two_lines import two_lines

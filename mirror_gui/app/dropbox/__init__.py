@@ -1,0 +1,1 @@
+"""The Dropbox account, and sharing a copy through it."""

@@ -1,0 +1,1 @@
+"""The helper process in which Qt WebEngine shows pages to the engine."""

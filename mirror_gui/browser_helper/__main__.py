@@ -1,0 +1,3 @@
+from mirror_gui.browser_helper.helper import main
+
+main()

@@ -1,0 +1,71 @@
+"""robots.txt by RFC 9309, read once for each origin and only when it is needed."""
+
+import threading
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from mirror_gui.disk import MEGABYTE
+from mirror_gui.fetch.auth import ROBOT_NAME
+from mirror_gui.fetch.errors import Trouble
+from mirror_gui.fetch.messages import KILOBYTE, Crashed, Downloaded, Failed, Fault, Reply, Request
+from mirror_gui.fetch.transport import STEP_SECONDS, Line
+from mirror_gui.links.addresses import is_web, resolve
+
+if TYPE_CHECKING:
+    from protego import Protego
+
+_PARSED_BYTES = 512 * KILOBYTE
+_DOWNLOADED_BYTES = 16 * MEGABYTE
+# These mean that there are no rules. After any other fault the rules are unknown, and nothing is fetched.
+_NO_RULES = frozenset(
+    {Fault.NOT_FOUND, Fault.SIGN_IN, Fault.FORBIDDEN, Fault.REDIRECT_LOOP}
+    | {Fault.UNREADABLE, Fault.TOO_LARGE, Fault.PRIVATE_ADDRESS}
+)
+
+
+class Robots:
+    def __init__(self, follow: Callable[[Request], tuple[str, Reply]]) -> None:
+        self._follow = follow
+        self._locks: dict[str, threading.Lock] = {}
+        self._rules: dict[str, Protego | Failed | None] = {}
+
+    def check(self, origin: str, target: str, line: Line) -> None:
+        rules = self._rules_of(origin, line)
+        if isinstance(rules, Failed):
+            raise Trouble(rules.fault, f"{rules.detail} (while reading robots.txt)")
+        if rules is not None and not rules.can_fetch(origin + target, ROBOT_NAME):
+            raise Trouble(Fault.ROBOTS, f"{origin}/robots.txt")
+
+    def sitemaps(self, origin: str, line: Line) -> list[str]:
+        rules = self._rules_of(origin, line)
+        if rules is None or isinstance(rules, Failed):
+            return []
+        found = (resolve(origin + "/", written) for written in rules.sitemaps)
+        return list(dict.fromkeys(url for url in found if url and is_web(url)))
+
+    def _rules_of(self, origin: str, line: Line) -> "Protego | Failed | None":
+        if origin not in self._rules:
+            lock = self._locks.setdefault(origin, threading.Lock())
+            while not lock.acquire(timeout=STEP_SECONDS):
+                line.check()
+            try:
+                if origin not in self._rules:
+                    self._rules[origin] = self._read(origin)
+            finally:
+                lock.release()
+        return self._rules[origin]
+
+    def _read(self, origin: str) -> "Protego | Failed | None":
+        _, reply = self._follow(Request(f"{origin}/robots.txt", max_bytes=_DOWNLOADED_BYTES))
+        if isinstance(reply, Crashed):
+            raise reply.error
+        if not isinstance(reply, Downloaded):
+            return reply if isinstance(reply, Failed) and reply.fault not in _NO_RULES else None
+        from protego import Protego
+
+        data = reply.file.read_bytes()
+        reply.file.unlink()
+        if len(data) > _PARSED_BYTES:  # half a rule would forbid more than the whole one
+            data = data[: data.rfind(b"\n", 0, _PARSED_BYTES) + 1]
+        encoding = "utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig"
+        return Protego.parse(data.decode(encoding, "replace"))

@@ -1,0 +1,91 @@
+"""What a run learns about one host: whether to slow down, wait, or give up on it."""
+
+import math
+import threading
+import time
+
+from mirror_gui.fetch.errors import Trouble
+from mirror_gui.fetch.messages import Fault, Limits
+from mirror_gui.fetch.transport import STEP_SECONDS, Line
+
+_GOOD_REPLIES_PER_STEP = 10  # after which a host that was busy gets one connection more
+_PASSING_FAULTS = frozenset(
+    {Fault.BUSY, Fault.SERVER_ERROR, Fault.TIMEOUT, Fault.CUT_SHORT}
+    | {Fault.CONNECTION_REFUSED, Fault.NO_NETWORK, Fault.PROXY}
+)
+
+
+class Host:
+    def __init__(self, limits: Limits, most_failures: int) -> None:
+        self._limits = limits
+        self._most_failures = most_failures
+        self._changed = threading.Condition(threading.Lock())
+        self._active = 0
+        self._allowed = math.inf
+        self._good_replies = 0
+        self._slowed_at = self._not_before = -math.inf
+        self._errors = 0  # attempts in a row that went wrong in any passing way
+        self._failures = 0  # attempts in a row that could not reach the host, or were told to stay away
+        self._failing_since = 0.0
+        self._given_up: Trouble | None = None
+        self._next_probe = 0.0
+
+    def enter(self, line: Line) -> float:
+        """Waits for a turn, and returns the time for leave(). Raises Trouble if the host is given up."""
+        with self._changed:
+            while True:
+                line.check()
+                now = time.monotonic()
+                if self._given_up and now < self._next_probe:
+                    raise Trouble(self._given_up.fault, f"{self._given_up.detail} (for earlier files)")
+                if self._active < self._allowed and now >= self._not_before:
+                    break
+                self._changed.wait(STEP_SECONDS)
+            self._next_probe = now + self._limits.host_rest_seconds
+            self._active += 1
+            return now
+
+    def leave(self, entered_at: float, trouble: Trouble | None) -> None:
+        with self._changed:
+            now = time.monotonic()
+            self._errors = self._errors + 1 if trouble and trouble.fault in _PASSING_FAULTS else 0
+            if trouble and trouble.fault is Fault.BUSY:
+                self._slow_down(entered_at, now, trouble.retry_after)
+            elif not self._errors:
+                self._good_replies += 1
+                if self._good_replies % _GOOD_REPLIES_PER_STEP == 0:
+                    self._allowed += 1
+            if trouble and (trouble.unreached or trouble.retry_after):
+                self._count_failure(entered_at, now, trouble)
+            else:
+                self._failures, self._given_up = 0, None
+            self._active -= 1
+            self._changed.notify_all()
+
+    def is_worth_retrying(self, trouble: Trouble) -> bool:
+        if trouble.fault not in _PASSING_FAULTS or self._given_up:
+            return False
+        if trouble.retry_after is not None:
+            return trouble.retry_after <= self._limits.retry_after_seconds
+        # When every page fails, second tries only make a lost run longer.
+        return self._errors < self._limits.site_failures
+
+    def _slow_down(self, entered_at: float, now: float, wait: float | None) -> None:
+        if entered_at > self._slowed_at:  # requests that were already under way bring no news
+            self._allowed = max(1, min(self._allowed, self._active) // 2)
+            self._slowed_at, self._good_replies = now, 0
+        if wait and wait <= self._limits.retry_after_seconds:
+            self._not_before = max(self._not_before, now + wait)
+
+    def _count_failure(self, entered_at: float, now: float, trouble: Trouble) -> None:
+        if not self._failures:
+            self._failing_since = entered_at
+        self._failures += 1
+        # One page that fails on every attempt is not yet a dead host.
+        for_too_long = (
+            self._failures > self._limits.attempts
+            and now - self._failing_since > self._limits.host_patience_seconds
+        )
+        if self._failures >= self._most_failures or for_too_long:
+            self._given_up = trouble
+            self._next_probe = now + self._limits.host_rest_seconds

@@ -1,0 +1,1 @@
+"""Builds the shadow index of a site folder."""

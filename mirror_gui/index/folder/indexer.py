@@ -1,0 +1,210 @@
+"""The shadow index of a site folder.
+
+Each path that is a file, or that a link names, has a node. What a link names
+depends on its file alone; what the name leads to is settled afresh whenever files come or go.
+"""
+
+import sqlite3
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass
+
+from mirror_gui.index.folder.reading import INCLUDED, Errand, LinkReader, media_type_of
+from mirror_gui.index.folder.resolver import Resolver
+from mirror_gui.index.folder.tree import Tree
+from mirror_gui.index.folder.walk import Contents, size_in
+from mirror_gui.links.media import has_links
+from mirror_gui.links.paths import parent_of
+from mirror_gui.model.site import Site
+from mirror_gui.progress import Monitor
+from mirror_gui.store.nodes import Node, NodeTable, Status
+from mirror_gui.store.site_store import SiteStore
+from mirror_gui.workers import work_through
+
+# Raise it when the same file would now give other links, so that indexes are built again.
+READER_VERSION = 1
+
+# Values of `Node.reason`.
+NO_FILE = "no-file"
+WRONG_CASE = "letter-case"
+NO_INDEX_PAGE = "no-index-page"
+UNREADABLE = "unreadable"
+
+
+@dataclass(frozen=True, slots=True)
+class Refreshed:
+    read: int  # files
+    changed: bool
+
+
+def refresh(
+    site: Site,
+    store: SiteStore,
+    contents: Contents,
+    monitor: Monitor,
+    on_change: Callable[[Mapping[str, str]], None] | None = None,
+) -> Refreshed:
+    """Reads the files that changed. `on_change` is first given the stamps that the index had until now."""
+    settings = [READER_VERSION, site.folder, site.address, list(site.scope.aliases)]
+    is_current = store.fact("index_settings") == settings
+    if is_current and store.fact("index_state") == contents.state:
+        return Refreshed(0, False)
+    if on_change:
+        on_change(dict(store.database.execute("SELECT path, stamp FROM nodes WHERE status = 'saved'")))
+    try:
+        if not is_current:
+            store.database.execute("DELETE FROM links")
+            store.database.execute("DELETE FROM nodes")
+        indexer = _Indexer(store, Resolver.of(site), contents, monitor)
+        with nullcontext() if is_current else _sorting_links_last(store.database):
+            indexer.read_changed()
+        store.set_fact("index_settings", settings)
+        store.set_fact("index_state", "")  # if the rest is interrupted, the next refresh does it
+        indexer.finish()
+        store.set_fact("index_state", "" if indexer.failures else contents.state)
+        store.set_fact("empty_folders", sorted(contents.folders.difference(map(parent_of, contents.stamps))))
+        indexer.nodes.commit()
+    except BaseException:
+        store.database.rollback()
+        raise
+    return Refreshed(indexer.read, True)
+
+
+def includers_in(store: SiteStore) -> dict[str, tuple[str, ...]]:
+    """For each file that is included by others, the pages in which it ends up."""
+    return {path: tuple(pages) for path, pages in store.fact("includers", {}).items()}
+
+
+def broken_links(database: sqlite3.Connection, resolver: Resolver) -> set[tuple[str, str]]:
+    """(file, the path that it names) for each link that leads nowhere."""
+    query = (
+        "SELECT source.path, target.key FROM nodes target CROSS JOIN links ON links.target = target.id "
+        "CROSS JOIN nodes source ON source.id = links.source WHERE target.status = 'missing'"
+    )
+    return {(path, resolver.path_at(key) or "") for path, key in database.execute(query)}
+
+
+def count_broken(database: sqlite3.Connection) -> int:
+    query = "SELECT count(*) FROM links WHERE target IN (SELECT id FROM nodes WHERE status = 'missing')"
+    return int(database.execute(query).fetchone()[0])
+
+
+@contextmanager
+def _sorting_links_last(database: sqlite3.Connection) -> Iterator[None]:
+    """For a first build: one sort at the end is quicker, and packs tighter, than a million insertions."""
+    query = "SELECT sql FROM sqlite_master WHERE name = 'links_by_target'"
+    (definition,) = database.execute(query).fetchone()
+    database.execute("DROP INDEX links_by_target")  # the caller's rollback brings it back
+    yield
+    database.execute(definition)
+
+
+class _Indexer:
+    def __init__(self, store: SiteStore, resolver: Resolver, contents: Contents, monitor: Monitor) -> None:
+        self.nodes = NodeTable(store.database)
+        self.read = 0
+        self.failures = 0
+        self._store = store
+        self._resolver = resolver
+        self._contents = contents
+        self._monitor = monitor
+        self._ids: dict[str, int] = {}  # by target, as `Reading` gives it
+
+    def read_changed(self) -> None:
+        stamps, includers = self._contents.stamps, includers_in(self._store)
+        known = {node.path: node for node in self.nodes if node.status is Status.SAVED}
+        for path, node in known.items():
+            if path not in stamps:
+                self.nodes.set_links(node, {})
+                self.nodes.update(node, stamp="", title="", size=0, media_type="", detail="", scanned=False)
+        stale = [path for path in sorted(stamps) if path not in known or known[path].stamp != stamps[path]]
+        for path in stale:
+            described = {"media_type": media_type_of(path), "size": size_in(stamps[path])}
+            self.nodes.update(self._node(path), stamp=stamps[path], reason="", detail="", **described)
+        self._read([path for path in stale if has_links(media_type_of(path))], includers)
+
+    def finish(self) -> None:
+        stamps, includers = self._contents.stamps, includers_in(self._store)
+        self._settle(self._contents.tree)
+        now = self._includers()
+        again = [path for path in now.keys() | includers.keys() if now.get(path) != includers.get(path)]
+        if again := sorted(path for path in again if path in stamps and has_links(media_type_of(path))):
+            self._read(again, now)
+            self._settle(self._contents.tree)
+        self._store.set_fact("includers", now)
+        self._forget_unlinked()
+
+    def _node(self, path: str) -> Node:
+        return self.nodes.by_id[self._id("/" + path)]
+
+    def _id(self, target: str) -> int:
+        if target not in self._ids:
+            key = self._resolver.address_of(target[1:]) if target.startswith("/") else target
+            self._ids[target] = self.nodes.get_or_add(key).id
+        return self._ids[target]
+
+    def _read(self, paths: list[str], includers: Mapping[str, tuple[str, ...]]) -> None:
+        errands = [Errand(path, includers.get(path, ())) for path in paths]
+        size = sum(size_in(self._contents.stamps[path]) for path in paths)
+        readings = work_through(LinkReader(self._contents.root, self._resolver), errands, size)
+        ids = self._ids
+        for done, (path, reading) in enumerate(zip(paths, readings, strict=True), 1):
+            self._monitor.report("Reading links", done, len(paths))
+            node = self._node(path)
+            if reading.error:  # its earlier links stay, and it is tried again next time
+                self.nodes.update(node, stamp="0:0:0", reason=UNREADABLE, detail=reading.error)
+                self.failures += 1
+                continue
+            links = {ids.get(target) or self._id(target): roles for target, roles in reading.roles.items()}
+            self.nodes.set_links(node, links)
+            self.nodes.update(node, title=reading.title.encode(errors="replace").decode(), scanned=True)
+            self.read += 1
+
+    def _settle(self, tree: Tree) -> None:
+        for node in list(self.nodes):
+            if node.status is Status.SAVED and node.path in tree.files:
+                continue
+            name = self._resolver.path_at(node.key)
+            if name in tree.files:
+                self.nodes.update(node, status=Status.SAVED, path=name, redirect_to=None)
+                continue
+            found = None if name is None else tree.find(name)
+            file = found.file if found else None
+            if name is None:
+                status, reason = Status.OUTSIDE, ""
+            elif found is None:
+                status, reason = Status.MISSING, NO_FILE
+            elif file is None:
+                status, reason = Status.SKIPPED, NO_INDEX_PAGE
+            else:
+                status, reason = Status.ALIAS, WRONG_CASE if found.wrong_case else ""
+            target = None if file is None else self._node(file).id
+            self.nodes.update(node, status=status, reason=reason, path=file, redirect_to=target)
+        self.nodes.commit()  # what follows asks the database
+
+    def _includers(self) -> dict[str, tuple[str, ...]]:
+        direct: dict[str, set[str]] = defaultdict(set)
+        query = f"SELECT source, target FROM links WHERE roles & {INCLUDED} = {INCLUDED}"
+        for source, target in self._store.database.execute(query):
+            if included := self.nodes.by_id[target].path:
+                direct[included].add(self.nodes.by_id[source].path or "")
+        return {path: tuple(sorted(_outermost(path, direct))) for path in direct}
+
+    def _forget_unlinked(self) -> None:
+        query = "SELECT 1 FROM links WHERE target = ? LIMIT 1"
+        self.nodes.delete(
+            node
+            for node in self.nodes
+            if node.status is not Status.SAVED
+            and not self._store.database.execute(query, (node.id,)).fetchone()
+        )
+
+
+def _outermost(path: str, includers: Mapping[str, set[str]]) -> Iterable[str]:
+    seen, waiting = {path}, [path]
+    while waiting:
+        further = includers.get(waiting.pop(), set()) - seen
+        seen |= further
+        waiting += further
+    return (each for each in seen if each not in includers)

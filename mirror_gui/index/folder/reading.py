@@ -1,0 +1,106 @@
+"""Reading one file of a site folder for the shadow index."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import quote
+
+from mirror_gui.index.folder.resolver import Resolver
+from mirror_gui.links.addresses import address_key, is_web
+from mirror_gui.links.media import HTML, extension_of, media_type_for
+from mirror_gui.links.paths import folder_part
+from mirror_gui.links.roles import Role
+from mirror_gui.links.scan.records import Kind, Link, Scan
+from mirror_gui.links.scan.scanner import scan
+
+# Parts of pages, which a server puts together.
+_FRAGMENT_EXTENSIONS = frozenset({"inc", "ssi", "master", "ascx", "dwt", "lbi"})
+_MOST_CACHED = 50_000
+
+# In a site folder's index, Role.INLINE marks server-side includes and nothing else.
+INCLUDED = int(Role.EMBED | Role.INLINE)
+
+
+def media_type_of(path: str) -> str:
+    return HTML if extension_of(path) in _FRAGMENT_EXTENSIONS else media_type_for(path)
+
+
+def as_address(link: Link) -> str:
+    """An include by file names a path on the disk, in which % and # are plain characters."""
+    return quote(link.text, safe="/\\") if link.kind is Kind.INCLUDE_FILE else link.text
+
+
+def pages_showing(path: str, data: bytes, includers: Sequence[str]) -> Sequence[str]:
+    """A browser reads the links of an included file as those of the page that includes it."""
+    if not includers:
+        return (path,)
+    return (*includers, path) if b"<html" in data[:2048].lower() else includers
+
+
+class Errand(NamedTuple):
+    path: str
+    includers: tuple[str, ...] = ()
+
+
+class Reading(NamedTuple):
+    title: str
+    roles: dict[str, int]  # by target: "/" and a site path, or the key of an outside address
+    error: str = ""
+
+
+class LinkReader:
+    def __init__(self, root: Path, resolver: Resolver) -> None:
+        self._root = root
+        self._resolver = resolver
+        self._targets: dict[str, dict[str, str]] = {}  # by folder, then by link
+        self._cached = 0
+
+    def __call__(self, errand: Errand) -> Reading:
+        try:
+            data = (self._root / errand.path).read_bytes()
+        except OSError as error:
+            return Reading("", {}, error.strerror or str(error))
+        found = scan(data, media_type_of(errand.path))
+        if self._cached > _MOST_CACHED:
+            self._targets.clear()
+            self._cached = 0
+        roles: dict[str, int] = {}
+        for page in pages_showing(errand.path, data, errand.includers):
+            self._add_links(roles, errand.path, page, found)
+        return Reading(found.title, roles)
+
+    def _add_links(self, roles: dict[str, int], path: str, page: str, found: Scan) -> None:
+        base = folder_part(self._resolver.base_of(page, found.base.text) if found.base else page)
+        known = self._targets.setdefault(base, {})
+        navigate, plain = Role.NAVIGATE, Kind.PLAIN
+        # Nearly all links are plain ones, and most of those repeat, so they get the shortest way.
+        usual = {
+            link.text.partition("#")[0]
+            for link in found.links
+            if link.role is navigate and link.kind is plain
+        }
+        others = [link for link in found.links if link.role is not navigate or link.kind is not plain]
+        for text in usual.difference(known):
+            known[text] = self._target(base, text)
+            self._cached += 1
+        roles.update(dict.fromkeys(map(known.__getitem__, usual), int(navigate)))
+        for link in others:
+            if link.is_include:
+                target, value = self._target(path, as_address(link)), INCLUDED
+            else:
+                if link.text not in known:
+                    known[link.text] = self._target(base, link.text)
+                    self._cached += 1 + len(link.text) // 100  # a data: address may be huge
+                target, value = known[link.text], int(Role.EMBED if link.role & Role.INLINE else link.role)
+            roles[target] = roles.get(target, 0) | value
+        roles.pop("", None)
+
+    def _target(self, base: str, written: str) -> str:
+        aim = self._resolver.aim(base, written)
+        if aim is None:
+            return ""
+        if aim.path is not None:
+            target = "/" + aim.path
+        else:
+            target = address_key(aim.address) if is_web(aim.address) else aim.address
+        return target.encode(errors="replace").decode()

@@ -1,0 +1,1 @@
+"""Rewrites a file's links for the copy."""

@@ -1,0 +1,1 @@
+"""Lets scripts import and fetch from a disk."""

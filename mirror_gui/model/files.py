@@ -1,0 +1,99 @@
+"""What is known of one file in a copy, and the changes between two states of a copy."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
+
+from mirror_gui.links.media import is_page
+
+
+class FileRecord(NamedTuple):
+    """Stored as a JSON list in this order, so new fields go last and have a default."""
+
+    path: str
+    digest: str  # of the bytes in the copy
+    size: int
+    address: str = ""  # empty for a file that the app made, such as the start page
+    media_type: str = ""
+    title: str = ""
+    original: str = ""  # digest of the bytes as fetched; empty in a copy that was taken over
+    charset: str = ""
+    listed_id: str = ""
+    listed_date: str = ""
+
+    @property
+    def is_page(self) -> bool:
+        return bool(self.address) and is_page(self.media_type)
+
+
+Snapshot = dict[str, FileRecord]
+Delta = Mapping[str, FileRecord | None]  # None: the path is removed
+
+
+def site_files(snapshot: Snapshot) -> Snapshot:
+    """Without the files that the app made."""
+    return {path: record for path, record in snapshot.items() if record.address}
+
+
+def delta_between(old: Snapshot, new: Snapshot) -> dict[str, FileRecord | None]:
+    delta: dict[str, FileRecord | None] = {path: None for path in old if path not in new}
+    delta.update((path, record) for path, record in new.items() if old.get(path) != record)
+    return delta
+
+
+def with_delta(snapshot: Snapshot, delta: Delta) -> Snapshot:
+    return {path: record for path, record in {**snapshot, **delta}.items() if record}
+
+
+class ChangeKind(StrEnum):
+    NEW = "new"
+    STALE = "stale"
+    MOVED = "moved"
+    REMOVED = "removed"
+    RELINKED = "relinked"  # the same on the site, but something that it links to came, moved or went
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    kind: ChangeKind
+    record: FileRecord  # as it is now, or as it last was if it is removed
+    old: FileRecord | None = None
+
+    @property
+    def differs(self) -> bool:
+        """False for a page that has a new date in the castlist and the same content."""
+        return self.kind is not ChangeKind.STALE or self.old is None or self.old.digest != self.record.digest
+
+
+def changes_between(old: Snapshot, new: Snapshot) -> list[Change]:
+    """Changes to the site's own files, by kind and then by path."""
+    gone = {path: record for path, record in old.items() if record.address and not _holds(new, path)}
+    gone_by_identity = {
+        identity: record for record in gone.values() for identity in (record.address, record.listed_id)
+    }
+    changes = []
+    for path, record in new.items():
+        if not record.address:
+            continue
+        if not _holds(old, path):
+            earlier = gone_by_identity.get(record.listed_id or record.address)
+            earlier = earlier or gone_by_identity.get(record.address)
+            moved = earlier and gone.pop(earlier.path, None)
+            changes.append(Change(ChangeKind.MOVED if moved else ChangeKind.NEW, record, moved))
+            continue
+        before = old[path]
+        if before.digest != record.digest:
+            same_original = before.original == record.original
+            changes.append(Change(ChangeKind.RELINKED if same_original else ChangeKind.STALE, record, before))
+        elif before.listed_date and record.listed_date and before.listed_date != record.listed_date:
+            changes.append(Change(ChangeKind.STALE, record, before))
+    changes += [Change(ChangeKind.REMOVED, record, record) for record in gone.values()]
+    order = list(ChangeKind)
+    return sorted(
+        changes, key=lambda each: (order.index(each.kind), not each.record.is_page, each.record.path)
+    )
+
+
+def _holds(snapshot: Snapshot, path: str) -> bool:
+    return path in snapshot and bool(snapshot[path].address)

@@ -1,0 +1,187 @@
+"""What a plan asks for, and everything that it would do."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import NamedTuple
+
+from mirror_gui.links.splice import splice
+from mirror_gui.words import counted
+
+
+@dataclass(frozen=True, slots=True)
+class Move:
+    """Moves or renames a file or folder. `new` is its whole new path."""
+
+    old: str
+    new: str
+
+    def __str__(self) -> str:
+        return f"Move {self.old} to {self.new}"
+
+
+@dataclass(frozen=True, slots=True)
+class Delete:
+    path: str
+
+    def __str__(self) -> str:
+        return f"Delete {self.path}"
+
+
+@dataclass(frozen=True, slots=True)
+class Retarget:
+    """Points our links to an outside address at another one."""
+
+    old_url: str
+    new_url: str
+
+    def __str__(self) -> str:
+        return f"Point links to {self.old_url} at {self.new_url}"
+
+
+@dataclass(frozen=True, slots=True)
+class Repair:
+    """Mends the links around something that was already moved, as in a file manager."""
+
+    old: str
+    new: str
+
+    def __str__(self) -> str:
+        return f"Repair links after {self.old} was moved to {self.new}"
+
+
+@dataclass(frozen=True, slots=True)
+class Publish:
+    """Makes the site folder the same as a test folder."""
+
+    test_folder: str
+
+    def __str__(self) -> str:
+        return f"Publish {self.test_folder}"
+
+
+Step = Move | Delete | Retarget | Repair | Publish
+
+
+class Edit(NamedTuple):
+    """One link, rewritten. The bytes from `start` to `end` become `replacement`; the rest is for review."""
+
+    start: int
+    end: int
+    replacement: bytes
+    line: int
+    before: str
+    after: str
+    text_before: str
+    text_after: str
+
+
+@dataclass(frozen=True, slots=True)
+class EditedFile:
+    path: str  # where it is now
+    new_path: str
+    edits: tuple[Edit, ...]
+
+    def apply_to(self, data: bytes) -> bytes:
+        return splice(data, (edit[:3] for edit in self.edits))
+
+
+class Mention(NamedTuple):
+    """A path that the plan cannot fix, since it is not a link: in a script, in text, in .htaccess."""
+
+    path: str
+    line: int
+    text: str
+
+
+class BrokenLink(NamedTuple):
+    path: str
+    line: int  # 0 when it is not known
+    link: str
+
+
+class Obstacle(StrEnum):
+    BAD_STEP = "bad-step"
+    OUTSIDE = "outside-the-site"
+    NOT_FOUND = "not-found"
+    COLLISION = "collision"
+    INTO_ITSELF = "into-itself"
+    READ_ONLY = "read-only"
+    IN_USE = "in-use"
+    SHORTCUT = "shortcut"
+    BREAKS_LINKS = "breaks-links"
+    PERMANENT = "permanent"  # the only one that can be overridden
+
+
+@dataclass(frozen=True, slots=True)
+class Refusal:
+    obstacle: Obstacle
+    headline: str
+    advice: str
+    paths: tuple[str, ...] = ()
+
+
+class WorkItem(NamedTuple):
+    """One thing to do on the live site, to make there the move that was made in a copy."""
+
+    address: str
+    task: str
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    site_id: str
+    steps: tuple[Step, ...]  # in order; each speaks of the site as the earlier ones leave it
+    override_locks: bool = False
+    refusals: tuple[Refusal, ...] = ()
+    renames: Mapping[str, str | None] = field(default_factory=dict)  # for each file; None: deleted
+    edited: tuple[EditedFile, ...] = ()
+    added: tuple[str, ...] = ()  # by publishing
+    replaced: tuple[str, ...] = ()  # by publishing
+    breaks: tuple[BrokenLink, ...] = ()
+    mentions: tuple[Mention, ...] = ()
+    unread: tuple[str, ...] = ()  # files that may hold links and could not be looked into
+    told: tuple[str, ...] = ()  # e-mail addresses for which a notice would be drafted
+    worklist: tuple[WorkItem, ...] = ()  # mirrored sites only
+    basis: Mapping[str, str] = field(default_factory=dict)  # a fingerprint of each file that it touches
+    state: str = ""  # a fingerprint of the whole site
+
+    @property
+    def can_apply(self) -> bool:
+        return not self.refusals and not self.is_empty
+
+    @property
+    def is_empty(self) -> bool:
+        reshapes = any(isinstance(step, Move | Delete) for step in self.steps)
+        return not (reshapes or self.renames or self.edited or self.added or self.replaced)
+
+    @property
+    def deleted(self) -> list[str]:
+        return [path for path, new in self.renames.items() if new is None]
+
+    @property
+    def link_count(self) -> int:
+        return sum(len(file.edits) for file in self.edited)
+
+    @property
+    def summary(self) -> str:
+        """Such as "Moves 14 files, updates 212 links in 61 pages, breaks none"."""
+        if self.refusals and not self.basis:
+            return "Cannot be done"
+        already_moved = any(isinstance(step, Repair) for step in self.steps)
+        counts = {
+            "moves": 0 if already_moved else len(self.renames) - len(self.deleted),
+            "adds": len(self.added),
+            "replaces": len(self.replaced),
+            "deletes": len(self.deleted),
+        }
+        parts = [f"{verb} {counted(count, 'file')}" for verb, count in counts.items() if count]
+        if self.edited:
+            parts.append(f"updates {counted(self.link_count, 'link')} in {counted(len(self.edited), 'page')}")
+        if not parts:
+            return "Changes no file"
+        if self.edited:
+            parts.append(f"breaks {len(self.breaks) or 'none'}")
+        else:
+            parts.append(f"breaks {counted(len(self.breaks), 'link') if self.breaks else 'no link'}")
+        return ", ".join(parts).capitalize()

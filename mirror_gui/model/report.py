@@ -1,0 +1,64 @@
+"""What a sync has to say for itself."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from pathlib import Path
+from typing import NamedTuple
+
+from mirror_gui.errors import Outcome, Remedy
+from mirror_gui.model.files import Change
+
+
+class Side(StrEnum):
+    COPY = "copy"  # the copy is not up to date because of it
+    SITE = "site"  # broken on the live site too
+    LEFT_OUT = "left-out"  # by a rule or a limit
+
+
+class Concerned(NamedTuple):
+    address: str  # or a path in the copy
+    detail: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    side: Side
+    cause: str
+    headline: str
+    advice: str
+    items: tuple[Concerned, ...]
+    remedy: Remedy | None = None
+
+
+@dataclass(slots=True)
+class Published:
+    written: int = 0
+    removed: int = 0
+    put_back: list[str] = field(default_factory=list)  # deleted or edited by someone, and now right again
+    kept_aside: list[str] = field(default_factory=list)
+    kept_in: Path | None = None
+    refused: dict[str, str] = field(default_factory=dict)  # path → why
+
+
+@dataclass(slots=True)
+class Report:
+    thorough: bool = False
+    changes: Sequence[Change] = ()
+    templates: Sequence[str] = ()  # names of those that changed
+    requests: int = 0  # for files; the listing and robots.txt are not counted
+    downloaded: int = 0
+    files: int = 0
+    pages: int = 0
+    held: str = ""  # why
+    complete: bool = True  # false if the castlist or sitemap could be read only in part
+    published: Published = field(default_factory=Published)
+    problems: list[Problem] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
+
+    @property
+    def outcome(self) -> Outcome:
+        if self.held:
+            return Outcome.HELD
+        behind = not self.complete or any(problem.side is Side.COPY for problem in self.problems)
+        return Outcome.PARTIAL if behind else Outcome.DONE

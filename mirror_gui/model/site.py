@@ -1,0 +1,139 @@
+"""A site's settings, and their JSON form."""
+
+from dataclasses import asdict, dataclass, field
+from enum import StrEnum
+from typing import Annotated, Any
+
+import msgspec
+
+from mirror_gui.disk import MEGABYTE
+from mirror_gui.links.tokens import hide, tokens_in
+
+SETTINGS_FORMAT = 1
+MOST_CONNECTIONS = 32
+
+Count = Annotated[int, msgspec.Meta(ge=0)]
+
+DEFAULT_IGNORED_PARAMETERS = (
+    "utm_*",
+    "fbclid",
+    "gclid",
+    "msclkid",
+    "mc_cid",
+    "mc_eid",
+    "_ga",
+    "_wpnonce",
+    "sid",
+    "sessionid",
+    "phpsessid",
+    "jsessionid",
+    "cfid",
+    "cftoken",
+)
+
+
+class Source(StrEnum):
+    """How a site's files are found."""
+
+    CASTLIST = "castlist"
+    SITEMAP = "sitemap"
+    CRAWL = "crawl"
+    FOLDER = "folder"  # a site folder: a web root on a disk, which is watched and never synced
+
+
+class Pause(StrEnum):
+    """What paused a site's automatic sync."""
+
+    USER = "user"
+    RESTORE = "restore"  # a sync would undo it, so even one on request has to be confirmed
+
+    @property
+    def notice(self) -> str:
+        if self is Pause.RESTORE:
+            return "An earlier version was restored. Automatic sync is paused so that it stays."
+        return "Automatic sync is paused."
+
+
+@dataclass(frozen=True, slots=True)
+class Scope:
+    """Which pages belong to a mirrored site. It is fixed when the site is added."""
+
+    origin: str = ""
+    aliases: tuple[str, ...] = ()  # hosts that are other names of the origin
+    section: str = "/"
+    other_hosts: tuple[str, ...] = ()  # further hosts that hold pages of the castlist or sitemap
+
+
+@dataclass(frozen=True, slots=True)
+class CopyRules:
+    """What to copy. In a pattern, * stands for anything; it may match anywhere in an address."""
+
+    include: tuple[str, ...] = ()  # if any are given, only pages that match one are copied
+    exclude: tuple[str, ...] = ()
+    ignored_parameters: tuple[str, ...] = DEFAULT_IGNORED_PARAMETERS
+    max_depth: Count | None = None  # clicks from the start page, or from a listed page
+    max_file_bytes: Count | None = None
+    this_host_only: bool = False
+    obey_robots: bool = True  # robots.txt and nofollow
+    skip_machine_addresses: bool = True  # feeds, wp-json, xmlrpc, reply-to-comment
+    removed_for_good: tuple[str, ...] = ()  # keys
+    removed_ids: tuple[str, ...] = ()  # their castlist ids, which follow them when they move
+
+
+@dataclass(frozen=True, slots=True)
+class Site:
+    id: str
+    name: str
+    source: Source
+    address: str  # the castlist, sitemap or start page; for a site folder, where it is served, if known
+    folder: str  # the destination, or the site folder; an absolute path
+    scope: Scope = field(default_factory=Scope)
+    rules: CopyRules = field(default_factory=CopyRules)
+    extra_addresses: tuple[str, ...] = ()  # pages to copy although nothing may link to them
+    connections: Annotated[int, msgspec.Meta(ge=1, le=MOST_CONNECTIONS)] = 6
+    interval_minutes: Count = 60  # 0: only on request
+    paused_by: Pause | None = None
+    allow_metered: bool = False
+    history_bytes: Count = 1024 * MEGABYTE
+    username: str = ""  # for HTTP basic sign-in; the password is a secret and lives elsewhere
+    browser: bool = False  # the site builds its pages with JavaScript
+    reader_pages: bool = False
+    mark_online_links: bool = False
+
+    @property
+    def is_mirrored(self) -> bool:
+        return self.source is not Source.FOLDER
+
+    @property
+    def address_tokens(self) -> tuple[str, ...]:
+        """Those of the address that the user pasted. For a whole site, that is the first extra address."""
+        return tokens_in((self.address, *self.extra_addresses[:1]))
+
+    @property
+    def public_name(self) -> str:
+        """For readers of the copy. A name that was made from the address or the title may hold a token."""
+        return hide(self.name, self.address_tokens)
+
+    @property
+    def paused(self) -> bool:
+        return self.paused_by is not None
+
+    @property
+    def pause_notice(self) -> str:
+        return self.paused_by.notice if self.paused_by else ""
+
+
+def site_to_json(site: Site) -> dict[str, Any]:
+    return {"format": SETTINGS_FORMAT, **asdict(site), "paused": site.pause_notice}
+
+
+def site_from_json(stored: dict[str, Any]) -> Site:
+    """Raises msgspec.ValidationError, a ValueError that names the setting which is wrong."""
+    return msgspec.convert({"paused_by": _pause_in_words(stored.get("paused"))} | stored, Site)
+
+
+def _pause_in_words(notice: object) -> Pause | None:
+    """The first release stored only the notice."""
+    if not notice:
+        return None
+    return Pause.RESTORE if str(notice).startswith("An earlier version was restored.") else Pause.USER

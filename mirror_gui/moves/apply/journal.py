@@ -1,0 +1,210 @@
+"""Operations on a site folder, done so that they can be taken back from any point."""
+
+import errno
+import hashlib
+import os
+from collections.abc import Iterable, Sequence
+from enum import StrEnum
+from itertools import groupby
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from mirror_gui.disk import digest_of, when_unlocked
+from mirror_gui.errors import MirrorError
+from mirror_gui.moves.apply import writing
+from mirror_gui.moves.history import Memory
+from mirror_gui.progress import Monitor
+from mirror_gui.words import named
+
+
+class Kind(StrEnum):
+    WRITE = "write"  # `before` and `after` are digests; "" where there is no file
+    RENAME = "rename"  # `after` is the new path
+    MAKE_FOLDER = "make-folder"
+    REMOVE_FOLDER = "remove-folder"
+
+
+class Operation(NamedTuple):
+    """Stored as a JSON list in this order."""
+
+    kind: Kind
+    path: str
+    before: str = ""
+    after: str = ""
+    traits: writing.Traits | None = None  # of what is deleted, for when it comes back
+
+    def inverse(self) -> "Operation":
+        match self.kind:
+            case Kind.WRITE:
+                return self._replace(before=self.after, after=self.before)
+            case Kind.RENAME:
+                return self._replace(path=self.after, after=self.path)
+            case Kind.MAKE_FOLDER:
+                return self._replace(kind=Kind.REMOVE_FOLDER)
+            case Kind.REMOVE_FOLDER:
+                return self._replace(kind=Kind.MAKE_FOLDER)
+
+
+def operations_from_json(rows: Iterable[list[Any]]) -> list[Operation]:
+    return [Operation(Kind(kind), *rest) for kind, *rest in rows]
+
+
+def inverse_of(operations: Sequence[Operation]) -> list[Operation]:
+    return [operation.inverse() for operation in reversed(operations)]
+
+
+def changed_since(paths: Sequence[str]) -> MirrorError:
+    headline = f"This has changed since the plan was made: {named(paths)}."
+    return MirrorError(headline, "Nothing was changed. Make the plan again.")
+
+
+def digest_at(file: Path) -> str:
+    try:
+        return digest_of(file)
+    except (FileNotFoundError, NotADirectoryError):
+        return ""
+    except OSError:
+        if file.is_dir():
+            return "a folder"
+        raise
+
+
+class Keep:
+    """The contents that one plan needs, each under its digest."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def add(self, data: bytes) -> str:
+        digest = hashlib.sha256(data).hexdigest()
+        with (self.folder / digest).open("wb") as stream:
+            stream.write(data)
+            stream.flush()
+            os.fsync(stream.fileno())
+        return digest
+
+    def add_file(self, file: Path) -> str:
+        arriving = self.folder / "arriving"
+        writing.copy_durably(file, arriving)
+        digest = digest_of(arriving)
+        os.replace(arriving, self.folder / digest)
+        return digest
+
+    def checked(self, digest: str, path: str) -> Path:
+        if digest_at(self.folder / digest) != digest:
+            headline = f"The kept copy of {path} is missing or damaged."
+            raise MirrorError(headline, f"Restore {self.folder} from a backup, then try again.")
+        return self.folder / digest
+
+    def retain(self, digests: Iterable[str]) -> None:
+        for name in set(os.listdir(self.folder)).difference(digests):
+            (self.folder / name).unlink()
+
+
+class Journal:
+    def __init__(self, root: Path, keep: Keep, memory: Memory, plan_id: str) -> None:
+        self._root = root
+        self._keep = keep
+        self._memory = memory
+        self._plan_id = plan_id
+
+    def run(self, operations: Sequence[Operation], monitor: Monitor, step: str) -> None:
+        for batch in _batches(operations):
+            self._memory.set_reached(self._plan_id, batch.stop)
+            for number in batch:
+                monitor.report(step, number, len(operations))
+                operation = operations[number]
+                if (
+                    operation.kind is Kind.WRITE
+                    and digest_at(self._root / operation.path) != operation.before
+                ):
+                    raise changed_since([operation.path])
+                self._do(operation)
+            self._flush(operations[batch.start : batch.stop])
+
+    def roll_back(self, operations: Sequence[Operation]) -> list[str]:
+        """May itself be interrupted. Returns the files left alone because someone has edited them since."""
+        left_alone = []
+        for batch in reversed(_batches(operations[: self._memory.reached(self._plan_id)])):
+            for number in reversed(batch):
+                if not self._take_back(operations[number]):
+                    left_alone.append(operations[number].path)
+            self._flush(operations[batch.start : batch.stop])
+            self._memory.set_reached(self._plan_id, batch.start)
+        return left_alone
+
+    def _take_back(self, operation: Operation) -> bool:
+        place = self._root / operation.path
+        if operation.kind is Kind.WRITE:
+            self._temporary(place).unlink(missing_ok=True)
+            now = digest_at(place)
+            if now == operation.before:
+                return True
+            versions = [
+                self._keep.folder / digest for digest in (operation.before, operation.after) if digest
+            ]
+            if now != operation.after and not (
+                len(versions) == 2 and place.is_file() and writing.is_torn(place, *versions)
+            ):
+                return False
+        elif operation.kind is Kind.RENAME:
+            if not os.path.lexists(self._root / operation.after):
+                return True
+            if os.path.lexists(place):
+                return False
+        self._do(operation.inverse())
+        return True
+
+    def _do(self, operation: Operation) -> None:
+        place = self._root / operation.path
+        match operation.kind:
+            case Kind.WRITE if not operation.after:
+                when_unlocked(place.unlink)
+            case Kind.WRITE:
+                content = self._keep.checked(operation.after, operation.path)
+                if operation.before:
+                    writing.overwrite(place, content, self._temporary(place))
+                else:
+                    place.parent.mkdir(parents=True, exist_ok=True)
+                    writing.create(place, content, self._temporary(place), operation.traits or {})
+            case Kind.RENAME:
+                target = self._root / operation.after
+                if os.path.lexists(target):
+                    raise changed_since([operation.after])
+                target.parent.mkdir(
+                    parents=True, exist_ok=True
+                )  # one that a move left empty may be gone by Undo
+                when_unlocked(lambda: os.rename(place, target))
+            case Kind.MAKE_FOLDER:
+                place.mkdir(exist_ok=True)
+                if operation.traits:
+                    writing.give_traits(place, operation.traits)
+            case Kind.REMOVE_FOLDER:
+                when_unlocked(lambda: _remove_if_empty(place))
+
+    def _temporary(self, file: Path) -> Path:
+        """The same on every attempt, so that one that a crash left behind is found."""
+        return file.with_name(f".~{self._plan_id}.tmp")
+
+    def _flush(self, operations: Sequence[Operation]) -> None:
+        paths = [each.path for each in operations]
+        paths += [each.after for each in operations if each.kind is Kind.RENAME]
+        for folder in {(self._root / path).parent for path in paths}:
+            writing.flush_folder(folder)
+
+
+def _batches(operations: Sequence[Operation]) -> list[range]:
+    """Writes share one journal entry, since a file's digest tells whether it was written. The rest do not."""
+    batches: list[range] = []
+    for is_write, group in groupby(range(len(operations)), lambda n: operations[n].kind is Kind.WRITE):
+        numbers = list(group)
+        batches += [range(numbers[0], numbers[-1] + 1)] if is_write else [range(n, n + 1) for n in numbers]
+    return batches
+
+
+def _remove_if_empty(folder: Path) -> None:
+    try:
+        folder.rmdir()
+    except OSError as error:
+        if error.errno not in (errno.ENOTEMPTY, errno.EEXIST, errno.ENOENT, errno.ENOTDIR):
+            raise

@@ -1,0 +1,140 @@
+"""Taking back the last plan that was applied."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from mirror_gui.errors import MirrorError
+from mirror_gui.index.folder.indexer import broken_links
+from mirror_gui.index.folder.resolver import Resolver
+from mirror_gui.index.folder.walk import Contents
+from mirror_gui.links.names import fold
+from mirror_gui.links.paths import ancestors_of
+from mirror_gui.model.plan import Delete, Move, Plan, Repair, Retarget, Step
+from mirror_gui.moves.apply import recovery
+from mirror_gui.moves.apply.journal import Kind, Operation, digest_at, inverse_of
+from mirror_gui.moves.apply.session import Workbench
+from mirror_gui.moves.apply.writing import flush_folder
+from mirror_gui.moves.history import PastPlan, Stage
+from mirror_gui.moves.plan import in_copy
+from mirror_gui.moves.plan.rearrangement import Refused, rearrange
+from mirror_gui.sync.job import Job
+from mirror_gui.sync.renames import layout_from_json
+
+
+@dataclass(frozen=True, slots=True)
+class Undone:
+    past: PastPlan
+    in_the_way: tuple[str, ...] = ()  # files changed since; if there are any, nothing was done
+    move_back: Plan | None = None  # offered instead, where the plan moved something
+    notices: int = 0
+    remarks: tuple[str, ...] = ()  # on edits in a copy that were kept aside
+
+    @property
+    def is_done(self) -> bool:
+        return not self.in_the_way
+
+
+def undo(bench: Workbench) -> Undone:
+    applied = bench.memory.plans(Stage.APPLIED)
+    if not applied:
+        raise MirrorError(f"“{bench.site.name}” has no applied plan.", "There is nothing to undo.")
+    past = applied[-1]
+    return _undo_in_copy(bench, bench.job, past) if bench.job else _undo_in_folder(bench, past)
+
+
+def _undo_in_folder(bench: Workbench, past: PastPlan) -> Undone:
+    contents = bench.look()[0]
+    state_after = bench.memory.way_back(past.id).get("state")
+    if not (contents.stamps or contents.folders) and state_after not in (None, contents.state):
+        raise recovery.not_connected(bench.root)  # deleted files would come back under the mount point
+    operations = recovery.operations_of(bench, past)
+    # A repair wrote its files where they are now; any other plan wrote them first and then moved them.
+    renames = {} if isinstance(past.steps[0], Repair) else past.renames
+    writes = {
+        renames.get(each.path) or each.path: each
+        for each in operations
+        if each.kind is Kind.WRITE and each.after
+    }
+    in_the_way = {path for path, each in writes.items() if digest_at(bench.root / path) != each.after}
+    in_the_way.update(_occupied(past, contents))
+    move_back = None
+    if state_after != contents.state:
+        steps = _steps_back(past, operations, contents)
+        back = bench.plan([*map(Delete, past.added), *steps], True, contents)
+        in_the_way.update(path for each in back.refusals if not back.breaks for path in each.paths)
+        in_the_way.update(_would_lose_links(bench, back) - writes.keys())
+        move_back = back if steps else None
+    if in_the_way:
+        return Undone(past, tuple(sorted(in_the_way)), move_back)
+
+    keep = recovery.keep_for(bench, past)
+    for done, path in enumerate(writes, 1):
+        bench.monitor.report("Getting ready to undo", done, len(writes))
+        keep.add_file(bench.root / path)
+    flush_folder(keep.folder)
+    bench.memory.set_stage(past.id, Stage.UNDOING)
+    undoing = replace(past, stage=Stage.UNDOING)
+    recovery.run_or_roll_back(bench, undoing, inverse_of(operations), "Undoing the plan")
+    bench.memory.set_stage(past.id, Stage.RESTORED)
+    return Undone(replace(past, stage=Stage.UNDONE), notices=recovery.finish_undoing(bench, past))
+
+
+def _occupied(past: PastPlan, contents: Contents) -> list[str]:
+    """What has since been put where a deleted file must come back."""
+    leaving = {*past.renames.values(), *past.added}
+    files = {fold(path): path for path in contents.stamps if path not in leaving}
+    deleted = (path for path, new in past.renames.items() if new is None)
+    return [
+        files[fold(each)] for path in deleted for each in (path, *ancestors_of(path)) if fold(each) in files
+    ]
+
+
+def _steps_back(past: PastPlan, operations: Sequence[Operation], contents: Contents) -> list[Step]:
+    if not any(each.kind is Kind.RENAME for each in operations):
+        return []
+    steps: list[Move | Delete] = []
+    for each in inverse_of(operations):
+        if each.kind is Kind.RENAME:
+            last = steps[-1] if steps else None
+            if isinstance(last, Move) and last.new == each.path and each.path.endswith(f"{past.id}.moving"):
+                steps[-1] = Move(last.old, each.after)  # a change of case, made by way of a third name
+            else:
+                steps.append(Move(each.path, each.after))
+        elif each.kind is Kind.REMOVE_FOLDER and _is_left_empty(each.path, steps, contents):
+            steps.append(Delete(each.path))
+    retargets = [Retarget(each.new_url, each.old_url) for each in past.steps if isinstance(each, Retarget)]
+    return [*steps, *reversed(retargets)]
+
+
+def _is_left_empty(folder: str, steps: Sequence[Move | Delete], contents: Contents) -> bool:
+    try:
+        tree = rearrange(contents.tree, steps, contents.root).after
+    except Refused:
+        return False
+    return folder in tree.folders and not tree.files_within(folder)
+
+
+def _would_lose_links(bench: Workbench, back: Plan) -> set[str]:
+    """The files with a link that works now, and would not once things are back."""
+    resolver = Resolver.of(bench.site)
+    broken = broken_links(bench.store.database, resolver)
+
+    def works(path: str, written: str) -> bool:
+        aim = resolver.aim(path, written)
+        return aim is None or (path, aim.path) not in broken
+
+    edited = {file.path for file in back.edited if any(works(file.path, each.before) for each in file.edits)}
+    return edited | {each.path for each in back.breaks}
+
+
+def _undo_in_copy(bench: Workbench, job: Job, past: PastPlan) -> Undone:
+    layouts = bench.memory.way_back(past.id)
+    layout = layout_from_json(layouts["layout_before"])
+    hops = layout_from_json(layouts["layout_after"]).moves[len(layout.moves) :]
+    renames, in_the_way = in_copy.renames_back(bench.store, past.renames, hops)
+    if in_the_way:
+        return Undone(past, tuple(in_the_way))
+    bench.memory.set_stage(past.id, Stage.UNDOING)
+    recovery.rearrange_copy(bench, job, renames, layout)
+    bench.memory.set_stage(past.id, Stage.RESTORED)
+    return Undone(replace(past, stage=Stage.UNDONE), notices=recovery.finish_undoing(bench, past))

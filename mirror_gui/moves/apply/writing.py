@@ -1,0 +1,105 @@
+"""Changing one file of a site folder while it keeps its owner, permissions and access lists."""
+
+import os
+import shutil
+import stat
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from mirror_gui.disk import when_unlocked
+
+Traits = dict[str, Any]  # JSON
+
+
+def traits_of(path: Path) -> Traits:
+    status = path.stat()
+    attributes = {}
+    if sys.platform == "linux":  # access lists are extended attributes there
+        with suppress(OSError):
+            attributes = {name: os.getxattr(path, name).hex() for name in os.listxattr(path)}
+    return {
+        "mode": stat.S_IMODE(status.st_mode),
+        "owner": [status.st_uid, status.st_gid],
+        "attributes": attributes,
+        "edited": status.st_mtime_ns,
+    }
+
+
+def give_traits(path: Path, traits: Traits) -> bool:
+    """Gives as many as it may, and says whether that was all of them."""
+    if sys.platform != "win32":
+        with suppress(OSError):
+            os.chown(path, *traits["owner"])
+    if sys.platform == "linux":
+        for name in traits_of(path)["attributes"].keys() - traits["attributes"].keys():
+            with suppress(OSError):
+                os.removexattr(path, name)  # inherited from the folder
+        for name, value in traits["attributes"].items():
+            with suppress(OSError):
+                os.setxattr(path, name, bytes.fromhex(value))
+    with suppress(OSError):
+        os.chmod(path, traits["mode"])
+    return {**traits_of(path), "edited": traits["edited"]} == traits
+
+
+def create(file: Path, content: Path, temporary: Path, traits: Traits) -> None:
+    try:
+        copy_durably(content, temporary)
+        if traits:
+            os.utime(temporary, ns=(traits["edited"], traits["edited"]))
+            give_traits(temporary, traits)
+        when_unlocked(lambda: os.replace(temporary, file))
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+def overwrite(file: Path, content: Path, temporary: Path) -> None:
+    """Swaps in a twin where an exact one can be made; else writes into the file, which keeps all it has."""
+    if sys.platform == "linux" and file.stat().st_nlink == 1:
+        try:
+            temporary.touch(0o600)
+            if give_traits(temporary, traits_of(file)):
+                copy_durably(content, temporary)
+                when_unlocked(lambda: os.replace(temporary, file))
+                return
+        finally:
+            temporary.unlink(missing_ok=True)
+    when_unlocked(lambda: _write_in_place(file, content))
+
+
+def is_torn(file: Path, one: Path, other: Path) -> bool:
+    """True if it is what an interrupted write in place leaves: the start of one, the rest of the other."""
+    data, first, second = file.read_bytes(), one.read_bytes(), other.read_bytes()
+    for new, old in ((first, second), (second, first)):
+        written = next((at for at, (a, b) in enumerate(zip(data, new, strict=False)) if a != b), len(new))
+        written = min(written, len(data))
+        if data[written:] == old[written:]:
+            return True
+    return False
+
+
+def copy_durably(source: Path, target: Path) -> None:
+    with source.open("rb") as reading, target.open("wb") as writing:
+        shutil.copyfileobj(reading, writing)
+        writing.flush()
+        os.fsync(writing.fileno())
+
+
+def flush_folder(folder: Path) -> None:
+    """Makes its list of names survive a power cut. Windows and some shares have no such call."""
+    with suppress(OSError):
+        handle = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(handle)
+        finally:
+            os.close(handle)
+
+
+def _write_in_place(file: Path, content: Path) -> None:
+    with content.open("rb") as reading, file.open("r+b") as writing:
+        shutil.copyfileobj(reading, writing)
+        writing.truncate()
+        writing.flush()
+        os.fsync(writing.fileno())

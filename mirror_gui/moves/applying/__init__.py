@@ -1,1 +1,0 @@
-"""Carrying out a plan under a journal, and taking it back."""

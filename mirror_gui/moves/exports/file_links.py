@@ -1,0 +1,90 @@
+"""One file's links, in both directions."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+from mirror_gui.index.addresses import PublicSite
+from mirror_gui.index.report import reader_for
+from mirror_gui.index.sources.protocol import Condition, Reader, Unreadable
+from mirror_gui.links.media import has_links
+from mirror_gui.moves.notices.register import OutsideLink, Register
+from mirror_gui.progress import Monitor
+from mirror_gui.store.shadow_index import ShadowIndex
+from mirror_gui.store.site_store import SiteStore
+from mirror_gui.workers import work_through
+
+
+class Place(NamedTuple):
+    line: int
+    link: str  # as written
+
+
+class Incoming(NamedTuple):
+    path: str
+    title: str
+    places: tuple[Place, ...]  # empty if the file could not be read, or changed since it was indexed
+
+
+class Outgoing(NamedTuple):
+    target: str  # a path in the site, or an address; empty for a link that is no address
+    title: str
+    condition: Condition
+    detail: str
+    places: tuple[Place, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class FileLinks:
+    path: str
+    title: str
+    address: str
+    incoming: tuple[Incoming, ...]
+    outgoing: tuple[Outgoing, ...]  # in the order of the file; links within it are left out
+    outside: tuple[OutsideLink, ...]
+    unread: str = ""  # why `outgoing` is empty, if the file could not be read
+
+
+def links_of_file(public: PublicSite, store: SiteStore, path: str, monitor: Monitor) -> FileLinks:
+    reader = reader_for(public, store)
+    sources = ShadowIndex(store.database).links_to(path)
+    size = sum(source.size for source in sources)
+    found = work_through(partial(_places, reader, path), [source.path for source in sources], size)
+    incoming: list[Incoming] = []
+    for source, places in zip(sources, found, strict=True):
+        incoming.append(Incoming(source.path, source.title, places))
+        monitor.report("Finding the lines", len(incoming), len(sources))
+    outgoing, unread = [], ""
+    try:
+        if has_links(public.files[path].media_type):
+            outgoing = _outgoing(reader, public, path)
+    except Unreadable as error:
+        unread = str(error)
+    outside = tuple(link for link in Register(store.folder).all() if link.our_path == path)
+    title, address = public.files[path].title, public.address(path)
+    return FileLinks(path, title, address, tuple(incoming), tuple(outgoing), outside, unread)
+
+
+def _places(reader: Reader, target: str, source: str) -> tuple[Place, ...]:
+    try:
+        page = reader.read(source)
+    except Unreadable:
+        return ()
+    texts = {text for text, lead in page.leads.items() if lead and lead.target == target and lead.has_file}
+    links = [link for link in page.links if link.text in texts]
+    return tuple(Place(line, link.text) for link, line in page.with_lines(links))
+
+
+def _outgoing(reader: Reader, public: PublicSite, path: str) -> list[Outgoing]:
+    page = reader.read(path)
+    places: dict[tuple[str, Condition, str], list[Place]] = {}
+    for link, line in page.with_lines(page.links):
+        lead = page.leads[link.text]
+        if lead and (lead.target, lead.condition) != (path, Condition.EXISTS):
+            places.setdefault((lead.target, lead.condition, lead.detail), []).append(Place(line, link.text))
+    return [
+        Outgoing(
+            target, file.title if (file := public.files.get(target)) else "", condition, detail, tuple(each)
+        )
+        for (target, condition, detail), each in places.items()
+    ]

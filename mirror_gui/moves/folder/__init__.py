@@ -1,1 +1,0 @@
-"""A site folder: its files, what its links mean, and its shadow index."""

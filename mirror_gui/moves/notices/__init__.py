@@ -1,0 +1,1 @@
+"""The register of outside links, and the notices for their owners."""

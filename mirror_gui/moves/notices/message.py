@@ -1,0 +1,83 @@
+"""A notice as an e-mail: plain words, with the XML version attached."""
+
+from email.headerregistry import Address
+from email.message import EmailMessage
+from email.policy import SMTP
+from email.utils import formatdate, make_msgid
+
+from mirror_gui.index.addresses import require_address, root_address
+from mirror_gui.model.site import Site
+from mirror_gui.moves.notices.entries import email_address
+from mirror_gui.moves.notices.notice_xml import notice_xml
+from mirror_gui.moves.notices.outbox import News, Notice
+
+ATTACHMENT_NAME = "link-notice.xml"
+
+# What is said of one page, and of several.
+_HAPPENED = {
+    News.MOVED: ("has moved", "have moved"),
+    News.REMOVED: ("has been removed", "have been removed"),
+    News.RESTORED: ("is back", "are back"),
+    News.CHANGED: ("has changed", "have changed"),
+}
+_REQUESTS = {
+    News.MOVED: "Please update your link.",
+    News.REMOVED: "Please remove your link, or point it elsewhere.",
+    News.RESTORED: "Your link works again.",
+    News.CHANGED: "Your link still works; you asked to hear of changes.",
+}
+
+
+def header_text(text: str) -> str:
+    """Safe in a header: no line break, and nothing that a mail library would decode into one."""
+    printable = "".join(character if character.isprintable() else " " for character in text)
+    return " ".join(printable.split()).replace("=?", "= ?")
+
+
+def subject_of(notice: Notice, site: Site) -> str:
+    kinds = {item.news for item in notice.items}
+    several = len({item.old for item in notice.items}) > 1
+    happened = _HAPPENED[kinds.pop() if len(kinds) == 1 else News.CHANGED][several]
+    return f"{header_text(site.name)}: {'pages' if several else 'a page'} that you link to {happened}"
+
+
+def text_of(notice: Notice, site: Site, sender_name: str = "") -> str:
+    root = root_address(site)
+    where = header_text(site.name) + ("" if root == "/" else f" ({root})")
+    lines = ["Hello,", "", f"Your site links to ours, {where}, so here is what is new.", ""]
+    for news in News:
+        their_pages: dict[tuple[str, str], list[str]] = {}
+        for item in notice.items:
+            if item.news is news:
+                their_pages.setdefault((item.old, item.new), []).append(item.their_page)
+        for (old, new), pages in their_pages.items():
+            lines.append(f"This page {_HAPPENED[news][0]}. {_REQUESTS[news]}")
+            lines += [f"  Old address: {root}{old}", f"  New address: {root}{new}"] if new else []
+            lines += [] if new else [f"  Address: {root}{old}"]
+            lines += [*(f"  Your page: {page}" for page in pages), ""]
+    lines.append(f"The attached file, {ATTACHMENT_NAME}, says the same for programs such as Site Mirror,")
+    lines += ["which can update your links from it. You do not need it otherwise.", ""]
+    return "\n".join([*lines, "Thank you,", header_text(sender_name or site.name), ""])
+
+
+def message_of(notice: Notice, site: Site, sender: str, sender_name: str) -> EmailMessage:
+    """Without a sender, the user's mail program fills in its own."""
+    require_address(site)
+    message = EmailMessage(policy=SMTP.clone(cte_type="7bit"))
+    if sender:
+        address = Address(header_text(sender_name), addr_spec=email_address(sender))
+        message["From"] = address
+        message["Message-ID"] = make_msgid(domain=address.domain)
+    message["To"] = Address(addr_spec=email_address(notice.email))
+    message["Subject"] = subject_of(notice, site)
+    message["Date"] = formatdate(localtime=True)
+    message.set_content(text_of(notice, site, sender_name), cte="quoted-printable")
+    xml = notice_xml(notice, header_text(site.name), root_address(site))
+    message.add_attachment(xml, "application", "xml", filename=ATTACHMENT_NAME)
+    return message
+
+
+def unsent_eml(message: EmailMessage) -> bytes:
+    """X-Unsent makes a mail program open the file as a draft to send, not as mail received."""
+    del message["Message-ID"]  # with one, Outlook takes it for mail that has gone
+    return b"X-Unsent: 1\r\n" + message.as_bytes()

@@ -1,1 +1,0 @@
-"""Other sites that link to ours: the register, and the notices that tell them of a move."""

@@ -1,0 +1,1 @@
+"""Works out what a move would do."""

@@ -1,0 +1,247 @@
+"""What a rearrangement means for each file, and for the whole site."""
+
+import hashlib
+import re
+import sqlite3
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from mirror_gui.index.folder.reading import as_address, pages_showing
+from mirror_gui.index.folder.resolver import head_of
+from mirror_gui.links import charsets
+from mirror_gui.links.media import extension_of, has_links
+from mirror_gui.links.paths import folder_part
+from mirror_gui.links.scan.records import Kind, Link, Scan
+from mirror_gui.links.scan.scanner import scan
+from mirror_gui.links.splice import escape
+from mirror_gui.model.plan import BrokenLink, Edit, EditedFile, Mention, Obstacle, Plan, Refusal
+from mirror_gui.moves.plan.mentions import MentionFinder, context_of
+from mirror_gui.moves.plan.rearrangement import Rearrangement
+from mirror_gui.moves.plan.relinking import Relinker, Verdict
+from mirror_gui.progress import Monitor
+from mirror_gui.words import named
+from mirror_gui.workers import work_through
+
+_FILE_KEYWORD = re.compile(rb"""file(?=\s*=\s*["']\Z)""", re.IGNORECASE)
+
+Bases = Sequence[tuple[str, str]]  # what links start from, before and after, for each page that shows them
+
+
+class Visit(NamedTuple):
+    path: str
+    file: str  # on the disk
+    media_type: str
+    may_change: bool  # by the shadow index; other files are only searched for mentions
+    includers: tuple[str, ...] = ()
+
+
+class Effect(NamedTuple):
+    digest: str = ""  # of a file that has edits
+    edits: tuple[Edit, ...] = ()
+    breaks: tuple[BrokenLink, ...] = ()
+    mentions: tuple[Mention, ...] = ()
+    unread: bool = False
+
+
+class Surveyor:
+    def __init__(self, relinker: Relinker, is_copy: bool) -> None:
+        self._relinker = relinker
+        self._mentions = MentionFinder(relinker.resolver, relinker.change)
+        self._is_copy = is_copy
+
+    def __call__(self, visit: Visit) -> Effect:
+        try:
+            data = Path(visit.file).read_bytes()
+        except OSError:
+            return Effect(unread=True)
+        marked = charsets.marked_encoding(data)
+        searched = (
+            charsets.decode(data, marked).encode(errors="replace") if charsets.is_wide(marked) else data
+        )
+        if not has_links(visit.media_type) and b"\0" in searched[:4096]:
+            return Effect(unread=True)
+        suspects = self._mentions.suspects(visit.path, searched)
+        if not (suspects or visit.may_change):
+            return Effect()
+        found = scan(data, visit.media_type, server_code=not self._is_copy)
+        changes = list(self._changes(visit, data, found)) if visit.may_change else []
+        edits, breaks = _describe(visit.path, data, found.encoding, changes)
+        if searched is not data:
+            found = scan(searched, visit.media_type, charsets.UTF8, server_code=not self._is_copy)
+        links = _with_base(found)
+        computed = set(filter(self._is_computed, {link.text for link in links}))
+        spans = [(link.start, link.end) for link in links if link.text not in computed]
+        mentions = self._mentions.mentions(visit.path, searched, suspects, spans, found.encoding)
+        return Effect(hashlib.sha256(data).hexdigest() if edits else "", edits, breaks, mentions)
+
+    def _is_computed(self, text: str) -> bool:
+        """Such a link is never rewritten, so an old path in it is reported like one in a script."""
+        is_suspect = "<" in text or "{" in text or text[:11].lower() == "javascript:"
+        return is_suspect and self._relinker.resolver.aim("", text) is None
+
+    def _changes(self, visit: Visit, data: bytes, found: Scan) -> Iterator[tuple[Link, str | Verdict]]:
+        change, resolver, relink = self._relinker.change, self._relinker.resolver, self._relinker.relink
+        pages = [(page, change.place_of(page)) for page in pages_showing(visit.path, data, visit.includers)]
+        own = (visit.path, change.place_of(visit.path) or "")
+        places = [(old, new) for old, new in pages if new is not None] or [own]
+        new_base = ""
+        if found.base:
+            new_base = self._relinker.rebase(found.base.text, *places[0])
+            places = [
+                (resolver.base_of(old, found.base.text), resolver.base_of(new, new_base))
+                for old, new in places
+            ]
+        bases = sorted({(folder_part(old), folder_part(new)) for old, new in places})
+        known: dict[str, str | Verdict] = {}
+        for link in _with_base(found):
+            text, new = link.text, known.get(link.text)
+            if link is found.base:
+                new = new_base
+            elif link.kind is not Kind.PLAIN and link.is_include:
+                new = text if self._is_copy else self._new_include(link, *own)
+            elif new is None:
+                new = known[text] = relink(text, *bases[0]) if len(bases) == 1 else self._agreed(text, bases)
+            if new != text:
+                yield link, new
+
+    def _new_include(self, link: Link, old_path: str, new_path: str) -> str | Verdict:
+        written = as_address(link)
+        new = self._relinker.relink(written, folder_part(old_path), folder_part(new_path))
+        if new == written:
+            return link.text
+        return unquote(new) if link.kind is Kind.INCLUDE_FILE and isinstance(new, str) else new
+
+    def _agreed(self, text: str, bases: Bases) -> str | Verdict:
+        """One link serves several pages. It must go on working for each page that it works for now."""
+        aims = ((self._relinker.resolver.aim(old, text), old, new) for old, new in bases)
+        before = self._relinker.change.before
+        working = [
+            (old, new) for aim, old, new in aims if aim and (aim.path is None or before.find(aim.path))
+        ]
+        wanted = {self._relinker.relink(text, old, new) for old, new in working}
+        return Verdict.BREAKS if len(wanted) > 1 else next(iter(wanted), text)
+
+
+def _with_base(found: Scan) -> list[Link]:
+    return sorted([*found.links, found.base], key=lambda link: link.start) if found.base else found.links
+
+
+def _describe(
+    path: str, data: bytes, encoding: str, changes: Sequence[tuple[Link, str | Verdict]]
+) -> tuple[tuple[Edit, ...], tuple[BrokenLink, ...]]:
+    edits, breaks = [], []
+    line, counted_to = 1, 0
+    newline = charsets.encode("\n" if b"\n" in data else "\r", encoding)
+    for link, new in changes:
+        line, counted_to = line + data.count(newline, counted_to, link.start), link.start
+        if isinstance(new, Verdict):
+            breaks.append(BrokenLink(path, line, link.text))
+            continue
+        start, end, replacement = _replacement(data, link, new, encoding)
+        if link.kind is Kind.INCLUDE_FILE and new.startswith("..") and not link.text.startswith(".."):
+            start, replacement = _as_virtual(path, data, link, new) or (start, replacement)
+        around = context_of(data, link.start, link.end, encoding)
+        edits.append(Edit(start, end, replacement, line, link.text, new, *around))
+    return tuple(edits), tuple(breaks)
+
+
+def _replacement(data: bytes, link: Link, new: str, encoding: str) -> tuple[int, int, bytes]:
+    """Leaves the bytes of the query and the fragment alone, however they are escaped."""
+    if link.kind is Kind.INCLUDE_FILE:
+        return link.start, link.end, charsets.encode(new, encoding, "replace")
+    old_head, new_head = head_of(link.text), head_of(new)
+    if link.text[len(old_head) :] == new[len(new_head) :] and "&" not in old_head:
+        written = charsets.encode(old_head, encoding, "replace")
+        if data.startswith(written, link.start):
+            return link.start, link.start + len(written), escape(link, new_head, encoding)
+    return link.start, link.end, escape(link, new, encoding)
+
+
+def _as_virtual(path: str, data: bytes, link: Link, new: str) -> tuple[int, bytes] | None:
+    """Apache refuses ".." in an include by file, and accepts it in one by address. ASP is the reverse."""
+    keyword = _FILE_KEYWORD.search(data, max(0, link.start - 40), link.start)
+    if keyword is None or extension_of(path) in ("asp", "aspx"):
+        return None
+    address = as_address(link._replace(text=new)).encode()
+    return keyword.start(), b"virtual" + data[keyword.end() : link.start] + address
+
+
+_LARGEST_TEXT = 64 * 1024 * 1024
+_HOLD_NO_LINKS = ("image/", "audio/", "video/", "font/", "application/vnd.ms-fontobject", "application/wasm")
+_CLOSED_TYPES = (
+    "application/pdf",
+    "application/msword",
+    "application/rtf",
+    "application/vnd.",
+    "application/epub",
+)
+_ARCHIVES = frozenset({"zip", "gz", "tgz", "tar", "bz2", "xz", "7z", "rar"})
+
+
+def survey(
+    draft: Plan,
+    surveyor: Surveyor,
+    change: Rearrangement,
+    visits: Sequence[Visit],
+    sizes: Mapping[str, int],
+    monitor: Monitor,
+) -> Plan:
+    """Reads each file that may hold a link or a path, once."""
+    unread, wanted = [], []
+    for visit in visits:
+        if has_links(visit.media_type):
+            if visit.may_change or change.places:
+                wanted.append(visit)
+        elif visit.media_type.startswith(_HOLD_NO_LINKS) or extension_of(visit.path) in _ARCHIVES:
+            continue
+        elif is_closed(visit.media_type) or sizes[visit.path] > _LARGEST_TEXT:
+            unread.append(visit.path)
+        elif change.places:
+            wanted.append(visit)
+    edited, basis, breaks, mentions = [], {}, [], []
+    failed: list[str] = []
+    size = sum(sizes[visit.path] for visit in wanted if visit.may_change)
+    for done, (visit, found) in enumerate(zip(wanted, work_through(surveyor, wanted, size), strict=True), 1):
+        monitor.report("Working out the plan", done, len(wanted))
+        new_path = change.place_of(visit.path) or visit.path
+        path = new_path if change.already_moved else visit.path
+        if found.edits:
+            edited.append(EditedFile(path, new_path, found.edits))
+            basis[path] = found.digest
+        breaks += [each._replace(path=path) for each in found.breaks]
+        mentions += [each._replace(path=path) for each in found.mentions]
+        if found.unread:
+            (failed if visit.may_change and has_links(visit.media_type) else unread).append(path)
+    return replace(
+        draft,
+        refusals=tuple(_could_not_read(failed)),
+        renames=change.renames,
+        edited=tuple(edited),
+        breaks=tuple(breaks),
+        mentions=tuple(mentions),
+        unread=tuple(sorted(unread)),
+        basis=basis,
+    )
+
+
+def is_closed(media_type: str) -> bool:
+    """PDF and Office files may hold links that cannot be read here."""
+    return media_type.startswith(_CLOSED_TYPES) and not media_type.startswith(_HOLD_NO_LINKS)
+
+
+def sources_of(database: sqlite3.Connection, targets: Iterable[int]) -> set[str]:
+    query = "SELECT source FROM links WHERE target = ?"
+    sources = {source for target in targets for (source,) in database.execute(query, (target,))}
+    rows = database.execute("SELECT id, path FROM nodes WHERE status = 'saved' AND path IS NOT NULL")
+    return {path for node, path in rows if node in sources}
+
+
+def _could_not_read(paths: list[str]) -> Iterable[Refusal]:
+    if paths:
+        headline = f"This could not be read, and may hold links that must change: {named(paths)}."
+        yield Refusal(
+            Obstacle.IN_USE, headline, "Close it in other programs, or ask for access.", tuple(paths)
+        )

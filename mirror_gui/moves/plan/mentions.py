@@ -1,0 +1,120 @@
+"""Old paths that stand outside any link: in scripts, in visible text, in server settings."""
+
+import posixpath
+import re
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from urllib.parse import quote
+
+from mirror_gui.index.folder.resolver import Resolver
+from mirror_gui.links.charsets import decode
+from mirror_gui.links.paths import name_of, parent_of
+from mirror_gui.model.plan import Mention
+from mirror_gui.moves.plan.rearrangement import Rearrangement
+
+_CONTEXT_BYTES = 50
+_MOST_PER_FILE = 20
+_SEARCHED_ONE_BY_ONE = 20  # with more old paths than this, one pass over the file's words is quicker
+_WORD = re.compile(rb"[\w\x80-\xff-]+")
+_NAME_BYTE = re.compile(rb"[\w\x80-\xff-]")
+_PATH_BEFORE = re.compile(rb"[/\\][\w$.:%/\\-]*")  # matched backwards
+_QUOTED_PATH = re.compile(rb"""["'](\.\.?/[\w./%-]*|[\w-][\w./%-]*\.[a-z]{2,5})["']""")
+
+
+class MentionFinder:
+    def __init__(self, resolver: Resolver, change: Rearrangement) -> None:
+        self._resolver = resolver
+        self._change = change
+        self._old = [path for path in change.places if parent_of(path) not in change.places]
+        self._by_word: dict[bytes, list[str]] = defaultdict(list)
+        for old in self._old:
+            for name in {name_of(old), quote(name_of(old))}:
+                self._by_word[max(_WORD.findall(name.encode().lower()), key=len, default=b"")].append(old)
+
+    def suspects(self, path: str, data: bytes) -> list[int]:
+        """Where an old path stands in a file, inside links or not."""
+        lowered, olds = data.lower() if self._old else b"", self._old
+        if len(olds) > _SEARCHED_ONE_BY_ONE:
+            words = self._by_word.keys() & {b"", *_WORD.findall(lowered)}
+            olds = [old for word in words for old in self._by_word[word]]
+        needles = {needle for old in olds for needle in self._needles(old, parent_of(path))}
+        return sorted(set(self._occurrences(lowered, needles)))
+
+    def stranded(self, path: str, data: bytes, gaps: Sequence[tuple[int, int]]) -> list[int]:
+        """In a file that moves: quoted relative paths between its links that will then lead elsewhere."""
+        new_path = self._change.place_of(path)
+        if not new_path or parent_of(new_path) == parent_of(path):
+            return []
+        matches = (match for start, end in gaps for match in _QUOTED_PATH.finditer(data, start, end))
+        return [match.start(1) for match in matches if self._goes_astray(match[1].decode(), path, new_path)]
+
+    def mentions(
+        self, path: str, data: bytes, suspects: Sequence[int], links: Sequence[tuple[int, int]], encoding: str
+    ) -> tuple[Mention, ...]:
+        """`links` are the spans of the file's links, in order. One mention a line."""
+        starts, ends = [start for start, _ in links], [0, *(end for _, end in links)]
+        outside_links = [at for at in suspects if at >= ends[bisect_right(starts, at)]]
+        gaps = list(zip(ends, [*starts, len(data)], strict=True)) if path in self._change.places else []
+        found: dict[int, Mention] = {}
+        line, counted_to = 1, 0
+        for at in sorted(outside_links + self.stranded(path, data, gaps)):
+            line, counted_to = line + data.count(b"\n", counted_to, at), at
+            if line not in found and not self._is_elsewhere(data, at):
+                before, after = context_of(data, at, at, encoding)
+                found[line] = Mention(path, line, (before + after).strip())
+                if len(found) == _MOST_PER_FILE:
+                    break
+        return tuple(found.values())
+
+    def _needles(self, old: str, folder: str) -> set[bytes]:
+        near = old.removeprefix(folder + "/")
+        paths = {old, near, quote(old), quote(near), old.replace("/", "\\")}
+        if old in self._change.before.folders:
+            paths = {text for path in paths for text in (path + "/", path + "\\", "/" + path)}
+        return {path.encode().lower() for path in paths}
+
+    @staticmethod
+    def _occurrences(data: bytes, needles: set[bytes]) -> Iterator[int]:
+        for needle in needles:
+            at = data.find(needle)
+            while at >= 0:
+                end = at + len(needle)
+                starts_name = needle[:1] == b"/" or at == 0 or not _NAME_BYTE.match(data, at - 1)
+                ends_name = needle[-1:] in b"/\\" or not _NAME_BYTE.match(data, end)
+                has_extension = (
+                    needle[:1] == b"/" and data[end : end + 1] == b"." and data[end + 1 : end + 2].isalnum()
+                )
+                is_closing_tag = needle[:1] == b"/" and data[at - 1 : at] == b"<"
+                if starts_name and ends_name and not has_extension and not is_closing_tag:
+                    yield at + (needle[:1] == b"/")
+                at = data.find(needle, end)
+
+    def _goes_astray(self, text: str, path: str, new_path: str) -> bool:
+        was, now = (posixpath.normpath(posixpath.join(parent_of(each), text)) for each in (path, new_path))
+        was, now = ("" if each == "." else each for each in (was, now))
+        return was in self._change.before and self._change.place_of(was) != now
+
+    def _is_elsewhere(self, data: bytes, at: int) -> bool:
+        """True where the name is only part of some other path, or of another site's address."""
+        found = _PATH_BEFORE.match(data[max(0, at - 200) : at][::-1])
+        lead = found[0][::-1].decode("latin-1") if found else ""
+        if "://" in lead and self._resolver.top:
+            aim = self._resolver.aim("", lead[max(0, lead.rfind("http")) :])
+            return aim is not None and aim.path != ""
+        folders = [part for part in re.split(r"[/\\]", lead.rpartition("://")[2]) if part.strip(".")]
+        if not folders or self._resolver.is_top_folder(folders[-1]):
+            return False
+        return len(folders) > 1 or not re.search(r"[$.]|^\d", folders[0])  # a variable or a host may lead it
+
+
+def context_of(data: bytes, start: int, end: int, encoding: str) -> tuple[str, str]:
+    """What stands before and after a span, on its line."""
+    before = decode(data[max(0, start - _CONTEXT_BYTES) : start], encoding).rpartition("\n")[2]
+    after = decode(data[end : end + _CONTEXT_BYTES], encoding).partition("\n")[0]
+    return _printable(before).lstrip(), _printable(after).rstrip()
+
+
+def _printable(text: str) -> str:
+    """A cut may fall inside a character."""
+    return text if text.isascii() else text.encode(errors="ignore").decode()

@@ -1,1 +1,0 @@
-"""Working out every consequence of a plan, with nothing changed."""

@@ -1,0 +1,1 @@
+"""What the app adds to a copy. Takes values, and returns files."""

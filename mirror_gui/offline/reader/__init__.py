@@ -1,0 +1,1 @@
+"""The reader's page, with its search and what is new."""

@@ -1,0 +1,72 @@
+"""What is new in a copy, by title."""
+
+from collections.abc import Iterator
+from typing import TypedDict
+
+from mirror_gui.model.files import Change, ChangeKind, Snapshot, changes_between
+from mirror_gui.offline.reader.search.index import is_for_readers, title_of
+from mirror_gui.sync.job import Job
+
+MOST_UPDATES = 10
+MOST_VERSIONS = 20  # looked at, since many change only a style sheet or a picture
+MOST_TITLES = 100  # for one update
+
+
+class Item(TypedDict):
+    kind: str
+    title: str
+    path: str  # empty if the copy no longer has it
+
+
+class Update(TypedDict):
+    time: int
+    cause: str
+    items: list[Item]
+    more: int
+
+
+class News(TypedDict):
+    changed: int  # when any file of the site last did
+    cause: str
+    updates: list[Update]  # newest first
+
+
+def news_of(job: Job, files: Snapshot, cause: str) -> News:
+    """`files` are about to be published for this `cause`, so history does not have them yet."""
+    paths = {record.address: path for path, record in files.items()}
+    erased = set(job.site.rules.removed_for_good)
+    news = News(changed=0, cause=cause, updates=[])
+    for time, why, changes in _versions(job, files, cause):
+        if not news["changed"]:
+            news["changed"], news["cause"] = int(time), why
+        items = [
+            _item(change, paths)
+            for change in changes
+            if change.kind is not ChangeKind.RELINKED
+            and is_for_readers(change.record)
+            and change.record.address not in erased
+        ]
+        if items:
+            more = max(0, len(items) - MOST_TITLES)
+            news["updates"].append(Update(time=int(time), cause=why, items=items[:MOST_TITLES], more=more))
+        if len(news["updates"]) == MOST_UPDATES:
+            break
+    return news
+
+
+def _versions(job: Job, files: Snapshot, cause: str) -> Iterator[tuple[float, str, list[Change]]]:
+    """Newest first. The first copy comes with no changes: all of it is new, so none of it is news."""
+    history = job.store.history
+    time, newer = job.clock(), files
+    for version in reversed(history.versions()[-MOST_VERSIONS:]):
+        job.monitor.check()
+        older = history.snapshot(version.id)
+        if changes := [change for change in changes_between(older, newer) if change.differs]:
+            yield time, cause, changes
+        time, cause, newer = version.time, version.cause, older
+    yield time, cause, []
+
+
+def _item(change: Change, paths: dict[str, str]) -> Item:
+    path = "" if change.kind is ChangeKind.REMOVED else paths.get(change.record.address, "")
+    return Item(kind=change.kind.value, title=title_of(change.record), path=path)

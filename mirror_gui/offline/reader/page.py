@@ -1,0 +1,109 @@
+"""The reader page with its search index, and the script that marks what needs the internet."""
+
+import hashlib
+import re
+from collections import Counter
+from functools import cache
+from html import escape
+
+from mirror_gui.links.names import START_PAGE
+from mirror_gui.model.files import FileRecord, Snapshot
+from mirror_gui.offline import marks
+from mirror_gui.offline.reader.files import CACHE, FOLDER, SCRIPT, as_json, page_name
+from mirror_gui.offline.reader.news import news_of
+from mirror_gui.resources import RESOURCES
+from mirror_gui.sync.job import Job
+
+_SCRIPTS = ("words.js", "search.js", "snippets.js", "page.js")
+_ENDING = re.compile(r"(?s).+( [-–—|·•»] .+| \(.+\))")
+
+
+def reader_files(job: Job, files: Snapshot, cause: str) -> Snapshot:
+    """`files` are the copy's others. While they stay the same, so do these, and no page is read."""
+    store, site = job.store, job.site
+    if not site.reader_pages or START_PAGE not in files:
+        if store.fact("reader_files"):
+            store.set_fact("reader_files", [])
+        (store.folder / CACHE).unlink(missing_ok=True)
+        return {}
+    from mirror_gui.offline.reader.search.index import (
+        INDEX_VERSION,  # slow to load
+        build_index,
+    )
+
+    name = page_name(files)
+    own = {path: record for path, record in files.items() if record.address}
+    inputs = [INDEX_VERSION, _template(), name, site.public_name, site.rules.removed_for_good]
+    inputs += [(path, own[path].digest, own[path].title) for path in sorted(own)]
+    fingerprint = hashlib.sha256(ascii(inputs).encode()).hexdigest()
+    records = [FileRecord(*fields) for fields in store.fact("reader_files", [])]
+    is_stored = records and all(store.content.size_of(each.digest) == each.size for each in records)
+    if store.fact("reader") != fingerprint or not is_stored:
+        index = build_index(job, own)
+        page = _page(job, own, cause, index.parts)
+        records = [*index.files.values(), _stored(job, name, page, "text/html")]
+        store.set_fact("reader", fingerprint)
+        store.set_fact("reader_files", records)
+    return {record.path: record for record in records}
+
+
+def marker_files(job: Job) -> Snapshot:
+    if not job.site.mark_online_links:
+        return {}
+    rules = {
+        "placeholder": marks.PLACEHOLDER,
+        "sandbox": marks.SANDBOX,
+        "watchPages": marks.WATCH_PAGES,
+        "video": marks.VIDEO,
+    }
+    # With a byte order mark it is read rightly from a page in any encoding.
+    script = f"\ufeff({_resource('marks.js')})({as_json(rules)});\n"
+    return {marks.MARKER: _stored(job, marks.MARKER, script, SCRIPT)}
+
+
+def _page(job: Job, files: Snapshot, cause: str, parts: list[str]) -> str:
+    from mirror_gui.offline.reader.search import words
+
+    titles = [record.title for record in files.values() if record.is_page]
+    facts = {
+        "folder": FOLDER,
+        "parts": parts,
+        "pages": len(titles),
+        "titleEnding": _usual_ending(titles),
+        "news": news_of(job, files, cause),
+        "words": {
+            "ignored": words.IGNORED,
+            "speltAs": words.SPELT_AS,
+            "unspaced": words.UNSPACED,
+            "longest": words.LONGEST_TERM,
+        },
+    }
+    name, facts_text = escape(job.site.public_name), as_json(facts).replace("<", "\\u003c")
+    return _filled(_template(), {"name": name, "start": START_PAGE, "facts": facts_text})
+
+
+def _usual_ending(titles: list[str]) -> str:
+    """Such as " | Acme Ltd", if most titles have it."""
+    endings = Counter(found[1] for title in titles if (found := _ENDING.fullmatch(title)))
+    return next((ending for ending, count in endings.items() if count > max(1, len(titles) / 2)), "")
+
+
+@cache
+def _template() -> str:
+    """Styles and scripts are in the page, so that on its own it can still say what is missing."""
+    script = "\n".join(map(_resource, _SCRIPTS))
+    return _filled(_resource("page.html"), {"style": _resource("page.css"), "script": script})
+
+
+def _filled(template: str, values: dict[str, str]) -> str:
+    """In one pass, so that a value is never taken for a gap."""
+    return re.sub(r"\{\{(\w+)\}\}", lambda gap: values.get(gap[1], gap[0]), template)
+
+
+def _resource(name: str) -> str:
+    return (RESOURCES / "reader" / name).read_text("utf-8")
+
+
+def _stored(job: Job, path: str, text: str, media_type: str) -> FileRecord:
+    data = text.encode(errors="replace")
+    return FileRecord(path, job.store.content.add(data), len(data), media_type=media_type)

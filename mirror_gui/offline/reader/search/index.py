@@ -1,0 +1,168 @@
+"""Keeps the search index in step with a site's files, making again only what a change touches."""
+
+import hashlib
+import json
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from mirror_gui.disk import write_atomically
+from mirror_gui.links.scan.scanner import LARGEST_SCANNED_BYTES
+from mirror_gui.model.files import FileRecord, Snapshot
+from mirror_gui.offline.reader.files import CACHE, SCRIPT
+from mirror_gui.offline.reader.search.parts import (
+    Entry,
+    PartTask,
+    Stored,
+    TextTask,
+    build_part,
+    build_text,
+    divide,
+    id_of,
+    text_path,
+)
+from mirror_gui.sync.backups import ensure_stored
+from mirror_gui.sync.job import Job
+from mirror_gui.workers import Workers
+
+Task = TypeVar("Task")
+Answer = TypeVar("Answer")
+
+INDEX_VERSION = 1  # raise it whenever the same pages would give other text, terms or files
+_BATCH_BYTES = 800_000  # of markup, for one text file
+_DOCUMENT = re.compile(r"application/(?:pdf|msword|rtf|epub|vnd\.(?!ms-fontobject))|text/csv")
+
+
+@dataclass(frozen=True, slots=True)
+class Index:
+    parts: list[str]
+    files: Snapshot
+
+
+def is_for_readers(record: FileRecord) -> bool:
+    return record.is_page or bool(record.address and _DOCUMENT.match(record.media_type))
+
+
+def title_of(record: FileRecord) -> str:
+    return record.title or record.path.rpartition("/")[2]
+
+
+def build_index(job: Job, files: Snapshot) -> Index:
+    entries = sorted(_entry(job, record) for record in files.values() if is_for_readers(record))
+    parts = {
+        name: divide(share, lambda _: _BATCH_BYTES, name)
+        for name, share in divide(entries, _part_bytes).items()
+    }
+    builder = _Builder(job, files)
+    try:
+        with Workers() as workers:
+            texts = builder.texts(
+                {name: each for part in parts.values() for name, each in part.items()}, workers
+            )
+            made = builder.shards(parts, texts, workers)
+        builder.forget_unused()
+    finally:
+        builder.save()  # a cancelled run has not worked for nothing
+    made |= {text_path(name): stored for name, stored in texts.items()}
+    return Index(list(parts), {path: FileRecord(path, *made[path], media_type=SCRIPT) for path in made})
+
+
+def _part_bytes(depth: int) -> float:
+    """A query loads one shard of each part, so a larger site gets larger parts. The limit bounds memory."""
+    return min(100_000 * 2.5**depth, 12_000_000)
+
+
+def _entry(job: Job, record: FileRecord) -> Entry:
+    """The original is read, since it stays the same when only a page's links are fixed again."""
+    source = record.original if record.is_page and record.size <= LARGEST_SCANNED_BYTES else ""
+    # A copy that was taken over has no originals, and those of an address with a token may repeat it.
+    if record.is_page and (not record.original or job.site.address_tokens) and ensure_stored(job, record):
+        source = record.digest
+    return Entry(
+        id_of(record.path),
+        record.path,
+        title_of(record),
+        source,
+        record.charset,
+        record.size if source else 0,
+    )
+
+
+class _Builder:
+    """Remembers what it made under a recipe: a text that tells everything it was made from."""
+
+    def __init__(self, job: Job, files: Snapshot) -> None:
+        self._job, self._files, self._content = job, files, job.store.content
+        self._used: set[str] = set()
+        try:
+            cache = json.loads((job.store.folder / CACHE).read_bytes())[str(INDEX_VERSION)]
+            self._texts = {recipe: Stored(*stored) for recipe, stored in cache["texts"].items()}
+            self._shards = {
+                recipe: {path: Stored(*stored) for path, stored in files.items()}
+                for recipe, files in cache["shards"].items()
+            }
+        except (FileNotFoundError, ValueError, LookupError, TypeError, AttributeError):
+            self._texts, self._shards = {}, {}
+
+    def texts(self, batches: Mapping[str, Sequence[Entry]], workers: Workers) -> dict[str, Stored]:
+        recipes = {name: " ".join(each.text_key for each in batch) for name, batch in batches.items()}
+        holders = {key: stored.digest for recipe, stored in self._texts.items() for key in recipe.split()}
+        tasks = {}
+        for name, batch in batches.items():
+            if recipes[name] not in self._texts or not self._is_whole(self._texts[recipes[name]]):
+                earlier = sorted({holders[each.text_key] for each in batch if each.text_key in holders})
+                unread = sum(each.size for each in batch if each.text_key not in holders)
+                fixed = {each.path: self._files[each.path].digest for each in batch}
+                tasks[recipes[name]] = TextTask(self._content.folder, batch, earlier, fixed), unread
+        for recipe, stored in self._run("Reading pages for the search", build_text, tasks, workers):
+            self._texts[recipe] = stored
+        self._used.update(recipes.values())
+        return {name: self._texts[recipe] for name, recipe in recipes.items()}
+
+    def shards(
+        self,
+        parts: Mapping[str, Mapping[str, Sequence[Entry]]],
+        texts: Mapping[str, Stored],
+        workers: Workers,
+    ) -> dict[str, Stored]:
+        recipes, tasks = [], {}
+        for name, batches in parts.items():
+            own = {batch: texts[batch] for batch in batches}
+            recipe = hashlib.sha256(json.dumps([name, batches, own]).encode()).hexdigest()
+            recipes.append(recipe)
+            if recipe not in self._shards or not all(map(self._is_whole, self._shards[recipe].values())):
+                size = sum(each.size for each in own.values())
+                tasks[recipe] = PartTask(self._content.folder, name, batches, own), size
+        for recipe, files in self._run("Making the search index", build_part, tasks, workers):
+            self._shards[recipe] = files
+        self._used.update(recipes)
+        return {path: stored for recipe in recipes for path, stored in self._shards[recipe].items()}
+
+    def forget_unused(self) -> None:
+        self._texts = {recipe: made for recipe, made in self._texts.items() if recipe in self._used}
+        self._shards = {recipe: made for recipe, made in self._shards.items() if recipe in self._used}
+
+    def save(self) -> None:
+        cache = {INDEX_VERSION: {"texts": self._texts, "shards": self._shards}}
+        write_atomically(self._job.store.folder / CACHE, json.dumps(cache).encode())
+
+    def _is_whole(self, stored: Stored) -> bool:
+        self._job.monitor.check()
+        return self._content.is_whole(stored.digest)
+
+    def _run(
+        self,
+        step: str,
+        work: Callable[[Task], Answer],
+        tasks: Mapping[str, tuple[Task, int]],
+        workers: Workers,
+    ) -> Iterator[tuple[str, Answer]]:
+        """Tasks and answers are small, since the text itself goes through the store."""
+        monitor, futures = self._job.monitor, {}
+        for recipe, (task, size) in tasks.items():
+            monitor.report(step, 0, len(tasks))
+            futures[recipe] = workers.submit(work, task, size)
+        for done, (recipe, future) in enumerate(futures.items(), 1):
+            yield recipe, monitor.wait_for(future)
+            monitor.report(step, done, len(tasks))

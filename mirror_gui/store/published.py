@@ -1,0 +1,71 @@
+"""What is in the copy, what waits to be published, and what is being published."""
+
+import json
+import sqlite3
+from collections.abc import Mapping
+from typing import Literal
+
+from mirror_gui.model.files import Delta, FileRecord, Snapshot
+from mirror_gui.store.database import rows_in_bulk
+
+DeltaTable = Literal["pending", "journal"]
+
+
+class Ledger:
+    """`pending` holds what a check or a held run found; `journal` what a publish has begun to do."""
+
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database = database
+
+    def published(self) -> Snapshot:
+        return snapshot_from_query(self._database, "SELECT path, record FROM published")
+
+    def record(self, path: str) -> FileRecord | None:
+        row = self._database.execute("SELECT record FROM published WHERE path = ?", (path,)).fetchone()
+        return record_from_text(path, row[0]) if row else None
+
+    def stamps(self) -> dict[str, str]:
+        """What the destination said of each file when it was last seen to be right."""
+        return dict(self._database.execute("SELECT path, stamp FROM published"))
+
+    def set_stamps(self, stamps: Mapping[str, str]) -> None:
+        self._database.executemany("UPDATE published SET stamp = ?2 WHERE path = ?1", stamps.items())
+
+    def apply(self, delta: Delta, stamps: Mapping[str, str]) -> None:
+        self._database.executemany(
+            "DELETE FROM published WHERE path = ?", ((path,) for path, record in delta.items() if not record)
+        )
+        self._database.executemany(
+            "INSERT INTO published VALUES (?, ?, '') "
+            "ON CONFLICT (path) DO UPDATE SET record = excluded.record",
+            ((path, record_to_text(record)) for path, record in delta.items() if record),
+        )
+        self.set_stamps(stamps)
+
+    def read_delta(self, table: DeltaTable) -> dict[str, FileRecord | None]:
+        rows = self._database.execute(f"SELECT path, record FROM {table}")
+        return {path: record_from_text(path, text) if text else None for path, text in rows}
+
+    def write_delta(self, table: DeltaTable, delta: Delta) -> None:
+        self._database.execute(f"DELETE FROM {table}")
+        self._database.executemany(
+            f"INSERT INTO {table} VALUES (?, ?)",
+            ((path, record_to_text(record)) for path, record in delta.items()),
+        )
+
+
+_encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+
+
+def record_to_text(record: FileRecord | None) -> str | None:
+    return None if record is None else _encode(record[1:])
+
+
+def record_from_text(path: str, text: str) -> FileRecord:
+    return FileRecord(path, *json.loads(text))
+
+
+def snapshot_from_query(database: sqlite3.Connection, query: str, *values: object) -> Snapshot:
+    """`query` selects `path` and `record`. A null record is left out."""
+    row = "'[' || json_quote(path) || ',' || substr(record, 2)"
+    return {fields[0]: FileRecord(*fields) for fields in rows_in_bulk(database, row, query, *values)}

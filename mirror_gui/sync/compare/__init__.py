@@ -1,0 +1,1 @@
+"""Stage 1: reads the castlist or sitemap, and says what is stale."""

@@ -1,0 +1,207 @@
+"""The site's own account of what it has, and what that makes stale."""
+
+import hashlib
+import json
+import time
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cached_property
+
+from mirror_gui.errors import MirrorError
+from mirror_gui.fetch.client import Client
+from mirror_gui.links.addresses import host_of, path_of
+from mirror_gui.links.media import is_page
+from mirror_gui.model.site import Source
+from mirror_gui.store.nodes import Node
+from mirror_gui.store.site_store import SiteStore
+from mirror_gui.sync.compare.download import download_castlist, download_sitemaps
+from mirror_gui.sync.compare.listing import Entry, Listing, Template
+from mirror_gui.sync.compare.mistakes import made_up_example, with_right_host
+from mirror_gui.sync.compare.source import ASK_TO_MEND
+from mirror_gui.sync.crawl.traps import MOST_FILES
+from mirror_gui.sync.job import Job
+from mirror_gui.sync.rules import Rulebook, Verdict
+
+
+class Expected:
+    """A listing, arranged for the walk."""
+
+    def __init__(self, listing: Listing, source: Source, rulebook: Rulebook) -> None:
+        self.listing = listing
+        self.is_hint = source is Source.CRAWL  # a sitemap named in robots.txt only adds addresses
+        self._rulebook = rulebook
+        templates = sorted((each.id, each.date) for each in listing.templates)
+        self._templates_stamp = _digest(templates)[:12] if templates else ""
+
+    @cached_property
+    def entries(self) -> dict[str, Entry]:
+        return {self._rulebook.key_of(entry.url): entry for entry in self.listing.entries}
+
+    @cached_property
+    def text(self) -> str:
+        return json.dumps([self.listing.entries, self.listing.templates, self.listing.complete])
+
+    def listed_twin(self, key: str) -> str | None:
+        """The listed page that an unlisted address is another spelling of: /about/ for /about/index.html."""
+        if self.is_hint or key in self.entries:
+            return None
+        if key.endswith("/index.html"):
+            twin = key.removesuffix("index.html")
+        else:
+            twin = key + "index.html" if key.endswith("/") else ""
+        return twin if twin in self.entries else None
+
+    def is_stale(self, node: Node) -> bool:
+        return node.stamp != self.stamp(node.key, node.media_type)
+
+    def stamp(self, key: str, media_type: str) -> str:
+        """The dates that a file depends on. A node remembers those under which it was fetched."""
+        entry = None if self.is_hint else self.entries.get(key)
+        uses_templates = not media_type or is_page(media_type)
+        return (entry.date if entry else "") + (self._templates_stamp if uses_templates else "")
+
+    def vouches_for(self, node: Node) -> bool:
+        return not self.is_hint and node.key in self.entries
+
+    def is_undated(self, node: Node) -> bool:
+        entry = self.entries.get(node.key)
+        return entry is not None and not entry.date
+
+
+def download_listing(job: Job, client: Client, rulebook: Rulebook, just_read: Listing | None) -> Listing:
+    """Reads the site's listing. What it cannot vouch for is listed undated, so that the walk asks."""
+    listing = just_read or _download(job, client, rulebook)
+    listing = _without_unfinished_day(listing, job.clock())
+    listing = _checked(job, client, rulebook, listing)
+    if not listing.complete:
+        # What could not be read this time is taken to say what it said last time.
+        listing = _with_entries(listing, stored_listing(job.store).entries, rulebook)
+    return listing if job.site.source is Source.CRAWL else _within_limit(job, listing, rulebook)
+
+
+def _download(job: Job, client: Client, rulebook: Rulebook) -> Listing:
+    site = job.site
+    if site.source is Source.CASTLIST:
+        job.monitor.report("Reading the castlist")
+        return download_castlist(client, site.address)
+    if site.source is Source.SITEMAP:
+        return download_sitemaps(client, [site.address], job.monitor)
+    job.monitor.report("Contacting the site")
+    named = client.robots_sitemaps(site.scope.origin)
+    urls = [url for url in named if rulebook.is_own_host(url) or not site.rules.this_host_only]
+    try:
+        return download_sitemaps(client, urls, job.monitor) if urls else Listing((), complete=False)
+    except MirrorError as error:
+        return Listing((), warnings=(error.headline,), complete=False)
+
+
+def _without_unfinished_day(listing: Listing, now: float) -> Listing:
+    """Drops each date with no time whose day is not over everywhere: a second edit would not move it."""
+    days = {time.strftime("%Y-%m-%d 00:00:00", time.gmtime(now + hours * 3600)) for hours in (-12, 0, 14)}
+    entries = tuple(each._replace(date="") if each.date in days else each for each in listing.entries)
+    return replace(listing, entries=entries)
+
+
+def _checked(job: Job, client: Client, rulebook: Rulebook, listing: Listing) -> Listing:
+    """Adds the copy's own pages to a listing that is a feed, names the wrong host, or is nonsense."""
+    if not listing.entries:
+        return listing
+    site, saved = job.site, _saved_pages(job.store)
+
+    def listed_before() -> list[Entry]:
+        entries = stored_listing(job.store).entries
+        return [each._replace(date="") for each in entries if rulebook.key_of(each.url) in saved]
+
+    if site.source is Source.CRAWL:  # it finds the others by their links
+        saved = dict.fromkeys(rulebook.key_of(each.url) for each in listed_before())
+    corrected = with_right_host(listing, client, rulebook) or _if_nonsense(listing, saved, client, rulebook)
+    if not (corrected or listing.is_feed):
+        return listing
+    others = [Entry("", url, "", True) for url in (site.scope.origin + site.scope.section, *saved)]
+    return _with_entries(corrected or listing, listed_before() + others, rulebook)
+
+
+def _if_nonsense(
+    listing: Listing, saved: dict[str, None], client: Client, rulebook: Rulebook
+) -> Listing | None:
+    """Returns the listing as incomplete if it names made-up pages in place of the `saved` ones."""
+    listed = {rulebook.key_of(each.url): each.url for each in listing.entries if each.is_page}
+    known = len(saved.keys() & listed.keys())
+    if known * 2 >= len(saved) or known * 2 > len(listed):
+        return None
+    new = [rulebook.at_home(url) for key, url in listed.items() if key not in saved]
+    if not (example := made_up_example(new, client, rulebook)):
+        return None
+    warning = (
+        f"The site lists pages that do not exist, such as {host_of(example)}{path_of(example)}. "
+        f"Each page of the copy was checked instead, and no file is removed. {ASK_TO_MEND}"
+    )
+    return replace(listing, warnings=(*listing.warnings, warning), complete=False)
+
+
+def _saved_pages(store: SiteStore) -> dict[str, None]:
+    """The keys of the copy's pages, in a fixed order."""
+    records = store.ledger.published().values()
+    return dict.fromkeys(sorted(each.address for each in records if each.address and each.is_page))
+
+
+def _with_entries(listing: Listing, more: Iterable[Entry], rulebook: Rulebook) -> Listing:
+    """Adds those of `more` that are not listed yet."""
+    listed = {rulebook.key_of(each.url) for each in listing.entries}
+    added: dict[str, Entry] = {}
+    for entry in more:
+        if (key := rulebook.key_of(entry.url)) not in listed:
+            added.setdefault(key, entry)
+    return replace(listing, entries=(*listing.entries, *added.values()))
+
+
+def _within_limit(job: Job, listing: Listing, rulebook: Rulebook) -> Listing:
+    """Cuts a listing down to what one copy holds. What was listed before goes first."""
+    if len(listing.entries) <= MOST_FILES:
+        return listing
+    wanted = [
+        each
+        for each in listing.entries
+        if rulebook.for_listed(rulebook.key_of(each.url), each.is_page) is Verdict.FETCH
+    ]
+    if len(wanted) <= MOST_FILES:
+        return listing
+    earlier = {each.url for each in stored_listing(job.store).entries}
+    wanted.sort(key=lambda each: each.url not in earlier)
+    warning = (
+        f"The site lists {len(wanted):,} files, and one copy holds {MOST_FILES:,}. The rest was left out. "
+        "Copy it as several sections, or leave parts out under “What to copy”."
+    )
+    warnings = (*listing.warnings, warning)
+    return replace(listing, entries=tuple(wanted[:MOST_FILES]), warnings=warnings, complete=False)
+
+
+def store_listing(store: SiteStore, expected: Expected) -> None:
+    if store.fact("listing") != expected.text:
+        store.set_fact("listing", expected.text)
+
+
+def stored_listing(store: SiteStore) -> Listing:
+    """The listing that was read last, whether or not it has been published."""
+    entries, templates, complete = json.loads(store.fact("listing", "[[], [], true]"))
+    return Listing(
+        tuple(Entry(*each) for each in entries), tuple(Template(*each) for each in templates), (), complete
+    )
+
+
+def changed_templates(store: SiteStore, listing: Listing) -> list[str]:
+    """Names of the templates that were changed, added or removed since the last publish."""
+    published = store.fact("published_templates")
+    if published is None:
+        return []
+    old = {(each[0], each[2]): each[1] or each[0] for each in published}
+    new = {(each.id, each.date): each.name or each.id for each in listing.templates}
+    return sorted({(old | new)[version] for version in old.keys() ^ new.keys()})
+
+
+def mark_templates_published(store: SiteStore, listing: Listing) -> None:
+    store.set_fact("published_templates", listing.templates)
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value).encode()).hexdigest()

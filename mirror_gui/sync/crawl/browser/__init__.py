@@ -1,0 +1,1 @@
+"""Shows pages that scripts build, in the helper process."""

@@ -1,0 +1,88 @@
+"""A walk's line to the site: a node becomes a request, and its reply an answer that outlives a kill."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
+from typing import TYPE_CHECKING
+
+from mirror_gui.fetch.client import Client
+from mirror_gui.fetch.messages import Crashed, Downloaded, Failed, NotModified, Redirected, Reply, Request
+from mirror_gui.fetch.pool import FetchPool
+from mirror_gui.store.nodes import Node, NodeTable, Status
+from mirror_gui.sync.compare.staleness import Expected
+from mirror_gui.sync.crawl.frontier import Frontier
+from mirror_gui.sync.download_log import Arrival, Inbox
+from mirror_gui.sync.job import Job
+from mirror_gui.sync.privacy import PrivacyFilter
+from mirror_gui.sync.rules import Rulebook
+from mirror_gui.sync.session import SignInWatch
+
+if TYPE_CHECKING:
+    from mirror_gui.sync.crawl.browser.pool import RenderingPool
+
+Answer = Arrival | NotModified | Redirected | Failed | Crashed
+
+
+class Asker:
+    """`on_answer` is called on a fetch thread."""
+
+    def __init__(
+        self,
+        job: Job,
+        nodes: NodeTable,
+        expected: Expected,
+        frontier: Frontier,
+        on_answer: Callable[[Node, Answer], None],
+    ) -> None:
+        self._job, self._nodes, self._expected, self._frontier = job, nodes, expected, frontier
+        self._on_answer = on_answer
+
+    @contextmanager
+    def connected(self, client: Client, rulebook: Rulebook, inbox: Inbox) -> Iterator[None]:
+        job, self._inbox = self._job, inbox
+        self._watch = SignInWatch(job.store, job.signed_in, client, rulebook) if job.signed_in else None
+        self._privacy = PrivacyFilter(job, client.jar)
+        self._named = set(map(rulebook.key_of, (job.site.address, *job.site.extra_addresses)))
+        with self._new_pool(client) as self._pool, self._watch or nullcontext():
+            yield
+
+    def ask(self, node: Node, conditional: bool, url: str = "") -> None:
+        validated = conditional and node.status is Status.SAVED and bool(node.original)
+        referer = self._nodes.by_id.get(self._frontier.trails[node.id].referer)
+        rules = self._job.site.rules
+        request = Request(
+            url or node.address,
+            node.id,
+            referer.address if referer else "",
+            node.etag if validated else "",
+            node.last_modified if validated else "",
+            rules.max_file_bytes,
+            accept_page=self._frontier.accepts_page(node),
+            obey_robots=rules.obey_robots,
+            saved_digest=node.original,
+        )
+        self._pool.submit(request)
+
+    def _new_pool(self, client: Client) -> "FetchPool | RenderingPool":
+        job = self._job
+        if job.site.browser:
+            from mirror_gui.sync.crawl.browser.pool import RenderingPool
+
+            return RenderingPool(job, client, self._nodes, self._deliver)
+        return FetchPool(client, job.monitor, job.site.connections, self._deliver)
+
+    def _deliver(self, reply: Reply) -> None:
+        """The one method that runs on a fetch thread."""
+        node = self._nodes.by_id[reply.request.ticket]
+        if self._watch:
+            reply = self._watch.screen(node, reply, is_start=node is self._frontier.start)
+        if isinstance(reply, Downloaded):
+            reply = self._privacy.apply(reply, is_wanted=node.key in self._named)
+        answer: Answer
+        if isinstance(reply, Downloaded):
+            try:
+                answer = self._inbox.add(node.key, self._expected.stamp(node.key, reply.media_type), reply)
+            except (OSError, ValueError) as error:  # the disk is full, or the run has just ended
+                answer = Crashed(reply.request, error)
+        else:
+            answer = reply
+        self._on_answer(node, answer)

@@ -1,0 +1,106 @@
+"""When an address fails, the file that the copy has for it, or for the address before it, stands in."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+from mirror_gui.fetch.messages import Fault
+from mirror_gui.links.addresses import family_of
+from mirror_gui.links.media import is_page
+from mirror_gui.model.files import FileRecord
+from mirror_gui.store.nodes import Node, NodeTable, Status
+from mirror_gui.store.published import Ledger
+from mirror_gui.sync.compare.staleness import Expected
+from mirror_gui.sync.crawl.node_updates import Recorder
+from mirror_gui.sync.redirect_chains import chain_from, is_sign_in_address
+
+_PASSING_FAULTS = set(Fault) - {Fault.NOT_FOUND, Fault.ACCOUNT}
+
+
+class StandIns:
+    def __init__(self, nodes: NodeTable, expected: Expected, ledger: Ledger, recorder: Recorder) -> None:
+        self._nodes, self._expected, self._ledger, self._recorder = nodes, expected, ledger, recorder
+
+    def appoint(self, reached: list[Node]) -> list[Node]:
+        """Returns the nodes that were changed, from which the walk must go on."""
+        if changed := [node for node in reached if self._fall_back_to_published(node)]:
+            return changed
+        for node, fault, stand_in in list(self._needed(reached)):
+            if stand_in.status is not Status.SAVED:
+                self._nodes.update(
+                    stand_in, status=Status.SAVED, redirect_to=None, reason=fault, recheck=True
+                )
+                changed.append(stand_in)
+            if node is not stand_in:
+                self._nodes.update(node, redirect_to=stand_in.id, redirect_fragment="", reason=fault)
+                changed.append(node)
+        return changed
+
+    def _fall_back_to_published(self, node: Node) -> bool:
+        """What the node holds may be from a held run, which a failure must not let through."""
+        fault = (
+            _why_not_believed(chain_from(node, self._nodes))
+            if node.status is Status.REDIRECT
+            else node.reason
+        )
+        by_our_own_limit = node.status is Status.SKIPPED and fault == Fault.TOO_LARGE
+        if fault not in _PASSING_FAULTS or by_our_own_limit or not (record := self._published.get(node.key)):
+            return False
+        if node.status is Status.SAVED and node.original == record.original:
+            return False
+        self._recorder.back_to(node, record, fault)
+        return True
+
+    def _needed(self, reached: Iterable[Node]) -> Iterator[tuple[Node, str, Node]]:
+        for node in reached:
+            if node.status is Status.REDIRECT:
+                chain = chain_from(node, self._nodes)
+                fault = _why_not_believed(chain)
+                stand_in = self._what_it_led_to(chain) if fault else None
+            elif node.status is Status.FAILED:
+                fault = node.reason
+                stand_in = self._before_its_move(node) or self._files_by_family.get(
+                    family_of(node.key, False)
+                )
+                if stand_in and (node.redirect_to, stand_in.status) == (stand_in.id, Status.SAVED):
+                    continue
+            else:
+                continue
+            if stand_in and stand_in.original:
+                yield node, fault, stand_in
+
+    def _what_it_led_to(self, chain: list[Node]) -> Node | None:
+        node = chain[0]
+        if node.original:
+            return node
+        earlier = self._nodes.sharing_file_with(node)
+        return next(
+            (each for each in earlier if each not in chain and not is_sign_in_address(each.key)), None
+        )
+
+    def _before_its_move(self, node: Node) -> Node | None:
+        entry = self._expected.entries.get(node.key)
+        address = self._addresses_by_id.get(entry.id, "") if entry and entry.id else ""
+        return self._nodes.by_key.get(address) if address not in self._expected.entries else None
+
+    @cached_property
+    def _published(self) -> dict[str, FileRecord]:
+        return {record.address: record for record in self._ledger.published().values()}
+
+    @cached_property
+    def _addresses_by_id(self) -> dict[str, str]:
+        return {record.listed_id: address for address, record in self._published.items()}
+
+    @cached_property
+    def _files_by_family(self) -> dict[str, Node]:
+        """The same file under an earlier cache stamp or signature."""
+        saved = (node for node in self._nodes if node.status is Status.SAVED and node.path and node.original)
+        return {family_of(node.key, False): node for node in saved if not is_page(node.media_type)}
+
+
+def _why_not_believed(chain: list[Node]) -> str:
+    end = chain[-1]
+    if not is_sign_in_address(chain[0].key) and any(is_sign_in_address(each.key) for each in chain[1:]):
+        return Fault.SIGN_IN.value
+    if end.redirect_to is not None:
+        return Fault.REDIRECT_LOOP.value
+    return end.reason if end.status is not Status.SAVED and end.reason in _PASSING_FAULTS else ""

@@ -1,0 +1,224 @@
+"""Writes what was learnt about an address into its node. It decides nothing about what to fetch next."""
+
+from collections import Counter
+from collections.abc import Callable
+from functools import partial
+from sys import intern
+
+from mirror_gui.destinations.protocol import Upload
+from mirror_gui.fetch.messages import Fault
+from mirror_gui.links.media import has_links
+from mirror_gui.links.scan.scanner import LARGEST_SCANNED_BYTES
+from mirror_gui.model.files import FileRecord
+from mirror_gui.store.nodes import Node, NodeTable, Status
+from mirror_gui.sync.compare.staleness import Expected
+from mirror_gui.sync.crawl.script_dependencies import ScriptUsers
+from mirror_gui.sync.download_log import Arrival
+from mirror_gui.sync.job import Job
+from mirror_gui.sync.rules import Rulebook, Verdict
+from mirror_gui.sync.tasks import Fixed, Guesser, Scanned, ScanTask, Setting, Stored, is_scanned
+
+TOO_LARGE_TO_SCAN = "too-large-to-scan"
+UNPARSABLE_LINK = "unparsable-link"
+# Remarks on a file that is itself up to date.
+REMARKS = (TOO_LARGE_TO_SCAN, UNPARSABLE_LINK)
+
+_LEFT_OUT = (Fault.ROBOTS, Fault.TOO_LARGE, Fault.PRIVATE_ADDRESS, Fault.ACCOUNT)
+_BROKEN_ANYWHERE = (Fault.NOT_FOUND, Fault.FORBIDDEN, Fault.SIGN_IN, Fault.REDIRECT_LOOP)
+_BROKEN_ELSEWHERE = (
+    Fault.UNKNOWN_HOST,
+    Fault.CONNECTION_REFUSED,
+    Fault.CERTIFICATE,
+    Fault.CERTIFICATE_EXPIRED,
+)
+MOST_UNSAVED_HINTS = 100  # they travel with every scan task
+MOST_SECOND_GUESSES = 2
+
+
+class Recorder:
+    def __init__(self, job: Job, nodes: NodeTable, expected: Expected, rulebook: Rulebook) -> None:
+        self._content = job.store.content
+        self._nodes = nodes
+        self._expected = expected
+        self._rulebook = rulebook
+        self.start_key = rulebook.key_of(job.site.address)
+        self._setting = Setting.of(job.site, job.store.content, job.is_signed_in)
+        # `path` always says what the pages that link to a node were fixed against, be it only a guess.
+        self._guesser = None if nodes.by_id else Guesser(rulebook)
+        self.script_users = ScriptUsers(job.store, nodes)
+        self.doubtful_links: list[str] = []  # for the walk to take
+        self._unsaved: frozenset[str] = frozenset()
+        self._misguessed: dict[Node, None] = {}
+        self._second_guesses: Counter[Node] = Counter()
+        # A sync often follows within seconds, too soon to be the second look at a lagging cache.
+        self.follows_a_check = False
+        self.on_fixed: Callable[[Upload], None] | None = None  # told of each file that is ready early
+
+    def node(self, key: str, url: str = "") -> Node:
+        node = self._nodes.by_key.get(key)
+        if node is None:
+            node = self._nodes.get_or_add(key, url)
+            if self._guesser and (guess := self._guesser.location(key)):
+                node.path = guess.path
+        return node
+
+    def is_first_look(self, node: Node, arrival: Arrival) -> bool:
+        """Whether the listing's date is new, so that a second look is owed if nothing has changed."""
+        return node.stamp != arrival.stamp or (node.recheck and self.follows_a_check)
+
+    def downloaded(self, node: Node, arrival: Arrival) -> list[Node]:
+        """Returns the other addresses of the same file that this shows to be stale."""
+        update = partial(self._nodes.update, node)
+        now = (arrival.digest, arrival.media_type, arrival.charset, arrival.nofollow)
+        same = now == (node.original, node.media_type, node.charset, node.nofollow)
+        changed = bool(node.original) and not same
+        lagging = same and self.is_first_look(node, arrival)
+        if not same:
+            update(original=arrival.digest, size=arrival.size, scanned=False, fixed="")
+            update(
+                media_type=intern(arrival.media_type),
+                charset=intern(arrival.charset),
+                nofollow=arrival.nofollow,
+            )
+        self.confirmed(node)
+        update(filename=arrival.filename, etag=arrival.etag, last_modified=arrival.last_modified)
+        update(stamp=arrival.stamp, recheck=lagging)
+        if not same:
+            self.script_users.changed(node)
+        if not changed:
+            return []
+        self._nodes.unfix([node])
+        return [twin for twin in self._nodes.sharing_file_with(node) if twin.original != node.original]
+
+    def confirmed(self, node: Node) -> None:
+        remark = node.scanned and node.reason in REMARKS
+        self._settle(node, Status.SAVED, node.reason if remark else "", node.detail if remark else "")
+
+    def redirected(
+        self, node: Node, target: Node, fragment: str = "", status: Status = Status.REDIRECT
+    ) -> None:
+        is_new = node.redirect_to != target.id
+        self._settle(node, status)
+        self._nodes.update(node, redirect_to=target.id, redirect_fragment=fragment)
+        if is_new:
+            self.script_users.changed(node)
+
+    def failed(self, node: Node, fault: Fault, detail: str) -> None:
+        if fault is Fault.UNWANTED_PAGE and node.status is not Status.SAVED:
+            self._settle(node, Status.OUTSIDE, "", fault)
+        elif fault not in (Fault.NOT_FOUND, Fault.ACCOUNT) and node.status in (Status.SAVED, Status.REDIRECT):
+            self._nodes.update(node, reason=fault.value, detail=detail)  # what we have stays
+        elif fault in _LEFT_OUT:
+            self._settle(node, Status.SKIPPED, fault, detail)
+        elif fault in (Fault.FORBIDDEN, Fault.SIGN_IN) and self._expected.vouches_for(node):
+            self._settle(node, Status.FAILED, fault, detail)
+        elif fault in _BROKEN_ANYWHERE or (
+            fault in _BROKEN_ELSEWHERE and not self._rulebook.is_own_host(node.key)
+        ):
+            # A page may be listed a moment before it is put up, and a host may be down for a moment.
+            doubtful = node.key in self._expected.entries or fault in _BROKEN_ELSEWHERE
+            again = doubtful and node.status is not Status.MISSING
+            forward = node.redirect_to if node.status is Status.MISSING else None
+            self._settle(node, Status.MISSING, fault, detail)
+            self._nodes.update(node, recheck=again, redirect_to=forward)
+        else:
+            self._settle(node, Status.FAILED, fault, detail)
+        if node.status not in (Status.SAVED, Status.REDIRECT):
+            self.expect_file(node, False)
+
+    def back_to(self, node: Node, record: FileRecord, fault: str, detail: str = "") -> None:
+        """What the node holds is not believed, so it takes the published version again."""
+        update = partial(self._nodes.update, node)
+        if node.original != record.original:
+            update(original=record.original, size=record.size, scanned=False, fixed="", stamp="")
+            update(media_type=record.media_type, charset=record.charset, etag="", last_modified="")
+            self._nodes.set_links(node, {})
+        update(status=Status.SAVED, redirect_to=None, reason=str(fault), recheck=True)
+        update(detail=detail or node.detail)
+
+    def found_feed(self, node: Node, media_type: str) -> None:
+        """Its type is kept as the evidence, so that it is not downloaded again."""
+        self._nodes.update(node, media_type=media_type)
+        self._settle(node, Status.SKIPPED, Verdict.MACHINE)
+        self.expect_file(node, False)
+
+    def never_came(self, node: Node, fault: Fault, detail: str) -> None:
+        """What the node holds is not believed, and there is no earlier version."""
+        self._nodes.update(node, status=Status.NEW)
+        self.failed(node, fault, detail)
+
+    def declined(self, node: Node, verdict: Verdict, detail: str = "") -> None:
+        """The file and links of a saved node stay until the run is published."""
+        if verdict is Verdict.MENTIONED:
+            status, reason = Status.NEW, ""
+        elif verdict is Verdict.OUTSIDE:
+            status, reason = Status.OUTSIDE, ""
+        else:
+            status, reason = Status.SKIPPED, verdict.value
+        self._nodes.update(node, status=status, reason=reason, detail=detail, redirect_to=None, recheck=False)
+
+    def expect_file(self, node: Node, expected: bool) -> None:
+        """Corrects a guess early. One dead link in a menu would otherwise have every page fixed twice."""
+        if self._guesser is None:
+            return
+        if expected and node.key in self._unsaved:
+            self._unsaved -= {node.key}
+        elif not expected and node.path and len(self._unsaved) < MOST_UNSAVED_HINTS:
+            self._unsaved |= {node.key}
+        else:
+            return
+        guess = self._guesser.location(node.key) if expected else None
+        self._nodes.update(node, path=guess and guess.path)
+        sources = self._nodes.sources_of(node)
+        self._nodes.unfix(sources)
+        self._misguessed.update(dict.fromkeys(sources))
+
+    def take_misguessed(self) -> list[Node]:
+        """Files that were fixed on a wrong guess. One that keeps coming back is left until the end."""
+        nodes, self._misguessed = self._misguessed, {}
+        self._second_guesses.update(iter(nodes))
+        return [node for node in nodes if self._second_guesses[node] <= MOST_SECOND_GUESSES]
+
+    def scan_task(self, node: Node) -> ScanTask | None:
+        """None when there is nothing to scan, which is then recorded."""
+        if is_scanned(node.media_type) and node.size <= LARGEST_SCANNED_BYTES:
+            early_path = node.path if self._guesser else None
+            scripts = self.script_users.for_scanning(node)
+            return ScanTask(self._setting, Stored.of(node), node.nofollow, scripts, early_path, self._unsaved)
+        if has_links(node.media_type):
+            self._nodes.update(node, reason=TOO_LARGE_TO_SCAN)  # and its earlier links stay
+        else:
+            self._nodes.set_links(node, {})
+            self._nodes.update(node, title="")
+            self._fixed(node, Fixed(node.original, node.size))
+        self._nodes.update(node, scanned=True)
+        return None
+
+    def scanned(self, node: Node, task: ScanTask, scan: Scanned) -> None:
+        known = self._nodes.by_key
+        links = {
+            (known.get(key) or self.node(key, scan.spellings.get(key, ""))).id: roles
+            for key, roles in scan.targets.items()
+        }
+        self._nodes.set_links(node, links)
+        self.doubtful_links += scan.doubtful
+        self._nodes.update(node, title=scan.title, scanned=True, fixed="")
+        if scan.unparsable and not node.reason:
+            self._nodes.update(node, reason=UNPARSABLE_LINK, detail=", ".join(scan.unparsable[:5])[:300])
+        if scan.fixed and scan.targets.keys().isdisjoint(self._unsaved ^ task.unsaved):
+            self._fixed(node, scan.fixed)
+        elif scan.fixed:
+            self._misguessed[node] = None
+        self.script_users.scanned(node, links, task.scripts, scan.is_demanding)
+
+    def _fixed(self, node: Node, fixed: Fixed) -> None:
+        self._nodes.update(node, fixed=fixed.digest, fixed_size=fixed.size)
+        if self.on_fixed:
+            self.on_fixed(
+                Upload(node.path or "", self._content.location(fixed.digest), fixed.digest, fixed.size)
+            )
+
+    def _settle(self, node: Node, status: Status, reason: str = "", detail: str = "") -> None:
+        self._nodes.update(node, status=status, reason=str(reason), detail=str(detail), recheck=False)
+        stamp = self._expected.stamp(node.key, node.media_type)
+        self._nodes.update(node, redirect_to=None, redirect_fragment="", stamp=stamp)

@@ -1,0 +1,280 @@
+"""Decides whether a reply that calls itself a success is the file that was asked for.
+
+The evidence is what the address held when it was last published, what a made-up address gets, and what
+other addresses give. A reply that is not believed counts as a failure, so the last good version stays.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from functools import cached_property
+
+from mirror_gui.errors import Remedy
+from mirror_gui.fetch.messages import Fault
+from mirror_gui.links.addresses import family_of, path_of
+from mirror_gui.links.diff.likeness import (
+    NOTICE_CHARACTERS,
+    Page,
+    are_one_reply,
+    bare_wording,
+    holds_words_of,
+    is_stranger,
+)
+from mirror_gui.links.media import is_page
+from mirror_gui.links.scan.scanner import LARGEST_SCANNED_BYTES
+from mirror_gui.links.types import Original
+from mirror_gui.model.files import FileRecord
+from mirror_gui.store.nodes import Node, NodeTable, Status
+from mirror_gui.sync.backups import ensure_stored
+from mirror_gui.sync.crawl.damage import FEWEST_ALIKE, Sample, became_alike, damage_in
+from mirror_gui.sync.crawl.node_updates import Recorder
+from mirror_gui.sync.crawl.probes import Prober
+from mirror_gui.sync.download_log import Arrival
+from mirror_gui.sync.job import Job
+from mirror_gui.sync.redirect_chains import chain_from
+from mirror_gui.sync.tasks import Stored
+
+# A temporary redirect or a soft 404 is believed once it has lasted for both of these.
+DOUBT_SECONDS = 7 * 24 * 3600
+DOUBT_RUNS = 3
+_LARGEST_NOTICE_BYTES = 100_000
+_AS_MADE_UP = "The same reply as for an address that does not exist"
+_NOTICE = "A short notice that has nothing in common with the page"
+_SHARED_NOTICE = "The same short notice as for other addresses"
+
+
+class Screen:
+    """For one walk that asks the site."""
+
+    def __init__(self, job: Job, nodes: NodeTable, recorder: Recorder, prober: Prober) -> None:
+        self._job, self._nodes, self._recorder, self._prober = job, nodes, recorder, prober
+        self._content = job.store.content
+        self._believes_all = Remedy.ACCEPT_REPLIES in job.allowed
+        self._suspects: dict[Node, tuple[Page, Page, FileRecord]] = {}  # each as it is now, and as it was
+        self._seen: set[Node] = set()
+        self._new_pages: list[Node] = []
+        self._doubted_before: dict[str, tuple[float, int]] = job.store.fact("doubted", {})  # since; runs
+        self._doubted: dict[str, tuple[float, int]] = {}
+
+    def last_good(self, node: Node) -> FileRecord | None:
+        """The published file of this address, or of the same one under an earlier cache stamp."""
+        record = self._job.store.ledger.record(node.path) if node.path else None
+        if record:
+            family = family_of(record.address, record.is_page)
+            return record if family == family_of(node.key, record.is_page) else None
+        family = family_of(node.key, False)
+        return self._files_by_family.get(family) if family != node.key else None
+
+    def damage(self, node: Node, arrival: Arrival) -> str:
+        """Why the bytes cannot be a new version of the file; empty if they can."""
+        if self._believes_all or arrival.digest == node.original or not (record := self.last_good(node)):
+            return ""
+        new = self._content.file(arrival.digest)
+        if not (new.exists() and (digest := self._stored_digest(record))):
+            return ""
+        old = Sample.of(self._content.file(digest), record.media_type)
+        return damage_in(Sample.of(new, arrival.media_type), old, arrival.may_be_cut)
+
+    def doubt_about_redirect(self, node: Node, url: str) -> str:
+        """Why a temporary redirect is not taken for a move; empty if it is."""
+        end = chain_from(node, self._nodes)[-1]
+        record = self.last_good(end) if end.status is Status.SAVED else None
+        if self._believes_all or not record or _ends_alike(end.key, url):
+            return ""
+        reply = self._prober.get(url)
+        if isinstance(reply, Fault):  # a target that fails is dealt with like any other
+            is_doubtful = reply is Fault.FORBIDDEN and record.is_page and end is node
+        elif not is_page(reply.media_type):
+            is_doubtful = False
+        elif not (record.is_page and (old := self._published_page(record))):
+            is_doubtful = not record.is_page
+        elif end is node:
+            is_doubtful = self._is_no_move(Page(reply), old)
+        else:  # such as /latest, whose target is meant to change
+            is_doubtful = is_stranger(Page(reply), old)
+        if not is_doubtful or self._has_lasted(node):
+            return ""
+        return f"Redirected for the time being to {path_of(url)}"
+
+    def detains(self, node: Node, is_fresh: bool) -> bool:
+        """Whether a page's links must wait until `judge` has seen it beside the others that came."""
+        if node in self._seen or not (is_fresh or not node.fixed):
+            return node in self._suspects
+        if not (node.original and is_page(node.media_type)) or node.size > LARGEST_SCANNED_BYTES:
+            return False
+        self._seen.add(node)
+        if not (record := self.last_good(node)):
+            self._new_pages.append(node)
+            return self._drop_if_not_found(node)
+        if node.original == record.original or not (old := self._published_original(record)):
+            return False
+        new = Stored.of(node).load(self._content)
+        if node.title == record.title and len(new.data) * 4 > len(old.data) * 3:
+            if not self._prober.is_lenient(node.key):
+                return False
+        elif len(bare_wording(new.data)) > max(NOTICE_CHARACTERS, len(bare_wording(old.data)) * 0.9):
+            return False
+        self._suspects[node] = Page(new), Page(old), record
+        return True
+
+    def judge(self, is_named: Callable[[Node], bool]) -> list[Node]:
+        """Settles the detained pages, and returns them. `is_named`: whether the site still leads there."""
+        suspects, self._suspects = self._suspects, {}
+        doubts: dict[Node, str] = {}
+        others = {}
+        for node, (new, old, _) in suspects.items():
+            self._job.monitor.check()
+            if not self._answers_as_made_up(node, new, old):
+                others[node] = new, old
+            elif self._prober.is_lenient(node.key) and (not is_named(node) or self._has_lasted(node)):
+                self._recorder.failed(node, Fault.NOT_FOUND, _AS_MADE_UP)
+            else:
+                doubts[node] = _AS_MADE_UP
+        doubts |= self._notices(others)
+        for node in doubts.keys() - self._left_to_the_hold(doubts):
+            if not self._believes_all:
+                self._recorder.back_to(node, suspects[node][2], Fault.WRONG_REPLY, doubts[node])
+        return list(suspects)
+
+    def finish(self) -> None:
+        """Once the walk has ended."""
+        if not self._believes_all:
+            for node in self._new_notices():
+                self._doubted[node.key] = self._job.clock(), 1
+                self._recorder.never_came(node, Fault.WRONG_REPLY, _SHARED_NOTICE)
+        if self._doubted != self._doubted_before:
+            self._job.store.set_fact("doubted", self._doubted)
+
+    def _drop_if_not_found(self, node: Node) -> bool:
+        if node.key == self._recorder.start_key or not self._prober.is_lenient(node.key):
+            return False
+        not_found = self._prober.not_found_page(node.key)
+        if not (not_found and are_one_reply(self._page(node), not_found)):
+            return False
+        self._recorder.failed(node, Fault.NOT_FOUND, _AS_MADE_UP)
+        return True
+
+    def _answers_as_made_up(self, node: Node, new: Page, old: Page) -> bool:
+        if holds_words_of(new, old, None) and new.length >= old.length:
+            return False
+        reply = self._prober.made_up_reply(node.key)
+        if not reply or are_one_reply(old, reply):
+            return False
+        if node.key == self._recorder.start_key and self._prober.is_lenient(node.key):
+            return False  # many sites show their start page for any address
+        has_its_title = bool(reply.title) and new.title == reply.title != old.title
+        return are_one_reply(new, reply) or (has_its_title and not holds_words_of(new, old, self._frame))
+
+    def _notices(self, pages: dict[Node, tuple[Page, Page]]) -> dict[Node, str]:
+        """A firewall has one notice for all addresses, whereas a redesign gives each its own page."""
+        groups: defaultdict[str, list[Node]] = defaultdict(list)
+        for node, (new, old) in pages.items():
+            has_shrunk = new.length < old.length and new.length_beyond(old) <= NOTICE_CHARACTERS
+            if is_stranger(new, old) or (has_shrunk and not holds_words_of(new, old, self._frame)):
+                groups[new.opening].append(node)
+        alone = sum(len(group) == 1 and is_stranger(*pages[group[0]]) for group in groups.values())
+        doubts = {}
+        for group in groups.values():
+            for node in group:
+                new, old = pages[node]
+                other_new, other_old = pages[group[node is group[0]] if len(group) > 1 else node]
+                if not is_stranger(new, old):
+                    if are_one_reply(new, other_new) and old.lines != other_old.lines:
+                        doubts[node] = _SHARED_NOTICE
+                elif not (
+                    (len(group) == 1 and alone >= FEWEST_ALIKE)
+                    or self._is_in_the_new_design(node)
+                    or self._announces_a_move(new, old)
+                ):
+                    doubts[node] = _NOTICE
+        return doubts
+
+    def _left_to_the_hold(self, doubts: dict[Node, str]) -> list[Node]:
+        """When most pages show one thing, the whole network is in doubt, and nothing is published."""
+        if len(doubts) < FEWEST_ALIKE:
+            return []
+        pages = [record for record in self._job.store.ledger.published().values() if record.is_page]
+        alike = became_alike(pages, self._nodes, self._content)
+        return alike if len(alike) * 2 > len(pages) else []
+
+    def _new_notices(self) -> Iterator[Node]:
+        """Pages that are new to the copy, lack the site's styles, and are one short reply."""
+        groups: defaultdict[tuple[str, int], list[Node]] = defaultdict(list)
+        for node in self._new_pages:
+            if node.status is Status.SAVED and node.size <= _LARGEST_NOTICE_BYTES:
+                groups[node.title, node.size // 256].append(node)
+        for group in groups.values():
+            fewest = 1 if all(node.key in self._doubted_before for node in group) else FEWEST_ALIKE
+            if len({path_of(node.key) for node in group}) < fewest or not self._frame:
+                continue
+            first = self._page(group[0])
+            if self._frame.styles and is_stranger(first, self._frame):
+                alike = [node for node in group if are_one_reply(self._page(node), first)]
+                yield from alike if len(alike) >= fewest else ()
+
+    def _is_no_move(self, new: Page, old: Page) -> bool:
+        if holds_words_of(new, old, self._frame):
+            return False
+        is_start_page = self._frame and are_one_reply(new, self._frame)
+        return bool(is_start_page) or new.length_beyond(old) <= NOTICE_CHARACTERS
+
+    def _is_in_the_new_design(self, node: Node) -> bool:
+        """Whether a page of another title uses one of its style sheets."""
+        targets = (self._nodes.by_id[target] for target, _ in self._nodes.links_of(node))
+        styles = self._page(node).styles
+        return any(
+            is_page(user.media_type) and user.title != node.title
+            for target in targets
+            if target.address.partition("?")[0] in styles
+            for user in self._nodes.sources_of(target)
+        )
+
+    def _announces_a_move(self, new: Page, old: Page) -> bool:
+        """Whether its one or two links lead to where the page's words are now."""
+        onward = [url for url in new.followed if url != new.address]
+        pages = map(self._prober.page_at, onward if len(onward) <= 2 else ())
+        return any(page and holds_words_of(page, old, self._frame) for page in pages)
+
+    def _has_lasted(self, node: Node) -> bool:
+        now = self._job.clock()
+        since, runs = self._doubted_before.get(node.key, (now, 0))
+        self._doubted[node.key] = min(since, now), runs + 1
+        return self._believes_all or (runs + 1 >= DOUBT_RUNS and now - since >= DOUBT_SECONDS)
+
+    def _page(self, node: Node) -> Page:
+        return Page(Stored.of(node).load(self._content))
+
+    def _stored_digest(self, record: FileRecord) -> str:
+        """Of a copy that was taken over, there is only the published file."""
+        if record.original and self._content.size_of(record.original):
+            return record.original
+        return record.digest if ensure_stored(self._job, record) else ""
+
+    def _published_original(self, record: FileRecord) -> Original | None:
+        if record.size > LARGEST_SCANNED_BYTES or not (digest := self._stored_digest(record)):
+            return None
+        return Stored(digest, record.media_type, record.charset, record.address).load(self._content)
+
+    def _published_page(self, record: FileRecord) -> Page | None:
+        original = self._published_original(record)
+        return Page(original) if original else None
+
+    @cached_property
+    def _frame(self) -> Page | None:
+        """The start page, which shows what the site's pages share."""
+        node = self._nodes.by_key.get(self._job.store.fact("start") or self._recorder.start_key)
+        end = chain_from(node, self._nodes)[-1] if node else None
+        if not (end and end.original and is_page(end.media_type)):
+            return None
+        record = self.last_good(end)
+        return self._published_page(record) if record else self._page(end)
+
+    @cached_property
+    def _files_by_family(self) -> dict[str, FileRecord]:
+        files = self._job.store.ledger.published().values()
+        return {family_of(each.address, False): each for each in files if each.address and not each.is_page}
+
+
+def _ends_alike(key: str, url: str) -> bool:
+    """As when a site gains a language folder, moves to https, or signs an address anew."""
+    old, new = path_of(key).rstrip("/"), path_of(url).rstrip("/")
+    return old == new if not old or "?" in key else new.endswith(old)

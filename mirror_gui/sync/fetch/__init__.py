@@ -1,1 +1,0 @@
-"""HTTP: one request in, one reply out, on several threads."""

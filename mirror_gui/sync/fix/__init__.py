@@ -1,0 +1,1 @@
+"""Stage 3: names the files and rewrites their links."""

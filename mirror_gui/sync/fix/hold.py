@@ -1,0 +1,49 @@
+"""Whether a run looks more like an accident than like a change to the site."""
+
+from collections.abc import Sequence
+
+from mirror_gui.fetch.messages import Fault
+from mirror_gui.links.addresses import host_of, path_of
+from mirror_gui.model.files import Change, ChangeKind, Snapshot
+from mirror_gui.store.nodes import NodeTable, Status
+from mirror_gui.store.site_store import SiteStore
+from mirror_gui.sync.crawl.damage import became_alike
+from mirror_gui.sync.redirect_chains import chain_from
+
+
+def reason_to_hold(published: Snapshot, changes: Sequence[Change], nodes: NodeTable, store: SiteStore) -> str:
+    """In words for the user; empty if the run may be published."""
+    pages = [record for record in published.values() if record.is_page]
+    settled = set(store.fact("behind_sign_in", ()))
+    files = [record for record in published.values() if record.address not in settled]
+    if alike := became_alike(files, nodes, store.content):
+        for node in alike:  # they are the impostor's, and the real server might answer 304 to them
+            nodes.update(node, etag="", last_modified="")
+        return (
+            f"{len(alike)} pages that used to differ now all show the same thing. "
+            "That is often a hotel’s or the site’s own sign-in page."
+        )
+    leaving = [
+        each.record.address for each in changes if each.kind is ChangeKind.REMOVED and each.record.is_page
+    ]
+    going = len(leaving)
+    if going * 2 <= len(pages):
+        return ""
+    start = nodes.by_key.get(store.fact("start", ""))
+    end = chain_from(start, nodes)[-1] if start else None
+    why = "The site may be down for repairs, or behind a sign-in page."
+    if all(nodes.by_key[key].status is Status.SAVED for key in leaving if key in nodes.by_key):
+        why = "Nothing leads to them now: that may be a sign-in page, or new rules of what to copy."
+    if end and end is not start and end.status is Status.OUTSIDE:
+        why = (
+            f"The site now sends readers to {host_of(end.key)}{path_of(end.key)}. "
+            "That may be a sign-in page. If the site has moved there, add that address as a new site."
+        )
+    return f"{going:,} of the {len(pages):,} pages in the copy would be removed. {why}"
+
+
+def note_pages_behind_sign_in(nodes: NodeTable, store: SiteStore) -> None:
+    """Once a run with them has been published, they are no reason to hold the next."""
+    store.set_fact(
+        "behind_sign_in", [node.key for node in nodes if node.reason == Fault.SIGN_IN and node.original]
+    )

@@ -1,0 +1,120 @@
+"""Gives each saved address its file. A published file keeps its name."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
+
+from mirror_gui.links.addresses import family_of
+from mirror_gui.links.media import has_links, is_page
+from mirror_gui.links.names import START_PAGE, NameBook, fold, is_portable, suits
+from mirror_gui.links.scan.scanner import LARGEST_SCANNED_BYTES
+from mirror_gui.links.tokens import hide, without_token_values
+from mirror_gui.model.files import Snapshot
+from mirror_gui.model.site import Scope
+from mirror_gui.store.content import ContentStore
+from mirror_gui.store.nodes import Node
+from mirror_gui.sync.renames import Layout
+from mirror_gui.sync.tasks import usual_name
+
+
+@dataclass(slots=True)
+class SharedFile:
+    """Addresses with one content, such as / and /index.html, or a style sheet under two cache stamps."""
+
+    family: str
+    nodes: list[Node]  # the first stands for them all
+    path: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Naming:
+    scope: Scope
+    layout: Layout
+    published: Snapshot
+    renames: Mapping[str, str]
+    foreign: Collection[str]  # files in the destination that the app did not write
+    tokens: tuple[str, ...]  # of the site's address, which no name may hold
+    adopting: bool  # whether a foreign file's name may be taken
+
+    def assign(self, files: list[SharedFile], start: Node | None) -> None:
+        names = {
+            record.address: self.renames.get(path, path)
+            for path, record in self.published.items()
+            if record.address and hide(path, self.tokens) == path
+        }
+        names.update(self.layout.moving)  # halfway through a move, a file may be at neither of its paths
+        used = {START_PAGE}
+        for file in files:
+            file.nodes.sort(key=lambda node: (node.key not in names, len(node.key), node.key))
+            own = file.nodes[0]
+            kept = [names[node.key] for node in file.nodes if node.key in names]
+            if start in file.nodes and START_PAGE in (kept or [self._wanted(own)]):
+                file.path = START_PAGE
+            else:
+                file.path = next(
+                    (name for name in kept if name not in used and suits(name, own.media_type)), ""
+                )
+            used.add(file.path)
+        if unnamed := [file for file in files if not file.path]:
+            self._inherit(unnamed, {key: name for key, name in names.items() if name not in used})
+            self._claim([file for file in unnamed if not file.path], used - {""})
+
+    def _inherit(self, files: list[SharedFile], freed: dict[str, str]) -> None:
+        """A file takes the name that another of its family has left: one with the same content if it can."""
+        names: defaultdict[str, list[str]] = defaultdict(list)
+        for key, name in sorted(freed.items()):
+            names[family_of(key, suits(name, "text/html"))].append(name)
+        for same_content_only in (True, False):
+            for file in files:
+                own = file.nodes[0]
+                for name in () if file.path else names.get(file.family, ()):
+                    same = name in self.published and self.published[name].original == own.original
+                    if suits(name, own.media_type) and (same or not same_content_only):
+                        file.path = name
+                        names[file.family].remove(name)
+                        break
+
+    def _claim(self, files: list[SharedFile], used: set[str]) -> None:
+        """Names that are about to be freed stay taken: new files land before old ones go."""
+        forwards = [path for path, _ in self.layout.forwards]
+        book = NameBook(sorted(used.union(self.published, forwards)) + sorted(self.foreign))
+        adoptable = {fold(path) for path in self.foreign if self.adopting} - set(map(fold, used))
+        wishes = [(self._wanted(file.nodes[0]), file) for file in files]
+        # The address that spells a name out has the first claim to it.
+        wishes.sort(key=lambda wish: (not wish[1].nodes[0].key.endswith(wish[0]), wish[1].nodes[0].key))
+        for wanted, file in wishes:
+            if fold(wanted) in adoptable:
+                adoptable.remove(fold(wanted))
+                file.path = wanted
+            else:
+                file.path = book.claim(wanted, file.nodes[0].key)
+
+    def _wanted(self, node: Node) -> str:
+        name = usual_name(
+            without_token_values(hide(node.key, self.tokens)), node.media_type, node.filename, self.scope
+        )
+        placed = self.layout.place(name)
+        return placed if placed == name or is_portable(placed) else name
+
+
+def shared_files(saved: Iterable[Node], content: ContentStore) -> list[SharedFile]:
+    families: defaultdict[str, list[Node]] = defaultdict(list)
+    for node in saved:
+        families[family_of(node.key, is_page(node.media_type))].append(node)
+    files = []
+    for family, nodes in sorted(families.items()):
+        raw_differs = len(nodes) > 1 and len({node.original for node in nodes}) > 1
+        by_content: defaultdict[tuple[str, str], list[Node]] = defaultdict(list)
+        for node in nodes:
+            identity = _comparison_hash(node, content) if raw_differs else node.original
+            by_content[identity or node.key, node.media_type].append(node)
+        files += [SharedFile(family, twins) for twins in by_content.values()]
+    return files
+
+
+def _comparison_hash(node: Node, content: ContentStore) -> str:
+    from mirror_gui.links.diff.masking import comparison_hash  # slow to load, and most runs compare nothing
+
+    if node.original and has_links(node.media_type) and node.size <= LARGEST_SCANNED_BYTES:
+        return comparison_hash(content.read(node.original), node.media_type)
+    return node.original

@@ -1,0 +1,62 @@
+"""The one tiny file that tells readers when the site was last checked.
+
+It is in neither the manifest nor history, so that refreshing it writes nothing else.
+"""
+
+import hashlib
+
+from mirror_gui.destinations.protocol import Delivery, Receipt
+from mirror_gui.errors import MirrorError
+from mirror_gui.links.media import media_type_for
+from mirror_gui.model.report import Report, Side
+from mirror_gui.offline.reader.files import FOLDER, PAGE, PAGE_IF_TAKEN, data_script
+from mirror_gui.store.site_store import SiteStore
+from mirror_gui.sync.claim import Copy
+from mirror_gui.sync.job import Job
+
+NOTE = FOLDER + "checked.js"
+REFRESH_EVERY_SECONDS = 24 * 3600
+MOST_BEHIND = 0.1  # one picture that keeps failing is no reason to alarm every reader
+_DECORATION = ("image/", "font/", "text/css", "text/javascript")
+
+
+def note_check(job: Job, copy: Copy, report: Report, online: bool) -> None:
+    """After a run that may publish. `online`: whether it asked the site."""
+    store, now = job.store, int(job.clock())
+    noted = store.fact("check_noted", 0)
+    if not _has_reader_page(store):
+        if NOTE in copy.found:
+            removal = Delivery(removed={NOTE: hashlib.sha256(_note(noted)).hexdigest()})
+            job.destination.deliver(removal, Receipt(), job.monitor)
+    elif (
+        online
+        and _has_checked(report)
+        and not (NOTE in copy.found and 0 <= now - noted < REFRESH_EVERY_SECONDS)
+    ):
+        try:
+            job.destination.write(NOTE, _note(now))
+        except MirrorError as error:
+            report.notices.append(f"Readers may be warned that the copy is out of date. {error.headline}")
+            return
+        store.set_fact("check_noted", now)
+        store.database.commit()
+
+
+def note_for_archive(store: SiteStore) -> dict[str, bytes]:
+    """Nothing will update an unpacked copy, so its page must not blame the syncing computer."""
+    return {NOTE: _note(store.fact("check_noted", 0), frozen=True)} if _has_reader_page(store) else {}
+
+
+def _note(time: int, frozen: bool = False) -> bytes:
+    return data_script({"time": time, "frozen": frozen})
+
+
+def _has_reader_page(store: SiteStore) -> bool:
+    return any(record and not record.address for record in map(store.ledger.record, (PAGE, PAGE_IF_TAKEN)))
+
+
+def _has_checked(report: Report) -> bool:
+    behind = [item.address for each in report.problems if each.side is Side.COPY for item in each.items]
+    if not all(media_type_for(address).startswith(_DECORATION) for address in behind):
+        return False
+    return report.complete and not report.held and len(behind) <= report.files * MOST_BEHIND

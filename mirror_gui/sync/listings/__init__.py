@@ -1,1 +1,0 @@
-"""Castlists and sitemaps, read into one form."""

@@ -1,0 +1,1 @@
+"""Stage 4: writes the files to the copy."""

@@ -1,0 +1,188 @@
+"""Scanning and fixing one stored original. These tasks may run in another process."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+from mirror_gui.links.account import without_link_tokens
+from mirror_gui.links.addresses import family_of
+from mirror_gui.links.media import has_links, is_page, is_script, media_type_for
+from mirror_gui.links.names import natural_name
+from mirror_gui.links.rewrite.document import Document
+from mirror_gui.links.rewrite.scripts.script_files import needs_its_page
+from mirror_gui.links.roles import Role
+from mirror_gui.links.tokens import hide, hide_bytes
+from mirror_gui.links.types import Load, Location, Original
+from mirror_gui.model.site import CopyRules, Scope, Site
+from mirror_gui.offline.marks import mark_online
+from mirror_gui.store.content import ContentStore
+from mirror_gui.store.nodes import Node
+from mirror_gui.sync.actions import link_acts
+from mirror_gui.sync.rules import FETCHED, NEEDED, Rulebook, doubtful_links, doubtful_names
+
+_INLINE = int(Role.INLINE)
+_ACTING = int(Role.NOFOLLOW | Role.ACTS)
+_FOLLOWED_BY_READERS = int(Role.NAVIGATE | Role.DOWNLOAD)
+
+
+class Stored(NamedTuple):
+    digest: str
+    media_type: str
+    charset: str
+    address: str
+
+    @classmethod
+    def of(cls, node: Node) -> "Stored":
+        return cls(node.original, node.media_type, node.charset, node.address)
+
+    def load(self, content: ContentStore) -> Original:
+        return Original(content.read(self.digest), self.media_type, self.charset, self.address)
+
+
+class Setting(NamedTuple):
+    content: Path
+    scope: Scope
+    rules: CopyRules
+    mark_online_links: bool
+    signed_in: bool
+    tokens: tuple[str, ...]  # of the site's address
+    doubtful: frozenset[str]  # ignored parameters that may turn out to tell pages apart
+
+    @classmethod
+    def of(cls, site: Site, content: ContentStore, signed_in: bool) -> "Setting":
+        private = signed_in, site.address_tokens, doubtful_names(site)
+        return cls(content.folder, site.scope, site.rules, site.mark_online_links, *private)
+
+
+class Fixed(NamedTuple):
+    digest: str
+    size: int
+
+
+class ScanTask(NamedTuple):
+    setting: Setting
+    file: Stored
+    nofollow: bool
+    scripts: Mapping[str, Stored]  # by key: those that may import or fetch something for this page
+    # On a first copy the file is fixed at once, on the guess that each target gets its usual name.
+    early_path: str | None = None
+    unsaved: frozenset[str] = frozenset()  # keys that are already known to get none
+
+
+class Scanned(NamedTuple):
+    title: str
+    targets: dict[str, int]  # key → roles
+    spellings: dict[str, str]  # key → the address as written, where they differ
+    unparsable: list[str]
+    fixed: Fixed | None
+    is_demanding: bool  # a script that imports or fetches something
+    doubtful: list[str]  # links whose ignored parameters may matter after all
+
+
+class FixTask(NamedTuple):
+    setting: Setting
+    file: Stored
+    path: str
+    locations: Mapping[str, Location]
+    inlined: Mapping[str, Stored]
+
+
+def is_scanned(media_type: str) -> bool:
+    return has_links(media_type) or is_script(media_type)
+
+
+@lru_cache(maxsize=12_000)  # a first copy asks twice: to guess, and in the end
+def usual_name(key: str, media_type: str, filename: str, scope: Scope) -> str:
+    """Without a cache stamp, so that style.css?ver=2 takes the place of style.css?ver=1."""
+    address = key if is_page(media_type) else family_of(key, False)
+    return natural_name(address, media_type, filename, home_origin=scope.origin)
+
+
+class Guesser:
+    """Where an address will probably be saved, from the address alone. A wrong guess only costs time."""
+
+    def __init__(self, rulebook: Rulebook) -> None:
+        self.rulebook = rulebook
+        self.remembered = lru_cache(maxsize=120_000)(self.location)  # 45 MB when full
+
+    def location(self, key: str) -> Location | None:
+        media_type = media_type_for(key) or "text/html"
+        role = Role.NAVIGATE if is_page(media_type) else Role.EMBED
+        if self.rulebook.for_link(key, role.value, 0) not in FETCHED:
+            return None
+        return Location(usual_name(key, media_type, "", self.rulebook.scope))
+
+
+@lru_cache(maxsize=2)
+def _tools(setting: Setting) -> tuple[ContentStore, Guesser]:
+    return ContentStore(setting.content), Guesser(Rulebook(setting.scope, setting.rules))
+
+
+def scan_file(task: ScanTask) -> Scanned:
+    content, guesser = _tools(task.setting)
+    key_of = guesser.rulebook.key_of
+    original = task.file.load(content)
+    document = Document(original)
+    targets: dict[str, int] = {}
+    spellings: dict[str, str] = {}
+    every_role, respelled, setting = 0, [], task.setting
+    for url, role in document.targets(_loader(task.setting, task.scripts)).items():
+        key, roles = key_of(url), int(role)
+        if task.nofollow and roles & _FOLLOWED_BY_READERS:
+            roles = roles & ~_FOLLOWED_BY_READERS | int(Role.NOFOLLOW)
+        if (setting.signed_in or "?" in url) and not roles & NEEDED and link_acts(url, setting.signed_in):
+            roles = _ACTING
+        if key != url and not roles & int(Role.ACTS):
+            spellings.setdefault(key, guesser.rulebook.at_home(url))
+            if guesser.rulebook.for_link(key, roles, 0) in FETCHED:
+                respelled.append(guesser.rulebook.at_home(url))
+        targets[key] = targets.get(key, 0) | roles
+        every_role |= roles
+
+    def guess(url: str) -> Location | None:
+        key = key_of(url)
+        return None if key in task.unsaved else guesser.remembered(key)
+
+    fixed = None
+    if task.early_path and not every_role & _INLINE:
+        fixed = _store(task, task.early_path, document.fix(task.early_path, guess, lambda _: None), original)
+    is_demanding = is_script(original.media_type) and needs_its_page(original)
+    title, doubtful = hide(document.title, setting.tokens), doubtful_links(respelled, setting.doubtful)
+    return Scanned(title, targets, spellings, document.unparsable, fixed, is_demanding, doubtful)
+
+
+def fix_file(task: FixTask) -> Fixed:
+    content, guesser = _tools(task.setting)
+    key_of = guesser.rulebook.key_of
+    load = _loader(task.setting, task.inlined)
+    original = task.file.load(content)
+    data = Document(original).fix(task.path, lambda url: task.locations.get(key_of(url)), load)
+    return _store(task, task.path, data, original)
+
+
+def without_tokens(fixed: bytes, media_type: str, setting: Setting) -> bytes:
+    """Tokens are left only in links that stay live, and in what the site repeats of its address."""
+    fixed = hide_bytes(fixed, setting.tokens)
+    return without_link_tokens(fixed, media_type) if setting.signed_in else fixed
+
+
+def _loader(setting: Setting, files: Mapping[str, Stored]) -> Load:
+    content, guesser = _tools(setting)
+
+    def load(url: str) -> Original | None:
+        stored = files.get(guesser.rulebook.key_of(url))
+        return _recently_loaded(stored, content) if stored else None
+
+    return load
+
+
+_recently_loaded = lru_cache(maxsize=16)(Stored.load)  # one bundle may serve a thousand pages
+
+
+def _store(task: ScanTask | FixTask, path: str, data: bytes, original: Original) -> Fixed:
+    data = without_tokens(data, original.media_type, task.setting)
+    if task.setting.mark_online_links:
+        data = mark_online(data, original.media_type, original.charset, path)
+    content, _ = _tools(task.setting)
+    return Fixed(task.file.digest if data is original.data else content.add(data), len(data))

@@ -1,3 +1,0 @@
-from mirror_gui.ui.browser.helper import main
-
-main()
