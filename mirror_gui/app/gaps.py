@@ -87,7 +87,7 @@ class _Copy:
         if not self._pages:
             return None
         first = self._files.get("index.html")
-        start = first if first and first.is_page else self._pages.get(self._store.fact("start", ""))
+        start = first if first and first.is_page else self._pages.get(self._store.state.start_page)
         records = list(self._pages.values())
         sample = {each.address: self._outline(each) for each in records[:: -(-len(records) // _SAMPLE)]}
         return (

@@ -61,7 +61,7 @@ def waiting_changes(app: App, site: Site) -> ChangeList:
         pending = store.ledger.read_delta("pending")
         published = store.ledger.published() if pending else {}
         changes = changes_between(published, with_delta(published, pending))
-        return ChangeList(tuple(changes), tuple(store.fact("pending_templates", [])))
+        return ChangeList(tuple(changes), tuple(store.state.pending_templates))
 
 
 def restore_version(

@@ -92,9 +92,7 @@ def dismiss_noticed(app: App, site: Site) -> None:
 def site_tree(app: App, site: Site) -> Tree:
     """The files and folders as the index has them. It does not wait behind a job."""
     with app.reading(site) as store:
-        return Tree(
-            (file.path for file in ShadowIndex(store.database).files()), store.fact("empty_folders", ())
-        )
+        return Tree((file.path for file in ShadowIndex(store.database).files()), store.state.empty_folders)
 
 
 def permanent_addresses(app: App, site: Site) -> list[str]:

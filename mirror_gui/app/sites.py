@@ -65,7 +65,7 @@ def _was(app: App, damage: DamagedSettings, site: Site) -> bool:
 
 def _indexed_folder(records: Path) -> str | None:
     with suppress(sqlite3.Error, MirrorError), SiteStore(records) as store:
-        match store.fact("index_settings"):
+        match store.state.index_settings:
             case [_, str(folder), *_]:
                 return folder
     return None
@@ -228,8 +228,7 @@ def change_folder(app: App, site: Site, folder: str) -> Site:
         if not (manifest and manifest.site.id == site.id):
             store.ledger.apply(dict.fromkeys(store.ledger.published()), {})
             store.ledger.write_delta("journal", {})
-            store.set_fact("settled", "")
-            store.set_fact("unpublished", True)
+            store.state.note_copy_behind()
             store.database.commit()
             update_status(app, site, **asdict(SiteStatus()))
     return site

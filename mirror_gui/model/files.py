@@ -1,7 +1,7 @@
 """What is known of one file in a copy, and the changes between two states of a copy."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -97,3 +97,24 @@ def changes_between(old: Snapshot, new: Snapshot) -> list[Change]:
 
 def _holds(snapshot: Snapshot, path: str) -> bool:
     return path in snapshot and bool(snapshot[path].address)
+
+
+@dataclass(frozen=True, slots=True)
+class Layout:
+    moves: tuple[tuple[str, str], ...] = ()  # (old, new) files or folders, oldest first
+    forwards: tuple[tuple[str, str], ...] = ()  # (old path, address key) of each forwarding page
+    # (address key, new path) of each file of a move that has not wholly landed. Any run completes it.
+    moving: tuple[tuple[str, str], ...] = field(default=(), compare=False)
+
+    def place(self, path: str) -> str:
+        for old, new in self.moves:
+            old, new = old.rstrip("/"), new.rstrip("/")
+            if path == old or path.startswith(old + "/"):
+                path = (new + path[len(old) :]).lstrip("/")
+        return path
+
+    def renames_in(self, published: Snapshot) -> dict[str, str]:
+        """The new path of each published file that has yet to move."""
+        places = dict(self.moving)
+        wanted = ((path, places.get(record.address, path)) for path, record in published.items())
+        return {path: new for path, new in wanted if new != path}

@@ -21,7 +21,7 @@ _CARRIED_PATHS = (
 def carriers(job: Job, files: Snapshot) -> Snapshot:
     """They follow from the site's files, so history does not hold them."""
     store = job.store
-    known, recipes = store.fact("carrier_recipes", {}), {}
+    known, recipes = store.state.carrier_recipes, {}
     made: Snapshot = {}
     for record in _carried(store, files):
         path = carrier_path(record.path)
@@ -33,7 +33,7 @@ def carriers(job: Job, files: Snapshot) -> Snapshot:
         if result:
             made[path], recipes[path] = result, [*recipe, result.digest]
     if recipes != known:
-        store.set_fact("carrier_recipes", recipes)
+        store.state.carrier_recipes = recipes
     if made:
         made[LOADER] = _stored(store, LOADER, (RESOURCES / "scripts" / "loader.js").read_bytes())
     return made
@@ -42,11 +42,11 @@ def carriers(job: Job, files: Snapshot) -> Snapshot:
 def _carried(store: SiteStore, files: Snapshot) -> list[FileRecord]:
     now = [files[path] for (path,) in store.database.execute(_CARRIED_PATHS) if path in files]
     # A restored version needs what the site carried then, so that is remembered while history holds it.
-    earlier = store.fact("carried", [])
+    earlier = store.state.carried
     originals = {digest for digest in earlier if store.content.size_of(digest)}
     originals |= {record.original for record in now if record.original}
     if sorted(originals) != earlier:
-        store.set_fact("carried", sorted(originals))
+        store.state.carried = sorted(originals)
     carried = {record.path: record for record in now}
     has_loader = store.ledger.record(LOADER) is not None
     for path, record in files.items():

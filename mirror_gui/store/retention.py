@@ -8,22 +8,15 @@ from typing import NamedTuple
 
 from mirror_gui.store.history import Version
 from mirror_gui.store.site_store import SiteStore
+from mirror_gui.store.state import ClockReading
 
 DAY = 24 * 3600
 MONTH = 31 * DAY
 
 
-class _ClockReading(NamedTuple):
-    """What the clock said at the end of the last sync or check."""
-
-    time: float = 0
-    newest_version: int = 0
-    misdated: Sequence[int] = ()  # versions that were made while the clock may have been wrong
-
-
 def note_clock(store: SiteStore, now: float) -> None:
     """Ends a sync or check. If time has run backwards since the last, either reading may be wrong."""
-    last, versions = _last_reading(store), store.history.versions()
+    last, versions = store.state.clock, store.history.versions()
     misdated = [
         each.id
         for each in versions
@@ -31,12 +24,8 @@ def note_clock(store: SiteStore, now: float) -> None:
         or (each.id >= last.newest_version and each.time > now)
         or (each.id > last.newest_version and each.time < last.time)
     ]
-    store.set_fact("clock", _ClockReading(now, versions[-1].id if versions else 0, misdated))
+    store.state.clock = ClockReading(now, versions[-1].id if versions else 0, misdated)
     store.database.commit()
-
-
-def _last_reading(store: SiteStore) -> _ClockReading:
-    return _ClockReading(*store.fact("clock", ()))
 
 
 def outlived(versions: Sequence[Version], now: float, misdated: Container[int] = ()) -> list[int]:
@@ -66,7 +55,7 @@ def thin(store: SiteStore, now: float, budget_bytes: int, sweep: bool = True) ->
 
     Without `sweep`, only files that were stored or superseded lately are looked at, not the whole store.
     """
-    last, superseded = _last_reading(store), _superseded(store)
+    last, superseded = store.state.clock, _superseded(store)
     candidates = store.content.loose().union(each.digest for each in superseded)
     # Two runs must agree that a version is old, since the clock may be wrong for one.
     noted = [each for each in store.history.versions() if each.id <= last.newest_version]

@@ -1,11 +1,10 @@
 """One site's folder in the user's data folder, and the schema of its catalog."""
 
-import json
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 from filelock import FileLock, Timeout
 
@@ -14,6 +13,7 @@ from mirror_gui.store.content import ContentStore
 from mirror_gui.store.database import open_unchecked
 from mirror_gui.store.history import History
 from mirror_gui.store.published import Ledger
+from mirror_gui.store.state import State
 
 VERSION_1 = """
 CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
@@ -66,6 +66,7 @@ class SiteStore:
         self.folder = folder
         self.database = open_unchecked(folder / CATALOG, MIGRATIONS)
         self.content = ContentStore(folder / "content")
+        self.state = State(self.database)
         self.ledger = Ledger(self.database)
         self.history = History(self.database)
 
@@ -75,18 +76,11 @@ class SiteStore:
     def __exit__(self, *_: object) -> None:
         self.database.close()
 
-    def fact(self, name: str, default: Any = None) -> Any:
-        row = self.database.execute("SELECT value FROM facts WHERE name = ?", (name,)).fetchone()
-        return json.loads(row[0]) if row else default
-
-    def set_fact(self, name: str, value: object) -> None:
-        self.database.execute("INSERT OR REPLACE INTO facts VALUES (?, ?)", (name, json.dumps(value)))
-
     def commit_durably(self) -> None:
         """An ordinary commit survives a killed process; this one survives a power cut too."""
         self.database.commit()
         self.database.execute("PRAGMA synchronous = FULL")
-        self.set_fact("flushed", time.time())  # a write, so that the whole log is flushed
+        self.state.flushed_at = time.time()  # a write, so that the whole log is flushed
         self.database.commit()
         self.database.execute("PRAGMA synchronous = NORMAL")
 

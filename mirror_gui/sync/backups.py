@@ -50,18 +50,16 @@ def keep_aside(job: Job, paths: list[str], folder: Path | None = None) -> Path:
         if not target.is_symlink():
             with target.open("rb+") as stream:
                 os.fsync(stream.fileno())
-    untold = job.store.fact("kept_untold", {})
-    job.store.set_fact("kept_untold", untold | {folder.name: sorted({*untold.get(folder.name, ()), *paths})})
+    untold = job.store.state.kept_untold
+    job.store.state.kept_untold = untold | {folder.name: sorted({*untold.get(folder.name, ()), *paths})}
     return folder
 
 
 def untold_notices(store: SiteStore, but: Path | None = None) -> list[str]:
     """Says, once, what was kept aside by a move or by a run that was stopped. The caller tells of `but`."""
-    untold = {
-        store.folder / KEPT_ASIDE / name: paths for name, paths in store.fact("kept_untold", {}).items()
-    }
+    untold = {store.folder / KEPT_ASIDE / name: paths for name, paths in store.state.kept_untold.items()}
     if untold:
-        store.set_fact("kept_untold", {})
+        store.state.kept_untold = {}
         store.database.commit()
     return [
         f"Kept aside in {folder} before replacing: {named(paths, 3)}."

@@ -7,12 +7,11 @@ from typing import Any
 from mirror_gui.destinations.protocol import Found
 from mirror_gui.errors import MirrorError, Remedy
 from mirror_gui.links.paths import ancestors_of
-from mirror_gui.model.files import Delta, Snapshot, delta_between, with_delta
+from mirror_gui.model.files import Delta, Layout, Snapshot, delta_between, with_delta
 from mirror_gui.model.site import CopyRules, Site
 from mirror_gui.store.nodes import NodeTable, Status
 from mirror_gui.sync.job import Job
 from mirror_gui.sync.manifest import MANIFEST, Manifest, read_manifest
-from mirror_gui.sync.renames import Layout, write_layout
 from mirror_gui.sync.rules import concealed
 
 
@@ -75,18 +74,18 @@ def claim_copy(job: Job) -> Copy:
 
 def with_inherited_removals(job: Job) -> Site:
     """The site, whose rules also name what was removed for good from its copy on other computers."""
-    rules, inherited = job.site.rules, job.store.fact("inherited_removals", {})
+    rules, inherited = job.site.rules, job.store.state.inherited_removals
     merged: dict[str, Any] = {name: (*getattr(rules, name), *more) for name, more in inherited.items()}
     return replace(job.site, rules=replace(rules, **merged))
 
 
 def _inherit_removals(job: Job, rules: CopyRules) -> None:
     ours, theirs = concealed(with_inherited_removals(job).rules), concealed(rules)
-    inherited = job.store.fact("inherited_removals", {})
+    inherited = job.store.state.inherited_removals
     for name in ("removed_for_good", "removed_ids"):
         if new := set(getattr(theirs, name)).difference(getattr(ours, name)):
             inherited[name] = sorted(new.union(inherited.get(name, ())))
-            job.store.set_fact("inherited_removals", inherited)
+            job.store.state.inherited_removals = inherited
 
 
 def record_landed(job: Job, copy: Copy, landed: Delta, stamps: dict[str, str]) -> None:
@@ -100,7 +99,7 @@ def record_landed(job: Job, copy: Copy, landed: Delta, stamps: dict[str, str]) -
         if (old and old.digest) != (new and new.digest):
             changed[path] = new
     if changed:
-        cause, templates = store.fact("journal_cause", ["sync", []])
+        cause, templates = store.state.journal_cause
         store.history.add(job.clock(), cause, changed, templates)
     store.ledger.apply(landed, stamps)
     store.ledger.write_delta("journal", {})
@@ -162,11 +161,10 @@ def _take_over(job: Job, copy: Copy, theirs: Snapshot, layout: Layout) -> None:
                 node, status=Status.SAVED, media_type=record.media_type, size=record.size, path=record.path
             )
     nodes.commit()
-    write_layout(job.store, layout)
+    job.store.state.layout = layout
     # What is stored may be older than the copy, so nothing is published from it without asking the site.
-    job.store.set_fact("thorough_owed", True)
-    job.store.set_fact("unpublished", True)
-    job.store.set_fact("settled", "")
-    job.store.set_fact("journal_cause", ["take-over", []])
+    job.store.state.thorough_owed = True
+    job.store.state.note_copy_behind()
+    job.store.state.journal_cause = "take-over", ()
     record_landed(job, copy, delta_between(ours, theirs), {})
     copy.taken_over = True

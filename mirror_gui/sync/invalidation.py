@@ -16,23 +16,23 @@ def follow_settings(job: Job) -> None:
     """New rules call for a thorough walk; a new way of reading links calls for reading them all again."""
     store, site = job.store, job.site
     reading = repr((FIXER_VERSION, site.rules.ignored_parameters, site.mark_online_links))
-    if store.fact("reading") != reading:
+    if store.state.scan_settings != reading:
         store.database.execute("UPDATE nodes SET scanned = 0, fixed = ''")
         _forget_wrong_spellings(job)
-        store.set_fact("reading", reading)
-        store.set_fact("settled", "")
-    if store.fact("browser", False) != site.browser:  # every stored page is now of the wrong sort
+        store.state.scan_settings = reading
+        store.state.require_crawl()
+    if store.state.used_browser != site.browser:  # every stored page is now of the wrong sort
         store.database.execute("UPDATE nodes SET recheck = 1 WHERE media_type = 'text/html'")
-        store.set_fact("browser", site.browser)
-        store.set_fact("thorough_owed", True)
-    if store.fact("signed_in", False) != job.is_signed_in:  # pages are cleaned of the account as they arrive
+        store.state.used_browser = site.browser
+        store.state.thorough_owed = True
+    if store.state.was_signed_in != job.is_signed_in:  # pages are cleaned of the account as they arrive
         store.database.execute(f"UPDATE nodes SET recheck = 1 WHERE ? AND ({_PERSONAL})", (job.is_signed_in,))
-        store.set_fact("signed_in", job.is_signed_in)
-        store.set_fact("thorough_owed", True)
+        store.state.was_signed_in = job.is_signed_in
+        store.state.thorough_owed = True
     rules = repr((asdict(site.rules), site.extra_addresses, site.username))
-    if store.fact("rules") != rules:
-        store.set_fact("rules", rules)
-        store.set_fact("thorough_owed", True)
+    if store.state.crawl_settings != rules:
+        store.state.crawl_settings = rules
+        store.state.thorough_owed = True
 
 
 def _forget_wrong_spellings(job: Job) -> None:
@@ -47,8 +47,8 @@ def distrust_pending(store: SiteStore) -> None:
     addresses = [(record.address,) for record in store.ledger.read_delta("pending").values() if record]
     store.database.executemany("UPDATE nodes SET recheck = 1 WHERE key = ?", addresses)
     store.ledger.write_delta("pending", {})
-    store.set_fact("pending_templates", [])
-    store.set_fact("held", "")
+    store.state.pending_templates = []
+    store.state.held = ""
     store.database.commit()
 
 
@@ -70,6 +70,6 @@ def forget_lost_content(job: Job) -> None:
     with Inbox(store) as inbox:  # it would bring a lost file back
         if not all(store.content.is_whole(arrival.digest) for arrival in inbox.left_over()):
             inbox.clear()
-    store.set_fact("settled", "")
-    store.set_fact("reader", "")  # the search index then checks its own stored files
+    store.state.require_crawl()
+    store.state.reader_fingerprint = ""  # the search index then checks its own stored files
     store.database.commit()

@@ -23,7 +23,7 @@ _DECORATION = ("image/", "font/", "text/css", "text/javascript")
 def note_check(job: Job, copy: Copy, report: Report, online: bool) -> None:
     """After a run that may publish. `online`: whether it asked the site."""
     store, now = job.store, int(job.clock())
-    noted = store.fact("check_noted", 0)
+    noted = store.state.check_noted_at
     if not _has_reader_page(store):
         if NOTE in copy.found:
             removal = Delivery(removed={NOTE: hashlib.sha256(_note(noted)).hexdigest()})
@@ -38,13 +38,13 @@ def note_check(job: Job, copy: Copy, report: Report, online: bool) -> None:
         except MirrorError as error:
             report.notices.append(f"Readers may be warned that the copy is out of date. {error.headline}")
             return
-        store.set_fact("check_noted", now)
+        store.state.check_noted_at = now
         store.database.commit()
 
 
 def note_for_archive(store: SiteStore) -> dict[str, bytes]:
     """Nothing will update an unpacked copy, so its page must not blame the syncing computer."""
-    return {NOTE: _note(store.fact("check_noted", 0), frozen=True)} if _has_reader_page(store) else {}
+    return {NOTE: _note(store.state.check_noted_at, frozen=True)} if _has_reader_page(store) else {}
 
 
 def _note(time: int, frozen: bool = False) -> bytes:

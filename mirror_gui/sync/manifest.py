@@ -5,13 +5,14 @@ import re
 from dataclasses import dataclass
 from hashlib import sha256
 
+import msgspec
+
 from mirror_gui.destinations.protocol import Destination
 from mirror_gui.errors import MirrorError
 from mirror_gui.links.names import is_portable
 from mirror_gui.links.tokens import hide, path_tokens, without_token_values
-from mirror_gui.model.files import FileRecord, Snapshot
+from mirror_gui.model.files import FileRecord, Layout, Snapshot
 from mirror_gui.model.site import Site, site_from_json, site_to_json
-from mirror_gui.sync.renames import Layout, layout_from_json
 
 MANIFEST = ".site-mirror.json"
 MANIFEST_FORMAT = 1
@@ -111,7 +112,7 @@ def read_manifest(destination: Destination, site: Site) -> Manifest | None:
                 "Install the newest version. Nothing was changed.",
             )
         theirs = site_from_json(stored["settings"] | {"id": str(stored["site"]), "name": "", "folder": ""})
-        layout = layout_from_json(stored["layout"])
+        layout = msgspec.convert(stored["layout"] | {"moving": ()}, Layout)
         return Manifest(data or b"", str(stored["writer"]), theirs, layout, mask)
     except _UNREADABLE:
         return None

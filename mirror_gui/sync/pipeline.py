@@ -7,7 +7,7 @@ from mirror_gui.destinations.remarks import remarks
 from mirror_gui.errors import MirrorError
 from mirror_gui.fetch.client import Client
 from mirror_gui.links.names import START_PAGE, fold
-from mirror_gui.model.files import site_files
+from mirror_gui.model.files import Layout, site_files
 from mirror_gui.model.report import Report
 from mirror_gui.model.site import site_from_json
 from mirror_gui.store.content import ContentLost
@@ -22,7 +22,7 @@ from mirror_gui.sync.compare.staleness import Expected
 from mirror_gui.sync.job import Job
 from mirror_gui.sync.last_check import note_check
 from mirror_gui.sync.publish.publisher import refuse_if_occupied
-from mirror_gui.sync.renames import Layout, begin_move, read_layout
+from mirror_gui.sync.renames import begin_move
 from mirror_gui.sync.report import problems_in, refusal_problem
 from mirror_gui.sync.rules import Rulebook
 from mirror_gui.sync.update import Run, Update
@@ -41,7 +41,7 @@ def check(job: Job, thorough: bool = False) -> Report:
 def accept(job: Job) -> Report:
     """Publishes a held run as it was fetched, with no request."""
     _require_held_run(job)
-    rules = site_from_json(job.store.fact("held_settings")).rules  # it may have had options of its own
+    rules = site_from_json(job.store.state.held_settings).rules  # it may have had options of its own
     return _offline(replace(job, site=replace(job.site, rules=rules)), Run(may_hold=False))
 
 
@@ -52,7 +52,7 @@ def dismiss(job: Job) -> None:
 
 
 def _require_held_run(job: Job) -> None:
-    if not job.store.fact("held"):
+    if not job.store.state.held:
         raise MirrorError(f"“{job.site.name}” has no held run.", "There is nothing to accept or dismiss.")
 
 
@@ -76,7 +76,7 @@ def rearrange(job: Job, renames: Mapping[str, str], layout: Layout) -> None:
 
 def finish_move(job: Job) -> None:
     """Completes a move that was interrupted, or raises."""
-    if (layout := read_layout(job.store)).moving:
+    if (layout := job.store.state.layout).moving:
         refuse_if_changes_wait(job)
         _require_landed(_move(job, claim_copy(job), layout))
 
@@ -84,7 +84,7 @@ def finish_move(job: Job) -> None:
 def claim_whole_copy(job: Job) -> Copy:
     """Claims the copy, after completing any interrupted move as far as locked files allow."""
     copy = claim_copy(job)
-    if (layout := read_layout(job.store)).moving and not job.store.fact("unpublished"):
+    if (layout := job.store.state.layout).moving and not job.store.state.unpublished:
         _move(job, copy, layout)
         return claim_copy(job)
     return copy
@@ -102,7 +102,7 @@ def _require_landed(report: Report) -> None:
 
 def refuse_if_changes_wait(job: Job) -> None:
     """Making the copy again from the store would publish them along the way."""
-    if job.store.fact("unpublished"):
+    if job.store.state.unpublished:
         advice = "Sync it first, or accept its held run. Then try again."
         raise MirrorError(f"The copy of “{job.site.name}” has changes waiting.", advice)
 

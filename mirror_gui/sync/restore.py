@@ -41,8 +41,7 @@ def restore(job: Job, version: int, paths: Sequence[str], about_to_write: Callab
             if is_needed and not job.store.content.file(record.digest).exists():
                 raise ContentLost(record.digest)
         about_to_write()
-        job.store.set_fact("settled", "")
-        job.store.set_fact("unpublished", True)
+        job.store.state.note_copy_behind()
         report = Report(changes=changes_between(now, files), published=publish(job, copy, files, "restore"))
     except ContentLost as lost:
         headline = f"Part of version {version} is no longer stored, or is damaged."
@@ -62,7 +61,7 @@ def verify(job: Job) -> Report:
         if job.site.paused:  # a sync would bring in more than the repair
             advice = "Resume syncing, and it is fetched again."
             raise MirrorError("A file of the copy is damaged, and so is its stored twin.", advice) from lost
-        job.store.set_fact("settled", "")
+        job.store.state.require_crawl()
         return pipeline.sync(job, verify=True)
     return pipeline.finish_report(job, copy, Report(published=published), of_site=False)
 
@@ -78,7 +77,7 @@ def rules_without(job: Job, rules: CopyRules, path: str) -> CopyRules:
     addresses = {key for (key,) in rows}.union(record.address for record in past)
     if not addresses:
         raise UsageError(f"The copy of “{job.site.name}” has never held {path}.", "Check the path.")
-    if job.store.fact("start") in addresses:
+    if job.store.state.start_page in addresses:
         raise UsageError(f"{path} is the site’s start page.", "Remove the site instead.")
     return replace(
         rules,
@@ -93,7 +92,7 @@ def erase(job: Job) -> Report:
     store.database.execute("PRAGMA secure_delete = ON")
     erased = set(job.site.rules.removed_for_good)
     paths = {each.path: each.address for each in store.history.records() if each.address in erased}
-    store.set_fact("erased", store.fact("erased", {}) | paths)
+    store.state.erased = store.state.erased | paths
     report = pipeline.republish(job, "sync")
     erase_from_history(job)
     thin(store, job.clock(), job.site.history_bytes)
@@ -104,7 +103,7 @@ def erase(job: Job) -> Report:
 
 def _without_links_to_erased(job: Job, files: Snapshot) -> Snapshot:
     """Old pages link to where a file was before it was removed for good; those links go to the live site."""
-    erased = {path: address for path, address in job.store.fact("erased", {}).items() if path not in files}
+    erased = {path: address for path, address in job.store.state.erased.items() if path not in files}
     mended = dict(files)
     for record in files.values() if erased else ():
         job.monitor.check()
@@ -112,7 +111,7 @@ def _without_links_to_erased(job: Job, files: Snapshot) -> Snapshot:
             data = published_bytes(job, record) or b""
             found, edits = scan(data, record.media_type, server_code=False), []
             for link in found.links:
-                if live := erased.get(path_behind(link.text, record.path)):
+                if live := erased.get(path_behind(link.text, record.path) or ""):
                     edits.append((link.start, link.end, escape(link, live, found.encoding)))
             if edits:
                 data = splice(data, edits)

@@ -80,14 +80,14 @@ class SignInWatch:
         self._store, self._client, self._rulebook = store, client, rulebook
         self._sign_in = signed_in.id
         # Address → the sign-in that was refused there. If a later one is too, it is that page that is closed.
-        self._refused: dict[str, str] = store.fact("sign_in_refused", {})
+        self._refused: dict[str, str] = store.state.sign_in_refused
         self._witnesses: list[str] = []  # pages that came in this walk: the first, and the latest few
 
     def __enter__(self) -> None:
         return
 
     def __exit__(self, *_: object) -> None:
-        self._store.set_fact("sign_in_refused", dict(self._refused))
+        self._store.state.sign_in_refused = dict(self._refused)
         self._store.database.commit()
 
     def screen(self, node: Node, reply: Reply, is_start: bool) -> Reply:

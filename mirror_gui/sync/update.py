@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from mirror_gui.errors import MirrorError, Remedy
 from mirror_gui.fetch.client import Client
-from mirror_gui.model.files import changes_between, delta_between, site_files
+from mirror_gui.model.files import Layout, changes_between, delta_between, site_files
 from mirror_gui.model.report import Report
 from mirror_gui.model.site import site_to_json
 from mirror_gui.store.nodes import NodeTable
@@ -22,7 +22,7 @@ from mirror_gui.sync.fix.hold import note_pages_behind_sign_in, reason_to_hold
 from mirror_gui.sync.fix.proposal import Proposal, forget_what_left, propose, propose_edits
 from mirror_gui.sync.job import Job
 from mirror_gui.sync.publish.publisher import publish
-from mirror_gui.sync.renames import Layout, end_move, read_layout, write_layout
+from mirror_gui.sync.renames import end_move
 from mirror_gui.sync.report import problems_in
 from mirror_gui.sync.rules import Rulebook
 from mirror_gui.workers import Workers
@@ -51,14 +51,14 @@ class Update:
     ) -> None:
         self._job, self._store, self._copy, self._run = job, job.store, copy, run
         self._expected, self._rulebook, self._client = expected, rulebook, client
-        self._layout = run.layout or read_layout(job.store)
+        self._layout = run.layout or job.store.state.layout
         self._listing_digest = hashlib.sha256(expected.text.encode()).hexdigest()
 
     def carry_out(self) -> Report:
         job, store, run, online = self._job, self._store, self._run, self._client is not None
         invalidation.follow_settings(job)
         is_crawl = self._expected.is_hint
-        thorough = online and (run.thorough or is_crawl or store.fact("thorough_owed", True))
+        thorough = online and (run.thorough or is_crawl or store.state.thorough_owed)
         report = Report(thorough, complete=is_crawl or self._expected.listing.complete)
         had_copy = bool(self._copy.published)
         if (
@@ -66,17 +66,17 @@ class Update:
             and not thorough
             and check_documents(job, self._client, self._expected, self._rulebook)
         ):
-            store.set_fact("settled", "")
-        if online and not thorough and store.fact("settled") == self._listing_digest:
+            store.state.require_crawl()
+        if online and not thorough and store.state.settled_listing == self._listing_digest:
             if run.publishes:
                 files = site_files(self._copy.published)
                 report.published = publish(job, self._copy, files, run.cause, verify=run.verify)
             return report
 
         may_keep_shape = online and self._has_only_new_dates()
-        store.set_fact("settled", "")
+        store.state.require_crawl()
         if online:
-            store.set_fact("unpublished", True)
+            store.state.unpublished = True
         staleness.store_listing(store, self._expected)
         nodes = NodeTable(store.database)
         walk, proposal = self._walk(nodes, thorough, may_keep_shape)
@@ -87,15 +87,15 @@ class Update:
         else:
             self._publish(report, nodes, walk, proposal)
         sweep = had_copy and thorough
-        if walk.downloaded or report.changes or (sweep and store.fact("unswept")):
+        if walk.downloaded or report.changes or (sweep and store.state.unswept):
             job.monitor.report("Tidying up")
-            store.set_fact("unswept", had_copy and not sweep)  # a sweep looks at every stored file
+            store.state.unswept = had_copy and not sweep  # a sweep looks at every stored file
             thin(store, job.clock(), job.site.history_bytes, sweep)
         return report
 
     def _has_only_new_dates(self) -> bool:
-        settled = self._store.fact("settled")
-        if not settled or self._store.fact("thorough_owed", True):
+        settled = self._store.state.settled_listing
+        if not settled or self._store.state.thorough_owed:
             return False
         return settled == self._listing_digest or differ_only_in_dates(
             staleness.stored_listing(self._store), self._expected.listing
@@ -107,7 +107,7 @@ class Update:
             walk = Walk(job, nodes, self._expected, self._rulebook, workers, self._client, thorough)
             if run.publishes and not (copy.published or copy.found):
                 walk.recorder.on_fixed = job.destination.prepare
-            walk.recorder.follows_a_check = run.publishes and job.store.fact("only_checked", False)
+            walk.recorder.follows_a_check = run.publishes and job.store.state.only_checked
             walk.run(may_keep_shape)
             if walk.only_edited is not None:
                 return walk, propose_edits(job, copy, nodes, walk, self._expected, workers)
@@ -126,28 +126,28 @@ class Update:
         if report.held and walk.frontier.start:
             nodes.update(walk.frontier.start, etag="", last_modified="")
         if self._client:
-            store.set_fact("thorough_owed", bool(report.held))
-        store.set_fact("held", report.held)
+            store.state.thorough_owed = bool(report.held)
+        store.state.held = report.held
 
     def _keep_waiting(self, report: Report, proposal: Proposal) -> None:
         store = self._store
         store.ledger.write_delta("pending", delta_between(site_files(self._copy.published), proposal.files))
-        store.set_fact("pending_templates", report.templates)
-        store.set_fact("held_settings", site_to_json(self._job.site))
-        store.set_fact("unpublished", bool(report.changes))
-        store.set_fact("only_checked", not self._run.publishes)
+        store.state.pending_templates = report.templates
+        store.state.held_settings = site_to_json(self._job.site)
+        store.state.unpublished = bool(report.changes)
+        store.state.only_checked = not self._run.publishes
 
     def _publish(self, report: Report, nodes: NodeTable, walk: Walk, proposal: Proposal) -> None:
         job, store, run = self._job, self._store, self._run
-        store.set_fact("start", proposal.start)
-        store.set_fact("ignores_robots", not job.site.rules.obey_robots)
+        store.state.start_page = proposal.start
+        store.state.ignored_robots = not job.site.rules.obey_robots
         note_pages_behind_sign_in(nodes, store)
-        write_layout(store, self._layout)
+        store.state.layout = self._layout
         report.published = publish(job, self._copy, proposal.files, run.cause, report.templates, run.verify)
         store.ledger.write_delta("pending", {})
-        store.set_fact("pending_templates", [])
-        store.set_fact("unpublished", False)
-        store.set_fact("only_checked", False)
+        store.state.pending_templates = []
+        store.state.unpublished = False
+        store.state.only_checked = False
         if not report.published.refused:
             end_move(store)
             staleness.mark_templates_published(store, self._expected.listing)
@@ -156,7 +156,7 @@ class Update:
                     forget_what_left(nodes, walk)
                     looked_at = walk.frontier.reached()
                 if self._client and not any(map(walk.must_ask_next_time, looked_at)):
-                    store.set_fact("settled", self._listing_digest)
+                    store.state.settled_listing = self._listing_digest
         store.database.commit()
 
 

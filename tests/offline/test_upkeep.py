@@ -75,7 +75,7 @@ def test_worker_processes_and_a_lost_cache_give_the_same_files(room, monkeypatch
     room.start(**FEW)
     (room.app.site_folder(room.site) / CACHE).write_text("[broken")
     with room.app.locked(room.site) as store:
-        store.set_fact("reader", "")
+        store.state.reader_fingerprint = ""
         store.database.commit()
     monkeypatch.setattr(workers, "BYTES_BEFORE_PROCESSES", 0)
     assert room.written_by(room.sync) <= {PAGE, MANIFEST}

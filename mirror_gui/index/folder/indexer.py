@@ -47,8 +47,8 @@ def refresh(
 ) -> Refreshed:
     """Reads the files that changed. `on_change` is first given the stamps that the index had until now."""
     settings = [READER_VERSION, site.folder, site.address, list(site.scope.aliases)]
-    is_current = store.fact("index_settings") == settings
-    if is_current and store.fact("index_state") == contents.state:
+    is_current = store.state.index_settings == settings
+    if is_current and store.state.index_state == contents.state:
         return Refreshed(0, False)
     if on_change:
         on_change(dict(store.database.execute("SELECT path, stamp FROM nodes WHERE status = 'saved'")))
@@ -59,11 +59,11 @@ def refresh(
         indexer = _Indexer(store, Resolver.of(site), contents, monitor)
         with nullcontext() if is_current else _sorting_links_last(store.database):
             indexer.read_changed()
-        store.set_fact("index_settings", settings)
-        store.set_fact("index_state", "")  # if the rest is interrupted, the next refresh does it
+        store.state.index_settings = settings
+        store.state.index_state = ""  # if the rest is interrupted, the next refresh does it
         indexer.finish()
-        store.set_fact("index_state", "" if indexer.failures else contents.state)
-        store.set_fact("empty_folders", sorted(contents.folders.difference(map(parent_of, contents.stamps))))
+        store.state.index_state = "" if indexer.failures else contents.state
+        store.state.empty_folders = sorted(contents.folders.difference(map(parent_of, contents.stamps)))
         indexer.nodes.commit()
     except BaseException:
         store.database.rollback()
@@ -73,7 +73,7 @@ def refresh(
 
 def includers_in(store: SiteStore) -> dict[str, tuple[str, ...]]:
     """For each file that is included by others, the pages in which it ends up."""
-    return {path: tuple(pages) for path, pages in store.fact("includers", {}).items()}
+    return {path: tuple(pages) for path, pages in store.state.includers.items()}
 
 
 def broken_links(database: sqlite3.Connection, resolver: Resolver) -> set[tuple[str, str]]:
@@ -132,7 +132,7 @@ class _Indexer:
         if again := sorted(path for path in again if path in stamps and has_links(media_type_of(path))):
             self._read(again, now)
             self._settle(self._contents.tree)
-        self._store.set_fact("includers", now)
+        self._store.state.includers = now
         self._forget_unlinked()
 
     def _node(self, path: str) -> Node:

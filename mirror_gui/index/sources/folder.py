@@ -23,7 +23,7 @@ class FolderReader(Reader):
     def __init__(self, public: PublicSite, store: SiteStore) -> None:
         self._root = Path(public.site.folder)
         self._resolver = Resolver.of(public.site)
-        self._tree = Tree(public.files, store.fact("empty_folders", ()))
+        self._tree = Tree(public.files, store.state.empty_folders)
         self._includers = includers_in(store)
         self._types = {path: file.media_type for path, file in public.files.items()}
         # Pages of one folder share most of their links, and are read one after another.

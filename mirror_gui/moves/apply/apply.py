@@ -19,7 +19,6 @@ from mirror_gui.moves.history import PastPlan, Stage
 from mirror_gui.moves.plan import in_copy
 from mirror_gui.moves.plan.rearrangement import rearrangement_for
 from mirror_gui.sync.job import Job
-from mirror_gui.sync.renames import read_layout
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,7 +78,7 @@ def _apply_in_folder(bench: Workbench, plan: Plan, contents: Contents) -> Applie
 
 def _apply_in_copy(bench: Workbench, job: Job, plan: Plan) -> Applied:
     layout = in_copy.layout_after(plan, bench.site, bench.store)
-    layouts = {"layout_before": asdict(read_layout(bench.store)), "layout_after": asdict(layout)}
+    layouts = {"layout_before": asdict(bench.store.state.layout), "layout_after": asdict(layout)}
     past = _begin(bench, secrets.token_hex(8), plan, **layouts)
     recovery.rearrange_copy(bench, job, in_copy.moved_files(plan.renames), layout)
     bench.memory.set_stage(past.id, Stage.WRITTEN)

@@ -6,8 +6,11 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+import msgspec
+
 from mirror_gui.errors import Cancelled, MirrorError
 from mirror_gui.links.paths import is_within
+from mirror_gui.model.files import Layout
 from mirror_gui.model.plan import Repair
 from mirror_gui.moves.apply.journal import Journal, Keep, Kind, Operation, inverse_of, operations_from_json
 from mirror_gui.moves.apply.session import Workbench
@@ -18,7 +21,6 @@ from mirror_gui.progress import Monitor, Progress
 from mirror_gui.store.shadow_index import ShadowIndex
 from mirror_gui.sync.job import Job
 from mirror_gui.sync.pipeline import finish_move, rearrange
-from mirror_gui.sync.renames import Layout, layout_from_json, read_layout
 from mirror_gui.words import named
 
 
@@ -71,7 +73,7 @@ def rearrange_copy(bench: Workbench, job: Job, renames: Mapping[str, str], layou
     except BaseException:
         bench.store.database.rollback()
         recover(replace(bench, monitor=Monitor(), job=replace(job, monitor=Monitor())))
-        if read_layout(bench.store) != layout:  # or else the second attempt has completed it
+        if bench.store.state.layout != layout:  # or else the second attempt has completed it
             raise
 
 
@@ -144,7 +146,7 @@ def _copy_has_changed(bench: Workbench, past: PastPlan, is_undo: bool) -> bool:
     if bench.job is None:
         return False
     wanted = bench.memory.way_back(past.id)["layout_before" if is_undo else "layout_after"]
-    if read_layout(bench.store) != layout_from_json(wanted):
+    if bench.store.state.layout != msgspec.convert(wanted, Layout):
         return False
     finish_move(bench.job)
     return True

@@ -3,12 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+import msgspec
+
 from mirror_gui.errors import MirrorError
 from mirror_gui.index.folder.indexer import broken_links
 from mirror_gui.index.folder.resolver import Resolver
 from mirror_gui.index.folder.walk import Contents
 from mirror_gui.links.names import fold
 from mirror_gui.links.paths import ancestors_of
+from mirror_gui.model.files import Layout
 from mirror_gui.model.plan import Delete, Move, Plan, Repair, Retarget, Step
 from mirror_gui.moves.apply import recovery
 from mirror_gui.moves.apply.journal import Kind, Operation, digest_at, inverse_of
@@ -18,7 +21,6 @@ from mirror_gui.moves.history import PastPlan, Stage
 from mirror_gui.moves.plan import in_copy
 from mirror_gui.moves.plan.rearrangement import Refused, rearrange
 from mirror_gui.sync.job import Job
-from mirror_gui.sync.renames import layout_from_json
 
 
 @dataclass(frozen=True, slots=True)
@@ -129,8 +131,8 @@ def _would_lose_links(bench: Workbench, back: Plan) -> set[str]:
 
 def _undo_in_copy(bench: Workbench, job: Job, past: PastPlan) -> Undone:
     layouts = bench.memory.way_back(past.id)
-    layout = layout_from_json(layouts["layout_before"])
-    hops = layout_from_json(layouts["layout_after"]).moves[len(layout.moves) :]
+    layout = msgspec.convert(layouts["layout_before"], Layout)
+    hops = msgspec.convert(layouts["layout_after"], Layout).moves[len(layout.moves) :]
     renames, in_the_way = in_copy.renames_back(bench.store, past.renames, hops)
     if in_the_way:
         return Undone(past, tuple(in_the_way))

@@ -12,7 +12,7 @@ from mirror_gui.links.media import has_links
 from mirror_gui.links.names import START_PAGE, fold, is_portable, suits
 from mirror_gui.links.paths import ancestors_of
 from mirror_gui.links.scan.scanner import scan
-from mirror_gui.model.files import Snapshot, site_files
+from mirror_gui.model.files import Layout, Snapshot, site_files
 from mirror_gui.model.plan import BrokenLink, Move, Obstacle, Plan, WorkItem
 from mirror_gui.model.site import Site
 from mirror_gui.moves.plan.impact import Surveyor, Visit, sources_of, survey
@@ -20,7 +20,6 @@ from mirror_gui.moves.plan.rearrangement import Rearrangement, Refused, rearrang
 from mirror_gui.moves.plan.relinking import Relinker
 from mirror_gui.progress import Monitor
 from mirror_gui.store.site_store import SiteStore
-from mirror_gui.sync.renames import Layout, read_layout
 from mirror_gui.words import counted
 
 
@@ -61,7 +60,7 @@ def moved_files(renames: Mapping[str, str | None]) -> dict[str, str]:
 
 def layout_after(plan: Plan, site: Site, store: SiteStore) -> Layout:
     """Each page that moves leaves a forwarding page, unless something else now needs its place."""
-    files, layout = site_files(store.ledger.published()), read_layout(store)
+    files, layout = site_files(store.ledger.published()), store.state.layout
     change = _rearrangement(plan, site, files)
     forwards = dict(layout.forwards) | {old: files[old].address for old in plan.renames if files[old].is_page}
     taken, folded_files = set(map(fold, change.after.folders)), set(map(fold, change.after.files))

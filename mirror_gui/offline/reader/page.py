@@ -22,8 +22,8 @@ def reader_files(job: Job, files: Snapshot, cause: str) -> Snapshot:
     """`files` are the copy's others. While they stay the same, so do these, and no page is read."""
     store, site = job.store, job.site
     if not site.reader_pages or START_PAGE not in files:
-        if store.fact("reader_files"):
-            store.set_fact("reader_files", [])
+        if store.state.reader_files:
+            store.state.reader_files = []
         (store.folder / CACHE).unlink(missing_ok=True)
         return {}
     from mirror_gui.offline.reader.search.index import (
@@ -36,14 +36,14 @@ def reader_files(job: Job, files: Snapshot, cause: str) -> Snapshot:
     inputs = [INDEX_VERSION, _template(), name, site.public_name, site.rules.removed_for_good]
     inputs += [(path, own[path].digest, own[path].title) for path in sorted(own)]
     fingerprint = hashlib.sha256(ascii(inputs).encode()).hexdigest()
-    records = [FileRecord(*fields) for fields in store.fact("reader_files", [])]
+    records = store.state.reader_files
     is_stored = records and all(store.content.size_of(each.digest) == each.size for each in records)
-    if store.fact("reader") != fingerprint or not is_stored:
+    if store.state.reader_fingerprint != fingerprint or not is_stored:
         index = build_index(job, own)
         page = _page(job, own, cause, index.parts)
         records = [*index.files.values(), _stored(job, name, page, "text/html")]
-        store.set_fact("reader", fingerprint)
-        store.set_fact("reader_files", records)
+        store.state.reader_fingerprint = fingerprint
+        store.state.reader_files = records
     return {record.path: record for record in records}
 
 

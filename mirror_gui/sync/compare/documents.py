@@ -60,7 +60,7 @@ def check_documents(job: Job, client: Client, expected: Expected, rulebook: Rule
 
 def _next_in_turn(job: Job) -> list[Node]:
     """Documents, and the addresses that redirect to them, from where the last check left off."""
-    database, last = job.store.database, job.store.fact("document_checked", "")
+    database, last = job.store.database, job.store.state.last_document_checked
     types = [
         each for (each,) in database.execute("SELECT DISTINCT media_type FROM nodes") if is_document(each)
     ]
@@ -77,7 +77,7 @@ def _next_in_turn(job: Job) -> list[Node]:
             break
         chosen.append(node)
     if chosen and chosen[-1].key != last:
-        job.store.set_fact("document_checked", chosen[-1].key)
+        job.store.state.last_document_checked = chosen[-1].key
     return chosen
 
 

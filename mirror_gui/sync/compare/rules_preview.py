@@ -47,7 +47,7 @@ def _reach(site: Site, store: SiteStore, nodes: NodeTable, rulebook: Rulebook, m
             waiting.append((nodes.by_key.get(key), 1, int(Role.NAVIGATE)))
         elif not crawl and rulebook.for_listed(key, entry.is_page) in FETCHED:
             waiting.append((nodes.by_key.get(key), 0, None))
-    keeps = not store.fact("ignores_robots")
+    keeps = not store.state.ignored_robots
     reached: set[int] = set()
     judged: dict[int, int] = {}
     while waiting:

@@ -177,13 +177,13 @@ def _within_limit(job: Job, listing: Listing, rulebook: Rulebook) -> Listing:
 
 
 def store_listing(store: SiteStore, expected: Expected) -> None:
-    if store.fact("listing") != expected.text:
-        store.set_fact("listing", expected.text)
+    if store.state.listing != expected.text:
+        store.state.listing = expected.text
 
 
 def stored_listing(store: SiteStore) -> Listing:
     """The listing that was read last, whether or not it has been published."""
-    entries, templates, complete = json.loads(store.fact("listing", "[[], [], true]"))
+    entries, templates, complete = json.loads(store.state.listing)
     return Listing(
         tuple(Entry(*each) for each in entries), tuple(Template(*each) for each in templates), (), complete
     )
@@ -191,7 +191,7 @@ def stored_listing(store: SiteStore) -> Listing:
 
 def changed_templates(store: SiteStore, listing: Listing) -> list[str]:
     """Names of the templates that were changed, added or removed since the last publish."""
-    published = store.fact("published_templates")
+    published = store.state.published_templates
     if published is None:
         return []
     old = {(each[0], each[2]): each[1] or each[0] for each in published}
@@ -200,7 +200,7 @@ def changed_templates(store: SiteStore, listing: Listing) -> list[str]:
 
 
 def mark_templates_published(store: SiteStore, listing: Listing) -> None:
-    store.set_fact("published_templates", listing.templates)
+    store.state.published_templates = listing.templates
 
 
 def _digest(value: object) -> str:

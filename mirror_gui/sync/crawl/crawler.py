@@ -62,7 +62,7 @@ class Walk:
         self._job, self._nodes, self._expected, self._rulebook = job, nodes, expected, rulebook
         self._client, self._thorough = client, thorough
         self.recorder = Recorder(job, nodes, expected, rulebook)
-        keeps_nofollow = not job.store.fact("ignores_robots")
+        keeps_nofollow = not job.store.state.ignored_robots
         self.frontier = Frontier(job.site, nodes, expected, rulebook, self.recorder, keeps_nofollow)
         self._stand_ins = StandIns(nodes, expected, job.store.ledger, self.recorder)
         prober = client and Prober(job, client, rulebook)

@@ -42,7 +42,7 @@ class ParameterCheck:
         """Once: its tokens and tracking parameters are no part of the start page's name."""
         site, store = self._job.site, self._job.store
         pairs = parameters_of(self._rulebook.key_of(site.address))
-        if not pairs or site.source is not Source.CRAWL or store.fact("address_examined"):
+        if not pairs or site.source is not Source.CRAWL or store.state.address_examined:
             return
         if not (page := self._prober.page_at(site.address)):
             return
@@ -59,7 +59,7 @@ class ParameterCheck:
             ]
         if names := sorted(tokens.union(*idle)):
             raise ParametersLearned((*self._ignored, *names))
-        store.set_fact("address_examined", True)
+        store.state.address_examined = True
 
     def listing(self, urls: Iterable[str]) -> None:
         spellings: defaultdict[str, list[str]] = defaultdict(list)

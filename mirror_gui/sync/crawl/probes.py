@@ -28,7 +28,7 @@ class Prober:
         self._seed = hashlib.sha256(job.site.id.encode()).hexdigest()[:12]
         self._made_up: dict[str, Page | None] = {}
         # For each kind of address, whether a made-up one got a page when it was first tried.
-        self._lenient: dict[str, bool] = job.store.fact("lenient", {})
+        self._lenient: dict[str, bool] = job.store.state.lenient
         self.page_at = cache(self._page_at)
 
     def get(self, url: str) -> Original | Fault:
@@ -67,7 +67,7 @@ class Prober:
             page = self._made_up[url] = _as_page(reply)
             if url not in self._lenient and (isinstance(reply, Original) or reply in _REFUSALS):
                 self._lenient[url] = page is not None
-                self._job.store.set_fact("lenient", self._lenient)
+                self._job.store.state.lenient = self._lenient
         return self._made_up.get(url)
 
     def not_found_page(self, key: str) -> Page | None:

@@ -24,6 +24,7 @@ from mirror_gui.links.scan.scanner import LARGEST_SCANNED_BYTES
 from mirror_gui.links.types import Original
 from mirror_gui.model.files import FileRecord
 from mirror_gui.store.nodes import Node, NodeTable, Status
+from mirror_gui.store.state import Doubt
 from mirror_gui.sync.backups import ensure_stored
 from mirror_gui.sync.crawl.damage import FEWEST_ALIKE, Sample, became_alike, damage_in
 from mirror_gui.sync.crawl.node_updates import Recorder
@@ -52,8 +53,8 @@ class Screen:
         self._suspects: dict[Node, tuple[Page, Page, FileRecord]] = {}  # each as it is now, and as it was
         self._seen: set[Node] = set()
         self._new_pages: list[Node] = []
-        self._doubted_before: dict[str, tuple[float, int]] = job.store.fact("doubted", {})  # since; runs
-        self._doubted: dict[str, tuple[float, int]] = {}
+        self._doubted_before = job.store.state.doubted
+        self._doubted: dict[str, Doubt] = {}
 
     def last_good(self, node: Node) -> FileRecord | None:
         """The published file of this address, or of the same one under an earlier cache stamp."""
@@ -139,10 +140,10 @@ class Screen:
         """Once the walk has ended."""
         if not self._believes_all:
             for node in self._new_notices():
-                self._doubted[node.key] = self._job.clock(), 1
+                self._doubted[node.key] = Doubt(self._job.clock(), 1)
                 self._recorder.never_came(node, Fault.WRONG_REPLY, _SHARED_NOTICE)
         if self._doubted != self._doubted_before:
-            self._job.store.set_fact("doubted", self._doubted)
+            self._job.store.state.doubted = self._doubted
 
     def _drop_if_not_found(self, node: Node) -> bool:
         if node.key == self._recorder.start_key or not self._prober.is_lenient(node.key):
@@ -237,7 +238,7 @@ class Screen:
     def _has_lasted(self, node: Node) -> bool:
         now = self._job.clock()
         since, runs = self._doubted_before.get(node.key, (now, 0))
-        self._doubted[node.key] = min(since, now), runs + 1
+        self._doubted[node.key] = Doubt(min(since, now), runs + 1)
         return self._believes_all or (runs + 1 >= DOUBT_RUNS and now - since >= DOUBT_SECONDS)
 
     def _page(self, node: Node) -> Page:
@@ -261,7 +262,7 @@ class Screen:
     @cached_property
     def _frame(self) -> Page | None:
         """The start page, which shows what the site's pages share."""
-        node = self._nodes.by_key.get(self._job.store.fact("start") or self._recorder.start_key)
+        node = self._nodes.by_key.get(self._job.store.state.start_page or self._recorder.start_key)
         end = chain_from(node, self._nodes)[-1] if node else None
         if not (end and end.original and is_page(end.media_type)):
             return None

@@ -21,7 +21,7 @@ _MOST_OFFERED = 32  # scripts that travel with every scan, so that most pages ar
 class ScriptUsers:
     def __init__(self, store: SiteStore, nodes: NodeTable) -> None:
         self._store, self._nodes = store, nodes
-        self._demanding = {key for key in store.fact("demanding_scripts", []) if key in nodes.by_key}
+        self._demanding = {key for key in store.state.demanding_scripts if key in nodes.by_key}
         query = f"SELECT DISTINCT target FROM links WHERE roles & {_CARRIED}"
         self._carried = {target for (target,) in store.database.execute(query)}
         self._to_scan_again: dict[Node, None] = {}
@@ -51,7 +51,7 @@ class ScriptUsers:
         if demands or node.key in self._demanding:
             if demands != (node.key in self._demanding):
                 self._demanding ^= {node.key}
-                self._store.set_fact("demanding_scripts", sorted(self._demanding))
+                self._store.state.demanding_scripts = sorted(self._demanding)
             self._unsettle_users(node)
         if not self.needed_by(node).items() <= given.items():
             self._unsettle(node)

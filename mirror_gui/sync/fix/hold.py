@@ -14,7 +14,7 @@ from mirror_gui.sync.redirect_chains import chain_from
 def reason_to_hold(published: Snapshot, changes: Sequence[Change], nodes: NodeTable, store: SiteStore) -> str:
     """In words for the user; empty if the run may be published."""
     pages = [record for record in published.values() if record.is_page]
-    settled = set(store.fact("behind_sign_in", ()))
+    settled = set(store.state.behind_sign_in)
     files = [record for record in published.values() if record.address not in settled]
     if alike := became_alike(files, nodes, store.content):
         for node in alike:  # they are the impostor's, and the real server might answer 304 to them
@@ -29,7 +29,7 @@ def reason_to_hold(published: Snapshot, changes: Sequence[Change], nodes: NodeTa
     going = len(leaving)
     if going * 2 <= len(pages):
         return ""
-    start = nodes.by_key.get(store.fact("start", ""))
+    start = nodes.by_key.get(store.state.start_page)
     end = chain_from(start, nodes)[-1] if start else None
     why = "The site may be down for repairs, or behind a sign-in page."
     if all(nodes.by_key[key].status is Status.SAVED for key in leaving if key in nodes.by_key):
@@ -44,6 +44,6 @@ def reason_to_hold(published: Snapshot, changes: Sequence[Change], nodes: NodeTa
 
 def note_pages_behind_sign_in(nodes: NodeTable, store: SiteStore) -> None:
     """Once a run with them has been published, they are no reason to hold the next."""
-    store.set_fact(
-        "behind_sign_in", [node.key for node in nodes if node.reason == Fault.SIGN_IN and node.original]
-    )
+    store.state.behind_sign_in = [
+        node.key for node in nodes if node.reason == Fault.SIGN_IN and node.original
+    ]

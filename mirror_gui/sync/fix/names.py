@@ -9,11 +9,10 @@ from mirror_gui.links.media import has_links, is_page
 from mirror_gui.links.names import START_PAGE, NameBook, fold, is_portable, suits
 from mirror_gui.links.scan.scanner import LARGEST_SCANNED_BYTES
 from mirror_gui.links.tokens import hide, without_token_values
-from mirror_gui.model.files import Snapshot
+from mirror_gui.model.files import Layout, Snapshot
 from mirror_gui.model.site import Scope
 from mirror_gui.store.content import ContentStore
 from mirror_gui.store.nodes import Node
-from mirror_gui.sync.renames import Layout
 from mirror_gui.sync.tasks import usual_name
 
 

@@ -7,7 +7,7 @@ from functools import partial
 from mirror_gui.errors import Remedy
 from mirror_gui.links.addresses import family_of
 from mirror_gui.links.media import is_page
-from mirror_gui.model.files import FileRecord, Snapshot, site_files
+from mirror_gui.model.files import FileRecord, Layout, Snapshot, site_files
 from mirror_gui.store.nodes import Node, NodeTable, Status
 from mirror_gui.sync.backups import published_bytes
 from mirror_gui.sync.claim import Copy
@@ -17,7 +17,6 @@ from mirror_gui.sync.fix.names import Naming, SharedFile, shared_files
 from mirror_gui.sync.fix.rewrite import differs_only_in_tokens, fix_links, relocate
 from mirror_gui.sync.job import Job
 from mirror_gui.sync.redirect_chains import chain_from
-from mirror_gui.sync.renames import Layout
 from mirror_gui.sync.rules import shallowness
 from mirror_gui.workers import Workers
 
@@ -80,7 +79,7 @@ def propose_edits(
     _fix(job, copy, nodes, walk, files, workers)
     nodes.commit()
     proposed = site_files(copy.published) | _records(job, copy, files, expected)
-    return Proposal(proposed, job.store.fact("start"), whole=True)
+    return Proposal(proposed, job.store.state.start_page, whole=True)
 
 
 def _fix(

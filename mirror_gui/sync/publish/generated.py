@@ -7,16 +7,15 @@ from mirror_gui.model.files import FileRecord, Snapshot
 from mirror_gui.offline.carriers import carriers
 from mirror_gui.offline.reader.page import marker_files, reader_files
 from mirror_gui.sync.job import Job
-from mirror_gui.sync.renames import read_layout
 from mirror_gui.sync.rules import shallowness
 
 
 def with_generated(job: Job, files: Snapshot, cause: str) -> Snapshot:
     """They follow from the site's files, so history does not hold them."""
     pages = {record.address: record for record in files.values() if record.is_page}
-    targets = {path: pages.get(address) for path, address in read_layout(job.store).forwards}
+    targets = {path: pages.get(address) for path, address in job.store.state.layout.forwards}
     if pages and START_PAGE not in files:
-        start = job.store.fact("start")
+        start = job.store.state.start_page
         start = start if start in pages else min(pages, key=lambda key: shallowness(key, job.site.scope))
         targets[START_PAGE] = pages[start]
     generated = {}

@@ -7,7 +7,7 @@ from dataclasses import replace
 from mirror_gui.destinations.protocol import Delivery, Receipt, Upload, other_writer
 from mirror_gui.errors import MirrorError, Remedy
 from mirror_gui.links.names import START_PAGE, fold
-from mirror_gui.model.files import Delta, FileRecord, Snapshot, delta_between
+from mirror_gui.model.files import Delta, FileRecord, Layout, Snapshot, delta_between
 from mirror_gui.model.report import Published
 from mirror_gui.model.site import Site
 from mirror_gui.sync.backups import ensure_stored, keep_aside
@@ -15,7 +15,6 @@ from mirror_gui.sync.claim import Copy, record_landed, with_inherited_removals
 from mirror_gui.sync.job import Job
 from mirror_gui.sync.manifest import MANIFEST, manifest_bytes, read_manifest
 from mirror_gui.sync.publish.generated import with_generated
-from mirror_gui.sync.renames import Layout, read_layout
 from mirror_gui.sync.rules import Rulebook, concealed
 from mirror_gui.words import named
 
@@ -33,7 +32,7 @@ def publish(
     removals = [path for path, record in delta.items() if record is None and path in copy.found]
     outstanding = {each.path for each in writes}.union(removals)
     with _sole_writer(job, copy) if outstanding else nullcontext():
-        job.store.set_fact("journal_cause", [cause, list(templates)])
+        job.store.state.journal_cause = cause, templates
         if outstanding:
             _deliver(job, copy, delta, writes, removals, receipt, result)
         result.written = len(outstanding.intersection(receipt.stamps))
@@ -175,6 +174,6 @@ def _site_to_share(job: Job) -> Site:
 
 def _layout_to_share(job: Job) -> Layout:
     """Without the names and addresses of what was removed for good."""
-    layout, erased = read_layout(job.store), job.store.fact("erased", {})
+    layout, erased = job.store.state.layout, job.store.state.erased
     moves = (move for move in layout.moves if erased.keys().isdisjoint(move))
     return Layout(tuple(moves), tuple(each for each in layout.forwards if each[1] not in erased.values()))

@@ -1,0 +1,122 @@
+"""What a catalog remembers from one run to the next, as typed attributes."""
+
+import json
+import sqlite3
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any, Generic, NamedTuple, TypeVar, get_args
+
+import msgspec
+
+from mirror_gui.model.files import FileRecord, Layout
+
+Value = TypeVar("Value")
+
+
+class ClockReading(NamedTuple):
+    """What the clock said at the end of the last sync or check."""
+
+    time: float = 0
+    newest_version: int = 0
+    misdated: Sequence[int] = ()  # versions that were made while the clock may have been wrong
+
+
+class Doubt(NamedTuple):
+    """How long an address has given a reply that is not believed."""
+
+    since: float
+    runs: int
+
+
+class _Row(Generic[Value]):
+    """One row of the `facts` table, checked against its type when it is read."""
+
+    __orig_class__: Any
+
+    def __init__(self, default: Value, name: str = "") -> None:
+        self._default, self._name = json.dumps(default, default=asdict), name
+
+    def __set_name__(self, _owner: type, name: str) -> None:
+        self._name = self._name or name
+
+    def __get__(self, state: "State", _owner: type) -> Value:
+        row = state.database.execute("SELECT value FROM facts WHERE name = ?", (self._name,)).fetchone()
+        stored = json.loads(row[0] if row else self._default)
+        value: Value = msgspec.convert(stored, get_args(self.__orig_class__)[0])
+        return value
+
+    def __set__(self, state: "State", value: Value) -> None:
+        text = json.dumps(value, default=asdict)
+        state.database.execute("INSERT OR REPLACE INTO facts VALUES (?, ?)", (self._name, text))
+
+
+class State:
+    """Each read is a query, and each assignment joins the catalog's open transaction."""
+
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self.database = database
+
+    # Compare
+    listing = _Row[str]("[[], [], true]")  # the one that was read last, as JSON
+    published_templates = _Row[Sequence[tuple[str, str, str]] | None](None)  # id, name, date
+    settled_listing = _Row[str]("", "settled")  # the digest of a listing that calls for no crawl
+    thorough_owed = _Row[bool](True)  # the next run must ask about every file
+    last_document_checked = _Row[str]("", "document_checked")
+
+    # The settings that the stored pages were fetched and read under
+    scan_settings = _Row[str]("", "reading")
+    crawl_settings = _Row[str]("", "rules")
+    used_browser = _Row[bool](False, "browser")
+    was_signed_in = _Row[bool](False, "signed_in")
+    ignored_robots = _Row[bool](False, "ignores_robots")
+
+    # Crawl
+    address_examined = _Row[bool](False)  # for parameters that are no part of the start page's name
+    lenient = _Row[dict[str, bool]]({})  # made-up address → whether it got a page when it was first tried
+    doubted = _Row[dict[str, Doubt]]({})
+    demanding_scripts = _Row[Sequence[str]](())  # those that import or fetch something
+    sign_in_refused = _Row[dict[str, str]]({})  # address → the id of the sign-in that was refused there
+    behind_sign_in = _Row[Sequence[str]](())
+
+    # A check, or a run that is held
+    unpublished = _Row[bool](False)  # the store may be ahead of the copy
+    only_checked = _Row[bool](False)
+    held = _Row[str]("")  # why
+    held_settings = _Row[dict[str, Any]]({})
+    pending_templates = _Row[Sequence[str]](())
+
+    # Publish
+    start_page = _Row[str]("", "start")  # its address
+    journal_cause = _Row[tuple[str, Sequence[str]]](("sync", ()))  # with the templates that had changed
+    layout = _Row[Layout](Layout())
+    move_follows = _Row[int](0)  # the newest version before the move that is under way
+    kept_untold = _Row[dict[str, Sequence[str]]]({})  # folder → kept-aside paths that no report has named
+    erased = _Row[dict[str, str]]({})  # path → address, of what was removed for good
+    inherited_removals = _Row[dict[str, Sequence[str]]]({})
+    flushed_at = _Row[float](0, "flushed")
+
+    # What the app adds to the copy
+    carried = _Row[Sequence[str]](())  # digests of the originals that have carriers
+    carrier_recipes = _Row[dict[str, list[Any]]]({})
+    reader_fingerprint = _Row[str]("", "reader")
+    reader_files = _Row[Sequence[FileRecord]](())
+    check_noted_at = _Row[int](0, "check_noted")
+
+    # History
+    clock = _Row[ClockReading](ClockReading())
+    unswept = _Row[bool](False)  # the store may hold files that nothing needs
+
+    # A site folder
+    index_settings = _Row[Any](None)
+    index_state = _Row[str]("")
+    empty_folders = _Row[Sequence[str]](())
+    includers = _Row[dict[str, Any]]({})
+
+    def require_crawl(self) -> None:
+        """The next run goes through the site, even if its listing is the same."""
+        self.settled_listing = ""
+
+    def note_copy_behind(self) -> None:
+        """The copy no longer follows from the store, until the next sync."""
+        self.require_crawl()
+        self.unpublished = True
