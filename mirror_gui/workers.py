@@ -6,17 +6,22 @@ import signal
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future
+from contextlib import nullcontext
 from functools import partial
+from itertools import chain, islice
 from typing import Self, TypeVar
 
 from mirror_gui.errors import MirrorError
+from mirror_gui.progress import Monitor
 
 Task = TypeVar("Task")
 Answer = TypeVar("Answer")
 
 BYTES_BEFORE_PROCESSES = 1_500_000  # below this, starting a process takes longer than the work
+BATCH_BYTES = 8 * 1024 * 1024  # large, since the function and all it holds travel with each batch
+BATCHES_IN_HAND = 4
 MOST_PROCESSES = 2  # each costs about 50 MB
 NICENESS = 10  # any higher, and a busy computer would leave them next to no time
 
@@ -68,12 +73,49 @@ class Workers:
         return future
 
 
-def for_each(work: Callable[[Task], Answer]) -> Callable[[Sequence[Task]], list[Answer]]:
-    """`work` for a batch of tasks, in a form that can be sent to another process."""
-    return partial(_do_each, work)
+def parallel_map(
+    work: Callable[[Task], Answer],
+    tasks: Iterable[Task],
+    size_of: Callable[[Task], int],
+    monitor: Monitor,
+    workers: Workers | None = None,
+    batch_bytes: int | None = None,
+) -> Iterator[Answer]:
+    """Like `map`, in other processes if the job is large. Only a few batches are in hand at any time.
+
+    `size_of` gives the bytes that a task will read. `workers` are for a caller that has some running already.
+    """
+    batch_bytes = batch_bytes or BATCH_BYTES
+    batches = _batches(tasks, size_of, batch_bytes)
+    first = list(islice(batches, BATCHES_IN_HAND))
+    if sum(size for _, size in first) < BATCHES_IN_HAND * batch_bytes:  # so these are all
+        yield from (work(task) for batch, _ in first for task in batch)
+        return
+    waiting: deque[Future[list[Answer]]] = deque()
+    with nullcontext(workers) if workers else Workers() as pool:
+        for batch, size in chain(first, batches):
+            waiting.append(pool.submit(partial(_do_each, work), batch, size))
+            if len(waiting) == BATCHES_IN_HAND:
+                yield from monitor.wait_for(waiting.popleft())
+        while waiting:
+            yield from monitor.wait_for(waiting.popleft())
 
 
-def _do_each(work: Callable[[Task], Answer], tasks: Sequence[Task]) -> list[Answer]:
+def _batches(
+    tasks: Iterable[Task], size_of: Callable[[Task], int], batch_bytes: int
+) -> Iterator[tuple[list[Task], int]]:
+    batch, size = [], 0
+    for task in tasks:
+        batch.append(task)
+        size += size_of(task)
+        if size >= batch_bytes:
+            yield batch, size
+            batch, size = [], 0
+    if batch:
+        yield batch, size
+
+
+def _do_each(work: Callable[[Task], Answer], tasks: list[Task]) -> list[Answer]:
     return [work(task) for task in tasks]
 
 
@@ -99,27 +141,3 @@ def _end_with_parent() -> None:
     if parent := parent_process():
         parent.join()
         os._exit(1)
-
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
-
-BATCH_BYTES = 8 * 1024 * 1024
-_BATCHES_AHEAD = 3
-
-
-def work_through(work: Callable[[Item], Result], items: Sequence[Item], size: int) -> Iterator[Result]:
-    """Results come in order. `size` is the bytes that all the items will take to read."""
-    batches = size // BATCH_BYTES
-    if batches <= _BATCHES_AHEAD:
-        yield from map(work, items)
-        return
-    length = len(items) // batches + 1
-    waiting: deque[Future[list[Result]]] = deque()
-    with Workers() as workers:
-        for start in range(0, len(items), length):
-            waiting.append(workers.submit(for_each(work), items[start : start + length], BATCH_BYTES))
-            if len(waiting) > _BATCHES_AHEAD:
-                yield from waiting.popleft().result()
-        while waiting:
-            yield from waiting.popleft().result()

@@ -25,7 +25,7 @@ from mirror_gui.store.content import ContentStore
 from mirror_gui.store.shadow_index import ShadowIndex
 from mirror_gui.sync.rules import Rulebook
 from mirror_gui.words import counted
-from mirror_gui.workers import work_through
+from mirror_gui.workers import parallel_map
 
 
 class Verdict(StrEnum):
@@ -191,8 +191,8 @@ def _inspect(app: App, site: Site, disk: FolderDestination, monitor: Monitor) ->
                 result.flaws.append(Shortfall(flaw, path, record.title))
             else:
                 readable.append(record)
-        size = sum(min(record.size, LARGEST_SCANNED_BYTES) for record in readable)
-        answers = work_through(partial(_needs_of, disk, store.content), readable, size)
+        work = partial(_needs_of, disk, store.content)
+        answers = parallel_map(work, readable, lambda each: min(each.size, LARGEST_SCANNED_BYTES), monitor)
         for done, (record, needs) in enumerate(zip(readable, answers, strict=True), 1):
             monitor.report(step, done, len(readable))
             if needs is None:

@@ -18,7 +18,7 @@ from mirror_gui.progress import Monitor
 from mirror_gui.store.shadow_index import ShadowIndex
 from mirror_gui.store.site_store import SiteStore
 from mirror_gui.words import counted
-from mirror_gui.workers import work_through
+from mirror_gui.workers import parallel_map
 
 Refreshes = Mapping[str, tuple[Finding, Lead]]  # by the page that holds the meta refresh
 
@@ -192,9 +192,9 @@ def build_report(
     reader = reader_for(public, store)
     paths = [path for path, file in public.files.items() if has_links(file.media_type)]
     paths.sort(key=lambda path: path.rpartition("/"))
-    size = sum(public.files[path].size for path in paths)
+    results = parallel_map(partial(examine, reader), paths, lambda path: public.files[path].size, monitor)
     examined: dict[str, Examined] = {}
-    for path, result in zip(paths, work_through(partial(examine, reader), paths, size), strict=True):
+    for path, result in zip(paths, results, strict=True):
         examined[path] = result
         monitor.report("Checking links", len(examined), len(paths))
     findings = [finding for result in examined.values() for finding in result.findings]

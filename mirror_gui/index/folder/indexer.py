@@ -20,7 +20,7 @@ from mirror_gui.model.site import Site
 from mirror_gui.progress import Monitor
 from mirror_gui.store.nodes import Node, NodeTable, Status
 from mirror_gui.store.site_store import SiteStore
-from mirror_gui.workers import work_through
+from mirror_gui.workers import parallel_map
 
 # Raise it when the same file would now give other links, so that indexes are built again.
 READER_VERSION = 1
@@ -146,8 +146,8 @@ class _Indexer:
 
     def _read(self, paths: list[str], includers: Mapping[str, tuple[str, ...]]) -> None:
         errands = [Errand(path, includers.get(path, ())) for path in paths]
-        size = sum(size_in(self._contents.stamps[path]) for path in paths)
-        readings = work_through(LinkReader(self._contents.root, self._resolver), errands, size)
+        reader, stamps = LinkReader(self._contents.root, self._resolver), self._contents.stamps
+        readings = parallel_map(reader, errands, lambda each: size_in(stamps[each.path]), self._monitor)
         ids = self._ids
         for done, (path, reading) in enumerate(zip(paths, readings, strict=True), 1):
             self._monitor.report("Reading links", done, len(paths))

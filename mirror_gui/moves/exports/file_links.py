@@ -12,7 +12,7 @@ from mirror_gui.moves.notices.register import OutsideLink, Register
 from mirror_gui.progress import Monitor
 from mirror_gui.store.shadow_index import ShadowIndex
 from mirror_gui.store.site_store import SiteStore
-from mirror_gui.workers import work_through
+from mirror_gui.workers import parallel_map
 
 
 class Place(NamedTuple):
@@ -48,8 +48,8 @@ class FileLinks:
 def links_of_file(public: PublicSite, store: SiteStore, path: str, monitor: Monitor) -> FileLinks:
     reader = reader_for(public, store)
     sources = ShadowIndex(store.database).links_to(path)
-    size = sum(source.size for source in sources)
-    found = work_through(partial(_places, reader, path), [source.path for source in sources], size)
+    sizes = {source.path: source.size for source in sources}
+    found = parallel_map(partial(_places, reader, path), sizes, sizes.__getitem__, monitor)
     incoming: list[Incoming] = []
     for source, places in zip(sources, found, strict=True):
         incoming.append(Incoming(source.path, source.title, places))

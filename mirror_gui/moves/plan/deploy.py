@@ -19,7 +19,7 @@ from mirror_gui.moves.plan.rearrangement import Rearrangement, Refused
 from mirror_gui.progress import Monitor
 from mirror_gui.store.site_store import SiteStore
 from mirror_gui.words import named
-from mirror_gui.workers import work_through
+from mirror_gui.workers import parallel_map
 
 
 def plan_publishing(
@@ -83,8 +83,8 @@ def _new_breaks(
     paths = sorted(path for path in suspects if has_links(media_type_of(path)))
     includers = includers_in(store)
     errands = [Errand(path, includers.get(path, ())) for path in paths]
-    size = sum(size_in(test.stamps[path]) for path in paths)
-    readings = work_through(LinkReader(test.root, resolver), errands, size)
+    reader = LinkReader(test.root, resolver)
+    readings = parallel_map(reader, errands, lambda each: size_in(test.stamps[each.path]), monitor)
     already = broken_links(store.database, resolver)
     for done, (path, reading) in enumerate(zip(paths, readings, strict=True), 1):
         monitor.report("Checking links", done, len(paths))

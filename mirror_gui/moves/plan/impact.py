@@ -23,7 +23,7 @@ from mirror_gui.moves.plan.rearrangement import Rearrangement
 from mirror_gui.moves.plan.relinking import Relinker, Verdict
 from mirror_gui.progress import Monitor
 from mirror_gui.words import named
-from mirror_gui.workers import work_through
+from mirror_gui.workers import parallel_map
 
 _FILE_KEYWORD = re.compile(rb"""file(?=\s*=\s*["']\Z)""", re.IGNORECASE)
 
@@ -203,8 +203,10 @@ def survey(
             wanted.append(visit)
     edited, basis, breaks, mentions = [], {}, [], []
     failed: list[str] = []
-    size = sum(sizes[visit.path] for visit in wanted if visit.may_change)
-    for done, (visit, found) in enumerate(zip(wanted, work_through(surveyor, wanted, size), strict=True), 1):
+    effects = parallel_map(
+        surveyor, wanted, lambda visit: sizes[visit.path] if visit.may_change else 0, monitor
+    )
+    for done, (visit, found) in enumerate(zip(wanted, effects, strict=True), 1):
         monitor.report("Working out the plan", done, len(wanted))
         new_path = change.place_of(visit.path) or visit.path
         path = new_path if change.already_moved else visit.path

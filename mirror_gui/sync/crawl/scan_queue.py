@@ -8,7 +8,7 @@ from functools import partial
 from mirror_gui.store.nodes import Node
 from mirror_gui.sync.crawl.node_updates import Recorder
 from mirror_gui.sync.tasks import Scanned, ScanTask, scan_file
-from mirror_gui.workers import Workers, for_each
+from mirror_gui.workers import Workers
 
 # The trip to a worker and back costs about as much as scanning an ordinary page.
 BATCH_FILES = 16
@@ -23,6 +23,10 @@ MOST_SMALL_FILES = 200  # with a quick server the connections are always idle, a
 AMPLE_REQUESTS = 8  # with fewer for each connection, new links cannot wait for a batch to fill
 
 Chore = Callable[[], None]
+
+
+def _scan_files(tasks: list[ScanTask]) -> list[Scanned]:
+    return [scan_file(task) for task in tasks]
 
 
 class ScanQueue:
@@ -80,7 +84,7 @@ class ScanQueue:
         if tasks[0].early_path and unfinished_files > MANY_FILES:
             self._workers.expect_much()
         self._batches += 1
-        future = self._workers.submit(for_each(scan_file), tasks, size)
+        future = self._workers.submit(_scan_files, tasks, size)
         future.add_done_callback(lambda _: self._post(partial(self._record, nodes, tasks, future)))
 
     def _record(self, nodes: list[Node], tasks: list[ScanTask], future: Future[list[Scanned]]) -> None:
