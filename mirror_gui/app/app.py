@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING
 import platformdirs
 
 from mirror_gui.app.credentials import cookies_of, credentials_of
-from mirror_gui.app.places import destination_at
 from mirror_gui.app.registry import Registry
 from mirror_gui.app.secrets import Secrets
+from mirror_gui.destinations.backends import destination_at
 from mirror_gui.disk import disk_error
 from mirror_gui.errors import MirrorError, Remedy
 from mirror_gui.fetch.messages import Limits

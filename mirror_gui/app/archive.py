@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mirror_gui.app.app import App
-from mirror_gui.app.places import destination_at, name_for_disk
+from mirror_gui.app.places import name_for_disk
+from mirror_gui.destinations.backends import destination_at
 from mirror_gui.disk import disk_error, replacing
 from mirror_gui.errors import MirrorError, Remedy, UsageError
 from mirror_gui.model.files import FileRecord

@@ -1,7 +1,6 @@
 """The user's sites: one folder each in the data folder, with its settings in site.json."""
 
 import json
-import os
 import re
 import secrets
 from contextlib import suppress
@@ -11,7 +10,8 @@ from typing import Any
 
 import msgspec
 
-from mirror_gui.app.places import local_folder, place_of
+from mirror_gui.app.places import place_of
+from mirror_gui.destinations.backends import parse_place, place_at
 from mirror_gui.errors import MirrorError, UsageError
 from mirror_gui.model.site import SETTINGS_FORMAT, Site, site_from_json, site_to_json
 from mirror_gui.redaction import redacted_input
@@ -70,8 +70,8 @@ class Registry:
         raise UsageError(headline, " ".join(advice) or "Add a site first.")
 
     def at_folder(self, folder: str | Path) -> Site | None:
-        place = _comparable(place_of(folder))
-        return next((site for site in self.all() if _comparable(site.folder) == place), None)
+        key = parse_place(folder).key
+        return next((site for site in self.all() if place_at(site.folder).key == key), None)
 
     def new_id(self) -> str:
         return secrets.token_hex(6)
@@ -116,10 +116,6 @@ class Registry:
             except MirrorError as error:
                 read.append(error)
         return read
-
-
-def _comparable(place: str) -> str:
-    return os.path.normcase(place) if local_folder(place) else place.casefold()
 
 
 class DamagedSettings(MirrorError):

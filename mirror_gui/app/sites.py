@@ -12,9 +12,10 @@ from typing import Any
 
 from mirror_gui.app.app import App
 from mirror_gui.app.credentials import keep_cookies, password_name, split_sign_in
-from mirror_gui.app.places import destination_at, local_folder, place_of
+from mirror_gui.app.places import local_folder, place_of
 from mirror_gui.app.registry import DamagedSettings, FolderInUse
 from mirror_gui.app.status import SiteStatus, update_status
+from mirror_gui.destinations.backends import destination_at
 from mirror_gui.errors import MirrorError, UsageError
 from mirror_gui.fetch.auth import Credentials
 from mirror_gui.fetch.client import Client

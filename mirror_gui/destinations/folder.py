@@ -10,10 +10,22 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
+from typing import Self
 
 from filelock import FileLock, Timeout
 
-from mirror_gui.destinations.protocol import SAVED_MEANWHILE, Delivery, Found, Receipt, Upload, other_writer
+from mirror_gui.destinations.dropbox_client import dropbox_around
+from mirror_gui.destinations.protocol import (
+    SAVED_MEANWHILE,
+    Delivery,
+    Destination,
+    Found,
+    Place,
+    Receipt,
+    SecretStore,
+    Upload,
+    other_writer,
+)
 from mirror_gui.destinations.staging import STAGING, Staging
 from mirror_gui.disk import (
     TEMPORARY_NAMES,
@@ -23,35 +35,12 @@ from mirror_gui.disk import (
     when_unlocked,
     write_atomically,
 )
-from mirror_gui.errors import MirrorError
+from mirror_gui.errors import MirrorError, UsageError
 from mirror_gui.links.names import fold, is_portable
 from mirror_gui.links.paths import ancestors_of, parent_of
 from mirror_gui.progress import Monitor
 
 LOCK = ".~site-mirror.lock.tmp"  # Dropbox does not sync a name of this form
-
-
-@contextmanager
-def folder_lock(root: Path, label: str) -> Iterator[None]:
-    """The system frees it if its holder dies. Its file is in the copy only while it is held."""
-    root.stat()  # FileLock would make a vanished folder again
-    lock = FileLock(file := root / LOCK)
-    try:
-        lock.acquire(timeout=0)
-    except Timeout:
-        raise other_writer(label) from None
-    except (OSError, NotImplementedError):
-        pass  # a share that has no locks; any other trouble shows at the first write
-    try:
-        yield
-    finally:
-        # The next holder's file must not go. Windows sees to that itself, and deletes only a closed file.
-        steps = [file.unlink, lock.release]
-        for step in reversed(steps) if sys.platform == "win32" else steps:
-            with suppress(OSError):
-                step()
-
-
 WINDOWS_ONLINE_ONLY = 0x400000 | 0x1000
 MACOS_ONLINE_ONLY = 0x40000000
 MOST_LOCKED_FILES = 5  # beyond this the folder is the trouble, and waiting for each file would take hours
@@ -61,6 +50,31 @@ _LINK = "link:"
 
 class _SavedMeanwhile(Exception):
     pass
+
+
+class FolderPlace(Place):
+    @classmethod
+    def parse(cls, typed: str) -> Self:
+        try:
+            return cls(str(Path(typed).expanduser().resolve()))
+        except (RuntimeError, OSError) as error:  # "~nobody", or links that go round in a circle
+            headline = f"“{typed}” does not lead to a folder."
+            raise UsageError(headline, "Check its spelling.", str(error)) from None
+
+    @property
+    def key(self) -> str:
+        return os.path.normcase(self.label)
+
+    @property
+    def local_folder(self) -> Path:
+        return Path(self.label)
+
+    @property
+    def web_address(self) -> str:
+        return self.local_folder.as_uri()
+
+    def open(self, secrets: SecretStore, monitor: Monitor) -> Destination:
+        return FolderDestination(self.local_folder, shared=dropbox_around(self.local_folder) is not None)
 
 
 class FolderDestination:
@@ -288,8 +302,29 @@ class FolderDestination:
             raise disk_error(error, self.label) from error
 
 
+@contextmanager
+def folder_lock(root: Path, label: str) -> Iterator[None]:
+    """Locks a copy. The system frees it if its holder dies, and its file is there only while it is held."""
+    root.stat()  # FileLock would make a vanished folder again
+    lock = FileLock(file := root / LOCK)
+    try:
+        lock.acquire(timeout=0)
+    except Timeout:
+        raise other_writer(label) from None
+    except (OSError, NotImplementedError):
+        pass  # a share that has no locks; any other trouble shows at the first write
+    try:
+        yield
+    finally:
+        # The next holder's file must not go. Windows sees to that itself, and deletes only a closed file.
+        steps = [file.unlink, lock.release]
+        for step in reversed(steps) if sys.platform == "win32" else steps:
+            with suppress(OSError):
+                step()
+
+
 def _attempt(action: Callable[[], object], path: str, receipt: Receipt, monitor: Monitor) -> bool:
-    """False if the file is refused, which the receipt then explains."""
+    """Changes one file. Returns False if that is refused, which the receipt then explains."""
     try:
         when_unlocked(action, monitor.sleep)
         return True
@@ -310,7 +345,7 @@ def _discard(file: Path | str) -> None:
 
 
 def _stamp(file: Path | str) -> str:
-    """Empty if there is no such file."""
+    """A file's size and time, or "" if there is no such file."""
     try:
         status = os.lstat(file)
     except (FileNotFoundError, NotADirectoryError):
@@ -326,7 +361,7 @@ def _without_length_limit(folder: Path) -> Path:
 
 
 def _files_below(root: str) -> dict[str, Found]:
-    """A symbolic link counts as a file, so nothing is ever written through one."""
+    """Lists a tree. A symbolic link counts as a file, so nothing is ever written through one."""
     found, folders = {}, [(root, "")]
     while folders:
         folder, prefix = folders.pop()

@@ -1,10 +1,11 @@
-"""What the publisher needs from a place that holds a copy. Paths are relative and use "/"."""
+"""What a backend provides: a Place says where a copy is, and opens the Destination that holds its files."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import ClassVar, NamedTuple, Protocol, Self
 
 from mirror_gui.errors import BusyError
 from mirror_gui.links.paths import ancestors_of
@@ -55,7 +56,7 @@ class Delivery:
 
 @dataclass(slots=True)
 class Receipt:
-    """Filled in as a delivery goes, so that it is true even when the delivery ends in an exception."""
+    """What a delivery did. It is filled in on the way, so it is true even after an exception."""
 
     stamps: dict[str, str] = field(default_factory=dict)
     removed: set[str] = field(default_factory=set)
@@ -68,8 +69,9 @@ class Receipt:
 
 
 class Destination(Protocol):
-    """Methods raise MirrorError for what the user can mend, and Cancelled.
+    """Reads and writes the files of one copy. Paths are relative and use "/".
 
+    Methods raise MirrorError for what the user can mend, and Cancelled.
     One serves one job: `read` and `holds` need not notice what others have done since the last survey.
     """
 
@@ -112,6 +114,52 @@ class Destination(Protocol):
         """Removes what this run, or a killed one, prepared and did not deliver."""
 
     def deliver(self, delivery: Delivery, receipt: Receipt, monitor: Monitor) -> None:
-        """No file is ever seen half written. If a new file is refused, nothing after that step is done;
+        """Writes and removes files, and notes each in the receipt.
+
+        No file is ever seen half written. If a new file is refused, nothing after that step is done;
         if any file is refused, nothing is removed. A file that someone has saved since it was last
-        surveyed, compared or fetched is refused as SAVED_MEANWHILE."""
+        surveyed, compared or fetched is refused as SAVED_MEANWHILE.
+        """
+
+
+class SecretStore(Protocol):
+    """Where a backend finds its credentials."""
+
+    home: Path  # the data folder, in which a backend may keep a cache
+
+    def get(self, name: str) -> str | None: ...
+
+
+@dataclass(frozen=True)
+class Place(ABC):
+    """Where a copy is kept. Making one touches neither the disk nor the network."""
+
+    # A backend in the table gives these two.
+    service: ClassVar[str]  # ends "This copy is kept only in …"
+    example: ClassVar[str]  # a whole place, as the user would write it
+
+    label: str  # the one spelling under which it is stored and shown, with its scheme
+
+    @classmethod
+    @abstractmethod
+    def parse(cls, typed: str) -> Self:
+        """Tidies what the user wrote after the scheme. Raises UsageError if it cannot hold a copy."""
+
+    @property
+    def key(self) -> str:
+        """A value that is equal for two labels of one place."""
+        return self.label
+
+    @property
+    def local_folder(self) -> Path | None:
+        """The copy's folder, or None if it is not on this computer."""
+        return None
+
+    @property
+    @abstractmethod
+    def web_address(self) -> str:
+        """Where the owner sees the copy in a browser."""
+
+    @abstractmethod
+    def open(self, secrets: SecretStore, monitor: Monitor) -> Destination:
+        """Returns a destination for one job."""

@@ -7,7 +7,7 @@ import os
 import pytest
 
 from mirror_gui.app.app import App
-from mirror_gui.app.places import destination_at
+from mirror_gui.destinations.backends import destination_at
 from tests.support.deliveries import Sender
 from tests.support.dropbox_stand_in.server import Server, StandIn
 from tests.support.dropbox_stand_in.signing_in import sign_in

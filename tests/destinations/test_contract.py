@@ -7,8 +7,8 @@ from contextlib import suppress
 
 import pytest
 
-from mirror_gui.app.dropbox.account import connect
-from mirror_gui.app.places import destination_at
+from mirror_gui.destinations.backends import destination_at
+from mirror_gui.destinations.dropbox_api.connection import connect
 from mirror_gui.errors import Cancelled, MirrorError
 from mirror_gui.progress import Monitor
 from mirror_gui.store.content import ContentLost

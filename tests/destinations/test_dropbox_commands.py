@@ -12,7 +12,8 @@ import keyring
 import pytest
 
 from mirror_gui.app.app import App
-from mirror_gui.app.places import suggested_api_path, suggested_folder
+from mirror_gui.app.dropbox.places import suggested_api_path
+from mirror_gui.app.places import suggested_folder
 from tests.support.dropbox_stand_in.account import APP_KEY
 from tests.support.dropbox_stand_in.server import HANG_UP
 from tests.support.dropbox_stand_in.signing_in import sign_in

@@ -7,7 +7,6 @@ import pytest
 import requests
 
 from mirror_gui.errors import Cancelled, MirrorError, OfflineError
-from mirror_gui.fetch.transport import Environment
 from mirror_gui.progress import Monitor
 from tests.support.deliveries import digest
 from tests.support.dropbox_stand_in.server import HANG_UP, LOSE_REPLY
@@ -281,10 +280,10 @@ def test_a_certificate_that_is_not_trusted_gets_no_token(to_dropbox, stand_in, m
 
 
 def test_a_trusted_certificate_for_another_name_is_refused(stand_in):
-    from mirror_gui.destinations.dropbox_api.session import session_trusting
+    from mirror_gui.destinations.dropbox_api.connection import new_session
 
     host = os.environ["DROPBOX_API_HOST"]
-    with session_trusting(Environment().tls_context()) as session:
+    with new_session() as session:
         assert session.post(f"https://{host}/2/check").status_code == 401
         with pytest.raises(requests.exceptions.SSLError):
             session.post(f"https://{host.replace('127.0.0.1', 'localhost')}/2/check")

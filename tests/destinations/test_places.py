@@ -7,6 +7,8 @@ import sys
 import pytest
 
 from mirror_gui.app import places
+from mirror_gui.app.dropbox.places import path_in_dropbox
+from mirror_gui.destinations.backends import destination_at
 from mirror_gui.destinations.dropbox_client import client_folders
 from mirror_gui.destinations.protocol import Found
 from mirror_gui.destinations.remarks import remarks
@@ -44,7 +46,7 @@ def test_the_clients_folders_are_found_with_the_work_one_first(tmp_path, monkeyp
             usual.delenv("MIRROR_GUI_HOME")
             found = [(each.folder, each.is_business) for each in client_folders()]
             assert found == [(folders["business"], True), (folders["personal"], False)]
-            assert not places.is_in_dropbox(str(tmp_path / "Documents"))
+            assert path_in_dropbox(str(tmp_path / "Documents")) is None
         info.unlink()
 
 
@@ -64,15 +66,16 @@ def test_only_a_folder_inside_dropbox_is_shared(app, client_folder):
         (team / "Kit", "/Kit"),
         (client_folder.with_name("Dropbox old") / "Kit", None),
     ]:
-        assert places.path_in_dropbox(str(folder)) == path
-        assert places.destination_at(str(folder), app.secrets).shared == bool(path)
+        assert path_in_dropbox(str(folder)) == path
+        assert destination_at(str(folder), app.secrets).shared == bool(path)
 
 
 def test_the_sdk_is_not_loaded_for_a_folder(tmp_path):
     script = (
-        "import sys; from mirror_gui.cli.main import main; from mirror_gui.app import app, places\n"
+        "import sys; from mirror_gui.cli.main import main; from mirror_gui.app import app\n"
+        "from mirror_gui.destinations.backends import destination_at\n"
         "assert main(['dropbox', 'status']) == 0\n"
-        "places.destination_at(sys.argv[1], app.App().secrets).survey()\n"
+        "destination_at(sys.argv[1], app.App().secrets).survey()\n"
         "assert 'dropbox' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", script, tmp_path], check=True, capture_output=True)

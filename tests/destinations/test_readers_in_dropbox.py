@@ -2,7 +2,7 @@
 
 import zipfile
 
-from mirror_gui.app.places import destination_at
+from mirror_gui.destinations.backends import destination_at
 from mirror_gui.offline.reader.files import PAGE
 from mirror_gui.sync.last_check import NOTE
 from mirror_gui.sync.manifest import MANIFEST

@@ -6,21 +6,15 @@ import re
 import shutil
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import platformdirs
 
-from mirror_gui.app.secrets import Secrets
-from mirror_gui.errors import MirrorError, UsageError
+from mirror_gui.app.app import App
+from mirror_gui.destinations.dropbox_api.place import GRANT, records_folder
+from mirror_gui.errors import UsageError
 from mirror_gui.home import own_home
 from mirror_gui.progress import Monitor
 from mirror_gui.store.jsonfile import JsonFile
-
-if TYPE_CHECKING:
-    import requests
-
-    from mirror_gui.app.app import App
-    from mirror_gui.destinations.dropbox_api.connection import Connection, Grant
 
 APP_KEY_VARIABLE = "MIRROR_GUI_DROPBOX_APP_KEY"
 APP_CONSOLE = "https://www.dropbox.com/developers/apps"
@@ -33,7 +27,6 @@ SCOPES = (
     "sharing.read",
     "sharing.write",
 )
-_GRANT = "dropbox"
 _APP_KEY = "dropbox_app_key"
 
 
@@ -44,7 +37,7 @@ class Account:
     private_file: Path | None  # where the sign-in is kept, if not in the keyring
 
 
-def app_key(app: "App") -> str:
+def app_key(app: App) -> str:
     """The user's own setting, or else what an administrator has preset. Empty if there is neither."""
     if key := app.preferences.get(_APP_KEY) or os.environ.get(APP_KEY_VARIABLE):
         return str(key).strip()
@@ -54,29 +47,29 @@ def app_key(app: "App") -> str:
         return ""
 
 
-def preset_file(app: "App") -> Path:
+def preset_file(app: App) -> Path:
     folder = app.home if own_home() else platformdirs.site_config_path("SiteMirror", appauthor=False)
     return folder / "dropbox-app-key.txt"
 
 
-def set_app_key(app: "App", key: str) -> None:
-    """An empty key goes back to the preset."""
+def set_app_key(app: App, key: str) -> None:
+    """Stores the user's app key. An empty one goes back to the preset."""
     app.preferences.set(_APP_KEY, _checked_key(key) if key.strip() else None)
 
 
-def account(app: "App") -> Account | None:
+def account(app: App) -> Account | None:
     """Who is signed in. It asks neither Dropbox nor the keyring."""
     known = _details(app.home).get("account")
-    if not (known and app.secrets.has(_GRANT)):
+    if not (known and app.secrets.has(GRANT)):
         return None
-    private_file = app.secrets.private_file if app.secrets.is_in_file(_GRANT) else None
+    private_file = app.secrets.private_file if app.secrets.is_in_file(GRANT) else None
     return Account(known["name"], known["email"], private_file)
 
 
 class PendingSignIn:
     """The user opens `address`, allows the app, and brings back the code that Dropbox shows."""
 
-    def __init__(self, app: "App") -> None:
+    def __init__(self, app: App) -> None:
         if not (key := app_key(app)):
             raise UsageError(
                 "Signing in to Dropbox needs an app key, and none is set.",
@@ -85,53 +78,28 @@ class PendingSignIn:
         from mirror_gui.destinations.dropbox_api.authorisation import Authorisation
 
         self._app = app
-        self._authorisation = Authorisation(_checked_key(key), SCOPES, _session())
+        self._authorisation = Authorisation(_checked_key(key), SCOPES)
         self.address = self._authorisation.address
 
     def finish(self, code: str, monitor: Monitor, use_keyring: bool = True) -> Account:
         grant, name, email = self._authorisation.finish(code, monitor)
         app = self._app
-        in_keyring = app.secrets.set(_GRANT, json.dumps(asdict(grant)), use_keyring)
+        in_keyring = app.secrets.set(GRANT, json.dumps(asdict(grant)), use_keyring)
         shutil.rmtree(records_folder(app.home), ignore_errors=True)  # they may be another account's
         _details(app.home).set("account", {"name": name, "email": email})
         return Account(name, email, None if in_keyring else app.secrets.private_file)
 
 
-def sign_out(app: "App", monitor: Monitor, revoke: bool = True) -> None:
-    """If the sign-in cannot be revoked it is kept, so that the user can try again."""
-    if revoke and app.secrets.has(_GRANT):
+def sign_out(app: App, monitor: Monitor, revoke: bool = True) -> None:
+    """Revokes and forgets the sign-in. If it cannot be revoked it is kept, so the user can try again."""
+    if revoke and app.secrets.has(GRANT):
         from mirror_gui.destinations.dropbox_api.authorisation import revoke_grant
+        from mirror_gui.destinations.dropbox_api.connection import connect
 
         revoke_grant(connect(app.secrets, monitor))
-    app.secrets.delete(_GRANT)
+    app.secrets.delete(GRANT)
     _details(app.home).set("account", None)
     shutil.rmtree(records_folder(app.home), ignore_errors=True)
-
-
-def connect(secrets: Secrets, monitor: Monitor) -> "Connection":
-    from mirror_gui.destinations.dropbox_api.connection import Connection
-
-    return Connection(lambda: _stored_grant(secrets), _session(), monitor)
-
-
-def records_folder(home: Path) -> Path:
-    """Listings and unfinished uploads. Losing them costs only time."""
-    return home / "dropbox-records"
-
-
-def _stored_grant(secrets: Secrets) -> "Grant | None":
-    from mirror_gui.destinations.dropbox_api.connection import Grant
-
-    try:
-        return Grant(**json.loads(secrets.get(_GRANT) or ""))
-    except (ValueError, TypeError):
-        return None
-    except MirrorError as locked:
-        advice = (
-            "Unlock it and try again. For a scheduled command, run: mirror-cli dropbox login --no-keyring"
-        )
-        headline = "The keyring that holds your Dropbox sign-in is locked, or cannot be reached."
-        raise MirrorError(headline, advice, locked.detail) from None
 
 
 def _checked_key(key: str) -> str:
@@ -143,10 +111,3 @@ def _checked_key(key: str) -> str:
 
 def _details(home: Path) -> JsonFile:
     return JsonFile(home / "dropbox-account.json")
-
-
-def _session() -> "requests.Session":
-    from mirror_gui.destinations.dropbox_api.session import session_trusting
-    from mirror_gui.fetch.transport import Environment
-
-    return session_trusting(Environment().tls_context())

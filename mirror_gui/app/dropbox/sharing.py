@@ -5,8 +5,10 @@ from typing import TYPE_CHECKING
 
 from mirror_gui.app.app import App
 from mirror_gui.app.credentials import secret_names
-from mirror_gui.app.dropbox.account import account, connect
-from mirror_gui.app.places import DROPBOX, destination_at, local_folder, path_in_dropbox
+from mirror_gui.app.dropbox.account import account
+from mirror_gui.app.dropbox.places import api_place, path_in_dropbox
+from mirror_gui.app.places import local_folder
+from mirror_gui.destinations.backends import destination_at
 from mirror_gui.errors import MirrorError, UsageError
 from mirror_gui.model.site import Site
 from mirror_gui.progress import Monitor
@@ -22,7 +24,7 @@ _NAME_AND_ADDRESS = re.compile(r'(?:"[^"]*")?[^,;<>@\n]*<([^<>]*)>')
 
 
 def can_share(site: Site) -> bool:
-    """A copy at the very top of a Dropbox cannot be shared."""
+    """Whether the copy has a folder of its own in Dropbox: the very top cannot be shared."""
     return site.is_mirrored and path_in_dropbox(site.folder) not in (None, "/")
 
 
@@ -52,7 +54,7 @@ def message_for_colleagues(site: Site) -> str:
 
 
 def link_warning(app: App, site: Site) -> str:
-    """To be read before a link is made."""
+    """What the user must read before a link is made."""
     words = (
         "Anyone who has the link can open and download the whole copy without signing in, unless your "
         "Dropbox team restricts links. What they download does not stay up to date."
@@ -63,7 +65,7 @@ def link_warning(app: App, site: Site) -> str:
 
 
 def invitees_in(text: str) -> list[str]:
-    """Takes a list as it is pasted from a mail program, names and all."""
+    """The e-mail addresses in a list as it is pasted from a mail program, names and all."""
     words = re.findall(r"[^\s,;]+", _NAME_AND_ADDRESS.sub(r" \1 ", text))
     if not words:
         raise UsageError("No e-mail address was given.", "Say whom to invite.")
@@ -75,6 +77,7 @@ def invitees_in(text: str) -> list[str]:
 
 def invite(app: App, site: Site, addresses: str, monitor: Monitor) -> list[str]:
     """Invites to view only, with `message_for_colleagues`. Returns who was invited."""
+    from mirror_gui.destinations.dropbox_api.connection import connect
     from mirror_gui.destinations.dropbox_api.sharing import invite_viewers
 
     emails = invitees_in(addresses)
@@ -84,6 +87,7 @@ def invite(app: App, site: Site, addresses: str, monitor: Monitor) -> list[str]:
 
 
 def make_link(app: App, site: Site, monitor: Monitor) -> "SharedLink":
+    from mirror_gui.destinations.dropbox_api.connection import connect
     from mirror_gui.destinations.dropbox_api.sharing import link_to
 
     return link_to(connect(app.secrets, monitor), _proven_path(app, site, monitor))
@@ -96,10 +100,10 @@ def refuse_unless_shareable(site: Site) -> None:
 
 
 def _proven_path(app: App, site: Site, monitor: Monitor) -> str:
-    """The client may serve another account than the one signed in, with other things at the same path."""
+    """The copy's path, once it is seen there: the client may serve another account than the one signed in."""
     refuse_unless_shareable(site)
     path = path_in_dropbox(site.folder) or ""
-    manifest = read_manifest(destination_at(DROPBOX + path, app.secrets, monitor), site)
+    manifest = read_manifest(destination_at(api_place(path), app.secrets, monitor), site)
     if not (manifest and manifest.is_of(site.address)):
         raise MirrorError(
             f"The Dropbox account that is signed in has no copy of “{site.name}” at {path}.",

@@ -7,22 +7,28 @@ import requests
 from dropbox import DropboxOAuth2FlowNoRedirect
 from dropbox.exceptions import InternalServerError
 
-from mirror_gui.destinations.dropbox_api.connection import TIMEOUT, Connection, Grant, persistently
+from mirror_gui.destinations.dropbox_api.connection import (
+    TIMEOUT,
+    Connection,
+    Grant,
+    new_session,
+    with_retries,
+)
 from mirror_gui.destinations.dropbox_api.failures import SignedOut
 from mirror_gui.errors import MirrorError, UsageError
 from mirror_gui.progress import Monitor
 
 
 class Authorisation:
-    """The code is pasted, not redirected, so the browser may be on another computer."""
+    """One sign-in. The code is pasted, not redirected, so the browser may be on another computer."""
 
-    def __init__(self, app_key: str, scopes: Sequence[str], session: requests.Session) -> None:
+    def __init__(self, app_key: str, scopes: Sequence[str]) -> None:
         self._app_key = app_key
-        self._session = session
+        self._session = new_session()
         self._flow = DropboxOAuth2FlowNoRedirect(
             app_key, use_pkce=True, token_access_type="offline", scope=list(scopes), timeout=TIMEOUT
         )
-        self._flow.requests_session = session
+        self._flow.requests_session = self._session
         self.address: str = self._flow.start()
 
     def finish(self, code: str, monitor: Monitor) -> tuple[Grant, str, str]:
@@ -31,7 +37,7 @@ class Authorisation:
             raise UsageError(
                 "No code was given.", "Paste the code that Dropbox shows after you choose Allow."
             )
-        grant = Grant(self._app_key, persistently(lambda: self._exchange(code.strip()), monitor))
+        grant = Grant(self._app_key, with_retries(lambda: self._exchange(code.strip()), monitor))
         connection = Connection(lambda: grant, self._session, monitor)
         account = connection.call(lambda api: api.users_get_current_account())
         return grant, account.name.display_name, account.email

@@ -1,6 +1,7 @@
 """Calls to Dropbox with bounded retries. The SDK's own never end, and cannot be cancelled."""
 
 import errno
+import json
 import random
 import socket
 import ssl
@@ -15,12 +16,16 @@ from typing import Any, TypeVar
 import dropbox
 import requests
 from dropbox import exceptions
+from requests.adapters import HTTPAdapter
 from stone.backends.python_rsrc.stone_validators import ValidationError
 
 from mirror_gui import __version__
 from mirror_gui.destinations.dropbox_api import failures
-from mirror_gui.destinations.dropbox_api.failures import PASSING, Refused, SignedOut, tags_of
+from mirror_gui.destinations.dropbox_api.failures import TRANSIENT, Refused, SignedOut, tags_of
+from mirror_gui.destinations.dropbox_api.place import GRANT
+from mirror_gui.destinations.protocol import SecretStore
 from mirror_gui.errors import MirrorError, OfflineError
+from mirror_gui.fetch.transport import Environment
 from mirror_gui.progress import Monitor
 
 T = TypeVar("T")
@@ -46,7 +51,7 @@ class Garbled(Exception):
 
 
 class Connection:
-    """Several threads may use it. The sign-in is not asked for until the first call."""
+    """The SDK's client, for any number of threads. The sign-in is not asked for until the first call."""
 
     def __init__(self, grant: Callable[[], Grant | None], session: requests.Session, monitor: Monitor):
         self.monitor = monitor
@@ -54,13 +59,13 @@ class Connection:
         self._session = session
 
     def call(self, work: Callable[[Any], T]) -> T:
-        """`work` is given the SDK's client, and must be safe to repeat. Raises MirrorError or Cancelled."""
+        """Runs `work` with the SDK's client. It must be safe to repeat. Raises MirrorError or Cancelled."""
         client = self._client
-        return persistently(lambda: work(client), self.monitor)
+        return with_retries(lambda: work(client), self.monitor)
 
     @contextmanager
     def uninterrupted(self) -> Iterator[None]:
-        """For calls that leave the copy broken if only some are made. Cancel takes effect afterwards."""
+        """Puts Cancel off, for calls that leave the copy broken if only some are made."""
         monitor = self.monitor
         monitor.check()
         self.monitor = Monitor()
@@ -95,6 +100,24 @@ class Connection:
         )
 
 
+def connect(secrets: SecretStore, monitor: Monitor) -> Connection:
+    """A connection with the stored sign-in."""
+    return Connection(lambda: _stored_grant(secrets), new_session(), monitor)
+
+
+def _stored_grant(secrets: SecretStore) -> Grant | None:
+    try:
+        return Grant(**json.loads(secrets.get(GRANT) or ""))
+    except (ValueError, TypeError):
+        return None
+    except MirrorError as locked:
+        advice = (
+            "Unlock it and try again. For a scheduled command, run: mirror-cli dropbox login --no-keyring"
+        )
+        headline = "The keyring that holds your Dropbox sign-in is locked, or cannot be reached."
+        raise MirrorError(headline, advice, locked.detail) from None
+
+
 def attempts(monitor: Monitor) -> Iterator[int]:
     """Waits a little longer before each attempt but the first."""
     for attempt in range(ATTEMPTS):
@@ -103,25 +126,25 @@ def attempts(monitor: Monitor) -> Iterator[int]:
         yield attempt
 
 
-def persistently(work: Callable[[], T], monitor: Monitor) -> T:
+def with_retries(work: Callable[[], T], monitor: Monitor) -> T:
     for attempt in attempts(monitor):
         try:
             return _unless_cancelled(work, monitor)
         except exceptions.RateLimitError as error:
-            trouble = MirrorError("Dropbox is asking Site Mirror to slow down.", _TRY_LATER, "HTTP 429")
+            failure = MirrorError("Dropbox is asking Site Mirror to slow down.", _TRY_LATER, "HTTP 429")
             if (error.backoff or 0) > LONGEST_WAIT:
                 break
             if attempt < ATTEMPTS - 1:
                 monitor.report("Waiting, as Dropbox has asked")
                 monitor.sleep(error.backoff or 0)
         except (exceptions.DropboxException, requests.RequestException, Garbled, *_NOT_DROPBOX) as error:
-            trouble = _passing_trouble(error)
-            if isinstance(trouble, OfflineError) and attempt:
+            failure = _transient_error(error)
+            if isinstance(failure, OfflineError) and attempt:
                 break
-    raise trouble
+    raise failure
 
 
-def _passing_trouble(error: Exception) -> MirrorError:
+def _transient_error(error: Exception) -> MirrorError:
     """What to say if this goes on. Raises at once what asking again cannot mend.
 
     Details never quote a library's message, which could hold a token.
@@ -130,7 +153,7 @@ def _passing_trouble(error: Exception) -> MirrorError:
         raise failures.sign_in_error(tags_of(error.error)) from None
     if isinstance(error, exceptions.ApiError):
         failures.stop_if_hopeless(tags := tags_of(error.error))
-        if PASSING.isdisjoint(tags):
+        if TRANSIENT.isdisjoint(tags):
             raise Refused(error.error, error.user_message_text or "") from None
         return MirrorError("Dropbox is too busy to take the changes.", _TRY_LATER, "/".join(tags))
     if isinstance(error, exceptions.InternalServerError):
@@ -155,7 +178,7 @@ def _passing_trouble(error: Exception) -> MirrorError:
 
 
 def _unless_cancelled(work: Callable[[], T], monitor: Monitor) -> T:
-    """A request cannot be interrupted, so it runs on a thread that can be left behind."""
+    """Runs a request on a thread that Cancel can leave behind, since it cannot be interrupted."""
     future: Future[T] = Future()
 
     def run() -> None:
@@ -169,3 +192,36 @@ def _unless_cancelled(work: Callable[[], T], monitor: Monitor) -> T:
     while not wait([future], _LOOK_FOR_CANCEL_EVERY).done:
         monitor.check()
     return future.result()
+
+
+class _TrustingAdapter(HTTPAdapter):
+    """Checks certificates against one context, in place of the bundle that requests would load."""
+
+    def __init__(self, context: ssl.SSLContext) -> None:
+        self._context = context
+        super().__init__()
+
+    def build_connection_pool_key_attributes(self, *arguments: Any, **options: Any) -> Any:
+        host, _ = super().build_connection_pool_key_attributes(*arguments, **options)
+        return host, {"ssl_context": self._context, "cert_reqs": "CERT_REQUIRED"}
+
+    def cert_verify(self, *_arguments: Any, **_options: Any) -> None:
+        """The pool has been told already."""
+
+
+def new_session() -> requests.Session:
+    """An HTTP session for the SDK, which trusts the certificates that the system trusts."""
+    session = requests.Session()
+    session.auth = lambda request: request  # or a .netrc entry would replace the token
+    session.mount("https://", _TrustingAdapter(Environment().tls_context()))
+    session.hooks["response"].append(_stop_at_plan_limit)
+    return session
+
+
+def _stop_at_plan_limit(response: requests.Response, **_options: object) -> None:
+    """Raises if the plan forbids a call. The SDK would drop the tag that tells this answer from others."""
+    if response.status_code == 403 and "json" in response.headers.get("Content-Type", ""):
+        match answer := response.json():
+            case {"error": {".tag": "invalid_account_type"}}:
+                message = (answer.get("user_message") or {}).get("text", "")
+                raise failures.plan_limit("/files/upload" in response.url, message)

@@ -11,7 +11,13 @@ from typing import Any
 from dropbox import files
 
 from mirror_gui.destinations.dropbox_api.connection import ATTEMPTS, Connection, attempts
-from mirror_gui.destinations.dropbox_api.failures import PASSING, Refused, stop_if_hopeless, tags_of, why_not
+from mirror_gui.destinations.dropbox_api.failures import (
+    TRANSIENT,
+    Refused,
+    stop_if_hopeless,
+    tags_of,
+    why_not,
+)
 from mirror_gui.destinations.dropbox_api.hashing import hash_of_stored
 from mirror_gui.destinations.dropbox_api.listing import Listing, RemoteFile, key_of
 from mirror_gui.destinations.dropbox_api.staging import Stager, batches
@@ -111,7 +117,7 @@ class Courier:
                 if self._is_there(upload):
                     continue
                 stop_if_hopeless(tags)
-                if attempt == ATTEMPTS - 1 or not ("lookup_failed" in tags or PASSING.intersection(tags)):
+                if attempt == ATTEMPTS - 1 or not ("lookup_failed" in tags or TRANSIENT.intersection(tags)):
                     self._receipt.refused[upload.path] = why_not(tags)
                     continue
                 waiting.append(upload)

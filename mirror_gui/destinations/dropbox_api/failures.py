@@ -7,7 +7,7 @@ from mirror_gui.destinations.protocol import SAVED_MEANWHILE
 from mirror_gui.errors import MirrorError, Remedy
 
 # Asking again may be all that these need.
-PASSING = frozenset({"too_many_write_operations", "internal_error", "content_hash_mismatch"})
+TRANSIENT = frozenset({"too_many_write_operations", "internal_error", "content_hash_mismatch"})
 
 _FULL = (
     "The Dropbox account is full.",

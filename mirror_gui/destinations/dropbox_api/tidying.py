@@ -8,7 +8,13 @@ from typing import Any
 from dropbox.files import DeleteArg
 
 from mirror_gui.destinations.dropbox_api.connection import ATTEMPTS, Connection, attempts
-from mirror_gui.destinations.dropbox_api.failures import PASSING, Refused, stop_if_hopeless, tags_of, why_not
+from mirror_gui.destinations.dropbox_api.failures import (
+    TRANSIENT,
+    Refused,
+    stop_if_hopeless,
+    tags_of,
+    why_not,
+)
 from mirror_gui.destinations.dropbox_api.listing import Listing, key_of
 from mirror_gui.destinations.protocol import Receipt
 from mirror_gui.links.paths import ancestors_of, name_of, parent_of
@@ -36,7 +42,7 @@ def delete_all(
             waiting = []
             for path, tags in failed.items():
                 stop_if_hopeless(tags)
-                if attempt < ATTEMPTS - 1 and PASSING.intersection(tags):
+                if attempt < ATTEMPTS - 1 and TRANSIENT.intersection(tags):
                     waiting.append(path)
                 else:
                     receipt.refused[path] = why_not(tags)

@@ -5,7 +5,8 @@ from pathlib import Path, PurePath
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QButtonGroup, QLineEdit, QRadioButton, QWidget
 
-from mirror_gui.app.places import DROPBOX, FOLDER_FOR_COPIES, api_path, suggested_api_path, suggested_folder
+from mirror_gui.app.dropbox.places import api_path, api_place, suggested_api_path
+from mirror_gui.app.places import FOLDER_FOR_COPIES, suggested_folder
 from mirror_gui.destinations.dropbox_client import ClientFolder, client_folders
 from mirror_gui.ui.dropbox.account import AccountRow
 from mirror_gui.ui.theme import Space
@@ -54,7 +55,7 @@ class PlaceField(QWidget):
         if not self.through_api.isChecked():
             return str(self.folder_field.folder() or "")
         typed = self.api_edit.text().strip()
-        return typed if not typed or api_path(typed) is not None else DROPBOX + typed
+        return typed if not typed or api_path(typed) is not None else api_place(typed)
 
     def set_place(self, place: str) -> None:
         self._is_users_choice = bool(place)
