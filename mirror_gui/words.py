@@ -1,6 +1,10 @@
 """Counts and lists as the engine and the command line say them. The window has `ui/wording.py`."""
 
+import re
 from collections.abc import Sequence
+
+_UNPRINTABLE = re.compile("[\\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]+")
+_LONGEST = 300
 
 
 def counted(count: int, noun: str) -> str:
@@ -11,3 +15,8 @@ def named(names: Sequence[str], most: int = 5) -> str:
     """Such as "a, b, c and 12 more"."""
     more = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(names[:most]) + more
+
+
+def one_line(text: str) -> str:
+    """Without control characters, which would reorder a label or spoil an SVG file."""
+    return (text if text.isprintable() else _UNPRINTABLE.sub(" ", text)).strip()[:_LONGEST]

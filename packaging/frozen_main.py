@@ -5,6 +5,8 @@ import os
 import sys
 from pathlib import Path
 
+from mirror_gui.sync.crawl.browser.messages import HELPER_FLAG
+
 
 def restore_environment() -> None:
     """A browser or file manager that we open must not load our Qt in place of its own."""
@@ -21,8 +23,11 @@ def main() -> int:
     if sys.platform == "linux":
         restore_environment()
     multiprocessing.freeze_support()
-    # The window's entry point also runs the browser helper, which the command line may not import.
-    if Path(sys.executable).stem.lower() == "mirror-cli" and sys.argv[1:] != ["--render-pages"]:
+    if sys.argv[1:] == [HELPER_FLAG]:  # With no Python to start, either program is its own browser helper.
+        from mirror_gui.browser_helper import helper
+
+        helper.main()
+    if Path(sys.executable).stem.lower() == "mirror-cli":
         from mirror_gui.cli import main as cli
 
         return cli.main()

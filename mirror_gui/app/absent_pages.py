@@ -11,13 +11,13 @@ from collections.abc import Collection, Iterator
 from enum import StrEnum
 from urllib.parse import unquote
 
-from mirror_gui.fetch.messages import Fault
 from mirror_gui.links.addresses import path_of, query_of
 from mirror_gui.links.media import is_page, media_type_for
 from mirror_gui.links.roles import Role
+from mirror_gui.model.reasons import Fault, Verdict
 from mirror_gui.store.nodes import Status
 from mirror_gui.sync.redirect_chains import is_sign_in_address
-from mirror_gui.sync.rules import Rulebook, Verdict
+from mirror_gui.sync.rules import Rulebook
 
 
 class Absence(StrEnum):

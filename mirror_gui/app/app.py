@@ -23,7 +23,7 @@ from mirror_gui.progress import Monitor
 from mirror_gui.store.content import ContentLost
 from mirror_gui.store.database import is_damage, write_errors
 from mirror_gui.store.jsonfile import JsonFile, changing
-from mirror_gui.store.site_store import SiteStore, set_catalog_aside, site_lock
+from mirror_gui.store.site_store import KEPT_ASIDE, SiteStore, set_catalog_aside, site_lock
 
 if TYPE_CHECKING:
     from mirror_gui.sync.job import Job
@@ -55,6 +55,14 @@ class App:
 
     def site_folder(self, site: Site) -> Path:
         return self.sites.folder / site.id
+
+    def kept_aside_folder(self, site: Site) -> Path:
+        """Holds edits to the copy, and other files that a sync replaced and did not write."""
+        return self.site_folder(site) / KEPT_ASIDE
+
+    def told(self, site: Site) -> JsonFile:
+        """What the user has been told about a site, and has declined."""
+        return JsonFile(self.site_folder(site) / "told.json")
 
     def writer_id(self) -> str:
         identity = JsonFile(self.home / "identity.json")

@@ -7,9 +7,8 @@ from typing import NamedTuple
 
 from mirror_gui.app.app import App
 from mirror_gui.app.previews import StoredCopy
-from mirror_gui.model.files import Change
+from mirror_gui.model.files import Change, Version
 from mirror_gui.model.site import Site
-from mirror_gui.store.history import Version
 from mirror_gui.store.jsonfile import JsonFile
 
 _LOOKED = "looked.json"

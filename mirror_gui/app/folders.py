@@ -12,11 +12,11 @@ from mirror_gui.app.sites import salvaged
 from mirror_gui.errors import UsageError
 from mirror_gui.index.folder.indexer import count_broken
 from mirror_gui.index.folder.resolver import is_disk_path
-from mirror_gui.index.folder.tree import INDEX_PAGES
 from mirror_gui.links.addresses import host_of, origin_of, path_of, typed_address
 from mirror_gui.links.media import HTML, XHTML
 from mirror_gui.model.plan import Repair
 from mirror_gui.model.site import Site, Source
+from mirror_gui.model.tree import INDEX_PAGES
 from mirror_gui.moves.apply.session import Workbench
 from mirror_gui.moves.history import UNFINISHED, Memory
 from mirror_gui.moves.notices.drafts import draft_change_notices

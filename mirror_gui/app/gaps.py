@@ -6,10 +6,10 @@ from typing import NamedTuple
 from mirror_gui.app.absent_pages import Absence, absent_pages
 from mirror_gui.app.app import App
 from mirror_gui.errors import Remedy
-from mirror_gui.fetch.messages import Fault
 from mirror_gui.links.addresses import host_of, is_web, path_of, resolve, split_fragment
 from mirror_gui.links.page_outline import PageOutline, looks_empty, outline_of
 from mirror_gui.model.files import FileRecord
+from mirror_gui.model.reasons import Fault
 from mirror_gui.model.site import Site
 from mirror_gui.store.content import ContentLost
 from mirror_gui.store.nodes import Status

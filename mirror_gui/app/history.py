@@ -8,10 +8,9 @@ from typing import TYPE_CHECKING
 from mirror_gui.app.app import App
 from mirror_gui.app.status import update_status
 from mirror_gui.errors import UsageError
-from mirror_gui.model.files import Change, changes_between, with_delta
+from mirror_gui.model.files import Change, Version, changes_between, with_delta
 from mirror_gui.model.site import Pause, Site
 from mirror_gui.progress import Monitor
-from mirror_gui.store.history import Version
 from mirror_gui.store.retention import history_bytes, thin
 from mirror_gui.store.site_store import KEPT_ASIDE
 

@@ -10,15 +10,14 @@ from mirror_gui.app.folders import workbench
 from mirror_gui.app.status import status_of, update_status
 from mirror_gui.disk import disk_error, write_atomically
 from mirror_gui.errors import MirrorError, UsageError
-from mirror_gui.index.folder.tree import Tree
+from mirror_gui.model.applied import Applied, PastPlan, Stage, Undone
 from mirror_gui.model.plan import Plan, Repair, Step
 from mirror_gui.model.site import Site
+from mirror_gui.model.tree import Tree
 from mirror_gui.moves import plan_file
 from mirror_gui.moves.apply import apply, undo
-from mirror_gui.moves.apply.apply import Applied
 from mirror_gui.moves.apply.session import Workbench
-from mirror_gui.moves.apply.undo import Undone
-from mirror_gui.moves.history import Memory, PastPlan, Stage, has_unfinished_plan
+from mirror_gui.moves.history import Memory, has_unfinished_plan
 from mirror_gui.moves.plan.rearrangement import as_usage_error, site_path
 from mirror_gui.moves.plan.review_page import is_review_page, review_page
 from mirror_gui.progress import Monitor

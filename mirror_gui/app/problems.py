@@ -9,8 +9,9 @@ from mirror_gui.app.gaps import Gap, gap_in_copy
 from mirror_gui.app.status import SiteStatus, status_of
 from mirror_gui.errors import MirrorError
 from mirror_gui.model.files import Change
+from mirror_gui.model.graph import IndexedFile
 from mirror_gui.model.site import Site
-from mirror_gui.store.shadow_index import IndexedFile, ShadowIndex
+from mirror_gui.store.shadow_index import ShadowIndex
 from mirror_gui.store.site_store import KEPT_ASIDE
 
 if TYPE_CHECKING:

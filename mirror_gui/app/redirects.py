@@ -7,12 +7,13 @@ from mirror_gui.app.app import App
 from mirror_gui.app.reports import viewing
 from mirror_gui.errors import UsageError
 from mirror_gui.index.addresses import PublicSite
+from mirror_gui.model.exports import Export, LeftOut, Redirects, Server
 from mirror_gui.model.site import Site
-from mirror_gui.moves.exports.writer import Export, ExportWriter
+from mirror_gui.moves.exports.writer import ExportWriter
 from mirror_gui.moves.history import remembered_moves
 from mirror_gui.moves.redirects.pages import forwarding_pages, is_forwarding_page
-from mirror_gui.moves.redirects.rules import LeftOut, Redirects, redirects_for
-from mirror_gui.moves.redirects.servers import HOW_TO_INSTALL, Server, rules_file
+from mirror_gui.moves.redirects.rules import redirects_for
+from mirror_gui.moves.redirects.servers import HOW_TO_INSTALL, rules_file
 from mirror_gui.progress import Monitor
 from mirror_gui.words import named
 

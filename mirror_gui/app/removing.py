@@ -10,8 +10,9 @@ from mirror_gui.app.places import local_folder
 from mirror_gui.app.registry import SETTINGS
 from mirror_gui.destinations.protocol import Delivery, Receipt
 from mirror_gui.errors import MirrorError
+from mirror_gui.model.applied import Stage
 from mirror_gui.model.site import Site
-from mirror_gui.moves.history import DATABASE, UNFINISHED, Memory, Stage
+from mirror_gui.moves.history import DATABASE, UNFINISHED, Memory
 from mirror_gui.moves.notices.database import OUTSIDE_DATABASE
 from mirror_gui.progress import Monitor
 from mirror_gui.store.database import DatabaseDamaged

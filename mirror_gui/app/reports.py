@@ -7,13 +7,14 @@ from pathlib import Path
 from mirror_gui.app.app import App
 from mirror_gui.errors import UsageError
 from mirror_gui.index.addresses import PublicSite, is_index_page, require_address
-from mirror_gui.index.findings import HEADINGS, Report
 from mirror_gui.index.report import build_report, reader_for
+from mirror_gui.model.exports import Export
+from mirror_gui.model.findings import HEADINGS, Report
 from mirror_gui.model.site import Site
 from mirror_gui.moves.exports.file_links import FileLinks, links_of_file
 from mirror_gui.moves.exports.listings import Listed, castlist, inventory, sitemap_files
 from mirror_gui.moves.exports.shadow_web import shadow_records
-from mirror_gui.moves.exports.writer import Export, ExportWriter, csv_bytes
+from mirror_gui.moves.exports.writer import ExportWriter, csv_bytes
 from mirror_gui.moves.history import remembered_moves
 from mirror_gui.moves.notices.register import Register
 from mirror_gui.progress import Monitor

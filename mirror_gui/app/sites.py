@@ -20,11 +20,14 @@ from mirror_gui.errors import MirrorError, UsageError
 from mirror_gui.fetch.auth import Credentials
 from mirror_gui.fetch.client import Client
 from mirror_gui.links.addresses import origin_of, path_of, typed_address
+from mirror_gui.model.listing import Discovery
+from mirror_gui.model.report import RulesPreview
 from mirror_gui.model.site import CopyRules, Site, Source, site_from_json, site_to_json
+from mirror_gui.offline.reader.files import PAGE, PAGE_IF_TAKEN
 from mirror_gui.progress import Monitor
 from mirror_gui.store.site_store import SiteStore
-from mirror_gui.sync.compare.detect import Discovery, discover, find_listings, start_page_title
-from mirror_gui.sync.compare.rules_preview import RulesPreview, preview_rules
+from mirror_gui.sync.compare.detect import discover, find_listings, start_page_title
+from mirror_gui.sync.compare.rules_preview import preview_rules
 from mirror_gui.sync.manifest import COPY_SETTINGS, read_manifest
 
 
@@ -214,6 +217,11 @@ def preview(app: App, site: Site, rules: CopyRules, monitor: Monitor) -> RulesPr
     """What these rules would take out of the copy as it is now."""
     with app.reading(site) as store:
         return preview_rules(replace(site, rules=rules), store, monitor)
+
+
+def search_page(copy: Path) -> Path | None:
+    """The page with search and what is new in a copy on this computer, if it has one."""
+    return next(filter(Path.exists, (copy / PAGE_IF_TAKEN, copy / PAGE)), None)
 
 
 def change_folder(app: App, site: Site, folder: str) -> Site:

@@ -9,6 +9,7 @@ import msgspec
 from mirror_gui.app.app import App
 from mirror_gui.errors import MirrorError, Outcome, Remedy
 from mirror_gui.model.site import CopyRules, Count, Site
+from mirror_gui.moves.history import has_unfinished_plan
 from mirror_gui.store.jsonfile import what_is_wrong, write_json
 
 STATUS_FORMAT = 1
@@ -71,6 +72,10 @@ def update_status(app: App, site: Site, **changes: Any) -> None:
     except MirrorError:
         status = SiteStatus()
     write_json(app.site_folder(site) / _FILE, {"format": STATUS_FORMAT, **asdict(replace(status, **changes))})
+
+
+def has_interrupted_plan(app: App, site: Site) -> bool:
+    return has_unfinished_plan(app.site_folder(site))
 
 
 def if_past(moment: float, now: float) -> float:

@@ -20,12 +20,12 @@ from mirror_gui.errors import (
     UsageError,
 )
 from mirror_gui.links.tokens import hide
+from mirror_gui.model.listing import Listing
 from mirror_gui.model.report import Report, Side
 from mirror_gui.model.site import CopyRules, Pause, Site
 from mirror_gui.moves.notices.database import is_in_use
 from mirror_gui.progress import Monitor
 from mirror_gui.sync import pipeline, restore
-from mirror_gui.sync.compare.listing import Listing
 from mirror_gui.sync.crawl.parameters import ParametersLearned
 from mirror_gui.sync.job import Job
 from mirror_gui.words import named

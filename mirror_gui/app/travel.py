@@ -13,12 +13,12 @@ from mirror_gui.app.status import status_of
 from mirror_gui.app.syncing import sync_site, verify_copy
 from mirror_gui.destinations.folder import FolderDestination
 from mirror_gui.errors import BusyError, MirrorError, OfflineError, Outcome, Remedy, UsageError
-from mirror_gui.fetch.messages import Fault
 from mirror_gui.links.addresses import split_fragment
 from mirror_gui.links.copy_links import Need, offline_needs
 from mirror_gui.links.media import has_links
 from mirror_gui.links.scan.scanner import LARGEST_SCANNED_BYTES
 from mirror_gui.model.files import FileRecord
+from mirror_gui.model.reasons import Fault
 from mirror_gui.model.site import Pause, Site
 from mirror_gui.progress import Monitor
 from mirror_gui.store.content import ContentStore

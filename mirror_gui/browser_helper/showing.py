@@ -20,13 +20,13 @@ from PySide6.QtWebEngineCore import (
 )
 from PySide6.QtWebEngineWidgets import QWebEngineView
 
-from mirror_gui.browser_helper.cookie_store import ProfileCookies
 from mirror_gui.links.addresses import is_web, origin_of
 from mirror_gui.model.cookies import PlainCookie
 from mirror_gui.model.site import site_from_json
 from mirror_gui.resources import RESOURCES
 from mirror_gui.sync.crawl.browser.messages import Order, Setup, Shown
 from mirror_gui.sync.rules import FETCHED, NEEDED, Rulebook
+from mirror_gui.ui.browser.cookie_store import ProfileCookies
 
 _Type = QWebEngineUrlRequestInfo.ResourceType
 _Setting = QWebEngineSettings.WebAttribute

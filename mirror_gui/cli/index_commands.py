@@ -10,8 +10,8 @@ from mirror_gui.words import counted
 
 if TYPE_CHECKING:
     from mirror_gui.app.app import App
+    from mirror_gui.model.exports import Export
     from mirror_gui.model.site import Site
-    from mirror_gui.moves.exports.writer import Export
     from mirror_gui.progress import Monitor
 
 

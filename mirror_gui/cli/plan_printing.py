@@ -7,10 +7,9 @@ from typing import Any
 
 from mirror_gui.cli.frame import WRONG_USAGE, Result
 from mirror_gui.errors import Outcome
-from mirror_gui.model.plan import BrokenLink, Obstacle, Plan
+from mirror_gui.model.applied import Applied
+from mirror_gui.model.plan import BrokenLink, Obstacle, Plan, step_to_json
 from mirror_gui.model.site import Site
-from mirror_gui.moves.apply.apply import Applied
-from mirror_gui.moves.plan_file import step_to_json
 from mirror_gui.words import counted
 
 _SHOWN = 20

@@ -2,16 +2,10 @@
 
 import json
 import os
-from dataclasses import dataclass
 from pathlib import Path
 
 from mirror_gui.home import own_home
-
-
-@dataclass(frozen=True, slots=True)
-class ClientFolder:
-    folder: Path
-    is_business: bool
+from mirror_gui.model.dropbox import ClientFolder
 
 
 def client_folders() -> list[ClientFolder]:

@@ -19,8 +19,9 @@ from requests.structures import CaseInsensitiveDict
 
 from mirror_gui import __version__
 from mirror_gui.fetch.errors import Trouble
-from mirror_gui.fetch.messages import Explanation, Fault
+from mirror_gui.fetch.messages import Explanation
 from mirror_gui.links.addresses import host_of, origin_of, path_of
+from mirror_gui.model.reasons import Fault
 
 # One item of the header's comma-separated list: a scheme, a parameter, or a scheme and its first parameter.
 _ITEM = re.compile(r"(?:([\w-]++)(?:\s++|$)(?!=))?(?:([\w-]++)\s*=\s*(.*))?", re.ASCII)

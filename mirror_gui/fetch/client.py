@@ -23,7 +23,6 @@ from mirror_gui.fetch.messages import (
     Crashed,
     Downloaded,
     Failed,
-    Fault,
     Limits,
     NotModified,
     Redirected,
@@ -35,6 +34,7 @@ from mirror_gui.fetch.scratch import Partial, Scratch
 from mirror_gui.fetch.throttle import Host
 from mirror_gui.fetch.transport import Environment, Line, Session
 from mirror_gui.links.addresses import host_of, is_web, origin_of, resolve, split_fragment
+from mirror_gui.model.reasons import Fault
 from mirror_gui.progress import Monitor
 
 Answer = Downloaded | NotModified | Redirected

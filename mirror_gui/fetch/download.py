@@ -13,12 +13,13 @@ from urllib3.exceptions import HTTPError
 from mirror_gui.disk import MEGABYTE, appending_to, write_whole
 from mirror_gui.fetch import headers as parse
 from mirror_gui.fetch.errors import Trouble, trouble_from_error
-from mirror_gui.fetch.messages import Downloaded, Fault, Request
+from mirror_gui.fetch.messages import Downloaded, Request
 from mirror_gui.fetch.scratch import Partial, Scratch, version_of
 from mirror_gui.fetch.sniffing import looks_like_text, media_type_of
 from mirror_gui.fetch.transport import Line
 from mirror_gui.links.addresses import path_of
 from mirror_gui.links.media import is_page
+from mirror_gui.model.reasons import Fault
 
 OFFERED = "gzip, deflate"
 GZIP_START = b"\x1f\x8b"

@@ -8,8 +8,9 @@ from collections.abc import Iterator
 from urllib3.exceptions import TimeoutError as PoolTimeout
 
 from mirror_gui.errors import MirrorError, OfflineError, Remedy, UnknownHostError
-from mirror_gui.fetch.messages import Explanation, Failed, Fault
+from mirror_gui.fetch.messages import Explanation, Failed
 from mirror_gui.links.addresses import host_of, origin_of, path_of
+from mirror_gui.model.reasons import Fault
 
 # "Certificate has expired" in OpenSSL, Windows and macOS.
 _EXPIRED_CODES = frozenset({10, 0x800B0101, -67818})

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from urllib.parse import urlsplit
 
 from mirror_gui.fetch.errors import Trouble
-from mirror_gui.fetch.messages import Fault
+from mirror_gui.model.reasons import Fault
 
 _NAT64 = ipaddress.IPv6Network("64:ff9b::/96")
 

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING
 from mirror_gui.disk import MEGABYTE
 from mirror_gui.fetch.auth import ROBOT_NAME
 from mirror_gui.fetch.errors import Trouble
-from mirror_gui.fetch.messages import KILOBYTE, Crashed, Downloaded, Failed, Fault, Reply, Request
+from mirror_gui.fetch.messages import KILOBYTE, Crashed, Downloaded, Failed, Reply, Request
 from mirror_gui.fetch.transport import STEP_SECONDS, Line
 from mirror_gui.links.addresses import is_web, resolve
+from mirror_gui.model.reasons import Fault
 
 if TYPE_CHECKING:
     from protego import Protego

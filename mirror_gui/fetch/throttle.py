@@ -5,8 +5,9 @@ import threading
 import time
 
 from mirror_gui.fetch.errors import Trouble
-from mirror_gui.fetch.messages import Fault, Limits
+from mirror_gui.fetch.messages import Limits
 from mirror_gui.fetch.transport import STEP_SECONDS, Line
+from mirror_gui.model.reasons import Fault
 
 _GOOD_REPLIES_PER_STEP = 10  # after which a host that was busy gets one connection more
 _PASSING_FAULTS = frozenset(

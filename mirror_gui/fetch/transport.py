@@ -27,7 +27,8 @@ from urllib3.exceptions import HTTPError
 from mirror_gui.errors import Cancelled
 from mirror_gui.fetch.errors import Trouble, trouble_from_error
 from mirror_gui.fetch.guard import Guard
-from mirror_gui.fetch.messages import Fault, Limits
+from mirror_gui.fetch.messages import Limits
+from mirror_gui.model.reasons import Fault
 
 if TYPE_CHECKING:
     from _typeshed import WriteableBuffer

@@ -6,11 +6,12 @@ from functools import cached_property
 from urllib.parse import quote, unquote, urlsplit
 
 from mirror_gui.errors import UsageError
-from mirror_gui.index.folder.tree import INDEX_PAGES
 from mirror_gui.links.addresses import origin_of, resolve
 from mirror_gui.links.names import fold
+from mirror_gui.model.graph import IndexedFile
 from mirror_gui.model.site import Site
-from mirror_gui.store.shadow_index import IndexedFile, ShadowIndex
+from mirror_gui.model.tree import INDEX_PAGES
+from mirror_gui.store.shadow_index import ShadowIndex
 from mirror_gui.sync.tasks import usual_name
 
 

@@ -3,94 +3,22 @@
 import json
 import re
 import sqlite3
-import time
 from array import array
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 from functools import cache
-from typing import NamedTuple, TypeVar
 
 from mirror_gui.index.addresses import PublicSite, unescaped
 from mirror_gui.index.report import NEEDS_NO_LINK
 from mirror_gui.links.media import is_page
+from mirror_gui.model.graph import Address, SiteFile, SiteGraph, paced
 from mirror_gui.progress import Monitor
 from mirror_gui.store.nodes import Status
+from mirror_gui.words import one_line
 
-Item = TypeVar("Item")
-_TURN_SECONDS = 0.002
-
-
-class SiteFile(NamedTuple):
-    number: int  # its position in `SiteGraph.files`
-    path: str
-    name: str  # its title less the ending that the site's titles share, or else its file name
-    media_type: str
-    is_page: bool
-
-
-class Address(NamedTuple):
-    """A target that has no file."""
-
-    text: str
-    is_broken: bool
-
-
-@dataclass(frozen=True, eq=False)
-class SiteGraph:
-    """Files are numbered in the order of their paths, and addresses after them.
-
-    Several links from one file to one target count as one, and a file's links to itself as none.
-    """
-
-    files: Sequence[SiteFile]
-    numbers: dict[str, int]  # by path
-    start: int | None
-    targets: Sequence[Sequence[int]]  # for each file
-    sources: Sequence[Sequence[int]]  # for each file and address
-    is_counted: bool = False  # False while only the files are known
-    addresses: dict[int, Address] = field(default_factory=dict)
-    broken: dict[int, list[int]] = field(default_factory=dict)  # for each file that has any
-    orphans: frozenset[int] = frozenset()
-    menu: frozenset[int] = frozenset()  # what nearly every page links to
-
-    def folded(self, source: int, with_menus: bool) -> frozenset[int]:
-        """The targets to leave out for this file. The menu is drawn once: from the start page."""
-        return frozenset() if with_menus or source == self.start else self.menu
-
-    def find(self, text: str, limit: int, monitor: Monitor) -> list[SiteFile]:
-        """The files whose name or path holds every word, the closest first."""
-        words = text.casefold().split()
-        phrase = " ".join(words)
-        ranked = []
-        for file in paced(self.files if words else (), monitor):
-            name, path = file.name.casefold(), file.path.casefold()
-            if all(word in name or word in path for word in words):
-                nearness = (phrase not in (name, path), not name.startswith(phrase), phrase not in name)
-                ranked.append((nearness, not file.is_page, -len(self.sources[file.number]), file.number))
-        return [self.files[each[-1]] for each in sorted(ranked)[:limit]]
-
-
-def paced(items: Iterable[Item], monitor: Monitor) -> Iterator[Item]:
-    """Lets go of the interpreter often. The window needs it for each event, and would wait 5 ms each time."""
-    turn_ends = time.perf_counter() + _TURN_SECONDS
-    for item in items:
-        yield item
-        if time.perf_counter() > turn_ends:
-            monitor.check()
-            time.sleep(_TURN_SECONDS / 4)
-            turn_ends = time.perf_counter() + _TURN_SECONDS
-
-
-_UNPRINTABLE = re.compile("[\\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]+")
 _DIVIDER = re.compile(r" (?:[-–—|·•»:]+ |\()")
-_LONGEST = 300
 _SAMPLE = 300
-
-
-def one_line(text: str) -> str:
-    """Without control characters, which would reorder a label or spoil an SVG file."""
-    return (text if text.isprintable() else _UNPRINTABLE.sub(" ", text)).strip()[:_LONGEST]
 
 
 def shared_affixes(titles: Sequence[str]) -> tuple[str, str]:

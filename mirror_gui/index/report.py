@@ -7,13 +7,13 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from mirror_gui.index.addresses import PublicSite
-from mirror_gui.index.findings import Finding, Problem, Report
 from mirror_gui.index.sources.copy import CopyReader
 from mirror_gui.index.sources.folder import FolderReader
-from mirror_gui.index.sources.protocol import Condition, Lead, Page, Reader, Unreadable
+from mirror_gui.index.sources.protocol import Lead, Page, Reader, Unreadable
 from mirror_gui.links.media import CSS, has_links
 from mirror_gui.links.roles import Role
 from mirror_gui.links.scan.records import Link, Syntax, holds_code
+from mirror_gui.model.findings import Condition, Finding, Problem, Report
 from mirror_gui.progress import Monitor
 from mirror_gui.store.shadow_index import ShadowIndex
 from mirror_gui.store.site_store import SiteStore

@@ -118,3 +118,12 @@ class Layout:
         places = dict(self.moving)
         wanted = ((path, places.get(record.address, path)) for path, record in published.items())
         return {path: new for path, new in wanted if new != path}
+
+
+@dataclass(frozen=True, slots=True)
+class Version:
+    id: int
+    time: float
+    cause: str  # "sync", "restore", "move" or "take-over"
+    templates: tuple[str, ...]  # names of the templates that had changed
+    files: int  # how many were written or removed

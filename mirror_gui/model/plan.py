@@ -1,7 +1,7 @@
 """What a plan asks for, and everything that it would do."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -185,3 +185,16 @@ class Plan:
         else:
             parts.append(f"breaks {counted(len(self.breaks), 'link') if self.breaks else 'no link'}")
         return ", ".join(parts).capitalize()
+
+
+STEP_KINDS: dict[str, type[Step]] = {
+    "move": Move,
+    "delete": Delete,
+    "retarget": Retarget,
+    "repair": Repair,
+    "publish": Publish,
+}
+
+
+def step_to_json(step: Step) -> dict[str, str]:
+    return {"do": next(name for name, kind in STEP_KINDS.items() if isinstance(step, kind)), **asdict(step)}

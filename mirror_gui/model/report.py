@@ -62,3 +62,10 @@ class Report:
             return Outcome.HELD
         behind = not self.complete or any(problem.side is Side.COPY for problem in self.problems)
         return Outcome.PARTIAL if behind else Outcome.DONE
+
+
+@dataclass(frozen=True, slots=True)
+class RulesPreview:
+    pages: tuple[str, ...]  # paths that would be skipped, including those that only they lead to
+    other_files: tuple[str, ...]
+    pages_in_copy: int

@@ -1,15 +1,14 @@
 """What must outlast the catalog: applied plans, permanent addresses, and moves that were noticed."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
-from enum import StrEnum
 from pathlib import Path
 from typing import Any, Self
 
-from mirror_gui.model.plan import Plan, Repair, Step
-from mirror_gui.moves.plan_file import step_from_json, step_to_json
+from mirror_gui.model.applied import PastPlan, Stage
+from mirror_gui.model.plan import Plan, Repair, step_to_json
+from mirror_gui.moves.plan_file import step_from_json
 from mirror_gui.store.database import open_database, write_errors
 
 DATABASE = "plans.db"
@@ -28,32 +27,8 @@ CREATE TABLE noticed (old TEXT PRIMARY KEY, new TEXT NOT NULL);
 )
 
 
-class Stage(StrEnum):
-    APPLYING = "applying"  # if interrupted, it is rolled back
-    WRITTEN = "written"  # if interrupted, it is finished
-    APPLIED = "applied"
-    UNDOING = "undoing"
-    RESTORED = "restored"
-    UNDONE = "undone"
-
-
 UNFINISHED = (Stage.APPLYING, Stage.WRITTEN, Stage.UNDOING, Stage.RESTORED)
 IN_EFFECT = (Stage.WRITTEN, Stage.APPLIED, Stage.UNDOING)
-
-
-@dataclass(frozen=True, slots=True)
-class PastPlan:
-    id: str
-    time: float
-    stage: Stage
-    summary: str
-    steps: tuple[Step, ...]
-    renames: Mapping[str, str | None]
-    added: tuple[str, ...]
-
-    @property
-    def is_undone(self) -> bool:
-        return self.stage in (Stage.RESTORED, Stage.UNDONE)
 
 
 class Memory:

@@ -6,26 +6,19 @@ worked out again when it is applied, so a plan file cannot make the app write an
 
 import json
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, fields
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import TypeVar
 
 from mirror_gui.disk import disk_error, write_atomically
 from mirror_gui.errors import UsageError
-from mirror_gui.model.plan import Delete, Move, Plan, Publish, Repair, Retarget, Step
+from mirror_gui.model.plan import STEP_KINDS, Plan, Step, step_to_json
 from mirror_gui.store.database import newer_data
 
 Value = TypeVar("Value")
 
 FORMAT = 1
 _KIND = "site-mirror-plan"
-_STEPS: dict[str, type[Step]] = {
-    "move": Move,
-    "delete": Delete,
-    "retarget": Retarget,
-    "repair": Repair,
-    "publish": Publish,
-}
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,16 +29,12 @@ class SavedPlan:
     basis: Mapping[str, str]
 
 
-def step_to_json(step: Step) -> dict[str, str]:
-    return {"do": next(name for name, kind in _STEPS.items() if isinstance(step, kind)), **asdict(step)}
-
-
 def step_from_json(stored: object) -> Step:
     if not isinstance(stored, dict) or not all(isinstance(value, str) for value in stored.values()):
         raise ValueError("a step must be an object of texts")
-    kind = _STEPS.get(stored.get("do", ""))
+    kind = STEP_KINDS.get(stored.get("do", ""))
     if kind is None:
-        raise ValueError(f"“do” must be one of {', '.join(_STEPS)}")
+        raise ValueError(f"“do” must be one of {', '.join(STEP_KINDS)}")
     names = [each.name for each in fields(kind)]
     if stored.keys() != {"do", *names}:
         raise ValueError(f"a “{stored['do']}” step needs {' and '.join(names)}, and nothing else")

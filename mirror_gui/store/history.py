@@ -3,19 +3,9 @@
 import json
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 
-from mirror_gui.model.files import Delta, FileRecord, Snapshot
+from mirror_gui.model.files import Delta, FileRecord, Snapshot, Version
 from mirror_gui.store.published import record_from_text, record_to_text, snapshot_from_query
-
-
-@dataclass(frozen=True, slots=True)
-class Version:
-    id: int
-    time: float
-    cause: str  # "sync", "restore", "move" or "take-over"
-    templates: tuple[str, ...]  # names of the templates that had changed
-    files: int  # how many were written or removed
 
 
 class History:

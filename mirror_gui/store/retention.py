@@ -6,7 +6,7 @@ from datetime import datetime
 from itertools import pairwise
 from typing import NamedTuple
 
-from mirror_gui.store.history import Version
+from mirror_gui.model.files import Version
 from mirror_gui.store.site_store import SiteStore
 from mirror_gui.store.state import ClockReading
 

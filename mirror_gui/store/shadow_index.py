@@ -4,20 +4,12 @@ import sqlite3
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from mirror_gui.model.graph import IndexedFile
 from mirror_gui.store.database import rows_in_bulk
 from mirror_gui.store.nodes import Status
 
 # Several addresses may share one file; they have the same links, so any one of them stands for it.
 _FILES = "SELECT min(id) AS id, path FROM nodes WHERE status = 'saved' AND path IS NOT NULL GROUP BY path"
-
-
-class IndexedFile(NamedTuple):
-    id: int
-    path: str
-    address: str
-    title: str
-    media_type: str
-    size: int
 
 
 class Target(NamedTuple):

@@ -8,6 +8,7 @@ from mirror_gui.errors import MirrorError
 from mirror_gui.fetch.client import Client
 from mirror_gui.links.names import START_PAGE, fold
 from mirror_gui.model.files import Layout, site_files
+from mirror_gui.model.listing import Listing
 from mirror_gui.model.report import Report
 from mirror_gui.model.site import site_from_json
 from mirror_gui.store.content import ContentLost
@@ -17,7 +18,6 @@ from mirror_gui.sync import invalidation
 from mirror_gui.sync.backups import untold_notices
 from mirror_gui.sync.claim import Copy, claim_copy, with_inherited_removals
 from mirror_gui.sync.compare import staleness
-from mirror_gui.sync.compare.listing import Listing
 from mirror_gui.sync.compare.staleness import Expected
 from mirror_gui.sync.job import Job
 from mirror_gui.sync.last_check import note_check

@@ -5,12 +5,13 @@ from collections.abc import Iterable
 from dataclasses import replace
 from http.cookiejar import Cookie
 
-from mirror_gui.fetch.messages import Downloaded, Failed, Fault
+from mirror_gui.fetch.messages import Downloaded, Failed
 from mirror_gui.links.account import is_account_page, without_account
 from mirror_gui.links.media import has_links, is_page, is_script, media_type_for, plain_type
 from mirror_gui.links.scan.scanner import LARGEST_SCANNED_BYTES
 from mirror_gui.links.tokens import hide_bytes, spellings_of
 from mirror_gui.links.types import Original
+from mirror_gui.model.reasons import Fault
 from mirror_gui.sync.actions import signs_out
 from mirror_gui.sync.job import Job
 from mirror_gui.sync.tasks import Setting, without_tokens

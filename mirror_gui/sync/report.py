@@ -4,14 +4,13 @@ from collections import defaultdict
 
 from mirror_gui.errors import Remedy
 from mirror_gui.fetch.errors import describe
-from mirror_gui.fetch.messages import Fault
 from mirror_gui.links.scan.scanner import LARGEST_SCANNED_BYTES
+from mirror_gui.model.reasons import Fault, Verdict
 from mirror_gui.model.report import Concerned, Problem, Side
 from mirror_gui.store.nodes import Status
 from mirror_gui.store.shadow_index import ShadowIndex, Target
 from mirror_gui.sync.crawl.node_updates import TOO_LARGE_TO_SCAN, UNPARSABLE_LINK
 from mirror_gui.sync.crawl.traps import MOST_FILES
-from mirror_gui.sync.rules import Verdict
 
 _WORDS: dict[str, tuple[str, str]] = {
     Verdict.OTHER_HOST: ("Files on other hosts were left out.", "Switch off “This host only” to copy them."),

@@ -5,13 +5,13 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from enum import StrEnum
 from functools import lru_cache
 from urllib.parse import unquote
 
 from mirror_gui.links.addresses import address_key, family_of, host_of, origin_of, parameters_of, path_of
 from mirror_gui.links.media import is_page, looks_like_document, media_type_for
 from mirror_gui.links.roles import Role
+from mirror_gui.model.reasons import Verdict
 from mirror_gui.model.site import CopyRules, Scope, Site
 from mirror_gui.sync.actions import acts, may_be_download
 
@@ -25,24 +25,6 @@ _MAY_BE_FEED = re.compile(
     r"/(?:feed(?:/(?:atom|rss2?|rdf))?|trackback)/?(?:$|\?)|[?&]feed=(?:comments-)?(?:rss|atom|rdf)"
 )
 _ADMINISTRATION = re.compile(r"/wp-admin/(?!admin-(?:ajax|post)\.php)")  # opening post-new.php makes a draft
-
-
-class Verdict(StrEnum):
-    """All but the first two are reasons to leave an address out, and are stored as such."""
-
-    FETCH = "fetch"
-    FETCH_UNLESS_PAGE = "fetch-unless-page"
-    OUTSIDE = "outside"
-    MENTIONED = "mentioned"
-    OTHER_HOST = "other-host"
-    EXCLUDED = "excluded"
-    REMOVED_FOR_GOOD = "removed-for-good"
-    NOFOLLOW = "nofollow"
-    ACTION = "action"
-    MACHINE = "machine"
-    TOO_DEEP = "too-deep"
-    ENDLESS = "endless"
-    TOO_MANY = "too-many"
 
 
 FETCHED = (Verdict.FETCH, Verdict.FETCH_UNLESS_PAGE)

@@ -6,17 +6,18 @@ from contextlib import contextmanager
 
 from mirror_gui.errors import MirrorError, OfflineError, Remedy
 from mirror_gui.fetch.client import Client
-from mirror_gui.fetch.messages import Crashed, Downloaded, Failed, Fault, Redirected, Reply, Request
+from mirror_gui.fetch.messages import Crashed, Downloaded, Failed, Redirected, Reply, Request
 from mirror_gui.links.addresses import split_fragment
 from mirror_gui.links.diff.text import visible_text
 from mirror_gui.links.media import is_page
 from mirror_gui.model.cookies import SignedIn
+from mirror_gui.model.reasons import Fault, Verdict
 from mirror_gui.model.site import Site, Source
 from mirror_gui.store.content import ContentLost
 from mirror_gui.store.nodes import Node, Status
 from mirror_gui.store.site_store import SiteStore
 from mirror_gui.sync.redirect_chains import is_sign_in_address
-from mirror_gui.sync.rules import Rulebook, Verdict
+from mirror_gui.sync.rules import Rulebook
 
 _PASSWORD_FIELD = re.compile(rb"""<input\b[^<>]*?\stype\s*=\s*["']?password\b""", re.I)
 _LARGEST_FORM_BYTES = 2_000_000

@@ -1,7 +1,6 @@
 """mirror-gui. Worker processes import this module again, so its top imports neither Qt nor the engine."""
 
 import argparse
-import sys
 from collections.abc import Sequence
 
 from mirror_gui import __version__
@@ -9,11 +8,6 @@ from mirror_gui.workers import tune_interpreter
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    arguments = sys.argv[1:] if arguments is None else arguments
-    if list(arguments) == ["--render-pages"]:  # A frozen app is its own browser helper.
-        from mirror_gui.browser_helper import helper
-
-        helper.main()
     parser = argparse.ArgumentParser(
         prog="mirror-gui", description="Keeps a working offline copy of a website up to date."
     )

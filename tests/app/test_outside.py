@@ -3,10 +3,10 @@ import pytest
 from mirror_gui.app import notices
 from mirror_gui.app.plans import apply_plan, make_plan, noticed_moves, past_plans
 from mirror_gui.errors import UsageError
+from mirror_gui.model.notices import MailSettings, Security
 from mirror_gui.model.plan import Delete, Move
 from mirror_gui.moves.notices.drafts import after_plan
 from mirror_gui.moves.notices.outbox import Outbox
-from mirror_gui.moves.notices.smtp import MailSettings, Security
 from mirror_gui.progress import Monitor
 from tests.support.mail import mail_server
 from tests.support.published import SiteFolder, mirrored

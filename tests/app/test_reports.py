@@ -2,7 +2,7 @@ import pytest
 
 from mirror_gui.app import reports
 from mirror_gui.errors import Cancelled, UsageError
-from mirror_gui.index.findings import Problem
+from mirror_gui.model.findings import Problem
 from mirror_gui.progress import Monitor
 from tests.support.published import SiteFolder, mirrored
 from tests.support.server import Reply, page, redirect

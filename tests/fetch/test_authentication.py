@@ -14,7 +14,8 @@ import pytest
 from mirror_gui.errors import Remedy
 from mirror_gui.fetch.auth import Authenticator, Challenge, Credentials
 from mirror_gui.fetch.errors import Trouble, error_for
-from mirror_gui.fetch.messages import Downloaded, Fault, Request
+from mirror_gui.fetch.messages import Downloaded, Request
+from mirror_gui.model.reasons import Fault
 from tests.support.server import Reply, redirect
 
 USER, PASSWORD = "SALES\\zoë", "hünter2"

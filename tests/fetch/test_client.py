@@ -9,7 +9,8 @@ import pytest
 from mirror_gui.errors import OfflineError, Remedy, UnknownHostError
 from mirror_gui.fetch import transport
 from mirror_gui.fetch.errors import Trouble, describe, error_for
-from mirror_gui.fetch.messages import Crashed, Failed, Fault, Limits, NotModified, Redirected, Request
+from mirror_gui.fetch.messages import Crashed, Failed, Limits, NotModified, Redirected, Request
+from mirror_gui.model.reasons import Fault
 from tests.support.server import Reply, in_turn, page, png, redirect
 
 

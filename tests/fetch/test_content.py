@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 
 from mirror_gui.fetch import headers
 from mirror_gui.fetch.download import decoded
-from mirror_gui.fetch.messages import Fault, Request
+from mirror_gui.fetch.messages import Request
+from mirror_gui.model.reasons import Fault
 from tests.support.server import Reply, png
 
 HTML = b"<!doctype html><p>" + random.Random(1).randbytes(200_000).hex().encode()

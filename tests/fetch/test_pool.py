@@ -8,10 +8,11 @@ import pytest
 from mirror_gui.errors import Cancelled
 from mirror_gui.fetch import pool as pool_module
 from mirror_gui.fetch.errors import Trouble
-from mirror_gui.fetch.messages import Crashed, Fault, Limits, Request
+from mirror_gui.fetch.messages import Crashed, Limits, Request
 from mirror_gui.fetch.pool import FetchPool
 from mirror_gui.fetch.throttle import Host
 from mirror_gui.fetch.transport import Line
+from mirror_gui.model.reasons import Fault
 from tests.support.server import Reply, in_turn
 
 # Only ever reached by a failing test. The client's own waits are far longer, so they cannot end one.

@@ -7,8 +7,9 @@ from requests.cookies import create_cookie
 
 from mirror_gui.fetch.auth import Identity
 from mirror_gui.fetch.guard import is_private_address
-from mirror_gui.fetch.messages import Fault, Request
+from mirror_gui.fetch.messages import Request
 from mirror_gui.model.cookies import PlainCookie, jar_cookie
+from mirror_gui.model.reasons import Fault
 from tests.support.server import Reply, redirect
 
 

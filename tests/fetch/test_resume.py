@@ -7,7 +7,8 @@ import time
 
 import pytest
 
-from mirror_gui.fetch.messages import Fault, NotModified, Request
+from mirror_gui.fetch.messages import NotModified, Request
+from mirror_gui.model.reasons import Fault
 from tests.support.server import Reply, in_turn
 
 VIDEO = random.Random(1).randbytes(2**20)

@@ -1,6 +1,7 @@
 import pytest
 
-from mirror_gui.fetch.messages import Failed, Fault, Request
+from mirror_gui.fetch.messages import Failed, Request
+from mirror_gui.model.reasons import Fault
 from tests.support.server import Reply, page, redirect
 
 RULES = (

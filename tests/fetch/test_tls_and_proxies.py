@@ -7,7 +7,8 @@ from datetime import UTC, datetime
 import pytest
 import trustme
 
-from mirror_gui.fetch.messages import Fault, Request
+from mirror_gui.fetch.messages import Request
+from mirror_gui.model.reasons import Fault
 from tests.support.server import LoopbackSite, Reply
 
 

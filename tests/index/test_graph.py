@@ -12,9 +12,10 @@ from mirror_gui.app.map.outline import MOST_PARTS, Kind
 from mirror_gui.app.map.survey import Surveyor
 from mirror_gui.app.map.views import Place
 from mirror_gui.app.reports import site_report
-from mirror_gui.index.findings import Problem
-from mirror_gui.index.graph import one_line, shared_affixes
+from mirror_gui.index.graph import shared_affixes
+from mirror_gui.model.findings import Problem
 from mirror_gui.progress import Monitor
+from mirror_gui.words import one_line
 from tests.support.server import page, redirect
 from tests.support.surveys import linking, mirrored, shop, site_folder
 

@@ -3,9 +3,9 @@ from datetime import datetime, timedelta
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mirror_gui.model.files import FileRecord, with_delta
+from mirror_gui.model.files import FileRecord, Version, with_delta
 from mirror_gui.store.database import open_unchecked
-from mirror_gui.store.history import History, Version
+from mirror_gui.store.history import History
 from mirror_gui.store.retention import history_bytes, outlived, thin
 from mirror_gui.store.site_store import MIGRATIONS, SiteStore
 

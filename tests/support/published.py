@@ -7,9 +7,9 @@ from mirror_gui.app.folders import add_site_folder, refresh_index
 from mirror_gui.app.plans import apply_plan, make_plan, undo_plan
 from mirror_gui.index.addresses import PublicSite
 from mirror_gui.links.media import media_type_for
+from mirror_gui.model.graph import IndexedFile
 from mirror_gui.model.site import Site, Source
 from mirror_gui.progress import Monitor
-from mirror_gui.store.shadow_index import IndexedFile
 
 
 def public_site(*paths, address="https://ours.test/"):

@@ -4,7 +4,8 @@ from mirror_gui.app.app import App
 from mirror_gui.app.places import FOLDER_FOR_COPIES, folder_names
 from mirror_gui.destinations.backends import place_at
 from mirror_gui.destinations.dropbox_api.place import PREFIX, DropboxPlace
-from mirror_gui.destinations.dropbox_client import dropbox_around
+from mirror_gui.destinations.dropbox_client import client_folders, dropbox_around
+from mirror_gui.model.dropbox import ClientFolder
 
 
 def api_place(path: str) -> str:
@@ -31,3 +32,8 @@ def suggested_api_path(app: App, name: str) -> str:
     taken = {(api_path(site.folder) or "").casefold() for site in app.sites.all()}
     paths = (f"/{FOLDER_FOR_COPIES}/{each}" for each in folder_names(name))
     return next(path for path in paths if path.casefold() not in taken)
+
+
+def dropbox_folders() -> list[ClientFolder]:
+    """The Dropboxes on this computer in which a copy can be kept, the work account first."""
+    return client_folders()

@@ -15,7 +15,7 @@ from mirror_gui.progress import Monitor
 from mirror_gui.sync.manifest import read_manifest
 
 if TYPE_CHECKING:
-    from mirror_gui.destinations.dropbox_api.sharing import SharedLink
+    from mirror_gui.model.dropbox import SharedLink
 
 # Dropbox's own rule, which its SDK enforces.
 _EMAIL = re.compile(r"['#&A-Za-z0-9._%+-]+@[A-Za-z0-9-][A-Za-z0-9.-]*\.[A-Za-z]{2,15}")

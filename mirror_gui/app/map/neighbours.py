@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from mirror_gui.app.map.outline import Group, Kind, Outline
 from mirror_gui.app.map.views import Card, Edge, Place, View, card_for, crumbs_for
-from mirror_gui.index.graph import one_line
+from mirror_gui.words import one_line
 
 MOST_ROWS = 8
 

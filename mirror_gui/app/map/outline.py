@@ -10,7 +10,8 @@ from enum import Enum, auto
 from itertools import chain
 
 from mirror_gui.index.addresses import is_index_page
-from mirror_gui.index.graph import SiteGraph, one_line
+from mirror_gui.model.graph import SiteGraph
+from mirror_gui.words import one_line
 
 _SMALLEST = 3
 _OWN_SHARE = 0.75  # Tables of contents hardly overlap; pages that merely have many links do.

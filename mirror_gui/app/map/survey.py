@@ -12,10 +12,12 @@ from mirror_gui.app.map.neighbours import page_view
 from mirror_gui.app.map.outline import Outline
 from mirror_gui.app.map.views import Place, group_view
 from mirror_gui.index.addresses import PublicSite, is_index_page
-from mirror_gui.index.graph import SiteFile, SiteGraph, files_only, paced, with_links
+from mirror_gui.index.graph import files_only, with_links
 from mirror_gui.index.report import reader_for
-from mirror_gui.index.sources.protocol import Condition, Lead, Reader, Unreadable
+from mirror_gui.index.sources.protocol import Lead, Reader, Unreadable
 from mirror_gui.links.media import has_links
+from mirror_gui.model.findings import Condition
+from mirror_gui.model.graph import SiteFile, SiteGraph, paced
 from mirror_gui.model.site import Site
 from mirror_gui.moves.history import remembered_moves
 from mirror_gui.moves.notices.register import Register

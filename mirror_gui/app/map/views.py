@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from mirror_gui.app.map.outline import Group, Kind, Outline
-from mirror_gui.index.graph import SiteFile, SiteGraph, paced
+from mirror_gui.model.graph import SiteFile, SiteGraph, paced
 from mirror_gui.progress import Monitor
 
 

@@ -7,8 +7,8 @@ from argparse import Namespace
 
 from mirror_gui.app.app import App
 from mirror_gui.app.dropbox import account
+from mirror_gui.app.dropbox.places import dropbox_folders
 from mirror_gui.cli.frame import Commands, Result
-from mirror_gui.destinations.dropbox_client import client_folders
 from mirror_gui.errors import MirrorError
 from mirror_gui.progress import Monitor
 
@@ -61,7 +61,7 @@ def logout(app: App, arguments: Namespace, monitor: Monitor) -> Result:
 
 def status(app: App, _arguments: Namespace, _monitor: Monitor) -> Result:
     user, key = account.account(app), account.app_key(app)
-    folders = [str(each.folder) for each in client_folders()]
+    folders = [str(each.folder) for each in dropbox_folders()]
     if user is None:
         lines = ["Not signed in to Dropbox."]
     else:

@@ -127,7 +127,7 @@ def _undo(app: "App", arguments: argparse.Namespace, monitor: Monitor) -> Result
 
 def _plans(app: "App", arguments: argparse.Namespace, monitor: Monitor) -> Result:
     from mirror_gui.app import plans
-    from mirror_gui.moves.plan_file import step_to_json
+    from mirror_gui.model.plan import step_to_json
 
     past = plans.past_plans(app, app.sites.find(arguments.site))
     data = [

@@ -113,7 +113,7 @@ def _discard(app: App, args: Namespace, monitor: Monitor) -> Result:
 
 def _settings(app: App, args: Namespace, monitor: Monitor) -> Result:
     from mirror_gui.app.notices import mail_settings, set_mail_settings
-    from mirror_gui.moves.notices.smtp import USUAL_PORTS, Security
+    from mirror_gui.model.notices import USUAL_PORTS, Security
 
     settings = mail_settings(app)
     args.security = args.security and Security(args.security)

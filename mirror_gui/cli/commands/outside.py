@@ -15,7 +15,7 @@ from mirror_gui.words import counted
 
 if TYPE_CHECKING:
     from mirror_gui.app.app import App
-    from mirror_gui.moves.notices.register import OutsideLink
+    from mirror_gui.model.notices import OutsideLink
     from mirror_gui.progress import Monitor
 
 

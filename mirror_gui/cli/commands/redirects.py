@@ -27,7 +27,7 @@ def register(commands: Commands) -> None:
 
 def _redirects(app: App, args: Namespace, monitor: Monitor) -> Result:
     from mirror_gui.app.redirects import export_forwarding_pages, export_rules, site_redirects
-    from mirror_gui.moves.redirects.servers import USUAL_NAMES, Server
+    from mirror_gui.model.exports import USUAL_NAMES, Server
 
     site = current_site(app, args.site, monitor)
     if args.kind == "pages":

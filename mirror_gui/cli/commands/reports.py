@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 
 from mirror_gui.cli.frame import Commands, Result
 from mirror_gui.cli.index_commands import add_overwrite_option, add_site_argument, current_site, exported
-from mirror_gui.index.findings import HEADINGS, Finding, Problem
+from mirror_gui.model.findings import HEADINGS, Finding, Problem
 from mirror_gui.words import counted, named
 
 if TYPE_CHECKING:
     from mirror_gui.app.app import App
-    from mirror_gui.moves.exports.file_links import Place
+    from mirror_gui.model.findings import Place
     from mirror_gui.progress import Monitor
 
 SHOWN_OF_EACH = 50

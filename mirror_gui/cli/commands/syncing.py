@@ -23,7 +23,7 @@ from mirror_gui.progress import Monitor
 from mirror_gui.words import counted
 
 if TYPE_CHECKING:
-    from mirror_gui.sync.compare.listing import Listing
+    from mirror_gui.model.listing import Listing
 
 
 def register(commands: Commands) -> None:

@@ -1,13 +1,14 @@
 """View-only invitations to a folder in Dropbox, and links to it."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from dropbox import sharing
 
 from mirror_gui.destinations.dropbox_api.connection import Connection
 from mirror_gui.destinations.dropbox_api.failures import Refused, tags_of
 from mirror_gui.errors import MirrorError
+from mirror_gui.model.dropbox import SharedLink
 
 _INSTEAD = "Offer a link instead, or share the folder on dropbox.com."
 _UNVERIFIED = ("This Dropbox account’s e-mail address is not verified.", "Verify it on dropbox.com first.")
@@ -43,11 +44,6 @@ _AUDIENCES = {
     "team_and_password": "Members of your Dropbox team who have the link and its password can open the copy.",
     "shared_folder_only": "Only people who were invited to the folder can open the link.",
 }
-
-
-class SharedLink(NamedTuple):
-    address: str
-    audience: str  # who can open it, as a sentence
 
 
 def invite_viewers(connection: Connection, path: str, emails: Sequence[str], message: str) -> None:

@@ -12,11 +12,11 @@ from dataclasses import dataclass
 
 from mirror_gui.index.folder.reading import INCLUDED, Errand, LinkReader, media_type_of
 from mirror_gui.index.folder.resolver import Resolver
-from mirror_gui.index.folder.tree import Tree
 from mirror_gui.index.folder.walk import Contents, size_in
 from mirror_gui.links.media import has_links
 from mirror_gui.links.paths import parent_of
 from mirror_gui.model.site import Site
+from mirror_gui.model.tree import Tree
 from mirror_gui.progress import Monitor
 from mirror_gui.store.nodes import Node, NodeTable, Status
 from mirror_gui.store.site_store import SiteStore

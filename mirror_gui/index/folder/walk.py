@@ -9,8 +9,8 @@ from functools import cached_property
 from pathlib import Path
 
 from mirror_gui.errors import MirrorError
-from mirror_gui.index.folder.tree import Tree
 from mirror_gui.links.paths import ancestors_of
+from mirror_gui.model.tree import Tree
 from mirror_gui.progress import Monitor
 
 FILE_MANAGER_LITTER = (".DS_Store", "Thumbs.db")

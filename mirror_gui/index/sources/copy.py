@@ -4,12 +4,13 @@ import re
 from functools import cached_property
 
 from mirror_gui.fetch.errors import describe
-from mirror_gui.fetch.messages import Fault
-from mirror_gui.index.sources.protocol import UNPARSABLE, Condition, Lead, Page, Reader, Unreadable
+from mirror_gui.index.sources.protocol import UNPARSABLE, Lead, Page, Reader, Unreadable
 from mirror_gui.links.addresses import is_web, resolve
 from mirror_gui.links.names import fold
 from mirror_gui.links.scan.records import holds_code
 from mirror_gui.links.scan.scanner import scan
+from mirror_gui.model.findings import Condition
+from mirror_gui.model.reasons import Fault
 from mirror_gui.model.site import Site
 from mirror_gui.store.content import ContentLost
 from mirror_gui.store.nodes import Node, NodeTable, Status

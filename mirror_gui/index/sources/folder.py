@@ -7,12 +7,13 @@ from mirror_gui.index.addresses import PublicSite
 from mirror_gui.index.folder.indexer import includers_in
 from mirror_gui.index.folder.reading import as_address, pages_showing
 from mirror_gui.index.folder.resolver import Aim, Resolver
-from mirror_gui.index.folder.tree import Tree
-from mirror_gui.index.sources.protocol import UNPARSABLE, Condition, Lead, Page, Reader, Unreadable
+from mirror_gui.index.sources.protocol import UNPARSABLE, Lead, Page, Reader, Unreadable
 from mirror_gui.links.addresses import resolve
 from mirror_gui.links.paths import folder_part
 from mirror_gui.links.scan.records import INCLUDES, holds_code
 from mirror_gui.links.scan.scanner import scan
+from mirror_gui.model.findings import Condition
+from mirror_gui.model.tree import Tree
 from mirror_gui.store.site_store import SiteStore
 
 _SERVER_CODE = re.compile(rb"<\?(?!xml)|<%")

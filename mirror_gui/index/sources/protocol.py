@@ -6,25 +6,13 @@ Readers hold plain data only, so that they can be sent to another process.
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from enum import StrEnum
 from typing import NamedTuple
 
 from mirror_gui.links.charsets import decode, is_wide
 from mirror_gui.links.scan.records import Link
 from mirror_gui.links.scan.scanner import anchors
 from mirror_gui.links.splice import line_of
-
-
-class Condition(StrEnum):
-    """What is at the other end of a link."""
-
-    EXISTS = "exists"
-    LETTER_CASE = "letter-case"  # it exists, in other letter case
-    MISSING = "missing"
-    OUTSIDE = "outside"  # on another site, and never checked
-    NOT_COPIED = "not-copied"  # left out of the copy by a rule, or not needed in it
-    NOT_CHECKED = "not-checked"  # the site did not answer
-    UNPARSABLE = "unparsable"
+from mirror_gui.model.findings import Condition
 
 
 class Lead(NamedTuple):

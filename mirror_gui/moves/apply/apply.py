@@ -4,30 +4,21 @@ import secrets
 import shutil
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 
 from mirror_gui.errors import MirrorError
 from mirror_gui.index.folder.indexer import broken_links, includers_in
 from mirror_gui.index.folder.resolver import Resolver
 from mirror_gui.index.folder.walk import Contents
+from mirror_gui.model.applied import Applied, PastPlan, Stage
 from mirror_gui.model.plan import BrokenLink, Plan, Publish, Step
 from mirror_gui.moves.apply import recovery
 from mirror_gui.moves.apply.journal import Keep, changed_since
 from mirror_gui.moves.apply.session import Workbench
 from mirror_gui.moves.apply.staging import stage
-from mirror_gui.moves.history import PastPlan, Stage
 from mirror_gui.moves.plan import in_copy
 from mirror_gui.moves.plan.rearrangement import rearrangement_for
 from mirror_gui.sync.job import Job
-
-
-@dataclass(frozen=True, slots=True)
-class Applied:
-    id: str
-    plan: Plan
-    newly_broken: tuple[BrokenLink, ...]  # by the check afterwards; if there are any, offer Undo
-    notices: int  # how many now wait in the outbox
-    remarks: tuple[str, ...] = ()  # on edits in a copy that were kept aside
 
 
 def confirmed(

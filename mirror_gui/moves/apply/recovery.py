@@ -10,11 +10,12 @@ import msgspec
 
 from mirror_gui.errors import Cancelled, MirrorError
 from mirror_gui.links.paths import is_within
+from mirror_gui.model.applied import PastPlan, Stage
 from mirror_gui.model.files import Layout
 from mirror_gui.model.plan import Repair
 from mirror_gui.moves.apply.journal import Journal, Keep, Kind, Operation, inverse_of, operations_from_json
 from mirror_gui.moves.apply.session import Workbench
-from mirror_gui.moves.history import UNFINISHED, PastPlan, Stage
+from mirror_gui.moves.history import UNFINISHED
 from mirror_gui.moves.notices import drafts
 from mirror_gui.moves.notices.drafts import draft_change_notices
 from mirror_gui.progress import Monitor, Progress

@@ -4,11 +4,11 @@ import hashlib
 from collections.abc import Iterator
 from pathlib import Path
 
-from mirror_gui.index.folder.tree import Tree
 from mirror_gui.index.folder.walk import FILE_MANAGER_LITTER, Contents
 from mirror_gui.links.names import fold
 from mirror_gui.links.paths import ancestors_of, folder_part
 from mirror_gui.model.plan import Plan, Publish
+from mirror_gui.model.tree import Tree
 from mirror_gui.moves.apply.journal import Keep, Kind, Operation, changed_since
 from mirror_gui.moves.apply.writing import flush_folder, traits_of
 from mirror_gui.moves.plan.rearrangement import Rearrangement, rearrangement_for

@@ -1,7 +1,7 @@
 """Taking back the last plan that was applied."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import msgspec
 
@@ -11,29 +11,16 @@ from mirror_gui.index.folder.resolver import Resolver
 from mirror_gui.index.folder.walk import Contents
 from mirror_gui.links.names import fold
 from mirror_gui.links.paths import ancestors_of
+from mirror_gui.model.applied import PastPlan, Stage, Undone
 from mirror_gui.model.files import Layout
 from mirror_gui.model.plan import Delete, Move, Plan, Repair, Retarget, Step
 from mirror_gui.moves.apply import recovery
 from mirror_gui.moves.apply.journal import Kind, Operation, digest_at, inverse_of
 from mirror_gui.moves.apply.session import Workbench
 from mirror_gui.moves.apply.writing import flush_folder
-from mirror_gui.moves.history import PastPlan, Stage
 from mirror_gui.moves.plan import in_copy
 from mirror_gui.moves.plan.rearrangement import Refused, rearrange
 from mirror_gui.sync.job import Job
-
-
-@dataclass(frozen=True, slots=True)
-class Undone:
-    past: PastPlan
-    in_the_way: tuple[str, ...] = ()  # files changed since; if there are any, nothing was done
-    move_back: Plan | None = None  # offered instead, where the plan moved something
-    notices: int = 0
-    remarks: tuple[str, ...] = ()  # on edits in a copy that were kept aside
-
-    @property
-    def is_done(self) -> bool:
-        return not self.in_the_way
 
 
 def undo(bench: Workbench) -> Undone:

@@ -6,18 +6,15 @@ from typing import NamedTuple
 
 from mirror_gui.index.addresses import PublicSite
 from mirror_gui.index.report import reader_for
-from mirror_gui.index.sources.protocol import Condition, Reader, Unreadable
+from mirror_gui.index.sources.protocol import Reader, Unreadable
 from mirror_gui.links.media import has_links
-from mirror_gui.moves.notices.register import OutsideLink, Register
+from mirror_gui.model.findings import Condition, Place
+from mirror_gui.model.notices import OutsideLink
+from mirror_gui.moves.notices.register import Register
 from mirror_gui.progress import Monitor
 from mirror_gui.store.shadow_index import ShadowIndex
 from mirror_gui.store.site_store import SiteStore
 from mirror_gui.workers import parallel_map
-
-
-class Place(NamedTuple):
-    line: int
-    link: str  # as written
 
 
 class Incoming(NamedTuple):

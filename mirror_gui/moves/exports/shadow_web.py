@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from mirror_gui.index.addresses import PublicSite, escaped
-from mirror_gui.moves.notices.register import OutsideLink
+from mirror_gui.model.notices import OutsideLink
 from mirror_gui.store.shadow_index import ShadowIndex
 
 

@@ -7,7 +7,6 @@ import os
 import sqlite3
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass
 from pathlib import Path
 
 from mirror_gui.disk import digest_of, disk_error, replacing
@@ -39,14 +38,6 @@ def _as_text(cell: str | int) -> str | int:
 MIGRATIONS = (
     "CREATE TABLE written (export TEXT, file BLOB, digest TEXT, PRIMARY KEY (file, digest, export));",
 )
-
-
-@dataclass(frozen=True, slots=True)
-class Export:
-    place: Path  # the file or folder that was asked for
-    files: int
-    entries: int  # rows, addresses, records or rules
-    notes: tuple[str, ...] = ()  # whole sentences: what was left out, and what to do next
 
 
 class ExportWriter:

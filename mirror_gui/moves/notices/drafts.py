@@ -11,10 +11,11 @@ from mirror_gui.disk import digest_of
 from mirror_gui.index.addresses import PublicSite
 from mirror_gui.links.diff.text import visible_text
 from mirror_gui.links.media import is_page, media_type_for
+from mirror_gui.model.notices import OutsideLink
 from mirror_gui.model.site import Site
 from mirror_gui.moves.notices.database import is_in_use, transaction
 from mirror_gui.moves.notices.outbox import Drafts, Item, News, Outbox
-from mirror_gui.moves.notices.register import OutsideLink, Register, read_links
+from mirror_gui.moves.notices.register import Register, read_links
 from mirror_gui.store.shadow_index import ShadowIndex
 from mirror_gui.store.site_store import SiteStore
 

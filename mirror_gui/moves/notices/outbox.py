@@ -10,16 +10,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mirror_gui.errors import UsageError
+from mirror_gui.model.notices import State
 from mirror_gui.moves.notices.database import is_in_use, transaction
-
-
-class State(StrEnum):
-    DRAFT = "draft"
-    FAILED = "failed"
-    SENDING = "sending"  # stays so if the app is stopped halfway, when nobody knows whether it arrived
-    HANDED_OVER = "handed-over"  # saved as an .eml for the user's own mail program
-    SENT = "sent"
-    DISCARDED = "discarded"
 
 
 class News(StrEnum):

@@ -2,21 +2,12 @@
 
 import sqlite3
 from collections.abc import Iterable
-from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 from mirror_gui.errors import UsageError
+from mirror_gui.model.notices import OutsideLink
 from mirror_gui.moves.notices.database import is_in_use, transaction
-
-
-@dataclass(frozen=True, slots=True)
-class OutsideLink:
-    id: int
-    their_page: str
-    our_path: str
-    email: str  # empty when there is nobody to tell
-    wants_changes: bool
 
 
 class NewLink(NamedTuple):

@@ -5,34 +5,14 @@ import smtplib
 import socket
 import ssl
 from contextlib import suppress
-from dataclasses import dataclass
 from email.message import EmailMessage
-from enum import StrEnum
 from typing import Self
 
 from mirror_gui.errors import MirrorError, UsageError
+from mirror_gui.model.notices import USUAL_PORTS, MailSettings, Security
 
 TIMEOUT_SECONDS = 30
 _GREETING_NAME = "[127.0.0.1]"  # the default looks up this computer's name, which is slow and tells it
-
-
-class Security(StrEnum):
-    STARTTLS = "starttls"
-    TLS = "tls"
-    NONE = "none"
-
-
-USUAL_PORTS = {Security.STARTTLS: 587, Security.TLS: 465, Security.NONE: 25}
-
-
-@dataclass(frozen=True, slots=True)
-class MailSettings:
-    sender: str = ""
-    sender_name: str = ""
-    host: str = ""
-    port: int = 0  # 0: the usual one for `security`
-    security: Security = Security.STARTTLS
-    username: str = ""  # the password is a secret and lives elsewhere
 
 
 class ServerUnusable(MirrorError):

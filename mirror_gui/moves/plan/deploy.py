@@ -8,11 +8,11 @@ from mirror_gui.disk import digest_of
 from mirror_gui.index.folder.indexer import broken_links, includers_in
 from mirror_gui.index.folder.reading import Errand, LinkReader, media_type_of
 from mirror_gui.index.folder.resolver import Resolver
-from mirror_gui.index.folder.tree import Tree
 from mirror_gui.index.folder.walk import Contents, size_in, walk
 from mirror_gui.links.media import has_links
 from mirror_gui.model.plan import BrokenLink, Obstacle, Plan
 from mirror_gui.model.site import Site
+from mirror_gui.model.tree import Tree
 from mirror_gui.moves.plan import obstacles
 from mirror_gui.moves.plan.impact import is_closed, sources_of
 from mirror_gui.moves.plan.rearrangement import Rearrangement, Refused

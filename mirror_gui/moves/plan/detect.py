@@ -3,10 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
-from mirror_gui.index.folder.tree import Tree
 from mirror_gui.index.folder.walk import Contents, lasting_part, size_in
 from mirror_gui.links.paths import ancestors_of, name_of
 from mirror_gui.model.plan import Repair
+from mirror_gui.model.tree import Tree
 
 
 def moves_between(old_stamps: Mapping[str, str], now: Contents) -> list[Repair]:

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from mirror_gui.errors import MirrorError
 from mirror_gui.index.folder.resolver import Resolver, head_of
-from mirror_gui.index.folder.tree import Tree
 from mirror_gui.links.media import has_links
 from mirror_gui.links.names import START_PAGE, fold, is_portable, suits
 from mirror_gui.links.paths import ancestors_of
@@ -15,6 +14,7 @@ from mirror_gui.links.scan.scanner import scan
 from mirror_gui.model.files import Layout, Snapshot, site_files
 from mirror_gui.model.plan import BrokenLink, Move, Obstacle, Plan, WorkItem
 from mirror_gui.model.site import Site
+from mirror_gui.model.tree import Tree
 from mirror_gui.moves.plan.impact import Surveyor, Visit, sources_of, survey
 from mirror_gui.moves.plan.rearrangement import Rearrangement, Refused, rearrange
 from mirror_gui.moves.plan.relinking import Relinker

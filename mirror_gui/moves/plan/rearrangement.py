@@ -9,11 +9,11 @@ from pathlib import Path, PurePath
 from typing import NamedTuple
 
 from mirror_gui.errors import UsageError
-from mirror_gui.index.folder.tree import Tree
 from mirror_gui.index.folder.walk import is_ignored
 from mirror_gui.links.names import fold
 from mirror_gui.links.paths import ancestors_of, is_within, name_of, relocated
 from mirror_gui.model.plan import Delete, Move, Obstacle, Refusal, Repair, Step
+from mirror_gui.model.tree import Tree
 
 _UNFIT_NAME = re.compile(
     r'.*[<>:"|?*\x00-\x1f\x7f\ud800-\udfff].*|.*[ .]|(con|prn|aux|nul|com[1-9]|lpt[1-9])(\..*)?',

@@ -5,11 +5,11 @@ import re
 from pathlib import Path
 
 from mirror_gui.index.addresses import PublicSite
-from mirror_gui.index.folder.tree import Tree
 from mirror_gui.links.media import is_page, media_type_for
 from mirror_gui.links.names import fold, relative_link
 from mirror_gui.links.paths import ancestors_of
-from mirror_gui.moves.redirects.rules import LeftOut, Redirects
+from mirror_gui.model.exports import LeftOut, Redirects
+from mirror_gui.model.tree import Tree
 
 # Well-formed XML too, for an old path that ends in .xhtml. The script keeps the query and fragment.
 _PAGE = """<!DOCTYPE html>

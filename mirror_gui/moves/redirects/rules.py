@@ -2,32 +2,11 @@
 
 import posixpath
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
-from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from mirror_gui.index.addresses import PublicSite, is_index_page, unescaped
 from mirror_gui.links.paths import folder_part
-
-
-class Redirect(NamedTuple):
-    """Two paths on the server, from "/" and not escaped."""
-
-    old: str
-    new: str
-
-
-class LeftOut(NamedTuple):
-    path: str
-    reason: str
-
-
-@dataclass(frozen=True, slots=True)
-class Redirects:
-    rules: tuple[Redirect, ...]
-    moves: tuple[tuple[str, str], ...]  # the files that the rules are for: (old path, path now)
-    left_out: tuple[LeftOut, ...]
-    in_use: frozenset[str]  # the paths on the server that answer today
+from mirror_gui.model.exports import LeftOut, Redirect, Redirects
 
 
 def redirects_for(

@@ -2,23 +2,15 @@
 
 import re
 from collections.abc import Callable
-from enum import StrEnum
 from typing import NamedTuple
 
 from lxml import etree
 
 from mirror_gui.index.addresses import escaped
 from mirror_gui.links.names import fold
-from mirror_gui.moves.redirects.rules import LeftOut, Redirect, Redirects
+from mirror_gui.model.exports import LeftOut, Redirect, Redirects, Server
 
 _TITLE = "Redirects for moved files, written by Site Mirror."
-
-
-class Server(StrEnum):
-    NGINX = "nginx"
-    APACHE = "apache"
-    IIS = "iis"
-    NETLIFY = "_redirects"
 
 
 class RulesFile(NamedTuple):
@@ -27,12 +19,6 @@ class RulesFile(NamedTuple):
     left_out: tuple[LeftOut, ...] = ()
 
 
-USUAL_NAMES = {
-    Server.NGINX: "redirects.conf",
-    Server.APACHE: "redirects.htaccess",
-    Server.IIS: "redirects.web.config",
-    Server.NETLIFY: "_redirects",
-}
 HOW_TO_INSTALL = {
     Server.NGINX: "Include this file in the site's server block, then reload nginx.",
     Server.APACHE: "Put these lines first in the site's top .htaccess, or in its VirtualHost.",

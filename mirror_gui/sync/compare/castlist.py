@@ -3,8 +3,9 @@
 from functools import lru_cache
 
 from mirror_gui.links.media import is_page, media_type_for
+from mirror_gui.model.listing import Entry, Listing, Template
 from mirror_gui.sync.compare.dates import normal_date
-from mirror_gui.sync.compare.listing import Entry, Listing, Template, add_entry, looks_like_page
+from mirror_gui.sync.compare.listing import add_entry, looks_like_page
 from mirror_gui.sync.compare.source import Source, quoted
 from mirror_gui.sync.compare.xml_records import Fields, read_records
 

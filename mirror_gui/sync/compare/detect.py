@@ -1,7 +1,6 @@
 """What an address is, decided by its content, once, when a site is added."""
 
 import re
-from dataclasses import dataclass
 
 from mirror_gui.errors import MirrorError
 from mirror_gui.fetch.client import Client
@@ -9,26 +8,17 @@ from mirror_gui.links.addresses import host_of, origin_of, path_of, resolve
 from mirror_gui.links.media import is_page
 from mirror_gui.links.rewrite.document import Document
 from mirror_gui.links.types import Original
+from mirror_gui.model.listing import Discovery, Listing
 from mirror_gui.model.site import CopyRules, Scope, Source
 from mirror_gui.progress import Monitor
 from mirror_gui.sync.compare.download import download_sitemaps, download_whole
-from mirror_gui.sync.compare.listing import Listing, spellings
+from mirror_gui.sync.compare.listing import spellings
 from mirror_gui.sync.compare.mistakes import answers, with_right_host
 from mirror_gui.sync.compare.source import sniff
 from mirror_gui.sync.rules import Rulebook, shallowness
 
 _NAMED_AS_LISTING = re.compile(r"castlist[^/]*$|\.xml(?:\.gz)?$", re.IGNORECASE)
 LONGEST_NAME = 60
-
-
-@dataclass(frozen=True, slots=True)
-class Discovery:
-    source: Source
-    address: str
-    scope: Scope
-    name: str  # a fitting name for the site
-    extra_addresses: tuple[str, ...] = ()
-    listing: Listing | None = None  # as it was read, for a sync that follows at once
 
 
 def discover(client: Client, address: str, monitor: Monitor) -> Discovery:

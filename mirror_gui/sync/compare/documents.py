@@ -3,19 +3,11 @@
 import queue
 
 from mirror_gui.fetch.client import Client
-from mirror_gui.fetch.messages import (
-    Crashed,
-    Downloaded,
-    Failed,
-    Fault,
-    NotModified,
-    Redirected,
-    Reply,
-    Request,
-)
+from mirror_gui.fetch.messages import Crashed, Downloaded, Failed, NotModified, Redirected, Reply, Request
 from mirror_gui.fetch.pool import FetchPool
 from mirror_gui.links.addresses import family_of, split_fragment
 from mirror_gui.links.media import is_document
+from mirror_gui.model.reasons import Fault
 from mirror_gui.model.site import CopyRules
 from mirror_gui.store.nodes import Node, Status, nodes_where
 from mirror_gui.sync.compare.staleness import Expected

@@ -9,10 +9,12 @@ from mirror_gui.disk import MEGABYTE
 from mirror_gui.errors import MirrorError
 from mirror_gui.fetch.client import Client
 from mirror_gui.fetch.errors import error_for
-from mirror_gui.fetch.messages import Crashed, Downloaded, Failed, Fault, Request
+from mirror_gui.fetch.messages import Crashed, Downloaded, Failed, Request
 from mirror_gui.links.addresses import host_of, path_of
+from mirror_gui.model.listing import Entry, Listing
+from mirror_gui.model.reasons import Fault
 from mirror_gui.progress import Monitor
-from mirror_gui.sync.compare.listing import Entry, Listing, add_entry
+from mirror_gui.sync.compare.listing import add_entry
 from mirror_gui.sync.compare.source import MOST_BYTES, Noun, Source, sniff
 
 MOST_SITEMAPS = 2_000

@@ -7,12 +7,14 @@ from secrets import token_hex
 
 from mirror_gui.fetch.client import Client
 from mirror_gui.fetch.errors import error_for
-from mirror_gui.fetch.messages import Crashed, Downloaded, Failed, Fault, Reply, Request
+from mirror_gui.fetch.messages import Crashed, Downloaded, Failed, Reply, Request
 from mirror_gui.links.addresses import host_of, origin_of, path_of
 from mirror_gui.links.diff.text import visible_text
-from mirror_gui.sync.compare.listing import Entry, Listing, spellings
+from mirror_gui.model.listing import Entry, Listing
+from mirror_gui.model.reasons import Fault, Verdict
+from mirror_gui.sync.compare.listing import spellings
 from mirror_gui.sync.compare.source import ASK_TO_MEND, MOST_BYTES
-from mirror_gui.sync.rules import Rulebook, Verdict
+from mirror_gui.sync.rules import Rulebook
 
 _SAMPLE_SIZE = 3
 _PASSING_FAULTS = (Fault.BUSY, Fault.TIMEOUT, Fault.CUT_SHORT, Fault.NO_NETWORK)

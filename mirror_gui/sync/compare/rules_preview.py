@@ -1,23 +1,16 @@
 """What a change of rules would take out of a copy, from the shadow index alone."""
 
 from collections import deque
-from dataclasses import dataclass
 
 from mirror_gui.links.media import is_page
 from mirror_gui.links.roles import Role
+from mirror_gui.model.report import RulesPreview
 from mirror_gui.model.site import Site, Source
 from mirror_gui.progress import Monitor
 from mirror_gui.store.nodes import Node, NodeTable, Status
 from mirror_gui.store.site_store import SiteStore
 from mirror_gui.sync.compare.staleness import stored_listing
 from mirror_gui.sync.rules import DOWNLOAD, FETCHED, FRAME, NEEDED, Rulebook
-
-
-@dataclass(frozen=True, slots=True)
-class RulesPreview:
-    pages: tuple[str, ...]  # paths that would be skipped, including those that only they lead to
-    other_files: tuple[str, ...]
-    pages_in_copy: int
 
 
 def preview_rules(site: Site, store: SiteStore, monitor: Monitor) -> RulesPreview:

@@ -6,8 +6,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from mirror_gui.links.addresses import host_of
+from mirror_gui.model.listing import Entry
 from mirror_gui.sync.compare.dates import normal_date
-from mirror_gui.sync.compare.listing import Entry, add_entry, looks_like_page, spellings
+from mirror_gui.sync.compare.listing import add_entry, looks_like_page, spellings
 from mirror_gui.sync.compare.source import FEED_ROOTS, Source, find_root
 from mirror_gui.sync.compare.xml_records import Fields, read_records
 

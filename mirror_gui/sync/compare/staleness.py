@@ -11,16 +11,17 @@ from mirror_gui.errors import MirrorError
 from mirror_gui.fetch.client import Client
 from mirror_gui.links.addresses import host_of, path_of
 from mirror_gui.links.media import is_page
+from mirror_gui.model.listing import Entry, Listing, Template
+from mirror_gui.model.reasons import Verdict
 from mirror_gui.model.site import Source
 from mirror_gui.store.nodes import Node
 from mirror_gui.store.site_store import SiteStore
 from mirror_gui.sync.compare.download import download_castlist, download_sitemaps
-from mirror_gui.sync.compare.listing import Entry, Listing, Template
 from mirror_gui.sync.compare.mistakes import made_up_example, with_right_host
 from mirror_gui.sync.compare.source import ASK_TO_MEND
 from mirror_gui.sync.crawl.traps import MOST_FILES
 from mirror_gui.sync.job import Job
-from mirror_gui.sync.rules import Rulebook, Verdict
+from mirror_gui.sync.rules import Rulebook
 
 
 class Expected:

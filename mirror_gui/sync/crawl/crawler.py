@@ -8,8 +8,9 @@ from functools import partial
 
 from mirror_gui.fetch.client import Client
 from mirror_gui.fetch.errors import error_for
-from mirror_gui.fetch.messages import Crashed, Failed, Fault, NotModified, Redirected
+from mirror_gui.fetch.messages import Crashed, Failed, NotModified, Redirected
 from mirror_gui.links.addresses import split_fragment
+from mirror_gui.model.reasons import Fault
 from mirror_gui.progress import REPORT_EVERY_SECONDS
 from mirror_gui.store.nodes import Edits, Node, NodeTable, Status
 from mirror_gui.sync.compare.staleness import Expected

@@ -2,15 +2,15 @@
 
 from collections import deque
 
-from mirror_gui.fetch.messages import Fault
 from mirror_gui.links.media import is_page, media_type_for
 from mirror_gui.links.roles import Role
+from mirror_gui.model.reasons import Fault, Verdict
 from mirror_gui.model.site import Site, Source
 from mirror_gui.store.nodes import Node, NodeTable, Status, unpack_link
 from mirror_gui.sync.compare.staleness import Expected
 from mirror_gui.sync.crawl.node_updates import Recorder
 from mirror_gui.sync.crawl.traps import Trail, Traps
-from mirror_gui.sync.rules import DOWNLOAD, FETCHED, FOLLOWED, FRAME, NEEDED, Rulebook, Verdict
+from mirror_gui.sync.rules import DOWNLOAD, FETCHED, FOLLOWED, FRAME, NEEDED, Rulebook
 
 MOST_REDIRECTS = 20
 _NAVIGATE = int(Role.NAVIGATE)

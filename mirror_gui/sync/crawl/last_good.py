@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
-from mirror_gui.fetch.messages import Fault
 from mirror_gui.links.addresses import family_of
 from mirror_gui.links.media import is_page
 from mirror_gui.model.files import FileRecord
+from mirror_gui.model.reasons import Fault
 from mirror_gui.store.nodes import Node, NodeTable, Status
 from mirror_gui.store.published import Ledger
 from mirror_gui.sync.compare.staleness import Expected

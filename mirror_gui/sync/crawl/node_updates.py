@@ -6,16 +6,16 @@ from functools import partial
 from sys import intern
 
 from mirror_gui.destinations.protocol import Upload
-from mirror_gui.fetch.messages import Fault
 from mirror_gui.links.media import has_links
 from mirror_gui.links.scan.scanner import LARGEST_SCANNED_BYTES
 from mirror_gui.model.files import FileRecord
+from mirror_gui.model.reasons import Fault, Verdict
 from mirror_gui.store.nodes import Node, NodeTable, Status
 from mirror_gui.sync.compare.staleness import Expected
 from mirror_gui.sync.crawl.script_dependencies import ScriptUsers
 from mirror_gui.sync.download_log import Arrival
 from mirror_gui.sync.job import Job
-from mirror_gui.sync.rules import Rulebook, Verdict
+from mirror_gui.sync.rules import Rulebook
 from mirror_gui.sync.tasks import Fixed, Guesser, Scanned, ScanTask, Setting, Stored, is_scanned
 
 TOO_LARGE_TO_SCAN = "too-large-to-scan"

@@ -4,13 +4,14 @@ import hashlib
 from functools import cache
 
 from mirror_gui.fetch.client import Client
-from mirror_gui.fetch.messages import Crashed, Downloaded, Failed, Fault, Redirected, Request
+from mirror_gui.fetch.messages import Crashed, Downloaded, Failed, Redirected, Request
 from mirror_gui.links.addresses import path_of, query_of, split_fragment
 from mirror_gui.links.diff.likeness import NOTICE_CHARACTERS, Page, are_one_reply
 from mirror_gui.links.media import is_page
 from mirror_gui.links.types import Original
+from mirror_gui.model.reasons import Fault, Verdict
 from mirror_gui.sync.job import Job
-from mirror_gui.sync.rules import Rulebook, Verdict
+from mirror_gui.sync.rules import Rulebook
 
 MOST_MADE_UP_ADDRESSES = 8  # in one run
 _LARGEST_BYTES = 2_000_000

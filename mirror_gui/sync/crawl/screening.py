@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 
 from mirror_gui.errors import Remedy
-from mirror_gui.fetch.messages import Fault
 from mirror_gui.links.addresses import family_of, path_of
 from mirror_gui.links.diff.likeness import (
     NOTICE_CHARACTERS,
@@ -23,6 +22,7 @@ from mirror_gui.links.media import is_page
 from mirror_gui.links.scan.scanner import LARGEST_SCANNED_BYTES
 from mirror_gui.links.types import Original
 from mirror_gui.model.files import FileRecord
+from mirror_gui.model.reasons import Fault
 from mirror_gui.store.nodes import Node, NodeTable, Status
 from mirror_gui.store.state import Doubt
 from mirror_gui.sync.backups import ensure_stored

@@ -8,10 +8,11 @@ from operator import attrgetter
 from mirror_gui.links.addresses import family_of
 from mirror_gui.links.media import is_page
 from mirror_gui.links.roles import Role
+from mirror_gui.model.listing import Listing
+from mirror_gui.model.reasons import Verdict
 from mirror_gui.store.nodes import COLUMNS, Edits, Node, NodeTable, Status, unpack_link
-from mirror_gui.sync.compare.listing import Listing
 from mirror_gui.sync.compare.staleness import Expected
-from mirror_gui.sync.rules import Rulebook, Verdict
+from mirror_gui.sync.rules import Rulebook
 
 # All other fields count as shape, so one that is added later errs on the safe side.
 _CONTENT = ("original", "size", "title", "etag", "last_modified", "stamp", "recheck", "fixed", "fixed_size")

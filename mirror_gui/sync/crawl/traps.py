@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from mirror_gui.links.addresses import path_of
-from mirror_gui.sync.rules import Verdict
+from mirror_gui.model.reasons import Verdict
 
 MOST_FILES = 250_000
 MOST_CALENDAR_STEPS = 60

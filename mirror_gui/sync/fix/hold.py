@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from mirror_gui.fetch.messages import Fault
 from mirror_gui.links.addresses import host_of, path_of
 from mirror_gui.model.files import Change, ChangeKind, Snapshot
+from mirror_gui.model.reasons import Fault
 from mirror_gui.store.nodes import NodeTable, Status
 from mirror_gui.store.site_store import SiteStore
 from mirror_gui.sync.crawl.damage import became_alike

@@ -9,7 +9,7 @@ from mirror_gui.model.site import Source
 from mirror_gui.ui.widgets import Label, column, plain_caption
 
 if TYPE_CHECKING:
-    from mirror_gui.sync.compare.detect import Discovery
+    from mirror_gui.model.listing import Discovery
 
 _LONGEST_SECTION = 36
 

@@ -9,7 +9,6 @@ from mirror_gui.app.status import SiteStatus
 from mirror_gui.errors import MirrorError
 from mirror_gui.model.site import Site
 from mirror_gui.progress import Monitor
-from mirror_gui.store.jsonfile import JsonFile
 from mirror_gui.ui.workspace import Task, Workspace
 
 
@@ -41,11 +40,11 @@ class Gaps(QObject):
 
     def is_ignored(self, site: Site) -> bool:
         gap = self.of(site)
-        return gap is not None and bool(self._told(site).get(_declined(gap)))
+        return gap is not None and bool(self._workspace.app.told(site).get(_declined(gap)))
 
     def ignore(self, site: Site) -> None:
         if gap := self.of(site):
-            self._told(site).set(_declined(gap), True)
+            self._workspace.app.told(site).set(_declined(gap), True)
             self.changed.emit()
 
     def _look(self, site: Site, _: Monitor) -> Gap | None:
@@ -58,9 +57,6 @@ class Gaps(QObject):
         del self._looks[site.id]
         self._found[site.id] = gap
         self.changed.emit()
-
-    def _told(self, site: Site) -> JsonFile:
-        return JsonFile(self._workspace.app.site_folder(site) / "told.json")
 
 
 def _declined(gap: Gap) -> str:

@@ -5,7 +5,6 @@ from PySide6.QtCore import QObject, Signal
 from mirror_gui.app.status import SiteStatus, status_of
 from mirror_gui.errors import MirrorError, Outcome
 from mirror_gui.model.site import Site
-from mirror_gui.store.jsonfile import JsonFile
 from mirror_gui.ui import wording
 from mirror_gui.ui.background.board import Board
 from mirror_gui.ui.tasks import Task
@@ -27,24 +26,21 @@ class Messages(QObject):
         board.workspace.synced.connect(self._after_sync)
 
     def unread(self, site: Site) -> list[str]:
-        told = self._told(site)
+        told = self._app.told(site)
         fresh = [each for each in self._board.status(site).notices if each not in told.get("seen", [])]
         notices = dict.fromkeys([*told.get("unread", []), *fresh])
         return [each for each in notices if each != site.pause_notice][-_MOST_UNREAD:]
 
     def add(self, site: Site, notices: list[str]) -> None:
-        told = self._told(site)
+        told = self._app.told(site)
         told.set("unread", [*self.unread(site), *notices] or None)
         told.set("seen", list(self._board.status(site).notices) or None)
         self._board.changed.emit()
 
     def dismiss(self, site: Site) -> None:
-        self._told(site).set("seen", list(self._board.status(site).notices) or None)
-        self._told(site).set("unread", None)
+        self._app.told(site).set("seen", list(self._board.status(site).notices) or None)
+        self._app.told(site).set("unread", None)
         self._board.changed.emit()
-
-    def _told(self, site: Site) -> JsonFile:
-        return JsonFile(self._app.site_folder(site) / "told.json")
 
     def _after_sync(self, site_id: str, task: Task) -> None:
         self._board.reload()
@@ -62,7 +58,7 @@ class Messages(QObject):
         if status.outcome is Outcome.OFFLINE or (task.error and not status.error):
             return
         kind, trouble = self._trouble(site, status)
-        told = self._told(site)
+        told = self._app.told(site)
         is_new_trouble = bool(kind) and kind != told.get("trouble")
         try:
             told.set("trouble", kind or None)

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Qt, Signal
 
+from mirror_gui.app.status import has_interrupted_plan
 from mirror_gui.errors import MirrorError
 from mirror_gui.model.site import Site
-from mirror_gui.moves.history import has_unfinished_plan
 from mirror_gui.progress import Monitor
 from mirror_gui.ui.background.board import Board
 from mirror_gui.ui.background.messages import Messages
@@ -48,7 +48,7 @@ class Watching(QObject):
     def _recover(self, monitor: Monitor) -> list[str]:
         app = self._workspace.app
         with suppress(MirrorError):  # `recover` says whose it is.
-            if not any(has_unfinished_plan(app.site_folder(site)) for site in app.sites.all()):
+            if not any(has_interrupted_plan(app, site) for site in app.sites.all()):
                 return []  # The planner is slow to import, and the first tab is loading now.
         from mirror_gui.app.plans import recover
 

@@ -7,9 +7,9 @@ from PySide6.QtWebEngineCore import QWebEngineLoadingInfo, QWebEnginePage, QWebE
 from PySide6.QtWebEngineWidgets import QWebEngineView
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QStackedWidget, QWidget
 
-from mirror_gui.browser_helper.cookie_store import ProfileCookies
 from mirror_gui.links.addresses import host_of
 from mirror_gui.model.cookies import PlainCookie, cookies_for
+from mirror_gui.ui.browser.cookie_store import ProfileCookies
 from mirror_gui.ui.theme import Space
 from mirror_gui.ui.widgets import (
     Banner,

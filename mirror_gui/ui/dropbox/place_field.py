@@ -5,9 +5,9 @@ from pathlib import Path, PurePath
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QButtonGroup, QLineEdit, QRadioButton, QWidget
 
-from mirror_gui.app.dropbox.places import api_path, api_place, suggested_api_path
+from mirror_gui.app.dropbox.places import api_path, api_place, dropbox_folders, suggested_api_path
 from mirror_gui.app.places import FOLDER_FOR_COPIES, suggested_folder
-from mirror_gui.destinations.dropbox_client import ClientFolder, client_folders
+from mirror_gui.model.dropbox import ClientFolder
 from mirror_gui.ui.dropbox.account import AccountRow
 from mirror_gui.ui.theme import Space
 from mirror_gui.ui.widgets import FlowLayout, FolderField, Label, column
@@ -24,7 +24,7 @@ class PlaceField(QWidget):
         self._app = workspace.app
         self._site_name = ""
         self._is_users_choice = False
-        clients = client_folders()
+        clients = dropbox_folders()
         self.on_computer = QRadioButton(self.tr("On this computer"))
         self.in_client = {QRadioButton(self._name_of(each, clients)): each.folder for each in clients}
         self.through_api = QRadioButton(self.tr("In Dropbox, without its app"))

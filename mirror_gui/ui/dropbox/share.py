@@ -27,7 +27,7 @@ from mirror_gui.ui.widgets import (
 from mirror_gui.ui.workspace import Workspace
 
 if TYPE_CHECKING:
-    from mirror_gui.destinations.dropbox_api.sharing import SharedLink
+    from mirror_gui.model.dropbox import SharedLink
 
 __all__ = ["ShareDialog", "can_share"]
 

@@ -11,7 +11,6 @@ from mirror_gui.app.gaps import Gap
 from mirror_gui.app.schedule import is_automatic
 from mirror_gui.errors import MirrorError, Outcome, Remedy
 from mirror_gui.model.site import Site
-from mirror_gui.store.site_store import KEPT_ASIDE
 from mirror_gui.ui.background.board import Board
 from mirror_gui.ui.background.messages import Messages
 from mirror_gui.ui.background.sample import Sample
@@ -122,7 +121,7 @@ class Banners(QWidget):
     def _news(self, site: Site) -> Iterator[_Note]:
         if unread := self._messages.unread(site):
             buttons: list[tuple[str, OnClick]] = []
-            kept = self._workspace.app.site_folder(site) / KEPT_ASIDE
+            kept = self._workspace.app.kept_aside_folder(site)
             if any(str(kept) in notice for notice in unread):
                 buttons.append((self.tr("Show kept files"), partial(self._workspace.open_path, kept)))
             if len(unread) > _MOST_NOTICES:

@@ -28,7 +28,7 @@ def open_copy(workspace: Workspace, site: Site) -> None:
 
 
 def open_search(workspace: Workspace, site: Site, folder: Path) -> None:
-    from mirror_gui.offline.reader.files import PAGE, PAGE_IF_TAKEN
+    from mirror_gui.app.sites import search_page
 
     def show(page: Path | None) -> None:
         if page:
@@ -37,8 +37,7 @@ def open_search(workspace: Workspace, site: Site, folder: Path) -> None:
         error = MirrorError(tr("The copy has no search page yet."), tr("The next sync adds it."))
         show_error(workspace.dialog_parent(), error)
 
-    pages = (folder / PAGE_IF_TAKEN, folder / PAGE)
-    workspace.query(workspace, lambda _: next(filter(Path.exists, pages), None), show, key="open")
+    workspace.query(workspace, lambda _: search_page(folder), show, key="open")
 
 
 def _open(workspace: Workspace, site: Site, start: Path, found: bool) -> None:

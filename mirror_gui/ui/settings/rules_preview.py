@@ -15,7 +15,7 @@ from mirror_gui.ui.widgets.fields import TYPING_PAUSE_MS
 from mirror_gui.ui.workspace import Workspace
 
 if TYPE_CHECKING:
-    from mirror_gui.sync.compare.rules_preview import RulesPreview
+    from mirror_gui.model.report import RulesPreview
 
 
 class RulesPreviewBanner(Banner):

@@ -3,7 +3,8 @@ from email.message import EmailMessage
 import pytest
 
 from mirror_gui.errors import UsageError
-from mirror_gui.moves.notices.smtp import MailServer, MailSettings, Security, ServerUnusable
+from mirror_gui.model.notices import MailSettings, Security
+from mirror_gui.moves.notices.smtp import MailServer, ServerUnusable
 from tests.support.mail import mail_server
 
 pytestmark = pytest.mark.filterwarnings("ignore:Session.login_data")

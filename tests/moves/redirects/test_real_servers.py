@@ -13,8 +13,9 @@ from urllib.parse import quote
 import pytest
 import requests
 
+from mirror_gui.model.exports import Server
 from mirror_gui.moves.redirects.rules import redirects_for
-from mirror_gui.moves.redirects.servers import Server, rules_file
+from mirror_gui.moves.redirects.servers import rules_file
 from tests.support.programs import program
 from tests.support.published import public_site
 

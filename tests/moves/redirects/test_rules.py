@@ -3,9 +3,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from lxml import etree
 
+from mirror_gui.model.exports import Server
 from mirror_gui.moves.redirects.pages import forwarding_pages
 from mirror_gui.moves.redirects.rules import redirects_for
-from mirror_gui.moves.redirects.servers import Server, rules_file
+from mirror_gui.moves.redirects.servers import rules_file
 from tests.support.published import public_site
 
 

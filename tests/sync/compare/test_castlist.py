@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 from mirror_gui.errors import MirrorError
 from mirror_gui.links.addresses import resolve
+from mirror_gui.model.listing import Entry, Listing, Template
 from mirror_gui.sync.compare import source
 from mirror_gui.sync.compare.castlist import read_castlist
-from mirror_gui.sync.compare.listing import Entry, Listing, Template
 
 ADDRESS = "http://site.test/kit/castlist.xml"
 CLEAN = """<?xml version="1.0" encoding="UTF-8"?>

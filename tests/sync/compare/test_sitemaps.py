@@ -5,10 +5,10 @@ import pytest
 from mirror_gui.errors import Cancelled, MirrorError, OfflineError, Remedy
 from mirror_gui.fetch.client import Client
 from mirror_gui.fetch.messages import Limits
+from mirror_gui.model.listing import Entry
 from mirror_gui.progress import Monitor
 from mirror_gui.sync.compare import download
 from mirror_gui.sync.compare.download import download_castlist, download_sitemaps
-from mirror_gui.sync.compare.listing import Entry
 from mirror_gui.sync.compare.sitemap import read_sitemap
 from mirror_gui.sync.compare.source import sniff
 from tests.support.server import Reply, page, redirect

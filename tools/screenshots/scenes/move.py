@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QApplication, QDialog, QWidget
 
 from mirror_gui.app import notices, plans
 from mirror_gui.app.folders import add_site_folder, refresh_index
+from mirror_gui.model.notices import MailSettings, Security
 from mirror_gui.model.plan import Delete, Move, Publish
 from mirror_gui.model.site import Site
-from mirror_gui.moves.notices.smtp import MailSettings, Security
 from mirror_gui.progress import Monitor
 from tools.screenshots.stage import Stage
 

@@ -9,11 +9,12 @@ from typing import Self
 
 from mirror_gui.errors import Cancelled
 from mirror_gui.fetch.client import Client
-from mirror_gui.fetch.messages import Crashed, Downloaded, Failed, Fault, Reply, Request
+from mirror_gui.fetch.messages import Crashed, Downloaded, Failed, Reply, Request
 from mirror_gui.fetch.pool import FetchPool
 from mirror_gui.links.media import HTML, media_type_for
 from mirror_gui.links.page_outline import has_scripts
 from mirror_gui.links.scan.scanner import LARGEST_SCANNED_BYTES
+from mirror_gui.model.reasons import Fault
 from mirror_gui.store.nodes import NodeTable
 from mirror_gui.sync.crawl.browser.renderer import Renderer, split_route
 from mirror_gui.sync.job import Job

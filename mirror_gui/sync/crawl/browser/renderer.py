@@ -10,7 +10,7 @@ from urllib.parse import unquote
 from mirror_gui.fetch.auth import USER_AGENT
 from mirror_gui.fetch.client import Client
 from mirror_gui.fetch.guard import Guard, is_private_address
-from mirror_gui.fetch.messages import Downloaded, Failed, Fault, Redirected, Reply, Request
+from mirror_gui.fetch.messages import Downloaded, Failed, Redirected, Reply, Request
 from mirror_gui.links.addresses import host_of, is_web, path_of
 from mirror_gui.links.diff.text import visible_text
 from mirror_gui.links.media import HTML
@@ -18,6 +18,7 @@ from mirror_gui.links.rewrite.document import Document
 from mirror_gui.links.roles import Role
 from mirror_gui.links.types import Original
 from mirror_gui.model.cookies import PlainCookie, cookies_for, jar_cookie, plain_cookie
+from mirror_gui.model.reasons import Fault
 from mirror_gui.model.site import site_to_json
 from mirror_gui.store.content import ContentLost
 from mirror_gui.sync.crawl.browser.messages import Order, Setup, Shown

@@ -7,7 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QProgressBar, QWidget
 
 from mirror_gui.disk import MEGABYTE
-from mirror_gui.store.history import Version
+from mirror_gui.model.files import Version
 from mirror_gui.ui import wording
 from mirror_gui.ui.theme import Space
 from mirror_gui.ui.widgets import STRETCH, Column, Label, RowsModel, RowsTable, column, row

@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QPushButton, QStackedLayout, QTabBar, QWidget
 
 from mirror_gui.app.map.survey import Leads, Lines, Survey
 from mirror_gui.app.places import local_folder
-from mirror_gui.index.graph import SiteFile, one_line
 from mirror_gui.links.media import media_type_for
+from mirror_gui.model.graph import SiteFile
 from mirror_gui.ui.icons import icon_for
 from mirror_gui.ui.tabs.links.rows import LinkRow, incoming_rows, outgoing_rows
 from mirror_gui.ui.theme import Space, set_role
@@ -26,6 +26,7 @@ from mirror_gui.ui.widgets import (
 )
 from mirror_gui.ui.widgets.two_lines import name_over, show_two_lines
 from mirror_gui.ui.workspace import Workspace
+from mirror_gui.words import one_line
 
 INCOMING, OUTGOING = 0, 1
 _SCROLL_PAUSE_MS = 80

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QMenu
 from mirror_gui.app import reports
 from mirror_gui.app.app import App
 from mirror_gui.errors import MirrorError, Remedy
+from mirror_gui.model.exports import Export
 from mirror_gui.model.site import Site
-from mirror_gui.moves.exports.writer import Export
 from mirror_gui.progress import Monitor
 from mirror_gui.ui.tabs.base import SiteTab
 from mirror_gui.ui.tabs.links.saving import file_name, tell_saved

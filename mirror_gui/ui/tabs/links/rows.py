@@ -4,10 +4,11 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from mirror_gui.app.map.survey import Leads, Lines, Survey
-from mirror_gui.index.graph import SiteFile, one_line
-from mirror_gui.index.sources.protocol import Condition
+from mirror_gui.model.findings import Condition
+from mirror_gui.model.graph import SiteFile
 from mirror_gui.ui.icons import icon_for
 from mirror_gui.ui.wording import tr
+from mirror_gui.words import one_line
 
 
 class LinkRow(NamedTuple):

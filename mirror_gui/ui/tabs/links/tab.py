@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QSplitter, QStackedLayout
 
 from mirror_gui.app.map.survey import Survey
-from mirror_gui.index.graph import SiteFile, SiteGraph
+from mirror_gui.model.graph import SiteFile, SiteGraph
 from mirror_gui.ui.icons import icon_for
 from mirror_gui.ui.tabs.links.details import OUTGOING, FileDetails
 from mirror_gui.ui.tabs.links.exports import ExportMenu

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 from mirror_gui.app.map.outline import Kind
 from mirror_gui.app.map.views import Card
-from mirror_gui.index.graph import one_line
 from mirror_gui.links.names import EXTERNAL
 from mirror_gui.ui import wording
 from mirror_gui.ui.icons import icon_for
 from mirror_gui.ui.wording import tr
+from mirror_gui.words import one_line
 
 
 class Caption(NamedTuple):

@@ -4,11 +4,12 @@ from PySide6.QtCore import QModelIndex, QSize, Qt, Signal
 from PySide6.QtGui import QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import QCompleter, QListView
 
-from mirror_gui.index.graph import SiteFile, SiteGraph, one_line
+from mirror_gui.model.graph import SiteFile, SiteGraph
 from mirror_gui.ui.icons import icon, icon_for
 from mirror_gui.ui.widgets import SearchField
 from mirror_gui.ui.wording import tr
 from mirror_gui.ui.workspace import Workspace
+from mirror_gui.words import one_line
 
 _MOST_MATCHES = 8
 _LIST_WIDTH = 460

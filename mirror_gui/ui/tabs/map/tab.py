@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QCheckBox, QMenu
 from mirror_gui.app.map.layout import Drawing
 from mirror_gui.app.map.survey import Survey
 from mirror_gui.app.map.views import Card, Place
-from mirror_gui.index.graph import one_line
 from mirror_gui.ui.icons import icon
 from mirror_gui.ui.tabs.links.saving import file_name, tell_saved
 from mirror_gui.ui.tabs.links.surveyed import SurveyedTab
@@ -24,6 +23,7 @@ from mirror_gui.ui.widgets import Banner, button, column, icon_button, panel, ro
 from mirror_gui.ui.widgets.files import choose_where_to_save
 from mirror_gui.ui.wording import tr
 from mirror_gui.ui.workspace import Workspace
+from mirror_gui.words import one_line
 
 
 class MapTab(SurveyedTab):

@@ -8,10 +8,9 @@ from PySide6.QtCore import QObject, Signal
 
 from mirror_gui.app import plans
 from mirror_gui.links.paths import is_within, relocated
+from mirror_gui.model.applied import Applied, Undone
 from mirror_gui.model.plan import Delete, Move, Plan, Publish, Repair, Step
 from mirror_gui.model.site import Site
-from mirror_gui.moves.apply.apply import Applied
-from mirror_gui.moves.apply.undo import Undone
 from mirror_gui.progress import Monitor
 from mirror_gui.ui.tabs.move.sections import Section, sections_of
 from mirror_gui.ui.workspace import Task, Workspace

@@ -3,8 +3,8 @@
 from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
 from mirror_gui.app.notices import set_mail_settings
+from mirror_gui.model.notices import MailSettings, Security
 from mirror_gui.model.site import Site
-from mirror_gui.moves.notices.smtp import MailSettings, Security
 from mirror_gui.ui.tabs.move.sheet import Sheet
 from mirror_gui.ui.theme import Space
 from mirror_gui.ui.widgets import Label, column, primary_button, row

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QMenu
 from mirror_gui.app import plans
 from mirror_gui.app.notices import plan_from_notice
 from mirror_gui.errors import UsageError
+from mirror_gui.model.applied import Applied
 from mirror_gui.model.plan import Plan
-from mirror_gui.moves.apply.apply import Applied
 from mirror_gui.progress import Monitor
 from mirror_gui.ui.icons import icon
 from mirror_gui.ui.tabs.base import SiteTab

@@ -6,9 +6,8 @@ from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QSplitter, QWidget
 
 from mirror_gui.app import notices
 from mirror_gui.app.notices import Letter
+from mirror_gui.model.notices import MailSettings, State
 from mirror_gui.model.site import Site
-from mirror_gui.moves.notices.outbox import State
-from mirror_gui.moves.notices.smtp import MailSettings
 from mirror_gui.progress import Monitor
 from mirror_gui.ui import wording
 from mirror_gui.ui.tabs.move.explained_table import ExplainedTable

@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QPushButton, QWidget
 
+from mirror_gui.model.applied import Applied, Undone
 from mirror_gui.model.plan import Plan, Repair
 from mirror_gui.model.site import Site
-from mirror_gui.moves.apply.apply import Applied
-from mirror_gui.moves.apply.undo import Undone
 from mirror_gui.ui import wording
 from mirror_gui.ui.tabs.move.review import SectionsView
 from mirror_gui.ui.tabs.move.sections import Section, broken_links, paths

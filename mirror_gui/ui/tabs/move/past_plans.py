@@ -3,8 +3,8 @@
 from PySide6.QtWidgets import QWidget
 
 from mirror_gui.app.plans import past_plans
+from mirror_gui.model.applied import PastPlan
 from mirror_gui.model.site import Site
-from mirror_gui.moves.history import PastPlan
 from mirror_gui.ui import wording
 from mirror_gui.ui.tabs.move.explained_table import ExplainedTable
 from mirror_gui.ui.tabs.move.sheet import Sheet

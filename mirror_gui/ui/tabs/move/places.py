@@ -5,13 +5,12 @@ from pathlib import Path, PurePosixPath
 
 from PySide6.QtWidgets import QWidget
 
+from mirror_gui.app.plan_outline import Outline, moves_into
 from mirror_gui.errors import UsageError
 from mirror_gui.links.paths import inside, name_of, parent_of
 from mirror_gui.model.plan import Move
 from mirror_gui.model.site import Site
-from mirror_gui.moves.plan.rearrangement import as_usage_error, site_path
 from mirror_gui.progress import Monitor
-from mirror_gui.ui.tabs.move.outline import Outline, moves_into
 from mirror_gui.ui.tabs.move.sheet import Sheet
 from mirror_gui.ui.tabs.move.tree import FolderTree
 from mirror_gui.ui.widgets import column, primary_button
@@ -53,9 +52,7 @@ class DestinationDialog(Sheet):
         outline, paths = self._outline, self._paths
 
         def checked(_: Monitor) -> list[Move]:
-            with as_usage_error():
-                folder = site_path(typed, root) if typed else ""
-            folder = outline.tree.spelling(folder) or folder
+            folder = outline.folder_named(typed, root)
             if all(parent_of(path) == folder for path in paths):
                 raise UsageError(tr("It is in that folder already."), tr("Choose another one."))
             if not (moves := moves_into(paths, folder)):

@@ -6,10 +6,8 @@ from pathlib import Path
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from mirror_gui.app.redirects import COPY_ONLY, export_forwarding_pages, export_rules, site_redirects
+from mirror_gui.model.exports import USUAL_NAMES, Export, Redirects, Server
 from mirror_gui.model.site import Site
-from mirror_gui.moves.exports.writer import Export
-from mirror_gui.moves.redirects.rules import Redirects
-from mirror_gui.moves.redirects.servers import USUAL_NAMES, Server
 from mirror_gui.ui import wording
 from mirror_gui.ui.tabs.move.explained_table import ExplainedTable
 from mirror_gui.ui.tabs.move.sheet import Sheet

@@ -7,8 +7,8 @@ from typing import TypeVar
 from PySide6.QtWidgets import QCheckBox, QMenu, QWidget
 
 from mirror_gui.app import notices
+from mirror_gui.model.notices import OutsideLink
 from mirror_gui.model.site import Site
-from mirror_gui.moves.notices.register import OutsideLink
 from mirror_gui.progress import Monitor
 from mirror_gui.ui import wording
 from mirror_gui.ui.tabs.move.add_link import AddLinkDialog

@@ -9,8 +9,8 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLayout, QPushButton, QWidget
 
 from mirror_gui.errors import MirrorError, Remedy
+from mirror_gui.model.exports import Export
 from mirror_gui.model.site import Site
-from mirror_gui.moves.exports.writer import Export
 from mirror_gui.progress import Monitor
 from mirror_gui.ui.tabs.move.working import Working
 from mirror_gui.ui.theme import Space

@@ -8,18 +8,17 @@ from PySide6.QtWidgets import QSplitter, QStackedWidget
 
 from mirror_gui.app import plans
 from mirror_gui.app.notices import outbox
+from mirror_gui.app.plan_outline import Outline, outline_of
 from mirror_gui.errors import MirrorError
+from mirror_gui.model.applied import PastPlan, Undone
 from mirror_gui.model.plan import Repair
 from mirror_gui.model.site import Site
-from mirror_gui.moves.apply.undo import Undone
-from mirror_gui.moves.history import PastPlan
 from mirror_gui.progress import Monitor
 from mirror_gui.ui import wording
 from mirror_gui.ui.tabs.base import SiteTab
 from mirror_gui.ui.tabs.move.draft import Draft, review_of
 from mirror_gui.ui.tabs.move.more import ToolsMenu
 from mirror_gui.ui.tabs.move.outcome_pane import OutcomePane
-from mirror_gui.ui.tabs.move.outline import Outline, outline_of
 from mirror_gui.ui.tabs.move.plan_pane import PlanPane
 from mirror_gui.ui.tabs.move.steps import describe_all
 from mirror_gui.ui.tabs.move.tree_pane import TreePane

@@ -17,10 +17,10 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem
 
+from mirror_gui.app.plan_outline import Outline, moves_into, outermost
 from mirror_gui.links.media import media_type_for
 from mirror_gui.links.paths import ancestors_of, name_of, parent_of
 from mirror_gui.ui.icons import icon, icon_for
-from mirror_gui.ui.tabs.move.outline import Outline, moves_into, outermost
 from mirror_gui.ui.theme import Space, colours
 from mirror_gui.ui.widgets import plain_tooltip
 from mirror_gui.ui.wording import tr

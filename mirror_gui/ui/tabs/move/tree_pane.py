@@ -7,11 +7,11 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 
 from mirror_gui.app import plans
+from mirror_gui.app.plan_outline import Outline, outermost
 from mirror_gui.links.paths import parent_of
 from mirror_gui.model.plan import Delete, Move
 from mirror_gui.ui.icons import icon
 from mirror_gui.ui.tabs.move.draft import Draft
-from mirror_gui.ui.tabs.move.outline import Outline, outermost
 from mirror_gui.ui.tabs.move.places import DestinationDialog, NameDialog
 from mirror_gui.ui.tabs.move.tree import FolderTree
 from mirror_gui.ui.theme import Space

@@ -6,8 +6,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QPushButton, QWidget
 
 from mirror_gui.app.problems import pages_concerned
+from mirror_gui.model.graph import IndexedFile
 from mirror_gui.model.site import Site
-from mirror_gui.store.shadow_index import IndexedFile
 from mirror_gui.ui import wording
 from mirror_gui.ui.tabs.problems.group import Group, Item
 from mirror_gui.ui.theme import Space

@@ -6,10 +6,9 @@ from collections.abc import Iterator
 from mirror_gui.app.gaps import Gap
 from mirror_gui.app.problems import SiteProblems
 from mirror_gui.errors import MirrorError, Outcome, Remedy
-from mirror_gui.fetch.messages import Fault
 from mirror_gui.model.files import ChangeKind
+from mirror_gui.model.reasons import Fault, Verdict
 from mirror_gui.model.report import Problem, Side
-from mirror_gui.sync.rules import Verdict
 from mirror_gui.ui import wording
 from mirror_gui.ui.preview.change_rows import kind_words, name_of, route_of
 from mirror_gui.ui.tabs.problems.group import Group, Item, Section, Step

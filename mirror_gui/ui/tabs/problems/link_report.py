@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from mirror_gui.app.app import App
-from mirror_gui.index.findings import Finding, Problem, Report
+from mirror_gui.model.findings import Finding, Problem, Report
 from mirror_gui.model.site import Site
 from mirror_gui.progress import Monitor
 from mirror_gui.ui import wording

@@ -1,4 +1,4 @@
-"""What a report says."""
+"""What a link report finds."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -44,3 +44,20 @@ class Report:
 
     def of(self, problem: Problem) -> list[Finding]:
         return [finding for finding in self.findings if finding.problem is problem]
+
+
+class Condition(StrEnum):
+    """What is at the other end of a link."""
+
+    EXISTS = "exists"
+    LETTER_CASE = "letter-case"  # it exists, in other letter case
+    MISSING = "missing"
+    OUTSIDE = "outside"  # on another site, and never checked
+    NOT_COPIED = "not-copied"  # left out of the copy by a rule, or not needed in it
+    NOT_CHECKED = "not-checked"  # the site did not answer
+    UNPARSABLE = "unparsable"
+
+
+class Place(NamedTuple):
+    line: int
+    link: str  # as written

@@ -1,15 +1,15 @@
-"""The site as a plan's steps would leave it, ready for a tree. Built off the GUI thread."""
+"""The site as a plan's steps would leave it, ready to be shown as a tree."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from mirror_gui.index.folder.tree import Tree
 from mirror_gui.links.names import fold
 from mirror_gui.links.paths import ancestors_of, inside, is_within, name_of, parent_of
 from mirror_gui.model.plan import Delete, Move, Step
-from mirror_gui.moves.plan.rearrangement import Refused, as_usage_error, rearrange
+from mirror_gui.model.tree import Tree
+from mirror_gui.moves.plan.rearrangement import Refused, as_usage_error, rearrange, site_path
 from mirror_gui.progress import Monitor
 
 
@@ -36,6 +36,12 @@ class Outline:
         origin = self.origins.get(path, path)
         same_folder = self.origins.get(parent_of(path)) == parent_of(origin)
         return origin != path and not (same_folder and name_of(origin) == name_of(path))
+
+    def folder_named(self, typed: str, root: Path) -> str:
+        """Spelt as in the site, if it is there. Raises UsageError for a place outside the site."""
+        with as_usage_error():
+            folder = site_path(typed, root) if typed else ""
+        return self.tree.spelling(folder) or folder
 
     def check(self, moves: Sequence[Move], root: Path) -> None:
         """Raises UsageError for a name that is unfit or taken."""
