@@ -1,5 +1,6 @@
-"""Adding and changing mirrored sites."""
+"""Adding, changing and removing sites."""
 
+import shutil
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -11,24 +12,30 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from mirror_gui.app.app import App
-from mirror_gui.app.credentials import keep_cookies, password_name, split_sign_in
+from mirror_gui.app.credentials import keep_cookies, password_name, secret_names, split_sign_in
 from mirror_gui.app.places import local_folder, place_of
-from mirror_gui.app.registry import DamagedSettings, FolderInUse
+from mirror_gui.app.registry import SETTINGS, DamagedSettings, FolderInUse
 from mirror_gui.app.status import SiteStatus, update_status
 from mirror_gui.destinations.backends import destination_at
+from mirror_gui.destinations.protocol import Delivery, Receipt
 from mirror_gui.errors import MirrorError, UsageError
 from mirror_gui.fetch.auth import Credentials
 from mirror_gui.fetch.client import Client
 from mirror_gui.links.addresses import origin_of, path_of, typed_address
+from mirror_gui.model.applied import Stage
 from mirror_gui.model.listing import Discovery
 from mirror_gui.model.report import RulesPreview
 from mirror_gui.model.site import CopyRules, Site, Source, site_from_json, site_to_json
+from mirror_gui.moves.history import DATABASE, UNFINISHED, Memory
+from mirror_gui.moves.notices.database import OUTSIDE_DATABASE
 from mirror_gui.offline.reader.files import PAGE, PAGE_IF_TAKEN
 from mirror_gui.progress import Monitor
-from mirror_gui.store.site_store import SiteStore
+from mirror_gui.store.database import DatabaseDamaged
+from mirror_gui.store.site_store import KEPT_ASIDE, SiteStore, site_lock
+from mirror_gui.sync.claim import claim_copy
 from mirror_gui.sync.compare.detect import discover, find_listings, start_page_title
 from mirror_gui.sync.compare.rules_preview import preview_rules
-from mirror_gui.sync.manifest import COPY_SETTINGS, read_manifest
+from mirror_gui.sync.manifest import COPY_SETTINGS, MANIFEST, read_manifest
 
 
 @contextmanager
@@ -241,3 +248,69 @@ def change_folder(app: App, site: Site, folder: str) -> Site:
             store.database.commit()
             update_status(app, site, **asdict(SiteStatus()))
     return site
+
+
+def remove_site(app: App, site: Site, monitor: Monitor, delete_copy: bool = False) -> Path | None:
+    """Returns where what cannot be made again now is: edits kept aside, plans and undo data, the register."""
+    folder, kept = app.site_folder(site), app.home / KEPT_ASIDE / site.id
+    if delete_copy and site.is_mirrored:
+        _delete_copy(app, site, monitor)
+    with app.plain_errors(site), site_lock(folder, site.name):
+        precious = [*folder.glob("undo"), *folder.glob(f"{OUTSIDE_DATABASE}*")]
+        if _has_plans_to_keep(folder, site):
+            precious += folder.glob(f"{DATABASE}*")
+        kept.parent.mkdir(exist_ok=True)
+        if (folder / KEPT_ASIDE).is_dir():
+            (folder / KEPT_ASIDE).rename(kept)
+        for each in precious:
+            kept.mkdir(exist_ok=True)
+            each.rename(kept / each.name)
+        (folder / SETTINGS).unlink()
+    for name in secret_names(site):
+        app.secrets.delete(name)
+    shutil.rmtree(folder, ignore_errors=True)
+    return kept if kept.exists() else None
+
+
+def _has_plans_to_keep(folder: Path, site: Site) -> bool:
+    """Only they say which file each piece of the undo data was. Refuses while a plan is half done."""
+    try:
+        with Memory(folder) as memory:
+            if memory.plans(*UNFINISHED):
+                advice = "Open the site in the window, or index it, so that the plan ends."
+                raise MirrorError(f"A plan for “{site.name}” was interrupted halfway.", advice)
+            return bool(memory.plans(*Stage) or memory.permanent())
+    except DatabaseDamaged:
+        return True
+
+
+def _delete_copy(app: App, site: Site, monitor: Monitor) -> None:
+    """Only what the app wrote, and nobody has edited since."""
+    with app.job(site, monitor) as job:
+        try:
+            copy = claim_copy(job)
+        except MirrorError as error:
+            if error.remedy is None:
+                raise
+            advice = "So it was not deleted, and the site is still here. You can remove the site alone."
+            raise MirrorError(error.headline, advice) from error
+        if not (copy.published or copy.manifest):
+            return
+        ours = {}
+        for done, (path, record) in enumerate(copy.published.items()):
+            monitor.report("Deleting the copy", done, len(copy.published))
+            if path in copy.found and job.destination.holds(
+                path, record.digest, job.store.content.file(record.digest)
+            ):
+                ours[path] = record.digest
+        receipt = Receipt()
+        job.destination.deliver(Delivery(removed=ours), receipt, monitor)
+        if receipt.refused:
+            advice = "Close any program that has them open, then try again."
+            raise MirrorError(
+                "Some files in the copy could not be deleted.", advice, ", ".join(receipt.refused)
+            )
+        job.destination.deliver(Delivery(removed={MANIFEST: ""}), receipt, monitor)
+    if local := local_folder(site.folder):
+        with suppress(OSError):
+            local.rmdir()

@@ -13,7 +13,7 @@ from contextlib import contextmanager
 from importlib import import_module
 
 from mirror_gui import __version__
-from mirror_gui.cli.frame import Commands, Parser, Result, result_of_error
+from mirror_gui.cli.command import Commands, Parser, Result, result_of_error
 from mirror_gui.errors import Cancelled, MirrorError
 from mirror_gui.progress import Monitor, Progress
 from mirror_gui.workers import tune_interpreter
@@ -22,12 +22,10 @@ COMMAND_MODULES = [
     "syncing",
     "sites",
     "history",
-    "archive",
     "travel",
     "folders",
     "moving",
     "reports",
-    "redirects",
     "outside",
     "outbox",
     "dropbox",

@@ -7,7 +7,7 @@ import sys
 from dataclasses import fields, replace
 from typing import TYPE_CHECKING, Any
 
-from mirror_gui.cli.frame import byte_size, number
+from mirror_gui.cli.command import byte_size, number
 from mirror_gui.errors import UsageError
 from mirror_gui.model.site import MOST_CONNECTIONS, CopyRules, Site
 

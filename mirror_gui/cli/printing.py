@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from mirror_gui.cli.frame import Result
+from mirror_gui.cli.command import Result
 from mirror_gui.errors import Outcome
 from mirror_gui.model.files import Change, ChangeKind
 from mirror_gui.model.site import Site

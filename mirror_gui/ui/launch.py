@@ -19,7 +19,7 @@ from mirror_gui.ui.background.single_instance import SingleInstance
 from mirror_gui.ui.icons import icon
 from mirror_gui.ui.running_app import RunningApp
 from mirror_gui.ui.theme import apply_theme
-from mirror_gui.ui.widgets import show_error
+from mirror_gui.ui.widgets.dialogs import show_error
 from mirror_gui.ui.workspace import Workspace
 
 log = logging.getLogger(__name__)
@@ -41,7 +41,7 @@ def launch(request: str) -> int:
     start_logging(app.home, "mirror-gui")
     log.info("Site Mirror %s started", __version__)
     workspace = Workspace(app)
-    LastResort(workspace).install()
+    ExceptionHook(workspace).install()
     running = RunningApp(workspace)
     # Put off, so that it also counts when it comes before the event loop runs.
     running.quit_wanted.connect(lambda: QTimer.singleShot(0, lambda: application.exit()))
@@ -87,7 +87,7 @@ def _collect_garbage_when_idle(workspace: Workspace) -> None:
     timer.start()
 
 
-class LastResort(QObject):
+class ExceptionHook(QObject):
     """Logs an exception that nothing caught, on any thread, and shows it with "Copy details"."""
 
     _caught = Signal(object)

@@ -10,14 +10,15 @@ from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QSystemTrayIcon
 from mirror_gui.app import autostart
 from mirror_gui.app.schedule import is_automatic
 from mirror_gui.errors import MirrorError
-from mirror_gui.ui.background.board import Board
 from mirror_gui.ui.background.messages import Messages
 from mirror_gui.ui.background.sample import Sample
 from mirror_gui.ui.background.scheduler import Scheduler
+from mirror_gui.ui.background.site_states import SiteStates
 from mirror_gui.ui.background.tray import Tray
-from mirror_gui.ui.background.watching import Watching
+from mirror_gui.ui.background.watchers import Watchers
 from mirror_gui.ui.frame.window import MainWindow
-from mirror_gui.ui.widgets import MessageDialog, button, primary_button, tell
+from mirror_gui.ui.widgets.controls import button, primary_button
+from mirror_gui.ui.widgets.dialogs import MessageDialog, tell
 from mirror_gui.ui.workspace import Workspace
 
 log = logging.getLogger(__name__)
@@ -33,13 +34,13 @@ class RunningApp(QObject):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self.workspace = workspace
-        self.board = Board(workspace)
-        self.scheduler = Scheduler(self.board)
-        self.messages = Messages(self.board)
-        self.sample = Sample(self.board)
-        self.watching = Watching(self.board, self.messages)
-        self.window = MainWindow(self.board, self.messages, self.sample)
-        self.tray = Tray(self.board)
+        self.states = SiteStates(workspace)
+        self.scheduler = Scheduler(self.states)
+        self.messages = Messages(self.states)
+        self.sample = Sample(self.states)
+        self.watchers = Watchers(self.states, self.messages)
+        self.window = MainWindow(self.states, self.messages, self.sample)
+        self.tray = Tray(self.states)
         self._looks_left = TRAY_LOOKS
         self._tray_timer = QTimer(self, singleShot=True, interval=TRAY_LOOK_MS)
         self._tray_timer.timeout.connect(self._look_for_tray)
@@ -50,12 +51,12 @@ class RunningApp(QObject):
         self.messages.announced.connect(self._notify)
 
     def start(self, in_tray: bool = False) -> None:
-        if not (in_tray and self.board.sites):
+        if not (in_tray and self.states.sites):
             self.show_window()
             QCoreApplication.processEvents()  # Paint before anything else takes the processor.
         self._look_for_tray()
         self.sample.resume()
-        self.watching.start()
+        self.watchers.start()
         self.scheduler.start()
 
     def answer(self, request: str) -> None:
@@ -86,7 +87,7 @@ class RunningApp(QObject):
         self.tray.hide()
         deadline = time.monotonic() + _JOBS_STOP_WITHIN_SECONDS
         self.workspace.cancel_all()
-        self.watching.stop()
+        self.watchers.stop()
         while not self.workspace.is_idle() and time.monotonic() < deadline:
             self.workspace.cancel_all()
             time.sleep(0.01)
@@ -110,8 +111,8 @@ class RunningApp(QObject):
         return available
 
     def _close_window(self) -> None:
-        has_work = any(is_automatic(site) or self.workspace.is_busy(site) for site in self.board.sites)
-        if not self.board.sites:
+        has_work = any(is_automatic(site) or self.workspace.is_busy(site) for site in self.states.sites)
+        if not self.states.sites:
             self.quit_wanted.emit()
         elif self._show_tray():
             self._hide_in_tray()
@@ -157,7 +158,7 @@ class RunningApp(QObject):
         dialog.ask(dialog.add_button(primary_button(self.tr("Minimise")), role.AcceptRole))
 
     def _notify(self, site_id: str, words: str, needs_attention: bool) -> None:
-        site = self.board.site(site_id)
+        site = self.states.site(site_id)
         is_watching = self.window.isVisible() and self.window.isActiveWindow()
         if site and not is_watching:
             self.tray.notify(site, words, needs_attention)

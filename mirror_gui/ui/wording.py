@@ -4,6 +4,7 @@ from datetime import datetime
 
 from PySide6.QtCore import QCoreApplication, QLocale
 
+from mirror_gui.errors import Remedy
 from mirror_gui.progress import Progress
 
 MINUTE = 60
@@ -102,3 +103,16 @@ def step(progress: Progress) -> str:
     """Such as "Reading links: 40 of 1,204", or "Reading links…" while the total is unknown."""
     pattern = tr("{step}: {done:,} of {total:,}") if progress.total else "{step}…"
     return pattern.format(step=progress.step, done=progress.done, total=progress.total)
+
+
+def remedy_words(remedy: Remedy) -> str:
+    return {
+        Remedy.BROWSER: tr("Copy it with JavaScript"),
+        Remedy.ADOPT: tr("Use this existing copy"),
+        Remedy.TAKE_OVER: tr("Take over"),
+        Remedy.REBUILD: tr("Make the copy again"),
+        Remedy.SIGN_IN: tr("Sign in…"),
+        Remedy.IGNORE_ROBOTS: tr("It is my site…"),
+        Remedy.ACCEPT_REPLIES: tr("The site really changed…"),
+        Remedy.DROPBOX_SIGN_IN: tr("Sign in to Dropbox…"),
+    }.get(remedy, "")

@@ -1,5 +1,6 @@
-"""What every screen is given: the app, background work, and signals about what changed."""
+"""What every screen is given: the app, work on other threads, and signals about what changed."""
 
+import logging
 import threading
 from collections import deque
 from collections.abc import Callable, Collection
@@ -9,7 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from PySide6.QtCore import QObject, QUrl, Signal
+from PySide6.QtCore import QObject, Qt, QUrl, Signal
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QWidget
 from shiboken6 import isValid
@@ -18,26 +19,72 @@ from mirror_gui.app.app import App
 from mirror_gui.app.status import status_of
 from mirror_gui.errors import Cancelled, MirrorError, Remedy
 from mirror_gui.model.site import Site
-from mirror_gui.progress import Monitor
-from mirror_gui.ui.tasks import Task
-from mirror_gui.ui.widgets import show_error
+from mirror_gui.progress import Monitor, Progress
+from mirror_gui.ui.widgets.dialogs import show_error
 
 if TYPE_CHECKING:
     from mirror_gui.model.report import Report
 
+log = logging.getLogger(__name__)
 T = TypeVar("T")
 OnError = Callable[[Exception], object]
 QUERY_THREADS = 4
 
-__all__ = ["Task", "Workspace"]
-
 
 @dataclass(frozen=True)
-class _Order:
+class _Callbacks:
     owner: QObject
     key: str  # For a job, the id of its site.
     on_result: Callable[[Any], object] | None
     on_error: OnError | None
+
+
+class Task(QObject):
+    """`finished` comes last, however the work ended. By then `result` or `error` is set."""
+
+    progressed = Signal(object)
+    finished = Signal()
+    ended = Signal(object)  # The task itself, for whoever runs it.
+    _reported = Signal(object)
+    _returned = Signal()
+
+    def __init__(self, label: str, work: Callable[[Monitor], Any]) -> None:
+        super().__init__()
+        self.label = label
+        self.progress = Progress(label)
+        self.result: Any = None
+        self.error: Exception | None = None
+        self._work = work
+        self._monitor = Monitor(self._reported.emit)
+        self._reported.connect(self._pass_on, Qt.ConnectionType.QueuedConnection)
+        self._returned.connect(self._end, Qt.ConnectionType.QueuedConnection)
+
+    def cancel(self) -> None:
+        self._monitor.cancel()
+
+    @property
+    def is_cancelled(self) -> bool:
+        return self._monitor.cancelled.is_set()
+
+    def run(self) -> None:
+        """The only method that is called off the GUI thread."""
+        try:
+            self._monitor.check()
+            self.result = self._work(self._monitor)
+        except (Cancelled, MirrorError) as error:
+            self.error = error
+        except Exception as error:
+            log.exception("%s failed", self.label or "A query")
+            self.error = error
+        self._returned.emit()
+
+    def _pass_on(self, progress: Progress) -> None:
+        self.progress = progress
+        self.progressed.emit(progress)
+
+    def _end(self) -> None:
+        del self._work  # It may hold widgets, which must be let go of on this thread.
+        self.ended.emit(self)
 
 
 class Workspace(QObject):
@@ -59,8 +106,8 @@ class Workspace(QObject):
         self.window: QWidget | None = None
         self.being_read: set[str] = set()  # Ids of site folders whose watcher has not reported yet.
         self._pool = ThreadPoolExecutor(QUERY_THREADS, "query")
-        self._queries: dict[Task, _Order] = {}
-        self._orders: dict[Task, _Order] = {}
+        self._queries: dict[Task, _Callbacks] = {}
+        self._orders: dict[Task, _Callbacks] = {}
         self._syncs: set[Task] = set()
         self._jobs: dict[str, deque[Task]] = {}  # The first of each site is running.
 
@@ -75,7 +122,7 @@ class Workspace(QObject):
         """Work that never waits for a sync. It replaces the owner's earlier query with the same key."""
         self.drop_query(owner, key)
         task = Task("", work)
-        self._queries[task] = _Order(owner, key, on_result, on_error)
+        self._queries[task] = _Callbacks(owner, key, on_result, on_error)
         task.ended.connect(self._query_ended)
         self._pool.submit(task.run)
         return task
@@ -96,7 +143,7 @@ class Workspace(QObject):
     ) -> Task:
         """A long or writing job. It waits for the site's earlier jobs, and shows in the header."""
         task = Task(label, work)
-        self._orders[task] = _Order(self, site.id, on_result, on_error)
+        self._orders[task] = _Callbacks(self, site.id, on_result, on_error)
         task.ended.connect(self._job_ended)
         queue = self._jobs.setdefault(site.id, deque())
         queue.append(task)
@@ -190,7 +237,7 @@ class Workspace(QObject):
             self.busy_changed.emit(order.key)
             self.site_changed.emit(order.key)
 
-    def _answer(self, task: Task, order: _Order) -> None:
+    def _answer(self, task: Task, order: _Callbacks) -> None:
         if isinstance(task.error, Cancelled):
             return
         if task.error is not None:

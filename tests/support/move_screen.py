@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QPushButton
 
 from mirror_gui.app.folders import add_site_folder, refresh_index
 from mirror_gui.progress import Monitor
-from mirror_gui.ui.tabs.move import MoveTab
+from mirror_gui.ui.tabs.move.tab import MoveTab
 from tests.support.window import settle
 
 LEFT = Qt.MouseButton.LeftButton

@@ -67,7 +67,7 @@ def launch(qtbot, workspace, tmp_path, monkeypatch):
     def end():
         for each in started:
             each.stop()
-            for part in (each.window, each.tray.menu, each.board):
+            for part in (each.window, each.tray.menu, each.states):
                 delete(part)
         started.clear()
         workspace.window = None

@@ -120,7 +120,7 @@ def test_pause_and_metered_connections_hold_syncs_back(running, start_page, afte
     press(running.window.banners, "Resume")
     assert after(0) == 0
     assert "metered" in running.window.header.sentence.text()
-    running.workspace.app.sites.update(running.board.sites[0].id, allow_metered=True)
+    running.workspace.app.sites.update(running.states.sites[0].id, allow_metered=True)
     assert after(0) > 0
 
 

@@ -54,7 +54,7 @@ def test_a_half_typed_address_is_not_contacted_and_enter_submits(qtbot, running,
     assert not kit.requests
     qtbot.keyClick(form.address, Qt.Key.Key_Return)
     settle(qtbot, running.workspace)
-    assert running.board.status(running.board.sites[0]).pages == 2
+    assert running.states.status(running.states.sites[0]).pages == 2
 
 
 @pytest.mark.parametrize(("choice", "pages"), [("This section: /rates/", 1), ("The whole site", 2)])
@@ -62,11 +62,11 @@ def test_an_address_from_inside_the_site_is_a_question(qtbot, running, form, kit
     form.address.insert(kit.url + "rates/")
     press(form, GO)
     settle(qtbot, running.workspace)
-    assert not running.board.sites
+    assert not running.states.sites
     press(form, choice)
     press(form, GO)
     settle(qtbot, running.workspace)
-    assert running.board.status(running.board.sites[0]).pages == pages
+    assert running.states.status(running.states.sites[0]).pages == pages
 
 
 def test_the_suggested_folder_is_named_after_what_is_chosen(qtbot, running, form, kit):
@@ -101,7 +101,7 @@ def test_a_bad_address_is_explained_beside_the_field(qtbot, running, form, site,
     assert form.trouble.isVisible()
     assert words in form.trouble.label.text()
     assert form.go_button.isEnabled()
-    assert not running.board.sites
+    assert not running.states.sites
     assert not dialogs()
 
 
@@ -139,7 +139,7 @@ def test_a_site_that_wants_a_password_asks_for_it(qtbot, running, form, site):
     form.password.password.insert(" sesame")
     press(form, GO)
     settle(qtbot, running.workspace)
-    assert "Staff" in Path(running.board.sites[0].folder, "index.html").read_text()
+    assert "Staff" in Path(running.states.sites[0].folder, "index.html").read_text()
     assert "a file that only you can read" in dialogs()[0].labels[1].text()
 
 
@@ -167,7 +167,7 @@ def test_a_sign_in_page_is_used_to_add_a_site_and_again_when_it_expires(qtbot, r
     press(form, GO)
     settle(qtbot, running.workspace)
     press(dialogs()[0], "OK")
-    start = Path(running.board.sites[0].folder, "index.html")
+    start = Path(running.states.sites[0].folder, "index.html")
     assert "Members" in start.read_text()
 
     door = page('<form><input type="password"></form>', headers={"Set-Cookie": "new=2"}, status=401)
@@ -193,7 +193,7 @@ def test_more_options_become_the_settings(qtbot, running, form, kit):
 def test_the_sample_can_be_edited_and_outlasts_a_restart(qtbot, launch, running, workspace):
     press(running.window, "Try it on a sample site")
     settle(qtbot, workspace)
-    copy = Path(running.board.sites[0].folder)
+    copy = Path(running.states.sites[0].folder)
     assert not (copy / "rates" / "spring.html").exists()
 
     window = launch().window

@@ -129,7 +129,7 @@ def test_the_owner_can_disregard_robots(qtbot, running, window, kit, click):
     site = mirror(qtbot, running, kit.url)
     click(window.banners, "It is my site…")
     click(dialogs()[0], "Copy them too")
-    assert running.board.status(site).pages == 5
+    assert running.states.status(site).pages == 5
 
 
 def test_a_site_that_begins_to_want_a_password(window, kit, copy, click):
@@ -216,7 +216,7 @@ def test_saving_untouched_settings_changes_nothing(running, window, kit, copy, c
     cli(
         "set", "Kit", "--max-file-size", "1500KB", "--every", "7", "--max-depth", "0", "--history-size", "5KB"
     )
-    running.board.look_for_outside_changes()
+    running.states.look_for_outside_changes()
     before = window.header.site
     assert before.interval_minutes == 7
     kit.take()

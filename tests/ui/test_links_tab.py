@@ -4,10 +4,9 @@ from PySide6.QtGui import QTextDocumentFragment
 
 from mirror_gui.app.map import survey as surveying
 from mirror_gui.moves.notices.register import NewLink, Register
-from mirror_gui.ui.tabs.links import LinksTab
 from mirror_gui.ui.tabs.links.details import OUTGOING
-from mirror_gui.ui.tabs.links.tab import Show
-from mirror_gui.ui.widgets import MessageDialog
+from mirror_gui.ui.tabs.links.tab import LinksTab, Show
+from mirror_gui.ui.widgets.dialogs import MessageDialog
 from tests.support.server import page
 from tests.support.surveys import answer_file_dialog, linking, mirrored, shop, site_folder
 from tests.support.window import dialogs, settle

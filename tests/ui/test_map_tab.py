@@ -6,8 +6,9 @@ from PySide6.QtGui import QContextMenuEvent, QHelpEvent, QImage, QTextDocumentFr
 from PySide6.QtWidgets import QApplication, QMenu, QToolTip
 
 from mirror_gui.errors import MirrorError
-from mirror_gui.ui.tabs.map import MapTab, pictures
+from mirror_gui.ui.tabs.map import pictures
 from mirror_gui.ui.tabs.map.captions import caption_of
+from mirror_gui.ui.tabs.map.tab import MapTab
 from tests.support.surveys import answer_file_dialog, linking, shop, site_folder
 from tests.support.window import settle
 

@@ -3,7 +3,7 @@ import email
 import pytest
 
 from mirror_gui.app import notices
-from mirror_gui.ui.widgets import EmptyState
+from mirror_gui.ui.widgets.notices import EmptyState
 from tests.support.mail import mail_server
 from tests.support.move_screen import FILES, MoveScreen, cells, on_disk, site_folder
 

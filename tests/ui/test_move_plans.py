@@ -9,7 +9,7 @@ from mirror_gui.app.folders import refresh_index
 from mirror_gui.model.plan import Edit, EditedFile, Move, Plan
 from mirror_gui.progress import Monitor
 from mirror_gui.ui.tabs.move.draft import review_of
-from mirror_gui.ui.tabs.move.edits import fitted
+from mirror_gui.ui.tabs.move.review import fitted
 from mirror_gui.ui.tabs.move.tree import ROWS_AT_ONCE
 from tests.support.move_screen import FILES, LEFT, MoveScreen, cells, on_disk, site_folder, write_files
 from tests.support.published import mirrored

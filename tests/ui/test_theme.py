@@ -8,7 +8,8 @@ from mirror_gui.resources import RESOURCES
 from mirror_gui.ui import wording
 from mirror_gui.ui.icons import icon
 from mirror_gui.ui.theme import DARK, LIGHT, apply_theme, colours
-from mirror_gui.ui.widgets import Label, column, panel
+from mirror_gui.ui.widgets.controls import Label
+from mirror_gui.ui.widgets.layouts import column, panel
 
 NOW = datetime(2026, 6, 10, 15, 30).timestamp()
 

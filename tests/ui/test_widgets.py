@@ -7,8 +7,13 @@ from PySide6.QtGui import QTextDocument
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from mirror_gui.errors import MirrorError
-from mirror_gui.ui import widgets as kit
 from mirror_gui.ui.theme import apply_theme
+from mirror_gui.ui.widgets.controls import ElidedLabel, Label, button, plain_tooltip
+from mirror_gui.ui.widgets.dialogs import confirm, show_error
+from mirror_gui.ui.widgets.forms import FolderField, SearchField
+from mirror_gui.ui.widgets.layouts import FlowLayout, column, panel
+from mirror_gui.ui.widgets.notices import Banner, Details, EmptyState
+from mirror_gui.ui.widgets.table import Column, RowsModel, RowsTable
 
 MARKUP = '<h1>Q&A</h1> <img src="x.png">'
 
@@ -20,8 +25,8 @@ class File(NamedTuple):
 
 FILES = [File("rates", 10), File("About us", 9), File("Spring Rates", 100), File(MARKUP, 0)]
 COLUMNS = [
-    kit.Column("Page", lambda file: file.title, icon=lambda file: "page", tone=lambda file: "muted"),
-    kit.Column("Links", lambda file: str(file.links), lambda file: file.links, width=6, numeric=True),
+    Column("Page", lambda file: file.title, icon=lambda file: "page", tone=lambda file: "muted"),
+    Column("Links", lambda file: str(file.links), lambda file: file.links, width=6, numeric=True),
 ]
 
 
@@ -42,19 +47,17 @@ def show(qapp, qtbot):
 
 
 def test_markup_stays_text(show):
-    label = show(kit.Label(MARKUP))
+    label = show(Label(MARKUP))
     assert label.sizeHint().width() >= label.fontMetrics().horizontalAdvance(MARKUP)
     tooltip = QTextDocument()
-    tooltip.setHtml(kit.plain_tooltip(MARKUP))
+    tooltip.setHtml(plain_tooltip(MARKUP))
     assert tooltip.toPlainText() == MARKUP
-    assert kit.button("Q&A").shortcut().isEmpty()
+    assert button("Q&A").shortcut().isEmpty()
 
 
 def test_long_text_does_not_widen_the_window(show):
-    elided = kit.ElidedLabel("start" + "x" * 500 + "end", middle=True)
-    window = show(
-        kit.panel(kit.column(elided, kit.Banner("info", "x" * 500), kit.EmptyState("map", "x" * 500)))
-    )
+    elided = ElidedLabel("start" + "x" * 500 + "end", middle=True)
+    window = show(panel(column(elided, Banner("info", "x" * 500), EmptyState("map", "x" * 500))))
     window.resize(400, 400)
     assert window.width() == 400
     shown = elided.shown_text()
@@ -63,8 +66,8 @@ def test_long_text_does_not_widen_the_window(show):
 
 def test_a_banner_replaces_its_words_and_buttons(show):
     clicks = []
-    banner = kit.Banner()
-    show(kit.panel(kit.column(banner)))
+    banner = Banner()
+    show(panel(column(banner)))
     assert not banner.isVisible()
     banner.tell("warning", "Held", [("Accept", lambda: banner.tell("good", "Done", [("Open", record)]))])
 
@@ -77,14 +80,14 @@ def test_a_banner_replaces_its_words_and_buttons(show):
 
 
 def test_details_unfold_from_the_keyboard(show, qtbot):
-    details = show(kit.Details(MARKUP))
+    details = show(Details(MARKUP))
     assert not details.content.isVisible()
     qtbot.keyClick(details.toggle, Qt.Key_Space)
     assert details.content.isVisible() and details.content.toPlainText() == MARKUP
 
 
 def test_a_search_waits_for_a_pause_and_escape_clears_it(show, qtbot):
-    field, searches = show(kit.SearchField()), []
+    field, searches = show(SearchField()), []
     field.searched.connect(searches.append)
     qtbot.keyClicks(field, "rates ")
     qtbot.waitUntil(lambda: bool(searches))
@@ -93,7 +96,7 @@ def test_a_search_waits_for_a_pause_and_escape_clears_it(show, qtbot):
 
 
 def test_a_folder_is_typed_or_browsed_for(show, qtbot, tmp_path):
-    field = show(kit.FolderField("Keep the copy in"))
+    field = show(FolderField("Keep the copy in"))
     assert field.folder() is None
     field.edit.setText(f' "{tmp_path / "not yet"}" ')
     assert field.folder() == tmp_path / "not yet"
@@ -104,8 +107,8 @@ def test_a_folder_is_typed_or_browsed_for(show, qtbot, tmp_path):
 
 
 def test_a_flow_wraps(show, qtbot):
-    buttons = [kit.button("Some words") for _ in range(4)]
-    window = show(kit.panel(kit.FlowLayout(*buttons)))
+    buttons = [button("Some words") for _ in range(4)]
+    window = show(panel(FlowLayout(*buttons)))
     for width, lines in ((buttons[0].sizeHint().width() * 2 + 20, 2), (790, 1)):
         window.resize(width, 200)
         qtbot.waitUntil(lambda lines=lines: len({each.y() for each in buttons}) == lines)
@@ -114,13 +117,13 @@ def test_a_flow_wraps(show, qtbot):
 @pytest.mark.parametrize(("danger", "expected"), [(False, ["done"]), (True, [])])
 def test_enter_confirms_unless_it_is_dangerous(show, qtbot, danger, expected):
     done = []
-    dialog = kit.confirm(show(QWidget()), "Remove?", "", "Remove", lambda: done.append("done"), danger=danger)
+    dialog = confirm(show(QWidget()), "Remove?", "", "Remove", lambda: done.append("done"), danger=danger)
     qtbot.keyClick(dialog, Qt.Key_Return)
     assert done == expected
 
 
 def test_a_dialog_with_no_parent_stays_open(show, qapp):
-    kit.show_error(None, MirrorError("From the tray."))
+    show_error(None, MirrorError("From the tray."))
     gc.collect()
     (dialog,) = [each for each in qapp.topLevelWidgets() if each.accessibleName() == "From the tray."]
     assert dialog.isVisible()
@@ -130,7 +133,7 @@ def test_a_dialog_with_no_parent_stays_open(show, qapp):
 def test_an_error_has_three_parts_and_a_way_out(show):
     done = []
     error = MirrorError(MARKUP, "Try again.")
-    dialog = kit.show_error(show(QWidget()), error, safe="Safe.", remedy=("Use it", lambda: done.append(1)))
+    dialog = show_error(show(QWidget()), error, safe="Safe.", remedy=("Use it", lambda: done.append(1)))
     assert [label.text() for label in dialog.labels] == [MARKUP, "Safe.", "Try again."]
     assert set(dialog.buttons) == {"Close", "Use it"}
     dialog.buttons["Use it"].click()
@@ -138,14 +141,14 @@ def test_an_error_has_three_parts_and_a_way_out(show):
 
 
 def test_a_bug_offers_details_without_passwords(show, qapp):
-    dialog = kit.show_error(show(QWidget()), KeyError("https://me:p@ss@site.test/a"))
+    dialog = show_error(show(QWidget()), KeyError("https://me:p@ss@site.test/a"))
     dialog.buttons["Copy details"].click()
     assert qapp.clipboard().text().endswith("KeyError: 'https://site.test/a'\n")
     assert dialog.isVisible()
 
 
 def test_rows_sort_search_and_filter(show, qtmodeltester):
-    model = kit.RowsModel(COLUMNS, FILES)
+    model = RowsModel(COLUMNS, FILES)
     qtmodeltester.check(model)
     model.sort(0)
     assert [file.links for file in model.shown()] == [0, 9, 10, 100]
@@ -161,8 +164,8 @@ def test_rows_sort_search_and_filter(show, qtmodeltester):
 
 
 def test_a_table_keeps_its_selection(show, qtbot):
-    model, seen = kit.RowsModel(COLUMNS, FILES), []
-    table = show(kit.RowsTable(model, "Files", key=lambda file: file.title))
+    model, seen = RowsModel(COLUMNS, FILES), []
+    table = show(RowsTable(model, "Files", key=lambda file: file.title))
     table.row_changed.connect(seen.append)
     assert list(model.shown()) == FILES
     assert table.select(FILES[0])
@@ -178,10 +181,8 @@ def test_a_table_keeps_its_selection(show, qtbot):
 
 def test_a_long_table_reads_only_the_rows_in_view(show, qtbot):
     read = set()
-    model = kit.RowsModel(
-        [kit.Column("Number", lambda number: read.add(number) or str(number))], range(100_000)
-    )
-    table = show(kit.RowsTable(model, "Numbers"))
+    model = RowsModel([Column("Number", lambda number: read.add(number) or str(number))], range(100_000))
+    table = show(RowsTable(model, "Numbers"))
     table.select(99_999)
     qtbot.keyClick(table, "z")
     table.grab()

@@ -6,8 +6,8 @@ from PySide6.QtCore import QObject
 from shiboken6 import delete
 
 from mirror_gui.progress import Progress
-from mirror_gui.ui.frame.progress import Pace
-from mirror_gui.ui.launch import LastResort
+from mirror_gui.ui.frame.header import Pace
+from mirror_gui.ui.launch import ExceptionHook
 from tests.support.window import dialogs, settle
 
 SITE = SimpleNamespace(id="one")
@@ -53,7 +53,7 @@ def test_a_bug_in_a_job_is_logged_and_shown(qtbot, workspace, caplog):
 
 def test_an_uncaught_error_is_shown_once_and_copied_without_secrets(qtbot, qapp, workspace):
     error = ValueError("http://ann:hunter2@kit.test/?token=hunter2")
-    last_resort = LastResort(workspace)
+    last_resort = ExceptionHook(workspace)
     for _ in range(3):
         last_resort.catch(ValueError, error, None)
     settle(qtbot, workspace)

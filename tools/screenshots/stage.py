@@ -30,7 +30,7 @@ class Stage:
     def running(self) -> RunningApp:
         """With site folders watched, and no schedule."""
         running = RunningApp(self.workspace)
-        running.watching.start()
+        running.watchers.start()
         return running
 
     def sample(self) -> Site:

@@ -8,7 +8,7 @@ from argparse import Namespace
 from mirror_gui.app.app import App
 from mirror_gui.app.dropbox import account
 from mirror_gui.app.dropbox.places import dropbox_folders
-from mirror_gui.cli.frame import Commands, Result
+from mirror_gui.cli.command import Commands, Result
 from mirror_gui.errors import MirrorError
 from mirror_gui.progress import Monitor
 

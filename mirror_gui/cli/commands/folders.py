@@ -5,7 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from mirror_gui.cli.frame import Commands, Result
+from mirror_gui.cli.command import Commands, Result
 from mirror_gui.errors import Outcome
 from mirror_gui.progress import Monitor
 from mirror_gui.words import counted

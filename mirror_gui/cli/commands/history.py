@@ -3,7 +3,7 @@
 from argparse import Namespace
 
 from mirror_gui.app.app import App
-from mirror_gui.cli.frame import Commands, Result, iso_time, local_time, number
+from mirror_gui.cli.command import Commands, Result, iso_time, local_time, number
 from mirror_gui.cli.printing import change_lines, changes_json, command_for, report_result, site_json
 from mirror_gui.disk import MEGABYTE
 from mirror_gui.progress import Monitor

@@ -5,8 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from mirror_gui.cli.frame import Commands, Result, iso_time, local_time
-from mirror_gui.cli.plan_options import add_plan_options, run_steps
+from mirror_gui.cli.command import Commands, Result, iso_time, local_time
+from mirror_gui.cli.planning import add_plan_options, applied_result, notice_lines, plan_result, run_steps
 from mirror_gui.errors import Outcome, UsageError
 from mirror_gui.progress import Monitor
 from mirror_gui.words import named
@@ -92,33 +92,31 @@ def _repair(app: "App", arguments: argparse.Namespace, monitor: Monitor) -> Resu
 
 def _apply(app: "App", arguments: argparse.Namespace, monitor: Monitor) -> Result:
     from mirror_gui.app import plans
-    from mirror_gui.cli import plan_printing
 
     site, plan = plans.open_plan(app, arguments.file, monitor)
     if not plan.can_apply:
-        return plan_printing.plan_result(plan, site, arguments)
-    return plan_printing.applied_result(plans.apply_plan(app, site, plan, monitor), site, arguments)
+        return plan_result(plan, site, arguments)
+    return applied_result(plans.apply_plan(app, site, plan, monitor), site, arguments)
 
 
 def _undo(app: "App", arguments: argparse.Namespace, monitor: Monitor) -> Result:
     from mirror_gui.app import plans
-    from mirror_gui.cli import plan_printing
 
     site = app.sites.find(arguments.site)
     undone = plans.undo_plan(app, site, monitor)
     data = {"undone": undone.is_done, "id": undone.past.id, "in_the_way": undone.in_the_way}
     if undone.is_done:
-        lines = [f"Undone: {step}" for step in undone.past.steps] + plan_printing.notice_lines(undone.notices)
+        lines = [f"Undone: {step}" for step in undone.past.steps] + notice_lines(undone.notices)
         return Result(
             data | {"notices": undone.notices, "remarks": undone.remarks}, [*lines, *undone.remarks]
         )
     back = undone.move_back
     if back and back.can_apply and arguments.move_back:
-        result = plan_printing.applied_result(plans.apply_plan(app, site, back, monitor), site, arguments)
+        result = applied_result(plans.apply_plan(app, site, back, monitor), site, arguments)
         return replace(result, data=data | result.data)
     lines = [f"Not undone, since this has changed in the meantime: {named(undone.in_the_way)}."]
     if back:
-        offer = plan_printing.plan_result(back, site, arguments)
+        offer = plan_result(back, site, arguments)
         data |= offer.data
         lines += ["Moving back as a new plan keeps those changes:", *offer.lines]
         lines += ["Add --move-back to carry this out."] * back.can_apply

@@ -7,8 +7,7 @@ from dataclasses import asdict, fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from mirror_gui.cli.frame import Commands, Result
-from mirror_gui.cli.index_commands import add_site_argument
+from mirror_gui.cli.command import Commands, Result, add_site_argument
 from mirror_gui.cli.options import PASSWORD_VARIABLE, password_for
 from mirror_gui.errors import Outcome, UsageError
 

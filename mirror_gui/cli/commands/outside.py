@@ -7,9 +7,15 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from mirror_gui.cli.frame import Commands, Result
-from mirror_gui.cli.index_commands import add_overwrite_option, add_site_argument, current_site, exported
-from mirror_gui.cli.plan_options import act_on_plan, add_plan_options, run_steps
+from mirror_gui.cli.command import (
+    Commands,
+    Result,
+    add_overwrite_option,
+    add_site_argument,
+    current_site,
+    exported,
+)
+from mirror_gui.cli.planning import act_on_plan, add_plan_options, run_steps
 from mirror_gui.errors import Outcome
 from mirror_gui.words import counted
 

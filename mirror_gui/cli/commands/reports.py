@@ -1,4 +1,4 @@
-"""links, report and export-index."""
+"""links, report, export-index and redirects."""
 
 from __future__ import annotations
 
@@ -7,14 +7,24 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from mirror_gui.cli.frame import Commands, Result
-from mirror_gui.cli.index_commands import add_overwrite_option, add_site_argument, current_site, exported
+from mirror_gui.cli.command import (
+    Commands,
+    Result,
+    add_overwrite_option,
+    add_site_argument,
+    current_site,
+    exported,
+)
+from mirror_gui.errors import UsageError
 from mirror_gui.model.findings import HEADINGS, Finding, Problem
 from mirror_gui.words import counted, named
 
 if TYPE_CHECKING:
     from mirror_gui.app.app import App
     from mirror_gui.model.findings import Place
+    from mirror_gui.progress import Monitor
+if TYPE_CHECKING:
+    from mirror_gui.app.app import App
     from mirror_gui.progress import Monitor
 
 SHOWN_OF_EACH = 50
@@ -43,6 +53,14 @@ def register(commands: Commands) -> None:
         "place", type=Path, metavar="PLACE", help="the file to write; for shadow-web, a folder"
     )
     add_overwrite_option(export)
+
+    parser = commands.add("redirects", _redirects, "keep old addresses working: list or export redirects")
+    add_site_argument(parser)
+    parser.add_argument("kind", nargs="?", choices=["nginx", "apache", "iis", "_redirects", "pages"])
+    parser.add_argument(
+        "place", nargs="?", type=Path, metavar="PLACE", help="the file to write; for pages, a folder"
+    )
+    add_overwrite_option(parser)
 
 
 def _links(app: App, args: Namespace, monitor: Monitor) -> Result:
@@ -127,3 +145,27 @@ def _export(app: App, args: Namespace, monitor: Monitor) -> Result:
     }[args.kind]
     site = current_site(app, args.site, monitor)
     return exported(write(app, site, args.place, monitor, overwrite=args.overwrite), noun)
+
+
+def _redirects(app: App, args: Namespace, monitor: Monitor) -> Result:
+    from mirror_gui.app.redirects import export_forwarding_pages, export_rules, site_redirects
+    from mirror_gui.model.exports import USUAL_NAMES, Server
+
+    site = current_site(app, args.site, monitor)
+    if args.kind == "pages":
+        if args.place is None:
+            raise UsageError("Name a folder for the forwarding pages.", "It may be the site folder itself.")
+        export = export_forwarding_pages(app, site, args.place, monitor, overwrite=args.overwrite)
+        return exported(export, "forwarding page")
+    if args.kind:
+        server = Server(args.kind)
+        file = args.place or Path(USUAL_NAMES[server])
+        return exported(export_rules(app, site, server, file, monitor, overwrite=args.overwrite), "redirect")
+    found = site_redirects(app, site)
+    lines = [f"{old} → {new}" for old, new in found.rules] or ["No old address needs a redirect."]
+    lines += [f"None for {path}: {reason}." for path, reason in found.left_out]
+    data = {
+        "redirects": [rule._asdict() for rule in found.rules],
+        "left_out": [each._asdict() for each in found.left_out],
+    }
+    return Result(data, lines)

@@ -6,7 +6,7 @@ from typing import Any
 
 from mirror_gui.app.app import App
 from mirror_gui.app.status import SiteStatus, if_past, is_recent, status_of
-from mirror_gui.cli.frame import Commands, Result, iso_time, local_time, number, result_of_error
+from mirror_gui.cli.command import Commands, Result, iso_time, local_time, number, result_of_error
 from mirror_gui.cli.options import (
     add_removal_options,
     add_setting_options,
@@ -159,7 +159,7 @@ def _shown(value: object) -> str:
 
 
 def remove(app: App, arguments: Namespace, monitor: Monitor) -> Result:
-    from mirror_gui.app.removing import remove_site
+    from mirror_gui.app.sites import remove_site
 
     site = app.sites.find(arguments.site)
     kept = remove_site(app, site, monitor, arguments.delete_copy)

@@ -8,7 +8,7 @@ from mirror_gui.app.app import App
 from mirror_gui.app.logs import unexpected
 from mirror_gui.app.registry import FolderInUse
 from mirror_gui.app.status import status_of
-from mirror_gui.cli.frame import Commands, Result, result_of_error, with_remedy
+from mirror_gui.cli.command import Commands, Result, result_of_error, with_remedy
 from mirror_gui.cli.options import (
     add_setting_options,
     for_this_run,
@@ -79,7 +79,7 @@ def sync(app: App, arguments: Namespace, monitor: Monitor) -> Result:
     except MirrorError as error:
         # The user may choose another folder. A site that was added again to mend it has history to lose.
         if error.remedy in (Remedy.ADOPT, Remedy.TAKE_OVER) and is_new:
-            from mirror_gui.app.removing import remove_site
+            from mirror_gui.app.sites import remove_site
 
             remove_site(app, site, monitor)
         raise

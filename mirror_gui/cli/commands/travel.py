@@ -1,11 +1,13 @@
-"""ready: whether a copy can be taken where there is no internet."""
+"""zip and ready: taking a copy where there is no internet."""
 
 from argparse import Namespace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mirror_gui.app.app import App
-from mirror_gui.cli.frame import Commands, Result, iso_time, local_time
+from mirror_gui.cli.command import Commands, Result, iso_time, local_time
 from mirror_gui.cli.printing import command_for, site_json
+from mirror_gui.disk import MEGABYTE
 from mirror_gui.errors import Outcome, Remedy
 from mirror_gui.progress import Monitor
 from mirror_gui.words import counted
@@ -34,8 +36,26 @@ _HEADINGS = {
 
 
 def register(commands: Commands) -> None:
+    parser = commands.add("zip", save, "save a copy as one ZIP file, for a USB stick or an e-mail")
+    parser.add_argument("site", metavar="SITE")
+    parser.add_argument("file", type=Path, metavar="FILE")
+    parser.add_argument("--overwrite", action="store_true", help="replace FILE if it exists")
+
     parser = commands.add("ready", ready, "sync thoroughly, then say whether the copy will work offline")
     parser.add_argument("site", metavar="SITE")
+
+
+def save(app: App, arguments: Namespace, monitor: Monitor) -> Result:
+    from mirror_gui.app.archive import save_zip
+
+    site = app.sites.find(arguments.site)
+    saved = save_zip(app, site, arguments.file, monitor, arguments.overwrite)
+    data = {"file": str(saved.file), "top_folder": saved.folder, "files": saved.files, "bytes": saved.size}
+    lines = [
+        f"Saved {counted(saved.files, 'file')} as {saved.file} ({saved.size / MEGABYTE:,.1f} MB).",
+        f"To read it, unpack it and open index.html in “{saved.folder}”.",
+    ]
+    return Result({"site": site_json(site), **data}, lines)
 
 
 def ready(app: App, arguments: Namespace, monitor: Monitor) -> Result:

@@ -5,11 +5,11 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QWidget
 
 from mirror_gui.model.site import Site
-from mirror_gui.ui.adding.folder_form import FolderForm
-from mirror_gui.ui.adding.website_form import WebsiteForm
+from mirror_gui.ui.adding.forms import FolderForm, WebsiteForm
 from mirror_gui.ui.theme import Space
-from mirror_gui.ui.widgets import STRETCH, IconLabel, Label, column, panel, quiet_button, row
+from mirror_gui.ui.widgets.controls import IconLabel, Label, quiet_button
 from mirror_gui.ui.widgets.forms import scrolling
+from mirror_gui.ui.widgets.layouts import STRETCH, column, panel, row
 from mirror_gui.ui.workspace import Workspace
 
 _CARD_WIDTH = 600

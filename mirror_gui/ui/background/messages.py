@@ -6,8 +6,8 @@ from mirror_gui.app.status import SiteStatus, status_of
 from mirror_gui.errors import MirrorError, Outcome
 from mirror_gui.model.site import Site
 from mirror_gui.ui import wording
-from mirror_gui.ui.background.board import Board
-from mirror_gui.ui.tasks import Task
+from mirror_gui.ui.background.site_states import SiteStates
+from mirror_gui.ui.workspace import Task
 
 _MOST_UNREAD = 10
 
@@ -17,40 +17,40 @@ class Messages(QObject):
 
     announced = Signal(str, str, bool)  # A site's id, the words, and whether it needs attention.
 
-    def __init__(self, board: Board) -> None:
-        super().__init__(board)
-        self._board = board
-        self._app = board.workspace.app
+    def __init__(self, states: SiteStates) -> None:
+        super().__init__(states)
+        self._states = states
+        self._app = states.workspace.app
         self._untold: dict[str, Task] = {}  # Syncs whose copy has yet to be looked at for a gap.
-        board.gaps.changed.connect(self._tell_of_syncs)
-        board.workspace.synced.connect(self._after_sync)
+        states.gaps.changed.connect(self._tell_of_syncs)
+        states.workspace.synced.connect(self._after_sync)
 
     def unread(self, site: Site) -> list[str]:
         told = self._app.told(site)
-        fresh = [each for each in self._board.status(site).notices if each not in told.get("seen", [])]
+        fresh = [each for each in self._states.status(site).notices if each not in told.get("seen", [])]
         notices = dict.fromkeys([*told.get("unread", []), *fresh])
         return [each for each in notices if each != site.pause_notice][-_MOST_UNREAD:]
 
     def add(self, site: Site, notices: list[str]) -> None:
         told = self._app.told(site)
         told.set("unread", [*self.unread(site), *notices] or None)
-        told.set("seen", list(self._board.status(site).notices) or None)
-        self._board.changed.emit()
+        told.set("seen", list(self._states.status(site).notices) or None)
+        self._states.changed.emit()
 
     def dismiss(self, site: Site) -> None:
-        self._app.told(site).set("seen", list(self._board.status(site).notices) or None)
+        self._app.told(site).set("seen", list(self._states.status(site).notices) or None)
         self._app.told(site).set("unread", None)
-        self._board.changed.emit()
+        self._states.changed.emit()
 
     def _after_sync(self, site_id: str, task: Task) -> None:
-        self._board.reload()
+        self._states.reload()
         if not (task.is_cancelled and task.error):
             self._untold[site_id] = task
             self._tell_of_syncs()
 
     def _tell_of_syncs(self) -> None:
-        for site in self._board.sites:
-            if site.id in self._untold and not self._board.gaps.is_pending(site):
+        for site in self._states.sites:
+            if site.id in self._untold and not self._states.gaps.is_pending(site):
                 self._tell_of_sync(site, self._untold.pop(site.id))
 
     def _tell_of_sync(self, site: Site, task: Task) -> None:
@@ -77,7 +77,7 @@ class Messages(QObject):
             return status.headline, status.headline
         if status.held:
             return "held", self.tr("A sync is on hold until you have looked at it. Your copy is untouched.")
-        if (gap := self._board.gaps.of(site)) and not self._board.gaps.is_ignored(site):
+        if (gap := self._states.gaps.of(site)) and not self._states.gaps.is_ignored(site):
             return gap.kind, gap.headline
         if status.outcome is Outcome.PARTIAL:
             return "partial", self.tr("Part of the copy could not be brought up to date.")
@@ -87,7 +87,7 @@ class Messages(QObject):
         news = []
         changed = sum(change.differs for change in task.result.changes)
         if changed and changed >= status.files:
-            is_whole = status.outcome is Outcome.DONE and not self._board.gaps.of(site)
+            is_whole = status.outcome is Outcome.DONE and not self._states.gaps.of(site)
             words = self.tr("Your copy is ready, with {pages}.") if is_whole else self.tr("Copied {pages}.")
             news.append(words.format(pages=wording.pages(status.pages)))
         elif changed:

@@ -11,19 +11,19 @@ from mirror_gui.errors import MirrorError
 from mirror_gui.home import own_home
 from mirror_gui.model.site import Site
 from mirror_gui.progress import Monitor
-from mirror_gui.ui.background.board import Board
-from mirror_gui.ui.tasks import Task
+from mirror_gui.ui.background.site_states import SiteStates
+from mirror_gui.ui.workspace import Task
 
 if TYPE_CHECKING:
     from mirror_gui.app.sample.server import SampleSite
 
 
 class Sample(QObject):
-    def __init__(self, board: Board) -> None:
-        super().__init__(board)
-        self._board = board
-        self._workspace = board.workspace
-        self._folder = board.workspace.app.home / "sample"
+    def __init__(self, states: SiteStates) -> None:
+        super().__init__(states)
+        self._states = states
+        self._workspace = states.workspace
+        self._folder = states.workspace.app.home / "sample"
         self.unsynced_edit = ""  # What the last edit changed, until a sync has brought it.
         self.error: MirrorError | None = None
         self._workspace.synced.connect(self._after_sync)
@@ -33,13 +33,13 @@ class Sample(QObject):
 
     def resume(self) -> None:
         """Serve it again after a restart, if it is still among the sites."""
-        if any(map(self.is_sample, self._board.sites)):
+        if any(map(self.is_sample, self._states.sites)):
             try:
                 self._server.start()
                 self.error = None
             except MirrorError as error:
                 self.error = error
-            self._board.changed.emit()
+            self._states.changed.emit()
 
     def stop(self) -> None:
         if self._folder.is_dir():
@@ -47,7 +47,7 @@ class Sample(QObject):
 
     def add(self, on_added: Callable[[Site], object]) -> None:
         """Adds it and starts its first sync, unless it is there already."""
-        if known := next(filter(self.is_sample, self._board.sites), None):
+        if known := next(filter(self.is_sample, self._states.sites), None):
             on_added(known)
             return
         try:
@@ -68,10 +68,10 @@ class Sample(QObject):
             self.unsynced_edit = self._server.edit()
         except MirrorError as error:
             self._workspace.show_error(error)
-        self._board.changed.emit()
+        self._states.changed.emit()
 
     def _after_sync(self, site_id: str, task: Task) -> None:
-        site = self._board.site(site_id)
+        site = self._states.site(site_id)
         if task.result and site and self.is_sample(site):
             self.unsynced_edit = ""
 

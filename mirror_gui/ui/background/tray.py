@@ -8,11 +8,11 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QMenu, QSystemTrayIcon
 
 from mirror_gui.model.site import Site
-from mirror_gui.ui.background.board import Board
-from mirror_gui.ui.background.standing import State
-from mirror_gui.ui.frame.opening import has_copy, open_copy
+from mirror_gui.ui.background.site_states import SiteStates
+from mirror_gui.ui.background.summary import State
 from mirror_gui.ui.icons import icon
-from mirror_gui.ui.widgets import plain_caption
+from mirror_gui.ui.opening import has_copy, open_copy
+from mirror_gui.ui.widgets.controls import plain_caption
 
 _LONGEST_NAME = 40
 
@@ -21,10 +21,10 @@ class Tray(QSystemTrayIcon):
     open_wanted = Signal(str)  # A site's id, or "" for the window as it was.
     quit_wanted = Signal()
 
-    def __init__(self, board: Board) -> None:
-        super().__init__(board)
-        self._board = board
-        self._workspace = board.workspace
+    def __init__(self, states: SiteStates) -> None:
+        super().__init__(states)
+        self._states = states
+        self._workspace = states.workspace
         self._shown: object = None
         self._told_of = ""
         self.state: State | None = None
@@ -33,7 +33,7 @@ class Tray(QSystemTrayIcon):
         self.setContextMenu(self.menu)
         self.activated.connect(self._clicked)
         self.messageClicked.connect(lambda: self.open_wanted.emit(self._told_of))
-        board.changed.connect(self._refresh)
+        states.changed.connect(self._refresh)
         self._refresh()
 
     def notify(self, site: Site, words: str, needs_attention: bool) -> None:
@@ -43,30 +43,31 @@ class Tray(QSystemTrayIcon):
         self.showMessage(site.name, words, icon(State.ATTENTION if needs_attention else "app"))
 
     def _refresh(self) -> None:
-        board = self._board
-        standings = [(site, board.standing(site)) for site in board.sites]
-        states = {
-            standing.state
-            for site, standing in standings
-            if site.is_mirrored or standing.state is not State.WORKING
+        states = self._states
+        summaries = [(site, states.summary(site)) for site in states.sites]
+        present = {
+            summary.state
+            for site, summary in summaries
+            if site.is_mirrored or summary.state is not State.WORKING
         }
-        if any(site.is_mirrored and each.state is State.UP_TO_DATE for site, each in standings):
-            states.discard(State.PAUSED)  # One paused site must not look as if nothing were syncing.
-        states |= {State.PAUSED} if board.paused else set()
-        states |= {State.ATTENTION} if board.unreadable else set()
-        state = next((each for each in State if each in states), State.UP_TO_DATE)
+        if any(site.is_mirrored and each.state is State.UP_TO_DATE for site, each in summaries):
+            present.discard(State.PAUSED)  # One paused site must not look as if nothing were syncing.
+        present |= {State.PAUSED} if states.paused else set()
+        present |= {State.ATTENTION} if states.unreadable else set()
+        state = next((each for each in State if each in present), State.UP_TO_DATE)
         self.state = state
         # The tick is for when every copy is known to be up to date.
-        signs = [each.sign for site, each in standings if site.is_mirrored and each.sign]
+        signs = [each.sign for site, each in summaries if site.is_mirrored and each.sign]
         icon_name = signs[0] if signs and state is State.UP_TO_DATE else state.value
         if icon_name != self.icon_name:
             self.icon_name = icon_name
             self.setIcon(icon(icon_name))
         rows = [
-            (site, each.brief, each.icon_name, has_copy(site, board.status(site))) for site, each in standings
+            (site, each.brief, each.icon_name, has_copy(site, states.status(site)))
+            for site, each in summaries
         ]
-        if self._shown != (rows, board.paused):  # Rebuilding would disturb a menu that is open.
-            self._shown = (rows, board.paused)
+        if self._shown != (rows, states.paused):  # Rebuilding would disturb a menu that is open.
+            self._shown = (rows, states.paused)
             self._fill(rows)
 
     def _fill(self, rows: list[tuple[Site, str, str, bool]]) -> None:
@@ -83,10 +84,10 @@ class Tray(QSystemTrayIcon):
             menu.addSeparator()
         sync = menu.addAction(icon("sync"), self.tr("Sync now"), self._sync_all)
         sync.setEnabled(any(site.is_mirrored and not site.paused for site, *_ in rows))
-        paused = self._board.paused
+        paused = self._states.paused
         words = self.tr("Resume automatic sync") if paused else self.tr("Pause automatic sync")
         menu.addAction(
-            icon("clock" if paused else "pause"), words, partial(self._board.set_paused, not paused)
+            icon("clock" if paused else "pause"), words, partial(self._states.set_paused, not paused)
         )
         menu.addSeparator()
         menu.addAction(self.tr("Open Site Mirror"), partial(self._open, ""))
@@ -98,7 +99,7 @@ class Tray(QSystemTrayIcon):
         self.open_wanted.emit(site_id)
 
     def _sync_all(self) -> None:
-        for site in self._board.sites:
+        for site in self._states.sites:
             if site.is_mirrored and not site.paused and not self._workspace.is_busy(site):
                 self._workspace.sync(site)
 

@@ -11,18 +11,9 @@ from mirror_gui.links.addresses import host_of
 from mirror_gui.model.cookies import PlainCookie, cookies_for
 from mirror_gui.ui.browser.cookie_store import ProfileCookies
 from mirror_gui.ui.theme import Space
-from mirror_gui.ui.widgets import (
-    Banner,
-    ElidedLabel,
-    IconLabel,
-    Label,
-    button,
-    column,
-    icon_button,
-    panel,
-    primary_button,
-    row,
-)
+from mirror_gui.ui.widgets.controls import ElidedLabel, IconLabel, Label, button, icon_button, primary_button
+from mirror_gui.ui.widgets.layouts import column, panel, row
+from mirror_gui.ui.widgets.notices import Banner
 from mirror_gui.ui.wording import tr
 
 _SIZE = (900, 620)

@@ -1,13 +1,24 @@
-"""One line that says who is signed in to Dropbox, with a button to change that."""
+"""The Dropbox account: who is signed in, and the dialog that signs in with a code from the browser."""
 
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QDialogButtonBox, QLayout, QLineEdit, QWidget
 
-from mirror_gui.app.dropbox.account import account, sign_out
+from mirror_gui.app.dropbox.account import (
+    APP_CONSOLE,
+    SCOPES,
+    PendingSignIn,
+    account,
+    app_key,
+    set_app_key,
+    sign_out,
+)
 from mirror_gui.errors import MirrorError
-from mirror_gui.ui.dropbox.sign_in import DropboxSignInDialog
+from mirror_gui.ui.dropbox.dialog import DropboxDialog
 from mirror_gui.ui.theme import Space
-from mirror_gui.ui.widgets import IconLabel, Label, button, column, confirm, row, show_error
+from mirror_gui.ui.widgets.controls import IconLabel, Label, button, primary_button, quiet_button
+from mirror_gui.ui.widgets.dialogs import confirm, show_error
+from mirror_gui.ui.widgets.layouts import STRETCH, column, panel, row
+from mirror_gui.ui.widgets.notices import Details
 from mirror_gui.ui.workspace import Workspace
 
 
@@ -69,3 +80,89 @@ class AccountRow(QWidget):
         )
         remedy = (self.tr("Sign out here only"), lambda: self._sign_out(revoke=False))
         show_error(self, error, safe=still, remedy=remedy if isinstance(error, MirrorError) else None)
+
+
+class DropboxSignInDialog(DropboxDialog):
+    """Accepted once the user is signed in."""
+
+    def __init__(self, workspace: Workspace, parent: QWidget | None = None) -> None:
+        super().__init__(workspace, parent)
+        self._pending: PendingSignIn | None = None
+        self.key_edit = QLineEdit(app_key(workspace.app))
+        self.key_edit.setAccessibleName(self.tr("App key"))
+        self.open_button = button(self.tr("Open Dropbox"), self._start, "open")
+        self.code_edit = QLineEdit()
+        self.code_edit.setAccessibleName(self.tr("Code from Dropbox"))
+        self.sign_in_button = primary_button(self.tr("Sign in"), self._finish)
+        self.box.addButton(self.sign_in_button, QDialogButtonBox.ButtonRole.ActionRole)
+        self.box.addButton(button(self.tr("Cancel")), QDialogButtonBox.ButtonRole.RejectRole)
+
+        steps: list[tuple[str, QLayout]] = [
+            (self.tr("Open Dropbox in your browser, and choose Allow."), row(self.open_button, STRETCH)),
+            (self.tr("Paste the code that Dropbox shows you."), row(self.code_edit)),
+        ]
+        folded = []
+        if self.key_edit.text():
+            folded.append(Details(panel(self._key_part()), self.tr("Use another app key")))
+        else:
+            steps.insert(0, (self.tr("Enter your organisation’s Dropbox app key."), self._key_part()))
+        numbered = [self.step(f"{number}. {words}", part) for number, (words, part) in enumerate(steps, 1)]
+        self.lay_out(self.tr("Sign in to Dropbox"), *numbered, *folded, self.banner)
+        (self.open_button if folded else self.key_edit).setFocus()
+        self.key_edit.textChanged.connect(self._key_edited)
+        self.code_edit.textChanged.connect(self._enable)
+        self._enable()
+
+    def _key_part(self) -> QLayout:
+        guide = self.tr(
+            "Your administrator has it. To make one, create an app with “Scoped access” and “Full Dropbox” "
+            "in the App Console, and tick these permissions: {scopes}."
+        ).format(scopes=", ".join(SCOPES))
+        console = quiet_button(self.tr("Open the App Console"), lambda: self.workspace.open_url(APP_CONSOLE))
+        console.setAutoDefault(False)
+        help_text = Label(guide, "muted", wrap=True, selectable=True)
+        return column(self.key_edit, help_text, row(console, STRETCH), spacing=Space.S)
+
+    def _key_edited(self) -> None:
+        self.workspace.drop_query(self)
+        self._pending = None
+        self._enable()
+
+    def _enable(self) -> None:
+        self.open_button.setEnabled(bool(self.key_edit.text().strip()))
+        self.code_edit.setEnabled(self._pending is not None)
+        self.sign_in_button.setEnabled(bool(self._pending and self.code_edit.text().strip()))
+
+    def _start(self) -> None:
+        if self._pending:  # a new attempt would make the code on the open page worthless
+            self._open_browser(self._pending)
+            return
+        app, key = self.workspace.app, self.key_edit.text()
+
+        def start(_monitor: object) -> PendingSignIn:
+            if key != app_key(app):
+                set_app_key(app, key)
+            return PendingSignIn(app)
+
+        self.workspace.query(self, start, self._open_browser, self._failed)
+
+    def _open_browser(self, pending: PendingSignIn) -> None:
+        self._pending = pending
+        self.banner.hide()
+        self._enable()
+        self.code_edit.setFocus()
+        self.workspace.open_url(pending.address)
+
+    def _finish(self) -> None:
+        if pending := self._pending:
+            code = self.code_edit.text()
+            self.sign_in_button.setEnabled(False)
+            self.banner.tell("info", self.tr("Signing in…"), icon_name="working")
+            self.workspace.query(
+                self, lambda monitor: pending.finish(code, monitor), lambda _: self.accept(), self._failed
+            )
+
+    def _failed(self, error: Exception) -> None:
+        self.tell_of(error, self.banner)
+        self._enable()
+        self.code_edit.selectAll()

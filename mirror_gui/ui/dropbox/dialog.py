@@ -5,7 +5,10 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLayout, QWidget
 
 from mirror_gui.errors import MirrorError
 from mirror_gui.ui.theme import Space
-from mirror_gui.ui.widgets import Banner, Label, column, show_error
+from mirror_gui.ui.widgets.controls import Label
+from mirror_gui.ui.widgets.dialogs import show_error
+from mirror_gui.ui.widgets.layouts import column
+from mirror_gui.ui.widgets.notices import Banner
 from mirror_gui.ui.workspace import Workspace
 
 WIDTH_IN_LINES = 34

@@ -10,7 +10,9 @@ from mirror_gui.app.places import FOLDER_FOR_COPIES, suggested_folder
 from mirror_gui.model.dropbox import ClientFolder
 from mirror_gui.ui.dropbox.account import AccountRow
 from mirror_gui.ui.theme import Space
-from mirror_gui.ui.widgets import FlowLayout, FolderField, Label, column
+from mirror_gui.ui.widgets.controls import Label
+from mirror_gui.ui.widgets.forms import FolderField
+from mirror_gui.ui.widgets.layouts import FlowLayout, column
 from mirror_gui.ui.workspace import Workspace
 
 

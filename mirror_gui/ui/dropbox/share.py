@@ -12,18 +12,10 @@ from mirror_gui.errors import UsageError
 from mirror_gui.model.site import Site
 from mirror_gui.ui.dropbox.dialog import DropboxDialog
 from mirror_gui.ui.theme import Space
-from mirror_gui.ui.widgets import (
-    STRETCH,
-    Banner,
-    Label,
-    button,
-    column,
-    confirm,
-    panel,
-    primary_button,
-    quiet_button,
-    row,
-)
+from mirror_gui.ui.widgets.controls import Label, button, primary_button, quiet_button
+from mirror_gui.ui.widgets.dialogs import confirm
+from mirror_gui.ui.widgets.layouts import STRETCH, column, panel, row
+from mirror_gui.ui.widgets.notices import Banner
 from mirror_gui.ui.workspace import Workspace
 
 if TYPE_CHECKING:

@@ -13,10 +13,10 @@ from mirror_gui.errors import BusyError, Remedy
 from mirror_gui.model.site import Pause, Site
 from mirror_gui.progress import Monitor
 from mirror_gui.ui import wording
-from mirror_gui.ui.background.board import Board
-from mirror_gui.ui.tasks import Task
-from mirror_gui.ui.widgets import confirm, tell
+from mirror_gui.ui.background.site_states import SiteStates
+from mirror_gui.ui.widgets.dialogs import confirm, tell
 from mirror_gui.ui.wording import tr
+from mirror_gui.ui.workspace import Task
 
 if TYPE_CHECKING:
     from mirror_gui.model.report import Report
@@ -33,26 +33,13 @@ _SHAPE_THE_COPY = (
 )
 
 
-def remedy_words(remedy: Remedy) -> str:
-    return {
-        Remedy.BROWSER: tr("Copy it with JavaScript"),
-        Remedy.ADOPT: tr("Use this existing copy"),
-        Remedy.TAKE_OVER: tr("Take over"),
-        Remedy.REBUILD: tr("Make the copy again"),
-        Remedy.SIGN_IN: tr("Sign in…"),
-        Remedy.IGNORE_ROBOTS: tr("It is my site…"),
-        Remedy.ACCEPT_REPLIES: tr("The site really changed…"),
-        Remedy.DROPBOX_SIGN_IN: tr("Sign in to Dropbox…"),
-    }.get(remedy, "")
-
-
 class SiteActions(QObject):
-    def __init__(self, board: Board, window: QWidget) -> None:
+    def __init__(self, states: SiteStates, window: QWidget) -> None:
         super().__init__(window)
         self._window = window
-        self._board = board
-        self._workspace = board.workspace
-        self._app = board.workspace.app
+        self._states = states
+        self._workspace = states.workspace
+        self._app = states.workspace.app
         # One sync may need several of these, and learns of them one at a time.
         self._allowed: defaultdict[tuple[str, str], set[Remedy]] = defaultdict(set)
         self._workspace.synced.connect(self._forget_allowed)
@@ -86,11 +73,11 @@ class SiteActions(QObject):
         if remedy is Remedy.BROWSER:
             self.sync(self._update(site, browser=True))
         elif remedy is Remedy.SIGN_IN:
-            from mirror_gui.ui.frame.signing_in import sign_in_again
+            from mirror_gui.ui.browser.sign_in import sign_in_again
 
             sign_in_again(self._workspace, site, self._window, self.sync)
         elif remedy is Remedy.DROPBOX_SIGN_IN:
-            from mirror_gui.ui.dropbox.sign_in import DropboxSignInDialog
+            from mirror_gui.ui.dropbox.account import DropboxSignInDialog
 
             signing_in = DropboxSignInDialog(self._workspace, self._window)
             signing_in.accepted.connect(partial(self.sync, site))
@@ -160,7 +147,7 @@ class SiteActions(QObject):
         return site
 
     def _forget_allowed(self, site_id: str, task: Task) -> None:
-        site = self._board.site(site_id)
+        site = self._states.site(site_id)
         if site and not getattr(task.error, "remedy", None):
             self._allowed.pop((site.id, site.folder), None)
 
@@ -176,7 +163,7 @@ class SiteActions(QObject):
             tell(self._window, "good", self.tr("The copy is whole."), checked)
 
     def _edited(self, before: Site, after: Site) -> None:
-        needs_sync = self._board.status(after).remedy is Remedy.SIGN_IN or any(
+        needs_sync = self._states.status(after).remedy is Remedy.SIGN_IN or any(
             getattr(before, name) != getattr(after, name) for name in _SHAPE_THE_COPY
         )
         if after.is_mirrored and needs_sync and not after.paused:
@@ -184,7 +171,7 @@ class SiteActions(QObject):
 
     def _remove(self, site: Site, delete_copy: bool) -> None:
         def work(monitor: Monitor) -> Path | None:
-            from mirror_gui.app.removing import remove_site
+            from mirror_gui.app.sites import remove_site
 
             while True:
                 try:

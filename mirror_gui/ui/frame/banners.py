@@ -11,14 +11,16 @@ from mirror_gui.app.gaps import Gap
 from mirror_gui.app.schedule import is_automatic
 from mirror_gui.errors import MirrorError, Outcome, Remedy
 from mirror_gui.model.site import Site
-from mirror_gui.ui.background.board import Board
 from mirror_gui.ui.background.messages import Messages
 from mirror_gui.ui.background.sample import Sample
-from mirror_gui.ui.frame.actions import SiteActions, remedy_words
+from mirror_gui.ui.background.site_states import SiteStates
+from mirror_gui.ui.frame.actions import SiteActions
 from mirror_gui.ui.theme import Space
-from mirror_gui.ui.widgets import Banner, column, tell
-from mirror_gui.ui.widgets.buttons import OnClick
-from mirror_gui.ui.widgets.notices import Tone
+from mirror_gui.ui.widgets.controls import OnClick
+from mirror_gui.ui.widgets.dialogs import tell
+from mirror_gui.ui.widgets.layouts import column
+from mirror_gui.ui.widgets.notices import Banner, Tone
+from mirror_gui.ui.wording import remedy_words
 
 _MOST_BANNERS = 2  # More would push the tabs off a small screen. The rest show as these are dealt with.
 _MOST_NOTICES = 2
@@ -33,10 +35,10 @@ class _Note:
 
 
 class Banners(QWidget):
-    def __init__(self, board: Board, actions: SiteActions, messages: Messages, sample: Sample) -> None:
+    def __init__(self, states: SiteStates, actions: SiteActions, messages: Messages, sample: Sample) -> None:
         super().__init__()
-        self._board = board
-        self._workspace = board.workspace
+        self._states = states
+        self._workspace = states.workspace
         self._actions = actions
         self._messages = messages
         self._sample = sample
@@ -62,7 +64,7 @@ class Banners(QWidget):
         self.setVisible(bool(notes))
 
     def _troubles(self, site: Site) -> Iterator[_Note]:
-        status, actions = self._board.status(site), self._actions
+        status, actions = self._states.status(site), self._actions
         if self._workspace.is_busy(site):
             return
         if self._sample.error and self._sample.is_sample(site):
@@ -72,14 +74,14 @@ class Banners(QWidget):
         if status.held and self._open_tab != "problems":
             decide = (self.tr("Review and decide"), partial(self._workspace.navigate.emit, "problems", ""))
             yield _Note("warning", status.held, [decide])
-        gap = self._board.gaps.of(site)
-        if gap and not self._board.gaps.is_ignored(site) and self._open_tab != "problems":
+        gap = self._states.gaps.of(site)
+        if gap and not self._states.gaps.is_ignored(site) and self._open_tab != "problems":
             yield self._gap(site, gap)
         if site.paused:
             resume = (self.tr("Resume"), partial(actions.resume, site))
             yield _Note("info", site.pause_notice, [resume], "pause")
-        elif self._board.paused and is_automatic(site):
-            resume = (self.tr("Resume"), partial(self._board.set_paused, False))
+        elif self._states.paused and is_automatic(site):
+            resume = (self.tr("Resume"), partial(self._states.set_paused, False))
             yield _Note("info", self.tr("Automatic sync is paused for all sites."), [resume], "pause")
 
     def _gap(self, site: Site, gap: Gap) -> _Note:
@@ -89,7 +91,7 @@ class Banners(QWidget):
         buttons.append(
             (
                 self.tr("No, thanks") if gap.remedy else self.tr("Ignore"),
-                partial(self._board.gaps.ignore, site),
+                partial(self._states.gaps.ignore, site),
             )
         )
         return _Note("warning", f"{gap.headline} {gap.advice}", buttons)
@@ -107,7 +109,7 @@ class Banners(QWidget):
         return _Note("warning" if error.remedy else "bad", text, buttons)
 
     def _folder_troubles(self, site: Site) -> Iterator[_Note]:
-        news = self._board.folder_news.get(site.id)
+        news = self._states.folder_news.get(site.id)
         if news and news.error:
             yield _Note("bad", str(news.error), [])
         elif news and news.noticed and self._open_tab != "move":
@@ -129,7 +131,7 @@ class Banners(QWidget):
             buttons.append((self.tr("Dismiss"), partial(self._messages.dismiss, site)))
             long_path = re.compile(rf" in {re.escape(str(kept))}.*?(?= before)")  # The button leads there.
             yield _Note("info", long_path.sub("", "\n".join(unread[-_MOST_NOTICES:])), buttons)
-        if self._sample.is_sample(site) and self._board.status(site).synced_at:
+        if self._sample.is_sample(site) and self._states.status(site).synced_at:
             if edit := self._sample.unsynced_edit:
                 yield _Note("good", f"{edit} {self.tr('Click Sync to bring that into your copy.')}", [])
             else:

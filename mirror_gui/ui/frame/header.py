@@ -1,40 +1,46 @@
-"""A site's name, how it stands, and its main buttons."""
+"""A site's name, state and main buttons, and the progress of its running job."""
+
+import time
+from collections import deque
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QPushButton, QWidget
+from PySide6.QtWidgets import QProgressBar, QPushButton, QWidget
 
 from mirror_gui.model.site import Site
-from mirror_gui.ui.background.board import Board
+from mirror_gui.progress import Progress
+from mirror_gui.ui import wording
+from mirror_gui.ui.background.site_states import SiteStates
 from mirror_gui.ui.frame.actions import SiteActions
-from mirror_gui.ui.frame.more_menu import MoreMenu
-from mirror_gui.ui.frame.opening import has_copy, open_copy
-from mirror_gui.ui.frame.progress import ProgressLine
+from mirror_gui.ui.frame.menus import MoreMenu
 from mirror_gui.ui.icons import icon
+from mirror_gui.ui.opening import has_copy, open_copy
 from mirror_gui.ui.theme import Space, set_role
-from mirror_gui.ui.widgets import (
+from mirror_gui.ui.widgets.controls import (
     ElidedLabel,
     IconLabel,
     Label,
     button,
-    column,
-    panel,
     plain_tooltip,
     primary_button,
-    row,
 )
+from mirror_gui.ui.widgets.layouts import column, panel, row
+from mirror_gui.ui.workspace import Task
+
+_PACE_OVER_SECONDS = 20
+_PACE_KNOWN_AFTER_SECONDS = 2
 
 
 class Header(QWidget):
     site: Site
 
-    def __init__(self, board: Board, actions: SiteActions) -> None:
+    def __init__(self, states: SiteStates, actions: SiteActions) -> None:
         super().__init__()
-        self._board = board
-        workspace = board.workspace
+        self._states = states
+        workspace = states.workspace
         self.title = ElidedLabel(role="title")
         self.more_button = button(self.tr("More"))
-        self.more_menu = MoreMenu(board, actions, self)
+        self.more_menu = MoreMenu(states, actions, self)
         self.more_button.setMenu(self.more_menu)
         self.more_menu.aboutToHide.connect(self._end_hover)
         self.check_button = button(self.tr("Check for changes"), lambda: actions.check(self.site))
@@ -63,17 +69,17 @@ class Header(QWidget):
 
     def show_site(self, site: Site) -> None:
         self.site = self.more_menu.site = site
-        standing, task = self._board.standing(site), self._board.workspace.running(site)
+        summary, task = self._states.summary(site), self._states.workspace.running(site)
         self.title.setText(site.name)
-        self.sign.set_icon(standing.icon_name)
-        self.sentence.setText(standing.sentence.strip())
+        self.sign.set_icon(summary.icon_name)
+        self.sentence.setText(summary.sentence.strip())
         self.progress.follow(task)
         hidden, shown = (self._status, self.progress) if task else (self.progress, self._status)
         hidden.hide()
         shown.show()
         for each in (self.check_button, self.sync_button):
             each.setVisible(site.is_mirrored)
-        status = self._board.status(site)
+        status = self._states.status(site)
         self.sync_button.setEnabled(task is None)
         self.check_button.setEnabled(task is None and bool(status.synced_at))
         self.open_button.setEnabled(has_copy(site, status))
@@ -97,3 +103,65 @@ class Header(QWidget):
         target.setShortcut(keys)
         native = QKeySequence(keys).toString(QKeySequence.SequenceFormat.NativeText)
         target.setToolTip(plain_tooltip(f"{words} ({native})"))
+
+
+class Pace:
+    """The time left in a step, judged by its last few seconds."""
+
+    def __init__(self) -> None:
+        self._step = ""
+        self._marks: deque[tuple[float, int]] = deque()
+
+    def seconds_left(self, progress: Progress, now: float) -> float | None:
+        if progress.step != self._step:
+            self._step = progress.step
+            self._marks.clear()
+        self._marks.append((now, progress.done))
+        while len(self._marks) > 2 and now - self._marks[0][0] > _PACE_OVER_SECONDS:
+            self._marks.popleft()
+        since, done_then = self._marks[0]
+        if now - since < _PACE_KNOWN_AFTER_SECONDS or not done_then < progress.done < progress.total:
+            return None
+        return (progress.total - progress.done) * (now - since) / (progress.done - done_then)
+
+
+class ProgressLine(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._task: Task | None = None
+        self._pace = Pace()
+        self.step = ElidedLabel()
+        self.time_left = Label(role="muted")
+        self.bar = QProgressBar(textVisible=False)
+        self.bar.setAccessibleName(self.tr("Progress"))
+        self.cancel_button = button(self.tr("Cancel"), self._cancel)
+        words = row(self.step, self.time_left)
+        words.setStretch(0, 1)
+        self.setLayout(row(column(words, self.bar, spacing=Space.XS), self.cancel_button, spacing=Space.L))
+
+    def follow(self, task: Task | None) -> None:
+        if task is self._task:
+            return
+        if self._task:
+            self._task.progressed.disconnect(self._show)
+        self._task, self._pace = task, Pace()
+        if task:
+            task.progressed.connect(self._show)
+            self._show(task.progress)
+
+    def _show(self, progress: Progress) -> None:
+        stopping = self._task is not None and self._task.is_cancelled
+        self.cancel_button.setEnabled(not stopping)
+        if stopping:
+            progress = Progress(self.tr("Stopping"))
+        self.step.setText(wording.step(progress))
+        self.bar.setRange(0, 1000 if progress.total else 0)
+        if progress.total:
+            self.bar.setValue(1000 * progress.done // progress.total)
+        left = self._pace.seconds_left(progress, time.monotonic())
+        self.time_left.setText("" if left is None else wording.time_left(left))
+
+    def _cancel(self) -> None:
+        if self._task:
+            self._task.cancel()
+            self._show(self._task.progress)

@@ -4,10 +4,10 @@ from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QSize, Qt,
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
-from mirror_gui.ui.background.board import Board
+from mirror_gui.ui.background.site_states import SiteStates
 from mirror_gui.ui.icons import icon
 from mirror_gui.ui.theme import Space, colours
-from mirror_gui.ui.widgets import plain_tooltip
+from mirror_gui.ui.widgets.controls import plain_tooltip
 
 _ID = Qt.ItemDataRole.UserRole
 _BRIEF = _ID + 1
@@ -18,9 +18,9 @@ _ICON_SIDE = 20
 class SiteList(QListWidget):
     chosen = Signal(str)
 
-    def __init__(self, board: Board) -> None:
+    def __init__(self, states: SiteStates) -> None:
         super().__init__()
-        self._board = board
+        self._states = states
         self.setAccessibleName(self.tr("Sites"))
         self.setItemDelegate(_TwoLines(self))
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -30,18 +30,18 @@ class SiteList(QListWidget):
 
     def show_sites(self, current: str) -> None:
         self.blockSignals(True)
-        sites = self._board.sites
+        sites = self._states.sites
         while self.count() > len(sites):
             self.takeItem(self.count() - 1)
         while self.count() < len(sites):
             self.addItem(QListWidgetItem())
         for position, site in enumerate(sites):
-            item, standing = self.item(position), self._board.standing(site)
+            item, summary = self.item(position), self._states.summary(site)
             item.setText(site.name)
             item.setData(_ID, site.id)
-            item.setData(_BRIEF, standing.brief)
-            item.setData(_ICON, standing.icon_name)
-            item.setData(Qt.ItemDataRole.AccessibleTextRole, f"{site.name}, {standing.brief}")
+            item.setData(_BRIEF, summary.brief)
+            item.setData(_ICON, summary.icon_name)
+            item.setData(Qt.ItemDataRole.AccessibleTextRole, f"{site.name}, {summary.brief}")
             item.setToolTip(
                 plain_tooltip(f"{site.name}\n{site.address}\n{site.folder}".replace("\n\n", "\n"))
             )

@@ -9,19 +9,19 @@ from PySide6.QtWidgets import QTabWidget
 
 from mirror_gui.model.site import Site
 from mirror_gui.progress import Monitor
-from mirror_gui.ui.background.board import Board
+from mirror_gui.ui.background.site_states import SiteStates
 from mirror_gui.ui.tabs.base import SiteTab
 from mirror_gui.ui.theme import Space
-from mirror_gui.ui.widgets import column, panel
+from mirror_gui.ui.widgets.layouts import column, panel
 
 _ENGINE_DELAY_MS = 500
 _MIRRORED_ONLY = ("changes", "history")
 
 
 class SiteTabs(QTabWidget):
-    def __init__(self, board: Board) -> None:
+    def __init__(self, states: SiteStates) -> None:
         super().__init__()
-        self._board = board
+        self._states = states
         self._site: Site | None = None
         self._titles = {
             "changes": self.tr("Changes"),
@@ -47,7 +47,7 @@ class SiteTabs(QTabWidget):
 
     def tab(self, name: str) -> SiteTab:
         if name not in self._built:
-            tab = self._built[name] = _tab_class(name)(self._board.workspace)
+            tab = self._built[name] = _tab_class(name)(self._states.workspace)
             tab.count_changed.connect(partial(self._count, name))
             if self._site and self._serves(name):
                 tab.set_site(self._site)
@@ -85,14 +85,14 @@ class SiteTabs(QTabWidget):
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
         # Imported off this thread, so that the window answers meanwhile: this tab, then what the others need.
-        self._board.workspace.query(self, partial(_import_tab, self.current_name()), self._build_first)
+        self._states.workspace.query(self, partial(_import_tab, self.current_name()), self._build_first)
 
     def _build_first(self, _: object) -> None:
         self._build_current()
         QTimer.singleShot(_ENGINE_DELAY_MS, self, self._load_engine)
 
     def _load_engine(self) -> None:
-        self._board.workspace.query(self, _import_engine, lambda _: None)
+        self._states.workspace.query(self, _import_engine, lambda _: None)
 
     def _build_current(self) -> None:
         if self.isVisible():
@@ -108,9 +108,9 @@ class SiteTabs(QTabWidget):
     def _show_counts(self) -> None:
         if self._site is None:
             return
-        status, news = self._board.status(self._site), self._board.folder_news.get(self._site.id)
+        status, news = self._states.status(self._site), self._states.folder_news.get(self._site.id)
         problems = news.broken_links + news.unreadable if news else status.behind + status.broken
-        problems += bool(self._board.gaps.of(self._site))
+        problems += bool(self._states.gaps.of(self._site))
         counts = {"changes": status.waiting or status.changes, "problems": problems} | self._counts
         for position, (name, title) in enumerate(self._titles.items()):
             self.setTabText(position, f"{title}  {counts[name]:,}" if counts.get(name) else title)
@@ -132,19 +132,19 @@ def _tab_class(name: str) -> type[SiteTab]:
 
             return ChangesTab
         case "links":
-            from mirror_gui.ui.tabs.links import LinksTab
+            from mirror_gui.ui.tabs.links.tab import LinksTab
 
             return LinksTab
         case "map":
-            from mirror_gui.ui.tabs.map import MapTab
+            from mirror_gui.ui.tabs.map.tab import MapTab
 
             return MapTab
         case "move":
-            from mirror_gui.ui.tabs.move import MoveTab
+            from mirror_gui.ui.tabs.move.tab import MoveTab
 
             return MoveTab
         case "problems":
-            from mirror_gui.ui.tabs.problems import ProblemsTab
+            from mirror_gui.ui.tabs.problems.tab import ProblemsTab
 
             return ProblemsTab
     from mirror_gui.ui.tabs.history import HistoryTab

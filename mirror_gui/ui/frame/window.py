@@ -8,19 +8,21 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from mirror_gui.errors import Remedy
 from mirror_gui.model.site import Site
-from mirror_gui.ui.background.board import Board
 from mirror_gui.ui.background.messages import Messages
 from mirror_gui.ui.background.sample import Sample
+from mirror_gui.ui.background.site_states import SiteStates
 from mirror_gui.ui.frame.actions import SiteActions
-from mirror_gui.ui.frame.app_menu import AppMenu
 from mirror_gui.ui.frame.banners import Banners
 from mirror_gui.ui.frame.header import Header
+from mirror_gui.ui.frame.menus import AppMenu
 from mirror_gui.ui.frame.site_list import SiteList
 from mirror_gui.ui.frame.tabs import SiteTabs
 from mirror_gui.ui.icons import icon
 from mirror_gui.ui.tabs.base import SiteTab
 from mirror_gui.ui.theme import Space
-from mirror_gui.ui.widgets import STRETCH, Banner, Label, column, panel, quiet_button, row
+from mirror_gui.ui.widgets.controls import Label, quiet_button
+from mirror_gui.ui.widgets.layouts import STRETCH, column, panel, row
+from mirror_gui.ui.widgets.notices import Banner
 
 if TYPE_CHECKING:
     from mirror_gui.ui.adding.page import AddPage
@@ -33,20 +35,20 @@ class MainWindow(QWidget):
     close_wanted = Signal()  # By the user. Whoever runs the app decides what that means.
     quit_wanted = Signal()
 
-    def __init__(self, board: Board, messages: Messages, sample: Sample) -> None:
+    def __init__(self, states: SiteStates, messages: Messages, sample: Sample) -> None:
         super().__init__()
-        self._board = board
+        self._states = states
         self._sample = sample
-        self._workspace = workspace = board.workspace
+        self._workspace = workspace = states.workspace
         self._current = ""
         self._dismissed = ""
         self.add_page: AddPage | None = None
-        self.site_actions = SiteActions(board, self)
-        self.site_list = SiteList(board)
-        self.header = Header(board, self.site_actions)
-        self.banners = Banners(board, self.site_actions, messages, sample)
-        self.tabs = SiteTabs(board)
-        self.app_menu = AppMenu(board, self, self.quit_wanted.emit)
+        self.site_actions = SiteActions(states, self)
+        self.site_list = SiteList(states)
+        self.header = Header(states, self.site_actions)
+        self.banners = Banners(states, self.site_actions, messages, sample)
+        self.tabs = SiteTabs(states)
+        self.app_menu = AppMenu(states, self, self.quit_wanted.emit)
         self.add_button = quiet_button(self.tr("Add a site"), self.begin_adding, "add")
         self.unreadable = Banner()
         self._lay_out()
@@ -54,7 +56,7 @@ class MainWindow(QWidget):
         self.site_list.chosen.connect(self.show_site)
         self.tabs.currentChanged.connect(self._show_banners)
         self.tabs.currentChanged.connect(lambda: self.header.give_way(self.tabs.current_name() == "move"))
-        board.changed.connect(self._refresh)
+        states.changed.connect(self._refresh)
         workspace.window = self
         workspace.site_changed.connect(self._site_changed)
         workspace.navigate.connect(self.tabs.go_to)
@@ -77,7 +79,7 @@ class MainWindow(QWidget):
         from mirror_gui.ui.adding.page import AddPage
 
         if self.add_page is None:
-            self.add_page = AddPage(self._workspace, is_first=not self._board.sites)
+            self.add_page = AddPage(self._workspace, is_first=not self._states.sites)
             self.add_page.added.connect(self._added)
             self.add_page.sample_wanted.connect(self.show_sample)
             self.add_page.cancelled.connect(self._end_adding)
@@ -105,7 +107,7 @@ class MainWindow(QWidget):
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
         if event.type() == QEvent.Type.ActivationChange and self.isActiveWindow():
-            self._board.look_for_outside_changes()
+            self._states.look_for_outside_changes()
 
     def _lay_out(self) -> None:
         self.setWindowTitle(self.tr("Site Mirror"))
@@ -141,7 +143,7 @@ class MainWindow(QWidget):
                 self._current = site_id
 
     def _refresh(self) -> None:
-        sites = self._board.sites
+        sites = self._states.sites
         self._show_unreadable()
         self._sidebar.setVisible(bool(sites))
         if self.add_page and self.add_page.is_first != (not sites):
@@ -150,7 +152,7 @@ class MainWindow(QWidget):
             if self.add_page is None:
                 self.begin_adding()
             return
-        site = self._board.site(self._current) or sites[0]
+        site = self._states.site(self._current) or sites[0]
         self._current = site.id
         self.site_list.show_sites("" if self.add_page else site.id)
         self.header.show_site(site)
@@ -158,11 +160,11 @@ class MainWindow(QWidget):
         self._show_banners()
 
     def _show_banners(self) -> None:
-        if site := self._board.site(self._current):
+        if site := self._states.site(self._current):
             self.banners.show_site(site, self.tabs.current_name())
 
     def _show_unreadable(self) -> None:
-        words = "\n".join(map(str, self._board.unreadable))
+        words = "\n".join(map(str, self._states.unreadable))
         self._above.setVisible(words not in ("", self._dismissed))
         if words and words != self.unreadable.label.text():
             self.unreadable.tell("warning", words, [(self.tr("Dismiss"), self._dismiss_unreadable)])
@@ -189,13 +191,13 @@ class MainWindow(QWidget):
             page.deleteLater()
 
     def _site_changed(self, site_id: str) -> None:
-        if site_id == self._current and self._board.site(site_id):
+        if site_id == self._current and self._states.site(site_id):
             self.tabs.invalidate()
 
     def _edit(self, site_id: str, at_rules: bool = False) -> None:
-        if site := self._board.site(site_id):
+        if site := self._states.site(site_id):
             self.site_actions.edit(site, at_rules)
 
     def _remedy(self, site_id: str, remedy: Remedy) -> None:
-        if site := self._board.site(site_id):
+        if site := self._states.site(site_id):
             self.site_actions.remedy(site, remedy)

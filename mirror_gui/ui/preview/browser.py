@@ -8,7 +8,9 @@ from mirror_gui.model.files import Change, ChangeKind
 from mirror_gui.ui.preview.change_preview import ChangePreview
 from mirror_gui.ui.preview.change_rows import ChangeRow, ChangeRows, change_table, kind_words
 from mirror_gui.ui.theme import Space
-from mirror_gui.ui.widgets import Banner, EmptyState, SearchField, column, panel, row
+from mirror_gui.ui.widgets.forms import SearchField
+from mirror_gui.ui.widgets.layouts import column, panel, row
+from mirror_gui.ui.widgets.notices import Banner, EmptyState
 from mirror_gui.ui.workspace import Workspace
 
 _MOST_TEMPLATES_NAMED = 3

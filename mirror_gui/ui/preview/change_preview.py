@@ -16,12 +16,13 @@ from mirror_gui.model.files import Change, ChangeKind, FileRecord
 from mirror_gui.progress import Monitor
 from mirror_gui.ui import wording
 from mirror_gui.ui.preview.change_rows import dates_of, name_of, route_of
-from mirror_gui.ui.preview.fixes_view import FixesView
 from mirror_gui.ui.preview.page_view import PageView
 from mirror_gui.ui.preview.pictures_view import MOST_PAIRS, Pictures, PicturesView, read_pictures
-from mirror_gui.ui.preview.wording_view import Folded, WordingView, fold_unchanged
+from mirror_gui.ui.preview.text_views import FixesView, Folded, WordingView, fold_unchanged
 from mirror_gui.ui.theme import Space, set_role
-from mirror_gui.ui.widgets import STRETCH, ElidedLabel, EmptyState, Label, column, panel, row
+from mirror_gui.ui.widgets.controls import ElidedLabel, Label
+from mirror_gui.ui.widgets.layouts import STRETCH, column, panel, row
+from mirror_gui.ui.widgets.notices import EmptyState
 from mirror_gui.ui.wording import tr
 from mirror_gui.ui.workspace import Workspace
 

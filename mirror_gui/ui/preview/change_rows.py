@@ -9,8 +9,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QLocale
 
 from mirror_gui.model.files import Change, ChangeKind
-from mirror_gui.ui.widgets import Column, RowsModel, RowsTable
-from mirror_gui.ui.widgets.two_lines import show_two_lines, two_lines
+from mirror_gui.ui.widgets.table import Column, RowsModel, RowsTable, show_two_lines, two_lines
 from mirror_gui.ui.wording import tr
 
 _ICONS = {

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFrame
 from mirror_gui.app.previews import Drawable
 from mirror_gui.errors import MirrorError
 from mirror_gui.ui.preview.engine import prepare_engine
-from mirror_gui.ui.widgets import column
+from mirror_gui.ui.widgets.layouts import column
 
 if TYPE_CHECKING:
     from mirror_gui.ui.preview.web_view import CopyView

@@ -11,7 +11,8 @@ from mirror_gui.errors import MirrorError
 from mirror_gui.model.files import FileRecord
 from mirror_gui.ui import wording
 from mirror_gui.ui.theme import Space, colours
-from mirror_gui.ui.widgets import STRETCH, ElidedLabel, column, panel, row
+from mirror_gui.ui.widgets.controls import ElidedLabel
+from mirror_gui.ui.widgets.layouts import STRETCH, column, panel, row
 from mirror_gui.ui.wording import tr
 
 MOST_PAIRS = 12

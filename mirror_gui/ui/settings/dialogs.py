@@ -4,27 +4,74 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from PySide6.QtWidgets import QLineEdit, QTabWidget, QWidget
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLayout, QLineEdit, QTabWidget, QWidget
 
 from mirror_gui.app import folders, history, sites
 from mirror_gui.app.app import App
 from mirror_gui.app.status import status_of
 from mirror_gui.disk import MEGABYTE
-from mirror_gui.errors import UsageError
+from mirror_gui.errors import MirrorError, UsageError
 from mirror_gui.links.addresses import host_of
 from mirror_gui.model.site import Site
-from mirror_gui.ui.settings.copy_form import CopyForm
-from mirror_gui.ui.settings.form_dialog import FormDialog
-from mirror_gui.ui.settings.general_form import GeneralForm
-from mirror_gui.ui.settings.password_form import PasswordForm, private_file_notice
-from mirror_gui.ui.settings.rules_form import RulesForm
-from mirror_gui.ui.settings.rules_preview import RulesPreviewBanner
+from mirror_gui.ui.settings.forms import CopyForm, GeneralForm, PasswordForm, private_file_notice
+from mirror_gui.ui.settings.rules import RulesForm, RulesPreviewBanner
 from mirror_gui.ui.theme import Space
-from mirror_gui.ui.widgets import STRETCH, ElidedLabel, Label, column, panel
+from mirror_gui.ui.widgets.controls import ElidedLabel, Label, button, primary_button
+from mirror_gui.ui.widgets.dialogs import tell
 from mirror_gui.ui.widgets.forms import LinesField, labelled, number_box, scrolling
-from mirror_gui.ui.widgets.layouts import Part
+from mirror_gui.ui.widgets.layouts import STRETCH, Part, column, panel
+from mirror_gui.ui.widgets.notices import Banner
 from mirror_gui.ui.wording import tr
 from mirror_gui.ui.workspace import Workspace
+
+
+class FormDialog(QDialog):
+    saved = Signal(object)  # The site as it now is.
+
+    def __init__(self, workspace: Workspace, site: Site, parent: QWidget | None, title: str, action: str):
+        super().__init__(parent)
+        self.workspace = workspace
+        self.site = site
+        self.setWindowTitle(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.trouble = Banner()
+        self.save_button = primary_button(action, self._save)
+        self.buttons = QDialogButtonBox()
+        self.buttons.addButton(self.save_button, QDialogButtonBox.ButtonRole.AcceptRole)
+        self.buttons.addButton(button(self.tr("Cancel")), QDialogButtonBox.ButtonRole.RejectRole)
+        self.buttons.rejected.connect(self.reject)
+
+    def set_body(self, body: QWidget | QLayout) -> None:
+        self.setLayout(column(body, self.trouble, self.buttons, margin=Space.XL))
+        self.save_button.setDefault(True)
+
+    def prepare(self) -> Callable[[], str]:
+        """Reads the fields, and returns the work that saves them, which may have a notice for the user."""
+        raise NotImplementedError
+
+    def _save(self) -> None:
+        try:
+            work = self.prepare()
+        except MirrorError as error:
+            self._failed(error)
+            return
+        self.save_button.setEnabled(False)
+        self.workspace.query(self, lambda _: work(), self._saved, self._failed, "save")
+
+    def _saved(self, notice: str) -> None:
+        self.workspace.site_changed.emit(self.site.id)
+        self.accept()
+        self.saved.emit(self.workspace.app.sites.get(self.site.id))
+        if notice:
+            tell(self.parentWidget(), "lock", self.tr("Saved."), notice)
+
+    def _failed(self, error: Exception) -> None:
+        self.save_button.setEnabled(True)
+        if isinstance(error, MirrorError):
+            self.trouble.tell("bad", str(error))
+        else:
+            self.workspace.show_error(error)
 
 
 class SettingsDialog(FormDialog):

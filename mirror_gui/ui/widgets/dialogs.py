@@ -1,17 +1,21 @@
-"""Questions and errors. They return at once and answer through a callback, so no event loop is nested."""
+"""Questions, errors, and the system's dialogs for files and folders.
+
+They return at once and answer through a callback, so no event loop is nested.
+"""
 
 import traceback
+from collections.abc import Callable
+from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QStandardPaths, Qt
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLayout, QPushButton, QWidget
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QLayout, QPushButton, QWidget
 
 from mirror_gui import __version__
 from mirror_gui.app.logs import without_secrets
 from mirror_gui.errors import MirrorError, OfflineError
 from mirror_gui.ui.theme import Space
-from mirror_gui.ui.widgets.buttons import OnClick, button, primary_button
-from mirror_gui.ui.widgets.labels import IconLabel, Label
+from mirror_gui.ui.widgets.controls import IconLabel, Label, OnClick, button, primary_button
 from mirror_gui.ui.widgets.layouts import STRETCH, column, row
 from mirror_gui.ui.widgets.notices import Details
 from mirror_gui.ui.wording import tr
@@ -117,4 +121,38 @@ def show_error(
         dialog.add_button(primary_button(words), _Role.AcceptRole)
         dialog.accepted.connect(lambda: on_click())
     dialog.ask(default)
+    return dialog
+
+
+def choose_file(parent: QWidget, title: str, kinds: str, then: Callable[[Path], object]) -> None:
+    dialog = _file_dialog(parent, title, then)
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+    dialog.setNameFilters([kinds, parent.tr("All files (*)")])
+    dialog.open()
+
+
+def choose_folder(
+    parent: QWidget, title: str, then: Callable[[Path], object], start: Path | None = None
+) -> None:
+    dialog = _file_dialog(parent, title, then, start)
+    dialog.setFileMode(QFileDialog.FileMode.Directory)
+    dialog.setOption(QFileDialog.Option.ShowDirsOnly)
+    dialog.open()
+
+
+def choose_where_to_save(parent: QWidget, title: str, name: str, then: Callable[[Path], object]) -> None:
+    dialog = _file_dialog(parent, title, then)
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix(Path(name).suffix)
+    dialog.selectFile(name)
+    dialog.open()
+
+
+def _file_dialog(
+    parent: QWidget, title: str, then: Callable[[Path], object], start: Path | None = None
+) -> QFileDialog:
+    documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
+    dialog = QFileDialog(parent, title, str(start or documents))
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.accepted.connect(lambda: then(Path(dialog.selectedFiles()[0])))
     return dialog

@@ -9,8 +9,7 @@ from PySide6.QtWidgets import QFrame, QPlainTextEdit, QPushButton, QSizePolicy, 
 
 from mirror_gui.ui.icons import icon
 from mirror_gui.ui.theme import Space, set_role
-from mirror_gui.ui.widgets.buttons import OnClick, button
-from mirror_gui.ui.widgets.labels import IconLabel, Label, plain_caption
+from mirror_gui.ui.widgets.controls import IconLabel, Label, OnClick, button, plain_caption
 from mirror_gui.ui.widgets.layouts import STRETCH, column, row
 
 Tone = Literal["info", "good", "warning", "bad"]

@@ -8,11 +8,13 @@ from unittest.mock import patch
 from PySide6.QtWidgets import QDialog, QWidget
 
 from mirror_gui.app.sites import change_folder
+from mirror_gui.ui.dropbox.account import DropboxSignInDialog
 from mirror_gui.ui.dropbox.place_field import PlaceField
 from mirror_gui.ui.dropbox.share import ShareDialog
-from mirror_gui.ui.dropbox.sign_in import DropboxSignInDialog
 from mirror_gui.ui.theme import Space
-from mirror_gui.ui.widgets import Label, MessageDialog, column
+from mirror_gui.ui.widgets.controls import Label
+from mirror_gui.ui.widgets.dialogs import MessageDialog
+from mirror_gui.ui.widgets.layouts import column
 from tests.support.dropbox_stand_in.account import APP_KEY
 from tests.support.dropbox_stand_in.server import Server, StandIn
 from tests.support.dropbox_stand_in.wire import refusal, tag

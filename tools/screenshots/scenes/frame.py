@@ -81,7 +81,7 @@ def _site_folder(stage: Stage) -> Scenes:
     (root / "index.html").write_text('<title>Intranet</title><a href="staff/phones.html">Phones</a>')
     (root / "staff" / "phones.html").write_text('<title>Phones</title><a href="../index.html">Home</a>')
     site = folders.add_site_folder(stage.workspace.app, root)
-    window, news = stage.window(site, "links"), stage.running.board.folder_news
+    window, news = stage.window(site, "links"), stage.running.states.folder_news
     stage.wait_until(lambda: site.id in news)
     (root / "staff").rename(root / "people")
     stage.wait_until(lambda: news[site.id].noticed)

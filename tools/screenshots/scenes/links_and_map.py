@@ -7,9 +7,8 @@ from PySide6.QtWidgets import QWidget
 from mirror_gui.app.folders import add_site_folder, refresh_index
 from mirror_gui.moves.notices.register import NewLink, Register
 from mirror_gui.progress import Monitor
-from mirror_gui.ui.tabs.links import LinksTab
-from mirror_gui.ui.tabs.links.tab import Show
-from mirror_gui.ui.tabs.map import MapTab
+from mirror_gui.ui.tabs.links.tab import LinksTab, Show
+from mirror_gui.ui.tabs.map.tab import MapTab
 from tools.screenshots.stage import Stage
 
 _DEPARTMENTS = {

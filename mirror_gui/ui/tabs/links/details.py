@@ -11,20 +11,10 @@ from mirror_gui.model.graph import SiteFile
 from mirror_gui.ui.icons import icon_for
 from mirror_gui.ui.tabs.links.rows import LinkRow, incoming_rows, outgoing_rows
 from mirror_gui.ui.theme import Space, set_role
-from mirror_gui.ui.widgets import (
-    STRETCH,
-    Column,
-    ElidedLabel,
-    EmptyState,
-    FlowLayout,
-    RowsModel,
-    RowsTable,
-    column,
-    panel,
-    quiet_button,
-    row,
-)
-from mirror_gui.ui.widgets.two_lines import name_over, show_two_lines
+from mirror_gui.ui.widgets.controls import ElidedLabel, quiet_button
+from mirror_gui.ui.widgets.layouts import STRETCH, FlowLayout, column, panel, row
+from mirror_gui.ui.widgets.notices import EmptyState
+from mirror_gui.ui.widgets.table import Column, RowsModel, RowsTable, name_over, show_two_lines
 from mirror_gui.ui.workspace import Workspace
 from mirror_gui.words import one_line
 

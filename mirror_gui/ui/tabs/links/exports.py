@@ -14,8 +14,8 @@ from mirror_gui.model.site import Site
 from mirror_gui.progress import Monitor
 from mirror_gui.ui.tabs.base import SiteTab
 from mirror_gui.ui.tabs.links.saving import file_name, tell_saved
-from mirror_gui.ui.widgets import Banner, confirm
-from mirror_gui.ui.widgets.files import choose_folder, choose_where_to_save
+from mirror_gui.ui.widgets.dialogs import choose_folder, choose_where_to_save, confirm
+from mirror_gui.ui.widgets.notices import Banner
 
 
 class _Exporter(Protocol):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from mirror_gui.model.site import Site
 from mirror_gui.ui.tabs.base import SiteTab
-from mirror_gui.ui.widgets import Banner
+from mirror_gui.ui.widgets.notices import Banner
 
 
 def file_name(pattern: str, site: Site) -> str:

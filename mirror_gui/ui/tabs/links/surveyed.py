@@ -10,7 +10,9 @@ from mirror_gui.app.map.survey import Survey, Surveyor
 from mirror_gui.errors import MirrorError
 from mirror_gui.model.site import Site
 from mirror_gui.ui.tabs.base import SiteTab
-from mirror_gui.ui.widgets import EmptyState, SearchField, button
+from mirror_gui.ui.widgets.controls import button
+from mirror_gui.ui.widgets.forms import SearchField
+from mirror_gui.ui.widgets.notices import EmptyState
 from mirror_gui.ui.workspace import Workspace
 
 _surveyors: WeakKeyDictionary[Workspace, Surveyor] = WeakKeyDictionary()

@@ -13,19 +13,11 @@ from mirror_gui.ui.tabs.links.details import OUTGOING, FileDetails
 from mirror_gui.ui.tabs.links.exports import ExportMenu
 from mirror_gui.ui.tabs.links.surveyed import SurveyedTab
 from mirror_gui.ui.theme import Space
-from mirror_gui.ui.widgets import (
-    Banner,
-    Column,
-    EmptyState,
-    RowsModel,
-    RowsTable,
-    SearchField,
-    button,
-    column,
-    panel,
-    row,
-)
-from mirror_gui.ui.widgets.two_lines import name_over, show_two_lines
+from mirror_gui.ui.widgets.controls import button
+from mirror_gui.ui.widgets.forms import SearchField
+from mirror_gui.ui.widgets.layouts import column, panel, row
+from mirror_gui.ui.widgets.notices import Banner, EmptyState
+from mirror_gui.ui.widgets.table import Column, RowsModel, RowsTable, name_over, show_two_lines
 from mirror_gui.ui.wording import tr
 from mirror_gui.ui.workspace import Workspace
 

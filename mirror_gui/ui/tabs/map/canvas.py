@@ -21,7 +21,7 @@ from mirror_gui.app.map.layout import Drawing
 from mirror_gui.ui.tabs.map.captions import description_of
 from mirror_gui.ui.tabs.map.painting import MapPainter
 from mirror_gui.ui.theme import Space, colours
-from mirror_gui.ui.widgets import plain_tooltip
+from mirror_gui.ui.widgets.controls import plain_tooltip
 
 ZOOM_STEP = 1.25
 _SMALLEST, _LARGEST_FIT, _LARGEST = 0.3, 1.35, 4.0

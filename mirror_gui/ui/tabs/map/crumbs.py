@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QMenu, QPushButton, QSizePolicy, QWidget
 
 from mirror_gui.app.map.views import Place
 from mirror_gui.ui.theme import Space
-from mirror_gui.ui.widgets import ElidedLabel, IconLabel, plain_caption, quiet_button, row
+from mirror_gui.ui.widgets.controls import ElidedLabel, IconLabel, plain_caption, quiet_button
+from mirror_gui.ui.widgets.layouts import row
 
 _WIDEST_STEP = 150
 _ROOM_FOR_HERE = 190

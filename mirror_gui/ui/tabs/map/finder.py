@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QCompleter, QListView
 
 from mirror_gui.model.graph import SiteFile, SiteGraph
 from mirror_gui.ui.icons import icon, icon_for
-from mirror_gui.ui.widgets import SearchField
+from mirror_gui.ui.widgets.forms import SearchField
 from mirror_gui.ui.wording import tr
 from mirror_gui.ui.workspace import Workspace
 from mirror_gui.words import one_line

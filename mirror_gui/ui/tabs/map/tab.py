@@ -19,8 +19,10 @@ from mirror_gui.ui.tabs.map.crumbs import Crumbs
 from mirror_gui.ui.tabs.map.finder import Finder
 from mirror_gui.ui.tabs.map.marks import Legend
 from mirror_gui.ui.theme import Space
-from mirror_gui.ui.widgets import Banner, button, column, icon_button, panel, row
-from mirror_gui.ui.widgets.files import choose_where_to_save
+from mirror_gui.ui.widgets.controls import button, icon_button
+from mirror_gui.ui.widgets.dialogs import choose_where_to_save
+from mirror_gui.ui.widgets.layouts import column, panel, row
+from mirror_gui.ui.widgets.notices import Banner
 from mirror_gui.ui.wording import tr
 from mirror_gui.ui.workspace import Workspace
 from mirror_gui.words import one_line

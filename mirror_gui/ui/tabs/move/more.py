@@ -1,31 +1,39 @@
-"""The "More tools" menu: plan files, and the dialogs for what comes before and after a move."""
+"""The "More tools" menu: plan files, past plans, publishing a test folder, and what follows a move."""
 
 from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QMenu, QWidget
 
 from mirror_gui.app import plans
 from mirror_gui.app.notices import plan_from_notice
+from mirror_gui.app.plans import past_plans
 from mirror_gui.errors import UsageError
-from mirror_gui.model.applied import Applied
-from mirror_gui.model.plan import Plan
+from mirror_gui.model.applied import Applied, PastPlan
+from mirror_gui.model.plan import Plan, Publish, Step
+from mirror_gui.model.site import Site
 from mirror_gui.progress import Monitor
+from mirror_gui.ui import wording
 from mirror_gui.ui.icons import icon
 from mirror_gui.ui.tabs.base import SiteTab
 from mirror_gui.ui.tabs.move.draft import Draft, Review, review_of
 from mirror_gui.ui.tabs.move.outbox import OutboxDialog
-from mirror_gui.ui.tabs.move.past_plans import PastPlansDialog
-from mirror_gui.ui.tabs.move.publishing import PublishDialog
 from mirror_gui.ui.tabs.move.redirects import RedirectsDialog
 from mirror_gui.ui.tabs.move.register import RegisterDialog
 from mirror_gui.ui.tabs.move.sections import notice_sections
-from mirror_gui.ui.tabs.move.sheet import Sheet
-from mirror_gui.ui.widgets import confirm
-from mirror_gui.ui.widgets.files import choose_file, choose_where_to_save
+from mirror_gui.ui.tabs.move.sheet import ExplainedTable, Sheet
+from mirror_gui.ui.tabs.move.steps import describe, describe_all
+from mirror_gui.ui.widgets.controls import primary_button
+from mirror_gui.ui.widgets.dialogs import choose_file, choose_where_to_save, confirm
+from mirror_gui.ui.widgets.forms import FolderField, under_its_name
+from mirror_gui.ui.widgets.layouts import column
+from mirror_gui.ui.widgets.notices import EmptyState
+from mirror_gui.ui.widgets.table import Column
 from mirror_gui.ui.wording import tr
 from mirror_gui.ui.workspace import Workspace
+
+_STEPS_IN_TOOLTIP = 20
 
 
 class ToolsMenu(QMenu):
@@ -157,3 +165,73 @@ class ToolsMenu(QMenu):
 
     def _publish(self) -> None:
         PublishDialog(self._workspace, self.draft.site, self._tab, self.draft.set_steps).open()
+
+
+class PastPlansDialog(Sheet):
+    def __init__(self, workspace: Workspace, site: Site, parent: QWidget) -> None:
+        purpose = tr("Undo takes plans back one at a time, starting with the newest.")
+        super().__init__(workspace, site, parent, tr("Earlier plans"), purpose)
+        now = self.app.clock()
+        columns: list[Column[PastPlan]] = [
+            Column(tr("When"), lambda plan: wording.moment(plan.time, now), lambda plan: plan.time, width=17),
+            Column(tr("Plan"), lambda plan: describe_all(plan.steps), tooltip=_in_full),
+            Column(
+                tr("State"),
+                lambda plan: tr("Undone") if plan.is_undone else tr("Applied"),
+                icon=lambda plan: "undo" if plan.is_undone else "good",
+                width=9,
+            ),
+        ]
+        empty = EmptyState("history", tr("No plans yet"), tr("Each plan that you apply is listed here."))
+        self.plans = ExplainedTable(columns, tr("Earlier plans"), empty)
+        self.lay_out(column(self.plans), None, is_form=False, lines=(52, 26))
+        self.run(lambda _: past_plans(workspace.app, site), self.plans.set_rows)
+
+
+class PublishDialog(Sheet):
+    def __init__(
+        self, workspace: Workspace, site: Site, parent: QWidget, then: Callable[[list[Step]], object]
+    ) -> None:
+        purpose = tr(
+            "Makes “{name}” the same as the folder where you try changes out. You will first see which "
+            "files are added, replaced and deleted. If a link would break, nothing is published."
+        )
+        super().__init__(
+            workspace, site, parent, tr("Publish from a test folder"), purpose.format(name=site.name)
+        )
+        self._then = then
+        self.folder = FolderField(tr("Test folder"))
+        self.folder.setAccessibleName(tr("Test folder"))
+        self.compare_button = primary_button(tr("Compare the folders"), self._compare)
+        self.lay_out(column(under_its_name(self.folder)), self.compare_button)
+        workspace.query(self, lambda _: _last_test_folder(workspace, site), self._suggest)
+
+    def _suggest(self, folder: str) -> None:
+        if self.folder.folder() is None:
+            self.folder.set_folder(folder)
+
+    def _compare(self) -> None:
+        folder = self.folder.folder()
+
+        def checked(_: Monitor) -> Path:
+            if folder is None:
+                raise UsageError(tr("Choose the test folder first."))
+            if not folder.is_dir():
+                headline = tr("There is no folder {folder}.").format(folder=folder)
+                raise UsageError(headline, tr("If it is on a drive or a share, connect that."))
+            return folder.resolve()
+
+        self.run(checked, self._checked)
+
+    def _checked(self, folder: Path) -> None:
+        self.accept()
+        self._then([Publish(str(folder))])
+
+
+def _in_full(plan: PastPlan) -> str:
+    return "\n".join([plan.summary, *map(describe, plan.steps[:_STEPS_IN_TOOLTIP])])
+
+
+def _last_test_folder(workspace: Workspace, site: Site) -> str:
+    steps = (step for plan in past_plans(workspace.app, site) for step in plan.steps)
+    return next((step.test_folder for step in steps if isinstance(step, Publish)), "")

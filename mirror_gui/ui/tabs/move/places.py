@@ -13,8 +13,9 @@ from mirror_gui.model.site import Site
 from mirror_gui.progress import Monitor
 from mirror_gui.ui.tabs.move.sheet import Sheet
 from mirror_gui.ui.tabs.move.tree import FolderTree
-from mirror_gui.ui.widgets import column, primary_button
+from mirror_gui.ui.widgets.controls import primary_button
 from mirror_gui.ui.widgets.forms import line_edit, under_its_name
+from mirror_gui.ui.widgets.layouts import column
 from mirror_gui.ui.wording import tr
 from mirror_gui.ui.workspace import Workspace
 

@@ -9,12 +9,14 @@ from mirror_gui.app.redirects import COPY_ONLY, export_forwarding_pages, export_
 from mirror_gui.model.exports import USUAL_NAMES, Export, Redirects, Server
 from mirror_gui.model.site import Site
 from mirror_gui.ui import wording
-from mirror_gui.ui.tabs.move.explained_table import ExplainedTable
-from mirror_gui.ui.tabs.move.sheet import Sheet
+from mirror_gui.ui.tabs.move.sheet import ExplainedTable, Sheet
 from mirror_gui.ui.theme import Space
-from mirror_gui.ui.widgets import Column, EmptyState, Label, column, primary_button
-from mirror_gui.ui.widgets.files import choose_folder, choose_where_to_save
+from mirror_gui.ui.widgets.controls import Label, primary_button
+from mirror_gui.ui.widgets.dialogs import choose_folder, choose_where_to_save
 from mirror_gui.ui.widgets.forms import under_its_name
+from mirror_gui.ui.widgets.layouts import column
+from mirror_gui.ui.widgets.notices import EmptyState
+from mirror_gui.ui.widgets.table import Column
 from mirror_gui.ui.wording import tr
 from mirror_gui.ui.workspace import Workspace
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from mirror_gui.app.notices import NoticePlan
 from mirror_gui.model.plan import BrokenLink, Edit, Mention, Obstacle, Plan, Repair
-from mirror_gui.ui.widgets import Column
+from mirror_gui.ui.widgets.table import Column
 from mirror_gui.ui.wording import tr
 
 

@@ -1,23 +1,92 @@
-"""What the tab's dialogs share: a heading, a banner for how things went, and work off the GUI thread."""
+"""What the tab's dialogs and panes are built from: a frame, a progress bar, and a table."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLayout, QPushButton, QWidget
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QLayout,
+    QProgressBar,
+    QPushButton,
+    QStackedWidget,
+    QWidget,
+)
 
 from mirror_gui.errors import MirrorError, Remedy
 from mirror_gui.model.exports import Export
 from mirror_gui.model.site import Site
-from mirror_gui.progress import Monitor
-from mirror_gui.ui.tabs.move.working import Working
+from mirror_gui.progress import Monitor, Progress
+from mirror_gui.ui import wording
 from mirror_gui.ui.theme import Space
-from mirror_gui.ui.widgets import STRETCH, Banner, Label, button, column, confirm, panel, row
-from mirror_gui.ui.workspace import Workspace
+from mirror_gui.ui.widgets.controls import ElidedLabel, Label, button
+from mirror_gui.ui.widgets.dialogs import confirm
+from mirror_gui.ui.widgets.layouts import STRETCH, column, panel, row
+from mirror_gui.ui.widgets.notices import Banner, EmptyState
+from mirror_gui.ui.widgets.table import Column, Row, RowsModel, RowsTable
+from mirror_gui.ui.workspace import Task, Workspace
 
 T = TypeVar("T")
+
+
+class Working(QWidget):
+    """Hidden while it follows no task."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._task: Task | None = None
+        self.label = ElidedLabel(role="muted")
+        self.bar = QProgressBar()
+        self.bar.setAccessibleName(self.tr("Progress"))
+        self.setLayout(column(self.label, self.bar, spacing=Space.S))
+        self.hide()
+
+    def follow(self, task: Task | None, until_it_reports: str = "") -> None:
+        if task is not self._task:
+            if self._task:
+                self._task.progressed.disconnect(self._show)
+            self._task = task
+            if task:
+                task.progressed.connect(self._show)
+                self._show(Progress(until_it_reports) if until_it_reports else task.progress)
+        self.setVisible(task is not None)
+
+    def _show(self, progress: Progress) -> None:
+        self.label.setText(wording.step(progress))
+        self.bar.setRange(0, progress.total)
+        self.bar.setValue(progress.done)
+
+
+class ExplainedTable(QStackedWidget, Generic[Row]):
+    def __init__(
+        self,
+        columns: Sequence[Column[Row]],
+        name: str,
+        empty: EmptyState,
+        key: Callable[[Row], object] = lambda row: row,
+    ) -> None:
+        super().__init__()
+        self.table = RowsTable(RowsModel(columns), name, key)
+        self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.table.setSelectionMode(RowsTable.SelectionMode.ExtendedSelection)
+        self.addWidget(self.table)
+        self.addWidget(panel(column(empty), "card"))
+
+    def set_rows(self, rows: Sequence[Row]) -> None:
+        self.table.rows.set_rows(rows)
+        self.setCurrentIndex(0 if rows else 1)
+
+    def selected(self) -> list[Row]:
+        shown = self.table.rows.shown()
+        spans = self.table.selectionModel().selection()
+        return [
+            row
+            for each in range(spans.count())
+            for row in shown[spans.at(each).top() : spans.at(each).bottom() + 1]
+        ]
 
 
 class Sheet(QDialog):

@@ -8,7 +8,7 @@ from PySide6.QtGui import QKeyEvent
 from mirror_gui.links.paths import name_of, parent_of
 from mirror_gui.model.plan import Delete, Move, Publish, Repair, Retarget, Step
 from mirror_gui.ui.theme import Space
-from mirror_gui.ui.widgets import Column, RowsModel, RowsTable
+from mirror_gui.ui.widgets.table import Column, RowsModel, RowsTable
 from mirror_gui.ui.wording import tr
 
 _ICONS = {Move: "folder-move", Delete: "trash", Retarget: "link", Repair: "link", Publish: "globe"}

@@ -18,22 +18,14 @@ from mirror_gui.ui import wording
 from mirror_gui.ui.tabs.base import SiteTab
 from mirror_gui.ui.tabs.move.draft import Draft, review_of
 from mirror_gui.ui.tabs.move.more import ToolsMenu
-from mirror_gui.ui.tabs.move.outcome_pane import OutcomePane
-from mirror_gui.ui.tabs.move.plan_pane import PlanPane
+from mirror_gui.ui.tabs.move.plan_panes import OutcomePane, PlanPane
 from mirror_gui.ui.tabs.move.steps import describe_all
 from mirror_gui.ui.tabs.move.tree_pane import TreePane
 from mirror_gui.ui.theme import Space
-from mirror_gui.ui.widgets import (
-    STRETCH,
-    Banner,
-    EmptyState,
-    button,
-    column,
-    confirm,
-    panel,
-    quiet_button,
-    row,
-)
+from mirror_gui.ui.widgets.controls import button, quiet_button
+from mirror_gui.ui.widgets.dialogs import confirm
+from mirror_gui.ui.widgets.layouts import STRETCH, column, panel, row
+from mirror_gui.ui.widgets.notices import Banner, EmptyState
 from mirror_gui.ui.workspace import Workspace
 
 

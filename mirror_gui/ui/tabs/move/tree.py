@@ -22,7 +22,7 @@ from mirror_gui.links.media import media_type_for
 from mirror_gui.links.paths import ancestors_of, name_of, parent_of
 from mirror_gui.ui.icons import icon, icon_for
 from mirror_gui.ui.theme import Space, colours
-from mirror_gui.ui.widgets import plain_tooltip
+from mirror_gui.ui.widgets.controls import plain_tooltip
 from mirror_gui.ui.wording import tr
 
 PATHS_TYPE = "application/x-site-mirror-paths"

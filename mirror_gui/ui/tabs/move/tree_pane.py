@@ -15,7 +15,10 @@ from mirror_gui.ui.tabs.move.draft import Draft
 from mirror_gui.ui.tabs.move.places import DestinationDialog, NameDialog
 from mirror_gui.ui.tabs.move.tree import FolderTree
 from mirror_gui.ui.theme import Space
-from mirror_gui.ui.widgets import SearchField, button, column, confirm, plain_tooltip
+from mirror_gui.ui.widgets.controls import button, plain_tooltip
+from mirror_gui.ui.widgets.dialogs import confirm
+from mirror_gui.ui.widgets.forms import SearchField
+from mirror_gui.ui.widgets.layouts import column
 from mirror_gui.ui.workspace import Workspace
 
 

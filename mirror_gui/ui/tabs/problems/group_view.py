@@ -11,21 +11,11 @@ from mirror_gui.model.site import Site
 from mirror_gui.ui import wording
 from mirror_gui.ui.tabs.problems.group import Group, Item
 from mirror_gui.ui.theme import Space
-from mirror_gui.ui.widgets import (
-    STRETCH,
-    Column,
-    Details,
-    ElidedLabel,
-    Label,
-    RowsModel,
-    RowsTable,
-    SearchField,
-    column,
-    panel,
-    quiet_button,
-    row,
-)
-from mirror_gui.ui.widgets.two_lines import TwoLines
+from mirror_gui.ui.widgets.controls import ElidedLabel, Label, quiet_button
+from mirror_gui.ui.widgets.forms import SearchField
+from mirror_gui.ui.widgets.layouts import STRETCH, column, panel, row
+from mirror_gui.ui.widgets.notices import Details
+from mirror_gui.ui.widgets.table import Column, RowsModel, RowsTable, TwoLines
 from mirror_gui.ui.workspace import Workspace
 
 _SEARCH_FROM = 12  # items

@@ -12,7 +12,7 @@ from mirror_gui.model.report import Problem, Side
 from mirror_gui.ui import wording
 from mirror_gui.ui.preview.change_rows import kind_words, name_of, route_of
 from mirror_gui.ui.tabs.problems.group import Group, Item, Section, Step
-from mirror_gui.ui.widgets.two_lines import two_lines
+from mirror_gui.ui.widgets.table import two_lines
 from mirror_gui.ui.wording import tr
 
 MOST_DETAIL_LINES = 200

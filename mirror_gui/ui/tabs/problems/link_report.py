@@ -8,7 +8,7 @@ from mirror_gui.model.site import Site
 from mirror_gui.progress import Monitor
 from mirror_gui.ui import wording
 from mirror_gui.ui.tabs.problems.group import Group, Item, Section, Step
-from mirror_gui.ui.widgets.two_lines import two_lines
+from mirror_gui.ui.widgets.table import two_lines
 from mirror_gui.ui.wording import tr
 
 REPORT_KEY = "report"

@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QPushButton, QSplitter, QStackedWidget, QWidget
 from mirror_gui.app.problems import SiteProblems, site_problems
 from mirror_gui.errors import MirrorError
 from mirror_gui.progress import Monitor
-from mirror_gui.ui.frame.actions import remedy_words
 from mirror_gui.ui.tabs.base import SiteTab
 from mirror_gui.ui.tabs.problems.group import Group, Step
 from mirror_gui.ui.tabs.problems.group_list import GroupList
@@ -21,8 +20,11 @@ from mirror_gui.ui.tabs.problems.link_report import (
     invitation,
     link_report,
 )
-from mirror_gui.ui.widgets import Banner, EmptyState, button, column, confirm, panel, quiet_button
-from mirror_gui.ui.widgets.files import choose_where_to_save
+from mirror_gui.ui.widgets.controls import button, quiet_button
+from mirror_gui.ui.widgets.dialogs import choose_where_to_save, confirm
+from mirror_gui.ui.widgets.layouts import column, panel
+from mirror_gui.ui.widgets.notices import Banner, EmptyState
+from mirror_gui.ui.wording import remedy_words
 from mirror_gui.ui.workspace import Workspace
 
 MOST_FILES_CHECKED_UNASKED = 2000  # of a site folder; beyond this the report takes seconds

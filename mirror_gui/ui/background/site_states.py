@@ -1,0 +1,187 @@
+"""The state of every site at this moment. The window, the tray and the scheduler all read it here."""
+
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, Signal
+
+from mirror_gui.app.gaps import Gap, GapKind, gap_in_copy
+from mirror_gui.app.schedule import next_run
+from mirror_gui.app.status import SiteStatus, status_of
+from mirror_gui.errors import Cancelled, MirrorError, Outcome
+from mirror_gui.model.site import Site
+from mirror_gui.progress import Monitor
+from mirror_gui.ui.background.summary import (
+    Caveats,
+    FolderNews,
+    Summary,
+    Timing,
+    folder_summary,
+    mirror_summary,
+)
+from mirror_gui.ui.wording import MINUTE
+from mirror_gui.ui.workspace import Task, Workspace
+
+if TYPE_CHECKING:
+    from mirror_gui.model.report import Report
+
+_PAUSED = "paused"
+
+
+class SiteStates(QObject):
+    changed = Signal()
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.workspace = workspace
+        self.sites: list[Site] = []
+        self.unreadable: list[MirrorError] = []
+        self.paused = False
+        self.metered = False
+        self.reconnected_at = 0.0
+        self.tried_at: dict[str, float] = {}
+        self.folder_news: dict[str, FolderNews] = {}
+        self._statuses: dict[str, SiteStatus] = {}
+        self._found_nothing: dict[str, tuple[float, str]] = {}
+        self._unfinished: dict[str, tuple[float, str]] = {}  # As of which attempt, and the words.
+        self.gaps = Gaps(workspace)
+        self.gaps.changed.connect(self.changed)
+        workspace.checked.connect(self._note_check)
+        workspace.synced.connect(self._note_sync)
+        workspace.site_changed.connect(self.reload)
+        workspace.sites_changed.connect(self.reload)
+        workspace.busy_changed.connect(self.reload)
+        self.reload()
+
+    def site(self, site_id: str) -> Site | None:
+        return next((site for site in self.sites if site.id == site_id), None)
+
+    def status(self, site: Site) -> SiteStatus:
+        return self._statuses.get(site.id, SiteStatus())
+
+    def next_run(self, site: Site) -> float | None:
+        """None while nothing will start it."""
+        if self.paused or self._waits_for_free_data(site):
+            return None
+        now = self.workspace.app.clock()
+        return next_run(site, self.status(site), now, self.tried_at.get(site.id, 0), self.reconnected_at)
+
+    def summary(self, site: Site) -> Summary:
+        task = self.workspace.running(site)
+        if not site.is_mirrored:
+            return folder_summary(self.folder_news.get(site.id), task.label if task else "")
+        now = self.workspace.app.clock()
+        timing = Timing(now, self.next_run(site), self.paused, self._waits_for_free_data(site))
+        summary = mirror_summary(
+            site, self.status(site), timing, self._caveats(site), task.label if task else ""
+        )
+        checked_at, words = self._found_nothing.get(site.id, (0, ""))
+        is_recent = 0 <= now - checked_at < MINUTE and not self.gaps.of(site)
+        return replace(summary, sentence=words) if is_recent else summary
+
+    def set_paused(self, paused: bool) -> None:
+        self.workspace.app.preferences.set(_PAUSED, paused or None)
+        self.reload()
+
+    def reload(self) -> None:
+        app = self.workspace.app
+        self.sites, self.unreadable = app.sites.all(), app.sites.unreadable()
+        self._statuses = {site.id: status_of(app, site) for site in self.sites}
+        self.paused = bool(app.preferences.get(_PAUSED))
+        for site in self.sites:
+            self.gaps.follow(site, self.status(site))
+        self.changed.emit()
+
+    def look_for_outside_changes(self) -> None:
+        """Also picks up what mirror-cli did meanwhile."""
+        before = {site.id: (site, self.status(site)) for site in self.sites}
+        self.reload()
+        for site in self.sites:
+            if before.get(site.id) != (site, self.status(site)) and not self.workspace.is_busy(site):
+                self.workspace.site_changed.emit(site.id)
+
+    def _caveats(self, site: Site) -> Caveats:
+        as_of, words = self._unfinished.get(site.id, (0, ""))
+        unfinished = words if as_of == self.status(site).attempted_at else ""
+        return Caveats(self.gaps.of(site), self.gaps.is_ignored(site), self.gaps.is_pending(site), unfinished)
+
+    def _note_check(self, site_id: str, report: "Report") -> None:
+        """Such a check changes nothing else on the screen."""
+        self._forget_last_run(site_id)
+        if report.outcome is Outcome.PARTIAL:
+            self._note_unfinished(site_id, self.tr("Part of the site could not be checked."))
+        if not (report.changes or report.held):
+            words = (
+                self.tr("Checked just now: nothing new.")
+                if report.outcome is Outcome.DONE
+                else self.tr("Checked just now: nothing new, but part of the site could not be checked.")
+            )
+            self._found_nothing[site_id] = (self.workspace.app.clock(), words)
+
+    def _note_sync(self, site_id: str, task: Task) -> None:
+        self._forget_last_run(site_id)
+        if isinstance(task.error, Cancelled):
+            self._note_unfinished(site_id, self.tr("The last sync was stopped before it had finished."))
+
+    def _note_unfinished(self, site_id: str, words: str) -> None:
+        """Such a run leaves no trace in the site's status."""
+        self._unfinished[site_id] = (self._statuses.get(site_id, SiteStatus()).attempted_at, words)
+
+    def _forget_last_run(self, site_id: str) -> None:
+        self._found_nothing.pop(site_id, None)
+        self._unfinished.pop(site_id, None)
+
+    def _waits_for_free_data(self, site: Site) -> bool:
+        return self.metered and not site.allow_metered
+
+
+class Gaps(QObject):
+    changed = Signal()
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._workspace = workspace
+        self._asked: dict[str, tuple[Site, SiteStatus]] = {}
+        self._looks: dict[str, Task] = {}  # Those under way.
+        self._found: dict[str, Gap | None] = {}
+
+    def follow(self, site: Site, status: SiteStatus) -> None:
+        """Looks at the copy, unless it has done so since the site's settings or status last changed."""
+        if not (site.is_mirrored and status.synced_at) or self._workspace.is_busy(site):
+            return
+        earlier = self._looks.get(site.id)
+        if self._asked.get(site.id) != (site, status) or (earlier and earlier.is_cancelled):
+            self._asked[site.id] = (site, status)
+            look, note = partial(self._look, site), partial(self._note, site)
+            self._looks[site.id] = self._workspace.query(self, look, note, key=site.id)
+
+    def is_pending(self, site: Site) -> bool:
+        return site.id in self._looks
+
+    def of(self, site: Site) -> Gap | None:
+        return self._found.get(site.id)
+
+    def is_ignored(self, site: Site) -> bool:
+        gap = self.of(site)
+        return gap is not None and bool(self._workspace.app.told(site).get(_declined(gap)))
+
+    def ignore(self, site: Site) -> None:
+        if gap := self.of(site):
+            self._workspace.app.told(site).set(_declined(gap), True)
+            self.changed.emit()
+
+    def _look(self, site: Site, _: Monitor) -> Gap | None:
+        try:
+            return gap_in_copy(self._workspace.app, site)
+        except MirrorError:  # The tabs and the next sync say what is wrong with its records.
+            return None
+
+    def _note(self, site: Site, gap: Gap | None) -> None:
+        del self._looks[site.id]
+        self._found[site.id] = gap
+        self.changed.emit()
+
+
+def _declined(gap: Gap) -> str:
+    return "declined_browser" if gap.kind is GapKind.BLANK else f"declined_{gap.kind}"

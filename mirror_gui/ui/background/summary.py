@@ -1,0 +1,197 @@
+"""Sums up a site's state as an icon, a few words and a sentence."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from mirror_gui.app.gaps import Gap, GapKind
+from mirror_gui.app.schedule import is_automatic
+from mirror_gui.app.status import SiteStatus
+from mirror_gui.errors import MirrorError, Outcome, Remedy
+from mirror_gui.model.site import Site, Source
+from mirror_gui.ui import wording
+from mirror_gui.ui.wording import HOUR, MINUTE, tr
+
+_FRESH_FOR_AT_LEAST = 2 * HOUR
+_CLOCK_SLACK = 2 * MINUTE
+
+
+class State(StrEnum):
+    """The tray's icons, the most pressing first."""
+
+    WORKING = "working"
+    ATTENTION = "attention"
+    PAUSED = "paused"
+    UP_TO_DATE = "up-to-date"
+
+
+@dataclass(frozen=True)
+class Summary:
+    state: State
+    brief: str  # For the list of sites and the tray's menu.
+    sentence: str
+    sign: str = ""  # An icon that says more than the state's own.
+
+    @property
+    def icon_name(self) -> str:
+        return self.sign or self.state.value
+
+
+@dataclass(frozen=True)
+class Timing:
+    now: float
+    next_run: float | None = None
+    all_paused: bool = False
+    metered: bool = False
+
+
+@dataclass(frozen=True)
+class FolderNews:
+    """What the watcher of a site folder last found."""
+
+    files: int = 0
+    pages: int = 0
+    broken_links: int = 0
+    unreadable: int = 0
+    noticed: int = 0
+    error: MirrorError | None = None
+
+
+@dataclass(frozen=True)
+class Caveats:
+    """What speaks against a copy, and is not in its status."""
+
+    gap: Gap | None = None
+    is_gap_ignored: bool = False
+    is_gap_pending: bool = False  # The copy has yet to be looked at.
+    unfinished: str = ""  # What became of a run that was stopped, or checked only a part.
+
+
+def mirror_summary(
+    site: Site, status: SiteStatus, timing: Timing, caveats: Caveats, doing: str = ""
+) -> Summary:
+    ready = tr("Your copy does not show the whole site.") if caveats.gap else _ready(status, timing.now)
+    if doing:
+        return Summary(State.WORKING, f"{doing}…", ready)
+    if status.held:
+        return Summary(
+            State.ATTENTION, tr("Needs your decision"), f"{tr('The last sync is on hold.')} {ready}"
+        )
+    if status.error and status.outcome is not Outcome.OFFLINE:
+        return Summary(State.ATTENTION, tr("Could not sync"), f"{tr('The last sync did not work.')} {ready}")
+    checked = _checked(site, status, timing)
+    if caveats.gap and not caveats.is_gap_ignored:
+        return Summary(State.ATTENTION, gap_words(caveats.gap), f"{ready} {checked}")
+    if site.paused or (timing.all_paused and is_automatic(site)):
+        return Summary(State.PAUSED, tr("Paused"), f"{tr('Paused.')} {ready}")
+    if status.outcome is Outcome.OFFLINE:
+        state = State.UP_TO_DATE if status.synced_at else State.ATTENTION
+        return Summary(state, tr("No internet"), f"{tr('No internet.')} {ready}", "offline")
+    if not status.synced_at:
+        return Summary(State.PAUSED, tr("No copy yet"), f"{ready} {tr('Click Sync to make one.')}", "clock")
+    if behind := _behind(status, checked):
+        return behind
+    if caveats.gap:
+        return Summary(State.UP_TO_DATE, gap_words(caveats.gap), f"{ready} {checked}", "info")
+    return _freshness(site, status, timing.now, caveats, checked)
+
+
+def gap_words(gap: Gap) -> str:
+    return {
+        GapKind.SIGN_IN_FORM: tr("Only a sign-in page"),
+        GapKind.FORWARDS: tr("Start page leads away"),
+        GapKind.BLANK: tr("Pages look empty"),
+        GapKind.PAGES_LEFT_OUT: tr("Most pages missing"),
+        GapKind.UNSTYLED: tr("Styles missing"),
+    }[gap.kind]
+
+
+def folder_summary(news: FolderNews | None, doing: str = "") -> Summary:
+    if doing or news is None:
+        brief = f"{doing or tr('Reading the folder')}…"
+        return Summary(State.WORKING, brief, brief)
+    if news.error:
+        return Summary(State.ATTENTION, tr("Cannot be read"), tr("The folder cannot be read at the moment."))
+    broken = wording.count(news.broken_links, tr("broken link"), tr("broken links"))
+    sentence = tr("Watching {files}, with {broken}.").format(
+        files=wording.files(news.files), broken=broken if news.broken_links else tr("no broken links")
+    )
+    if news.noticed:
+        return Summary(State.ATTENTION, tr("Links to repair"), sentence)
+    return Summary(State.UP_TO_DATE, tr("Site folder"), sentence, "folder")
+
+
+def _behind(status: SiteStatus, checked: str) -> Summary | None:
+    if files := status.behind or len(status.locked_files):
+        brief = tr("{files} not updated").format(files=wording.files(files))
+        lack = tr("{files} could not be brought up to date.").format(files=wording.files(files))
+        return Summary(State.ATTENTION, brief, f"{lack} {checked}")
+    if status.outcome is Outcome.PARTIAL:
+        lack = tr("Only part of the site could be checked.")
+        return Summary(State.ATTENTION, tr("Partly checked"), f"{lack} {checked}")
+    if status.waiting:
+        brief = tr("{changes} waiting").format(changes=wording.changes(status.waiting))
+        return Summary(State.ATTENTION, brief, f"{brief}. {tr('Click Sync to update your copy.')}", "changed")
+    return None
+
+
+def _freshness(site: Site, status: SiteStatus, now: float, caveats: Caveats, checked: str) -> Summary:
+    """For a copy with nothing known against it. It is up to date only if a recent, whole sync found so."""
+    if _lies_ahead(status.synced_at, now):
+        return Summary(State.UP_TO_DATE, tr("Age unknown"), f"{tr('Ready to use.')} {checked}", "clock")
+    if caveats.unfinished or status.outcome is not Outcome.DONE:  # There is no outcome after Dismiss.
+        why = caveats.unfinished or tr("The changes that were held are not in your copy.")
+        return Summary(State.UP_TO_DATE, tr("May be out of date"), f"{why} {_ready(status, now)}", "clock")
+    brief = tr("Checked {ago}").format(ago=wording.ago(status.synced_at, now))
+    if caveats.is_gap_pending:
+        return Summary(State.UP_TO_DATE, brief, checked, "clock")
+    if now - status.up_to_date_at > max(_FRESH_FOR_AT_LEAST, 2 * 60 * site.interval_minutes):
+        return Summary(State.UP_TO_DATE, brief, f"{tr('Ready to use.')} {checked}", "clock")
+    if site.source is not Source.CRAWL and status.thorough_at != status.synced_at:
+        sentence = tr("Up to date, going by the site’s own list of changes.")
+        return Summary(State.UP_TO_DATE, tr("Up to date as listed"), f"{sentence} {checked}")
+    return Summary(State.UP_TO_DATE, tr("Up to date"), f"{tr('Up to date.')} {checked}")
+
+
+def _ready(status: SiteStatus, now: float) -> str:
+    if not status.synced_at:
+        return tr("There is no copy yet.")
+    if status.remedy is Remedy.REBUILD:
+        return ""
+    if status.behind:
+        return tr("Your copy is ready to use, but {files} may be missing or out of date.").format(
+            files=wording.files(status.behind)
+        )
+    # Restored, never whole, or dated by a wrong clock: no one moment describes it.
+    if not status.up_to_date_at or _lies_ahead(status.up_to_date_at, now):
+        return tr("Your copy is ready to use.")
+    moment = wording.moment(status.up_to_date_at, now)
+    return tr("Your copy from {moment} is ready to use.").format(moment=moment)
+
+
+def _lies_ahead(moment: float, now: float) -> bool:
+    return moment > now + _CLOCK_SLACK
+
+
+def _checked(site: Site, status: SiteStatus, timing: Timing) -> str:
+    now, due = timing.now, timing.next_run
+    if _lies_ahead(status.synced_at, now):
+        return tr("The last check is dated in the future, so this computer’s clock is or was wrong.")
+    ago = wording.ago(status.synced_at, now)
+    if due is not None:
+        when = (
+            wording.clock(due) if wording.day(due, now) == wording.day(now, now) else wording.moment(due, now)
+        )
+        pattern = (
+            tr("Checked {ago}, next at {when}.") if due > now else tr("Checked {ago}, next in a moment.")
+        )
+        words = pattern.format(ago=ago, when=when)
+    elif timing.metered and is_automatic(site):
+        words = tr("Checked {ago}, next when you are off this metered connection.").format(ago=ago)
+    else:
+        words = tr("Checked {ago}.").format(ago=ago)
+    if status.thorough_at and not _lies_ahead(status.thorough_at, now):
+        thorough = tr("Last thorough check at {moment}.").format(
+            moment=wording.moment(status.thorough_at, now)
+        )
+        return f"{words} {thorough}"
+    return words

@@ -1,0 +1,51 @@
+"""Opens a copy, or its search page, in the desktop's browser or file manager."""
+
+from pathlib import Path
+
+from mirror_gui.app.places import local_folder, web_address
+from mirror_gui.app.status import SiteStatus
+from mirror_gui.errors import MirrorError, Remedy
+from mirror_gui.model.site import Site
+from mirror_gui.ui.widgets.dialogs import show_error
+from mirror_gui.ui.wording import tr
+from mirror_gui.ui.workspace import Workspace
+
+
+def has_copy(site: Site, status: SiteStatus) -> bool:
+    return not site.is_mirrored or bool(status.synced_at)
+
+
+def open_copy(workspace: Workspace, site: Site) -> None:
+    folder = local_folder(site.folder)
+    if folder is None:
+        workspace.open_url(web_address(site.folder))
+        return
+    start = folder / "index.html" if site.is_mirrored else folder
+    # A share that has gone can take long to say so.
+    workspace.query(
+        workspace, lambda _: start.exists(), lambda found: _open(workspace, site, start, found), key="open"
+    )
+
+
+def open_search(workspace: Workspace, site: Site, folder: Path) -> None:
+    from mirror_gui.app.sites import search_page
+
+    def show(page: Path | None) -> None:
+        if page:
+            workspace.open_path(page)
+            return
+        error = MirrorError(tr("The copy has no search page yet."), tr("The next sync adds it."))
+        show_error(workspace.dialog_parent(), error)
+
+    workspace.query(workspace, lambda _: search_page(folder), show, key="open")
+
+
+def _open(workspace: Workspace, site: Site, start: Path, found: bool) -> None:
+    if found:
+        workspace.open_path(start)
+        return
+    error = MirrorError(
+        tr("{path} is not there.").format(path=start), tr("If its drive is unplugged, plug that in.")
+    )
+    remedy = (tr("Make the copy again"), lambda: workspace.remedy_wanted.emit(site.id, Remedy.REBUILD))
+    show_error(workspace.dialog_parent(), error, remedy=remedy if site.is_mirrored else None)

@@ -1,0 +1,144 @@
+"""The forms for a mirrored site's name, place and schedule, its copy, and its password."""
+
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
+
+from mirror_gui.app.app import App
+from mirror_gui.app.credentials import secret_names
+from mirror_gui.errors import UsageError
+from mirror_gui.model.site import Site, Source
+from mirror_gui.ui import wording
+from mirror_gui.ui.dropbox.place_field import PlaceField
+from mirror_gui.ui.theme import Space
+from mirror_gui.ui.widgets.controls import ElidedLabel, Label
+from mirror_gui.ui.widgets.forms import check_box, explained, labelled
+from mirror_gui.ui.widgets.layouts import column, row
+from mirror_gui.ui.wording import tr
+from mirror_gui.ui.workspace import Workspace
+
+if TYPE_CHECKING:
+    from mirror_gui.app.sites import SignIn
+
+
+class GeneralForm(QWidget):
+    def __init__(self, workspace: Workspace, site: Site, is_costly: bool) -> None:
+        super().__init__()
+        self.name = QLineEdit(site.name)
+        self.place = PlaceField(workspace)
+        self.place.set_place(site.folder)
+        self.interval = QComboBox()
+        intervals = {
+            15: self.tr("Every 15 minutes"),
+            30: self.tr("Every 30 minutes"),
+            60: self.tr("Every hour"),
+            240: self.tr("Every 4 hours"),
+            1440: self.tr("Every day"),
+            10080: self.tr("Every week"),
+            0: self.tr("Only when I click Sync"),
+        }
+        minutes = wording.count(site.interval_minutes, self.tr("minute"), self.tr("minutes"))
+        intervals.setdefault(site.interval_minutes, self.tr("Every {time}").format(time=minutes))
+        for value, words in intervals.items():
+            self.interval.addItem(words, value)
+        self.interval.setCurrentIndex(self.interval.findData(site.interval_minutes))
+        self.metered = check_box(
+            self.tr("Also on a metered connection, such as a phone’s"), site.allow_metered
+        )
+        costly = self.tr("Each check downloads all of this site, so it is checked less often than this.")
+        schedule = labelled(
+            self.tr("Keep it up to date"),
+            self.interval,
+            costly if is_costly and site.source is not Source.CASTLIST else "",
+        )
+        schedule.addWidget(self.metered)
+        kind = {Source.CASTLIST: self.tr("Castlist"), Source.SITEMAP: self.tr("Sitemap")}
+        address = column(
+            Label(kind.get(site.source, self.tr("Website address")), "strong"),
+            ElidedLabel(site.address, "muted", middle=True),
+            spacing=Space.XS,
+        )
+        self.setLayout(
+            column(
+                labelled(self.tr("Name"), self.name),
+                address,
+                labelled(self.tr("Keep the copy in"), self.place),
+                schedule,
+                spacing=Space.L,
+            )
+        )
+
+    def settings(self) -> dict[str, Any]:
+        """Fields of Site, but for the folder."""
+        return {
+            "name": self.name.text().strip(),
+            "interval_minutes": self.interval.currentData(),
+            "allow_metered": self.metered.isChecked(),
+        }
+
+
+class CopyForm(QWidget):
+    def __init__(self, reader_pages: bool = True, mark_online_links: bool = False, browser: bool = False):
+        super().__init__()
+        self.reader_pages = check_box(self.tr("Add a page with search and what is new"), reader_pages)
+        self.mark_online_links = check_box(self.tr("Mark what needs the internet"), mark_online_links)
+        self.browser = check_box(self.tr("This site builds its pages with JavaScript"), browser)
+        self.setLayout(
+            column(
+                explained(
+                    self.reader_pages,
+                    self.tr("It works offline, also for colleagues who only get the folder."),
+                ),
+                explained(
+                    self.mark_online_links, self.tr("Readers see it before they click a link, form or video.")
+                ),
+                explained(self.browser, self.tr("Slower. Tick it if pages in the copy look empty.")),
+                spacing=Space.S,
+            )
+        )
+
+    def settings(self) -> dict[str, bool]:
+        """Fields of Site."""
+        return {
+            "reader_pages": self.reader_pages.isChecked(),
+            "mark_online_links": self.mark_online_links.isChecked(),
+            "browser": self.browser.isChecked(),
+        }
+
+
+class PasswordForm(QWidget):
+    """A saved password is never shown, and stays while its field is left empty."""
+
+    def __init__(self, saved_username: str = "") -> None:
+        super().__init__()
+        self._saved_username = saved_username
+        self.username = QLineEdit(saved_username)
+        self.password = QLineEdit(echoMode=QLineEdit.EchoMode.Password)
+        self.password.setPlaceholderText(self.tr("Saved") if saved_username else "")
+        self.setLayout(
+            row(
+                labelled(self.tr("User name"), self.username),
+                labelled(self.tr("Password"), self.password),
+                spacing=Space.L,
+            )
+        )
+        self.setFocusProxy(self.username)
+
+    def is_changed(self) -> bool:
+        return self.username.text().strip() != self._saved_username or bool(self.password.text())
+
+    def sign_in(self) -> "SignIn | None":
+        from mirror_gui.app.sites import SignIn
+
+        username = self.username.text().strip()
+        if self.password.text() and not username:
+            raise UsageError(self.tr("The user name is missing."), self.tr("Enter it beside the password."))
+        return SignIn(username, self.password.text()) if username else None
+
+
+def private_file_notice(app: App, site: Site) -> str:
+    """Empty unless a secret of this site could not go into a keyring."""
+    if not any(map(app.secrets.is_in_file, secret_names(site))):
+        return ""
+    words = tr("With no keyring to hold it, your sign-in is kept in a file that only you can read: {file}")
+    return words.format(file=app.secrets.private_file)
