@@ -1,16 +1,21 @@
 """What a plan asks for, and everything that it would do."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
+
+import msgspec
 
 from mirror_gui.links.splice import splice
 from mirror_gui.words import counted
 
 
-@dataclass(frozen=True, slots=True)
-class Move:
+class _Step(msgspec.Struct, frozen=True, forbid_unknown_fields=True, tag_field="do", tag=str.lower):
+    """Stored as {"do": "move", "old": …}, so the names of these classes and their fields never change."""
+
+
+class Move(_Step, frozen=True):
     """Moves or renames a file or folder. `new` is its whole new path."""
 
     old: str
@@ -20,16 +25,14 @@ class Move:
         return f"Move {self.old} to {self.new}"
 
 
-@dataclass(frozen=True, slots=True)
-class Delete:
+class Delete(_Step, frozen=True):
     path: str
 
     def __str__(self) -> str:
         return f"Delete {self.path}"
 
 
-@dataclass(frozen=True, slots=True)
-class Retarget:
+class Retarget(_Step, frozen=True):
     """Points our links to an outside address at another one."""
 
     old_url: str
@@ -39,8 +42,7 @@ class Retarget:
         return f"Point links to {self.old_url} at {self.new_url}"
 
 
-@dataclass(frozen=True, slots=True)
-class Repair:
+class Repair(_Step, frozen=True):
     """Mends the links around something that was already moved, as in a file manager."""
 
     old: str
@@ -50,8 +52,7 @@ class Repair:
         return f"Repair links after {self.old} was moved to {self.new}"
 
 
-@dataclass(frozen=True, slots=True)
-class Publish:
+class Publish(_Step, frozen=True):
     """Makes the site folder the same as a test folder."""
 
     test_folder: str
@@ -187,14 +188,5 @@ class Plan:
         return ", ".join(parts).capitalize()
 
 
-STEP_KINDS: dict[str, type[Step]] = {
-    "move": Move,
-    "delete": Delete,
-    "retarget": Retarget,
-    "repair": Repair,
-    "publish": Publish,
-}
-
-
 def step_to_json(step: Step) -> dict[str, str]:
-    return {"do": next(name for name, kind in STEP_KINDS.items() if isinstance(step, kind)), **asdict(step)}
+    return dict(msgspec.to_builtins(step))

@@ -6,9 +6,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Self
 
+import msgspec
+
 from mirror_gui.model.applied import PastPlan, Stage
-from mirror_gui.model.plan import Plan, Repair, step_to_json
-from mirror_gui.moves.plan_file import step_from_json
+from mirror_gui.model.plan import Plan, Repair, Step, step_to_json
 from mirror_gui.store.database import open_database, write_errors
 
 DATABASE = "plans.db"
@@ -65,7 +66,7 @@ class Memory:
         return [
             PastPlan(
                 *(plan_id, time, Stage(stage), summary),
-                steps=tuple(map(step_from_json, json.loads(steps))),
+                steps=msgspec.convert(json.loads(steps), tuple[Step, ...]),
                 renames=json.loads(renames),
                 added=tuple(json.loads(added)),
             )

@@ -5,82 +5,55 @@ worked out again when it is applied, so a plan file cannot make the app write an
 """
 
 import json
-from collections.abc import Mapping
-from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import TypeVar
 
-from mirror_gui.disk import disk_error, write_atomically
+import msgspec
+
 from mirror_gui.errors import UsageError
-from mirror_gui.model.plan import STEP_KINDS, Plan, Step, step_to_json
+from mirror_gui.model.plan import Plan, Step
 from mirror_gui.store.database import newer_data
-
-Value = TypeVar("Value")
+from mirror_gui.store.jsonfile import what_is_wrong, write_json
 
 FORMAT = 1
 _KIND = "site-mirror-plan"
 
 
-@dataclass(frozen=True, slots=True)
-class SavedPlan:
+class SavedPlan(msgspec.Struct, frozen=True):
     folder: str  # of its site
     steps: tuple[Step, ...]
     override_locks: bool
-    basis: Mapping[str, str]
+    basis: dict[str, str] = msgspec.field(name="files")
 
 
-def step_from_json(stored: object) -> Step:
-    if not isinstance(stored, dict) or not all(isinstance(value, str) for value in stored.values()):
-        raise ValueError("a step must be an object of texts")
-    kind = STEP_KINDS.get(stored.get("do", ""))
-    if kind is None:
-        raise ValueError(f"“do” must be one of {', '.join(STEP_KINDS)}")
-    names = [each.name for each in fields(kind)]
-    if stored.keys() != {"do", *names}:
-        raise ValueError(f"a “{stored['do']}” step needs {' and '.join(names)}, and nothing else")
-    return kind(*(stored[name] for name in names))
+class _Version(msgspec.Struct):
+    format: int
 
 
 def write_plan(file: Path, plan: Plan, folder: str) -> None:
-    stored = {
-        "kind": _KIND,
-        "format": FORMAT,
-        "folder": folder,
-        "summary": plan.summary,
-        "steps": [step_to_json(step) for step in plan.steps],
-        "override_locks": plan.override_locks,
-        "files": dict(plan.basis),
-    }
-    try:
-        write_atomically(file, json.dumps(stored, indent=1).encode() + b"\n")
-    except OSError as error:
-        raise disk_error(error, file.parent) from error
+    saved = SavedPlan(folder, plan.steps, plan.override_locks, dict(plan.basis))
+    stored = {"kind": _KIND, "format": FORMAT, "summary": plan.summary} | msgspec.to_builtins(saved)
+    write_json(file, stored)
 
 
 def read_plan(file: Path) -> SavedPlan:
+    """Raises UsageError, which names the value that is wrong."""
     try:
-        stored = json.loads(file.read_bytes())
+        stored = json.loads(file.read_bytes())  # msgspec's own parser refuses names that are not Unicode
         if not isinstance(stored, dict) or stored.get("kind") != _KIND:
-            raise ValueError("it holds something else")
-        if _field(stored, "format", int) > FORMAT:
+            raise _not_a_plan(file, "it holds something else")
+        if msgspec.convert(stored, _Version).format > FORMAT:
             raise newer_data(file)
-        basis = _field(stored, "files", dict)
-        if not all(isinstance(value, str) for value in basis.values()):
-            raise ValueError("“files” is damaged")
-        steps = tuple(map(step_from_json, _field(stored, "steps", list)))
-        if not steps:
-            raise ValueError("it has no steps")
-        return SavedPlan(_field(stored, "folder", str), steps, _field(stored, "override_locks", bool), basis)
+        saved = msgspec.convert(stored, SavedPlan)
     except OSError as error:
         headline = f"The plan file {file} could not be read: {error.strerror}."
         raise UsageError(headline, "Check its name.", str(error)) from error
     except (ValueError, RecursionError) as error:
-        advice = "Choose another file, or make the plan again."
-        raise UsageError(f"{file} is not a plan that Site Mirror can read: {error}.", advice) from error
+        raise _not_a_plan(file, what_is_wrong(error), str(error)) from error
+    if not saved.steps:
+        raise _not_a_plan(file, "it has no steps")
+    return saved
 
 
-def _field(stored: dict[str, object], name: str, kind: type[Value]) -> Value:
-    value = stored.get(name)
-    if not isinstance(value, kind):
-        raise ValueError(f"“{name}” is missing or damaged")
-    return value
+def _not_a_plan(file: Path, cause: str, detail: str = "") -> UsageError:
+    advice = "Choose another file, or make the plan again."
+    return UsageError(f"{file} is not a plan that Site Mirror can read: {cause}.", advice, detail)

@@ -1,9 +1,11 @@
-"""The one file of the app's own that a copy carries. It holds no time and no secret."""
+"""The manifest, which a copy carries: who wrote it, its settings and its files. No time, and no secret."""
 
 import json
-import re
-from dataclasses import dataclass
+import logging
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from hashlib import sha256
+from typing import Annotated, Any
 
 import msgspec
 
@@ -13,6 +15,7 @@ from mirror_gui.links.names import is_portable
 from mirror_gui.links.tokens import hide, path_tokens, without_token_values
 from mirror_gui.model.files import FileRecord, Layout, Snapshot
 from mirror_gui.model.site import Site, site_from_json, site_to_json
+from mirror_gui.store.jsonfile import what_is_wrong
 
 MANIFEST = ".site-mirror.json"
 MANIFEST_FORMAT = 1
@@ -26,8 +29,30 @@ COPY_SETTINGS = (
     "reader_pages",
     "mark_online_links",
 )
-_UNREADABLE = (ValueError, KeyError, TypeError, AttributeError, RecursionError)
-_DIGEST = re.compile(r"[0-9a-f]{64}")
+
+log = logging.getLogger(__name__)
+
+
+class _Version(msgspec.Struct):
+    format: int
+
+
+class _Head(msgspec.Struct):
+    site: str
+    writer: str
+    settings: dict[str, Any]
+    layout: Layout
+
+
+class _Files(msgspec.Struct):
+    files: dict[str, Any]  # each is checked by itself, so that a bad one spoils no other
+
+
+class _Entry(msgspec.Struct):
+    sha256: Annotated[str, msgspec.Meta(pattern=r"\A[0-9a-f]{64}\Z")]
+    size: int
+    address: str
+    type: str
 
 
 class _Mask:
@@ -66,17 +91,17 @@ class Manifest:
         return self.data.endswith(b'"files": {' + self.mask.hide(_closing_entries(files)).encode())
 
     def files(self) -> Snapshot:
-        """Anyone can edit a manifest, so an entry that could not be ours is left out."""
-        records = {}
+        """The files that it lists. Anyone can edit it, so an entry that could not be ours is left out."""
         try:
-            entries = dict(json.loads(self.mask.reveal(self.data))["files"])
-        except _UNREADABLE:
+            entries = msgspec.convert(json.loads(self.mask.reveal(self.data)), _Files).files
+        except (ValueError, RecursionError):
             return {}
-        for path, entry in entries.items():
-            match entry:
-                case {"sha256": str(digest), "size": int(size), "address": str(address), "type": str(kind)}:
-                    if is_portable(path) and _DIGEST.fullmatch(digest) and path != MANIFEST:
-                        records[path] = FileRecord(path, digest, size, address, kind)
+        records = {}
+        for path, stored in entries.items():
+            if is_portable(path) and path != MANIFEST:
+                with suppress(ValueError):
+                    entry = msgspec.convert(stored, _Entry)
+                    records[path] = FileRecord(path, entry.sha256, entry.size, entry.address, entry.type)
         return records
 
 
@@ -100,24 +125,41 @@ def _closing_entries(files: Snapshot) -> str:
 
 
 def read_manifest(destination: Destination, site: Site) -> Manifest | None:
-    """None if there is none, or none that can be read. `site` is the one whose copy is looked for."""
-    data, mask = destination.read(MANIFEST), _Mask(site.address, site.address_tokens)
+    """Reads the manifest where the copy of `site` is looked for. None if there is none, or it is garbled.
+
+    A wrong value raises MirrorError, unless `site` itself wrote the manifest and so will write it again.
+    """
+    data, mask = destination.read(MANIFEST) or b"", _Mask(site.address, site.address_tokens)
+    if (stored := _head_of(data, mask)) is None:
+        return None
     try:
-        # As we write it, all but the files are on the first line, and only a take-over needs those.
-        head = mask.reveal((data or b"").partition(b"\n")[0])
-        stored = json.loads(head + b"}}" if head.endswith(b'"files": {') else mask.reveal(data or b""))
-        if stored["format"] > MANIFEST_FORMAT:
+        if msgspec.convert(stored, _Version).format > MANIFEST_FORMAT:
             raise MirrorError(
                 f"The copy in {destination.label} was made by a newer version of Site Mirror.",
                 "Install the newest version. Nothing was changed.",
             )
-        theirs = site_from_json(stored["settings"] | {"id": str(stored["site"]), "name": "", "folder": ""})
-        layout = msgspec.convert(stored["layout"] | {"moving": ()}, Layout)
-        return Manifest(data or b"", str(stored["writer"]), theirs, layout, mask)
-    except _UNREADABLE:
+        head = msgspec.convert(stored, _Head)
+        theirs = site_from_json(head.settings | {"id": head.site, "name": "", "folder": ""})
+    except ValueError as error:
+        headline = f"The file {MANIFEST} in {destination.label} is damaged: {what_is_wrong(error)}."
+        if stored.get("site") == site.id:
+            log.warning(headline)
+            return None
+        advice = "Correct it or delete it, or sync on the computer that made the copy. Nothing was changed."
+        raise MirrorError(headline, advice) from error
+    return Manifest(data, head.writer, theirs, replace(head.layout, moving=()), mask)
+
+
+def _head_of(data: bytes, mask: _Mask) -> dict[str, Any] | None:
+    """Parses only the first line if that holds all but the files, as it does when we write it."""
+    line = mask.reveal(data.partition(b"\n")[0])
+    try:
+        stored = json.loads(line + b"}}" if line.endswith(b'"files": {') else mask.reveal(data))
+    except (ValueError, RecursionError):
         return None
+    return stored if isinstance(stored, dict) and "format" in stored else None
 
 
 def _without_query(address: str) -> str:
-    """A castlist's address may carry an access token there."""
+    """Drops the query, where a castlist's address may carry an access token."""
     return address.partition("?")[0]

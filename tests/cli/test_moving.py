@@ -44,7 +44,12 @@ def test_a_plan_file_gathers_moves_and_notices_later_edits(web, cli, tmp_path):
     [
         ({"kind": "other"}, "something else"),
         ({"format": 2}, "newer version"),
-        ({"steps": [{"do": "move", "old": "a"}]}, "needs old and new"),
+        ({"steps": [{"do": "move", "old": "a"}]}, "“steps[0]”"),
+        ({"steps": [{"do": "move", "old": "a", "new": 7}]}, "“steps[0].new”"),
+        ({"steps": [{"do": "delete", "path": "a"}, {"do": "copy"}]}, "“steps[1].do”"),
+        ({"steps": [{"do": "delete", "path": "a", "new": "b"}]}, "“steps[0]”"),
+        ({"override_locks": "yes"}, "“override_locks”"),
+        ({"format": "1"}, "“format”"),
         ({"steps": [{"do": "move", "old": "a", "new": "../b"}]}, "outside the site"),
         ({"steps": []}, "no steps"),
         ({"files": []}, "“files”"),
