@@ -18,7 +18,10 @@ _RULES_WITH_VALUE = ("unavailable_after", "max-snippet", "max-image-preview", "m
 
 
 def content_type(value: str) -> tuple[str, str]:
-    """The media type and the charset; each is empty when it is missing."""
+    """The media type and the charset; each is empty when it is missing.
+
+    email.message loses a charset in single quotes or after a space, and raises on some broken values.
+    """
     media_type = _MEDIA_TYPE.match(value.lstrip(" \t\"'"))
     charset = _CHARSET.search(value)
     return media_type[0].lower() if media_type else "", charset[1].lower() if charset else ""

@@ -73,6 +73,25 @@ def test_damaged_gzip_is_unreadable(get):
     assert get(encoded(PACKED[:-8] + bytes(8), "gzip")).fault is Fault.UNREADABLE
 
 
+def test_a_damaged_second_member_is_not_taken_for_the_end(get):
+    body = gzip.compress(b"<p>First") + PACKED[:200] + bytes(50) + PACKED[250:]
+    assert get(encoded(body, "gzip")).fault is Fault.UNREADABLE
+
+
+@pytest.mark.parametrize(
+    ("value", "charset"),
+    [
+        ('Text/HTML;charset="KOI8-R"', "koi8-r"),
+        ("text/html; charset='koi8-r'", "koi8-r"),
+        ("text/html; charset=koi8-r, text/html", "koi8-r"),
+        ("text/html charset=koi8-r", "koi8-r"),
+        ("text/html; charset*", ""),
+    ],
+)
+def test_content_type_as_servers_write_it(value, charset):
+    assert headers.content_type(value) == ("text/html", charset)
+
+
 @pytest.mark.parametrize(
     ("body", "coding"), [(PACKED, None), (PACKED, "gzip"), (gzip.compress(PACKED), "gzip")], ids="abc"
 )

@@ -1,8 +1,8 @@
 """Reads the register from CSV as spreadsheets save it, and from shadow records."""
 
-import codecs
 import csv
 import io
+import json
 import re
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
@@ -11,13 +11,30 @@ from itertools import permutations
 from pathlib import Path
 from typing import NamedTuple
 
+from bs4 import UnicodeDammit
+
 from mirror_gui.errors import MirrorError, UsageError
 from mirror_gui.index.addresses import PublicSite
 from mirror_gui.moves.notices.entries import checked_links, looks_like_web_address
 from mirror_gui.moves.notices.register import NewLink
 from mirror_gui.progress import Monitor
 
-_LEGACY_ENCODINGS = ("cp1252", "mac_roman", "cp850", "cp1250", "cp1251", "cp932", "gbk", "cp950", "cp949")
+HEADER = ("Their page", "Our page", "E-mail", "Tell when changed")
+
+_YES = {"yes", "y", "true", "1", "x", "✓", "✔", "on"}
+_YES |= {"ja", "j", "wahr", "oui", "vrai", "si", "sí", "sì", "sim"}
+_NO = {"no", "n", "false", "0", "off", "nein", "falsch", "non", "faux", "nee", "nej", "não"}
+_NOTHING = {"", "-", "–", "—", "n/a", "na", "#n/a", "none", "null", "unknown"}
+_HEADINGS = {
+    "theirs": re.compile(r"their|\bfrom\b|source|refer|href|outside|external|linking|partner"),
+    "ours": re.compile(r"\bour|\bmy\b|\bto\b|target|destination|linked|local|path"),
+    "email": re.compile(r"mail|contact|webmaster|courriel|correo"),
+    "wants": re.compile(r"wants|notify|tell|hear|watch|alert|subscri|(when|on|of) ?change|^changes$"),
+}
+_SAMPLE_ROWS = 200
+_OTHER_CODE_PAGES = ("mac_roman", "cp850", "cp1250", "cp1251", "cp932", "gbk", "cp950", "cp949")
+_FIELD = re.compile(r"(?i)\s*(link|href|e-?mail)\s*:(.*)")
+_LARGEST_RECORD = 20_000_000
 
 
 class BadRow(NamedTuple):
@@ -32,53 +49,6 @@ class Reading:
     bad_rows: list[BadRow] = field(default_factory=list)
 
 
-def decodings(data: bytes) -> Iterator[str]:
-    """Each text that these bytes may be, the likeliest first."""
-    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        yield data.decode("utf-32", "replace")
-    elif data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        yield data.decode("utf-16", "replace")
-    elif data.count(0) > len(data) // 4:
-        yield data.decode("utf-16-le" if data[1::2].count(0) > data[::2].count(0) else "utf-16-be", "replace")
-    else:
-        try:
-            yield data.decode("utf-8-sig")
-        except UnicodeDecodeError:
-            yield from (data.decode(encoding, "replace") for encoding in _LEGACY_ENCODINGS)
-
-
-HEADER = ("Their page", "Our page", "E-mail", "Tell when changed")
-
-_YES = {
-    "yes",
-    "y",
-    "true",
-    "1",
-    "x",
-    "✓",
-    "✔",
-    "on",
-    "ja",
-    "j",
-    "wahr",
-    "oui",
-    "vrai",
-    "si",
-    "sí",
-    "sì",
-    "sim",
-}
-_NO = {"no", "n", "false", "0", "off", "nein", "falsch", "non", "faux", "nee", "nej", "não"}
-_NOTHING = {"", "-", "–", "—", "n/a", "na", "#n/a", "none", "null", "unknown"}
-_HEADINGS = {
-    "theirs": re.compile(r"their|\bfrom\b|source|refer|href|outside|external|linking|partner"),
-    "ours": re.compile(r"\bour|\bmy\b|\bto\b|target|destination|linked|local|path"),
-    "email": re.compile(r"mail|contact|webmaster|courriel|correo"),
-    "wants": re.compile(r"wants|notify|tell|hear|watch|alert|subscri|(when|on|of) ?change|^changes$"),
-}
-_SAMPLE_ROWS = 200
-
-
 class _Row(NamedTuple):
     line: int
     cells: list[str]
@@ -88,12 +58,13 @@ class _Row(NamedTuple):
 
 
 def read_csv(data: bytes, name: str, public: PublicSite, monitor: Monitor) -> Reading:
+    """Reads a list with the separator and code page under which most rows name files of the site."""
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         advice = "In the spreadsheet program choose Save As, then CSV, and import that file."
         raise UsageError(f"{name} is a workbook, not a CSV file.", advice)
     best: Reading | None = None
     refusal: UsageError | None = None
-    for text in decodings(data):
+    for text in _possible_texts(data):
         for separator in (each for each in ",;\t|" if each in text):
             try:
                 reading = _read_rows(_rows(text, separator, name), name, public, monitor)
@@ -110,6 +81,15 @@ def read_csv(data: bytes, name: str, public: PublicSite, monitor: Monitor) -> Re
         )
         raise refusal or UsageError(f"No outside link was found in {name}.", advice)
     return best
+
+
+def _possible_texts(data: bytes) -> Iterator[str]:
+    """The text of a file, then its text in other code pages unless it is Unicode."""
+    utf = json.detect_encoding(data)  # knows UTF-16 and UTF-32 without a byte order mark
+    decoded = UnicodeDammit(data, user_encodings=[utf, "windows-1252"])
+    yield decoded.unicode_markup or ""
+    if not (decoded.original_encoding or "").startswith("utf"):
+        yield from (data.decode(encoding, "replace") for encoding in _OTHER_CODE_PAGES)
 
 
 def _rows(text: str, separator: str, name: str) -> list[_Row]:
@@ -230,12 +210,8 @@ def _yes_or_no(cell: str) -> bool:
     return cell.lower() in _YES
 
 
-_FIELD = re.compile(r"(?i)\s*(link|href|e-?mail)\s*:(.*)")
-_LARGEST_RECORD = 20_000_000
-
-
 def is_shadow_record(data: bytes) -> bool:
-    return bool(_FIELD.match(next(decodings(data[:4096]))))
+    return bool(_FIELD.match(next(_possible_texts(data[:4096]))))
 
 
 def read_shadow_web(folder: Path, public: PublicSite, monitor: Monitor) -> Reading:
@@ -251,7 +227,7 @@ def read_shadow_web(folder: Path, public: PublicSite, monitor: Monitor) -> Readi
             continue
         if is_shadow_record(data):
             records += 1
-            _read(data, path, _page_for([path], public) or path, public, reading)
+            _read_record(data, path, _page_for([path], public) or path, public, reading)
     if not records:
         raise UsageError(f"There is no shadow record in {folder}.", "Choose the top folder of a shadow web.")
     return reading
@@ -264,7 +240,7 @@ def read_shadow_record(data: bytes, file: Path, our_page: str, public: PublicSit
         advice = "Say which of our pages it is about, or import the whole folder of records."
         raise UsageError(f"The name of the record {file.name} matches no file of the site.", advice)
     reading = Reading()
-    _read(data, file.name, public.require(page), public, reading)
+    _read_record(data, file.name, public.require(page), public, reading)
     return reading
 
 
@@ -273,15 +249,15 @@ def _page_for(paths: list[str], public: PublicSite) -> str | None:
     return next(filter(None, found), None)
 
 
-def _read(data: bytes, name: str, page: str, public: PublicSite, reading: Reading) -> None:
-    for line, their_page, emails in _outside_links(next(decodings(data)), name, reading):
+def _read_record(data: bytes, name: str, page: str, public: PublicSite, reading: Reading) -> None:
+    for line, their_page, emails in _outside_links(next(_possible_texts(data)), name, reading):
         try:
             reading.links += checked_links(public, their_page, page, "; ".join(emails), None)
         except MirrorError as error:
             reading.bad_rows.append(BadRow(name, line, error.headline))
 
 
-def _outside_links(text: str, name: str, reading: Reading) -> Iterator[tuple[int, str, list[str]]]:
+def _outside_links(text: str, name: str, reading: Reading) -> list[tuple[int, str, list[str]]]:
     """Each HREF with the e-mail lines below it. Link lines are inside links, which the index knows."""
     found: list[tuple[int, str, list[str]]] = []
     for line, content in enumerate(text.splitlines(), 1):
@@ -296,4 +272,4 @@ def _outside_links(text: str, name: str, reading: Reading) -> Iterator[tuple[int
             found[-1][2].append(field[2].strip())
         elif label != "link":
             reading.bad_rows.append(BadRow(name, line, "The e-mail address has no HREF line before it."))
-    return iter(found)
+    return found

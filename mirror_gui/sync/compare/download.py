@@ -14,7 +14,9 @@ from mirror_gui.links.addresses import host_of, path_of
 from mirror_gui.model.listing import Entry, Listing
 from mirror_gui.model.reasons import Fault
 from mirror_gui.progress import Monitor
+from mirror_gui.sync.compare.castlist import read_castlist
 from mirror_gui.sync.compare.listing import add_entry
+from mirror_gui.sync.compare.sitemap import read_sitemap
 from mirror_gui.sync.compare.source import MOST_BYTES, Noun, Source, sniff
 
 MOST_SITEMAPS = 2_000
@@ -22,8 +24,6 @@ MOST_ENTRIES = 500_000
 
 
 def download_castlist(client: Client, url: str) -> Listing:
-    from mirror_gui.sync.compare.castlist import read_castlist  # a crawl starts sooner without it
-
     return read_castlist(*_download(client, url, "castlist"))
 
 
@@ -34,8 +34,6 @@ def download_sitemaps(
 
     A file that fails makes the listing incomplete. Raises MirrorError if nothing is listed.
     """
-    from mirror_gui.sync.compare.sitemap import read_sitemap
-
     named = dict.fromkeys(urls)
     waiting = deque(named)
     entries: dict[str, Entry] = {}
@@ -79,7 +77,7 @@ def download_sitemaps(
 
 
 def _download(client: Client, url: str, noun: Noun, is_part: bool = False) -> tuple[bytes, str]:
-    """Never conditional: a CMS's Last-Modified is often that of the template, not of the list."""
+    """A listing's bytes and final address. Never conditional: a CMS often gives the template's date."""
     explain = partial(_error, Source(noun, url))
     # WordPress sends sound parts with status 404 when a site has few posts.
     address, reply, data = download_whole(client, url, explain, accept_not_found=is_part)

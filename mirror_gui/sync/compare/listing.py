@@ -21,7 +21,7 @@ def spellings(url: str) -> set[str]:
 
 
 def add_entry(entries: dict[str, Entry], entry: Entry) -> bool:
-    """False if the address is there already. It then keeps both dates, so that a change in either counts."""
+    """Adds an entry. Returns False for a known address, which keeps both dates so that either counts."""
     known = entries.setdefault(entry.url, entry)
     if known.date != entry.date:
         dates = {*known.date.split(" + "), entry.date} - {""}

@@ -17,7 +17,7 @@ from mirror_gui.sync.compare.source import ASK_TO_MEND, MOST_BYTES
 from mirror_gui.sync.rules import Rulebook
 
 _SAMPLE_SIZE = 3
-_PASSING_FAULTS = (Fault.BUSY, Fault.TIMEOUT, Fault.CUT_SHORT, Fault.NO_NETWORK)
+_TRANSIENT_FAULTS = (Fault.BUSY, Fault.TIMEOUT, Fault.CUT_SHORT, Fault.NO_NETWORK)
 _NO_SERVER = (
     Fault.CUT_SHORT,
     Fault.CONNECTION_REFUSED,
@@ -96,7 +96,7 @@ def _sample(urls: list[str], rulebook: Rulebook) -> list[str]:
 
 
 def _probe(urls: list[str], client: Client, rulebook: Rulebook, must_tell: bool = False) -> list[_Found]:
-    """Asks for each. With `must_tell`, a passing fault raises MirrorError."""
+    """Asks for each. With `must_tell`, a transient fault raises MirrorError."""
 
     def look(url: str) -> str | _Found:
         request = Request(url, max_bytes=MOST_BYTES, obey_robots=rulebook.rules.obey_robots)
@@ -106,7 +106,7 @@ def _probe(urls: list[str], client: Client, rulebook: Rulebook, must_tell: bool 
             return _Found.REFUSAL
         if isinstance(reply, Downloaded):  # an error page often names the address
             return visible_text(data, reply.charset).replace(path_of(url)[1:], "")
-        if must_tell and isinstance(reply, Failed) and reply.fault in _PASSING_FAULTS:
+        if must_tell and isinstance(reply, Failed) and reply.fault in _TRANSIENT_FAULTS:
             raise error_for(reply)
         return (
             _Found.NOTHING if isinstance(reply, Failed) and reply.fault is Fault.NOT_FOUND else _Found.REFUSAL

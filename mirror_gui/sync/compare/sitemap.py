@@ -27,7 +27,7 @@ class _Full(Exception):
 
 
 def read_sitemap(data: bytes, address: str, most: float = math.inf) -> Sitemap:
-    """Stops at the first entry beyond `most`. An empty one is no error: an index often names such a part."""
+    """Reads up to the first entry beyond `most`. An empty one is no error: an index often names such."""
     source = Source("sitemap", address)
     entries: dict[str, Entry] = {}
     children: dict[str, None] = {}

@@ -3,9 +3,13 @@
 import codecs
 import gzip
 import io
+import json
 import re
 import zlib
+from contextlib import suppress
 from typing import Literal
+
+import webencodings
 
 from mirror_gui.disk import MEGABYTE
 from mirror_gui.errors import MirrorError
@@ -15,16 +19,36 @@ from mirror_gui.words import named
 MOST_BYTES = 64 * MEGABYTE  # also after unpacking; a castlist of 100,000 assets has about 15 MB
 
 _MOST_GZIP_LAYERS = 2  # a .gz file that the server compressed once more
-_WIDE_ENCODINGS = (  # by byte order mark, or by the zero bytes of a first character in ASCII
-    (re.compile(rb"\xff\xfe\0\0|[^\0]\0\0\0"), "utf-32-le"),
-    (re.compile(rb"\0\0\xfe\xff|\0\0\0[^\0]"), "utf-32-be"),
-    (re.compile(rb"\xff\xfe|[<\s]\0"), "utf-16-le"),
-    (re.compile(rb"\xfe\xff|\0[<\s]"), "utf-16-be"),
-)
 _DECLARED = re.compile(rb"""<\?xml[^>]{0,100}?encoding\s*=\s*["']([\w.:-]+)""", re.IGNORECASE)
 # Not allowed in XML, yet they get in with pasted titles, included files and old editors.
 _STRAY = "".join(map(chr, [*range(9), 11, 12, *range(14, 32), 0xFEFF]))
 _WINDOWS_1252 = {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(0x80, 0x100)}
+
+Kind = Literal["castlist", "sitemap", "page", "empty", "other"]
+
+_START_BYTES = 256 * 1024
+FEED_ROOTS = ("rss", "rdf", "feed")  # the sitemap protocol accepts RSS and Atom
+_ROOTS: dict[str, Kind] = {"castlist": "castlist"}
+_PROLOGUE = r"(?:\s++|<\?[^>]*+>|<!--.*?-->|<!doctype[^>\[]*+(?:\[.*?\]\s*+)?>)*+"
+_ELEMENT = r"<(?P<tag>(?:[\w.-]++:)?(?P<name>[\w.-]++))"
+_FIRST_ELEMENT = re.compile(_PROLOGUE + _ELEMENT, re.IGNORECASE | re.DOTALL)
+_DECLARATION = re.compile(r"<\?xml\s", re.IGNORECASE)
+_WHOLE_PAGE = re.compile(r"<(?:!doctype\s+html|html|head|body)[\s>]", re.IGNORECASE)
+_PAGE_PART = re.compile(
+    r"<(?:a|b|br|center|div|form|frameset|h[1-6]|img|link|main|meta|p|pre|script|table|title|ul)[\s/>]",
+    re.IGNORECASE,
+)
+_ADDRESS_LINE = re.compile(r"\s*+https?://\S++[ \t]*+(?:[\r\n]|\Z)", re.IGNORECASE)
+
+Noun = Literal["castlist", "sitemap"]
+
+ASK_TO_MEND = "Ask whoever looks after the site to correct it, then sync again."
+_TRY_AGAIN = "Sync again in a while. If it stays that way, tell whoever looks after the site."
+_CHECK_ADDRESS = "Check the address by opening it in a browser."
+_MOST_LINES_NAMED = 5
+_MOST_QUOTED = 80
+# An address whose path no URL parser would alter: no odd character, dot segment or second leading slash.
+_PLAIN_ADDRESS = re.compile(r"(https?://[\w.:-]++|)((?:/[\w~-][\w~.-]*+)++/?)", re.ASCII)
 
 
 def unpacked(data: bytes, most: int) -> tuple[bytes, bool]:
@@ -45,6 +69,7 @@ def unpacked(data: bytes, most: int) -> tuple[bytes, bool]:
 
 
 def text_of(data: bytes) -> str:
+    """The text of a listing, without the control characters that XML forbids."""
     text = _decoded(data)
     for character in _STRAY:
         if character in text:
@@ -53,41 +78,25 @@ def text_of(data: bytes) -> str:
 
 
 def _decoded(data: bytes) -> str:
-    for start, encoding in _WIDE_ENCODINGS:
-        if start.match(data):
-            return data.decode(encoding, "replace")
-    try:
+    """Decodes without guessing: a detector takes a few Windows-1252 letters for another code page."""
+    utf = json.detect_encoding(data)  # by the byte order mark, or by the zeros of the first character
+    if not utf.startswith("utf-8"):
+        return data.decode(utf, "replace")
+    with suppress(UnicodeDecodeError):
         # Text in an older encoding is almost never valid UTF-8, whereas declarations are often wrong.
         return codecs.getincrementaldecoder("utf-8")().decode(data)
-    except UnicodeDecodeError:
-        import webencodings
-
     declared = _DECLARED.search(data, 0, 1024)
     known = webencodings.lookup(declared[1].decode()) if declared else None
-    if known and not known.name.startswith("utf-") and not data.startswith(codecs.BOM_UTF8):
+    if known and not known.name.startswith("utf-") and utf != "utf-8-sig":
         return str(known.codec_info.decode(data, "replace")[0])
     return data.decode("utf-8", "surrogateescape").translate(_WINDOWS_1252)
 
 
-Kind = Literal["castlist", "sitemap", "page", "empty", "other"]
-
-_START_BYTES = 256 * 1024
-FEED_ROOTS = ("rss", "rdf", "feed")  # the sitemap protocol accepts RSS and Atom
-_ROOTS: dict[str, Kind] = {"castlist": "castlist"}
 _ROOTS |= dict.fromkeys(("urlset", "sitemapindex", *FEED_ROOTS), "sitemap")
-_PROLOGUE = r"(?:\s++|<\?[^>]*+>|<!--.*?-->|<!doctype[^>\[]*+(?:\[.*?\]\s*+)?>)*+"
-_ELEMENT = r"<(?P<tag>(?:[\w.-]++:)?(?P<name>[\w.-]++))"
-_FIRST_ELEMENT = re.compile(_PROLOGUE + _ELEMENT, re.IGNORECASE | re.DOTALL)
-_DECLARATION = re.compile(r"<\?xml\s", re.IGNORECASE)
-_WHOLE_PAGE = re.compile(r"<(?:!doctype\s+html|html|head|body)[\s>]", re.IGNORECASE)
-_PAGE_PART = re.compile(
-    r"<(?:a|b|br|center|div|form|frameset|h[1-6]|img|link|main|meta|p|pre|script|table|title|ul)[\s/>]",
-    re.IGNORECASE,
-)
-_ADDRESS_LINE = re.compile(r"\s*+https?://\S++[ \t]*+(?:[\r\n]|\Z)", re.IGNORECASE)
 
 
 def sniff(data: bytes) -> Kind:
+    """Tells from its start what kind of file this is."""
     start, _ = unpacked(data, _START_BYTES)
     text = text_of(start[:_START_BYTES])
     return "other" if len(start) > _START_BYTES and not text.strip() else kind_of(text)
@@ -123,18 +132,9 @@ def find_root(text: str) -> re.Match[str] | None:
     return None
 
 
-Noun = Literal["castlist", "sitemap"]
-
-ASK_TO_MEND = "Ask whoever looks after the site to correct it, then sync again."
-_TRY_AGAIN = "Sync again in a while. If it stays that way, tell whoever looks after the site."
-_CHECK_ADDRESS = "Check the address by opening it in a browser."
-_MOST_LINES_NAMED = 5
-_MOST_QUOTED = 80
-# An address whose path no URL parser would alter: no odd character, dot segment or second leading slash.
-_PLAIN_ADDRESS = re.compile(r"(https?://[\w.:-]++|)((?:/[\w~-][\w~.-]*+)++/?)", re.ASCII)
-
-
 class Source:
+    """One castlist or sitemap that is being read: resolves its addresses, and words its errors."""
+
     def __init__(self, noun: Noun, address: str) -> None:
         self.noun = noun
         self.address = address
@@ -145,7 +145,7 @@ class Source:
         self._host_starts = ("www.", host_of(address) + "/")
 
     def text_from(self, data: bytes) -> str:
-        """Raises MirrorError unless this is the kind of file that it should be."""
+        """Unpacks and decodes the file. Raises MirrorError unless it is of the expected kind."""
         data, is_whole = unpacked(data, MOST_BYTES)
         if len(data) > MOST_BYTES:
             raise self.too_large()
@@ -166,7 +166,7 @@ class Source:
         raise self.error(f"is {actual}.", _CHECK_ADDRESS)
 
     def web_address(self, written: str) -> str | None:
-        """Absolute and without a fragment; None if it is no web address."""
+        """An entry's absolute address, without a fragment; None if it is no web address."""
         if plain := _PLAIN_ADDRESS.fullmatch(written):  # parsing each one would take a third of the time
             start, path = plain.groups()
             if start not in self._origins:
@@ -179,7 +179,7 @@ class Source:
         return split_fragment(url)[0] if url and is_web(url) else None
 
     def warn(self, what: str, lines: list[int], consequence: str) -> None:
-        """One sentence for all the lines that share a flaw."""
+        """Adds one warning for all the lines that share a flaw."""
         if lines := list(dict.fromkeys(lines)):
             numbers = named([str(line) for line in lines], _MOST_LINES_NAMED)
             where = f"line {numbers}" if len(lines) == 1 else f"lines {numbers}"

@@ -97,6 +97,19 @@ def test_every_spelling_gives_the_same_castlist(name):
     assert read(SPELLINGS[name]) == EXPECTED
 
 
+@pytest.mark.parametrize(
+    ("declared", "written", "name"),
+    [
+        ("UTF-8", b"cr\xe8me \xf1", "crème ñ"),
+        ("UTF-8", b"Caf\xc3\xa9\x92s", "Café’s"),
+        ("ISO-8859-1", b"l\x92\xe9t\xe9", "l’été"),
+    ],
+)
+def test_windows_1252_bytes_are_not_taken_for_another_code_page(declared, written, name):
+    data = CLEAN.replace("UTF-8", declared).replace("é", "e").encode().replace("Menü".encode(), written)
+    assert read(data).templates[0].name == name
+
+
 def test_a_castlist_cut_anywhere_is_called_cut_short():
     data = CLEAN.strip().encode()
     assert [end for end in range(1, len(data)) if "cut short" not in refusal(data[:end])] == []
