@@ -1,6 +1,7 @@
 """What a site adds for whoever is signed in: their menu, their tokens and their account pages."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -23,22 +24,25 @@ _TAG = re.compile(
     re.I | re.S,
 )
 _VOID = frozenset(b"area base br col embed hr img input link meta param source track wbr".split())
-_MENU_NAME = re.compile(rb"user|account|personal|profile|admin-?bar|log(?:ged)?[-_]?in|signed|toolbar", re.I)
-_CONTENT = re.compile(rb"<(?:h1|main|article|body)\b", re.I)
+_USER_MENU_NAME = re.compile(rb"user|account|personal|admin-?bar|log(?:ged)?[-_]?in|signed", re.I)
+_CONTENT = re.compile(rb"<(?:h1|h2|main|article|body)\b", re.I)
+_BLOCK = re.compile(rb"<(?:p|div|h\d|ul|table)\b", re.I)
 _LINK = re.compile(rb"<(a|button)\b.*?</\1\s*>", re.I | re.S)
-_LONGEST_MENU, _LONGEST_GREETING, _MOST_GREETING_LINKS = 2000, 120, 4
+_LONGEST_MENU, _LONGEST_DROP_DOWN, _LONGEST_GREETING, _MOST_GREETING_LINKS = 2000, 300, 120, 2
 
-_TOKEN_NAME = (
-    rb"[\w.:$-]{0,40}?(?:token|(?<![a-z]n)(?<!e)nonce|csrf|xsrf|secret|sectok|sesskey|sess(?:ion)?[-_]?id"
-)
-_TOKEN_NAME += rb"|api[-_]?key|form_key|__viewstate|__eventvalidation|__requestdigest)[\w.-]{0,40}"
-_PERSON_NAME = (
-    rb"wgUser(?:Name|Id|Registration|EditCount)|ajs-(?:remote|current)-user[\w-]*"
-    rb"|(?:current|logged)[\w-]{0,5}user[-_]?(?:name|id|e?mail|login)?|user[-_]?(?:e?mail|login)"
-)
-_IS_TOKEN_NAME = re.compile(_TOKEN_NAME, re.I).fullmatch
-_IS_PERSON_NAME = re.compile(_PERSON_NAME, re.I).fullmatch
-_TOKEN = re.compile(rb"(?=[^\d]*\d|[a-f]+\b)[\w+/=.:%-]{8,}")
+_IS_TOKEN_NAME = re.compile(
+    rb"[\w.:$-]{0,40}?(?:token|(?<![a-z]n)(?<!e)nonce|[cx]srf|secret|sectok|sesskey|sess(?:ion)?[-_]?id"
+    rb"|api[-_]?key|form_key)(?:[-_]?(?:value|key|id))?|__(?:viewstate|eventvalidation|request)\w*",
+    re.I,
+).fullmatch
+_IS_USER_NAME = re.compile(
+    rb"wgUser(?:Name|Id|Registration|EditCount)|ajs-(?:remote|current)-user[\w-]*|user-login"
+    rb"|(?:current|logged)[\w-]{0,5}user[-_]?(?:name|id|e?mail|login)?",
+    re.I,
+).fullmatch
+_USER_OBJECT = re.compile(rb"""\b(?:current_?)?(?:user|me|viewer)["']?\s*[:=]\s*\{[^{}]{0,2000}""", re.I)
+_TOKEN = re.compile(rb"(?=\D*\d|[a-f]+\b|\w{20})[\w+/=.:%-]{8,}")
+_MOST_SOUGHT_TOKENS = 100  # with more, each row has its own, and is not repeated elsewhere
 _ASSIGNMENT = re.compile(
     rb"""(?<![\w$-])([\w$-]{3,80}+)(?:\\?["']|&quot;)?\]?\s*+[:=]\s*+"""
     rb"""(?:(?:\\?["']|&quot;)((?:[^"'\\<>&\n]|\\[/u])*+)|(\d++))"""
@@ -46,9 +50,11 @@ _ASSIGNMENT = re.compile(
 _FIELD = re.compile(rb"""<(input|meta)\b(?:"[^"]*"|'[^']*'|[^"'<>])*+>""", re.I)
 _MAIL_ADDRESS = re.compile(rb"(?<![\w.+-])[\w.+-]{1,64}+(?:@|&#0*64;)[\w-]+\.[\w.-]+")
 
+_SHARED_MAILBOX = re.compile(rb"(?:info|contact|sales|support|help|office|hello|billing)\W|.*example\.", re.I)
+
 _ACCOUNT_ADDRESS = re.compile(
-    r"[/=:](?:(?:my|edit)[-_]?)*(?:account|profile|preferences|prefs|settings|me|whoami|user|users/(?:me|current|edit))"
-    r"(?:\.\w+)?/?(?:$|[?&])|/(?:my[-_]?)?account/|/users?/[^/]+/(?:edit|settings)|[?&]do=admin",
+    r"[/=:](?:my[-_]?|edit[-_]?)*(?:account|profile|preferences|prefs|settings|me|whoami|user|users/current)"
+    r"(?:\.\w+)?/?(?:$|[?&])|/(?:(?:my[-_]?)?account|settings)/|/users?/(?:[^/]+/)?edit|[?&]do=admin",
     re.I,
 )
 _SPECIAL_PAGE = re.compile(rb'"wgCanonicalSpecialPageName":"(\w+)"')
@@ -56,6 +62,12 @@ _SPECIAL_PAGE = re.compile(rb'"wgCanonicalSpecialPageName":"(\w+)"')
 _LISTS_FOR_READERS = re.compile(
     rb"Allpages|Categor\w+|Listfiles|New\w+|Prefixindex|Recentchanges|Whatlinkshere"
 )
+
+
+class Account(NamedTuple):
+    name: str  # empty if it is not known
+    secrets: Sequence[str]
+    signs_out: Callable[[str], bool]  # whether an address does
 
 
 class _Element(NamedTuple):
@@ -80,31 +92,32 @@ def is_account_page(original: Original) -> bool:
     if special := _SPECIAL_PAGE.search(data):
         return not _LISTS_FOR_READERS.fullmatch(special[1])
     fields = list(_fields(data)) if is_page(original.media_type) else []
-    passwords = sum(field.kind == b"password" for field in fields)
-    has_mail_field = any(_is_mail_field(data, field) for field in fields)
-    if passwords > 1 or (passwords and has_mail_field):
+    asks_for_password = any(field.kind == b"password" for field in fields)
+    if asks_for_password and any(_is_mail_field(data, field) for field in fields):
         return True
-    is_hinted = _ACCOUNT_ADDRESS.search(unquote(f"{path_of(url)}?{query_of(url)}".rstrip("?")))
-    return bool(is_hinted and (passwords or _MAIL_ADDRESS.search(data)))
+    if not _ACCOUNT_ADDRESS.search(unquote(f"{path_of(url)}?{query_of(url)}".rstrip("?"))):
+        return False
+    return asks_for_password or not all(map(_SHARED_MAILBOX.match, _MAIL_ADDRESS.findall(data)))
 
 
-def without_account(original: Original, secrets: Sequence[str], signs_out: Callable[[str], bool]) -> bytes:
-    """The file without the user's menu, tokens and `secrets`. Links keep the tokens that open their files."""
+def without_account(original: Original, account: Account) -> bytes:
+    """The file without the user's menu, name, tokens and secrets. Links keep the tokens that open files."""
     data, media_type, charset, address = original
-    data = _without_secrets(data, secrets)
+    data = _without_secrets(data, account.secrets)
     if not is_page(media_type):
-        return _without_values(data, [(0, len(data))], [], [])
+        return _spliced(data, _hidden_values(data, [(0, len(data))], []), [])
     if is_wide(encoding := encoding_of(data, media_type, charset)):
         recoded = decode(data, encoding).removeprefix("\ufeff").encode("utf-8-sig", "replace")
-        return without_account(original._replace(data=recoded), secrets, signs_out)
+        return without_account(original._replace(data=recoded), account)
     found = scan(data, media_type, charset, server_code=False).links
-    exits = [link.start for link in found if signs_out(resolve(address, link.text) or "")]
-    if exits:
-        data = splice(data, [(*span, b"") for span in _user_menus(data, exits)])
+    if exits := [link.start for link in found if account.signs_out(resolve(address, link.text) or "")]:
+        data = _spliced(data, _user_menus(data, exits), [])
         found = scan(data, media_type, charset, server_code=False).links
-    needed = [(link.start, link.end) for link in found if _needs_its_token(link)]
     code = [tag.span() for tag in _TAG.finditer(data) if (tag[1] or b"").lower() != b"textarea"]
-    return _without_values(data, code, list(_fields(data)), needed)
+    edits = (
+        _hidden_values(data, code, list(_fields(data))) | _user_object(data) | _greetings(data, account.name)
+    )
+    return _spliced(data, edits, [(link.start, link.end) for link in found if _needs_its_token(link)])
 
 
 def without_link_tokens(fixed: bytes, media_type: str) -> bytes:
@@ -134,12 +147,21 @@ def _without_secrets(data: bytes, secrets: Sequence[str]) -> bytes:
     return hide_bytes(data, secrets)
 
 
-def _user_menus(data: bytes, exits: list[int]) -> list[Span]:
-    """For each link that signs out, the menu or greeting that it stands in."""
-    around = [each for each in _elements(data) if any(each.start < place < each.end for place in exits)]
-    menus = [each for each in around if _is_user_menu(data, each) or _is_greeting(data, each)]
-    spans = {(each.start, each.end) for each in menus}
-    return [span for span in spans if not any(other[0] < span[0] < other[1] for other in spans)]
+def _user_menus(data: bytes, exits: list[int]) -> dict[Span, bytes]:
+    """Removes the user's menu or greeting around each sign-out link. Of another menu, only a mail address."""
+    edits = {}
+    for element in _elements(data):
+        if not any(element.start < place < element.end for place in exits):
+            continue
+        markup, names = data[element.start : element.end], _names_of(data, element)
+        if _CONTENT.search(markup):
+            continue
+        letters = len(bare_wording(markup))
+        if (_USER_MENU_NAME.search(names) and letters <= _LONGEST_MENU) or _is_greeting(data, element):
+            edits[element.start, element.end] = b""
+        elif re.search(rb"menu|drop", names) and letters <= _LONGEST_DROP_DOWN:
+            edits |= {each.span(): b"" for each in _MAIL_ADDRESS.finditer(data, element.start, element.end)}
+    return edits
 
 
 def _elements(data: bytes) -> Iterator[_Element]:
@@ -156,30 +178,38 @@ def _elements(data: bytes) -> Iterator[_Element]:
             yield element._replace(end=tag.end())
 
 
-def _is_user_menu(data: bytes, element: _Element) -> bool:
+def _names_of(data: bytes, element: _Element) -> bytes:
     found = attributes(data, element.start + 1 + len(element.name), element.content - 1)
-    names = b" ".join(data[each.start : each.end] for name in (b"id", b"class") if (each := found.get(name)))
-    markup = data[element.start : element.end]
-    return (
-        bool(_MENU_NAME.search(names)) and not _CONTENT.search(markup) and _letters(markup) <= _LONGEST_MENU
-    )
+    return b" ".join(data[each.start : each.end] for name in (b"id", b"class") if (each := found.get(name)))
 
 
 def _is_greeting(data: bytes, element: _Element) -> bool:
-    """Such as "Signed in as Ann. Sign out": words, and hardly any other link."""
-    markup = data[element.start : element.end]
-    if element.name in (b"a", b"button", b"html") or _CONTENT.search(markup):
+    """Such as "Signed in as Ann. Sign out": one short line of words, with hardly another link."""
+    markup = data[element.content : element.end]
+    if element.name in (b"a", b"button") or _BLOCK.search(markup):
         return False
     words, links = _LINK.subn(b"", markup)
     has_words = re.search(rb"[A-Za-z\x80-\xff]{3}", bare_wording(words))
-    return bool(has_words) and links <= _MOST_GREETING_LINKS and _letters(markup) <= _LONGEST_GREETING
+    return (
+        bool(has_words) and links <= _MOST_GREETING_LINKS and len(bare_wording(markup)) <= _LONGEST_GREETING
+    )
 
 
-def _letters(markup: bytes) -> int:
-    return len(bare_wording(markup))
+def _greetings(data: bytes, name: str) -> dict[Span, bytes]:
+    """The user's name where it greets them. Elsewhere it may be an author's, which every reader sees."""
+    greeting = rb"(?:\bin as|hello|\bhi|welcome|\buser)[,:]?\s*(?:<[^<>]*>\s*){0,3}(%b)\b"
+    found = re.finditer(greeting % re.escape(name.encode()), data, re.I) if name else ()
+    return {each.span(1): b"" for each in found}
 
 
-def _without_values(data: bytes, code: list[Span], fields: list[_Field], spared: list[Span]) -> bytes:
+def _user_object(data: bytes) -> dict[Span, bytes]:
+    """Blanks the texts of the one object with a mail address that a page's state calls its user."""
+    objects = [each for each in _USER_OBJECT.finditer(data) if _MAIL_ADDRESS.search(each[0])]
+    found = _ASSIGNMENT.finditer(data, *objects[0].span()) if len(objects) == 1 else ()
+    return {each.span(2): b"" for each in found if each[2]}
+
+
+def _hidden_values(data: bytes, code: list[Span], fields: list[_Field]) -> dict[Span, bytes]:
     """Hides what `code` and `fields` name as a token, wherever it stands, and what they say of the user."""
     found = (each for span in code for each in _ASSIGNMENT.finditer(data, *span))
     named = [(each[1], each.span(each.lastindex or 0), each[3] is not None) for each in found]
@@ -187,17 +217,24 @@ def _without_values(data: bytes, code: list[Span], fields: list[_Field], spared:
     edits = {each.value: b"" for each in fields if each.kind == b"password" or _is_mail_field(data, each)}
     tokens = set()
     for name, span, is_number in named:
-        if _IS_PERSON_NAME(name):
+        if _IS_USER_NAME(name):
             edits[span] = b"0" if is_number else b""
         elif not is_number and _IS_TOKEN_NAME(name) and (token := _TOKEN.match(data, *span)):
             tokens.add(token[0])
-    for text in tokens:
+            edits[token.span()] = HIDDEN.encode()
+    for text in tokens if len(tokens) <= _MOST_SOUGHT_TOKENS else ():
         edits |= {each.span(): HIDDEN.encode() for each in re.finditer(re.escape(text), data)}
-    taken, chosen = list(spared), []
-    for span in sorted(edits, key=lambda each: (each[0], -each[1])):
-        if span[0] < span[1] and not any(start < span[1] and span[0] < end for start, end in taken):
-            taken.append(span)
-            chosen.append((*span, edits[span]))
+    return edits
+
+
+def _spliced(data: bytes, edits: dict[Span, bytes], spared: list[Span]) -> bytes:
+    """Makes the edits but for those within another, or within a spared span. Those are in file order."""
+    ends, chosen, done = [end for _, end in spared], [], 0
+    for start, end in sorted(edits, key=lambda span: (span[0], -span[1])):
+        after = bisect_right(ends, start)
+        if done <= start < end and not (after < len(spared) and spared[after][0] < end):
+            chosen.append((start, end, edits[start, end]))
+            done = end
     return splice(data, chosen)
 
 

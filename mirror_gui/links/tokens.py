@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from urllib.parse import quote, unquote
 
 from mirror_gui.links.addresses import parameters_of, path_of
+from mirror_gui.links.media import extension_of
 
 HIDDEN = "_hidden_"
 
@@ -15,10 +16,11 @@ _FORM_TOKEN = (
 _TOKEN = rf"{_FORM_TOKEN}|\w*token|(?:api|access|auth|secret)[-_]?key|auth|secret|passw(?:or)?d|pwd|jwt"
 _SESSION = r"sid|\w*sess(?:ion)?_?id|cfid"
 _HAS_FORM_TOKEN = re.compile(rf"[?&](?:{_FORM_TOKEN})=", re.I)
-_IS_TOKEN_NAME = re.compile(rf"{_TOKEN}|sig|signature", re.I).fullmatch
+_IS_TOKEN_NAME = re.compile(rf"{_TOKEN}|sig|signature|(?:\w+[-_])?key", re.I).fullmatch
 _TOKEN_PAIR = re.compile(
     rf"(?<=[?&;])((?:{_TOKEN})=(?=[^&#]{{6}})|(?:{_SESSION})=(?=[^&#]{{16}}))[^&#?]*", re.I
 )
+_WORD = re.compile(r"[A-Z][a-z]{2,}")
 _RUN = re.compile(r"[A-Za-z0-9]+")
 _CHANGE_OF_SORT = re.compile(r"[A-Za-z](?=\d)|\d(?=[A-Za-z])|[a-z](?=[A-Z])")
 _SHORTEST, _SHORTEST_IN_ONE_CASE = 10, 16
@@ -34,7 +36,9 @@ def looks_random(text: str) -> bool:
     is_long = len(text) >= (_SHORTEST_IN_ONE_CASE if text in (text.lower(), text.upper()) else _SHORTEST)
     is_one_piece = max(map(len, _RUN.findall(text)), default=0) >= 8
     alternates = len(_CHANGE_OF_SORT.findall(text)) >= max(3, len(text) / 6)
-    return is_long and is_one_piece and alternates and any(map(str.isdigit, text))
+    words = [each for each in _WORD.findall(text) if re.search("[aeiou]", each)]
+    is_made_of_words = len(words) > 1 and len("".join(words)) * 2 > len(text)  # such as Win10x64Pro
+    return is_long and is_one_piece and alternates and not is_made_of_words and any(map(str.isdigit, text))
 
 
 def token_parameters(address: str) -> dict[str, str]:
@@ -46,8 +50,8 @@ def token_parameters(address: str) -> dict[str, str]:
 
 
 def path_tokens(address: str) -> list[str]:
-    """The folders of an address that are secrets, as in a link for sharing."""
-    return [name for name in path_of(address).split("/")[:-1] if looks_random(name)]
+    """The parts of a path that are secrets, as in a link for sharing."""
+    return [name for name in path_of(address).split("/") if not extension_of(name) and looks_random(name)]
 
 
 def tokens_in(addresses: Iterable[str]) -> tuple[str, ...]:

@@ -1,73 +1,114 @@
 """Addresses that do something when they are opened, so that making a copy must not ask for them."""
 
 import re
+from itertools import pairwise
 from urllib.parse import unquote
 
-from mirror_gui.links.addresses import path_of, query_of
+from mirror_gui.links.addresses import parameters_of, path_of
 from mirror_gui.links.media import SERVER_PAGE_EXTENSIONS, extension_of, looks_like_document
 from mirror_gui.links.tokens import HIDDEN, has_form_token
 
-_LEAVING = r"(?:user)?(?:log|sign)[-_]?(?:out|off)|unsubscribe"
-_DESTROYING = r"delete|remove|destroy|trash|erase|purge|revert|rollback|deactivate|unpublish|unwatch|unfollow"
-_VERBS = (
-    rf"{_LEAVING}|{_DESTROYING}|del|subscribe|follow|(?:up|down)?vote|(?:un)?like|approve|reject|cancel|restore"
-    r"|enable|disable|activate|toggle|reset|mark[-_]?(?:as[-_]?)?(?:read|patrolled)|add[-_]?to[-_]?(?:cart|basket)"
+_LEAVING = r"(?:user)?(?:log|sign) ?(?:out|off)|unsubscribe"
+_DESTROYING = (
+    r"delete|del|rm|remove|destroy|trash|erase|purge|revert|rollback|deactivate|un(?:publish|watch|follow)"
 )
-_SIGNS_OUT = re.compile(rf"[/:](?:{_LEAVING})(?:\.\w+)?/?$", re.I)
-_ACTING_PARAMETER = re.compile(
-    rf"(?:^|&)(?:(?:action|do|act|op|cmd|task|mode)=(?:\w+\.)?(?:{_VERBS}|watch|protect)(?:[-_]\w+)?(?:$|&)"
-    rf"|(?:{_LEAVING}|{_DESTROYING}|remove_item|add[-_]to[-_](?:cart|wishlist))(?:$|[&=]))",
-    re.I,
+_CHANGING = (
+    r"watch|subscribe|follow|(?:up|down)?vote|(?:un)?like|approve|reject|cancel|restore|enable|disable|activate"
+    r"|toggle|reset|protect|mark ?(?:as )?(?:read|patrolled)|add ?to ?(?:cart|basket|wishlist)"
 )
-_VERB = re.compile(rf"(?:{_VERBS}|watch)", re.I).fullmatch
-_DESTROYS = re.compile(_DESTROYING, re.I).fullmatch
-# Such as delete.php, removepage.action and post_delete.aspx
-_ACTING_SCRIPT = re.compile(rf"(?:do)?(?:{_DESTROYING})\w*|\w+[-_](?:{_DESTROYING})|{_VERBS}", re.I).fullmatch
+# These match a name's words, as `_words` gives them. A verb may have one noun beside it.
+_LEAVES = re.compile(rf"(?:\w+ )?(?:{_LEAVING})").fullmatch
+_DESTROYS = re.compile(rf"(?:\w+ )?(?:{_DESTROYING})|(?:{_DESTROYING}) \w+").fullmatch
+_IS_DESTRUCTIVE_VERB = re.compile(_DESTROYING).fullmatch
+_CHANGES = re.compile(_CHANGING).fullmatch
+_SCRIPT_DESTROYS = re.compile(r"(?:do)?(?:delete|remove|purge|revert)\w+").fullmatch  # removepage.action
+_IS_ID = re.compile(r"\d+|(?=.*\d)[0-9a-f ]{12,}").fullmatch
+_NAMES_AN_OBJECT = re.compile(r"\w*id|p|item|post|page|file|name", re.I).fullmatch
+
+_COMMAND_PARAMETERS = ("action", "do", "act", "a", "op", "cmd", "task", "mode")
 _SCRIPT_EXTENSIONS = SERVER_PAGE_EXTENSIONS | {"action", "do", "pl"}
-_ID = re.compile(r"\d+|(?=.*\d)[0-9a-f-]{12,}", re.I).fullmatch
-_ID_PARAMETER = re.compile(r"(?:^|&)(?:\w*id|p|item|post|page|file|name)=[^&]", re.I)
-_DATE = re.compile(r"/(?:19|20)\d\d(?:/\d\d){0,2}(?=/)")
-_HELP = re.compile(
-    r"(?:^|[/.-])(?:help|docs?|documentation|manual|guides?|faq|kb|reference|api|wiki)\b", re.I
-)
-_EDITS = re.compile(r"(?:^|&)(?:action|do|veaction)=(?:edit|submit|draft|recover)(?:$|&)", re.I)
+_EDITORS = ("edit", "submit", "draft", "recover")
+_WORD_BREAK = re.compile(r"[-_.:+ ]+|(?<=[a-z])(?=[A-Z])")
+_DATE = re.compile(r"/(?:19|20)\d\d/\d\d(?:/\d\d)?(?=/)")
+_HELP = re.compile(r"[/.](?:help|docs?|documentation|manual|guides?|faq|kb|reference|\w+books?)[/.]", re.I)
+_MAY_ACT = re.compile(rf"{_LEAVING}|{_DESTROYING}|{_CHANGING}|add".replace(" ?", ".?"), re.I)
 _MAY_BE_DOWNLOAD = re.compile(r"download|attachment|get_?file|[?&]file(?:_?id|name)?=", re.I)
+
+
+def acts(url: str) -> bool:
+    """A verb alone may be the name of a page. It acts as a command, or with something to act on."""
+    if not _MAY_ACT.search(url):  # nearly every address, and this is asked for each link
+        return False
+    if _has_command(url):
+        return True
+    if _HELP.search(url):
+        return False
+    *folders, name = _segments(url)
+    is_deep = len(folders) > 1 and not (extension_of(path_of(url)) or url.endswith("/"))
+    return signs_out(url) or _has_verb_and_object(url) or bool(is_deep and _IS_DESTRUCTIVE_VERB(name))
+
+
+def link_acts(url: str, signed_in: bool) -> bool:
+    """For a link as a page spells it. With a sign-in there is more to lose, so less is needed."""
+    if has_form_token(url):
+        is_download = looks_like_document(url) or may_be_download(url)
+        return not is_download or _has_command(url) or any(map(_DESTROYS, _segments(url)[:-1]))
+    if not signed_in:
+        return False
+    opens_editor = any(parameters_of(url).get(name) in _EDITORS for name in ("action", "do", "veaction"))
+    if opens_editor or HIDDEN in url or _has_verb_and_object(url):  # an editor locks its page
+        return True
+    *folders, name = _segments(url)
+    is_help = _HELP.search(url) and (len(folders) > 1 or not signs_out(url) or "/help/" in url)
+    return not is_help and (signs_out(url) or bool(folders and _IS_DESTRUCTIVE_VERB(name)))
+
+
+def signs_out(url: str) -> bool:
+    commands = (
+        _words(value) for name, value in parameters_of(url).items() if name in (*_COMMAND_PARAMETERS, "title")
+    )
+    names = map(_words, parameters_of(url))
+    return any(_LEAVES(each.replace("user ", "")) for each in (*_segments(url)[-2:], *commands, *names))
 
 
 def may_be_download(url: str) -> bool:
     return _MAY_BE_DOWNLOAD.search(url) is not None
 
 
-def signs_out(url: str) -> bool:
-    path, query = unquote(path_of(url)), unquote(query_of(url))
-    return bool(_SIGNS_OUT.search(path) or re.search(rf"(?:^|[&=:])(?:{_LEAVING})(?:$|[&=])", query, re.I))
+def _has_command(url: str) -> bool:
+    """Such as ?action=deletePost, ?delete_id=4 or ?add-to-cart=4."""
+    for name, value in parameters_of(url).items():
+        if name.lower() in _COMMAND_PARAMETERS:
+            verb = _words(value)
+            if _LEAVES(verb) or _DESTROYS(verb) or _CHANGES(verb):
+                return True
+        elif _LEAVES(verb := _words(name)) or _DESTROYS(verb) or verb.startswith("add to "):
+            return True
+    return False
 
 
-def acts(url: str) -> bool:
-    """A verb alone may be the name of a help page. It acts when it comes with something to act on."""
-    path, query = unquote(path_of(url)), query_of(url)
-    if signs_out(url) or _ACTING_PARAMETER.search(query):
-        return True
-    *folders, name = _DATE.sub("", path).strip("/").split("/")
-    if extension := extension_of(name):
-        return extension in _SCRIPT_EXTENSIONS and bool(query and _ACTING_SCRIPT(name.rpartition(".")[0]))
-    if _ID(name):
-        return bool(folders and _DESTROYS(folders[-1]))
-    if not _VERB(name):
+def _has_verb_and_object(url: str) -> bool:
+    """Such as /posts/12/delete, /delete-task/7, /cart/add/5 or /removepage.action?pageId=7."""
+    segments, parameters = _segments(url), parameters_of(url)
+    name, extension = segments[-1], extension_of(url)
+    if extension in _SCRIPT_EXTENSIONS:
+        return bool(parameters and (_DESTROYS(name) or _CHANGES(name) or _SCRIPT_DESTROYS(name)))
+    if extension:
         return False
-    if (folders and _ID(folders[-1])) or (_DESTROYS(name) and _ID_PARAMETER.search(query)):
-        return True
-    return len(folders) > 1 and bool(_DESTROYS(name)) and not path.endswith("/") and not _HELP.search(url)
+    for before, last in pairwise(segments[-2:]):
+        if _IS_ID(before) and (_DESTROYS(last) or _CHANGES(last)):
+            return True
+        if _IS_ID(last) and (_DESTROYS(before) or segments[-3:-1] in (["cart", "add"], ["basket", "add"])):
+            return True
+    return bool(_DESTROYS(name)) and any(map(_NAMES_AN_OBJECT, parameters))
 
 
-def link_acts(url: str, signed_in: bool) -> bool:
-    """For a link as a page spells it. With a sign-in there is more to lose, so less is needed."""
-    if has_form_token(url):
-        return not (looks_like_document(url) or may_be_download(url))
-    if not signed_in:
-        return False
-    if HIDDEN in url:  # it carried one of its page's tokens
-        return True
-    folder, _, name = path_of(url).rstrip("/").rpartition("/")
-    is_destructive = bool(folder and _DESTROYS(name)) and not _HELP.search(url)
-    return is_destructive or bool(_EDITS.search(query_of(url)))  # opening an editor locks the page
+def _segments(url: str) -> list[str]:
+    """The words of each folder, and of the name without its extension. A date names no object."""
+    path = _DATE.sub("", path_of(url)).strip("/")
+    extension = extension_of(url)
+    return [_words(each) for each in (path[: -len(extension) - 1] if extension else path).split("/")]
+
+
+def _words(name: str) -> str:
+    return _WORD_BREAK.sub(" ", unquote(name)).strip().lower()

@@ -1,12 +1,13 @@
 """Keeps the account that makes a copy, and the token of its address, out of the files."""
 
 import hashlib
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 from http.cookiejar import Cookie
 
 from mirror_gui.fetch.messages import Downloaded, Failed
-from mirror_gui.links.account import is_account_page, without_account
+from mirror_gui.links.account import Account, is_account_page, without_account
 from mirror_gui.links.media import has_links, is_page, is_script, media_type_for, plain_type
 from mirror_gui.links.scan.scanner import LARGEST_SCANNED_BYTES
 from mirror_gui.links.tokens import hide_bytes, spellings_of
@@ -16,7 +17,8 @@ from mirror_gui.sync.actions import signs_out
 from mirror_gui.sync.job import Job
 from mirror_gui.sync.tasks import Setting, without_tokens
 
-_SHORTEST_PASSWORD, _SHORTEST_SESSION_ID = 8, 12
+_SHORTEST_SECRET = 10
+_MIXED = re.compile(r"(?=.*\d).*[A-Za-z]")
 
 
 def is_personalised(media_type: str, url: str) -> bool:
@@ -62,10 +64,10 @@ class PrivacyFilter:
         )
 
     def _cleaned(self, original: Original) -> bytes:
-        values = (cookie.value or "" for cookie in self._cookies)
-        secrets = [
-            each for each in values if len(each) >= _SHORTEST_SESSION_ID and any(map(str.isdigit, each))
-        ]
-        if (who := self._job.credentials) and len(who.password) >= _SHORTEST_PASSWORD:
-            secrets.append(who.password)
-        return without_account(original, spellings_of(secrets), signs_out)
+        who = self._job.credentials
+        values = [cookie.value or "" for cookie in self._cookies] + [who.password if who else ""]
+        # One that could be a word of the text would be given away by the gap that it left.
+        secrets = [each for each in values if len(each) >= _SHORTEST_SECRET and _MIXED.match(each)]
+        return without_account(
+            original, Account(who.username if who else "", spellings_of(secrets), signs_out)
+        )

@@ -42,12 +42,21 @@ ACTING = [
     "/w/index.php?title=Special:UserLogout",
     "/index.php?task=user.logout",
     "/basket?remove=3",
+    "/basket/add/3",
+    "/list.php?a=deleteRow&n=3",
+    "/list.php?del_id=3",
+    "/jobs/remove-job/3",
+    "/sign-out/everywhere",
+    "/files/remove/rates.pdf?_csrf=0a1b2c3d4e",
     "/notes?pin=48&_wpnonce=0a1b2c3d4e",
     "/wp-admin/post-new.php",
 ]
 HARMLESS = [
     "/help/notes/delete",
     "/sql/delete",
+    "/docs/sessions/logout/",
+    "/docs/9/rollback/",
+    "/faq.php?topic=unsubscribe",
     "/15/sql-delete.html",
     "/2024/05/remove",
     "/watch?v=48",
@@ -94,6 +103,8 @@ PERSONAL = {
     "menu": f'<div id="account-bar"><li><a href="/inbox">{MAIL}</a><li><a href="/signout">Out</a></div>',
     "greeting": f'<p>Signed in as {MAIL}. <a href="/?do=logout">Leave</a></p>',
     "form to sign out": f'<div class="user-menu">{MAIL}<form action="/logout" method="post"></form></div>',
+    "drop-down": f'<li class="dropdown"><a href="#">{MAIL}</a><div><a href="/logout">Out</a></div></li>',
+    "page state": f'<script>state = {{"user": {{"id": 4, "mail": "{MAIL}"}}}}</script>',
     "filled field": f'<form action="/comment"><input name="from" value="{MAIL}"></form>',
     "script settings": f'<script>app = {{currentUserEmail: "{MAIL}", "editToken":"{TOKEN}+\\\\"}}</script>',
     "data attribute": f'<div data-props="{{&quot;csrf&quot;:&quot;{TOKEN}&quot;}}" data-x="{TOKEN}"></div>',
@@ -127,17 +138,34 @@ def test_what_readers_came_for_stays_in_a_signed_in_copy(mirror):
     manual = (
         '<pre>api_key = "EXAMPLE12345"</pre><p>Write to desk@club.test</p><script src="/user.js"></script>'
     )
-    menu = f"<ul>{links('/profile', '/manual', '/logout')}</ul>"
+    manual += '<script>club = {secretary: "room2041"}</script>'
+    menu = f"<div class=toolbar><h2>Door code</h2><p>4471</p>{links('/profile', '/manual', '/logout')}</div>"
+    dialog = "<dialog><input type=password><input type=password></dialog>"
     mirror.routes |= {
         "/": page(menu),
-        "/profile": page("The club was founded in 1902"),
-        "/manual": page(manual),
+        "/profile": page("The club was founded in 1902. Ask info@club.test"),
+        "/manual": page(manual + dialog),
     }
     mirror.routes["/user.js"] = script(f"/* by ann@lib.test */ {code}")
     sign_in(mirror)
     mirror.sync()
     assert manual.replace('"/user.js"', '"user.js"') in mirror.text("manual.html")
     assert (code in mirror.text("user.js"), mirror.follow("index.html", "/profile")) == (True, "profile.html")
+
+
+def test_the_name_goes_from_a_greeting_and_a_plain_password_blots_out_no_word(mirror, monkeypatch):
+    mirror.routes["/"] = page("<p>Hello, <b>rosa</b></p><p>Notes on navigation, by rosa</p>")
+    monkeypatch.setenv("MIRROR_GUI_PASSWORD", "navigation")
+    mirror.sync("--user", "rosa")
+    assert "<p>Hello, <b></b></p><p>Notes on navigation, by rosa</p>" in mirror.text("index.html")
+
+
+@pytest.mark.parametrize(("tail", "secret"), [(f"share/{KEY}", KEY), ("?door_key=opensesame", "opensesame")])
+def test_other_forms_of_token_stay_out_too(mirror, tail, secret):
+    mirror.routes[f"/{tail}"] = page("Preview")
+    mirror.address += tail
+    mirror.sync()
+    assert (holders(mirror.folder, secret), bool(holders(mirror.folder, "Preview"))) == ([], True)
 
 
 def test_a_copy_that_holds_the_account_is_cleaned_and_so_are_its_versions(mirror, monkeypatch):
@@ -179,7 +207,7 @@ def test_a_secret_folder_stays_out_and_another_computer_can_take_over(mirror, da
     assert (changes(mirror.sync()), mirror.contents()) == ([], before)
 
 
-@pytest.mark.parametrize("query", ["key=pumps", "id=AP2000X45B", "token=pumps"])
+@pytest.mark.parametrize("query", ["key=pumps", "id=AP2000X45B", "token=pumps", "for=Mac14x64Air"])
 def test_a_word_or_a_product_code_in_the_address_is_not_blotted_out(mirror, query):
     word = query.partition("=")[2]
     mirror.routes[f"/?{query}"] = page(f"All about {word}")

@@ -86,10 +86,10 @@ class Page:
         return sum(map(len, set(self.lines).difference(other.lines)))
 
     @property
-    def opening(self) -> str:
-        """Its title, or else its first words. Every instance of one notice opens alike."""
+    def openings(self) -> set[str]:
+        """Its title and its first words. Every instance of one notice has one of them in common."""
         first_words = _masked(" ".join(self.lines[:3]), self.echo).split()[:3]
-        return _masked(self.title, self.echo) or " ".join(first_words)
+        return {f"<{_masked(self.title, self.echo)}>", " ".join(first_words)} - {"<>"}
 
 
 def are_one_reply(first: Page, second: Page) -> bool:

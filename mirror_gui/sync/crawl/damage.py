@@ -61,7 +61,7 @@ def damage_in(new: Sample, old: Sample, may_be_cut: bool) -> str:
 
 def _is_message(new: Sample, old: Sample) -> bool:
     if is_page(old.media_type):
-        return new.media_type in _MESSAGE_TYPES
+        return new.media_type in _MESSAGE_TYPES or new.media_type.startswith("image/")
     if is_page(new.media_type) or (_MARKUP.match(new.data) and not _MARKUP.match(old.data)):
         return True
     if not looks_like_text(new.data) or new.data[:4] == old.data[:4] or new.media_type == SVG:

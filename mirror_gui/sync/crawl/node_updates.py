@@ -62,6 +62,10 @@ class Recorder:
                 node.path = guess.path
         return node
 
+    def is_saved(self, url: str) -> bool:
+        node = self._nodes.by_key.get(self._rulebook.key_of(url))
+        return node is not None and node.status is Status.SAVED
+
     def is_first_look(self, node: Node, arrival: Arrival) -> bool:
         """Whether the listing's date is new, so that a second look is owed if nothing has changed."""
         return node.stamp != arrival.stamp or (node.recheck and self.follows_a_check)

@@ -4,7 +4,7 @@ The evidence is what the address held when it was last published, what a made-up
 other addresses give. A reply that is not believed counts as a failure, so the last good version stays.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from functools import cached_property
 
@@ -52,6 +52,7 @@ class Screen:
         self._believes_all = Remedy.ACCEPT_REPLIES in job.allowed
         self._suspects: dict[Node, tuple[Page, Page, FileRecord]] = {}  # each as it is now, and as it was
         self._seen: set[Node] = set()
+        self._refused: dict[str, Page] = {}  # notices, by title
         self._new_pages: list[Node] = []
         self._doubted_before = job.store.state.doubted
         self._doubted: dict[str, Doubt] = {}
@@ -79,11 +80,14 @@ class Screen:
         """Why a temporary redirect is not taken for a move; empty if it is."""
         end = chain_from(node, self._nodes)[-1]
         record = self.last_good(end) if end.status is Status.SAVED else None
-        if self._believes_all or not record or _ends_alike(end.key, url):
+        is_signed_anew = record and not record.is_page and path_of(url) == path_of(end.key)
+        if self._believes_all or not record or is_signed_anew:
             return ""
         reply = self._prober.get(url)
-        if isinstance(reply, Fault):  # a target that fails is dealt with like any other
-            is_doubtful = reply is Fault.FORBIDDEN and record.is_page and end is node
+        if isinstance(reply, Fault):  # a target that fails for the moment is dealt with like any other
+            is_doubtful = end is node and (
+                reply is Fault.NOT_FOUND or (reply is Fault.FORBIDDEN and record.is_page)
+            )
         elif not is_page(reply.media_type):
             is_doubtful = False
         elif not (record.is_page and (old := self._published_page(record))):
@@ -109,13 +113,15 @@ class Screen:
         if node.original == record.original or not (old := self._published_original(record)):
             return False
         new = Stored.of(node).load(self._content)
+        now, before = Page(new), Page(old)
         if node.title == record.title and len(new.data) * 4 > len(old.data) * 3:
-            if not self._prober.is_lenient(node.key):
-                return False
-        elif len(bare_wording(new.data)) > max(NOTICE_CHARACTERS, len(bare_wording(old.data)) * 0.9):
-            return False
-        self._suspects[node] = Page(new), Page(old), record
-        return True
+            is_suspect = self._prober.is_lenient(node.key)
+        else:
+            longest = max(NOTICE_CHARACTERS, len(bare_wording(old.data)) * 0.9)
+            is_suspect = len(bare_wording(new.data)) <= longest or not now.styles & before.styles
+        if is_suspect:
+            self._suspects[node] = now, before, record
+        return is_suspect
 
     def judge(self, is_named: Callable[[Node], bool]) -> list[Node]:
         """Settles the detained pages, and returns them. `is_named`: whether the site still leads there."""
@@ -133,6 +139,7 @@ class Screen:
         doubts |= self._notices(others)
         for node in doubts.keys() - self._left_to_the_hold(doubts):
             if not self._believes_all:
+                self._refused[suspects[node][0].title] = suspects[node][0]
                 self._recorder.back_to(node, suspects[node][2], Fault.WRONG_REPLY, doubts[node])
         return list(suspects)
 
@@ -167,26 +174,27 @@ class Screen:
 
     def _notices(self, pages: dict[Node, tuple[Page, Page]]) -> dict[Node, str]:
         """A firewall has one notice for all addresses, whereas a redesign gives each its own page."""
-        groups: defaultdict[str, list[Node]] = defaultdict(list)
+        strangers = {node for node, (new, old) in pages.items() if is_stranger(new, old)}
+        openings = Counter(opening for node in strangers for opening in pages[node][0].openings)
+        unique = [node for node in strangers if all(openings[each] == 1 for each in pages[node][0].openings)]
+        doubts = {
+            node: _NOTICE
+            for node in strangers.difference(unique if len(unique) >= FEWEST_ALIKE else ())
+            if not (self._is_in_the_new_design(node) or self._announces_a_move(*pages[node]))
+        }
+        by_title: defaultdict[str, list[Node]] = defaultdict(list)
         for node, (new, old) in pages.items():
-            has_shrunk = new.length < old.length and new.length_beyond(old) <= NOTICE_CHARACTERS
-            if is_stranger(new, old) or (has_shrunk and not holds_words_of(new, old, self._frame)):
-                groups[new.opening].append(node)
-        alone = sum(len(group) == 1 and is_stranger(*pages[group[0]]) for group in groups.values())
-        doubts = {}
-        for group in groups.values():
-            for node in group:
-                new, old = pages[node]
-                other_new, other_old = pages[group[node is group[0]] if len(group) > 1 else node]
-                if not is_stranger(new, old):
-                    if are_one_reply(new, other_new) and old.lines != other_old.lines:
-                        doubts[node] = _SHARED_NOTICE
-                elif not (
-                    (len(group) == 1 and alone >= FEWEST_ALIKE)
-                    or self._is_in_the_new_design(node)
-                    or self._announces_a_move(new, old)
-                ):
-                    doubts[node] = _NOTICE
+            is_lesser = new.length < old.length or not new.styles & old.styles
+            if node not in strangers and is_lesser and not holds_words_of(new, old, self._frame):
+                by_title[new.title].append(node)
+        for first, *others in by_title.values():
+            new, old = pages[first]
+            alike = [
+                each
+                for each in others
+                if are_one_reply(pages[each][0], new) and pages[each][1].lines != old.lines
+            ]
+            doubts |= dict.fromkeys([first, *alike] if alike else (), _SHARED_NOTICE)
         return doubts
 
     def _left_to_the_hold(self, doubts: dict[Node, str]) -> list[Node]:
@@ -198,30 +206,52 @@ class Screen:
         return alike if len(alike) * 2 > len(pages) else []
 
     def _new_notices(self) -> Iterator[Node]:
-        """Pages that are new to the copy, lack the site's styles, and are one short reply."""
-        groups: defaultdict[tuple[str, int], list[Node]] = defaultdict(list)
+        """New pages that are a notice which this run has refused, or that many share and that is foreign."""
+        groups: defaultdict[str, list[Node]] = defaultdict(list)
         for node in self._new_pages:
             if node.status is Status.SAVED and node.size <= _LARGEST_NOTICE_BYTES:
-                groups[node.title, node.size // 256].append(node)
-        for group in groups.values():
+                groups[node.title].append(node)
+        for title, group in groups.items():
             fewest = 1 if all(node.key in self._doubted_before for node in group) else FEWEST_ALIKE
-            if len({path_of(node.key) for node in group}) < fewest or not self._frame:
-                continue
-            first = self._page(group[0])
-            if self._frame.styles and is_stranger(first, self._frame):
-                alike = [node for node in group if are_one_reply(self._page(node), first)]
+            if title in self._refused:
+                yield from (node for node in group if are_one_reply(self._page(node), self._refused[title]))
+            elif len({path_of(node.key) for node in group}) >= fewest:
+                alike = self._one_foreign_notice(group)
                 yield from alike if len(alike) >= fewest else ()
+
+    def _one_foreign_notice(self, group: list[Node]) -> list[Node]:
+        first, frame = self._page(group[0]), self._frame
+        if not (frame and frame.styles and is_stranger(first, frame)):
+            return []
+        if self._leads_into_the_site(first):
+            return []  # such as the stub that is left where a page has moved
+        alike = {node: page for node in group if are_one_reply(page := self._page(node), first)}
+        is_steady = self._is_steady(first)
+        return [
+            node for node, page in alike.items() if not is_steady or page.words - page.echo <= first.words
+        ]
+
+    def _leads_into_the_site(self, page: Page) -> bool:
+        return any(self._recorder.is_saved(url) for url in page.followed if url != page.address)
+
+    def _is_steady(self, page: Page) -> bool:
+        """Figures that are the same on a second look are content, and not an incident's number."""
+        again = self._prober.page_at(page.address)
+        return again is not None and again.lines == page.lines
 
     def _is_no_move(self, new: Page, old: Page) -> bool:
         if holds_words_of(new, old, self._frame):
             return False
         is_start_page = self._frame and are_one_reply(new, self._frame)
-        return bool(is_start_page) or new.length_beyond(old) <= NOTICE_CHARACTERS
+        is_foreign = old.styles and not new.styles & old.styles
+        return bool(is_start_page or is_foreign) or new.length_beyond(old) <= NOTICE_CHARACTERS
 
     def _is_in_the_new_design(self, node: Node) -> bool:
-        """Whether a page of another title uses one of its style sheets."""
+        """Whether it has styles and leads into the site, or a page of another title uses those styles."""
         targets = (self._nodes.by_id[target] for target, _ in self._nodes.links_of(node))
-        styles = self._page(node).styles
+        styles = (page := self._page(node)).styles
+        if styles and self._leads_into_the_site(page) and self._is_steady(page):
+            return True
         return any(
             is_page(user.media_type) and user.title != node.title
             for target in targets
@@ -273,9 +303,3 @@ class Screen:
     def _files_by_family(self) -> dict[str, FileRecord]:
         files = self._job.store.ledger.published().values()
         return {family_of(each.address, False): each for each in files if each.address and not each.is_page}
-
-
-def _ends_alike(key: str, url: str) -> bool:
-    """As when a site gains a language folder, moves to https, or signs an address anew."""
-    old, new = path_of(key).rstrip("/"), path_of(url).rstrip("/")
-    return old == new if not old or "?" in key else new.endswith(old)

@@ -99,6 +99,16 @@ BAD_REPLIES = {
     "block page for many": dict.fromkeys(["/anchors", "/buoys", "/charts", "/flags"], firewall()),
     "one block page for many": dict.fromkeys(["/anchors", "/buoys", "/flags"], page("Too many requests")),
     "notice in the site's design": dict.fromkeys(["/anchors", "/flags"], framed("Database error", "Club")),
+    "long block page": dict.fromkeys(["/buoys", "/flags"], page(essay("limit") * 3, title="Limited")),
+    "block pages of many titles": {
+        f"/{each}": page("<h1>Hold on a moment</h1>", title=f"Gate {each[::-1]}") for each in TOPICS[1:4]
+    },
+    "picture for a page": {"/buoys": png()},
+    "sent to nothing": {"/buoys": redirect("/soon", 302)},
+    "maintenance under its own name": {
+        "/buoys": redirect("/soon/buoys", 302),
+        "/soon/buoys": page("Back soon"),
+    },
     "blank page": {"/anchors": Reply(b" \r\n")},
     "empty style sheet": {"/site.css": css("")},
     "text for a page": {"/anchors": Reply(b"upstream connect error", "text/plain")},
@@ -169,6 +179,20 @@ def test_block_pages_are_not_saved_in_a_first_copy(unsynced):
     assert "flags.html" not in unsynced.files()
 
 
+def test_a_new_page_that_is_the_refused_notice_is_not_saved(club):
+    club.routes |= {"/flags": article("flags", links("/new")), "/new": firewall(), "/buoys": firewall()}
+    assert problems(club.sync(status=1)) == {WRONG: ["/buoys", "/new"]}
+
+
+def test_plain_new_pages_that_look_alike_are_saved(unsynced):
+    stubs = dict.fromkeys(["/x", "/y", "/z"], page(links("/flags"), title="Moved"))
+    sheets = {
+        f"/part/{n}": page(f"<p>Part {n}</p><p>Costs £{n * 3}.50</p>", title="Part") for n in (71, 72, 73)
+    }
+    unsynced.routes |= stubs | sheets | {"/knots": article("knots", links(*stubs, *sheets))}
+    assert unsynced.sync()["problems"] == []
+
+
 def test_the_user_can_vouch_for_a_reply(club):
     club.routes |= {"/buoys": page("Ask at the bar"), "/site.css": css("")}
     assert [problem["remedy"] for problem in club.sync(status=1)["problems"]] == ["accept-replies"]
@@ -189,9 +213,16 @@ REAL_CHANGES = {
         "/flags": framed(essay("flags"), "Flags", "/new.css"),
     },
     "short pages in place of all": {
-        f"/{each}": page(f"Simply {each}", title=each[::-1]) for each in TOPICS[1:]
+        f"/{each}": page(f"{each[::-1]} afloat", title=each[::-1]) for each in TOPICS[1:]
+    },
+    "a landing page of its own": {
+        "/buoys": page("Regatta in May" + links("/"), '<link rel=stylesheet href="/own.css">', "Regatta"),
+        "/own.css": css("p {}"),
     },
     "a notice of a move": {"/buoys": page(links("/marks"), title="Moved"), "/marks": article("buoys")},
+    "two lists that run empty": {
+        f"/{each}": framed("None today", each.title()) for each in ("buoys", "flags")
+    },
     "a shorter style sheet": {"/site.css": css("body { color: navy } ")},
     "another picture format": {"/burgee.png?v=1": Reply(b"<svg></svg>", "image/svg+xml")},
     "a shorter PDF": {"/charts.pdf": Reply(b"%PDF-1.7\n%%EOF", "application/pdf")},
