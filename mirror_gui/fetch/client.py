@@ -16,8 +16,8 @@ from urllib3.exceptions import HTTPError
 from mirror_gui.errors import Cancelled
 from mirror_gui.fetch import headers as parse
 from mirror_gui.fetch.auth import Credentials, Identity, parse_challenges, target_of
-from mirror_gui.fetch.download import OFFERED, Body
-from mirror_gui.fetch.errors import Trouble, trouble_from_status
+from mirror_gui.fetch.download import OFFERED, Download, DownloadFolder, PartialDownload
+from mirror_gui.fetch.errors import FetchError, from_status
 from mirror_gui.fetch.guard import Guard, is_private_address
 from mirror_gui.fetch.messages import (
     Crashed,
@@ -30,9 +30,8 @@ from mirror_gui.fetch.messages import (
     Request,
 )
 from mirror_gui.fetch.robots import Robots
-from mirror_gui.fetch.scratch import Partial, Scratch
-from mirror_gui.fetch.throttle import Host
-from mirror_gui.fetch.transport import Environment, Line, Session
+from mirror_gui.fetch.throttle import Throttle
+from mirror_gui.fetch.transport import Deadline, Environment, Session
 from mirror_gui.links.addresses import host_of, is_web, origin_of, resolve, split_fragment
 from mirror_gui.model.reasons import Fault
 from mirror_gui.progress import Monitor
@@ -44,126 +43,19 @@ _GOOD = (200, 201, 203, 206)
 _WAITING_HEADERS = ("retry-after", "refresh", "location")
 _REDIRECTS = (301, 302, 303, 307, 308)
 _MOST_CHALLENGES = 3  # the first, one for a stale nonce, and the refusal
-_SKIM_BYTES = 64 * 1024
-_SKIM_SECONDS = 0.3
-
-
-class Exchange:
-    def __init__(self, identity: Identity, scratch: Scratch) -> None:
-        self._identity = identity
-        self._scratch = scratch
-        self._undated_304s: set[str] = set()  # origins whose 304 does not give the file's date
-
-    def run(
-        self, session: Session, request: Request, origin: str, target: str, partial: Partial | None
-    ) -> Answer:
-        """Raises Trouble for whatever is the site's or the network's doing."""
-        if request.etag or not request.last_modified:
-            return self._get(session, request, origin, target, partial)[0]
-
-        # A 304 to a date says only that the file is no newer. It may have been replaced by an older one.
-        answer, date = None, ""
-        if origin not in self._undated_304s:
-            answer, date = self._get(session, request, origin, target, partial)
-            if not isinstance(answer, NotModified):
-                return answer
-        if not date:
-            date = self._date_by_head(session, request, origin, target)
-            (self._undated_304s.add if date else self._undated_304s.discard)(origin)
-        if date == request.last_modified:
-            return NotModified(request)
-        if parse.is_earlier(date, request.last_modified):
-            older, _ = self._get(session, replace(request, last_modified=""), origin, target, partial)
-            return replace(older, request=request)
-        return answer or self._get(session, request, origin, target, partial)[0]
-
-    def _date_by_head(self, session: Session, request: Request, origin: str, target: str) -> str:
-        """Returns the file's Last-Modified, or "" if HEAD does not tell it."""
-        with suppress(Trouble), self._send(session, "HEAD", request, origin, target, {}) as (reply, headers):
-            _skim(reply, session.line)
-            if reply.status == 200:
-                return headers.get("last-modified", "")
-        return ""
-
-    def _get(
-        self, session: Session, request: Request, origin: str, target: str, partial: Partial | None
-    ) -> tuple[Answer, str]:
-        """Returns the answer, and for a 304 its Last-Modified."""
-        conditions = parse.conditions(request.etag, request.last_modified)
-        ranges = partial.range_headers() if partial else {}
-        with self._send(session, "GET", request, origin, target, conditions | ranges) as (reply, headers):
-            if _may_be_the_file(request, reply.status, headers):
-                return Body(request, reply, headers, session.line).save(self._scratch, partial), ""
-            _skim(reply, session.line)
-
-        if partial and partial.about and reply.status in (304, 404, 410, 416):
-            partial.discard()
-        if reply.status == 304 and conditions:
-            return NotModified(request), headers.get("last-modified", "")
-        if reply.status in _REDIRECTS:
-            return _redirect(request, reply.status, headers), ""
-        if reply.status == 416 and ranges:
-            raise Trouble(Fault.CUT_SHORT, "The server would not resume the download")
-        wait = parse.retry_after(headers, time.time()) if "retry-after" in headers else None
-        raise trouble_from_status(reply.status, wait)
-
-    @contextmanager
-    def _send(
-        self, session: Session, method: str, request: Request, origin: str, target: str, extra: dict[str, str]
-    ) -> Iterator[tuple[HTTPResponse, parse.Headers]]:
-        """Yields the first reply that is not a challenge which can be answered."""
-        identity, url = self._identity, origin + target
-        for turn in range(1, _MOST_CHALLENGES + 1):
-            sent = identity.prepare(origin, target, request.referer, _USUAL_HEADERS | extra, method)
-            reply = session.get(origin, target, sent)
-            try:
-                # Of a repeated header the last one counts: proxies add theirs to the server's.
-                headers = {name.lower(): value.strip(" \t") for name, value in reply.headers.iteritems()}
-                if "set-cookie" in headers:
-                    identity.remember_cookies(url, reply.headers.getlist("set-cookie"))
-                if reply.status != 401 or turn == _MOST_CHALLENGES:
-                    yield reply, headers
-                    return
-                _skim(reply, session.line)
-            finally:
-                reply.close()
-                reply.release_conn()
-            challenges = parse_challenges(reply.headers.getlist("www-authenticate"))
-            authorization = str(sent.headers.get("Authorization", ""))
-            identity.authenticator.answer(url, challenges, authorization, is_retry=turn > 1)
-
-
-def _may_be_the_file(request: Request, status: int, headers: parse.Headers) -> bool:
-    if status == 202:  # unless it says when or where to ask again
-        return request.saved_digest is not None and headers.keys().isdisjoint(_WAITING_HEADERS)
-    return status in _GOOD or (status == 404 and request.accept_not_found)
-
-
-def _skim(reply: HTTPResponse, line: Line) -> None:
-    """Reads a short body that nobody wants, as that keeps the connection open for the next request."""
-    line.finish_within(_SKIM_SECONDS)
-    with suppress(Trouble, OSError, HTTPError):
-        reply.read(_SKIM_BYTES, decode_content=False)
-
-
-def _redirect(request: Request, status: int, headers: parse.Headers) -> Redirected:
-    written = parse.location(headers.get("location", ""))
-    location = resolve(request.url, written) if written else None
-    if location is None or not is_web(location):
-        raise Trouble(Fault.UNREADABLE, f"HTTP {status} without a web address to go to")
-    return Redirected(request, location, "set-cookie" in headers, temporary=status not in (301, 308))
-
+_DRAIN_BYTES = 64 * 1024
+_DRAIN_SECONDS = 0.3
 
 _USUAL_LIMITS = Limits()
 _MOST_VISITS = 3  # to one address in a chain of redirects that set cookies
 
 
 class Client:
-    """Any thread may call it. Each gets its own session; cookies and what is known of hosts are shared."""
+    """Fetches for any number of threads. Each has its own session; cookies and throttles are shared."""
 
     def __init__(
         self,
-        scratch: Path,
+        folder: Path,
         monitor: Monitor,
         *,
         site_url: str,
@@ -176,15 +68,15 @@ class Client:
         self.site_origin = origin_of(site_url)
         self._closed = threading.Event()
         self._stops = (monitor.cancelled, self._closed)
-        self._scratch = Scratch(scratch, limits)
+        self._folder = DownloadFolder(folder, limits)
         self._identity = Identity(credentials, cookies, self.site_origin)
         self._site_answers = False
         self.jar = self._identity.jar
-        self._exchange = Exchange(self._identity, self._scratch)
+        self._exchange = Exchange(self._identity, self._folder)
         self._guard = Guard(site_url, is_private)
         self._environment = Environment()
         self._robots = Robots(self.follow)
-        self._hosts = {self.site_origin: Host(limits, limits.site_failures)}
+        self._throttles = {self.site_origin: Throttle(limits, limits.site_failures)}
         self._sessions: dict[threading.Thread, Session] = {}
 
     def __enter__(self) -> Self:
@@ -208,15 +100,15 @@ class Client:
     def _fetch(self, request: Request) -> Reply:
         try:
             if not is_web(request.url):
-                raise Trouble(Fault.UNREADABLE, "Not a web address")
+                raise FetchError(Fault.UNREADABLE, "Not a web address")
             session = self._session()
             origin, target = origin_of(request.url), target_of(request.url)
             if request.obey_robots:
-                self._robots.check(origin, target, session.line)
-            with self._scratch.partial_for(origin + target) as partial:
-                return self._persevere(session, request, origin, target, partial)
-        except Trouble as trouble:
-            return Failed(request, trouble.fault, trouble.detail, trouble.explanation)
+                self._robots.check(origin, target, session.deadline)
+            with self._folder.partial_for(origin + target) as partial:
+                return self._with_retries(session, request, origin, target, partial)
+        except FetchError as failure:
+            return Failed(request, failure.fault, failure.detail, failure.explanation)
         except Cancelled:
             raise
         except Exception as error:
@@ -242,11 +134,11 @@ class Client:
         return request.url, Failed(request, Fault.REDIRECT_LOOP, detail)
 
     def robots_sitemaps(self, origin: str) -> list[str]:
-        return self._robots.sitemaps(origin_of(origin), self._session().line)
+        return self._robots.sitemaps(origin_of(origin), self._session().deadline)
 
     @contextmanager
     def on_this_thread(self, stop: threading.Event) -> Iterator[None]:
-        """Inside, `stop` cancels this thread's requests too. Leaving closes its connections."""
+        """Gives this thread a session whose requests `stop` cancels too. Leaving closes its connections."""
         session = self._new_session(stop)
         try:
             yield
@@ -258,46 +150,157 @@ class Client:
         return self._sessions.get(threading.current_thread()) or self._new_session()
 
     def _new_session(self, *stops: threading.Event) -> Session:
-        session = Session(Line(self.limits, (*stops, *self._stops)), self._guard, self._environment)
+        session = Session(Deadline(self.limits, (*stops, *self._stops)), self._guard, self._environment)
         self._sessions[threading.current_thread()] = session
         return session
 
-    def _persevere(
-        self, session: Session, request: Request, origin: str, target: str, partial: Partial | None
+    def _with_retries(
+        self, session: Session, request: Request, origin: str, target: str, partial: PartialDownload | None
     ) -> Answer:
         limits = self.limits
-        host = self._hosts.get(origin) or self._hosts.setdefault(origin, Host(limits, limits.host_failures))
+        throttle = self._throttles.get(origin) or self._throttles.setdefault(
+            origin, Throttle(limits, limits.host_failures)
+        )
         failures = 0
         accepted: set[str] = set()
         furthest = partial.offset if partial else 0
         while True:
-            entered_at = host.enter(session.line)
-            trouble = None
+            entered_at = throttle.enter(session.deadline)
+            failure = None
             try:
                 answer = self._exchange.run(session, request, origin, target, partial)
                 if isinstance(answer, Downloaded) and answer.status == 202:
                     _refuse_waiting_room(answer, accepted)
                 return answer
-            except Trouble as caught:
-                trouble = caught
+            except FetchError as caught:
+                failure = caught
             finally:
-                host.leave(entered_at, trouble)
+                throttle.leave(entered_at, failure)
             if partial and partial.offset >= furthest + limits.resume_bytes:
-                furthest, failures = (
-                    partial.offset,
-                    0,
-                )  # a download that gets on may break any number of times
+                # A download that gets on may break any number of times.
+                furthest, failures = partial.offset, 0
             else:
-                failures += 2 if trouble.fault is Fault.TIMEOUT else 1  # each has cost a long wait already
-            if failures >= limits.attempts or not host.is_worth_retrying(trouble):
-                raise trouble
-            session.line.sleep(limits.backoff_seconds * 2 ** (failures - 1))
+                failures += 2 if failure.fault is Fault.TIMEOUT else 1  # each has cost a long wait already
+            if failures >= limits.attempts or not throttle.is_worth_retrying(failure):
+                raise failure
+            session.deadline.sleep(limits.backoff_seconds * 2 ** (failures - 1))
+
+
+class Exchange:
+    """One attempt at a request: conditions, ranges, challenges, and the meaning of the status."""
+
+    def __init__(self, identity: Identity, folder: DownloadFolder) -> None:
+        self._identity = identity
+        self._folder = folder
+        self._undated_304s: set[str] = set()  # origins whose 304 does not give the file's date
+
+    def run(
+        self, session: Session, request: Request, origin: str, target: str, partial: PartialDownload | None
+    ) -> Answer:
+        """Makes the attempt. Raises FetchError for whatever is the site's or the network's doing."""
+        if request.etag or not request.last_modified:
+            return self._get(session, request, origin, target, partial)[0]
+
+        # A 304 to a date says only that the file is no newer. It may have been replaced by an older one.
+        answer, date = None, ""
+        if origin not in self._undated_304s:
+            answer, date = self._get(session, request, origin, target, partial)
+            if not isinstance(answer, NotModified):
+                return answer
+        if not date:
+            date = self._date_by_head(session, request, origin, target)
+            (self._undated_304s.add if date else self._undated_304s.discard)(origin)
+        if date == request.last_modified:
+            return NotModified(request)
+        if parse.is_earlier(date, request.last_modified):
+            older, _ = self._get(session, replace(request, last_modified=""), origin, target, partial)
+            return replace(older, request=request)
+        return answer or self._get(session, request, origin, target, partial)[0]
+
+    def _date_by_head(self, session: Session, request: Request, origin: str, target: str) -> str:
+        """Returns the file's Last-Modified, or "" if HEAD does not tell it."""
+        with (
+            suppress(FetchError),
+            self._send(session, "HEAD", request, origin, target, {}) as (reply, headers),
+        ):
+            _drain(reply, session.deadline)
+            if reply.status == 200:
+                return headers.get("last-modified", "")
+        return ""
+
+    def _get(
+        self, session: Session, request: Request, origin: str, target: str, partial: PartialDownload | None
+    ) -> tuple[Answer, str]:
+        """Returns the answer, and for a 304 its Last-Modified."""
+        conditions = parse.conditions(request.etag, request.last_modified)
+        ranges = partial.range_headers() if partial else {}
+        with self._send(session, "GET", request, origin, target, conditions | ranges) as (reply, headers):
+            if _may_be_the_file(request, reply.status, headers):
+                return Download(request, reply, headers, session.deadline).save(self._folder, partial), ""
+            _drain(reply, session.deadline)
+
+        if partial and partial.headers and reply.status in (304, 404, 410, 416):
+            partial.discard()
+        if reply.status == 304 and conditions:
+            return NotModified(request), headers.get("last-modified", "")
+        if reply.status in _REDIRECTS:
+            return _redirect(request, reply.status, headers), ""
+        if reply.status == 416 and ranges:
+            raise FetchError(Fault.CUT_SHORT, "The server would not resume the download")
+        wait = parse.retry_after(headers, time.time()) if "retry-after" in headers else None
+        raise from_status(reply.status, wait)
+
+    @contextmanager
+    def _send(
+        self, session: Session, method: str, request: Request, origin: str, target: str, extra: dict[str, str]
+    ) -> Iterator[tuple[HTTPResponse, parse.Headers]]:
+        """Yields the first reply that is not a challenge which can be answered."""
+        identity, url = self._identity, origin + target
+        for turn in range(1, _MOST_CHALLENGES + 1):
+            sent = identity.prepare(origin, target, request.referer, _USUAL_HEADERS | extra, method)
+            reply = session.get(origin, target, sent)
+            try:
+                # Of a repeated header the last one counts: proxies add theirs to the server's.
+                headers = {name.lower(): value.strip(" \t") for name, value in reply.headers.iteritems()}
+                if "set-cookie" in headers:
+                    identity.remember_cookies(url, reply.headers.getlist("set-cookie"))
+                if reply.status != 401 or turn == _MOST_CHALLENGES:
+                    yield reply, headers
+                    return
+                _drain(reply, session.deadline)
+            finally:
+                reply.close()
+                reply.release_conn()
+            challenges = parse_challenges(reply.headers.getlist("www-authenticate"))
+            authorization = str(sent.headers.get("Authorization", ""))
+            identity.authenticator.answer(url, challenges, authorization, is_retry=turn > 1)
+
+
+def _may_be_the_file(request: Request, status: int, headers: parse.Headers) -> bool:
+    if status == 202:  # unless it says when or where to ask again
+        return request.saved_digest is not None and headers.keys().isdisjoint(_WAITING_HEADERS)
+    return status in _GOOD or (status == 404 and request.accept_not_found)
 
 
 def _refuse_waiting_room(reply: Downloaded, earlier: set[str]) -> None:
-    """A 202 is the file if the copy has those very bytes, or has none and they come twice."""
+    """Raises unless a 202 is the file: the copy has those very bytes, or has none and they come twice."""
     saved = reply.request.saved_digest
     if not reply.size or reply.digest not in ({saved} if saved else earlier):
         earlier.add(reply.digest)
         reply.file.unlink()
-        raise Trouble(Fault.BUSY, "HTTP 202")
+        raise FetchError(Fault.BUSY, "HTTP 202")
+
+
+def _drain(reply: HTTPResponse, deadline: Deadline) -> None:
+    """Reads a short body that nobody wants, as that keeps the connection open for the next request."""
+    deadline.finish_within(_DRAIN_SECONDS)
+    with suppress(FetchError, OSError, HTTPError):
+        reply.read(_DRAIN_BYTES, decode_content=False)
+
+
+def _redirect(request: Request, status: int, headers: parse.Headers) -> Redirected:
+    written = parse.location(headers.get("location", ""))
+    location = resolve(request.url, written) if written else None
+    if location is None or not is_web(location):
+        raise FetchError(Fault.UNREADABLE, f"HTTP {status} without a web address to go to")
+    return Redirected(request, location, "set-cookie" in headers, temporary=status not in (301, 308))

@@ -1,9 +1,17 @@
-"""Streams the body of a good reply to a file, decoding and hashing it on the way."""
+"""Saves the body of a reply to a file, decoding and hashing it on the way, and resumes a broken download."""
 
 import hashlib
+import itertools
+import json
+import os
 import re
+import secrets
+import threading
+import time
 import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
@@ -12,13 +20,12 @@ from urllib3.exceptions import HTTPError
 
 from mirror_gui.disk import MEGABYTE, appending_to, write_whole
 from mirror_gui.fetch import headers as parse
-from mirror_gui.fetch.errors import Trouble, trouble_from_error
-from mirror_gui.fetch.messages import Downloaded, Request
-from mirror_gui.fetch.scratch import Partial, Scratch, version_of
-from mirror_gui.fetch.sniffing import looks_like_text, media_type_of
-from mirror_gui.fetch.transport import Line
+from mirror_gui.fetch.errors import FetchError, from_exception
+from mirror_gui.fetch.headers import SENDABLE, Headers
+from mirror_gui.fetch.messages import Downloaded, Limits, Request
+from mirror_gui.fetch.transport import Deadline
 from mirror_gui.links.addresses import path_of
-from mirror_gui.links.media import is_page
+from mirror_gui.links.media import is_page, looks_like_text, media_type_of
 from mirror_gui.model.reasons import Fault
 
 OFFERED = "gzip, deflate"
@@ -29,87 +36,124 @@ _GZIP, _ZLIB, _RAW = 31, 15, -15  # zlib's names for the three wrappings
 _REAL_CODINGS = frozenset({"gzip", "x-gzip", "deflate", "br", "zstd", "compress", "x-compress"})
 _MOST_CODINGS = 3
 
-
-def codings_in(header: str) -> list[str]:
-    """Leaves out "identity" and the charsets and such that servers put here by mistake."""
-    return [name for word in header.lower().split(",") if (name := word.strip()) in _REAL_CODINGS]
-
-
-def decoded(pieces: Iterator[bytes], codings: list[str], *, is_gzip_file: bool) -> Iterator[bytes]:
-    """The first piece must be the whole reply or long enough to recognise."""
-    if len(codings) > _MOST_CODINGS:
-        raise Trouble(Fault.UNREADABLE, f"Compressed {len(codings)} times over")
-    for coding in reversed(codings):
-        pieces = _undone(pieces, coding, is_gzip_file)
-    return pieces
-
-
-def _undone(pieces: Iterator[bytes], coding: str, is_gzip_file: bool) -> Iterator[bytes]:
-    first = next(pieces, b"")
-    pieces = chain([first], pieces)
-    wrapping = _wrapping_of(first, coding)
-    # Some servers label a .tar.gz as gzip-encoded although that is the file itself.
-    if wrapping == _GZIP and is_gzip_file and not (_peek(first, _GZIP) or b"").startswith(GZIP_START):
-        wrapping = None
-    return pieces if wrapping is None else _inflated(pieces, wrapping)
-
-
-def _wrapping_of(start: bytes, coding: str) -> int | None:
-    """None when the label is wrong and nothing is compressed."""
-    if not start:
-        return None
-    if GZIP_START.startswith(start[:2]):
-        return _GZIP
-    if start[0] & 0x0F == 8 and int.from_bytes(start[:2]) % 31 == 0 and _peek(start, _ZLIB) is not None:
-        return _ZLIB
-    if coding in ("gzip", "x-gzip") or looks_like_text(start):  # real gzip always announces itself
-        return None
-    if coding == "deflate":
-        return _RAW
-    raise Trouble(Fault.UNREADABLE, f"Content-Encoding: {coding}")
-
-
-def _peek(data: bytes, wrapping: int) -> bytes | None:
-    try:
-        return zlib.decompressobj(wrapping).decompress(data, 4096)
-    except zlib.error:
-        return None
-
-
-def _inflated(pieces: Iterator[bytes], wrapping: int) -> Iterator[bytes]:
-    inflater = zlib.decompressobj(wrapping)
-    for data in pieces:
-        while data:
-            if inflater.eof:
-                if wrapping != _GZIP or not GZIP_START.startswith(data[:2]):
-                    return  # such as a comment that a cache appended; browsers ignore it too
-                inflater = zlib.decompressobj(wrapping)
-            while True:
-                try:
-                    piece = inflater.decompress(data, _INFLATED_BYTES)
-                except zlib.error:
-                    raise Trouble(Fault.UNREADABLE, "The compressed data is damaged") from None
-                if piece:
-                    yield piece
-                data = inflater.unused_data if inflater.eof else inflater.unconsumed_tail
-                if inflater.eof or len(piece) < _INFLATED_BYTES:
-                    break
-    if not inflater.eof:
-        raise Trouble(Fault.CUT_SHORT, "The compressed data ends early")
-
-
 _PIECE_BYTES = 64 * 1024
 _CONTENT_RANGE = re.compile(r"bytes[ =](\d{1,18})-\d+/(\d{1,18})")
 _GZIP_EXTENSIONS = (".gz", ".tgz")
 _STREAM_TYPES = ("multipart/x-mixed-replace", "text/event-stream")  # internet radio sends icy- headers
 
+_DAY_SECONDS = 24 * 60 * 60
+_OWN_FILE = re.compile(r"([0-9a-f]+)(?:-\d+\.download|\.(part|about))")
+# A 206 reply need not repeat these.
+_KEPT_HEADERS = ("content-type", "content-disposition", "etag", "last-modified")
 
-class Body:
-    def __init__(self, request: Request, reply: HTTPResponse, headers: parse.Headers, line: Line) -> None:
+
+@dataclass(slots=True)
+class PartialDownload:
+    """The place for one address's unfinished download. `headers` are those that it began with."""
+
+    stem: str
+    headers: Headers | None = None
+    offset: int = 0
+
+    @property
+    def file(self) -> Path:
+        return Path(self.stem + ".part")
+
+    @property
+    def total(self) -> int:
+        return int(self.headers["content-length"]) if self.headers else 0
+
+    def load(self) -> None:
+        try:
+            stored = json.loads(Path(self.stem + ".about").read_bytes())
+            self.headers = {name: str(stored[name]) for name in (*_KEPT_HEADERS, "content-length")}
+            # At least one byte is asked for, so that the server confirms the version.
+            self.offset = min(self.file.stat().st_size, self.total - 1)
+        except (OSError, ValueError, KeyError, TypeError):
+            self.discard()
+
+    def range_headers(self) -> dict[str, str]:
+        if not (self.headers and self.offset and strong_etag(self.headers)):
+            return {}
+        return {
+            "Range": f"bytes={self.offset}-",
+            "If-Range": strong_etag(self.headers),
+            "Accept-Encoding": "identity",
+        }
+
+    def begin(self, headers: Headers, total: int) -> None:
+        self.discard()
+        self.headers = {name: headers.get(name, "") for name in _KEPT_HEADERS} | {
+            "content-length": str(total)
+        }
+        Path(self.stem + ".about").write_text(json.dumps(self.headers), encoding="ascii")
+
+    def discard(self) -> None:
+        self.headers, self.offset = None, 0
+        self.file.unlink(missing_ok=True)
+        Path(self.stem + ".about").unlink(missing_ok=True)
+
+
+class DownloadFolder:
+    """The files that downloads are written to, and the unfinished ones that wait to be resumed."""
+
+    def __init__(self, folder: Path, limits: Limits) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        self._folder = folder
+        self._prefix = f"{folder}{os.sep}"
+        self._run = secrets.token_hex(6)
+        self._numbers = itertools.count()
+        self._lock = threading.Lock()
+        self._in_use: set[str] = set()
+        self._unfinished: set[str] = set()  # known here, to spare every request a look at the disk
+        self._remove_stale(limits)
+
+    def new_file(self) -> Path:
+        return self._folder / f"{self._run}-{next(self._numbers)}.download"
+
+    @contextmanager
+    def partial_for(self, url: str) -> Iterator[PartialDownload | None]:
+        """Reserves an address's unfinished download. None while another thread is fetching it."""
+        name = hashlib.sha256(url.encode()).hexdigest()[:32]
+        with self._lock:
+            is_free = name not in self._in_use
+            self._in_use.add(name)
+        if not is_free:
+            yield None
+            return
+        partial = PartialDownload(self._prefix + name)
+        try:
+            if name in self._unfinished:
+                partial.load()
+            yield partial
+        finally:
+            with self._lock:
+                self._in_use.remove(name)
+                (self._unfinished.add if partial.headers else self._unfinished.discard)(name)
+
+    def _remove_stale(self, limits: Limits) -> None:
+        """Removes what killed runs left behind and nobody came back for."""
+        now = time.time()
+        for entry in list(os.scandir(self._folder)):
+            if not (own := _OWN_FILE.fullmatch(entry.name)):
+                continue
+            with suppress(OSError):
+                if now - entry.stat().st_mtime > (limits.partial_days if own[2] else 1) * _DAY_SECONDS:
+                    os.unlink(entry.path)
+                elif own[2]:
+                    self._unfinished.add(own[1])
+
+
+class Download:
+    """The body of one good reply, on its way to a file."""
+
+    def __init__(
+        self, request: Request, reply: HTTPResponse, headers: parse.Headers, deadline: Deadline
+    ) -> None:
         self._request = request
         self._reply = reply
         self._headers = headers
-        self._line = line
+        self._deadline = deadline
         self._codings = codings_in(headers["content-encoding"]) if "content-encoding" in headers else []
         self._total = None if self._codings else reply.length_remaining
         self._may_be_cut = reply.length_remaining is None and not (reply.chunked or self._codings)
@@ -117,9 +161,9 @@ class Body:
         self._size = 0
         self._received = 0
 
-    def save(self, scratch: Scratch, partial: Partial | None) -> Downloaded:
+    def save(self, folder: DownloadFolder, partial: PartialDownload | None) -> Downloaded:
         is_part = "content-range" in self._headers or (partial and partial.range_headers())
-        start = self._take_up(partial) if self._reply.status == 206 and is_part else b""
+        start = self._resume(partial) if self._reply.status == 206 and is_part else b""
         headers = self._headers
         declared, charset = parse.content_type(headers.get("content-type", ""))
         disposition = headers.get("content-disposition", "")
@@ -127,7 +171,7 @@ class Body:
         self._check_wanted(declared)
         self._check_size(self._total or 0)
         if self._total is None and (declared in _STREAM_TYPES or "icy-name" in headers):
-            raise Trouble(Fault.NEVER_ENDS, "A live stream")
+            raise FetchError(Fault.NEVER_ENDS, "A live stream")
 
         pieces = self._pieces()
         if self._codings:
@@ -141,7 +185,7 @@ class Body:
         )
         self._check_wanted(media_type)
 
-        file = scratch.new_file()
+        file = folder.new_file()
         self._store(chain([first], pieces), file, partial)
         robots_tags = self._reply.headers.getlist("x-robots-tag") if "x-robots-tag" in headers else []
         return Downloaded(
@@ -159,7 +203,7 @@ class Body:
             self._reply.status,
         )
 
-    def _take_up(self, partial: Partial | None) -> bytes:
+    def _resume(self, partial: PartialDownload | None) -> bytes:
         """Makes sure that a 206 reply continues what we have, hashes that, and returns its start."""
         span = _CONTENT_RANGE.fullmatch(self._headers.get("content-range", ""))
         if span and int(span[1]) == 0 and not self._codings:
@@ -168,38 +212,38 @@ class Body:
         if not (
             span
             and partial
-            and partial.about
+            and partial.headers
             and not self._codings
             and (int(span[1]), int(span[2])) == (partial.offset, partial.total)
-            and version_of(self._headers) == version_of(partial.about) != ""
+            and strong_etag(self._headers) == strong_etag(partial.headers) != ""
         ):
             if partial:
                 partial.discard()
-            raise Trouble(Fault.CUT_SHORT, "The server sent another part than the one asked for")
-        self._headers = partial.about | self._headers
+            raise FetchError(Fault.CUT_SHORT, "The server sent another part than the one asked for")
+        self._headers = partial.headers | self._headers
         self._total = partial.total
         self._size = self._received = partial.offset
         with partial.file.open("r+b") as file:
             file.truncate(partial.offset)
             start = piece = file.read(MEGABYTE)
             while piece:
-                self._line.check()
+                self._deadline.check()
                 self._digest.update(piece)
                 piece = file.read(MEGABYTE)
-        self._line.begin_reply()  # the time spent hashing was not the server's silence
+        self._deadline.begin_reply()  # the time spent hashing was not the server's silence
         return start
 
-    def _store(self, pieces: Iterator[bytes], file: Path, partial: Partial | None) -> None:
+    def _store(self, pieces: Iterator[bytes], file: Path, partial: PartialDownload | None) -> None:
         if partial and not self._size:
-            if (self._total or 0) >= self._line.limits.resume_bytes and version_of(self._headers):
+            if (self._total or 0) >= self._deadline.limits.resume_bytes and strong_etag(self._headers):
                 partial.begin(self._headers, self._total or 0)
-            elif partial.about:
+            elif partial.headers:
                 partial.discard()
-        if partial and partial.about:
+        if partial and partial.headers:
             try:
                 self._append(pieces, partial.file)
             except OSError:
-                partial.discard()  # on a full disk, the space is worth more than the head start
+                partial.discard()  # on a full disk, the space is worth more than what has come
                 raise
             finally:
                 partial.offset = self._size
@@ -215,44 +259,121 @@ class Body:
     def _append(self, pieces: Iterator[bytes], path: Path) -> None:
         with appending_to(path) as descriptor:
             for piece in pieces:
-                self._line.check()
+                self._deadline.check()
                 self._check_size(self._size + len(piece))
                 write_whole(descriptor, piece)
                 self._digest.update(piece)
                 self._size += len(piece)
         if self._total is not None and self._size != self._total:
-            raise Trouble(Fault.CUT_SHORT, f"{self._size} of {self._total} bytes came")
+            raise FetchError(Fault.CUT_SHORT, f"{self._size} of {self._total} bytes came")
 
     def _pieces(self) -> Iterator[bytes]:
         reply = self._reply
         if reply.length_remaining is None:
-            self._line.finish_within(self._line.limits.endless_seconds)
+            self._deadline.finish_within(self._deadline.limits.endless_seconds)
         while True:
             try:
                 piece = reply.read(_PIECE_BYTES, decode_content=False)
             except (OSError, HTTPError) as error:
-                raise trouble_from_error(error) from None
+                raise from_exception(error) from None
             if not piece:
                 return
             self._received += len(piece)
             # A short piece is the last one. If more was promised, it must not be sniffed or decoded.
             if len(piece) == self._received < _PIECE_BYTES and reply.length_remaining:
-                raise Trouble(Fault.CUT_SHORT, f"{reply.length_remaining} bytes are missing")
+                raise FetchError(Fault.CUT_SHORT, f"{reply.length_remaining} bytes are missing")
             yield piece
             if reply.length_remaining == 0:
                 return
 
     def _check_wanted(self, media_type: str) -> None:
         if not self._request.accept_page and is_page(media_type):
-            raise Trouble(Fault.UNWANTED_PAGE, media_type)
+            raise FetchError(Fault.UNWANTED_PAGE, media_type)
 
     def _check_size(self, size: int) -> None:
         most = self._request.max_bytes
         if most is not None and size > most:
-            raise Trouble(Fault.TOO_LARGE, f"More than {_amount(most)}")
-        growth = self._line.limits.decompressed_bytes
+            raise FetchError(Fault.TOO_LARGE, f"More than {_amount(most)}")
+        growth = self._deadline.limits.decompressed_bytes
         if most is None and self._codings and size - self._received > growth:
-            raise Trouble(Fault.TOO_LARGE, f"Grows by more than {_amount(growth)} when decompressed")
+            raise FetchError(Fault.TOO_LARGE, f"Grows by more than {_amount(growth)} when decompressed")
+
+
+def strong_etag(headers: Headers) -> str:
+    """The strong ETag, or "". Only that shows that two halves belong together: versions can share a date."""
+    etag = headers.get("etag", "")
+    return etag if SENDABLE.fullmatch(etag) and not etag.startswith("W/") else ""
+
+
+def codings_in(header: str) -> list[str]:
+    """The content codings in a header, without "identity" and what servers put there by mistake."""
+    return [name for word in header.lower().split(",") if (name := word.strip()) in _REAL_CODINGS]
+
+
+def decoded(pieces: Iterator[bytes], codings: list[str], *, is_gzip_file: bool) -> Iterator[bytes]:
+    """Undoes content codings. The first piece must be the whole reply or long enough to recognise.
+
+    urllib3's decoder would pass a stream that is cut short, or whose second member is damaged, as whole.
+    """
+    if len(codings) > _MOST_CODINGS:
+        raise FetchError(Fault.UNREADABLE, f"Compressed {len(codings)} times over")
+    for coding in reversed(codings):
+        pieces = _decoded_once(pieces, coding, is_gzip_file)
+    return pieces
+
+
+def _decoded_once(pieces: Iterator[bytes], coding: str, is_gzip_file: bool) -> Iterator[bytes]:
+    first = next(pieces, b"")
+    pieces = chain([first], pieces)
+    wbits = _wbits_for(first, coding)
+    # Some servers label a .tar.gz as gzip-encoded although that is the file itself.
+    if wbits == _GZIP and is_gzip_file and not (_peek(first, _GZIP) or b"").startswith(GZIP_START):
+        wbits = None
+    return pieces if wbits is None else _inflated(pieces, wbits)
+
+
+def _wbits_for(start: bytes, coding: str) -> int | None:
+    """Which wrapping the bytes really have. None when the label is wrong and nothing is compressed."""
+    if not start:
+        return None
+    if GZIP_START.startswith(start[:2]):
+        return _GZIP
+    if start[0] & 0x0F == 8 and int.from_bytes(start[:2]) % 31 == 0 and _peek(start, _ZLIB) is not None:
+        return _ZLIB
+    if coding in ("gzip", "x-gzip") or looks_like_text(start):  # real gzip always announces itself
+        return None
+    if coding == "deflate":
+        return _RAW
+    raise FetchError(Fault.UNREADABLE, f"Content-Encoding: {coding}")
+
+
+def _peek(data: bytes, wbits: int) -> bytes | None:
+    try:
+        return zlib.decompressobj(wbits).decompress(data, 4096)
+    except zlib.error:
+        return None
+
+
+def _inflated(pieces: Iterator[bytes], wbits: int) -> Iterator[bytes]:
+    inflater = zlib.decompressobj(wbits)
+    for data in pieces:
+        while data:
+            if inflater.eof:
+                if wbits != _GZIP or not GZIP_START.startswith(data[:2]):
+                    return  # such as a comment that a cache appended; browsers ignore it too
+                inflater = zlib.decompressobj(wbits)
+            while True:
+                try:
+                    piece = inflater.decompress(data, _INFLATED_BYTES)
+                except zlib.error:
+                    raise FetchError(Fault.UNREADABLE, "The compressed data is damaged") from None
+                if piece:
+                    yield piece
+                data = inflater.unused_data if inflater.eof else inflater.unconsumed_tail
+                if inflater.eof or len(piece) < _INFLATED_BYTES:
+                    break
+    if not inflater.eof:
+        raise FetchError(Fault.CUT_SHORT, "The compressed data ends early")
 
 
 def _amount(count: int) -> str:

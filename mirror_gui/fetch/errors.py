@@ -28,78 +28,6 @@ _STATUS_FAULTS = {
     503: Fault.BUSY,
 }
 
-
-class Trouble(Exception):
-    """Ends one attempt. Not an OSError, so it passes through urllib3 and is never taken for a full disk."""
-
-    def __init__(
-        self,
-        fault: Fault,
-        detail: str = "",
-        *,
-        unreached: bool = False,
-        retry_after: float | None = None,
-        explanation: Explanation | None = None,
-    ) -> None:
-        super().__init__(fault, detail)
-        self.fault = fault
-        self.detail = detail
-        self.unreached = unreached  # the host as a whole seems to be at fault, not this one address
-        self.retry_after = retry_after
-        self.explanation = explanation
-
-
-def trouble_from_status(status: int, retry_after: float | None) -> Trouble:
-    other = Fault.SERVER_ERROR if 500 <= status < 600 else Fault.FORBIDDEN
-    fault = _STATUS_FAULTS.get(status, other)
-    return Trouble(fault, f"HTTP {status}", retry_after=retry_after if fault is Fault.BUSY else None)
-
-
-def trouble_from_error(error: BaseException, *, connecting: bool = False) -> Trouble:
-    """The detail is the system's own wording only: library messages can quote addresses and passwords."""
-    causes = list(_causes(error))
-    for cause in causes:
-        if isinstance(cause, Trouble):
-            return cause
-    for cause in reversed(causes):
-        if fault := _fault_of(cause, connecting):
-            wording = getattr(cause, "verify_message", None) or getattr(cause, "strerror", None)
-            return Trouble(fault, wording or type(cause).__name__, unreached=connecting)
-    fault = Fault.CONNECTION_REFUSED if connecting else Fault.CUT_SHORT
-    return Trouble(fault, type(causes[-1]).__name__, unreached=connecting)
-
-
-def _causes(error: BaseException) -> Iterator[BaseException]:
-    """From the outermost wrapper to the first cause."""
-    cause: BaseException | None = error
-    for _ in range(10):
-        if cause is None:
-            return
-        yield cause
-        wrapped = (argument for argument in cause.args if isinstance(argument, BaseException))
-        cause = cause.__cause__ or next(wrapped, None)
-
-
-def _fault_of(error: BaseException, connecting: bool) -> Fault | None:
-    if isinstance(error, ssl.SSLCertVerificationError):
-        expired = getattr(error, "verify_code", None) in _EXPIRED_CODES
-        return Fault.CERTIFICATE_EXPIRED if expired else Fault.CERTIFICATE
-    if isinstance(error, ssl.SSLError):
-        hung_up = isinstance(error, ssl.SSLEOFError | ssl.SSLZeroReturnError)
-        return Fault.CERTIFICATE if connecting and not hung_up else Fault.CUT_SHORT
-    if isinstance(error, socket.gaierror):
-        return Fault.NO_NETWORK if error.errno in _NO_NAME_SERVER else Fault.UNKNOWN_HOST
-    if isinstance(error, TimeoutError | PoolTimeout):
-        return Fault.TIMEOUT
-    if isinstance(error, ConnectionRefusedError):
-        return Fault.CONNECTION_REFUSED
-    if isinstance(error, ConnectionError):
-        return Fault.CUT_SHORT
-    if isinstance(error, OSError) and error.errno in _NO_ROUTE:
-        return Fault.NO_NETWORK
-    return None
-
-
 _AGAIN = "Sync again in a while."
 _TELL = "Tell whoever looks after the site."
 
@@ -228,6 +156,46 @@ _KINDS: dict[Fault, type[MirrorError]] = {
 _REMEDIES = {Fault.SIGN_IN: Remedy.SIGN_IN, Fault.ROBOTS: Remedy.IGNORE_ROBOTS}
 
 
+class FetchError(Exception):
+    """Ends one attempt. Not an OSError, so it passes through urllib3 and is never taken for a full disk."""
+
+    def __init__(
+        self,
+        fault: Fault,
+        detail: str = "",
+        *,
+        host_down: bool = False,
+        retry_after: float | None = None,
+        explanation: Explanation | None = None,
+    ) -> None:
+        super().__init__(fault, detail)
+        self.fault = fault
+        self.detail = detail
+        self.host_down = host_down  # the host as a whole seems to be at fault, not this one address
+        self.retry_after = retry_after
+        self.explanation = explanation
+
+
+def from_status(status: int, retry_after: float | None) -> FetchError:
+    other = Fault.SERVER_ERROR if 500 <= status < 600 else Fault.FORBIDDEN
+    fault = _STATUS_FAULTS.get(status, other)
+    return FetchError(fault, f"HTTP {status}", retry_after=retry_after if fault is Fault.BUSY else None)
+
+
+def from_exception(error: BaseException, *, connecting: bool = False) -> FetchError:
+    """Names the fault behind an error, in the system's words only: a library's may quote a password."""
+    causes = list(_causes(error))
+    for cause in causes:
+        if isinstance(cause, FetchError):
+            return cause
+    for cause in reversed(causes):
+        if fault := _fault_of(cause, connecting):
+            wording = getattr(cause, "verify_message", None) or getattr(cause, "strerror", None)
+            return FetchError(fault, wording or type(cause).__name__, host_down=connecting)
+    fault = Fault.CONNECTION_REFUSED if connecting else Fault.CUT_SHORT
+    return FetchError(fault, type(causes[-1]).__name__, host_down=connecting)
+
+
 def describe(fault: Fault) -> tuple[str, str]:
     """The cause and the next step, to head a group of files."""
     cause, _, next_step = _WORDS[fault]
@@ -235,7 +203,7 @@ def describe(fault: Fault) -> tuple[str, str]:
 
 
 def error_for(failed: Failed) -> MirrorError:
-    """For an address that a run cannot do without. The query is left out, as it may hold a token."""
+    """The error for an address that a run cannot do without. It omits the query, which may hold a token."""
     _, headline, advice = _WORDS[failed.fault]
     url = failed.request.url
     detail = f"{origin_of(url)}{path_of(url)}: {failed.detail or failed.fault}"
@@ -245,3 +213,34 @@ def error_for(failed: Failed) -> MirrorError:
     return kind(
         headline.format(host=host_of(url), path=path_of(url)), advice, detail, _REMEDIES.get(failed.fault)
     )
+
+
+def _causes(error: BaseException) -> Iterator[BaseException]:
+    """From the outermost wrapper to the first cause."""
+    cause: BaseException | None = error
+    for _ in range(10):
+        if cause is None:
+            return
+        yield cause
+        wrapped = (argument for argument in cause.args if isinstance(argument, BaseException))
+        cause = cause.__cause__ or next(wrapped, None)
+
+
+def _fault_of(error: BaseException, connecting: bool) -> Fault | None:
+    if isinstance(error, ssl.SSLCertVerificationError):
+        expired = getattr(error, "verify_code", None) in _EXPIRED_CODES
+        return Fault.CERTIFICATE_EXPIRED if expired else Fault.CERTIFICATE
+    if isinstance(error, ssl.SSLError):
+        hung_up = isinstance(error, ssl.SSLEOFError | ssl.SSLZeroReturnError)
+        return Fault.CERTIFICATE if connecting and not hung_up else Fault.CUT_SHORT
+    if isinstance(error, socket.gaierror):
+        return Fault.NO_NETWORK if error.errno in _NO_NAME_SERVER else Fault.UNKNOWN_HOST
+    if isinstance(error, TimeoutError | PoolTimeout):
+        return Fault.TIMEOUT
+    if isinstance(error, ConnectionRefusedError):
+        return Fault.CONNECTION_REFUSED
+    if isinstance(error, ConnectionError):
+        return Fault.CUT_SHORT
+    if isinstance(error, OSError) and error.errno in _NO_ROUTE:
+        return Fault.NO_NETWORK
+    return None

@@ -5,15 +5,15 @@ import socket
 from collections.abc import Callable
 from urllib.parse import urlsplit
 
-from mirror_gui.fetch.errors import Trouble
+from mirror_gui.fetch.errors import FetchError
 from mirror_gui.model.reasons import Fault
 
 _NAT64 = ipaddress.IPv6Network("64:ff9b::/96")
 
 
-def is_private_address(number: str) -> bool:
+def is_private_address(ip: str) -> bool:
     """Whether an IP address is anything but an ordinary one on the internet."""
-    address = ipaddress.ip_address(number.partition("%")[0])
+    address = ipaddress.ip_address(ip.partition("%")[0])
     if isinstance(address, ipaddress.IPv6Address):
         if address.is_site_local:
             return True
@@ -30,28 +30,28 @@ class Guard:
         self._is_private = is_private
         self._site_is_private: bool | None = None  # settled once, by the first connection to the site
 
-    def check(self, name: str, number: str) -> None:
-        if not self._is_private(number):
+    def check(self, name: str, ip: str) -> None:
+        if not self._is_private(ip):
             return
         if self._site_is_private is None:
             if name == self._site_name:
                 return
-            if numbers := _numbers_of(self._site_name):
-                self._site_is_private = all(map(self._is_private, numbers))
+            if ips := _addresses_of(self._site_name):
+                self._site_is_private = all(map(self._is_private, ips))
         if not self._site_is_private:
-            raise Trouble(Fault.PRIVATE_ADDRESS, f"{name} is at {number}")
+            raise FetchError(Fault.PRIVATE_ADDRESS, f"{name} is at {ip}")
 
-    def connected(self, name: str, number: str) -> None:
+    def connected(self, name: str, ip: str) -> None:
         if self._site_is_private is None and name == self._site_name:
-            self._site_is_private = self._is_private(number)
+            self._site_is_private = self._is_private(ip)
 
     def check_behind_proxy(self, name: str) -> None:
         """The proxy does the dialling, so all that can be judged is what the name means here."""
-        for number in _numbers_of(name):
-            self.check(name, number)
+        for ip in _addresses_of(name):
+            self.check(name, ip)
 
 
-def _numbers_of(name: str) -> list[str]:
+def _addresses_of(name: str) -> list[str]:
     try:
         return [str(found[4][0]) for found in socket.getaddrinfo(name, None, type=socket.SOCK_STREAM)]
     except (OSError, UnicodeError):

@@ -37,7 +37,7 @@ def filename(disposition: str) -> str:
 
 
 def location(value: str) -> str:
-    """Servers put raw UTF-8 here, and old ones other encodings, whose bytes must go back unchanged."""
+    """Decodes a Location header: raw UTF-8, or an older encoding whose bytes must go back unchanged."""
     data = value.encode("latin-1").strip()
     try:
         return data.decode()

@@ -1,4 +1,4 @@
-"""Requests, replies, faults and limits: the values that pass between the crawler and the fetch threads."""
+"""Requests, replies and limits: the values that pass between the crawler and the fetch threads."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -96,7 +96,7 @@ class Failed:
 
 @dataclass(frozen=True, slots=True)
 class Crashed:
-    """Not the site's doing: a full disk, or a bug. The receiver raises `error`."""
+    """A failure that is not the site's doing: a full disk, or a bug. The receiver raises `error`."""
 
     request: Request
     error: BaseException

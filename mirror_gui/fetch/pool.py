@@ -21,7 +21,7 @@ _IDLE_SECONDS = 2.0  # how long a thread keeps its connection open with nothing 
 _ENDING_SECONDS = 1.0
 
 
-class _Lane:
+class _OriginQueue:
     def __init__(self, lock: threading.Lock, is_site: bool) -> None:
         self.is_site = is_site
         self.requests: deque[Request] = deque()
@@ -31,6 +31,8 @@ class _Lane:
 
 
 class FetchPool:
+    """Fetches submitted requests on threads, and hands each reply to `deliver`."""
+
     def __init__(
         self, client: Client, monitor: Monitor, connections: int, deliver: Callable[[Reply], None]
     ) -> None:
@@ -40,8 +42,8 @@ class FetchPool:
         self._deliver = deliver
         self._lock = threading.Lock()
         self._closed = threading.Event()
-        self._lanes: dict[str, _Lane] = {}
-        self._unserved: dict[_Lane, None] = {}  # lanes that wait for their first thread, oldest first
+        self._queues: dict[str, _OriginQueue] = {}
+        self._unserved: dict[_OriginQueue, None] = {}  # queues that wait for their first thread, oldest first
         self._working = 0
         self._threads: list[threading.Thread] = []
 
@@ -51,56 +53,56 @@ class FetchPool:
     def __exit__(self, *_: object) -> None:
         with self._lock:
             self._closed.set()
-            for lane in self._lanes.values():
-                lane.filled.notify_all()
+            for queue in self._queues.values():
+                queue.filled.notify_all()
         until = time.monotonic() + _ENDING_SECONDS
         for thread in self._threads:
             thread.join(max(0, until - time.monotonic()))
 
     def submit(self, request: Request) -> None:
-        """Never blocks. Unless the run is cancelled or the pool is left, one deliver() call follows."""
+        """Queues a request. Unless the run is cancelled or the pool is left, one deliver() call follows."""
         origin = origin_of(request.url)
         with self._lock:
-            lane = self._lanes.get(origin)
-            if lane is None:
-                lane = self._lanes[origin] = _Lane(self._lock, origin == self._client.site_origin)
-            lane.requests.append(request)
-            lane.filled.notify()
-            self._staff(lane)
+            queue = self._queues.get(origin)
+            if queue is None:
+                queue = self._queues[origin] = _OriginQueue(self._lock, origin == self._client.site_origin)
+            queue.requests.append(request)
+            queue.filled.notify()
+            self._add_thread(queue)
 
-    def _staff(self, lane: _Lane) -> None:
-        if len(lane.requests) <= lane.idle or lane.threads >= self._connections or self._is_over():
+    def _add_thread(self, queue: _OriginQueue) -> None:
+        if len(queue.requests) <= queue.idle or queue.threads >= self._connections or self._is_over():
             return
-        if lane.is_site or self._working < (_ROOMY_THREADS if lane.threads else _MOST_THREADS):
-            thread = threading.Thread(target=self._work, args=(lane,), name="fetch", daemon=True)
+        if queue.is_site or self._working < (_ROOMY_THREADS if queue.threads else _MOST_THREADS):
+            thread = threading.Thread(target=self._work, args=(queue,), name="fetch", daemon=True)
             thread.start()
             self._threads = [*filter(threading.Thread.is_alive, self._threads), thread]
-            self._unserved.pop(lane, None)
+            self._unserved.pop(queue, None)
             self._working += 1
-            lane.threads += 1
-        elif not lane.threads:
-            self._unserved[lane] = None
+            queue.threads += 1
+        elif not queue.threads:
+            self._unserved[queue] = None
 
-    def _work(self, lane: _Lane) -> None:
+    def _work(self, queue: _OriginQueue) -> None:
         with suppress(Cancelled), self._client.on_this_thread(self._closed):
-            while request := self._next(lane):
+            while request := self._next(queue):
                 self._hand_over(self._client.fetch(request))
 
-    def _next(self, lane: _Lane) -> Request | None:
-        """None retires the calling thread, and gives its place to a lane that has none."""
+    def _next(self, queue: _OriginQueue) -> Request | None:
+        """Waits for a request. None retires the thread, and gives its place to a queue that has none."""
         with self._lock:
-            if not (lane.requests or self._unserved or self._is_over()):
-                lane.idle += 1
-                lane.filled.wait_for(lambda: lane.requests or self._is_over(), _IDLE_SECONDS)
-                lane.idle -= 1
-            if lane.requests and not self._is_over():
-                request = lane.requests.popleft()
-                self._staff(lane)  # there may be room now that there was not at submit()
+            if not (queue.requests or self._unserved or self._is_over()):
+                queue.idle += 1
+                queue.filled.wait_for(lambda: queue.requests or self._is_over(), _IDLE_SECONDS)
+                queue.idle -= 1
+            if queue.requests and not self._is_over():
+                request = queue.requests.popleft()
+                self._add_thread(queue)  # there may be room now that there was not at submit()
                 return request
             self._working -= 1
-            lane.threads -= 1
+            queue.threads -= 1
             if self._unserved:
-                self._staff(next(iter(self._unserved)))
+                self._add_thread(next(iter(self._unserved)))
             return None
 
     def _hand_over(self, reply: Reply) -> None:

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 from mirror_gui.disk import MEGABYTE
 from mirror_gui.fetch.auth import ROBOT_NAME
-from mirror_gui.fetch.errors import Trouble
+from mirror_gui.fetch.errors import FetchError
 from mirror_gui.fetch.messages import KILOBYTE, Crashed, Downloaded, Failed, Reply, Request
-from mirror_gui.fetch.transport import STEP_SECONDS, Line
+from mirror_gui.fetch.transport import STEP_SECONDS, Deadline
 from mirror_gui.links.addresses import is_web, resolve
 from mirror_gui.model.reasons import Fault
 
@@ -25,30 +25,33 @@ _NO_RULES = frozenset(
 
 
 class Robots:
+    """Each origin's rules, shared by all threads of a run."""
+
     def __init__(self, follow: Callable[[Request], tuple[str, Reply]]) -> None:
         self._follow = follow
         self._locks: dict[str, threading.Lock] = {}
         self._rules: dict[str, Protego | Failed | None] = {}
 
-    def check(self, origin: str, target: str, line: Line) -> None:
-        rules = self._rules_of(origin, line)
+    def check(self, origin: str, target: str, deadline: Deadline) -> None:
+        """Raises FetchError if the rules forbid the address, or could not be read."""
+        rules = self._rules_of(origin, deadline)
         if isinstance(rules, Failed):
-            raise Trouble(rules.fault, f"{rules.detail} (while reading robots.txt)")
+            raise FetchError(rules.fault, f"{rules.detail} (while reading robots.txt)")
         if rules is not None and not rules.can_fetch(origin + target, ROBOT_NAME):
-            raise Trouble(Fault.ROBOTS, f"{origin}/robots.txt")
+            raise FetchError(Fault.ROBOTS, f"{origin}/robots.txt")
 
-    def sitemaps(self, origin: str, line: Line) -> list[str]:
-        rules = self._rules_of(origin, line)
+    def sitemaps(self, origin: str, deadline: Deadline) -> list[str]:
+        rules = self._rules_of(origin, deadline)
         if rules is None or isinstance(rules, Failed):
             return []
         found = (resolve(origin + "/", written) for written in rules.sitemaps)
         return list(dict.fromkeys(url for url in found if url and is_web(url)))
 
-    def _rules_of(self, origin: str, line: Line) -> "Protego | Failed | None":
+    def _rules_of(self, origin: str, deadline: Deadline) -> "Protego | Failed | None":
         if origin not in self._rules:
             lock = self._locks.setdefault(origin, threading.Lock())
             while not lock.acquire(timeout=STEP_SECONDS):
-                line.check()
+                deadline.check()
             try:
                 if origin not in self._rules:
                     self._rules[origin] = self._read(origin)

@@ -4,19 +4,21 @@ import math
 import threading
 import time
 
-from mirror_gui.fetch.errors import Trouble
+from mirror_gui.fetch.errors import FetchError
 from mirror_gui.fetch.messages import Limits
-from mirror_gui.fetch.transport import STEP_SECONDS, Line
+from mirror_gui.fetch.transport import STEP_SECONDS, Deadline
 from mirror_gui.model.reasons import Fault
 
 _GOOD_REPLIES_PER_STEP = 10  # after which a host that was busy gets one connection more
-_PASSING_FAULTS = frozenset(
+_TRANSIENT_FAULTS = frozenset(
     {Fault.BUSY, Fault.SERVER_ERROR, Fault.TIMEOUT, Fault.CUT_SHORT}
     | {Fault.CONNECTION_REFUSED, Fault.NO_NETWORK, Fault.PROXY}
 )
 
 
-class Host:
+class Throttle:
+    """Limits the requests to one host by how it has been answering."""
+
     def __init__(self, limits: Limits, most_failures: int) -> None:
         self._limits = limits
         self._most_failures = most_failures
@@ -25,20 +27,20 @@ class Host:
         self._allowed = math.inf
         self._good_replies = 0
         self._slowed_at = self._not_before = -math.inf
-        self._errors = 0  # attempts in a row that went wrong in any passing way
+        self._errors = 0  # attempts in a row that went wrong in any transient way
         self._failures = 0  # attempts in a row that could not reach the host, or were told to stay away
         self._failing_since = 0.0
-        self._given_up: Trouble | None = None
+        self._given_up: FetchError | None = None
         self._next_probe = 0.0
 
-    def enter(self, line: Line) -> float:
-        """Waits for a turn, and returns the time for leave(). Raises Trouble if the host is given up."""
+    def enter(self, deadline: Deadline) -> float:
+        """Waits for a turn, and returns the time for leave(). Raises FetchError if the host is given up."""
         with self._changed:
             while True:
-                line.check()
+                deadline.check()
                 now = time.monotonic()
                 if self._given_up and now < self._next_probe:
-                    raise Trouble(self._given_up.fault, f"{self._given_up.detail} (for earlier files)")
+                    raise FetchError(self._given_up.fault, f"{self._given_up.detail} (for earlier files)")
                 if self._active < self._allowed and now >= self._not_before:
                     break
                 self._changed.wait(STEP_SECONDS)
@@ -46,28 +48,28 @@ class Host:
             self._active += 1
             return now
 
-    def leave(self, entered_at: float, trouble: Trouble | None) -> None:
+    def leave(self, entered_at: float, failure: FetchError | None) -> None:
         with self._changed:
             now = time.monotonic()
-            self._errors = self._errors + 1 if trouble and trouble.fault in _PASSING_FAULTS else 0
-            if trouble and trouble.fault is Fault.BUSY:
-                self._slow_down(entered_at, now, trouble.retry_after)
+            self._errors = self._errors + 1 if failure and failure.fault in _TRANSIENT_FAULTS else 0
+            if failure and failure.fault is Fault.BUSY:
+                self._slow_down(entered_at, now, failure.retry_after)
             elif not self._errors:
                 self._good_replies += 1
                 if self._good_replies % _GOOD_REPLIES_PER_STEP == 0:
                     self._allowed += 1
-            if trouble and (trouble.unreached or trouble.retry_after):
-                self._count_failure(entered_at, now, trouble)
+            if failure and (failure.host_down or failure.retry_after):
+                self._count_failure(entered_at, now, failure)
             else:
                 self._failures, self._given_up = 0, None
             self._active -= 1
             self._changed.notify_all()
 
-    def is_worth_retrying(self, trouble: Trouble) -> bool:
-        if trouble.fault not in _PASSING_FAULTS or self._given_up:
+    def is_worth_retrying(self, failure: FetchError) -> bool:
+        if failure.fault not in _TRANSIENT_FAULTS or self._given_up:
             return False
-        if trouble.retry_after is not None:
-            return trouble.retry_after <= self._limits.retry_after_seconds
+        if failure.retry_after is not None:
+            return failure.retry_after <= self._limits.retry_after_seconds
         # When every page fails, second tries only make a lost run longer.
         return self._errors < self._limits.site_failures
 
@@ -78,7 +80,7 @@ class Host:
         if wait and wait <= self._limits.retry_after_seconds:
             self._not_before = max(self._not_before, now + wait)
 
-    def _count_failure(self, entered_at: float, now: float, trouble: Trouble) -> None:
+    def _count_failure(self, entered_at: float, now: float, failure: FetchError) -> None:
         if not self._failures:
             self._failing_since = entered_at
         self._failures += 1
@@ -88,5 +90,5 @@ class Host:
             and now - self._failing_since > self._limits.host_patience_seconds
         )
         if self._failures >= self._most_failures or for_too_long:
-            self._given_up = trouble
+            self._given_up = failure
             self._next_probe = now + self._limits.host_rest_seconds

@@ -25,7 +25,7 @@ from urllib3.connection import HTTPConnection, HTTPSConnection
 from urllib3.exceptions import HTTPError
 
 from mirror_gui.errors import Cancelled
-from mirror_gui.fetch.errors import Trouble, trouble_from_error
+from mirror_gui.fetch.errors import FetchError, from_exception
 from mirror_gui.fetch.guard import Guard
 from mirror_gui.fetch.messages import Limits
 from mirror_gui.model.reasons import Fault
@@ -37,8 +37,17 @@ if TYPE_CHECKING:
 STEP_SECONDS = 0.1
 _BUFFER_BYTES = 32 * 1024
 
+_CERTIFICATE_VARIABLES = ("REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE")
 
-class Line:
+_MOST_ADDRESSES = 4
+_NOT_THE_PROXY = (Fault.CERTIFICATE, Fault.CERTIFICATE_EXPIRED, Fault.PRIVATE_ADDRESS, Fault.NO_NETWORK)
+
+_MOST_ORIGINS = 8
+
+
+class Deadline:
+    """Ends one thread's waits: on Cancel, or when a reply stalls, drips or goes on for too long."""
+
     def __init__(self, limits: Limits, stops: tuple[threading.Event, ...]) -> None:
         self.limits = limits
         self._stops = stops
@@ -59,10 +68,10 @@ class Line:
         self._answered = False
         self._heard_at = self._paced_at = time.monotonic()
         self._since_paced = 0
-        self._deadline = math.inf
+        self._ends_at = math.inf
 
     def finish_within(self, seconds: float) -> None:
-        self._deadline = time.monotonic() + seconds
+        self._ends_at = time.monotonic() + seconds
 
     def receive(self, sock: socket.socket, buffer: "WriteableBuffer") -> int:
         while True:
@@ -81,7 +90,7 @@ class Line:
     def _check_silence(self) -> None:
         allowed = self.limits.stall_seconds if self._answered else self.limits.answer_seconds
         if time.monotonic() - self._heard_at > allowed:
-            raise Trouble(Fault.TIMEOUT, f"Nothing came for {allowed:g} s", unreached=not self._answered)
+            raise FetchError(Fault.TIMEOUT, f"Nothing came for {allowed:g} s", host_down=not self._answered)
 
     def _check_pace(self, count: int) -> None:
         now = time.monotonic()
@@ -89,17 +98,19 @@ class Line:
         if self._since_paced >= self.limits.drip_bytes or not self._answered:
             self._paced_at, self._since_paced = now, 0
         elif now - self._paced_at > self.limits.drip_seconds:
-            raise Trouble(Fault.TIMEOUT, f"{self._since_paced} bytes came in {self.limits.drip_seconds:g} s")
-        if now > self._deadline:
-            raise Trouble(Fault.NEVER_ENDS, "The reply does not end")
+            raise FetchError(
+                Fault.TIMEOUT, f"{self._since_paced} bytes came in {self.limits.drip_seconds:g} s"
+            )
+        if now > self._ends_at:
+            raise FetchError(Fault.NEVER_ENDS, "The reply does not end")
 
 
-class LineReader(io.RawIOBase):
-    """Stands in for the socket that http.client reads a reply from."""
+class DeadlineReader(io.RawIOBase):
+    """Stands in for the socket that http.client reads a reply from, and reads under a deadline."""
 
-    def __init__(self, sock: socket.socket, line: Line) -> None:
+    def __init__(self, sock: socket.socket, deadline: Deadline) -> None:
         self._sock = sock
-        self._line = line
+        self._deadline = deadline
         # While this is open, the socket outlives a connection that was told to close after the reply.
         self._hold = sock.makefile("rb", buffering=0)
         sock.settimeout(STEP_SECONDS)
@@ -111,24 +122,23 @@ class LineReader(io.RawIOBase):
         return True
 
     def readinto(self, buffer: "WriteableBuffer") -> int:
-        return self._line.receive(self._sock, buffer)
+        return self._deadline.receive(self._sock, buffer)
 
     def close(self) -> None:
         self._hold.close()
         super().close()
 
 
-_CERTIFICATE_VARIABLES = ("REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE")
-
-
 class Environment:
+    """This computer's proxies and trusted certificates."""
+
     def __init__(self) -> None:
         self._proxies = getproxies()
         self._proxy_by_origin: dict[str, str] = {}
         self._authorities = {os.environ.get(name, "") for name in _CERTIFICATE_VARIABLES} - {""}
 
     def proxy_for(self, origin: str) -> str:
-        """Empty for a direct connection."""
+        """The proxy's address, or "" for a direct connection."""
         if origin not in self._proxy_by_origin:
             proxy = select_proxy(origin, self._proxies) or ""
             if proxy and (_is_this_computer(origin) or should_bypass_proxies(origin, None)):
@@ -151,147 +161,23 @@ class Environment:
         return context
 
 
-def _is_this_computer(origin: str) -> bool:
-    name = urlsplit(origin).hostname or ""
-    try:
-        return ipaddress.ip_address(name).is_loopback
-    except ValueError:
-        return name == "localhost"
-
-
-_MOST_ADDRESSES = 4
-_NOT_THE_PROXY = (Fault.CERTIFICATE, Fault.CERTIFICATE_EXPIRED, Fault.PRIVATE_ADDRESS, Fault.NO_NETWORK)
-
-
 @dataclass(slots=True)
 class Route:
     """What one thread's connection to one origin needs to know."""
 
-    line: Line
+    deadline: Deadline
     guard: Guard
     name: str  # the origin's host name, also behind a proxy
     proxied: bool
     target: str = "/"  # for the request line of the next request
 
 
-class _FinalResponse(http.client.HTTPResponse):
-    def _read_status(self) -> tuple[str, int, str]:
-        """http.client passes over "100 Continue" only, and would take "103 Early Hints" for the reply."""
-        version, status, reason = super()._read_status()  # type: ignore[misc]
-        return version, 100 if status in (102, 103) else status, reason
-
-
-class Connection(HTTPConnection):
-    def __init__(self, *arguments: Any, route: Route, **options: Any) -> None:
-        super().__init__(*arguments, **options)
-        self._route = route
-        # TLS takes the socket over, so a duplicate is kept for breaking off a handshake.
-        self._duplicate: socket.socket | None = None
-        self._abandoned = False
-
-    def request(self, method: str, url: str, *arguments: Any, **options: Any) -> None:
-        # urllib3 has re-quoted `url` by now, which breaks signed and legacy addresses.
-        super().request(method, self._route.target, *arguments, **options)
-        self._route.line.begin_reply()
-
-    def connect(self) -> None:
-        """Nothing can interrupt a name look-up, so connecting happens on a thread that may be left behind."""
-        errors: list[Exception] = []
-        dialler = threading.Thread(target=self._connect, args=(errors,), name="fetch-connect", daemon=True)
-        dialler.start()
-        try:
-            while dialler.is_alive():
-                dialler.join(STEP_SECONDS)
-                self._route.line.check()
-        except BaseException:
-            self._abandoned = True
-            if duplicate := self._duplicate:
-                with suppress(OSError):
-                    duplicate.shutdown(socket.SHUT_RDWR)
-            dialler.join(STEP_SECONDS)
-            raise
-        if errors:
-            trouble = trouble_from_error(errors[0], connecting=True)
-            if self._route.proxied and trouble.fault not in _NOT_THE_PROXY:
-                raise Trouble(Fault.PROXY, trouble.detail, unreached=True)
-            raise trouble
-
-    def _connect(self, errors: list[Exception]) -> None:
-        try:
-            self.response_class = http.client.HTTPResponse  # for a proxy's answer to CONNECT
-            super().connect()
-            self.response_class = self._response  # type: ignore[assignment]
-        except Exception as error:
-            errors.append(error)
-        finally:
-            if self._duplicate:
-                self._duplicate.close()
-            if self._abandoned:
-                self.close()
-
-    def _response(self, sock: socket.socket, *arguments: Any, **options: Any) -> http.client.HTTPResponse:
-        reader: Any = LineReader(sock, self._route.line)
-        return _FinalResponse(reader, *arguments, **options)
-
-    def _new_conn(self) -> socket.socket:
-        route = self._route
-        if route.proxied:
-            route.guard.check_behind_proxy(route.name)
-        troubles = []
-        for family, address in _look_up(self._dns_host, self.port):
-            try:
-                if not route.proxied:
-                    route.guard.check(route.name, address[0])
-                sock = self._dial(family, address)
-            except (OSError, Trouble) as error:
-                troubles.append(trouble_from_error(error, connecting=True))
-                continue
-            if not route.proxied:
-                route.guard.connected(route.name, address[0])
-            return sock
-        # Having no IPv6 is not being offline: what another address answered says more.
-        raise min(troubles, key=lambda trouble: trouble.fault is Fault.NO_NETWORK)
-
-    def _dial(self, family: int, address: Any) -> socket.socket:
-        sock = socket.socket(family, socket.SOCK_STREAM)
-        try:
-            if self._duplicate:
-                self._duplicate.close()
-            self._duplicate = sock.dup()
-            if self._abandoned:
-                raise Cancelled
-            sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-            sock.settimeout(self._route.line.limits.connect_seconds)
-            sock.connect(address)
-        except BaseException:
-            sock.close()
-            raise
-        return sock
-
-
-class SecureConnection(Connection, HTTPSConnection):
-    pass
-
-
-def _look_up(name: str, port: int) -> list[tuple[int, Any]]:
-    """IPv6 and IPv4 take turns, so that a network on which one is broken costs a single wait."""
-    try:
-        found = socket.getaddrinfo(name.strip("[]"), port, type=socket.SOCK_STREAM)
-    except UnicodeError:
-        raise Trouble(Fault.UNKNOWN_HOST, "Not a possible host name", unreached=True) from None
-    preferred = [entry for entry in found if entry[0] == found[0][0]]
-    others = [entry for entry in found if entry[0] != found[0][0]]
-    mixed = [(entry[0], entry[4]) for pair in zip_longest(preferred, others) for entry in pair if entry]
-    return list(mixed[:_MOST_ADDRESSES])
-
-
-_MOST_ORIGINS = 8
-
-
 class Session(HTTPAdapter):
-    def __init__(self, line: Line, guard: Guard, environment: Environment) -> None:
+    """One thread's connections, one to each origin."""
+
+    def __init__(self, deadline: Deadline, guard: Guard, environment: Environment) -> None:
         super().__init__(pool_connections=_MOST_ORIGINS, pool_maxsize=1)
-        self.line = line
+        self.deadline = deadline
         self._guard = guard
         self._environment = environment
         self._origins: dict[str, tuple[HTTPConnectionPool, Route]] = {}
@@ -299,17 +185,17 @@ class Session(HTTPAdapter):
         self._root = "/"
 
     def get(self, origin: str, target: str, request: PreparedRequest) -> HTTPResponse:
-        """Returns once the headers have come. The body is neither read nor decoded."""
+        """Sends a request, and returns once the headers have come. The body is neither read nor decoded."""
         self._pool, route = self._origins.get(origin) or self._open(origin)
         forwarded = route.proxied and origin.startswith("http:")
         self._root = origin + "/" if forwarded else "/"
         route.target = origin + target if forwarded else target
         try:
             reply: HTTPResponse = self.send(
-                request, stream=True, timeout=self.line.limits.connect_seconds
+                request, stream=True, timeout=self.deadline.limits.connect_seconds
             ).raw
         except (OSError, HTTPError) as error:
-            raise trouble_from_error(error) from None
+            raise from_exception(error) from None
         return reply
 
     def close(self) -> None:
@@ -327,13 +213,13 @@ class Session(HTTPAdapter):
             self.close()
         parts = urlsplit(origin)
         if origin.endswith(":0"):  # urllib3 would dial the default port instead
-            raise Trouble(Fault.CONNECTION_REFUSED, "There is no port 0", unreached=True)
+            raise FetchError(Fault.CONNECTION_REFUSED, "There is no port 0", host_down=True)
         proxy = self._environment.proxy_for(origin)
-        route = Route(self.line, self._guard, parts.hostname or "", proxied=bool(proxy))
+        route = Route(self.deadline, self._guard, parts.hostname or "", proxied=bool(proxy))
         options = {"ssl_context": self._tls_context} if "https:" in (origin[:6], proxy[:6]) else {}
         try:
             if proxy and not proxy.startswith(("http://", "https://")):
-                raise Trouble(Fault.PROXY, "Only HTTP and HTTPS proxies are supported", unreached=True)
+                raise FetchError(Fault.PROXY, "Only HTTP and HTTPS proxies are supported", host_down=True)
             secure_proxy = {"proxy_ssl_context": self._tls_context} if proxy.startswith("https:") else {}
             manager = self.proxy_manager_for(proxy, **secure_proxy) if proxy else self.poolmanager
             pool = manager.connection_from_host(route.name, parts.port, parts.scheme, options)
@@ -341,7 +227,7 @@ class Session(HTTPAdapter):
             manager.pools.clear()
         except (ValueError, HTTPError):
             fault = Fault.PROXY if proxy else Fault.UNKNOWN_HOST
-            raise Trouble(fault, "Its address is not valid", unreached=True) from None
+            raise FetchError(fault, "Its address is not valid", host_down=True) from None
         pool.ConnectionCls = SecureConnection if isinstance(pool, HTTPSConnectionPool) else Connection
         pool.conn_kw["route"] = route
         self._origins[origin] = pool, route
@@ -362,3 +248,124 @@ class Session(HTTPAdapter):
         response = Response.__new__(Response)  # __init__ would build a cookie jar that nothing reads
         response.raw = resp
         return response
+
+
+class Connection(HTTPConnection):
+    """A connection that can be cancelled, and that the guard judges before it is made."""
+
+    def __init__(self, *arguments: Any, route: Route, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self._route = route
+        # TLS takes the socket over, so a duplicate is kept for breaking off a handshake.
+        self._duplicate: socket.socket | None = None
+        self._abandoned = False
+
+    def request(self, method: str, url: str, *arguments: Any, **options: Any) -> None:
+        # urllib3 has re-quoted `url` by now, which breaks signed and legacy addresses.
+        super().request(method, self._route.target, *arguments, **options)
+        self._route.deadline.begin_reply()
+
+    def connect(self) -> None:
+        """Connects on a thread that may be left behind, since nothing can interrupt a name look-up."""
+        errors: list[Exception] = []
+        connecting = threading.Thread(target=self._connect, args=(errors,), name="fetch-connect", daemon=True)
+        connecting.start()
+        try:
+            while connecting.is_alive():
+                connecting.join(STEP_SECONDS)
+                self._route.deadline.check()
+        except BaseException:
+            self._abandoned = True
+            if duplicate := self._duplicate:
+                with suppress(OSError):
+                    duplicate.shutdown(socket.SHUT_RDWR)
+            connecting.join(STEP_SECONDS)
+            raise
+        if errors:
+            failure = from_exception(errors[0], connecting=True)
+            if self._route.proxied and failure.fault not in _NOT_THE_PROXY:
+                raise FetchError(Fault.PROXY, failure.detail, host_down=True)
+            raise failure
+
+    def _connect(self, errors: list[Exception]) -> None:
+        try:
+            self.response_class = http.client.HTTPResponse  # for a proxy's answer to CONNECT
+            super().connect()
+            self.response_class = self._response  # type: ignore[assignment]
+        except Exception as error:
+            errors.append(error)
+        finally:
+            if self._duplicate:
+                self._duplicate.close()
+            if self._abandoned:
+                self.close()
+
+    def _response(self, sock: socket.socket, *arguments: Any, **options: Any) -> http.client.HTTPResponse:
+        reader: Any = DeadlineReader(sock, self._route.deadline)
+        return _FinalResponse(reader, *arguments, **options)
+
+    def _new_conn(self) -> socket.socket:
+        route = self._route
+        if route.proxied:
+            route.guard.check_behind_proxy(route.name)
+        failures = []
+        for family, address in _look_up(self._dns_host, self.port):
+            try:
+                if not route.proxied:
+                    route.guard.check(route.name, address[0])
+                sock = self._open_socket(family, address)
+            except (OSError, FetchError) as error:
+                failures.append(from_exception(error, connecting=True))
+                continue
+            if not route.proxied:
+                route.guard.connected(route.name, address[0])
+            return sock
+        # Having no IPv6 is not being offline: what another address answered says more.
+        raise min(failures, key=lambda failure: failure.fault is Fault.NO_NETWORK)
+
+    def _open_socket(self, family: int, address: Any) -> socket.socket:
+        sock = socket.socket(family, socket.SOCK_STREAM)
+        try:
+            if self._duplicate:
+                self._duplicate.close()
+            self._duplicate = sock.dup()
+            if self._abandoned:
+                raise Cancelled
+            sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            sock.settimeout(self._route.deadline.limits.connect_seconds)
+            sock.connect(address)
+        except BaseException:
+            sock.close()
+            raise
+        return sock
+
+
+class SecureConnection(Connection, HTTPSConnection):
+    pass
+
+
+class _FinalResponse(http.client.HTTPResponse):
+    def _read_status(self) -> tuple[str, int, str]:
+        """Passes over "103 Early Hints", which http.client would take for the reply."""
+        version, status, reason = super()._read_status()  # type: ignore[misc]
+        return version, 100 if status in (102, 103) else status, reason
+
+
+def _look_up(name: str, port: int) -> list[tuple[int, Any]]:
+    """A host's addresses. IPv6 and IPv4 take turns, so a network that lacks one costs a single wait."""
+    try:
+        found = socket.getaddrinfo(name.strip("[]"), port, type=socket.SOCK_STREAM)
+    except UnicodeError:
+        raise FetchError(Fault.UNKNOWN_HOST, "Not a possible host name", host_down=True) from None
+    preferred = [entry for entry in found if entry[0] == found[0][0]]
+    others = [entry for entry in found if entry[0] != found[0][0]]
+    mixed = [(entry[0], entry[4]) for pair in zip_longest(preferred, others) for entry in pair if entry]
+    return list(mixed[:_MOST_ADDRESSES])
+
+
+def _is_this_computer(origin: str) -> bool:
+    name = urlsplit(origin).hostname or ""
+    try:
+        return ipaddress.ip_address(name).is_loopback
+    except ValueError:
+        return name == "localhost"

@@ -16,35 +16,6 @@ from mirror_gui.links.types import Original
 
 _TOP = "http://copy.invalid/"  # stands for the copy's folder; never contacted
 
-
-def path_behind(link: str, holder: str) -> str | None:
-    """For a link in the file at `holder`. None if it leads out of the copy."""
-    return _path_at(resolve(_TOP + quote(holder), link) or "")
-
-
-def linked_paths(data: bytes, media_type: str, holder: str) -> dict[str, Role]:
-    paths: dict[str, Role] = {}
-    for url, role in Document(Original(data, media_type, "", _TOP + quote(holder))).targets().items():
-        if (path := _path_at(url)) is not None:
-            paths[path] = paths.get(path, role) | role
-    return paths
-
-
-def _path_at(url: str) -> str | None:
-    return unquote(path_of(url))[1:] if url.startswith(_TOP) else None
-
-
-class Need(StrEnum):
-    """The most noticeable first."""
-
-    PICTURE = "picture"
-    VIDEO = "video"
-    EMBEDDED = "embedded"  # a map or another site's page in a frame
-    PART = "part"  # a style sheet, script or font
-    FORM = "form"
-    LINK = "link"
-
-
 _LIVE = re.compile(r"https?://", re.IGNORECASE)
 _FORM = re.compile(r"<form[\s>]", re.IGNORECASE)
 _TAG_NAME = re.compile(rb"<([a-z]*)", re.IGNORECASE)
@@ -58,8 +29,32 @@ _LONGEST_TAG = 8192
 _FOLLOWED = Role.NAVIGATE | Role.NOFOLLOW | Role.DOWNLOAD
 
 
+class Need(StrEnum):
+    """What a file needs the internet for, the most noticeable first."""
+
+    PICTURE = "picture"
+    VIDEO = "video"
+    EMBEDDED = "embedded"  # a map or another site's page in a frame
+    PART = "part"  # a style sheet, script or font
+    FORM = "form"
+    LINK = "link"
+
+
+def path_behind(link: str, holder: str) -> str | None:
+    """The path that a link in the file at `holder` leads to. None if it leads out of the copy."""
+    return _path_at(resolve(_TOP + quote(holder), link) or "")
+
+
+def linked_paths(data: bytes, media_type: str, holder: str) -> dict[str, Role]:
+    paths: dict[str, Role] = {}
+    for url, role in Document(Original(data, media_type, "", _TOP + quote(holder))).targets().items():
+        if (path := _path_at(url)) is not None:
+            paths[path] = paths.get(path, role) | role
+    return paths
+
+
 def offline_needs(data: bytes, media_type: str) -> dict[Need, tuple[str, ...]]:
-    """The addresses concerned, for each need. A form that names no address has ""."""
+    """The live addresses that a file depends on, for each need. A form that names no address has ""."""
     found = scan(data, media_type, server_code=False)
     needs: defaultdict[Need, dict[str, None]] = defaultdict(dict)
     for link in found.links:
@@ -71,8 +66,12 @@ def offline_needs(data: bytes, media_type: str) -> dict[Need, tuple[str, ...]]:
     return {need: tuple(needs[need]) for need in Need if need in needs}
 
 
+def _path_at(url: str) -> str | None:
+    return unquote(path_of(url))[1:] if url.startswith(_TOP) else None
+
+
 def _need_of(link: Link, data: bytes) -> Need | None:
-    """None for the icon of the browser's tab, which is no part of the page."""
+    """What a live link is needed for. None for the tab's icon, which is no part of the page."""
     if link.role & _FOLLOWED:
         return Need.LINK
     opening = _TAG_NAME.match(data, max(0, data.rfind(b"<", max(0, link.start - _LONGEST_TAG), link.start)))
@@ -90,7 +89,7 @@ def _need_of(link: Link, data: bytes) -> Need | None:
 
 
 def _form_actions(markup: str) -> list[str]:
-    """Those that close a dialog, write an email or run a script send nothing to a server."""
+    """Where a page's forms are sent, but for those that close a dialog, write an email or run a script."""
     if not _FORM.search(markup):
         return []
     from lxml import etree

@@ -1,5 +1,9 @@
-"""Media types and their extensions. The table is our own, so that every computer gives the same names."""
+"""Media types: by extension, by first bytes, and by kind.
 
+The table is our own, so that every computer gives the same names.
+"""
+
+import codecs
 import re
 from functools import lru_cache
 
@@ -106,28 +110,46 @@ _OTHER_SPELLINGS = {
     "text/x-vcard": "text/vcard",
 }
 SERVER_PAGE_EXTENSIONS = frozenset(
-    {
-        "php",
-        "php3",
-        "php4",
-        "php5",
-        "phtml",
-        "asp",
-        "aspx",
-        "jsp",
-        "jspx",
-        "cfm",
-        "cgi",
-        "shtml",
-        "shtm",
-        "stm",
-    }
+    {"php", "php3", "php4", "php5", "phtml", "asp", "aspx", "jsp", "jspx", "cfm", "cgi"}
+    | {"shtml", "shtm", "stm"}
 )
 _EXTENSIONS = {name: tuple(listed.split()) for name, listed in (_WEB_FILES | _DOCUMENTS).items()}
 _TYPES = {extension: name for name, listed in reversed(_EXTENSIONS.items()) for extension in listed}
 _TYPES |= {listed[0]: name for name, listed in _EXTENSIONS.items()}
 _TYPES |= dict.fromkeys(SERVER_PAGE_EXTENSIONS, HTML)
 _ADDRESS_PATH = re.compile(r"[a-z][a-z0-9+.-]*://[^/?#]*([^?#]*)", re.I)
+
+UNKNOWN_TYPE = "application/octet-stream"
+
+_MISSING = frozenset({"", "unknown/unknown", "application/unknown"})
+_GENERIC = _MISSING | {
+    UNKNOWN_TYPE,
+    "binary/octet-stream",
+    "application/binary",
+    "application/download",
+    "application/x-download",
+    "application/force-download",
+}
+_SIGNATURES = [
+    (re.compile(start, re.DOTALL), media_type)
+    for start, media_type in (
+        (rb"%PDF-", "application/pdf"),
+        (rb"\x89PNG\r\n", "image/png"),
+        (rb"\xff\xd8\xff", "image/jpeg"),
+        (rb"GIF8[79]a", "image/gif"),
+        (rb"RIFF....WEBP", "image/webp"),
+        (rb"....ftypavif", "image/avif"),
+        (rb"....ftyp(?:isom|mp4)", "video/mp4"),
+        (rb"wOFF", "font/woff"),
+        (rb"wOF2", "font/woff2"),
+    )
+]
+_PROLOGUE = rb"(?:\xef\xbb\xbf)?\s*+(?:<\?xml[^>]*+>\s*+)?(?:<!--.*?-->\s*+)*+"
+_HTML_TAGS = rb"!doctype\s+html|html|head|body|title|meta|link|script|style|iframe|table|div|h1|p|a|br"
+_HTML = re.compile(_PROLOGUE + rb"<(?:" + _HTML_TAGS + rb")[\s>]", re.IGNORECASE | re.DOTALL)
+_SVG = re.compile(_PROLOGUE + rb"(?:<!DOCTYPE svg|<svg[\s>])", re.DOTALL)
+_BINARY = re.compile(rb"[\x00-\x08\x0b\x0e-\x1a\x1c-\x1f]")
+_START_BYTES = 1024
 
 
 @lru_cache(maxsize=256)
@@ -151,12 +173,12 @@ def has_links(media_type: str) -> bool:
 
 
 def extensions_for(media_type: str) -> tuple[str, ...]:
-    """Without dots, the usual one first; none for a type that is unknown."""
+    """A type's extensions without dots, the usual one first; none for a type that is unknown."""
     return _EXTENSIONS.get(plain_type(media_type), ())
 
 
 def extension_of(path_or_url: str) -> str:
-    """In lower case and without the dot, or ""."""
+    """The extension in lower case and without the dot, or ""."""
     address = _ADDRESS_PATH.match(path_or_url)
     name = (address[1] if address else path_or_url).rpartition("/")[2]
     _, dot, extension = (name.partition(";")[0] if address else name).rpartition(".")
@@ -170,9 +192,40 @@ def media_type_for(path_or_url: str) -> str:
 def is_document(media_type: str) -> bool:
     """A file that readers download, such as a PDF or a spreadsheet. Not a picture, sound or video."""
     name = plain_type(media_type)
-    is_unnamed = name == "application/octet-stream"
+    is_unnamed = name == UNKNOWN_TYPE
     return is_unnamed or (name in _DOCUMENTS and not name.startswith(("image/", "audio/", "video/")))
 
 
 def looks_like_document(url: str) -> bool:
     return media_type_for(url) in _DOCUMENTS
+
+
+def media_type_of(declared: str, start: bytes, url: str, filename: str, *, is_attachment: bool) -> str:
+    """The real type of a reply. As in a browser, only one with no type at all can turn out to be a page."""
+    if declared not in _GENERIC:
+        return declared
+    start = start[:_START_BYTES]
+    named = (media_type_for(filename) if filename else "") or media_type_for(url)
+    if named and not is_page(named):
+        return named
+    for signature, media_type in _SIGNATURES:
+        if signature.match(start):
+            return media_type
+    if _SVG.match(start):
+        return "image/svg+xml"
+    may_be_page = declared in _MISSING and not is_attachment
+    if may_be_page and (_HTML.match(start) or (named and start.lstrip().startswith(b"<"))):
+        return "text/html"
+    return UNKNOWN_TYPE
+
+
+def looks_like_text(start: bytes) -> bool:
+    """Whether bytes begin like text. Strict, as a reply labelled as compressed is then saved as it is."""
+    start = start[:_START_BYTES]
+    if _BINARY.search(start):
+        return False
+    try:
+        codecs.getincrementaldecoder("utf-8")().decode(start)
+    except UnicodeDecodeError:
+        return bool(_HTML.match(start))
+    return True

@@ -13,7 +13,7 @@ import pytest
 
 from mirror_gui.errors import Remedy
 from mirror_gui.fetch.auth import Authenticator, Challenge, Credentials
-from mirror_gui.fetch.errors import Trouble, error_for
+from mirror_gui.fetch.errors import FetchError, error_for
 from mirror_gui.fetch.messages import Downloaded, Request
 from mirror_gui.model.reasons import Fault
 from tests.support.server import Reply, redirect
@@ -156,6 +156,6 @@ def test_a_redirect_to_another_host_leaves_the_password_behind_and_says_so(site,
 )
 def test_a_password_follows_only_a_move_to_https(entered, asked, is_sent):
     authenticator = Authenticator(Credentials(entered, USER, PASSWORD), entered)
-    with suppress(Trouble):
+    with suppress(FetchError):
         authenticator.answer(asked + "/", [Challenge("basic", {})], "", is_retry=False)
     assert authenticator.authorization("GET", asked, "/") == (BASIC if is_sent else "")

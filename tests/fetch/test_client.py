@@ -8,7 +8,7 @@ import pytest
 
 from mirror_gui.errors import OfflineError, Remedy, UnknownHostError
 from mirror_gui.fetch import transport
-from mirror_gui.fetch.errors import Trouble, describe, error_for
+from mirror_gui.fetch.errors import FetchError, describe, error_for
 from mirror_gui.fetch.messages import Crashed, Failed, Limits, NotModified, Redirected, Request
 from mirror_gui.model.reasons import Fault
 from tests.support.server import Reply, in_turn, page, png, redirect
@@ -55,7 +55,7 @@ def test_what_cannot_stand_in_a_request_line_is_quoted(site, client):
 
 
 def test_one_connection_serves_every_kind_of_reply(site, client, monkeypatch):
-    monkeypatch.setattr("mirror_gui.fetch.client._SKIM_SECONDS", 600)
+    monkeypatch.setattr("mirror_gui.fetch.client._DRAIN_SECONDS", 600)
     site.routes.update({"/": page("a"), "/old": redirect("/"), "/empty": Reply()})
     site.routes["/round"] = Reply(bytes(128 * 1024))
     etag = client.fetch(Request(site.url)).etag
@@ -127,7 +127,7 @@ def test_a_broken_reply_leaves_no_file(site, make_client, scratch, misbehaviour,
 def test_a_slow_video_may_take_hours_but_must_keep_moving(monkeypatch):
     clock = SimpleNamespace(now=0)
     monkeypatch.setattr(transport, "time", SimpleNamespace(monotonic=lambda: clock.now))
-    waiting, buffer = transport.Line(Limits(), ()), bytearray(2000)
+    waiting, buffer = transport.Deadline(Limits(), ()), bytearray(2000)
     near, far = socket.socketpair()
 
     def receive_each_second(count, seconds):
@@ -138,7 +138,7 @@ def test_a_slow_video_may_take_hours_but_must_keep_moving(monkeypatch):
 
     with near, far:
         receive_each_second(1000, seconds=3 * 3600)
-        with pytest.raises(Trouble) as caught:
+        with pytest.raises(FetchError) as caught:
             receive_each_second(10, seconds=120)
     assert caught.value.fault is Fault.TIMEOUT
 

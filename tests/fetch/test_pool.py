@@ -7,11 +7,11 @@ import pytest
 
 from mirror_gui.errors import Cancelled
 from mirror_gui.fetch import pool as pool_module
-from mirror_gui.fetch.errors import Trouble
+from mirror_gui.fetch.errors import FetchError
 from mirror_gui.fetch.messages import Crashed, Limits, Request
 from mirror_gui.fetch.pool import FetchPool
-from mirror_gui.fetch.throttle import Host
-from mirror_gui.fetch.transport import Line
+from mirror_gui.fetch.throttle import Throttle
+from mirror_gui.fetch.transport import Deadline
 from mirror_gui.model.reasons import Fault
 from tests.support.server import Reply, in_turn
 
@@ -116,7 +116,7 @@ def test_a_long_retry_after_is_left_for_the_next_run(site, make_client):
 def places_free(host):
     """How many requests the host lets begin at once, up to 20."""
 
-    class Impatient(Line):
+    class Impatient(Deadline):
         looks = 0
 
         def check(self):
@@ -134,15 +134,15 @@ def places_free(host):
 
 
 def test_a_busy_host_gets_half_the_connections_and_wins_them_back():
-    host, line = Host(Limits(), 30), Line(Limits(), ())
-    for entered_at in [host.enter(line) for _ in range(8)]:
-        host.leave(entered_at, Trouble(Fault.BUSY))
+    host, deadline = Throttle(Limits(), 30), Deadline(Limits(), ())
+    for entered_at in [host.enter(deadline) for _ in range(8)]:
+        host.leave(entered_at, FetchError(Fault.BUSY))
     running = places_free(host)
     assert len(running) == 4
     for entered_at in running:
         host.leave(entered_at, None)
     for _ in range(16):
-        host.leave(host.enter(line), None)
+        host.leave(host.enter(deadline), None)
     assert len(places_free(host)) == 6
 
 

@@ -82,7 +82,7 @@ def _tag_spans(view: bytes, tag: Tag) -> Iterator[Span]:
 
 
 def _stamp_spans(data: bytes, link: Link) -> Iterator[Span]:
-    """A version in a link that the reader follows may choose what they get, so that one counts."""
+    """The version stamps in a link's query. In a link that the reader follows, a version counts."""
     is_static = media_type_for(link.text.partition("?")[0]).startswith(_STATIC_TYPES)
     is_needed = link.role in (Role.EMBED, Role.INLINE)
     query = data.find(b"?", link.start, link.end)

@@ -17,7 +17,7 @@ _CELLS = frozenset({"td", "th", "button"})
 
 
 def visible_text(data: bytes, charset: str = "") -> str:
-    """One line for each block, and for each line of preformatted text."""
+    """The text of a page, with one line for each block and for each line of preformatted text."""
     import bs4
     from bs4.element import PreformattedString
 

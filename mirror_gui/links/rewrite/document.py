@@ -36,6 +36,8 @@ _FOLLOWED = Role.NAVIGATE | Role.NOFOLLOW | Role.DOWNLOAD
 
 
 class Document:
+    """One original, scanned once: gives its links, and rewrites them for the copy."""
+
     def __init__(self, original: Original):
         self._original = original
         self._address = split_fragment(without_credentials(original.address))[0]

@@ -6,14 +6,13 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from html import escape
-from typing import TYPE_CHECKING
 from urllib.parse import quote, unquote
 
 from lxml import etree
 
 from mirror_gui.links.addresses import is_web, resolve, split_fragment, without_credentials
 from mirror_gui.links.charsets import UTF8, decode, encode
-from mirror_gui.links.media import CSS, SVG, extensions_for, media_type_for, plain_type
+from mirror_gui.links.media import CSS, SVG, UNKNOWN_TYPE, extensions_for, media_type_for, plain_type
 from mirror_gui.links.scan.attributes import CSS_ATTRIBUTES
 from mirror_gui.links.scan.records import Edit, Kind, Link
 from mirror_gui.links.scan.scanner import anchors, encoding_of, scan
@@ -21,9 +20,6 @@ from mirror_gui.links.scan.source import Source
 from mirror_gui.links.splice import escape as escape_link
 from mirror_gui.links.splice import splice
 from mirror_gui.links.types import Load, Original
-
-if TYPE_CHECKING:
-    pass
 
 Element = etree._Element
 
@@ -39,6 +35,72 @@ _DRAWING = re.compile(
 _CLASS = re.compile(r"\.(-?[A-Za-z_][\w-]*)")
 _RULE = re.compile(r"(?:^|(?<=[{}]))([^{}]*+)\{([^{}]*+)\}")
 
+MOST_INLINED = 8 * 1024 * 1024  # characters of data: addresses in one file; further files are linked
+
+_LAST_END_TAG = re.compile(rb".*(</(?:\w++:)?(?:body|svg)\s*+>)", re.I | re.S)
+_END_OF_PAGE = re.compile(rb"</body\s*+>(?:\s++|</html\s*+>|<!--[^>]*+>|(?!))*+", re.I)
+
+
+class Inliner:
+    """Inlines what one file needs. To inline another kind of link, add a branch to `text_for`."""
+
+    def __init__(self, original: Original, encoding: str, load: Load, link_to: Callable[[str], str]):
+        self._original = original
+        self._encoding = encoding
+        self._load = load
+        self._link_to = link_to
+        self._sprites: Sprites | None = None
+        self.script_links: dict[int, str] = {}  # by where they start: those that now go through the loader
+        self._room = MOST_INLINED
+        self._data_addresses: dict[str, str | None] = {}
+
+    def text_for(self, link: Link, url: str, fragment: str) -> str | None:
+        """What the link should read, or None to treat it like any other."""
+        if link.kind is Kind.DATA:
+            return self._as_data(url, fragment)
+        # A srcdoc is a document of its own and cannot see the page's icons.
+        if link.kind is Kind.SPRITE and len(link.context) == 1:
+            return self._page_sprites().adopt(url, fragment)
+        return self.script_links.get(link.start)
+
+    def additions(self) -> list[Edit]:
+        markup = self._sprites.markup() if self._sprites else ""
+        if not markup:
+            return []
+        source = Source(self._original.data, self._encoding)
+        is_xml = plain_type(self._original.media_type).endswith("+xml")
+        position = len(source.view)
+        # In HTML, a </body> with more after it may be text in a script; the very end works as well.
+        last = _LAST_END_TAG.match(source.view)
+        if last and (is_xml or _END_OF_PAGE.fullmatch(source.view, last.start(1))):
+            position = last.start(1)
+        return [Edit(*source.span(position, position), encode(markup, self._encoding))]
+
+    def _as_data(self, url: str, fragment: str) -> str | None:
+        if url not in self._data_addresses:
+            original = self._load(url)
+            fits = original and len(original.data) < self._room
+            self._data_addresses[url] = _data_address(original) if original and fits else None
+        address = self._data_addresses[url]
+        if address is None or len(address) > self._room:
+            return None
+        self._room -= len(address)
+        return address + fragment
+
+    def _page_sprites(self) -> "Sprites":
+        if self._sprites is None:
+            data, media_type, charset, _ = self._original
+            taken = anchors(data, media_type, charset, server_code=False)
+            self._sprites = Sprites(taken, self._load, self._link_to)
+        return self._sprites
+
+
+def _data_address(original: Original) -> str:
+    media_type = plain_type(original.media_type)
+    if not extensions_for(media_type) or media_type == "text/plain":
+        media_type = media_type_for(original.address) or UNKNOWN_TYPE
+    return f"data:{media_type};base64,{base64.b64encode(original.data).decode()}"
+
 
 @dataclass
 class _Sheet:
@@ -52,9 +114,7 @@ class _Sheet:
 class Sprites:
     """The icons of one page, with all that they refer to. An icon keeps its id unless the page uses it."""
 
-    def __init__(
-        self, taken: set[str], load: Callable[[str], Original | None], link_to: Callable[[str], str]
-    ):
+    def __init__(self, taken: set[str], load: Load, link_to: Callable[[str], str]):
         self._taken = taken
         self._load = load
         self._link_to = link_to
@@ -139,7 +199,7 @@ class Sprites:
 
 
 def _local_name(element: Element) -> str:
-    """Empty for comments, entities and the private elements of drawing programs."""
+    """An SVG element's name; "" for comments, entities and the private elements of drawing programs."""
     name = element.tag.removeprefix(f"{{{_SVG}}}") if isinstance(element.tag, str) else ""
     return name if re.fullmatch(r"[A-Za-z]+", name) else ""
 
@@ -162,70 +222,3 @@ def _read(original: Original, url: str) -> _Sheet | None:
                 rules += [(one, declarations) for one in selectors.split(",") if _CLASS.search(one)]
     prefix = f"sprite-{hashlib.sha256(original.data + url.partition('?')[0].encode()).hexdigest()[:6]}-"
     return _Sheet(split_fragment(without_credentials(original.address))[0], prefix, elements, rules)
-
-
-MOST_INLINED = 8 * 1024 * 1024  # characters of data: addresses in one file; further files are linked
-
-_LAST_END_TAG = re.compile(rb".*(</(?:\w++:)?(?:body|svg)\s*+>)", re.I | re.S)
-_END_OF_PAGE = re.compile(rb"</body\s*+>(?:\s++|</html\s*+>|<!--[^>]*+>|(?!))*+", re.I)
-
-
-class Inliner:
-    """For one fixing of one file. To inline another kind of link, add a branch to `text_for`."""
-
-    def __init__(self, original: Original, encoding: str, load: Load, link_to: Callable[[str], str]):
-        self._original = original
-        self._encoding = encoding
-        self._load = load
-        self._link_to = link_to
-        self._sprites: Sprites | None = None
-        self.script_links: dict[int, str] = {}  # by where they start: those that now go through the loader
-        self._room = MOST_INLINED
-        self._data_addresses: dict[str, str | None] = {}
-
-    def text_for(self, link: Link, url: str, fragment: str) -> str | None:
-        """What the link should read, or None to treat it like any other."""
-        if link.kind is Kind.DATA:
-            return self._as_data(url, fragment)
-        # A srcdoc is a document of its own and cannot see the page's icons.
-        if link.kind is Kind.SPRITE and len(link.context) == 1:
-            return self._page_sprites().adopt(url, fragment)
-        return self.script_links.get(link.start)
-
-    def additions(self) -> list[Edit]:
-        markup = self._sprites.markup() if self._sprites else ""
-        if not markup:
-            return []
-        source = Source(self._original.data, self._encoding)
-        is_xml = plain_type(self._original.media_type).endswith("+xml")
-        position = len(source.view)
-        # In HTML, a </body> with more after it may be text in a script; the very end works as well.
-        last = _LAST_END_TAG.match(source.view)
-        if last and (is_xml or _END_OF_PAGE.fullmatch(source.view, last.start(1))):
-            position = last.start(1)
-        return [Edit(*source.span(position, position), encode(markup, self._encoding))]
-
-    def _as_data(self, url: str, fragment: str) -> str | None:
-        if url not in self._data_addresses:
-            original = self._load(url)
-            fits = original and len(original.data) < self._room
-            self._data_addresses[url] = _data_address(original) if original and fits else None
-        address = self._data_addresses[url]
-        if address is None or len(address) > self._room:
-            return None
-        self._room -= len(address)
-        return address + fragment
-
-    def _page_sprites(self) -> "Sprites":
-        if self._sprites is None:
-            data, media_type, charset, _ = self._original
-            taken = anchors(data, media_type, charset, server_code=False)
-            self._sprites = Sprites(taken, self._load, self._link_to)
-        return self._sprites
-
-
-def _data_address(original: Original) -> str:
-    media_type = plain_type(original.media_type)
-    if not extensions_for(media_type) or media_type == "text/plain":
-        media_type = media_type_for(original.address) or "application/octet-stream"
-    return f"data:{media_type};base64,{base64.b64encode(original.data).decode()}"

@@ -19,7 +19,7 @@ _HINT = re.compile(
 
 
 def sealed(data: bytes, media_type: str) -> bytes:
-    """In UTF-8, with a byte order mark, which a browser trusts above whatever the page declares."""
+    """Blanks live links. Returns UTF-8 with a byte order mark, which a browser trusts above the page."""
     text = decode(data, encoding_of(data, media_type)).removeprefix("\ufeff")
     data = _HINT.sub(r"\1none ", text).encode("utf-8-sig", "replace")
     links = scan(data, media_type, server_code=False).links

@@ -32,7 +32,7 @@ CREATE TABLE notices (
 
 @contextmanager
 def transaction(site_folder: Path, *, writing: bool = True) -> Iterator[sqlite3.Connection]:
-    """Needs no site lock, so the register and the outbox stay usable during a sync."""
+    """Opens the database for one transaction. It needs no site lock, so it works during a sync."""
     file = site_folder / OUTSIDE_DATABASE
     try:
         with closing(

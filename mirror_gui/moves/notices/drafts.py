@@ -28,6 +28,12 @@ class Recipient:
     links: tuple[OutsideLink, ...]
 
 
+class _Seen(NamedTuple):
+    digest: str  # empty once the file is gone
+    wording: str
+    reference: str
+
+
 def recipients(site_folder: Path, renames: Renames) -> list[Recipient]:
     """Who would be told if these files moved."""
     moved, deleted = _split(renames)
@@ -45,26 +51,46 @@ def after_plan(site_folder: Path, site: Site, plan_id: str, renames: Renames) ->
 
 
 def after_undo(site_folder: Path, site: Site, plan_id: str, renames: Renames) -> int:
-    """Takes the plan's own renames. An unsent notice is withdrawn; a sent one is followed by a correction."""
+    """Reverses `after_plan`. An unsent notice is withdrawn; a sent one is followed by a correction."""
     moved, deleted = _split(renames)
     return _record(
         site_folder, site, plan_id, {new: old for old, new in moved.items()}, deleted, applied=False
     )
 
 
-def tell_removed(items: list[Item], link: OutsideLink, reference: str) -> None:
-    earlier = _take(items, link)
-    if all(item.news is not News.RESTORED for item in earlier):
-        known_as = next((item.old for item in earlier if item.news is not News.CHANGED), reference)
-        items.append(Item(News.REMOVED, link.their_page, link.our_path, known_as))
+def draft_change_notices(site_folder: Path, site: Site) -> int:
+    """Compares each watched file with how it was last seen. Returns how many recipients have news.
 
-
-def tell_restored(items: list[Item], link: OutsideLink, reference: str) -> None:
-    known_as = next((item.old for item in _take(items, link) if item.news is News.REMOVED), None)
-    if known_as is None:
-        items.append(Item(News.RESTORED, link.their_page, link.our_path, reference))
-    elif known_as != reference:
-        items.append(Item(News.MOVED, link.their_page, link.our_path, known_as, reference))
+    A page counts as changed when its wording does, so a link that a plan rewrote troubles nobody.
+    """
+    paths = {link.our_path for link in Register(site_folder).all() if link.wants_changes}
+    if not paths:
+        return 0
+    with transaction(site_folder, writing=False) as database:
+        before = {path: _Seen(*rest) for path, *rest in database.execute("SELECT * FROM seen")}
+    with SiteStore(site_folder) as store:
+        public = PublicSite(site, ShadowIndex(store.database))
+        if not public.files:  # an unplugged drive or a rebuilt catalog removes no page
+            return 0
+        now = {path: seen for path in paths if (seen := _look(path, before.get(path), public, store))}
+    if now == before:
+        return 0
+    with transaction(site_folder) as database:
+        drafts = Drafts(database)
+        for link in read_links(database):
+            old, new = before.get(link.our_path), now.get(link.our_path)
+            if not (link.wants_changes and old and new):
+                continue
+            items = drafts.items_for(link.email)
+            if old.digest and not new.digest:
+                _tell_removed(items, link, new.reference)
+            elif new.digest and not old.digest and old.reference == new.reference:
+                _tell_restored(items, link, new.reference)
+            if old.wording != new.wording:
+                items.append(Item(News.CHANGED, link.their_page, link.our_path, new.reference))
+        database.execute("DELETE FROM seen")
+        database.executemany("INSERT INTO seen VALUES (?, ?, ?, ?)", ((path, *now[path]) for path in now))
+        return drafts.save()
 
 
 def _split(renames: Renames) -> tuple[dict[str, str], set[str]]:
@@ -89,7 +115,7 @@ def _record(
             _tell_moved(drafts, links, moved, public)
             for link in links:
                 if link.email and link.our_path in deleted:
-                    tell = tell_removed if applied else tell_restored
+                    tell = _tell_removed if applied else _tell_restored
                     tell(drafts.items_for(link.email), link, public.reference(link.our_path) or "")
             drafts.save()
             _repoint(database, links, moved, deleted)
@@ -119,6 +145,21 @@ def _tell_moved(
         drafts.items_for(email).append(item)
 
 
+def _tell_removed(items: list[Item], link: OutsideLink, reference: str) -> None:
+    earlier = _take(items, link)
+    if all(item.news is not News.RESTORED for item in earlier):
+        known_as = next((item.old for item in earlier if item.news is not News.CHANGED), reference)
+        items.append(Item(News.REMOVED, link.their_page, link.our_path, known_as))
+
+
+def _tell_restored(items: list[Item], link: OutsideLink, reference: str) -> None:
+    known_as = next((item.old for item in _take(items, link) if item.news is News.REMOVED), None)
+    if known_as is None:
+        items.append(Item(News.RESTORED, link.their_page, link.our_path, reference))
+    elif known_as != reference:
+        items.append(Item(News.MOVED, link.their_page, link.our_path, known_as, reference))
+
+
 def _take(items: list[Item], link: OutsideLink) -> list[Item]:
     taken = [item for item in items if (item.their_page, item.our_path) == (link.their_page, link.our_path)]
     items[:] = [item for item in items if item not in taken]
@@ -140,47 +181,6 @@ def _repoint(
         "INSERT OR REPLACE INTO seen VALUES (?, ?, ?, ?)",
         ((moved.get(row[0], row[0]), *row[1:]) for row in kept),
     )
-
-
-class _Seen(NamedTuple):
-    digest: str  # empty once the file is gone
-    wording: str
-    reference: str
-
-
-def draft_change_notices(site_folder: Path, site: Site) -> int:
-    """Compares each watched file with how it was last seen. Returns how many recipients have news.
-
-    A page counts as changed when its wording does, so a link that a plan rewrote troubles nobody.
-    """
-    paths = {link.our_path for link in Register(site_folder).all() if link.wants_changes}
-    if not paths:
-        return 0
-    with transaction(site_folder, writing=False) as database:
-        before = {path: _Seen(*rest) for path, *rest in database.execute("SELECT * FROM seen")}
-    with SiteStore(site_folder) as store:
-        public = PublicSite(site, ShadowIndex(store.database))
-        if not public.files:  # an unplugged drive or a rebuilt catalog removes no page
-            return 0
-        now = {path: seen for path in paths if (seen := _look(path, before.get(path), public, store))}
-    if now == before:
-        return 0
-    with transaction(site_folder) as database:
-        drafts = Drafts(database)
-        for link in read_links(database):
-            old, new = before.get(link.our_path), now.get(link.our_path)
-            if not (link.wants_changes and old and new):
-                continue
-            items = drafts.items_for(link.email)
-            if old.digest and not new.digest:
-                tell_removed(items, link, new.reference)
-            elif new.digest and not old.digest and old.reference == new.reference:
-                tell_restored(items, link, new.reference)
-            if old.wording != new.wording:
-                items.append(Item(News.CHANGED, link.their_page, link.our_path, new.reference))
-        database.execute("DELETE FROM seen")
-        database.executemany("INSERT INTO seen VALUES (?, ?, ?, ?)", ((path, *now[path]) for path in now))
-        return drafts.save()
 
 
 def _look(path: str, before: _Seen | None, public: PublicSite, store: SiteStore) -> _Seen | None:

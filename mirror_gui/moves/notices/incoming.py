@@ -11,7 +11,7 @@ from mirror_gui.store.shadow_index import ShadowIndex
 
 
 def steps_for(notice: IncomingNotice, index: ShadowIndex) -> list[Retarget]:
-    """Only for addresses that we link to."""
+    """The steps that follow a notice's moves, for the addresses that we link to."""
     pending: dict[str, str] = {}
     for old, new in notice.moves:
         new_folder = folder_part(new) if _names_index_page(new) else new
@@ -33,7 +33,7 @@ def steps_for(notice: IncomingNotice, index: ShadowIndex) -> list[Retarget]:
 
 
 def dead_links(notice: IncomingNotice, index: ShadowIndex) -> tuple[tuple[str, str], ...]:
-    """(our page, their removed address)"""
+    """Our pages that link to an address which the notice calls removed, each with that address."""
     keys = ((key, gone) for gone in notice.removed for key, _ in _spellings(gone))
     return tuple(sorted({(page.path, gone) for key, gone in keys for page in index.links_to_address(key)}))
 

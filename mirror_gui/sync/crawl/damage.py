@@ -7,10 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
 
-from mirror_gui.fetch.sniffing import looks_like_text
 from mirror_gui.links.addresses import host_of, path_of
 from mirror_gui.links.diff.likeness import bare_wording
-from mirror_gui.links.media import SVG, is_page, plain_type
+from mirror_gui.links.media import SVG, is_page, looks_like_text, plain_type
 from mirror_gui.links.scan.scanner import LARGEST_SCANNED_BYTES
 from mirror_gui.model.files import FileRecord
 from mirror_gui.model.reasons import Fault

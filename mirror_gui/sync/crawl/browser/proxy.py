@@ -11,7 +11,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from urllib.parse import SplitResult, unquote, urlsplit
 
-from mirror_gui.fetch.errors import Trouble
+from mirror_gui.fetch.errors import FetchError
 from mirror_gui.fetch.guard import Guard
 from mirror_gui.fetch.transport import Environment
 from mirror_gui.links.addresses import host_of, resolve
@@ -44,7 +44,7 @@ class Gate:
 
     def _serve(self, browser: socket.socket) -> None:
         """A refusal or failure closes the connection, which the page sees as a network error."""
-        with suppress(OSError, ValueError, Trouble), browser:
+        with suppress(OSError, ValueError, FetchError), browser:
             head, body = _read_head(browser)
             line, _, headers = head.partition(b"\r\n")
             method, target, version = line.decode("ascii").split(" ")
