@@ -5,7 +5,6 @@ form or its history. They are not counted. This only informs a verdict, and deci
 """
 
 import re
-import sqlite3
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from enum import StrEnum
@@ -16,6 +15,7 @@ from mirror_gui.links.media import is_page, media_type_for
 from mirror_gui.links.roles import Role
 from mirror_gui.model.reasons import Fault, Verdict
 from mirror_gui.store.nodes import Status
+from mirror_gui.store.shadow_index import IndexedAddress, ShadowIndex
 from mirror_gui.sync.redirect_chains import is_sign_in_address
 from mirror_gui.sync.rules import Rulebook
 
@@ -52,33 +52,18 @@ _NAMED_AS_TOOL = re.compile(
 _SERVES_ANY_PAGE = re.compile(r"^/$|/(?:index|default|doku)\.\w+$")
 _NUMBER = re.compile(r"\d+")
 _FEWEST_REPEATS = 3
-_READ = int(Role.NAVIGATE | Role.NOFOLLOW | Role.FRAME)
-
-# Each address with no file that readers are sent to, or that only a listing names; and where it redirects.
-_WITHOUT_FILE = f"""
-    SELECT n.id, n.key, n.status, n.reason, onward.key FROM nodes n
-    LEFT JOIN nodes onward ON onward.id = n.redirect_to
-    WHERE n.status NOT IN ('saved', 'new', 'alias')
-    AND coalesce((SELECT max(roles & {_READ}) FROM links WHERE target = n.id), 1)"""
-# Up to two pages that link to it, and whether each marks this link as nofollow but not all its links.
-_SOURCES = f"""
-    SELECT key, link.roles = {Role.NOFOLLOW:d}
-        AND EXISTS (SELECT 1 FROM links WHERE source = id AND roles & {Role.NAVIGATE:d})
-    FROM links link JOIN nodes ON id = link.source WHERE link.target = ? LIMIT 2"""
 
 
-def absent_pages(
-    database: sqlite3.Connection, rulebook: Rulebook, pages: Collection[str]
-) -> dict[Absence, list[str]]:
+def absent_pages(index: ShadowIndex, rulebook: Rulebook, pages: Collection[str]) -> dict[Absence, list[str]]:
     """Addresses by cause. `pages` are the addresses that the copy has."""
     absent = {
-        node: (key, absence)
-        for node, key, *state in database.execute(_WITHOUT_FILE)
-        if key not in pages
-        and (absence := _absence(rulebook, key, *state))
-        and not (_NAMED_AS_TOOL.search(unquote(_tail(key))) or _is_variation(key, pages))
+        each.id: (each.address, absence)
+        for each in index.unsaved_pages()
+        if each.address not in pages
+        and (absence := _absence(index, rulebook, each))
+        and not (_NAMED_AS_TOOL.search(unquote(_tail(each.address))) or _is_variation(each.address, pages))
     }
-    for node in list(_repeated_tools(database, absent, len(pages))):
+    for node in list(_repeated_tools(index, absent, len(pages))):
         del absent[node]
     by_cause = defaultdict(list)
     for key, absence in sorted(absent.values()):
@@ -86,14 +71,16 @@ def absent_pages(
     return dict(by_cause)
 
 
-def _absence(rulebook: Rulebook, key: str, status: str, reason: str, onward: str | None) -> Absence | None:
-    """None for what is no page of the site, is broken there too, or is never copied."""
+def _absence(index: ShadowIndex, rulebook: Rulebook, unsaved: IndexedAddress) -> Absence | None:
+    """Why a page is absent. None for what is no page of the site, is broken there too, or is never copied."""
+    key, status, reason = unsaved.address, unsaved.status, unsaved.reason
     if not (rulebook.is_own_host(key) and is_page(media_type_for(key) or "text/html")):
         return None
     if status == Status.OUTSIDE:
         return None if rulebook.in_section(key) else Absence.OUTSIDE_SECTION
     if status == Status.REDIRECT:
-        return Absence.SIGN_IN if onward and is_sign_in_address(onward) else None
+        onward = index.route(unsaved).stops[1:]
+        return Absence.SIGN_IN if onward and is_sign_in_address(onward[0].address) else None
     absence = _ABSENCES.get(reason, Absence.FAILED if status == Status.FAILED else None)
     if reason != Verdict.NOFOLLOW:
         return absence
@@ -110,16 +97,13 @@ def _is_variation(key: str, pages: Collection[str]) -> bool:
     return len(parameters) > 1 and any(f"{bare}?{each}" in pages for each in parameters)
 
 
-def _repeated_tools(
-    database: sqlite3.Connection, absent: dict[int, tuple[str, Absence]], pages: int
-) -> Iterator[int]:
+def _repeated_tools(index: ShadowIndex, absent: dict[int, tuple[str, Absence]], pages: int) -> Iterator[int]:
     """Finds tools whatever they are called: most pages link to one of their own, all of one pattern."""
     by_pattern: defaultdict[str, dict[int, str]] = defaultdict(dict)
     for node, (key, _) in absent.items():
-        sources = database.execute(_SOURCES, (node,)).fetchall()
-        if len(sources) != 1:
+        if not (only := index.only_source(node)):
             continue
-        source, is_singled_out = sources[0]
+        source, is_singled_out = only
         pattern = _NUMBER.sub("#", re.sub(rf"\b{re.escape(_name(source))}\b", "*", _tail(key)))
         names_its_page = "*" in pattern and "#" not in pattern.partition("?")[0]
         if names_its_page or is_singled_out:

@@ -10,8 +10,7 @@ from pathlib import Path
 from mirror_gui.app.app import App
 from mirror_gui.app.sites import salvaged
 from mirror_gui.errors import UsageError
-from mirror_gui.index.folder.indexer import count_broken
-from mirror_gui.index.folder.resolver import is_disk_path
+from mirror_gui.index.url_mapper import is_disk_path
 from mirror_gui.links.addresses import host_of, origin_of, path_of, typed_address
 from mirror_gui.links.media import HTML, XHTML
 from mirror_gui.model.plan import Repair
@@ -21,6 +20,8 @@ from mirror_gui.moves.apply.session import Workbench
 from mirror_gui.moves.history import UNFINISHED, Memory
 from mirror_gui.moves.notices.drafts import draft_change_notices
 from mirror_gui.progress import Monitor
+from mirror_gui.store.nodes import Status
+from mirror_gui.store.shadow_index import ShadowIndex
 
 # Within one process, a job waits for the watcher's refresh instead of being told that the site is busy.
 _turns: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
@@ -72,17 +73,16 @@ def refresh_index(app: App, site: Site, monitor: Monitor) -> IndexReport:
     """Reads only the files that changed."""
     with workbench(app, _site_folder(site), monitor) as (bench, recovered):
         contents, refreshed = bench.look()
-        database = bench.store.database
-        query = "SELECT count(*) FROM nodes WHERE status = 'saved' AND media_type IN (?, ?)"
-        failed = database.execute("SELECT path FROM nodes WHERE status = 'saved' AND reason != ''")
+        index = ShadowIndex(bench.store.database)
+        failed = [each.path for each in index.troubled() if each.path and each.status is Status.SAVED]
         return IndexReport(
             files=len(contents.stamps),
-            pages=database.execute(query, (HTML, XHTML)).fetchone()[0],
+            pages=index.count_files(HTML, XHTML),
             read=refreshed.read,
             changed=refreshed.changed,
             state=contents.state,
-            broken_links=count_broken(database),
-            unreadable=tuple(sorted([*contents.unreadable, *(path for (path,) in failed)])),
+            broken_links=len(index.broken_links()),
+            unreadable=tuple(sorted([*contents.unreadable, *failed])),
             noticed=tuple(bench.memory.noticed()),
             recovered=tuple(recovered),
             notices=draft_change_notices(bench.store.folder, site),

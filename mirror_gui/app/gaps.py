@@ -13,6 +13,7 @@ from mirror_gui.model.reasons import Fault
 from mirror_gui.model.site import Site
 from mirror_gui.store.content import ContentLost
 from mirror_gui.store.nodes import Status
+from mirror_gui.store.shadow_index import ShadowIndex
 from mirror_gui.store.site_store import SiteStore
 from mirror_gui.sync.redirect_chains import is_sign_in_address
 from mirror_gui.sync.rules import Rulebook
@@ -79,6 +80,7 @@ class _Copy:
 
     def __init__(self, site: Site, store: SiteStore) -> None:
         self._site, self._store = site, store
+        self._index = ShadowIndex(store.database)
         self._rulebook = Rulebook(site.scope, site.rules)
         self._files = store.ledger.published()
         self._pages = {record.address: record for record in self._files.values() if record.is_page}
@@ -136,7 +138,7 @@ class _Copy:
         return Gap(GapKind.BLANK, headline, advice, Remedy.BROWSER, tuple(addresses))
 
     def _pages_left_out(self, sample: dict[str, PageOutline]) -> Gap | None:
-        absent = absent_pages(self._store.database, self._rulebook, self._pages)
+        absent = absent_pages(self._index, self._rulebook, self._pages)
         chosen, outside = absent.pop(Absence.CHOSEN, []), absent.pop(Absence.OUTSIDE_SECTION, [])
         addresses = tuple(address for each in absent.values() for address in each)
         # The whole site may lie behind the one link of a page that says next to nothing.
@@ -192,9 +194,9 @@ class _Copy:
         return self._rulebook.key_of(split_fragment(url)[0]) if is_web(url) else ""
 
     def _file_at(self, key: str) -> FileRecord | None:
-        row = self._store.database.execute("SELECT path FROM nodes WHERE key = ?", (key,)).fetchone()
-        return self._pages.get(key) or self._files.get(row[0] if row else "")
+        known = self._index.address(key)
+        return self._pages.get(key) or (self._files.get(known.path) if known and known.path else None)
 
-    def _state_of(self, key: str) -> tuple[str, str]:
-        query = "SELECT status, reason FROM nodes WHERE key = ?"
-        return self._store.database.execute(query, (key,)).fetchone() or (Status.NEW, "")
+    def _state_of(self, key: str) -> tuple[Status, str]:
+        known = self._index.address(key)
+        return (known.status, known.reason) if known else (Status.NEW, "")

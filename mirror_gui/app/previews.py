@@ -19,6 +19,7 @@ from mirror_gui.model.files import Change, ChangeKind, FileRecord, Snapshot, wit
 from mirror_gui.model.site import Site
 from mirror_gui.progress import Monitor
 from mirror_gui.store.content import ContentStore
+from mirror_gui.store.shadow_index import ShadowIndex
 from mirror_gui.sync.rules import Rulebook
 from mirror_gui.workers import BYTES_BEFORE_PROCESSES, Workers
 
@@ -133,14 +134,14 @@ def link_fixes(copy: StoredCopy, record: FileRecord) -> LinkFixes:
     paths = {each.address: path for path, each in copy.files.items()}
     with copy.app.reading(copy.site) as store:
         # Redirects and twin addresses are not in history; where they lead today is the best that is known.
-        query = "SELECT key, path, path_fragment FROM nodes WHERE path IS NOT NULL"
-        leads = {key: Location(path, fragment) for key, path, fragment in store.database.execute(query)}
+        addresses = ShadowIndex(store.database).addresses()
+    locations = {each.address: Location(each.path, each.path_fragment) for each in addresses if each.path}
 
     def locate(url: str) -> Location | None:
         key = rulebook.key_of(url)
         if key in paths:
             return Location(paths[key])
-        return lead if (lead := leads.get(key)) and lead.path in copy.files else None
+        return found if (found := locations.get(key)) and found.path in copy.files else None
 
     document = Document(Original(data, record.media_type, record.charset, record.address))
     return LinkFixes(document.rewrites(record.path, locate), len(document.links))

@@ -41,9 +41,9 @@ def site_problems(app: App, site: Site) -> SiteProblems:
     files, held, gap, unreadable = 0, None, None, None
     try:
         with app.reading(site) as store:
-            query = "SELECT count(DISTINCT path) FROM nodes WHERE status = 'saved'"
-            files = store.database.execute(query).fetchone()[0]
-            problems += problems_in(ShadowIndex(store.database)) if site.is_mirrored else []
+            index = ShadowIndex(store.database)
+            files = index.count_files()
+            problems += problems_in(index) if site.is_mirrored else []
         held = waiting_changes(app, site) if status.held else None
         gap = gap_in_copy(app, site)
     except MirrorError as error:

@@ -7,7 +7,8 @@ from pathlib import Path
 from mirror_gui.app.app import App
 from mirror_gui.errors import UsageError
 from mirror_gui.index.addresses import PublicSite, is_index_page, require_address
-from mirror_gui.index.report import build_report, reader_for
+from mirror_gui.index.graph import build_graph
+from mirror_gui.index.report import build_report
 from mirror_gui.model.exports import Export
 from mirror_gui.model.findings import HEADINGS, Report
 from mirror_gui.model.site import Site
@@ -18,8 +19,11 @@ from mirror_gui.moves.exports.writer import ExportWriter, csv_bytes
 from mirror_gui.moves.history import remembered_moves
 from mirror_gui.moves.notices.register import Register
 from mirror_gui.progress import Monitor
+from mirror_gui.store.nodes import Status
 from mirror_gui.store.shadow_index import ShadowIndex
 from mirror_gui.store.site_store import SiteStore
+
+_STATUS_WORDS = {Status.SAVED: "exists", Status.NEW: "not checked"}
 
 
 @contextmanager
@@ -27,8 +31,9 @@ def viewing(app: App, site: Site) -> Iterator[tuple[PublicSite, SiteStore]]:
     """Takes no lock, and sees one state of the index although a sync may be writing the next."""
     moves = remembered_moves(app.site_folder(site))
     with app.reading(site) as store:
-        store.database.execute("BEGIN")
-        public = PublicSite(site, ShadowIndex(store.database), moves)
+        index = ShadowIndex(store.database)
+        index.begin_snapshot()
+        public = PublicSite(site, index, moves)
         public.require_files()
         yield public, store
 
@@ -65,9 +70,8 @@ def export_links(app: App, site: Site, file: Path, monitor: Monitor, *, overwrit
         index = ShadowIndex(store.database)
         for done, (path, source) in enumerate(public.files.items(), 1):
             monitor.report("Listing links", done, len(public.files))
-            for target in index.links_from(path):
-                state = "exists" if target.path else target.status.value.replace("new", "not checked")
-                rows.append((path, source.title, target.path or target.address, state))
+            for target, status in index.links_from(path).items():
+                rows.append((path, source.title, target, _STATUS_WORDS.get(status, status.value)))
     data = csv_bytes(("Page", "Title", "Links to", "Target"), rows)
     ExportWriter(app.site_folder(site), monitor, overwrite).write_file(file, data)
     return Export(file, 1, len(rows))
@@ -101,7 +105,7 @@ def export_shadow_web(
     outside = Register(app.site_folder(site)).all()
     with viewing(app, site) as (public, store):
         monitor.report("Listing links")
-        records = shadow_records(public, ShadowIndex(store.database), outside)
+        records = shadow_records(build_graph(public, store, monitor), outside)
     # A record has the very name of its file, so here not even the user's word will do.
     place = folder.resolve()
     for other in app.sites.all():
@@ -117,7 +121,7 @@ def export_shadow_web(
 def _inventory(app: App, site: Site, monitor: Monitor) -> tuple[PublicSite, list[Listed]]:
     require_address(site)
     with viewing(app, site) as (public, store):
-        return public, inventory(public, store, reader_for(public, store), monitor)
+        return public, inventory(public, store, monitor)
 
 
 def _answers_for_folder(public: PublicSite, page: Listed) -> bool:

@@ -40,6 +40,7 @@ class Finding(NamedTuple):
 class Report:
     files: int
     links: int
+    broken_links: int  # a file's many links to one address count as one, although each is a finding
     findings: tuple[Finding, ...]  # by problem, then by path and line
 
     def of(self, problem: Problem) -> list[Finding]:

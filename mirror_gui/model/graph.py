@@ -20,13 +20,6 @@ class SiteFile(NamedTuple):
     is_page: bool
 
 
-class Address(NamedTuple):
-    """A target that has no file."""
-
-    text: str
-    is_broken: bool
-
-
 @dataclass(frozen=True, eq=False)
 class SiteGraph:
     """Files are numbered in the order of their paths, and addresses after them.
@@ -40,10 +33,14 @@ class SiteGraph:
     targets: Sequence[Sequence[int]]  # for each file
     sources: Sequence[Sequence[int]]  # for each file and address
     is_counted: bool = False  # False while only the files are known
-    addresses: dict[int, Address] = field(default_factory=dict)
+    addresses: dict[int, str] = field(default_factory=dict)  # the targets that have no file
     broken: dict[int, list[int]] = field(default_factory=dict)  # for each file that has any
     orphans: frozenset[int] = frozenset()
     menu: frozenset[int] = frozenset()  # what nearly every page links to
+
+    @property
+    def broken_links(self) -> int:
+        return sum(map(len, self.broken.values()))
 
     def folded(self, source: int, with_menus: bool) -> frozenset[int]:
         """The targets to leave out for this file. The menu is drawn once: from the start page."""

@@ -107,10 +107,12 @@ class State:
     unswept = _Row[bool](False)  # the store may hold files that nothing needs
 
     # A site folder
-    index_settings = _Row[Any](None)
+    index_settings = _Row[tuple[int, str, str, tuple[str, ...]] | None](
+        None
+    )  # version, folder, address, aliases
     index_state = _Row[str]("")
     empty_folders = _Row[Sequence[str]](())
-    includers = _Row[dict[str, Any]]({})
+    includers = _Row[dict[str, tuple[str, ...]]]({})  # included file → the pages in which it ends up
 
     def require_crawl(self) -> None:
         """The next run goes through the site, even if its listing is the same."""

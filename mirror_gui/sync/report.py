@@ -8,7 +8,7 @@ from mirror_gui.links.scan.scanner import LARGEST_SCANNED_BYTES
 from mirror_gui.model.reasons import Fault, Verdict
 from mirror_gui.model.report import Concerned, Problem, Side
 from mirror_gui.store.nodes import Status
-from mirror_gui.store.shadow_index import ShadowIndex, Target
+from mirror_gui.store.shadow_index import IndexedAddress, ShadowIndex
 from mirror_gui.sync.crawl.node_updates import TOO_LARGE_TO_SCAN, UNPARSABLE_LINK
 from mirror_gui.sync.crawl.traps import MOST_FILES
 
@@ -80,7 +80,7 @@ def refusal_problem(refused: dict[str, str]) -> Problem:
     )
 
 
-def _side(target: Target) -> Side:
+def _side(target: IndexedAddress) -> Side:
     if target.reason == Verdict.TOO_MANY:
         return Side.COPY
     if target.status is Status.SKIPPED or target.reason == TOO_LARGE_TO_SCAN:

@@ -160,3 +160,17 @@ def test_a_mirrored_site_is_reported_from_its_originals(site, cli, tmp_path):
     assert longest == (*(site.url + name for name in ("one", "two", "hop")), "rates.html")
     incoming = reports.file_links(app, copy, site.url + "rates", Monitor()).incoming
     assert [(each.path, len(each.places)) for each in incoming] == [("hop.html", 1), ("index.html", 1)]
+
+
+def test_a_broken_link_that_only_a_script_makes_is_listed_without_a_line(site, cli, tmp_path):
+    site.routes["/"] = page('<script type="module">import "./gone.js"</script>')
+    app, copy = mirrored(cli, site.url, tmp_path / "copy")
+    assert found(app, copy, Problem.BROKEN) == [("index.html", 0, site.url + "gone.js")]
+    assert reports.site_report(app, copy, Monitor()).broken_links == 1
+
+
+def test_wrong_letter_case_names_the_right_spelling_of_a_file_or_folder(tmp_path):
+    files = {"index.html": lines("docs/HR/", "Docs/a.pdf"), "docs/hr/index.html": "", "docs/a.pdf": ""}
+    folder = SiteFolder(tmp_path / "www", files)
+    findings = reports.site_report(folder.app, folder.site, Monitor()).of(Problem.LETTER_CASE)
+    assert [each.detail.split()[3] for each in findings] == ["docs/hr,", "docs/a.pdf,"]

@@ -31,7 +31,7 @@ def surveyed(app, tmp_path):
 
 
 def paths(graph, numbers):
-    return {graph.addresses[n].text if n in graph.addresses else graph.files[n].path for n in numbers}
+    return {graph.addresses[n] if n in graph.addresses else graph.files[n].path for n in numbers}
 
 
 def view_at(survey, place=None, with_menus=False):
@@ -102,7 +102,7 @@ def test_a_redirect_counts_for_where_it_ends(app, site, tmp_path):
 def test_a_survey_is_kept_until_the_site_changes(app, tmp_path):
     site, surveyor = site_folder(app, tmp_path / "site", shop()), Surveyor(app)
     first = surveyor.survey(site, Monitor())
-    first.leads("index.html")
+    first.targets("index.html")
     assert surveyor.survey(site, Monitor()) is first
     site_folder(app, tmp_path / "site", {"tea/gone.pdf": ""})
     assert surveyor.survey(site, Monitor()).graph.broken == {}

@@ -6,13 +6,13 @@ import pytest
 from mirror_gui import workers
 from mirror_gui.app import folders
 from mirror_gui.errors import Cancelled, MirrorError, UsageError
-from mirror_gui.index.folder.resolver import Resolver, Style
+from mirror_gui.index.url_mapper import Style, UrlMapper
 from mirror_gui.model.plan import Move, Repair
 from mirror_gui.progress import Monitor
 from mirror_gui.store.shadow_index import ShadowIndex
 from tests.support.site_folder import SiteFolder, links
 
-RESOLVER = Resolver("/srv/web", "https://site.test/docs/", ["intranet", r"\\files\web", r"W:\Web"])
+MAPPER = UrlMapper("/srv/web", "https://site.test/docs/", ["intranet", r"\\files\web", r"W:\Web"])
 
 
 @pytest.mark.parametrize(
@@ -42,14 +42,14 @@ RESOLVER = Resolver("/srv/web", "https://site.test/docs/", ["intranet", r"\\file
     ],
 )
 def test_what_a_link_means(written, style, path):
-    assert RESOLVER.aim("a/p.html", written)[:2] == (style, path)
+    assert MAPPER.map("a/p.html", written)[:2] == (style, path)
 
 
 @pytest.mark.parametrize(
     "written", ["", "#top", "?p=2", "mailto:a@b.test", "<?= $u ?>/x", "a/{{ b }}", "http://"]
 )
 def test_what_names_no_file(written):
-    assert RESOLVER.aim("a/p.html", written) is None
+    assert MAPPER.map("a/p.html", written) is None
 
 
 def test_index_knows_where_each_link_leads(tmp_path):

@@ -79,7 +79,4 @@ class SiteFolder:
 
     def targets(self, path):
         with self.app.reading(self.site) as store:
-            return {
-                each.path or each.address: each.status
-                for each in ShadowIndex(store.database).links_from(path)
-            }
+            return ShadowIndex(store.database).links_from(path)

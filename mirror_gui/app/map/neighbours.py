@@ -23,7 +23,7 @@ def page_view(outline: Outline, place: Place, outside_pages: Sequence[str], with
     sides = _Sides(outline, with_menus)
     inward = _column(sides.inward(number, outside_pages), place.inward, lambda k: place._replace(inward=k))
     outward = _column(sides.outward(number), place.outward, lambda k: place._replace(outward=k))
-    middle = card_for(graph, outline.single(number), None, with_menus=True)
+    middle = card_for(graph, outline.single(number), None)
     cards = [middle, *inward, *outward]
     edges = [
         Edge(position, 0, card.count) if position <= len(inward) else Edge(0, position, card.count)
@@ -87,13 +87,13 @@ class _Sides:
         targets = set(graph.targets[number]).difference(broken)
         folded = targets & graph.folded(number, self._with_menus)
         files, online = self._files_and_addresses(targets - folded)
-        first = _addresses(Kind.BROKEN, [graph.addresses[each].text for each in broken])
+        first = _addresses(Kind.BROKEN, [graph.addresses[each] for each in broken])
         last = online + self._menu(Kind.MENU, *self._files_and_addresses(folded))
         return first + self._gathered(files, MOST_ROWS - len(first) - len(last)) + last
 
     def _files_and_addresses(self, numbers: set[int]) -> tuple[set[int], list[_Branch]]:
         addresses = self._graph.addresses
-        texts = [addresses[each].text for each in numbers if each in addresses]
+        texts = [addresses[each] for each in numbers if each in addresses]
         return {each for each in numbers if each not in addresses}, _addresses(Kind.ONLINE, texts)
 
     def _menu(self, kind: Kind, files: set[int], online: list[_Branch]) -> list[_Branch]:
@@ -138,8 +138,8 @@ class _Sides:
 
     def _branch(self, group: Group, members: set[int]) -> _Branch:
         if group.kind is Kind.FILE:
-            return _Branch(group.key, card_for(self._graph, group, Place(), self._with_menus))
-        card = card_for(self._graph, replace(group, files=sorted(members)), None, self._with_menus)
+            return _Branch(group.key, card_for(self._graph, group, Place()))
+        card = card_for(self._graph, replace(group, files=sorted(members)), None)
         if group.kind is Kind.FOLDER:
             card = replace(
                 card, name=one_line(group.folder.removeprefix(self._outline.top.folder).rstrip("/"))

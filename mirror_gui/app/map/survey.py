@@ -13,10 +13,9 @@ from mirror_gui.app.map.outline import Outline
 from mirror_gui.app.map.views import Place, group_view
 from mirror_gui.index.addresses import PublicSite, is_index_page
 from mirror_gui.index.graph import files_only, with_links
-from mirror_gui.index.report import reader_for
-from mirror_gui.index.sources.protocol import Lead, Reader, Unreadable
+from mirror_gui.index.reader import Reader, Unreadable
+from mirror_gui.index.resolver import Resolution
 from mirror_gui.links.media import has_links
-from mirror_gui.model.findings import Condition
 from mirror_gui.model.graph import SiteFile, SiteGraph, paced
 from mirror_gui.model.site import Site
 from mirror_gui.moves.history import remembered_moves
@@ -29,10 +28,10 @@ LARGE_SITE_FILES = 3000
 Lines = tuple[int, ...]
 
 
-class Leads(NamedTuple):
+class Targets(NamedTuple):
     """Where one file links, in the order of the file."""
 
-    lines: dict[Lead, Lines]
+    lines: dict[Resolution, Lines]
     unread: str = ""  # why there are none, if the file could not be read
 
 
@@ -63,31 +62,29 @@ class Survey:
         links = Register(self._app.site_folder(self.site)).all()
         return sorted({link.their_page for link in links if link.our_path == path})
 
-    def leads(self, path: str) -> Leads:
+    def targets(self, path: str) -> Targets:
         """Reads the file, since the index keeps no lines."""
         if not has_links(self.public.files[path].media_type):
-            return Leads({})
+            return Targets({})
         try:
             with self._reading:
                 if self._reader is None:
                     with self._app.reading(self.site) as store:
-                        self._reader = reader_for(self.public, store)
+                        self._reader = Reader(self.public.site, store)
                 page = self._reader.read(path)
         except Unreadable as error:
-            return Leads({}, str(error))
-        lines: defaultdict[Lead, list[int]] = defaultdict(list)
-        for link, line in page.with_lines(page.links):
-            lead = page.leads[link.text]
-            if lead and not (lead.condition is Condition.EXISTS and lead.target == path):
-                lines[Lead(lead.condition, lead.target or link.text, lead.detail)].append(line)
-        return Leads({lead: tuple(dict.fromkeys(each)) for lead, each in lines.items()})
+            return Targets({}, str(error))
+        lines: defaultdict[Resolution, list[int]] = defaultdict(list)
+        for place, end in page.outgoing():
+            lines[Resolution(end.condition, end.target or place.link, end.detail)].append(place.line)
+        return Targets({end: tuple(dict.fromkeys(each)) for end, each in lines.items()})
 
     def lines_to(self, path: str, sources: Iterable[str], monitor: Monitor) -> dict[str, Lines]:
         """For each of `sources`, the lines on which it links to `path`."""
         found = {}
         for source in paced(sources, monitor):
-            leads = self.leads(source).lines.items()
-            ours = (lines for lead, lines in leads if lead.has_file and lead.target == path)
+            targets = self.targets(source).lines.items()
+            ours = (lines for end, lines in targets if end.has_file and end.target == path)
             found[source] = tuple(sorted(set[int]().union(*ours)))
         return found
 
@@ -109,12 +106,12 @@ class Surveyor:
             if last and (last.graph.is_counted or hurry):
                 return last
             with self._app.reading(site) as store:
-                store.database.execute("BEGIN")  # one state of the index, although a sync may be writing
-                public = last.public if last else PublicSite(site, ShadowIndex(store.database))
+                index = ShadowIndex(store.database)
+                index.begin_snapshot()
+                public = last.public if last else PublicSite(site, index, remembered_moves(store.folder))
                 graph = last.graph if last else files_only(public, monitor)
                 if not hurry or len(graph.files) < LARGE_SITE_FILES:
-                    vacated = {old for old, _ in remembered_moves(store.folder)}
-                    graph = with_links(graph, public, store.database, vacated, monitor)
+                    graph = with_links(graph, public, store, monitor)
             self._last = Survey(self._app, public, graph, stamp)
             return self._last
 

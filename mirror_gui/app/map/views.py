@@ -61,13 +61,9 @@ class View:
         return not all(edge.is_main for edge in self.edges)
 
 
-def card_for(graph: SiteGraph, group: Group, goal: Place | None, with_menus: bool) -> Card:
+def card_for(graph: SiteGraph, group: Group, goal: Place | None) -> Card:
     files = graph.files
-    broken = sum(
-        target not in graph.folded(number, with_menus)
-        for number in graph.broken.keys() & group.files
-        for target in graph.broken[number]
-    )
+    broken = sum(len(graph.broken[number]) for number in graph.broken.keys() & group.files)
     file = files[group.files[0]] if group.kind is Kind.FILE else None
     return Card(
         group.kind,
@@ -100,7 +96,7 @@ def group_view(outline: Outline, keys: Sequence[str], with_menus: bool, monitor:
     crumbs = crumbs_for(trail)
     here = tuple(group.key for group in trail[1:])
     parts = outline.parts(trail[-1])
-    cards = [card_for(graph, part, Place((*here, part.key)), with_menus) for part in paced(parts, monitor)]
+    cards = [card_for(graph, part, Place((*here, part.key))) for part in paced(parts, monitor)]
     rest = len(parts)
     if elsewhere := len(graph.files) - len(trail[-1].files):
         cards.append(Card(Kind.REST_OF_SITE, goal=crumbs[-2].goal, count=elsewhere))

@@ -107,7 +107,10 @@ def _report(app: App, args: Namespace, monitor: Monitor) -> Result:
     for problem in kinds:
         if findings := report.of(problem):
             shown = findings if args.all else findings[:SHOWN_OF_EACH]
-            lines += ["", f"{HEADINGS[problem]}: {len(findings):,}", *map(_line_for, shown)]
+            count = f"{len(findings):,}"
+            if problem is Problem.BROKEN and report.broken_links != len(findings):
+                count = f"{report.broken_links:,}, in {counted(len(findings), 'place')}"
+            lines += ["", f"{HEADINGS[problem]}: {count}", *map(_line_for, shown)]
             if hidden := len(findings) - len(shown):
                 lines.append(f"  … and {hidden:,} more; --all prints them")
     if not report.findings:
@@ -123,6 +126,7 @@ def _report(app: App, args: Namespace, monitor: Monitor) -> Result:
         "site": site.name,
         "files": report.files,
         "links": report.links,
+        "broken_links": report.broken_links,
         "counts": {problem.value: len(report.of(problem)) for problem in kinds},
         "findings": [finding._asdict() for finding in report.findings],
     }

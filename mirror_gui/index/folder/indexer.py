@@ -4,21 +4,21 @@ Each path that is a file, or that a link names, has a node. What a link names
 depends on its file alone; what the name leads to is settled afresh whenever files come or go.
 """
 
-import sqlite3
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass
 
 from mirror_gui.index.folder.reading import INCLUDED, Errand, LinkReader, media_type_of
-from mirror_gui.index.folder.resolver import Resolver
 from mirror_gui.index.folder.walk import Contents, size_in
+from mirror_gui.index.url_mapper import UrlMapper
 from mirror_gui.links.media import has_links
 from mirror_gui.links.paths import parent_of
 from mirror_gui.model.site import Site
 from mirror_gui.model.tree import Tree
 from mirror_gui.progress import Monitor
 from mirror_gui.store.nodes import Node, NodeTable, Status
+from mirror_gui.store.shadow_index import ShadowIndex
 from mirror_gui.store.site_store import SiteStore
 from mirror_gui.workers import parallel_map
 
@@ -46,18 +46,16 @@ def refresh(
     on_change: Callable[[Mapping[str, str]], None] | None = None,
 ) -> Refreshed:
     """Reads the files that changed. `on_change` is first given the stamps that the index had until now."""
-    settings = [READER_VERSION, site.folder, site.address, list(site.scope.aliases)]
+    settings = (READER_VERSION, site.folder, site.address, tuple(site.scope.aliases))
     is_current = store.state.index_settings == settings
     if is_current and store.state.index_state == contents.state:
         return Refreshed(0, False)
+    index = ShadowIndex(store.database)
     if on_change:
-        on_change(dict(store.database.execute("SELECT path, stamp FROM nodes WHERE status = 'saved'")))
+        on_change(index.stamps())
     try:
-        if not is_current:
-            store.database.execute("DELETE FROM links")
-            store.database.execute("DELETE FROM nodes")
-        indexer = _Indexer(store, Resolver.of(site), contents, monitor)
-        with nullcontext() if is_current else _sorting_links_last(store.database):
+        with nullcontext() if is_current else index.rebuilding():
+            indexer = _Indexer(store, UrlMapper.of(site), contents, monitor)
             indexer.read_changed()
         store.state.index_settings = settings
         store.state.index_state = ""  # if the rest is interrupted, the next refresh does it
@@ -71,48 +69,26 @@ def refresh(
     return Refreshed(indexer.read, True)
 
 
-def includers_in(store: SiteStore) -> dict[str, tuple[str, ...]]:
-    """For each file that is included by others, the pages in which it ends up."""
-    return {path: tuple(pages) for path, pages in store.state.includers.items()}
-
-
-def broken_links(database: sqlite3.Connection, resolver: Resolver) -> set[tuple[str, str]]:
-    """(file, the path that it names) for each link that leads nowhere."""
-    query = (
-        "SELECT source.path, target.key FROM nodes target CROSS JOIN links ON links.target = target.id "
-        "CROSS JOIN nodes source ON source.id = links.source WHERE target.status = 'missing'"
-    )
-    return {(path, resolver.path_at(key) or "") for path, key in database.execute(query)}
-
-
-def count_broken(database: sqlite3.Connection) -> int:
-    query = "SELECT count(*) FROM links WHERE target IN (SELECT id FROM nodes WHERE status = 'missing')"
-    return int(database.execute(query).fetchone()[0])
-
-
-@contextmanager
-def _sorting_links_last(database: sqlite3.Connection) -> Iterator[None]:
-    """For a first build: one sort at the end is quicker, and packs tighter, than a million insertions."""
-    query = "SELECT sql FROM sqlite_master WHERE name = 'links_by_target'"
-    (definition,) = database.execute(query).fetchone()
-    database.execute("DROP INDEX links_by_target")  # the caller's rollback brings it back
-    yield
-    database.execute(definition)
+def broken_paths(site: Site, store: SiteStore) -> set[tuple[str, str]]:
+    """(file, the path that it names) for each broken link."""
+    mapper = UrlMapper.of(site)
+    return {(path, mapper.path_at(key) or "") for path, key in ShadowIndex(store.database).broken_links()}
 
 
 class _Indexer:
-    def __init__(self, store: SiteStore, resolver: Resolver, contents: Contents, monitor: Monitor) -> None:
+    def __init__(self, store: SiteStore, mapper: UrlMapper, contents: Contents, monitor: Monitor) -> None:
         self.nodes = NodeTable(store.database)
         self.read = 0
         self.failures = 0
-        self._store = store
-        self._resolver = resolver
+        self._state = store.state
+        self._index = ShadowIndex(store.database)
+        self._mapper = mapper
         self._contents = contents
         self._monitor = monitor
         self._ids: dict[str, int] = {}  # by target, as `Reading` gives it
 
     def read_changed(self) -> None:
-        stamps, includers = self._contents.stamps, includers_in(self._store)
+        stamps, includers = self._contents.stamps, self._state.includers
         known = {node.path: node for node in self.nodes if node.status is Status.SAVED}
         for path, node in known.items():
             if path not in stamps:
@@ -125,14 +101,14 @@ class _Indexer:
         self._read([path for path in stale if has_links(media_type_of(path))], includers)
 
     def finish(self) -> None:
-        stamps, includers = self._contents.stamps, includers_in(self._store)
+        stamps, includers = self._contents.stamps, self._state.includers
         self._settle(self._contents.tree)
         now = self._includers()
         again = [path for path in now.keys() | includers.keys() if now.get(path) != includers.get(path)]
         if again := sorted(path for path in again if path in stamps and has_links(media_type_of(path))):
             self._read(again, now)
             self._settle(self._contents.tree)
-        self._store.state.includers = now
+        self._state.includers = now
         self._forget_unlinked()
 
     def _node(self, path: str) -> Node:
@@ -140,13 +116,13 @@ class _Indexer:
 
     def _id(self, target: str) -> int:
         if target not in self._ids:
-            key = self._resolver.address_of(target[1:]) if target.startswith("/") else target
+            key = self._mapper.address_of(target[1:]) if target.startswith("/") else target
             self._ids[target] = self.nodes.get_or_add(key).id
         return self._ids[target]
 
     def _read(self, paths: list[str], includers: Mapping[str, tuple[str, ...]]) -> None:
         errands = [Errand(path, includers.get(path, ())) for path in paths]
-        reader, stamps = LinkReader(self._contents.root, self._resolver), self._contents.stamps
+        reader, stamps = LinkReader(self._contents.root, self._mapper), self._contents.stamps
         readings = parallel_map(reader, errands, lambda each: size_in(stamps[each.path]), self._monitor)
         ids = self._ids
         for done, (path, reading) in enumerate(zip(paths, readings, strict=True), 1):
@@ -165,7 +141,7 @@ class _Indexer:
         for node in list(self.nodes):
             if node.status is Status.SAVED and node.path in tree.files:
                 continue
-            name = self._resolver.path_at(node.key)
+            name = self._mapper.path_at(node.key)
             if name in tree.files:
                 self.nodes.update(node, status=Status.SAVED, path=name, redirect_to=None)
                 continue
@@ -185,19 +161,16 @@ class _Indexer:
 
     def _includers(self) -> dict[str, tuple[str, ...]]:
         direct: dict[str, set[str]] = defaultdict(set)
-        query = f"SELECT source, target FROM links WHERE roles & {INCLUDED} = {INCLUDED}"
-        for source, target in self._store.database.execute(query):
+        for source, target in self._index.links_with(INCLUDED):
             if included := self.nodes.by_id[target].path:
                 direct[included].add(self.nodes.by_id[source].path or "")
         return {path: tuple(sorted(_outermost(path, direct))) for path in direct}
 
     def _forget_unlinked(self) -> None:
-        query = "SELECT 1 FROM links WHERE target = ? LIMIT 1"
         self.nodes.delete(
             node
             for node in self.nodes
-            if node.status is not Status.SAVED
-            and not self._store.database.execute(query, (node.id,)).fetchone()
+            if node.status is not Status.SAVED and not self._index.is_linked(node.id)
         )
 
 

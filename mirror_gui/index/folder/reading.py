@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
 
-from mirror_gui.index.folder.resolver import Resolver
+from mirror_gui.index.url_mapper import UrlMapper
 from mirror_gui.links.addresses import address_key, is_web
 from mirror_gui.links.media import HTML, extension_of, media_type_for
 from mirror_gui.links.paths import folder_part
@@ -49,9 +49,9 @@ class Reading(NamedTuple):
 
 
 class LinkReader:
-    def __init__(self, root: Path, resolver: Resolver) -> None:
+    def __init__(self, root: Path, mapper: UrlMapper) -> None:
         self._root = root
-        self._resolver = resolver
+        self._mapper = mapper
         self._targets: dict[str, dict[str, str]] = {}  # by folder, then by link
         self._cached = 0
 
@@ -70,7 +70,7 @@ class LinkReader:
         return Reading(found.title, roles)
 
     def _add_links(self, roles: dict[str, int], path: str, page: str, found: Scan) -> None:
-        base = folder_part(self._resolver.base_of(page, found.base.text) if found.base else page)
+        base = folder_part(self._mapper.base_of(page, found.base.text) if found.base else page)
         known = self._targets.setdefault(base, {})
         navigate, plain = Role.NAVIGATE, Kind.PLAIN
         # Nearly all links are plain ones, and most of those repeat, so they get the shortest way.
@@ -96,11 +96,11 @@ class LinkReader:
         roles.pop("", None)
 
     def _target(self, base: str, written: str) -> str:
-        aim = self._resolver.aim(base, written)
-        if aim is None:
+        mapped = self._mapper.map(base, written)
+        if mapped is None:
             return ""
-        if aim.path is not None:
-            target = "/" + aim.path
+        if mapped.path is not None:
+            target = "/" + mapped.path
         else:
-            target = address_key(aim.address) if is_web(aim.address) else aim.address
+            target = address_key(mapped.address) if is_web(mapped.address) else mapped.address
         return target.encode(errors="replace").decode()

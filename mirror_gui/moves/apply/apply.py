@@ -7,8 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 
 from mirror_gui.errors import MirrorError
-from mirror_gui.index.folder.indexer import broken_links, includers_in
-from mirror_gui.index.folder.resolver import Resolver
+from mirror_gui.index.folder.indexer import broken_paths
 from mirror_gui.index.folder.walk import Contents
 from mirror_gui.model.applied import Applied, PastPlan, Stage
 from mirror_gui.model.plan import BrokenLink, Plan, Publish, Step
@@ -51,7 +50,7 @@ def apply(bench: Workbench, plan: Plan) -> Applied:
 
 
 def _apply_in_folder(bench: Workbench, plan: Plan, contents: Contents) -> Applied:
-    broken_before = broken_links(bench.store.database, Resolver.of(bench.site))
+    broken_before = broken_paths(bench.site, bench.store)
     plan_id, keep = secrets.token_hex(8), Keep(bench.store.folder / "undo" / "staging")
     shutil.rmtree(keep.folder, ignore_errors=True)  # left by a crash
     keep.folder.mkdir(parents=True)
@@ -90,10 +89,10 @@ def _newly_broken(
         change = rearrangement_for(before.tree, plan.steps, before.root)
         if not change.already_moved:
             expected = {(change.place_of(path) or "", change.follow(link)) for path, link in broken_before}
-    broken = broken_links(bench.store.database, Resolver.of(bench.site))
+    broken = broken_paths(bench.site, bench.store)
     # The links of an included file start from other pages, so there only their number can be compared.
     then, now = (Counter(path for path, _ in each) for each in (expected, broken))
-    no_worse = {path for path in includers_in(bench.store) if now[path] <= then[path]}
+    no_worse = {path for path in bench.store.state.includers if now[path] <= then[path]}
     return tuple(
         BrokenLink(path, 0, link) for path, link in sorted(broken - expected) if path not in no_worse
     )

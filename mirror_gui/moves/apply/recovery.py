@@ -183,7 +183,6 @@ def _locks_after(bench: Workbench, renames: Mapping[str, str | None]) -> list[st
     for lock in bench.memory.permanent():
         inside = {old[len(lock) :]: new for old, new in renames.items() if new and is_within(old, lock)}
         places = {new.removesuffix(rest) for rest, new in inside.items() if new.endswith(rest)}
-        query = "SELECT 1 FROM nodes WHERE status = 'saved' AND substr(path, 1, length(?1)) = ?1 LIMIT 1"
-        is_left = bench.store.database.execute(query, (lock + "/",)).fetchone() is not None
+        is_left = ShadowIndex(bench.store.database).has_files_in(lock)
         locks += [lock] if is_left or not places else places
     return locks

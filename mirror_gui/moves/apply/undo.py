@@ -6,9 +6,9 @@ from dataclasses import replace
 import msgspec
 
 from mirror_gui.errors import MirrorError
-from mirror_gui.index.folder.indexer import broken_links
-from mirror_gui.index.folder.resolver import Resolver
+from mirror_gui.index.folder.indexer import broken_paths
 from mirror_gui.index.folder.walk import Contents
+from mirror_gui.index.url_mapper import UrlMapper
 from mirror_gui.links.names import fold
 from mirror_gui.links.paths import ancestors_of
 from mirror_gui.model.applied import PastPlan, Stage, Undone
@@ -105,12 +105,12 @@ def _is_left_empty(folder: str, steps: Sequence[Move | Delete], contents: Conten
 
 def _would_lose_links(bench: Workbench, back: Plan) -> set[str]:
     """The files with a link that works now, and would not once things are back."""
-    resolver = Resolver.of(bench.site)
-    broken = broken_links(bench.store.database, resolver)
+    mapper = UrlMapper.of(bench.site)
+    broken = broken_paths(bench.site, bench.store)
 
     def works(path: str, written: str) -> bool:
-        aim = resolver.aim(path, written)
-        return aim is None or (path, aim.path) not in broken
+        mapped = mapper.map(path, written)
+        return mapped is None or (path, mapped.path) not in broken
 
     edited = {file.path for file in back.edited if any(works(file.path, each.before) for each in file.edits)}
     return edited | {each.path for each in back.breaks}

@@ -5,8 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from mirror_gui.index.addresses import PublicSite
-from mirror_gui.index.report import reader_for
-from mirror_gui.index.sources.protocol import Reader, Unreadable
+from mirror_gui.index.reader import Reader, Unreadable
 from mirror_gui.links.media import has_links
 from mirror_gui.model.findings import Condition, Place
 from mirror_gui.model.notices import OutsideLink
@@ -43,7 +42,7 @@ class FileLinks:
 
 
 def links_of_file(public: PublicSite, store: SiteStore, path: str, monitor: Monitor) -> FileLinks:
-    reader = reader_for(public, store)
+    reader = Reader(public.site, store)
     sources = ShadowIndex(store.database).links_to(path)
     sizes = {source.path: source.size for source in sources}
     found = parallel_map(partial(_places, reader, path), sizes, sizes.__getitem__, monitor)
@@ -67,18 +66,14 @@ def _places(reader: Reader, target: str, source: str) -> tuple[Place, ...]:
         page = reader.read(source)
     except Unreadable:
         return ()
-    texts = {text for text, lead in page.leads.items() if lead and lead.target == target and lead.has_file}
-    links = [link for link in page.links if link.text in texts]
-    return tuple(Place(line, link.text) for link, line in page.with_lines(links))
+    texts = {text for text, end in page.resolutions.items() if end and end.target == target and end.has_file}
+    return tuple(place for place, _ in page.places([link for link in page.links if link.text in texts]))
 
 
 def _outgoing(reader: Reader, public: PublicSite, path: str) -> list[Outgoing]:
-    page = reader.read(path)
     places: dict[tuple[str, Condition, str], list[Place]] = {}
-    for link, line in page.with_lines(page.links):
-        lead = page.leads[link.text]
-        if lead and (lead.target, lead.condition) != (path, Condition.EXISTS):
-            places.setdefault((lead.target, lead.condition, lead.detail), []).append(Place(line, link.text))
+    for place, end in reader.read(path).outgoing():
+        places.setdefault((end.target, end.condition, end.detail), []).append(place)
     return [
         Outgoing(
             target, file.title if (file := public.files.get(target)) else "", condition, detail, tuple(each)

@@ -10,11 +10,11 @@ from typing import NamedTuple
 from xml.sax.saxutils import escape, quoteattr
 
 from mirror_gui.index.addresses import PublicSite, escaped
-from mirror_gui.index.sources.protocol import Reader, Unreadable
+from mirror_gui.index.reader import Reader
 from mirror_gui.links.media import CSS, is_page
-from mirror_gui.links.scan.records import Syntax
 from mirror_gui.moves.history import IN_EFFECT, Memory
 from mirror_gui.progress import Monitor
+from mirror_gui.store.shadow_index import ShadowIndex
 from mirror_gui.store.site_store import SiteStore
 
 _HIDDEN = re.compile(r"(^|/)\.")
@@ -28,11 +28,11 @@ class Listed(NamedTuple):
     id: str
 
 
-def inventory(public: PublicSite, store: SiteStore, reader: Reader, monitor: Monitor) -> list[Listed]:
-    """Leaves out pages that only send the reader on."""
+def inventory(public: PublicSite, store: SiteStore, monitor: Monitor) -> list[Listed]:
+    """Lists the pages, styles and scripts, less pages that only send the reader on."""
     pages = [path for path, file in public.files.items() if is_page(file.media_type)]
-    included, forwarding = _parts_and_forwarders(pages, reader, monitor)
-    times = _times_in_history(store) if public.site.is_mirrored else _times_on_disk(public)
+    included, forwarding = _parts_and_forwarders(pages, Reader(public.site, store), monitor)
+    times = ShadowIndex(store.database).change_times() if public.site.is_mirrored else _times_on_disk(public)
     ids = _ids(public, store)
     listed = []
     for path, file in public.files.items():
@@ -51,20 +51,13 @@ def _kind(path: str, media_type: str) -> str:
 def _parts_and_forwarders(
     pages: Sequence[str], reader: Reader, monitor: Monitor
 ) -> tuple[set[str], set[str]]:
-    included, forwarding = set(), set()
+    included, forwarding = set[str](), set[str]()
     for done, path in enumerate(pages, 1):
         monitor.report("Reading pages", done, len(pages))
-        with suppress(Unreadable):
-            text = reader.bytes_of(path).lower()
-            if b"#include" not in text and b"refresh" not in text:
-                continue
-            page = reader.read(path)
-            for link in page.links:
-                lead = page.leads[link.text]
-                if lead and link.is_include:
-                    included.add(lead.target)
-                elif lead and Syntax.REFRESH in link.context and lead.target != path:
-                    forwarding.add(path)
+        if page := reader.read_if_it_says(path, b"#include", b"refresh"):
+            included.update(each.target for each in page.includes())
+            if page.refresh():
+                forwarding.add(path)
     return included, forwarding
 
 
@@ -74,12 +67,6 @@ def _times_on_disk(public: PublicSite) -> dict[str, float]:
         with suppress(OSError):
             times[path] = Path(public.site.folder, path).stat().st_mtime
     return times
-
-
-def _times_in_history(store: SiteStore) -> dict[str, float]:
-    """When a sync last brought a change to each file."""
-    query = "SELECT path, max(time) FROM version_files JOIN versions ON id = version GROUP BY path"
-    return dict(store.database.execute(query))
 
 
 def _ids(public: PublicSite, store: SiteStore) -> dict[str, str]:

@@ -5,18 +5,19 @@ from dataclasses import replace
 from pathlib import Path
 
 from mirror_gui.disk import digest_of
-from mirror_gui.index.folder.indexer import broken_links, includers_in
+from mirror_gui.index.folder.indexer import broken_paths
 from mirror_gui.index.folder.reading import Errand, LinkReader, media_type_of
-from mirror_gui.index.folder.resolver import Resolver
 from mirror_gui.index.folder.walk import Contents, size_in, walk
+from mirror_gui.index.url_mapper import UrlMapper
 from mirror_gui.links.media import has_links
 from mirror_gui.model.plan import BrokenLink, Obstacle, Plan
 from mirror_gui.model.site import Site
 from mirror_gui.model.tree import Tree
 from mirror_gui.moves.plan import obstacles
-from mirror_gui.moves.plan.impact import is_closed, sources_of
+from mirror_gui.moves.plan.impact import is_closed
 from mirror_gui.moves.plan.rearrangement import Rearrangement, Refused
 from mirror_gui.progress import Monitor
+from mirror_gui.store.shadow_index import ShadowIndex
 from mirror_gui.store.site_store import SiteStore
 from mirror_gui.words import named
 from mirror_gui.workers import parallel_map
@@ -75,17 +76,16 @@ def _new_breaks(
     site: Site, store: SiteStore, test: Contents, tree: Tree, changed: Sequence[str], monitor: Monitor
 ) -> Iterator[BrokenLink]:
     """Links that would lead nowhere, less those that lead nowhere in production already."""
-    resolver = Resolver.of(site)
-    rows = store.database.execute("SELECT key, id FROM nodes WHERE path IS NOT NULL")
-    working = {resolver.path_at(key) or "": node for key, node in rows}
-    lost = [node for name, node in working.items() if not ((found := tree.find(name)) and found.file)]
-    suspects = sources_of(store.database, lost).union(changed) & tree.files
+    mapper, index = UrlMapper.of(site), ShadowIndex(store.database)
+    working = {mapper.path_at(each.address) or "": each for each in index.addresses() if each.path}
+    lost = [target for name, target in working.items() if not ((found := tree.find(name)) and found.file)]
+    suspects = index.paths_linking_to(lost).union(changed) & tree.files
     paths = sorted(path for path in suspects if has_links(media_type_of(path)))
-    includers = includers_in(store)
+    includers = store.state.includers
     errands = [Errand(path, includers.get(path, ())) for path in paths]
-    reader = LinkReader(test.root, resolver)
+    reader = LinkReader(test.root, mapper)
     readings = parallel_map(reader, errands, lambda each: size_in(test.stamps[each.path]), monitor)
-    already = broken_links(store.database, resolver)
+    already = broken_paths(site, store)
     for done, (path, reading) in enumerate(zip(paths, readings, strict=True), 1):
         monitor.report("Checking links", done, len(paths))
         for target in (each[1:] for each in reading.roles if each[0] == "/" and each[:4] != "/../"):

@@ -2,7 +2,6 @@
 
 import hashlib
 import re
-import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -10,7 +9,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from mirror_gui.index.folder.reading import as_address, pages_showing
-from mirror_gui.index.folder.resolver import head_of
+from mirror_gui.index.url_mapper import head_of
 from mirror_gui.links import charsets
 from mirror_gui.links.media import extension_of, has_links
 from mirror_gui.links.paths import folder_part
@@ -49,7 +48,7 @@ class Effect(NamedTuple):
 class Surveyor:
     def __init__(self, relinker: Relinker, is_copy: bool) -> None:
         self._relinker = relinker
-        self._mentions = MentionFinder(relinker.resolver, relinker.change)
+        self._mentions = MentionFinder(relinker.mapper, relinker.change)
         self._is_copy = is_copy
 
     def __call__(self, visit: Visit) -> Effect:
@@ -80,10 +79,10 @@ class Surveyor:
     def _is_computed(self, text: str) -> bool:
         """Such a link is never rewritten, so an old path in it is reported like one in a script."""
         is_suspect = "<" in text or "{" in text or text[:11].lower() == "javascript:"
-        return is_suspect and self._relinker.resolver.aim("", text) is None
+        return is_suspect and self._relinker.mapper.map("", text) is None
 
     def _changes(self, visit: Visit, data: bytes, found: Scan) -> Iterator[tuple[Link, str | Verdict]]:
-        change, resolver, relink = self._relinker.change, self._relinker.resolver, self._relinker.relink
+        change, mapper, relink = self._relinker.change, self._relinker.mapper, self._relinker.relink
         pages = [(page, change.place_of(page)) for page in pages_showing(visit.path, data, visit.includers)]
         own = (visit.path, change.place_of(visit.path) or "")
         places = [(old, new) for old, new in pages if new is not None] or [own]
@@ -91,8 +90,7 @@ class Surveyor:
         if found.base:
             new_base = self._relinker.rebase(found.base.text, *places[0])
             places = [
-                (resolver.base_of(old, found.base.text), resolver.base_of(new, new_base))
-                for old, new in places
+                (mapper.base_of(old, found.base.text), mapper.base_of(new, new_base)) for old, new in places
             ]
         bases = sorted({(folder_part(old), folder_part(new)) for old, new in places})
         known: dict[str, str | Verdict] = {}
@@ -116,10 +114,12 @@ class Surveyor:
 
     def _agreed(self, text: str, bases: Bases) -> str | Verdict:
         """One link serves several pages. It must go on working for each page that it works for now."""
-        aims = ((self._relinker.resolver.aim(old, text), old, new) for old, new in bases)
+        mappings = ((self._relinker.mapper.map(old, text), old, new) for old, new in bases)
         before = self._relinker.change.before
         working = [
-            (old, new) for aim, old, new in aims if aim and (aim.path is None or before.find(aim.path))
+            (old, new)
+            for mapped, old, new in mappings
+            if mapped and (mapped.path is None or before.find(mapped.path))
         ]
         wanted = {self._relinker.relink(text, old, new) for old, new in working}
         return Verdict.BREAKS if len(wanted) > 1 else next(iter(wanted), text)
@@ -232,13 +232,6 @@ def survey(
 def is_closed(media_type: str) -> bool:
     """PDF and Office files may hold links that cannot be read here."""
     return media_type.startswith(_CLOSED_TYPES) and not media_type.startswith(_HOLD_NO_LINKS)
-
-
-def sources_of(database: sqlite3.Connection, targets: Iterable[int]) -> set[str]:
-    query = "SELECT source FROM links WHERE target = ?"
-    sources = {source for target in targets for (source,) in database.execute(query, (target,))}
-    rows = database.execute("SELECT id, path FROM nodes WHERE status = 'saved' AND path IS NOT NULL")
-    return {path for node, path in rows if node in sources}
 
 
 def _could_not_read(paths: list[str]) -> Iterable[Refusal]:

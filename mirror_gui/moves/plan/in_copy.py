@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from mirror_gui.errors import MirrorError
-from mirror_gui.index.folder.resolver import Resolver, head_of
+from mirror_gui.index.url_mapper import UrlMapper, head_of
 from mirror_gui.links.media import has_links
 from mirror_gui.links.names import START_PAGE, fold, is_portable, suits
 from mirror_gui.links.paths import ancestors_of
@@ -15,10 +15,11 @@ from mirror_gui.model.files import Layout, Snapshot, site_files
 from mirror_gui.model.plan import BrokenLink, Move, Obstacle, Plan, WorkItem
 from mirror_gui.model.site import Site
 from mirror_gui.model.tree import Tree
-from mirror_gui.moves.plan.impact import Surveyor, Visit, sources_of, survey
+from mirror_gui.moves.plan.impact import Surveyor, Visit, survey
 from mirror_gui.moves.plan.rearrangement import Rearrangement, Refused, rearrange
 from mirror_gui.moves.plan.relinking import Relinker
 from mirror_gui.progress import Monitor
+from mirror_gui.store.shadow_index import ShadowIndex
 from mirror_gui.store.site_store import SiteStore
 from mirror_gui.words import counted
 
@@ -40,7 +41,9 @@ def plan_in_copy(draft: Plan, site: Site, store: SiteStore, monitor: Monitor) ->
         for path, record in sorted(files.items())
     ]
     sizes = {path: record.size for path, record in files.items()}
-    plan = survey(draft, Surveyor(Relinker(Resolver(), change), is_copy=True), change, visits, sizes, monitor)
+    plan = survey(
+        draft, Surveyor(Relinker(UrlMapper(), change), is_copy=True), change, visits, sizes, monitor
+    )
     basis = {path: files[path].digest for path in plan.renames} | dict(plan.basis)
     return replace(plan, basis=basis, state=state_of(store), worklist=tuple(_worklist(plan, files)))
 
@@ -48,10 +51,11 @@ def plan_in_copy(draft: Plan, site: Site, store: SiteStore, monitor: Monitor) ->
 def _linking_to(paths: Container[str], files: Snapshot, store: SiteStore) -> set[str]:
     """Goes by address, since a move that was stopped early leaves the index with paths that never landed."""
     published = {record.address: path for path, record in files.items()}
-    rows = store.database.execute("SELECT id, key, path FROM nodes WHERE path IS NOT NULL").fetchall()
-    actual = {path: published[key] for _, key, path in rows if key in published}
-    moved = [node for node, _, path in rows if actual.get(path, path) in paths]
-    return {actual.get(path, path) for path in sources_of(store.database, moved)}
+    index = ShadowIndex(store.database)
+    targets = [(each, each.path) for each in index.addresses() if each.path]
+    actual = {path: published[each.address] for each, path in targets if each.address in published}
+    moved = [each for each, path in targets if actual.get(path, path) in paths]
+    return {actual.get(path, path) for path in index.paths_linking_to(moved)}
 
 
 def moved_files(renames: Mapping[str, str | None]) -> dict[str, str]:
@@ -116,14 +120,14 @@ def renames_back(
 def newly_broken(plan: Plan, store: SiteStore) -> tuple[BrokenLink, ...]:
     """Reads the files that the move touched, as they were published, for links that lead to no file."""
     published = store.ledger.published()
-    resolver, broken = Resolver(), []
+    mapper, broken = UrlMapper(), []
     touched = {file.new_path for file in plan.edited}.union(moved_files(plan.renames).values())
     for path in sorted(touched & published.keys()):
         record = published[path]
         if has_links(record.media_type):
             links = scan(store.content.read(record.digest), record.media_type, server_code=False).links
             for text in sorted({head_of(link.text) for link in links if not link.is_include}):
-                aim = resolver.aim(path, text)
-                if aim and aim.path is not None and aim.path not in published:
+                mapped = mapper.map(path, text)
+                if mapped and mapped.path is not None and mapped.path not in published:
                     broken.append(BrokenLink(path, 0, text))
     return tuple(broken)

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from urllib.parse import quote
 
-from mirror_gui.index.folder.resolver import Resolver
+from mirror_gui.index.url_mapper import UrlMapper
 from mirror_gui.links.charsets import decode
 from mirror_gui.links.paths import name_of, parent_of
 from mirror_gui.model.plan import Mention
@@ -23,8 +23,8 @@ _QUOTED_PATH = re.compile(rb"""["'](\.\.?/[\w./%-]*|[\w-][\w./%-]*\.[a-z]{2,5})[
 
 
 class MentionFinder:
-    def __init__(self, resolver: Resolver, change: Rearrangement) -> None:
-        self._resolver = resolver
+    def __init__(self, mapper: UrlMapper, change: Rearrangement) -> None:
+        self._mapper = mapper
         self._change = change
         self._old = [path for path in change.places if parent_of(path) not in change.places]
         self._by_word: dict[bytes, list[str]] = defaultdict(list)
@@ -99,11 +99,11 @@ class MentionFinder:
         """True where the name is only part of some other path, or of another site's address."""
         found = _PATH_BEFORE.match(data[max(0, at - 200) : at][::-1])
         lead = found[0][::-1].decode("latin-1") if found else ""
-        if "://" in lead and self._resolver.top:
-            aim = self._resolver.aim("", lead[max(0, lead.rfind("http")) :])
-            return aim is not None and aim.path != ""
+        if "://" in lead and self._mapper.top:
+            mapped = self._mapper.map("", lead[max(0, lead.rfind("http")) :])
+            return mapped is not None and mapped.path != ""
         folders = [part for part in re.split(r"[/\\]", lead.rpartition("://")[2]) if part.strip(".")]
-        if not folders or self._resolver.is_top_folder(folders[-1]):
+        if not folders or self._mapper.is_top_folder(folders[-1]):
             return False
         return len(folders) > 1 or not re.search(r"[$.]|^\d", folders[0])  # a variable or a host may lead it
 

@@ -1,19 +1,18 @@
 """Working out a plan for a site folder whose shadow index is current."""
 
-import sqlite3
 from dataclasses import replace
 
-from mirror_gui.index.folder.indexer import includers_in
 from mirror_gui.index.folder.reading import media_type_of
-from mirror_gui.index.folder.resolver import Resolver
 from mirror_gui.index.folder.walk import Contents, lasting_part, size_in
+from mirror_gui.index.url_mapper import UrlMapper
 from mirror_gui.model.plan import Plan, Retarget
 from mirror_gui.model.site import Site
 from mirror_gui.moves.plan import obstacles
-from mirror_gui.moves.plan.impact import Surveyor, Visit, sources_of, survey
+from mirror_gui.moves.plan.impact import Surveyor, Visit, survey
 from mirror_gui.moves.plan.rearrangement import rearrangement_for
 from mirror_gui.moves.plan.relinking import Relinker
 from mirror_gui.progress import Monitor
+from mirror_gui.store.shadow_index import ShadowIndex
 from mirror_gui.store.site_store import SiteStore
 
 
@@ -21,14 +20,16 @@ def plan_in_folder(draft: Plan, site: Site, store: SiteStore, contents: Contents
     """Fills in `draft`, which has only its steps. Raises Refused."""
     change = rearrangement_for(contents.tree, draft.steps, contents.root)
     relinker = Relinker(
-        Resolver.of(site), change, [step for step in draft.steps if isinstance(step, Retarget)]
+        UrlMapper.of(site), change, [step for step in draft.steps if isinstance(step, Retarget)]
     )
     on_disk = {path: change.place_of(path) if change.already_moved else path for path in change.before.files}
     earlier = {now: path for path, now in on_disk.items()}
     includers = {
-        earlier[path]: tuple(earlier[page] for page in pages) for path, pages in includers_in(store).items()
+        earlier[path]: tuple(earlier[page] for page in pages) for path, pages in store.state.includers.items()
     }
-    affected = {earlier[path] for path in _linking_files(store.database, relinker)} | change.places.keys()
+    affected = {
+        earlier[path] for path in _linking_files(ShadowIndex(store.database), relinker)
+    } | change.places.keys()
     affected |= {path for path, pages in includers.items() if not change.places.keys().isdisjoint(pages)}
     visits = [
         Visit(path, str(contents.root / now), media_type_of(now), path in affected, includers.get(path, ()))
@@ -49,13 +50,13 @@ def plan_in_folder(draft: Plan, site: Site, store: SiteStore, contents: Contents
     return replace(plan, basis=basis, refusals=tuple(refusals), unread=unread, state=contents.state)
 
 
-def _linking_files(database: sqlite3.Connection, relinker: Relinker) -> set[str]:
+def _linking_files(index: ShadowIndex, relinker: Relinker) -> set[str]:
     targets = []
-    for node, key in database.execute("SELECT id, key FROM nodes"):
-        path = relinker.resolver.path_at(key)
-        if relinker.retargeted(key) if path is None else relinker.destination(path) != path:
-            targets.append(node)
-    return sources_of(database, targets)
+    for target in index.addresses():
+        path = relinker.mapper.path_at(target.address)
+        if relinker.retargeted(target.address) if path is None else relinker.destination(path) != path:
+            targets.append(target)
+    return index.paths_linking_to(targets)
 
 
 def _advice_on_breaks(plan: Plan) -> str:

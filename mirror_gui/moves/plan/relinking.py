@@ -5,14 +5,14 @@ from collections.abc import Iterable
 from enum import Enum
 from urllib.parse import quote
 
-from mirror_gui.index.folder.resolver import Aim, Resolver, Style, decoded, head_of
+from mirror_gui.index.url_mapper import Mapped, Style, UrlMapper, decoded, head_of
 from mirror_gui.links.addresses import address_key, is_web, resolve, split_fragment
 from mirror_gui.links.paths import parent_of
 from mirror_gui.model.plan import Obstacle, Retarget
 from mirror_gui.moves.plan.rearrangement import Rearrangement, Refused
 
 _MOST_CACHED = 20_000
-_NO_SERVER = Resolver()
+_NO_SERVER = UrlMapper()
 
 
 class Verdict(Enum):
@@ -20,8 +20,8 @@ class Verdict(Enum):
 
 
 class Relinker:
-    def __init__(self, resolver: Resolver, change: Rearrangement, retargets: Iterable[Retarget] = ()) -> None:
-        self.resolver = resolver
+    def __init__(self, mapper: UrlMapper, change: Rearrangement, retargets: Iterable[Retarget] = ()) -> None:
+        self.mapper = mapper
         self.change = change
         self._new_urls: dict[str, str] = {}
         for step in retargets:
@@ -33,8 +33,8 @@ class Relinker:
     def relink(self, written: str, old_base: str, new_base: str) -> str | Verdict:
         """The bases are what the link starts from before and after, cut after their last "/"."""
         if self._new_urls:
-            aim = self.resolver.aim(old_base, written)
-            if aim and aim.path is None and (address := self.retargeted(aim.address)):
+            mapped = self.mapper.map(old_base, written)
+            if mapped and mapped.path is None and (address := self.retargeted(mapped.address)):
                 own_fragment = "#" + written.partition("#")[2] if "#" in written else ""
                 return split_fragment(address)[0] + own_fragment if own_fragment else address
         head = head_of(written)
@@ -49,15 +49,15 @@ class Relinker:
     def rebase(self, written: str, old_page: str, new_page: str) -> str:
         """A <base href> follows the folder or file that it names, and need not lead to a page."""
         head = head_of(written)
-        aim = self.resolver.aim(old_page, head)
-        if aim is None or aim.path is None:
+        mapped = self.mapper.map(old_page, head)
+        if mapped is None or mapped.path is None:
             return written
-        named = aim.path.removesuffix("/")
-        path = (self.change.place_of(named) or named) + aim.path[len(named) :]
-        unchanged = self.resolver.aim(new_page, head)
+        named = mapped.path.removesuffix("/")
+        path = (self.change.place_of(named) or named) + mapped.path[len(named) :]
+        unchanged = self.mapper.map(new_page, head)
         if unchanged and unchanged.path == path and _climb(new_page, head) <= _climb(old_page, head):
             return written
-        return _written(aim, head, path, new_page) + written[len(head) :]
+        return _written(mapped, head, path, new_page) + written[len(head) :]
 
     def retargeted(self, address: str) -> str | None:
         if not self._new_urls or not is_web(address):
@@ -93,33 +93,33 @@ class Relinker:
         return wanted
 
     def _new_head(self, head: str, old_base: str, new_base: str) -> str | Verdict:
-        aim = self.resolver.aim(old_base, head)
-        if aim is None or aim.path is None:
+        mapped = self.mapper.map(old_base, head)
+        if mapped is None or mapped.path is None:
             return head
-        if self.change.already_moved and self.change.before.find(aim.path) is None:
+        if self.change.already_moved and self.change.before.find(mapped.path) is None:
             return head  # it was broken all along, or someone has mended it since
-        path = self.destination(aim.path)
+        path = self.destination(mapped.path)
         if isinstance(path, Verdict):
             return path
-        unchanged = aim if new_base == old_base else self.resolver.aim(new_base, head)
+        unchanged = mapped if new_base == old_base else self.mapper.map(new_base, head)
         if unchanged and unchanged.path == path and _climb(new_base, head) <= _climb(old_base, head):
             return head
-        return _written(aim, head, path, new_base)
+        return _written(mapped, head, path, new_base)
 
 
 def _climb(base: str, head: str) -> int:
     """How far a link goes above the site's top. Only a server forgives that; a folder on a disk does not."""
-    aim = _NO_SERVER.aim(base, head) if ".." in head else None
-    return aim.path.split("/").count("..") if aim and aim.path else 0
+    mapped = _NO_SERVER.map(base, head) if ".." in head else None
+    return mapped.path.split("/").count("..") if mapped and mapped.path else 0
 
 
-def _written(aim: Aim, head: str, path: str, base: str) -> str:
-    separator = "\\" if "\\" in head and "/" not in head[len(aim.lead) :] else "/"
+def _written(mapped: Mapped, head: str, path: str, base: str) -> str:
+    separator = "\\" if "\\" in head and "/" not in head[len(mapped.prefix) :] else "/"
     spellings = {decoded(part): part for part in re.split(r"[/\\]", head) if ":" not in part}
-    parts = _relative_parts(base, path) if aim.style is Style.RELATIVE else path.split("/")
+    parts = _relative_parts(base, path) if mapped.style is Style.RELATIVE else path.split("/")
     text = separator.join(spellings.get(part) or quote(part, safe="") for part in parts)
-    if aim.style is not Style.RELATIVE:
-        return aim.lead + text
+    if mapped.style is not Style.RELATIVE:
+        return mapped.prefix + text
     keeps_dot = head.startswith(("./", ".\\")) and parts[0] != ".."
     return "." + separator + text if keeps_dot or not text or parts[0] == "~" else text
 

@@ -118,13 +118,13 @@ def test_a_mirrored_site_has_its_link_report_on_request(qtbot, workspace, tab, s
     assert texts(tab.view.items)[0].startswith("b.html#nowhere\na.html, line 3")
 
 
-def test_repeated_broken_links_are_counted_with_their_files(qtbot, workspace, tmp_path):
+def test_repeated_broken_links_are_counted_once_and_listed_at_each_place(qtbot, workspace, tmp_path):
     (tmp_path / "site").mkdir()
     (tmp_path / "site" / "index.html").write_text('<a href="gone.html#a">a</a><a href="gone.html#b">b</a>')
     folder = folders.add_site_folder(workspace.app, tmp_path / "site")
     folders.refresh_index(workspace.app, folder, Monitor())
     tab = shown_tab(qtbot, workspace, ProblemsTab, folder)
-    assert [group.summary for group in tab.causes.groups.values()] == ["2 links in 1 file"]
+    assert [group.summary for group in tab.causes.groups.values()] == ["1 link in 2 places"]
 
 
 def test_a_site_folder_is_reported_on_and_exported(qtbot, workspace, tmp_path):

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QPushButton, QStackedLayout, QTabBar, QWidget
 
-from mirror_gui.app.map.survey import Leads, Lines, Survey
+from mirror_gui.app.map.survey import Lines, Survey, Targets
 from mirror_gui.app.places import local_folder
 from mirror_gui.links.media import media_type_for
 from mirror_gui.model.graph import SiteFile
@@ -83,9 +83,9 @@ class FileDetails(QWidget):
         if not survey.graph.is_counted:
             return
 
-        def outgoing(_: object) -> tuple[Leads, list[LinkRow]]:
-            leads = survey.leads(file.path)
-            return leads, outgoing_rows(survey, leads)
+        def outgoing(_: object) -> tuple[Targets, list[LinkRow]]:
+            targets = survey.targets(file.path)
+            return targets, outgoing_rows(survey, targets)
 
         self._workspace.query(self, lambda _: incoming_rows(survey, file.path), self._got_incoming, key="in")
         self._workspace.query(self, outgoing, self._got_outgoing, key="out")
@@ -120,7 +120,7 @@ class FileDetails(QWidget):
     def _got_incoming(self, rows: list[LinkRow]) -> None:
         self._got(INCOMING, rows)
 
-    def _got_outgoing(self, result: tuple[Leads, list[LinkRow]]) -> None:
+    def _got_outgoing(self, result: tuple[Targets, list[LinkRow]]) -> None:
         self._unread = result[0].unread
         self._got(OUTGOING, result[1])
 

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from mirror_gui.app.map.survey import Leads, Lines, Survey
+from mirror_gui.app.map.survey import Lines, Survey, Targets
 from mirror_gui.model.findings import Condition
 from mirror_gui.model.graph import SiteFile
 from mirror_gui.ui.icons import icon_for
@@ -33,7 +33,7 @@ def incoming_rows(survey: Survey, path: str) -> list[LinkRow]:
     return outside + [file_row(graph.files[number]) for number in graph.sources[graph.numbers[path]]]
 
 
-def outgoing_rows(survey: Survey, leads: Leads) -> list[LinkRow]:
+def outgoing_rows(survey: Survey, targets: Targets) -> list[LinkRow]:
     """What needs mending comes first, then pages, and then the rest; each in the order of the file."""
     looks = {
         Condition.MISSING: (tr("Broken: nothing is there"), "broken-link", "bad"),
@@ -43,22 +43,22 @@ def outgoing_rows(survey: Survey, leads: Leads) -> list[LinkRow]:
         Condition.OUTSIDE: (tr("Outside this site; not checked"), "globe", ""),
     }
     rows = []
-    for lead, lines in leads.lines.items():
-        if lead.has_file and lead.target in survey.graph.numbers:
-            row = file_row(survey.graph.files[survey.graph.numbers[lead.target]])
-            if lead.condition is Condition.LETTER_CASE:
+    for end, lines in targets.lines.items():
+        if end.has_file and end.target in survey.graph.numbers:
+            row = file_row(survey.graph.files[survey.graph.numbers[end.target]])
+            if end.condition is Condition.LETTER_CASE:
                 note = tr("Capitals differ from {path}").format(path=row.note)
                 row = row._replace(note=note, icon="warning", tone="warning")
         else:
-            note, icon, tone = looks.get(lead.condition, looks[Condition.NOT_CHECKED])
+            note, icon, tone = looks.get(end.condition, looks[Condition.NOT_CHECKED])
             row = LinkRow(
-                _short(lead.target.removeprefix(survey.public.root) or lead.target),
+                _short(end.target.removeprefix(survey.public.root) or end.target),
                 note,
                 icon,
-                address=lead.target,
+                address=end.target,
                 tone=tone,
             )
-        rows.append(row._replace(lines=lines, detail=lead.detail))
+        rows.append(row._replace(lines=lines, detail=end.detail))
     return sorted(rows, key=lambda row: (row.tone != "bad", not row.tone, row.icon != "page"))
 
 

@@ -32,12 +32,8 @@ def link_report(app: App, site: Site, monitor: Monitor) -> LinkReport:
     groups = []
     for problem, (icon, headline, advice) in _words().items():
         if items := [_item(finding) for finding in report.of(problem)]:
-            of_files = problem is Problem.ORPHAN
-            summary = wording.files(len(items)) if of_files else wording.links(len(items))
-            files = len({item.path for item in items})
-            if files < len(items):  # The header counts a page's many links to one file as one.
-                summary = tr("{links} in {files}").format(links=summary, files=wording.files(files))
-            title = tr("Files") if of_files else tr("Link, and where it stands")
+            summary = _summary(report, problem)
+            title = tr("Files") if problem is Problem.ORPHAN else tr("Link, and where it stands")
             key = f"{REPORT_KEY}:{problem}"
             groups.append(
                 Group(
@@ -74,6 +70,19 @@ def invitation(is_running: bool) -> Group:
 def file_name(site: Site) -> str:
     name = "".join(each if each.isalnum() or each in " -_" else " " for each in site.name)[:60].strip()
     return f"{name} {tr('link report')}.csv"
+
+
+def _summary(report: Report, problem: Problem) -> str:
+    findings = report.of(problem)
+    if problem is Problem.ORPHAN:
+        return wording.files(len(findings))
+    if problem is Problem.BROKEN and report.broken_links != len(findings):
+        places = wording.count(len(findings), tr("place"), tr("places"))
+        return tr("{links} in {places}").format(links=wording.links(report.broken_links), places=places)
+    links, files = wording.links(len(findings)), len({each.path for each in findings})
+    if files < len(findings):
+        return tr("{links} in {files}").format(links=links, files=wording.files(files))
+    return links
 
 
 def _item(finding: Finding) -> Item:

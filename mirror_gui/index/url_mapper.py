@@ -1,7 +1,7 @@
-"""What a link in a site folder means: a path in the site, or an address outside it.
+"""Maps a link to a path in a folder of files, or to an address outside it, as a web server would.
 
-`Resolver.aim` needs no disk. `Tree.find(aim.path)` then says whether the target exists, and whether
-only its letter case differs.
+`UrlMapper.map` needs no disk. `Tree.find` then says whether that path exists, and whether only its letter
+case differs.
 """
 
 import re
@@ -31,11 +31,11 @@ class Style(StrEnum):
     DISK = "disk"  # file://, \\server\share or a drive letter
 
 
-class Aim(NamedTuple):
+class Mapped(NamedTuple):
     style: Style
     path: str | None  # decoded, with any final "/"; begins with "../" above the site; None when outside
     address: str = ""  # where it leads, when that is outside
-    lead: str = ""  # the text that stands for the site's top folder, in a link that is not relative
+    prefix: str = ""  # the text that stands for the site's top folder, in a link that is not relative
 
 
 def head_of(written: str) -> str:
@@ -55,7 +55,7 @@ def decoded(segment: str) -> str:
         return unquote(segment, "cp1252")  # as IIS reads it
 
 
-class Resolver:
+class UrlMapper:
     def __init__(self, folder: str = "", address: str = "", aliases: Sequence[str] = ()) -> None:
         """`aliases` are other names of the host, and other paths (a share, a drive) to the folder."""
         self.top = address if not address or address.endswith("/") else address + "/"
@@ -84,36 +84,36 @@ class Resolver:
         """Whether the site's top folder has this name, on the disk or in its address."""
         return any(fold(name) == fold(parts[-1]) for parts in (self._prefix, *self._disks) if parts)
 
-    def aim(self, base: str, written: str) -> Aim | None:
+    def map(self, base: str, written: str) -> Mapped | None:
         """`base` is the linking file's path, or what `base_of` gave.
 
         None for what names no file: the same page, mailto: and the like, or a link that a server computes.
         """
         if _PLAIN_RELATIVE.fullmatch(written) and "://" not in base:
-            return Aim(Style.RELATIVE, self._relative(base, written))
+            return Mapped(Style.RELATIVE, self._relative(base, written))
         text = written.strip().translate(_LINE_BREAKS)
         head = head_of(text)
         if not head or holds_code(text[: len(head) + 1]) or head.endswith("<!--"):
             return None
         slashed = head.replace("\\", "/")
-        if is_disk_path(head) and (on_disk := self._aim_at_disk(head)):
+        if is_disk_path(head) and (on_disk := self._map_at_disk(head)):
             return on_disk
         if start := _WEB_START.match(slashed):
-            return self._aim_at_host(text, head, start)
+            return self._map_at_host(text, head, start)
         if _SCHEME.match(head):
             return None
         if "://" in base:
             return _outside(Style.RELATIVE, base, text)
         if slashed.startswith("~/"):
-            return Aim(Style.ROOT, "/".join(_normal(slashed[2:].split("/"))), lead=head[:2])
+            return Mapped(Style.ROOT, "/".join(_normal(slashed[2:].split("/"))), prefix=head[:2])
         if slashed.startswith("/"):
-            return self._aim_from_root(Style.ROOT, head, 0) or _outside(Style.ROOT, self.top, text)
-        return Aim(Style.RELATIVE, self._relative(base, slashed))
+            return self._map_from_root(Style.ROOT, head, 0) or _outside(Style.ROOT, self.top, text)
+        return Mapped(Style.RELATIVE, self._relative(base, slashed))
 
     def base_of(self, path: str, base_href: str) -> str:
         """What the links of a page with this <base href> start from: a path, or an outside address."""
-        aim = self.aim(path, base_href)
-        return path if aim is None else aim.address if aim.path is None else aim.path
+        mapped = self.map(path, base_href)
+        return path if mapped is None else mapped.address if mapped.path is None else mapped.path
 
     def _relative(self, base: str, slashed: str) -> str:
         parts = slashed.split("/")
@@ -128,16 +128,16 @@ class Resolver:
             shared += 1
         return "/".join([".."] * (len(self._prefix) - shared) + whole[shared:])
 
-    def _aim_at_host(self, text: str, head: str, start: re.Match[str]) -> Aim | None:
+    def _map_at_host(self, text: str, head: str, start: re.Match[str]) -> Mapped | None:
         base = self.top or "https://host.invalid/"
         origin = resolve(base, start[0])
         if origin and host_of(origin) in self._hosts:
-            return self._aim_from_root(Style.FULL, head, start.end()) or _outside(Style.FULL, base, text)
+            return self._map_from_root(Style.FULL, head, start.end()) or _outside(Style.FULL, base, text)
         if is_disk_path(head):
-            return Aim(Style.DISK, None, "file:" + head.replace("\\", "/"))
+            return Mapped(Style.DISK, None, "file:" + head.replace("\\", "/"))
         return _outside(Style.FULL, base, text)
 
-    def _aim_from_root(self, style: Style, head: str, start: int) -> Aim | None:
+    def _map_from_root(self, style: Style, head: str, start: int) -> Mapped | None:
         written = head[start:].replace("\\", "/").split("/")[1:]
         parts = _normal([decoded(part) for part in written])
         depth = len(self._prefix)
@@ -147,25 +147,25 @@ class Resolver:
         if [decoded(part) for part in prefix] != parts[:depth]:
             prefix = [quote(part) for part in self._prefix]
         separator = head[start : start + 1] or "/"
-        return Aim(style, "/".join(parts[depth:]), lead=separator.join([head[:start], *prefix, ""]))
+        return Mapped(style, "/".join(parts[depth:]), prefix=separator.join([head[:start], *prefix, ""]))
 
-    def _aim_at_disk(self, head: str) -> Aim | None:
+    def _map_at_disk(self, head: str) -> Mapped | None:
         segments = _disk_segments(head)
         parts = [decoded(segment[0]) for segment in segments]
         for disk in self._disks:
             if disk and list(map(fold, parts[: len(disk)])) == disk:
                 end = segments[len(disk) - 1].end()
                 rest = parts[len(disk) :] + ([""] if head[-1] in "/\\" else [])
-                lead = head[:end] + (head[end : end + 1] or "/")
-                return Aim(Style.DISK, "/".join(_normal(rest, may_climb=True)), lead=lead)
+                prefix = head[:end] + (head[end : end + 1] or "/")
+                return Mapped(Style.DISK, "/".join(_normal(rest, may_climb=True)), prefix=prefix)
         if head.startswith("\\\\"):
             return None  # a browser reads \\host\page as //host/page
-        return Aim(Style.DISK, None, head if head[:5].lower() == "file:" else "file:///" + head)
+        return Mapped(Style.DISK, None, head if head[:5].lower() == "file:" else "file:///" + head)
 
 
-def _outside(style: Style, base: str, text: str) -> Aim | None:
+def _outside(style: Style, base: str, text: str) -> Mapped | None:
     address = resolve(base, text)
-    return Aim(style, None, split_fragment(address)[0]) if address and is_web(address) else None
+    return Mapped(style, None, split_fragment(address)[0]) if address and is_web(address) else None
 
 
 def _disk_segments(text: str) -> list[re.Match[str]]:

@@ -1,1 +1,0 @@
-"""Reads a file again for what the index leaves out: each link's line and text."""
