@@ -1,7 +1,6 @@
 """Saves the body of a reply to a file, decoding and hashing it on the way, and resumes a broken download."""
 
 import hashlib
-import itertools
 import json
 import os
 import re
@@ -12,7 +11,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, count
 from pathlib import Path
 
 from urllib3 import HTTPResponse
@@ -32,7 +31,7 @@ OFFERED = "gzip, deflate"
 GZIP_START = b"\x1f\x8b"
 
 _INFLATED_BYTES = 256 * 1024
-_GZIP, _ZLIB, _RAW = 31, 15, -15  # zlib's names for the three wrappings
+_GZIP, _ZLIB, _RAW = 31, 15, -15  # zlib's wbits for the three wrappings
 _REAL_CODINGS = frozenset({"gzip", "x-gzip", "deflate", "br", "zstd", "compress", "x-compress"})
 _MOST_CODINGS = 3
 
@@ -102,7 +101,7 @@ class DownloadFolder:
         self._folder = folder
         self._prefix = f"{folder}{os.sep}"
         self._run = secrets.token_hex(6)
-        self._numbers = itertools.count()
+        self._numbers = count()
         self._lock = threading.Lock()
         self._in_use: set[str] = set()
         self._unfinished: set[str] = set()  # known here, to spare every request a look at the disk
@@ -147,9 +146,7 @@ class DownloadFolder:
 class Download:
     """The body of one good reply, on its way to a file."""
 
-    def __init__(
-        self, request: Request, reply: HTTPResponse, headers: parse.Headers, deadline: Deadline
-    ) -> None:
+    def __init__(self, request: Request, reply: HTTPResponse, headers: Headers, deadline: Deadline) -> None:
         self._request = request
         self._reply = reply
         self._headers = headers
@@ -376,5 +373,5 @@ def _inflated(pieces: Iterator[bytes], wbits: int) -> Iterator[bytes]:
         raise FetchError(Fault.CUT_SHORT, "The compressed data ends early")
 
 
-def _amount(count: int) -> str:
-    return f"{count / MEGABYTE:,.0f} MB" if count >= 10 * MEGABYTE else f"{count:,} bytes"
+def _amount(size: int) -> str:
+    return f"{size / MEGABYTE:,.0f} MB" if size >= 10 * MEGABYTE else f"{size:,} bytes"

@@ -76,7 +76,7 @@ def query_of(url: str) -> str:
 
 
 def parameters_of(url: str) -> dict[str, str]:
-    """As they are written. Of a repeated one, the last."""
+    """The query's parameters as they are written. Of a repeated one, the last."""
     pairs = (pair.partition("=") for pair in query_of(url).split("&"))
     return {name: value for name, _, value in pairs if name}
 

@@ -44,7 +44,7 @@ def leading_label(data: bytes, is_css: bool) -> re.Match[bytes] | None:
 
 
 def guess_encoding(data: bytes) -> str:
-    """For a file that says nothing. Text in another encoding is hardly ever valid UTF-8."""
+    """The encoding of a file that names none. Text in another is hardly ever valid UTF-8."""
     try:
         data.decode()
     except UnicodeDecodeError:

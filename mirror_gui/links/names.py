@@ -44,7 +44,7 @@ _BROAD_TYPES = re.compile(
 
 
 def fold(path: str) -> str:
-    """Equal for two paths that some disk would merge."""
+    """A key that is equal for two paths that some disk would merge."""
     if path.isascii():
         return path.lower()
     # Windows compares in upper case, which merges the dotless ı with i.

@@ -110,7 +110,7 @@ def has_scripts(data: bytes) -> bool:
 
 
 def looks_empty(page: PageOutline) -> bool:
-    """Few words alone do not make it so, since a short page may have a script that only counts visits."""
+    """Whether scripts seem to build the page. Few words alone do not show it."""
     if not page.runs_scripts or page.forwards_to:
         return False
     is_sparse = len(page.main.text) <= _MOST_LETTERS and page.main.pictures <= 1 and page.main.links <= 1

@@ -12,18 +12,18 @@ def name_of(path: str) -> str:
 
 
 def ancestors_of(path: str) -> Iterator[str]:
-    """Nearest first, without the top folder."""
+    """The folders above a path, nearest first, without the top one."""
     while path := parent_of(path):
         yield path
 
 
 def is_within(path: str, folder: str) -> bool:
-    """True for the folder itself too."""
+    """Whether a path is the folder or lies below it."""
     return path == folder or path.startswith(folder + "/")
 
 
 def folder_part(base: str) -> str:
-    """Up to and with the last "/"."""
+    """A path up to and with its last "/"."""
     return base[: base.rfind("/") + 1]
 
 

@@ -20,7 +20,7 @@ def api_path(place: str) -> str | None:
 
 
 def path_in_dropbox(place: str) -> str | None:
-    """Such as "/Site Mirror/Media Kit", also for a folder that the desktop client syncs. Else None."""
+    """A place's path in Dropbox, also for a folder that the desktop client syncs. Else None."""
     if (folder := place_at(place).local_folder) is None:
         return api_path(place)
     top = dropbox_around(folder)

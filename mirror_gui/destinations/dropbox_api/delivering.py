@@ -57,7 +57,7 @@ class Courier:
             self._remove(removed, written)
 
     def _hash(self, uploads: list[Upload]) -> None:
-        """All of them first, so that a damaged source changes nothing."""
+        """Hashes all uploads before any is sent, so that a damaged source changes nothing."""
         for done, upload in enumerate(uploads):
             self._monitor.report("Comparing with Dropbox", done, len(uploads))
             if not is_portable(upload.path):
@@ -65,13 +65,13 @@ class Courier:
             self._hashes[upload] = hash_of_stored(Path(upload.source), upload.digest, self._monitor)
 
     def _follow_renamed(self) -> None:
-        """A rename gives a file a new revision."""
+        """Expects the new revision that a rename gave to each file."""
         for key, before in self._expected.items():
             if (now := self._listing.files.get(key)) and now.content_hash == before.content_hash:
                 self._expected[key] = now
 
     def _not_moved(self, new: Sequence[Upload], removed: Sequence[str]) -> list[Upload]:
-        """A moved file is copied within Dropbox, and its old name goes last with the other removals.
+        """Copies moved files within Dropbox, and returns the rest. The old names go with the removals.
 
         Dropbox's own move would take it from under the pages that still link to it.
         """

@@ -59,7 +59,7 @@ class Refused(MirrorError):
 
 
 def tags_of(error: Any) -> list[str]:
-    """Such as ["path", "conflict", "file"]. The SDK offers only a method for each tag of each union."""
+    """An error's nested tags, such as ["path", "conflict", "file"]. The SDK has no way to list them."""
     tags = []
     while error is not None:
         if tag := getattr(error, "_tag", None):

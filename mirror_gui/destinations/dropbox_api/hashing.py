@@ -11,12 +11,12 @@ _OF_NOTHING = hashlib.sha256().hexdigest()
 
 
 def hash_of_one_block(digest: str) -> str:
-    """A file of at most BLOCK bytes need not be read: its hash follows from its SHA-256."""
+    """The content hash of a file of at most BLOCK bytes, from its SHA-256 alone."""
     return digest if digest == _OF_NOTHING else hashlib.sha256(bytes.fromhex(digest)).hexdigest()
 
 
 def hash_of_stored(file: Path, digest: str, monitor: Monitor) -> str:
-    """Raises ContentLost unless the file has this SHA-256."""
+    """The content hash of a file. Raises ContentLost unless it has this SHA-256."""
     whole, of_blocks = hashlib.sha256(), hashlib.sha256()
     try:
         with file.open("rb") as stream:

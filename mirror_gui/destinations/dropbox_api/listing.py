@@ -25,19 +25,19 @@ class RemoteFile(NamedTuple):
 
 
 def key_of(path: str) -> str:
-    """Equal for two paths that Dropbox takes for one. Letter by letter, as it knows no final sigma."""
+    """A key for a path, equal where Dropbox sees one. Letter by letter, as it knows no final sigma."""
     return path.lower() if path.isascii() else "".join(map(str.lower, unicodedata.normalize("NFC", path)))
 
 
 def keep_record(file: Path, data: bytes) -> None:
-    """A record only saves calls, so failing to write one is no error."""
+    """Writes a cache file. It only saves calls, so a failure is no error."""
     with suppress(OSError):
         file.parent.mkdir(parents=True, exist_ok=True)
         write_atomically(file, data)
 
 
 class Listing:
-    """`files` and `folders` go by the key of a path below `root`."""
+    """The files and folders below `root`, each by the key of its path."""
 
     def __init__(self, connection: Connection, root: str, record: Path) -> None:
         self.root = root
@@ -49,7 +49,7 @@ class Listing:
         self._has_looked = False
 
     def get(self, path: str) -> RemoteFile | None:
-        """As of the last look."""
+        """A file as it was at the last look."""
         self.look_once()
         return self.files.get(key_of(path))
 
@@ -69,7 +69,7 @@ class Listing:
             keep_record(self._record, json.dumps(state).encode())
 
     def spelling(self, key: str) -> str:
-        """Only the last part of a path that Dropbox reports is spelt reliably, so it is pieced together."""
+        """A path as Dropbox spells it, pieced together: only the last part of each is reliable."""
         name = self.files[key].name if key in self.files else self.folders.get(key, name_of(key))
         parent = parent_of(key)
         return f"{self.spelling(parent)}/{name}" if parent else name

@@ -33,7 +33,7 @@ def batches(uploads: Sequence[Upload], most_files: int, most_bytes: int) -> Iter
 
 
 class Stager:
-    """`records` is a folder that remembers the sessions of large files, so that a later run goes on."""
+    """Uploads files. `records` remembers the sessions of large ones, so that a later run goes on."""
 
     def __init__(self, connection: Connection, records: Path) -> None:
         self._connection = connection

@@ -25,7 +25,7 @@ MOST_IN_A_BATCH = 1000
 def delete_all(
     connection: Connection, listing: Listing, revisions: Mapping[str, str | None], receipt: Receipt
 ) -> None:
-    """A file is deleted only while it has the revision given for it. A folder has none."""
+    """Deletes paths, each file only while it has the revision given for it. A folder has none."""
     paths = list(revisions)
     for start in range(0, len(paths), MOST_IN_A_BATCH):
         connection.monitor.report("Removing from Dropbox", start, len(paths))

@@ -54,7 +54,7 @@ def is_changed(line: Line) -> bool:
 
 
 def compare_readables(files: tuple[Readable | None, Readable | None]) -> list[Line]:
-    """A page's title comes first if it changed."""
+    """Compares the wording of two files. A page's title comes first if it changed."""
     old, new = files
     retitled = bool(old and new and old.title != new.title)
     texts = {each: _text_of(each, retitled) if each else "" for each in set(files)}
@@ -117,7 +117,7 @@ def _as_lines(pieces: list[Piece]) -> Iterator[Line]:
 
 
 def _stretches(old: Sequence[str], new: Sequence[str]) -> Iterator[_Stretch]:
-    """They alternate between the same and different."""
+    """Splits two sequences into stretches that are in turn the same and different."""
     found = (each for each in _divide(old, new, _DEEPEST) if each[1] or each[2])
     for same, run in groupby(found, itemgetter(0)):
         parts = list(run)

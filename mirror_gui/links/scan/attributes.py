@@ -68,7 +68,7 @@ HARMLESS = rb'(?:%b)="[^"(&]*+"|data-(?![\w-]*(?:confirm|method))[\w-]++="[^"./?
 
 
 def purpose_of(view: bytes, tag: Tag, attribute: bytes) -> Purpose | None:
-    """For an attribute whose whole value is one address."""
+    """The role and kind of an attribute whose whole value is one address."""
     element = tag.name.rpartition(b":")[2]
     purpose = _PURPOSES.get((element, b"href" if attribute.endswith(b":href") else attribute))
     if purpose is None:
@@ -89,7 +89,7 @@ def purpose_of(view: bytes, tag: Tag, attribute: bytes) -> Purpose | None:
 
 
 def _is_behind_confirmation(view: bytes, tag: Tag) -> bool:
-    """Also a link that a script sends with another method than GET."""
+    """Whether a link asks for confirmation, or a script sends it with another method than GET."""
     methods = (keyword(view, tag, name) for name in (b"data-method", b"data-turbo-method"))
     return (
         any(_CONFIRMING.fullmatch(name) for name in tag.attributes)
@@ -103,7 +103,7 @@ def is_lazy(attribute: bytes) -> bool:
 
 
 def lazy_purpose(tag: Tag, attribute: bytes, value: str) -> Purpose | None:
-    """A data- attribute can hold anything, so the less its name says, the more its value must."""
+    """The role and kind of a data- attribute. The less its name says, the more its value must."""
     if not re.search(r"[./?]", value) or re.search(r"^[#{\[]|^\.[^./]|[<>\"]", value):
         return None
     is_rooted = value.startswith(("/", "./", "../", "http://", "https://"))

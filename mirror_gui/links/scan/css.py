@@ -37,7 +37,7 @@ _HINT = re.compile(rb"url\(|image-set\(|@import", re.I)
 
 
 def css_links(source: Source, start: int, end: int, attribute: bytes = b"") -> list[Link]:
-    """`attribute` names the property when the CSS is only a value, as in SVG's fill="url(...)"."""
+    """The links in a stretch of CSS. `attribute` names the property of a bare value, as in fill="…"."""
     if not _HINT.search(source.view, start, end):
         return []
     context, links = (Syntax.CSS, *source.context), []

@@ -236,5 +236,5 @@ def _part_of(value: Source, start: int, end: int, role: Role, syntax: Syntax) ->
 
 
 def _is_followed(link: Link) -> bool:
-    """A refresh is a redirect, so a page's nofollow does not apply to it."""
+    """Whether a page's nofollow applies to a link. A refresh is a redirect, so it does not."""
     return link.role in (Role.NAVIGATE, Role.DOWNLOAD) and link.context[0] is not Syntax.REFRESH

@@ -47,7 +47,7 @@ def anchors(data: bytes, media_type: str, charset: str = "", *, server_code: boo
 
 
 def encoding_of(data: bytes, media_type: str, charset: str = "") -> str:
-    """By a browser's order of trust: byte order mark, header, the file's own word, a guess."""
+    """A file's encoding, by a browser's order: byte order mark, header, its own word, a guess."""
     return (
         charsets.marked_encoding(data)
         or charsets.encoding_named(charset)

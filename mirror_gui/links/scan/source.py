@@ -78,7 +78,7 @@ class Escaped(Source):
 
 
 def unescape_attribute(value: str) -> str:
-    """Unlike html.unescape, this leaves "&copy=2" and "&region" alone, as browsers do in attributes."""
+    """Decodes an attribute's references. Unlike html.unescape, it leaves "&copy=2" as browsers do."""
     return _REFERENCE.sub(lambda found: _meaning(found[0]) or found[0], value) if "&" in value else value
 
 

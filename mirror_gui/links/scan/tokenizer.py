@@ -68,7 +68,7 @@ def plain_attributes(wanted: bytes, harmless: bytes = b"(?!)") -> bytes:
 
 
 def tag_pattern(plain: bytes, shortcut: bytes = b"(?!)()") -> re.Pattern[bytes]:
-    """For `walk`. `shortcut` matches a very common tag after its "<", and has one group."""
+    """A pattern for `walk`. `shortcut` matches a very common tag after its "<", and has one group."""
     special = rb"(?i:%b|svg)[\t\n\f\r />]" % b"|".join(_RAW_TEXT)
     any_attributes = _repeat(_GAP + _NAME + _VALUE) + _GAP
     skipped = (
@@ -111,7 +111,7 @@ def walk(
 
 
 def attributes(view: bytes, start: int, end: int) -> dict[bytes, Attribute]:
-    """By lower-case name; of two with one name, the first counts."""
+    """A tag's attributes by lower-case name; of two with one name, the first counts."""
     by_name: dict[bytes, Attribute] = {}
     while found := _ATTRIBUTE.match(view, start, end):
         start, group = found.end(), found.lastindex or 1
@@ -143,7 +143,7 @@ def _end_tag(view: bytes, name: bytes, start: int) -> int:
 
 
 def _end_of_script(view: bytes, start: int) -> int:
-    """Inside <!-- -->, a script may write <script></script> without ending itself."""
+    """Where a script ends. Inside <!-- -->, it may write <script></script> and go on."""
     commented = nested = False
     for mark in _SCRIPT_MARKS.finditer(view, start):
         if mark[0] == b"<!":

@@ -29,7 +29,7 @@ _REQUESTS = {
 
 
 def header_text(text: str) -> str:
-    """Safe in a header: no line break, and nothing that a mail library would decode into one."""
+    """Text made safe for a header: no line break, and nothing that would decode into one."""
     printable = "".join(character if character.isprintable() else " " for character in text)
     return " ".join(printable.split()).replace("=?", "= ?")
 
@@ -61,7 +61,7 @@ def text_of(notice: Notice, site: Site, sender_name: str = "") -> str:
 
 
 def message_of(notice: Notice, site: Site, sender: str, sender_name: str) -> EmailMessage:
-    """Without a sender, the user's mail program fills in its own."""
+    """A notice as an e-mail. Without a sender, the user's mail program fills in its own."""
     require_address(site)
     message = EmailMessage(policy=SMTP.clone(cte_type="7bit"))
     if sender:
@@ -78,6 +78,6 @@ def message_of(notice: Notice, site: Site, sender: str, sender_name: str) -> Ema
 
 
 def unsent_eml(message: EmailMessage) -> bytes:
-    """X-Unsent makes a mail program open the file as a draft to send, not as mail received."""
+    """An .eml file that a mail program opens as a draft to send, not as mail received."""
     del message["Message-ID"]  # with one, Outlook takes it for mail that has gone
     return b"X-Unsent: 1\r\n" + message.as_bytes()

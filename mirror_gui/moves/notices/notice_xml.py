@@ -39,7 +39,7 @@ def notice_xml(notice: Notice, site_name: str, root: str) -> bytes:
 
 
 def read_notice(data: bytes, name: str) -> IncomingNotice:
-    """`data` is the XML, or the e-mail that carries it."""
+    """Reads a notice from its XML, or from the e-mail that carries it."""
     top = _top_element(data, name)
     if top.get("format") != FORMAT:
         advice = "Install the newest version of Site Mirror."

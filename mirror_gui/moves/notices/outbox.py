@@ -22,7 +22,7 @@ class News(StrEnum):
 
 
 class Item(NamedTuple):
-    """Stored as a JSON list in this order. `old` and `new` are addresses below the site's root."""
+    """One piece of news, stored as a JSON list in this order. `old` and `new` are below the root."""
 
     news: News
     their_page: str
@@ -59,7 +59,7 @@ class Outbox:
         return [notice for notice in self.all() if notice.is_waiting]
 
     def chosen(self, ids: Iterable[int] | None) -> list[Notice]:
-        """None chooses all that wait."""
+        """The notices with these numbers, or for None all that wait."""
         if ids is None:
             return self.waiting()
         known = {notice.id: notice for notice in self.all()}
@@ -69,7 +69,7 @@ class Outbox:
             raise UsageError(f"No notice has the number {error}.", "The outbox lists them.") from None
 
     def mark(self, notice: Notice, state: State, cause: str = "") -> Notice | None:
-        """None if another job changed the notice after the caller read it."""
+        """Sets a notice's state. Returns None if another job changed it after the caller read it."""
         with transaction(self._site_folder) as database:
             if _read(database, f"id = {notice.id:d}") != [notice]:
                 return None

@@ -16,7 +16,7 @@ _GREETING_NAME = "[127.0.0.1]"  # the default looks up this computer's name, whi
 
 
 class ServerUnusable(MirrorError):
-    """No other message would fare better."""
+    """A failure of the mail server that no other message would escape."""
 
 
 def refuse_open_sign_in(settings: MailSettings) -> None:

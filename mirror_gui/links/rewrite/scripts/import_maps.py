@@ -9,13 +9,13 @@ Table = dict[str, str | None]
 
 
 def plain_target(specifier: str, importer: str) -> str | None:
-    """None for a bare name such as "vue", which only an import map can place."""
+    """Resolves a specifier. None for a bare name such as "vue", which needs an import map."""
     is_address = specifier.startswith(("/", "./", "../")) or ":" in specifier.partition("/")[0]
     return resolve(importer, specifier) if is_address else None
 
 
 def web_address(url: str | None) -> str:
-    """Without its fragment; "" for anything that is not on the web."""
+    """An address without its fragment; "" for anything that is not on the web."""
     return split_fragment(url)[0] if url and is_web(url) else ""
 
 

@@ -30,7 +30,7 @@ _NOTHING = "data:text/javascript,"
 
 @dataclass
 class Needs:
-    """All by live address, in the order in which they were found."""
+    """What a page's scripts need, by live address and in the order in which it was found."""
 
     modules: dict[str, None] = field(default_factory=dict)
     data: dict[str, list[str]] = field(default_factory=dict)  # with each way in which it is written
@@ -43,7 +43,7 @@ class Needs:
 
 
 class PageScripts:
-    """`linked` are the page's script and modulepreload links, each with its address."""
+    """A page's scripts. `linked` are its script and modulepreload links, each with its address."""
 
     def __init__(self, page: Original, scan: Scan, base: str, linked: Iterable[tuple[Link, str]]) -> None:
         self._page, self._scan, self._base = page, scan, base
@@ -54,7 +54,7 @@ class PageScripts:
         self._inline = [use for each in scan.scripts if not each.is_import_map for use in self._uses(each)]
 
     def needs(self, load: Load) -> Needs:
-        """As far as `load` has the scripts."""
+        """What the scripts import and fetch, as far as `load` has them."""
         needs = Needs()
         needs.modules = {url: None for link, url in self._linked if link.kind is not Kind.SCRIPT}
         waiting = [url for _, url in self._linked]
@@ -133,7 +133,7 @@ class PageScripts:
         return imported
 
     def _note_fragment(self, needs: Needs, markup: Original) -> None:
-        """Once it is in the page, its links are relative to the page."""
+        """Notes the links of fetched markup, which will be relative to the page."""
         for link in fragment_links(markup)[1]:
             if url := web_address(resolve(self._base, link.text)):
                 role = Role.EMBED if link.role is Role.INLINE else link.role

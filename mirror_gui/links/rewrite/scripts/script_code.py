@@ -25,7 +25,7 @@ _REACH = 2000  # bytes within which a bracket's partner is looked for
 
 
 def code_of(script: bytes) -> bytes:
-    """As long as the script. Comments become spaces, and what stands between quotes becomes FILLER."""
+    """Blanks a script in place: comments become spaces, and what stands between quotes FILLER."""
     code = bytearray(script)
     braces: list[int] = []  # for each ${ that is open, the braces that are open inside it
     position = 0

@@ -69,7 +69,7 @@ def needs_its_page(original: Original) -> bool:
 
 
 def fix_script(original: Original, locate: Locate) -> bytes:
-    """From a disk, a classic script has no address against which its import() could be resolved."""
+    """Fixes a classic script's import(), which from a disk has no address to resolve against."""
     uses = uses_of(original)
     late = [use for use in uses if use.way is Way.LATE_IMPORT and use.text]
     targets = (web_address(plain_target(use.text, original.address)) for use in late)
@@ -87,6 +87,6 @@ def fix_script(original: Original, locate: Locate) -> bytes:
 
 
 def literal(value: object) -> str:
-    """As JavaScript that is plain ASCII, and safe inside any <script>."""
+    """A value as JavaScript that is plain ASCII, and safe inside any <script>."""
     text = json.dumps(value, separators=(",", ":"))
     return text.replace("<", "\\u003c").replace(">", "\\u003e").replace("&", "\\u0026")

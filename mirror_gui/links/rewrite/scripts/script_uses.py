@@ -69,7 +69,7 @@ _LONGEST_ADDRESS = 2000
 
 
 def uses_in(source: Source, start: int, end: int) -> list[Use]:
-    """In order. Those that have a length never overlap."""
+    """A script's imports and fetches, in order. Those that have a length never overlap."""
     script = source.view[start:end]
     if not any(word in script for word in _WORDS):
         return []
