@@ -16,8 +16,9 @@ from mirror_gui.links.media import HTML, XHTML
 from mirror_gui.model.plan import Repair
 from mirror_gui.model.site import Site, Source
 from mirror_gui.model.tree import INDEX_PAGES
-from mirror_gui.moves.apply.session import Workbench
-from mirror_gui.moves.history import UNFINISHED, Memory
+from mirror_gui.moves.apply.recovery import recover
+from mirror_gui.moves.apply.session import MoveSession
+from mirror_gui.moves.history import UNFINISHED, PlanHistory
 from mirror_gui.moves.notices.drafts import draft_change_notices
 from mirror_gui.progress import Monitor
 from mirror_gui.store.nodes import Status
@@ -70,10 +71,10 @@ def set_addresses(app: App, site: Site, address: str, aliases: Sequence[str]) ->
 
 
 def refresh_index(app: App, site: Site, monitor: Monitor) -> IndexReport:
-    """Reads only the files that changed."""
-    with workbench(app, _site_folder(site), monitor) as (bench, recovered):
-        contents, refreshed = bench.look()
-        index = ShadowIndex(bench.store.database)
+    """Brings a site folder's index up to date, reading only the files that changed."""
+    with open_session(app, _site_folder(site), monitor) as (session, recovered):
+        contents, refreshed = session.refresh()
+        index = ShadowIndex(session.store.database)
         failed = [each.path for each in index.troubled() if each.path and each.status is Status.SAVED]
         return IndexReport(
             files=len(contents.stamps),
@@ -83,33 +84,28 @@ def refresh_index(app: App, site: Site, monitor: Monitor) -> IndexReport:
             state=contents.state,
             broken_links=len(index.broken_links()),
             unreadable=tuple(sorted([*contents.unreadable, *failed])),
-            noticed=tuple(bench.memory.noticed()),
+            noticed=tuple(session.history.noticed()),
             recovered=tuple(recovered),
-            notices=draft_change_notices(bench.store.folder, site),
+            notices=draft_change_notices(session.store.folder, site),
         )
 
 
 @contextmanager
-def workbench(
+def open_session(
     app: App, site: Site, monitor: Monitor, to_write: bool = False
-) -> Iterator[tuple[Workbench, list[str]]]:
+) -> Iterator[tuple[MoveSession, list[str]]]:
     """Holds the site, after dealing with any interrupted plan; also gives what was done about that."""
     turn = _turns[site.id]
     while not turn.acquire(timeout=0.1):
         monitor.report("Waiting for other work on this site")
     with ExitStack() as held:
         held.callback(turn.release)
-        memory = held.enter_context(Memory(app.site_folder(site)))
-        needs_copy = site.is_mirrored and (to_write or memory.plans(*UNFINISHED))
+        history = held.enter_context(PlanHistory(app.site_folder(site)))
+        needs_copy = site.is_mirrored and (to_write or history.plans(*UNFINISHED))
         job = held.enter_context(app.job(site, monitor)) if needs_copy else None
         store = job.store if job else held.enter_context(app.locked(site))
-        bench = Workbench(site, store, memory, monitor, app.clock, job)
-        recovered = []
-        if memory.plans(*UNFINISHED):
-            from mirror_gui.moves.apply.recovery import recover
-
-            recovered = recover(bench)
-        yield bench, recovered
+        session = MoveSession(site, store, history, monitor, app.clock, job)
+        yield session, recover(session)
 
 
 def _site_folder(site: Site) -> Site:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from mirror_gui.app.app import App
-from mirror_gui.app.folders import workbench
+from mirror_gui.app.folders import open_session
 from mirror_gui.app.status import status_of, update_status
 from mirror_gui.disk import disk_error, write_atomically
 from mirror_gui.errors import MirrorError, UsageError
@@ -16,8 +16,8 @@ from mirror_gui.model.site import Site
 from mirror_gui.model.tree import Tree
 from mirror_gui.moves import plan_file
 from mirror_gui.moves.apply import apply, undo
-from mirror_gui.moves.apply.session import Workbench
-from mirror_gui.moves.history import Memory, has_unfinished_plan
+from mirror_gui.moves.apply.session import MoveSession
+from mirror_gui.moves.history import PlanHistory, has_unfinished_plan
 from mirror_gui.moves.plan.rearrangement import as_usage_error, site_path
 from mirror_gui.moves.plan.review_page import is_review_page, review_page
 from mirror_gui.progress import Monitor
@@ -31,27 +31,27 @@ def make_plan(
     """Changes nothing. What stands in the way is in `Plan.refusals`, not raised."""
     if not steps:
         raise UsageError("The plan has no steps.", "Add a move to it first.")
-    with workbench(app, site, monitor) as (bench, _):
-        return bench.plan(steps, override_locks)
+    with open_session(app, site, monitor) as (session, _):
+        return session.plan(steps, override_locks)
 
 
 def apply_plan(app: App, site: Site, plan: Plan, monitor: Monitor) -> Applied:
     """If it fails or is cancelled, the site is as it was, or a copy's move is completed."""
     if plan.site_id != site.id:
         raise UsageError(f"This plan was not made for “{site.name}”.", "Make the plan again.")
-    with workbench(app, site, monitor, to_write=True) as (bench, _):
-        return replace(apply.apply(bench, plan), remarks=_note_kept_aside(app, bench))
+    with open_session(app, site, monitor, to_write=True) as (session, _):
+        return replace(apply.apply(session, plan), remarks=_note_kept_aside(app, session))
 
 
 def undo_plan(app: App, site: Site, monitor: Monitor) -> Undone:
     """Takes back the last applied plan, or else says what is in the way and offers the move back."""
-    with workbench(app, site, monitor, to_write=True) as (bench, _):
-        return replace(undo.undo(bench), remarks=_note_kept_aside(app, bench))
+    with open_session(app, site, monitor, to_write=True) as (session, _):
+        return replace(undo.undo(session), remarks=_note_kept_aside(app, session))
 
 
-def _note_kept_aside(app: App, bench: Workbench) -> tuple[str, ...]:
-    if remarks := tuple(untold_notices(bench.store)):
-        update_status(app, bench.site, notices=(*status_of(app, bench.site).notices, *remarks))
+def _note_kept_aside(app: App, session: MoveSession) -> tuple[str, ...]:
+    if remarks := tuple(untold_notices(session.store)):
+        update_status(app, session.site, notices=(*status_of(app, session.site).notices, *remarks))
     return remarks
 
 
@@ -59,10 +59,10 @@ def past_plans(app: App, site: Site) -> list[PastPlan]:
     """Newest first. The first one that is not undone is the one that Undo takes back."""
     if site.is_mirrored and has_unfinished_plan(app.site_folder(site)):
         # A sync may have completed it. If the site is busy or out of reach, the list says what is known.
-        with suppress(MirrorError), workbench(app, site, Monitor()):
+        with suppress(MirrorError), open_session(app, site, Monitor()):
             pass
-    with Memory(app.site_folder(site)) as memory:
-        return memory.plans(Stage.APPLIED, Stage.UNDONE)[::-1]
+    with PlanHistory(app.site_folder(site)) as history:
+        return history.plans(Stage.APPLIED, Stage.UNDONE)[::-1]
 
 
 def recover(app: App, monitor: Monitor) -> list[str]:
@@ -71,7 +71,7 @@ def recover(app: App, monitor: Monitor) -> list[str]:
     for site in app.sites.all():
         try:
             if has_unfinished_plan(app.site_folder(site)):
-                with workbench(app, site, monitor) as (_, recovered):
+                with open_session(app, site, monitor) as (_, recovered):
                     told += [f"{site.name}: {line}" for line in recovered]
         except MirrorError as error:
             told.append(f"{site.name}: {error}")
@@ -79,13 +79,13 @@ def recover(app: App, monitor: Monitor) -> list[str]:
 
 
 def noticed_moves(app: App, site: Site) -> list[Repair]:
-    with Memory(app.site_folder(site)) as memory:
-        return memory.noticed()
+    with PlanHistory(app.site_folder(site)) as history:
+        return history.noticed()
 
 
 def dismiss_noticed(app: App, site: Site) -> None:
-    with Memory(app.site_folder(site)) as memory:
-        memory.set_noticed([])
+    with PlanHistory(app.site_folder(site)) as history:
+        history.set_noticed([])
 
 
 def site_tree(app: App, site: Site) -> Tree:
@@ -95,8 +95,8 @@ def site_tree(app: App, site: Site) -> Tree:
 
 
 def permanent_addresses(app: App, site: Site) -> list[str]:
-    with Memory(app.site_folder(site)) as memory:
-        return memory.permanent()
+    with PlanHistory(app.site_folder(site)) as history:
+        return history.permanent()
 
 
 def lock_address(app: App, site: Site, path: str) -> str:
@@ -106,17 +106,17 @@ def lock_address(app: App, site: Site, path: str) -> str:
     if found is None:
         advice = "Check the spelling. If it is new, refresh the site's index first."
         raise UsageError(f"“{site.name}” has no file or folder named {path}.", advice)
-    with Memory(app.site_folder(site)) as memory:
-        memory.lock(found)
+    with PlanHistory(app.site_folder(site)) as history:
+        history.lock(found)
     return found
 
 
 def unlock_address(app: App, site: Site, path: str) -> str:
-    with as_usage_error(), Memory(app.site_folder(site)) as memory:
+    with as_usage_error(), PlanHistory(app.site_folder(site)) as history:
         found = site_path(path, Path(site.folder))
-        if found not in memory.permanent():
+        if found not in history.permanent():
             raise UsageError(f"{found} is not locked.", "Check the spelling against the list of locks.")
-        memory.unlock(found)
+        history.unlock(found)
     return found
 
 
@@ -143,8 +143,8 @@ def open_plan(app: App, file: Path, monitor: Monitor) -> tuple[Site, Plan]:
     if site is None:
         advice = "Add that folder as a site, or make the plan again on this computer."
         raise UsageError(f"The plan is for {saved.folder}, which is not one of your sites.", advice)
-    with workbench(app, site, monitor) as (bench, _):
-        return site, apply.confirmed(bench, saved.steps, saved.override_locks, saved.basis)
+    with open_session(app, site, monitor) as (session, _):
+        return site, apply.confirmed(session, saved.steps, saved.override_locks, saved.basis)
 
 
 def save_review_page(site: Site, plan: Plan, file: Path) -> None:

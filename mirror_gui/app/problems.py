@@ -2,27 +2,26 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from mirror_gui.app.app import App
 from mirror_gui.app.gaps import Gap, gap_in_copy
+from mirror_gui.app.history import waiting_changes
 from mirror_gui.app.status import SiteStatus, status_of
 from mirror_gui.errors import MirrorError
 from mirror_gui.model.files import Change
 from mirror_gui.model.graph import IndexedFile
+from mirror_gui.model.report import Problem
 from mirror_gui.model.site import Site
 from mirror_gui.store.shadow_index import ShadowIndex
 from mirror_gui.store.site_store import KEPT_ASIDE
-
-if TYPE_CHECKING:
-    from mirror_gui.model.report import Problem
+from mirror_gui.sync.report import problems_in, refusal_problem
 
 
 @dataclass(frozen=True, slots=True)
 class SiteProblems:
     status: SiteStatus
     files: int = 0  # in the shadow index
-    problems: tuple["Problem", ...] = ()
+    problems: tuple[Problem, ...] = ()
     held_changes: tuple[Change, ...] = ()  # what the held run would do
     kept_aside: tuple[Path, ...] = ()  # newest first, each under a folder named after its time
     kept_in: Path | None = None
@@ -31,11 +30,7 @@ class SiteProblems:
 
 
 def site_problems(app: App, site: Site) -> SiteProblems:
-    """A site folder has none of these; what is wrong with its links is in its report."""
-    # These are slow to import, so that is left to a worker thread.
-    from mirror_gui.app.history import waiting_changes
-    from mirror_gui.sync.report import problems_in, refusal_problem
-
+    """Gathers what syncs left to be seen to. What is wrong with a site folder's links is in its report."""
     status = status_of(app, site)
     problems = [refusal_problem(dict(status.locked_files))] if status.locked_files else []
     files, held, gap, unreadable = 0, None, None, None

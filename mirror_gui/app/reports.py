@@ -7,14 +7,13 @@ from pathlib import Path
 from mirror_gui.app.app import App
 from mirror_gui.errors import UsageError
 from mirror_gui.index.addresses import PublicSite, is_index_page, require_address
+from mirror_gui.index.file_links import FileLinks, links_of_file
 from mirror_gui.index.graph import build_graph
 from mirror_gui.index.report import build_report
 from mirror_gui.model.exports import Export
 from mirror_gui.model.findings import HEADINGS, Report
 from mirror_gui.model.site import Site
-from mirror_gui.moves.exports.file_links import FileLinks, links_of_file
-from mirror_gui.moves.exports.listings import Listed, castlist, inventory, sitemap_files
-from mirror_gui.moves.exports.shadow_web import shadow_records
+from mirror_gui.moves.exports.listings import Listed, castlist, inventory, shadow_records, sitemap_files
 from mirror_gui.moves.exports.writer import ExportWriter, csv_bytes
 from mirror_gui.moves.history import remembered_moves
 from mirror_gui.moves.notices.register import Register
@@ -28,7 +27,7 @@ _STATUS_WORDS = {Status.SAVED: "exists", Status.NEW: "not checked"}
 
 @contextmanager
 def viewing(app: App, site: Site) -> Iterator[tuple[PublicSite, SiteStore]]:
-    """Takes no lock, and sees one state of the index although a sync may be writing the next."""
+    """Opens one state of the site's index for reading, and takes no lock."""
     moves = remembered_moves(app.site_folder(site))
     with app.reading(site) as store:
         index = ShadowIndex(store.database)
@@ -39,9 +38,10 @@ def viewing(app: App, site: Site) -> Iterator[tuple[PublicSite, SiteStore]]:
 
 
 def file_links(app: App, site: Site, path: str, monitor: Monitor) -> FileLinks:
-    """`path` may also be a folder with an index page, or a full address."""
+    """What links to a file, and where it links. `path` may be a folder with an index page, or an address."""
+    registered = Register(app.site_folder(site)).all()
     with viewing(app, site) as (public, store):
-        return links_of_file(public, store, public.require(path), monitor)
+        return links_of_file(public, store, public.require(path), registered, monitor)
 
 
 def site_report(app: App, site: Site, monitor: Monitor) -> Report:
@@ -53,7 +53,7 @@ def site_report(app: App, site: Site, monitor: Monitor) -> Report:
 def export_report(
     app: App, site: Site, report: Report, file: Path, monitor: Monitor, *, overwrite: bool = False
 ) -> Export:
-    """As CSV. No export replaces what it did not write without `overwrite`; it raises Remedy.OVERWRITE."""
+    """Saves a report as CSV. Like each export, it needs `overwrite` to replace what it did not write."""
     header = ("Problem", "Page", "Line", "Link", "Target", "Details", "Redirects")
     rows = (
         (HEADINGS[problem], path, line or "", link, target, detail, " → ".join(chain))
@@ -64,7 +64,7 @@ def export_report(
 
 
 def export_links(app: App, site: Site, file: Path, monitor: Monitor, *, overwrite: bool = False) -> Export:
-    """As CSV: one row for each file and each target that it links to."""
+    """Saves all links as CSV: one row for each file and each target that it links to."""
     rows = []
     with viewing(app, site) as (public, store):
         index = ShadowIndex(store.database)
@@ -78,7 +78,7 @@ def export_links(app: App, site: Site, file: Path, monitor: Monitor, *, overwrit
 
 
 def export_sitemap(app: App, site: Site, file: Path, monitor: Monitor, *, overwrite: bool = False) -> Export:
-    """Past 50,000 pages `file` becomes an index of numbered files beside it."""
+    """Saves a sitemap. Past 50,000 pages `file` becomes an index of numbered files beside it."""
     public, listed = _inventory(app, site, monitor)
     pages = [
         page._replace(address=page.address.rpartition("/")[0] + "/")
@@ -125,7 +125,7 @@ def _inventory(app: App, site: Site, monitor: Monitor) -> tuple[PublicSite, list
 
 
 def _answers_for_folder(public: PublicSite, page: Listed) -> bool:
-    """A mirrored page keeps the address that the live site gave it."""
+    """Whether a page is listed under its folder's address. A mirrored page keeps its live address."""
     if public.site.is_mirrored or not is_index_page(page.path):
         return False
     return public.find(page.path.rpartition("/")[0] + "/") == page.path

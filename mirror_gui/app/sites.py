@@ -26,7 +26,7 @@ from mirror_gui.model.applied import Stage
 from mirror_gui.model.listing import Discovery
 from mirror_gui.model.report import RulesPreview
 from mirror_gui.model.site import CopyRules, Site, Source, site_from_json, site_to_json
-from mirror_gui.moves.history import DATABASE, UNFINISHED, Memory
+from mirror_gui.moves.history import DATABASE, UNFINISHED, PlanHistory
 from mirror_gui.moves.notices.database import OUTSIDE_DATABASE
 from mirror_gui.offline.reader.files import PAGE, PAGE_IF_TAKEN
 from mirror_gui.progress import Monitor
@@ -275,11 +275,11 @@ def remove_site(app: App, site: Site, monitor: Monitor, delete_copy: bool = Fals
 def _has_plans_to_keep(folder: Path, site: Site) -> bool:
     """Only they say which file each piece of the undo data was. Refuses while a plan is half done."""
     try:
-        with Memory(folder) as memory:
-            if memory.plans(*UNFINISHED):
+        with PlanHistory(folder) as history:
+            if history.plans(*UNFINISHED):
                 advice = "Open the site in the window, or index it, so that the plan ends."
                 raise MirrorError(f"A plan for “{site.name}” was interrupted halfway.", advice)
-            return bool(memory.plans(*Stage) or memory.permanent())
+            return bool(history.plans(*Stage) or history.permanent())
     except DatabaseDamaged:
         return True
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from mirror_gui.index.folder.reading import as_address, pages_showing
+from mirror_gui.index.folder.extractor import as_address, pages_showing
 from mirror_gui.index.resolver import Resolution, Resolver
 from mirror_gui.links.charsets import decode, is_wide
 from mirror_gui.links.scan.records import INCLUDES, Link, Syntax

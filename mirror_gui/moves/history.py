@@ -32,8 +32,8 @@ UNFINISHED = (Stage.APPLYING, Stage.WRITTEN, Stage.UNDOING, Stage.RESTORED)
 IN_EFFECT = (Stage.WRITTEN, Stage.APPLIED, Stage.UNDOING)
 
 
-class Memory:
-    """Each change is on the disk by the time its method returns."""
+class PlanHistory:
+    """A site's plans.db. Each change is on the disk by the time its method returns."""
 
     def __init__(self, site_folder: Path) -> None:
         self._folder = site_folder
@@ -46,10 +46,10 @@ class Memory:
     def __exit__(self, *_: object) -> None:
         self._database.close()
 
-    def begin(self, plan_id: str, plan: Plan, time: float, way_back: object) -> PastPlan:
-        """`way_back` is JSON that says how to take the plan back."""
+    def begin(self, plan_id: str, plan: Plan, time: float, undo_data: object) -> PastPlan:
+        """Records that a plan is being applied. `undo_data` is JSON that says how to take it back."""
         past = PastPlan(plan_id, time, Stage.APPLYING, plan.summary, plan.steps, plan.renames, plan.added)
-        texts = map(json.dumps, ([*map(step_to_json, plan.steps)], dict(plan.renames), plan.added, way_back))
+        texts = map(json.dumps, ([*map(step_to_json, plan.steps)], dict(plan.renames), plan.added, undo_data))
         self._change(
             "INSERT INTO plans VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
             [(past.id, time, past.stage, past.summary, *texts)],
@@ -73,17 +73,17 @@ class Memory:
             for plan_id, time, stage, summary, steps, renames, added in rows
         ]
 
-    def way_back(self, plan_id: str) -> Any:
+    def undo_data(self, plan_id: str) -> Any:
         row = self._database.execute("SELECT way_back FROM plans WHERE id = ?", (plan_id,)).fetchone()
         return json.loads(row[0])
 
     def set_state_after(self, plan_id: str, state: str) -> None:
-        """While the site is still in this state, nothing can be in the way of an undo."""
+        """Records the state that a plan left. While the site is in it, nothing is in the way of an undo."""
         statement = "UPDATE plans SET way_back = json_set(way_back, '$.state', ?) WHERE id = ?"
         self._change(statement, [(state, plan_id)])
 
     def set_stage(self, plan_id: str, stage: Stage, permanent: Iterable[str] | None = None) -> None:
-        """The permanent addresses, if they are given, change in the same transaction."""
+        """Records how far a plan has come and, in the same transaction, the permanent addresses if given."""
         with self._transaction():
             self._database.execute("UPDATE plans SET stage = ? WHERE id = ?", (stage, plan_id))
             self._database.execute("DELETE FROM progress WHERE plan = ?", (plan_id,))
@@ -134,14 +134,14 @@ class Memory:
 def has_unfinished_plan(site_folder: Path) -> bool:
     if not (site_folder / DATABASE).exists():
         return False
-    with Memory(site_folder) as memory:
-        return bool(memory.plans(*UNFINISHED))
+    with PlanHistory(site_folder) as history:
+        return bool(history.plans(*UNFINISHED))
 
 
 def remembered_moves(site_folder: Path) -> list[tuple[str, str]]:
     """(old path, final path) for each file that was moved. Paths that hold a file again are left out."""
-    with Memory(site_folder) as memory:
-        plans = memory.plans(*IN_EFFECT)
+    with PlanHistory(site_folder) as history:
+        plans = history.plans(*IN_EFFECT)
     final: dict[str, str] = {}
     for plan in plans:
         followed = {old: plan.renames.get(path, path) for old, path in final.items()} | dict(plan.renames)

@@ -5,11 +5,11 @@ from collections import Counter
 import pytest
 
 from mirror_gui.app.app import App
-from mirror_gui.app.map import survey as surveying
+from mirror_gui.app.map import link_map as link_maps
 from mirror_gui.app.map.layout import Box
+from mirror_gui.app.map.link_map import LinkMapCache
 from mirror_gui.app.map.neighbours import MOST_ROWS
 from mirror_gui.app.map.outline import MOST_PARTS, Kind
-from mirror_gui.app.map.survey import Surveyor
 from mirror_gui.app.map.views import Place
 from mirror_gui.app.reports import site_report
 from mirror_gui.index.graph import shared_affixes
@@ -26,16 +26,16 @@ def app(data_home):
 
 
 @pytest.fixture
-def surveyed(app, tmp_path):
-    return lambda files: Surveyor(app).survey(site_folder(app, tmp_path / "site", files), Monitor())
+def mapped(app, tmp_path):
+    return lambda files: LinkMapCache(app).get(site_folder(app, tmp_path / "site", files), Monitor())
 
 
 def paths(graph, numbers):
     return {graph.addresses[n] if n in graph.addresses else graph.files[n].path for n in numbers}
 
 
-def view_at(survey, place=None, with_menus=False):
-    return survey.drawing(place or Place(), with_menus, Monitor()).view
+def view_at(link_map, place=None, with_menus=False):
+    return link_map.drawing(place or Place(), with_menus, Monitor()).view
 
 
 def weights(view):
@@ -65,8 +65,8 @@ def random_site(seed):
     }
 
 
-def test_links_are_counted_once_for_each_pair(surveyed):
-    graph = surveyed(shop()).graph
+def test_links_are_counted_once_for_each_pair(mapped):
+    graph = mapped(shop()).graph
     green, mug = graph.numbers["tea/green.html"], graph.numbers["cups/mug.html"]
     assert paths(graph, graph.targets[green]) == {
         "index.html",
@@ -92,45 +92,45 @@ def test_a_redirect_counts_for_where_it_ends(app, site, tmp_path):
             "/about": redirect("/round"),
         }
     )
-    survey = Surveyor(app).survey(mirrored(app, site.url, tmp_path / "copy"), Monitor())
-    graph = survey.graph
+    link_map = LinkMapCache(app).get(mirrored(app, site.url, tmp_path / "copy"), Monitor())
+    graph = link_map.graph
     assert paths(graph, graph.sources[graph.numbers["now.html"]]) == {"index.html"}
     assert paths(graph, graph.broken[graph.start]) == {site.url + "lost", site.url + "round"}
-    assert survey.lines_to("now.html", ["index.html"], Monitor()) == {"index.html": (1,)}
+    assert link_map.lines_to("now.html", ["index.html"], Monitor()) == {"index.html": (1,)}
 
 
-def test_a_survey_is_kept_until_the_site_changes(app, tmp_path):
-    site, surveyor = site_folder(app, tmp_path / "site", shop()), Surveyor(app)
-    first = surveyor.survey(site, Monitor())
+def test_a_link_map_is_kept_until_the_site_changes(app, tmp_path):
+    site, cache = site_folder(app, tmp_path / "site", shop()), LinkMapCache(app)
+    first = cache.get(site, Monitor())
     first.targets("index.html")
-    assert surveyor.survey(site, Monitor()) is first
+    assert cache.get(site, Monitor()) is first
     site_folder(app, tmp_path / "site", {"tea/gone.pdf": ""})
-    assert surveyor.survey(site, Monitor()).graph.broken == {}
+    assert cache.get(site, Monitor()).graph.broken == {}
 
 
 def test_in_a_hurry_a_large_site_gives_its_files_first(app, tmp_path, monkeypatch):
-    monkeypatch.setattr(surveying, "LARGE_SITE_FILES", 5)
-    site, surveyor = site_folder(app, tmp_path / "site", shop()), Surveyor(app)
-    first = surveyor.survey(site, Monitor(), hurry=True)
+    monkeypatch.setattr(link_maps, "LARGE_SITE_FILES", 5)
+    site, cache = site_folder(app, tmp_path / "site", shop()), LinkMapCache(app)
+    first = cache.get(site, Monitor(), hurry=True)
     assert (len(first.graph.files), first.graph.is_counted, view_at(first).edges) == (10, False, [])
-    whole = surveyor.survey(site, Monitor())
+    whole = cache.get(site, Monitor())
     assert [card.name for card in view_at(whole).cards] == [card.name for card in view_at(first).cards]
     assert whole.graph.is_counted
-    assert surveyor.survey(site, Monitor(), hurry=True) is whole
+    assert cache.get(site, Monitor(), hurry=True) is whole
 
 
-def test_the_menu_is_drawn_only_from_the_start_page_unless_asked_for(surveyed):
-    survey = surveyed(shop())
+def test_the_menu_is_drawn_only_from_the_start_page_unless_asked_for(mapped):
+    link_map = mapped(shop())
     folded = {("Home", "Contact"): 1, ("Home", "tea"): 1, ("Home", "cups"): 1, ("tea", "cups"): 2}
-    assert weights(view_at(survey)) == folded
-    assert weights(view_at(survey, with_menus=True))["tea", "Contact"] == 3
+    assert weights(view_at(link_map)) == folded
+    assert weights(view_at(link_map, with_menus=True))["tea", "Contact"] == 3
     contact = Place(page="contact.html")
-    sides = [(card.kind, card.count) for card in view_at(survey, contact).cards[1:]]
+    sides = [(card.kind, card.count) for card in view_at(link_map, contact).cards[1:]]
     assert sides == [(Kind.FILE, 1), (Kind.BY_MENU, 5), (Kind.MENU, 1)]
-    assert view_at(survey, contact, with_menus=True).inward_cards == 6
+    assert view_at(link_map, contact, with_menus=True).inward_cards == 6
 
 
-def test_a_flat_manual_is_divided_by_its_pages_of_contents(surveyed):
+def test_a_flat_manual_is_divided_by_its_pages_of_contents(mapped):
     parts = {f"part{part}.html": [f"{page}-{part}.html" for page in range(20)] for part in (1, 2, 10)}
     everything = list(itertools.chain(*parts.values()))
     files = {"index.html": linking("Manual", *parts, "a-z.html"), "a-z.html": linking("A to Z", *everything)}
@@ -138,17 +138,17 @@ def test_a_flat_manual_is_divided_by_its_pages_of_contents(surveyed):
         files[part] = linking(f"Part {part[4:-5]}", *pages)
         files |= {name: linking(name, part, everything[0]) for name in pages}
     files["part1.html"] += '<a href="part2.html">Mentioned, yet a part of its own</a>'
-    survey = surveyed(files)
-    cards = view_at(survey).cards
+    link_map = mapped(files)
+    cards = view_at(link_map).cards
     assert [card.name for card in cards] == ["Manual", "Part 1", "Part 2", "Part 10"]
-    inside = survey.outline.follow(cards[2].goal.trail)[-1]
-    assert paths(survey.graph, inside.files) == {"part2.html", *parts["part2.html"]}
+    inside = link_map.outline.follow(cards[2].goal.trail)[-1]
+    assert paths(link_map.graph, inside.files) == {"part2.html", *parts["part2.html"]}
 
 
-def test_a_place_that_is_gone_gives_the_nearest_above(surveyed):
-    survey = surveyed(shop())
-    assert view_at(survey, Place(("folder:tea/", "folder:tea/gone/"))).place == Place(("folder:tea/",))
-    assert view_at(survey, Place(page="gone.html")).place == Place()
+def test_a_place_that_is_gone_gives_the_nearest_above(mapped):
+    link_map = mapped(shop())
+    assert view_at(link_map, Place(("folder:tea/", "folder:tea/gone/"))).place == Place(("folder:tea/",))
+    assert view_at(link_map, Place(page="gone.html")).place == Place()
 
 
 def assert_readable(drawing):
@@ -167,30 +167,30 @@ def assert_readable(drawing):
 
 
 @pytest.mark.parametrize("seed", range(6))
-def test_every_file_is_reached_once_through_readable_views(app, surveyed, seed):
-    survey = surveyed(random_site(seed))
-    graph, reached, waiting = survey.graph, Counter(), [Place()]
+def test_every_file_is_reached_once_through_readable_views(app, mapped, seed):
+    link_map = mapped(random_site(seed))
+    graph, reached, waiting = link_map.graph, Counter(), [Place()]
     while waiting:
-        drawing = survey.drawing(waiting.pop(), True, Monitor())
+        drawing = link_map.drawing(waiting.pop(), True, Monitor())
         assert_readable(drawing)
         cards = [card for card in drawing.view.cards if card.kind is not Kind.REST_OF_SITE]
         assert len(cards) <= MOST_PARTS and len(drawing.view.crumbs) <= 6
         reached.update(card.file.path for card in cards if card.file)
         waiting += [card.goal for card in cards if not card.file]
     assert reached == Counter(list(graph.numbers))
-    again = Surveyor(app).survey(survey.site, Monitor())
-    assert again.drawing(Place(), False, Monitor()) == survey.drawing(Place(), False, Monitor())
+    again = LinkMapCache(app).get(link_map.site, Monitor())
+    assert again.drawing(Place(), False, Monitor()) == link_map.drawing(Place(), False, Monitor())
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_opening_a_side_of_a_page_finds_each_of_its_links_once(surveyed, seed):
-    survey = surveyed(random_site(seed))
-    graph = survey.graph
+def test_opening_a_side_of_a_page_finds_each_of_its_links_once(mapped, seed):
+    link_map = mapped(random_site(seed))
+    graph = link_map.graph
     busiest = max(graph.files, key=lambda file: len(graph.targets[file.number])).number
     for number, is_inward in ((graph.start, True), (busiest, False)):
         reached, waiting = Counter(), [Place(page=graph.files[number].path)]
         while waiting:
-            drawing = survey.drawing(waiting.pop(), False, Monitor())
+            drawing = link_map.drawing(waiting.pop(), False, Monitor())
             assert_readable(drawing)
             cards, edge = drawing.view.cards, drawing.view.inward_cards + 1
             side = cards[1:edge] if is_inward else cards[edge:]
@@ -204,18 +204,18 @@ def test_opening_a_side_of_a_page_finds_each_of_its_links_once(surveyed, seed):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_orphans_and_broken_links_agree_with_the_report(app, surveyed, seed):
+def test_orphans_and_broken_links_agree_with_the_report(app, mapped, seed):
     files = random_site(seed) | {"robots.txt": "", "alone.html": linking("Alone")}
     if seed == 2:
         del files["index.html"]
-    survey = surveyed(files)
-    graph, report = survey.graph, site_report(app, survey.site, Monitor())
+    link_map = mapped(files)
+    graph, report = link_map.graph, site_report(app, link_map.site, Monitor())
     assert paths(graph, graph.orphans) == {finding.path for finding in report.of(Problem.ORPHAN)} != set()
     assert paths(graph, graph.broken) == {finding.path for finding in report.of(Problem.BROKEN)}
 
 
-def test_finding_prefers_the_very_name(surveyed):
-    graph = surveyed(shop()).graph
+def test_finding_prefers_the_very_name(mapped):
+    graph = mapped(shop()).graph
     assert [file.path for file in graph.find("MUG", 5, Monitor())] == ["cups/mug.html", "cups/mug.png"]
     assert [file.name for file in graph.find("tea", 2, Monitor())] == ["Teas", "Black"]
 

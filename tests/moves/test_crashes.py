@@ -25,8 +25,8 @@ def test_killed_at_any_step_it_finishes_or_rolls_back(tmp_path, work, pytestconf
     assert is_applied == sorted(is_applied, reverse=work == "undo")  # there is one point of no return
 
 
-def crash(bench, past, operations, step):
-    Journal(bench.root, recovery.keep_for(bench, past), bench.memory, past.id).run(
+def crash(session, past, operations, step):
+    Journal(session.root, recovery.undo_store_of(session, past), session.history, past.id).run(
         operations, Monitor(), step
     )
     raise SystemExit

@@ -62,7 +62,7 @@ def test_what_a_copy_cannot_do(copy, cli, words, cause):
 
 @pytest.mark.parametrize("is_moved", [False, True])
 def test_an_interrupted_move_is_finished_or_forgotten(copy, monkeypatch, is_moved):
-    def crash(_bench, job, renames, layout):
+    def crash(_session, job, renames, layout):
         if is_moved:
             recovery.rearrange(job, renames, layout)
         raise SystemExit

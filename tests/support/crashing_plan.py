@@ -17,7 +17,7 @@ from pathlib import Path
 from mirror_gui.app import plans
 from mirror_gui.model.plan import Delete, Move
 from mirror_gui.moves.apply import writing
-from mirror_gui.moves.history import Memory
+from mirror_gui.moves.history import PlanHistory
 from mirror_gui.progress import Monitor
 from tests.support.site_folder import SiteFolder, links
 
@@ -56,7 +56,7 @@ def die_at_step(number):
     for name in ("rename", "replace", "unlink", "mkdir", "rmdir"):
         setattr(os, name, fatal(getattr(os, name)))
     for name in ("begin", "set_stage", "set_reached"):
-        setattr(Memory, name, fatal(getattr(Memory, name)))
+        setattr(PlanHistory, name, fatal(getattr(PlanHistory, name)))
     writing.copy_durably = fatal(writing.copy_durably)
     writing._write_in_place = write_in_halves
 

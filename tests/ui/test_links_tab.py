@@ -2,7 +2,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QTextDocumentFragment
 
-from mirror_gui.app.map import survey as surveying
+from mirror_gui.app.map import link_map as link_maps
 from mirror_gui.moves.notices.register import NewLink, Register
 from mirror_gui.ui.tabs.links.details import OUTGOING
 from mirror_gui.ui.tabs.links.tab import LinksTab, Show
@@ -157,7 +157,7 @@ def test_a_file_that_cannot_be_read_says_so(tab, tmp_path, wait):
 
 
 def test_another_large_site_shows_the_file_that_was_asked_for(tab, workspace, tmp_path, wait, monkeypatch):
-    monkeypatch.setattr(surveying, "LARGE_SITE_FILES", 1)
+    monkeypatch.setattr(link_maps, "LARGE_SITE_FILES", 1)
     title = "<img src=x> & <b>co"
     files = {"index.html": linking("Start", "b.html"), "b.html": linking(title.replace("<", "&lt;"))}
     tab.filter.setCurrentIndex(Show.ORPHANS)

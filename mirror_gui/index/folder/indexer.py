@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass
 
-from mirror_gui.index.folder.reading import INCLUDED, Errand, LinkReader, media_type_of
+from mirror_gui.index.folder.extractor import INCLUDED, ExtractTask, LinkExtractor, media_type_of
 from mirror_gui.index.folder.walk import Contents, size_in
 from mirror_gui.index.url_mapper import UrlMapper
 from mirror_gui.links.media import has_links
@@ -85,7 +85,7 @@ class _Indexer:
         self._mapper = mapper
         self._contents = contents
         self._monitor = monitor
-        self._ids: dict[str, int] = {}  # by target, as `Reading` gives it
+        self._ids: dict[str, int] = {}  # by target, as `Extracted` gives it
 
     def read_changed(self) -> None:
         stamps, includers = self._contents.stamps, self._state.includers
@@ -121,20 +121,20 @@ class _Indexer:
         return self._ids[target]
 
     def _read(self, paths: list[str], includers: Mapping[str, tuple[str, ...]]) -> None:
-        errands = [Errand(path, includers.get(path, ())) for path in paths]
-        reader, stamps = LinkReader(self._contents.root, self._mapper), self._contents.stamps
-        readings = parallel_map(reader, errands, lambda each: size_in(stamps[each.path]), self._monitor)
+        tasks = [ExtractTask(path, includers.get(path, ())) for path in paths]
+        extractor, stamps = LinkExtractor(self._contents.root, self._mapper), self._contents.stamps
+        results = parallel_map(extractor, tasks, lambda each: size_in(stamps[each.path]), self._monitor)
         ids = self._ids
-        for done, (path, reading) in enumerate(zip(paths, readings, strict=True), 1):
+        for done, (path, extracted) in enumerate(zip(paths, results, strict=True), 1):
             self._monitor.report("Reading links", done, len(paths))
             node = self._node(path)
-            if reading.error:  # its earlier links stay, and it is tried again next time
-                self.nodes.update(node, stamp="0:0:0", reason=UNREADABLE, detail=reading.error)
+            if extracted.error:  # its earlier links stay, and it is tried again next time
+                self.nodes.update(node, stamp="0:0:0", reason=UNREADABLE, detail=extracted.error)
                 self.failures += 1
                 continue
-            links = {ids.get(target) or self._id(target): roles for target, roles in reading.roles.items()}
+            links = {ids.get(target) or self._id(target): roles for target, roles in extracted.roles.items()}
             self.nodes.set_links(node, links)
-            self.nodes.update(node, title=reading.title.encode(errors="replace").decode(), scanned=True)
+            self.nodes.update(node, title=extracted.title.encode(errors="replace").decode(), scanned=True)
             self.read += 1
 
     def _settle(self, tree: Tree) -> None:

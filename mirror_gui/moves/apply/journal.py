@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from mirror_gui.disk import digest_of, when_unlocked
 from mirror_gui.errors import MirrorError
 from mirror_gui.moves.apply import writing
-from mirror_gui.moves.history import Memory
+from mirror_gui.moves.history import PlanHistory
 from mirror_gui.progress import Monitor
 from mirror_gui.words import named
 
@@ -31,7 +31,7 @@ class Operation(NamedTuple):
     path: str
     before: str = ""
     after: str = ""
-    traits: writing.Traits | None = None  # of what is deleted, for when it comes back
+    metadata: writing.Metadata | None = None  # of what is deleted, for when it comes back
 
     def inverse(self) -> "Operation":
         match self.kind:
@@ -69,7 +69,7 @@ def digest_at(file: Path) -> str:
         raise
 
 
-class Keep:
+class UndoStore:
     """The contents that one plan needs, each under its digest."""
 
     def __init__(self, folder: Path) -> None:
@@ -102,15 +102,15 @@ class Keep:
 
 
 class Journal:
-    def __init__(self, root: Path, keep: Keep, memory: Memory, plan_id: str) -> None:
+    def __init__(self, root: Path, undo_store: UndoStore, history: PlanHistory, plan_id: str) -> None:
         self._root = root
-        self._keep = keep
-        self._memory = memory
+        self._undo_store = undo_store
+        self._history = history
         self._plan_id = plan_id
 
     def run(self, operations: Sequence[Operation], monitor: Monitor, step: str) -> None:
         for batch in _batches(operations):
-            self._memory.set_reached(self._plan_id, batch.stop)
+            self._history.set_reached(self._plan_id, batch.stop)
             for number in batch:
                 monitor.report(step, number, len(operations))
                 operation = operations[number]
@@ -123,14 +123,14 @@ class Journal:
             self._flush(operations[batch.start : batch.stop])
 
     def roll_back(self, operations: Sequence[Operation]) -> list[str]:
-        """May itself be interrupted. Returns the files left alone because someone has edited them since."""
+        """Takes back what has begun, and may be interrupted. Returns the files that were edited since."""
         left_alone = []
-        for batch in reversed(_batches(operations[: self._memory.reached(self._plan_id)])):
+        for batch in reversed(_batches(operations[: self._history.reached(self._plan_id)])):
             for number in reversed(batch):
                 if not self._take_back(operations[number]):
                     left_alone.append(operations[number].path)
             self._flush(operations[batch.start : batch.stop])
-            self._memory.set_reached(self._plan_id, batch.start)
+            self._history.set_reached(self._plan_id, batch.start)
         return left_alone
 
     def _take_back(self, operation: Operation) -> bool:
@@ -141,7 +141,7 @@ class Journal:
             if now == operation.before:
                 return True
             versions = [
-                self._keep.folder / digest for digest in (operation.before, operation.after) if digest
+                self._undo_store.folder / digest for digest in (operation.before, operation.after) if digest
             ]
             if now != operation.after and not (
                 len(versions) == 2 and place.is_file() and writing.is_torn(place, *versions)
@@ -161,12 +161,12 @@ class Journal:
             case Kind.WRITE if not operation.after:
                 when_unlocked(place.unlink)
             case Kind.WRITE:
-                content = self._keep.checked(operation.after, operation.path)
+                content = self._undo_store.checked(operation.after, operation.path)
                 if operation.before:
                     writing.overwrite(place, content, self._temporary(place))
                 else:
                     place.parent.mkdir(parents=True, exist_ok=True)
-                    writing.create(place, content, self._temporary(place), operation.traits or {})
+                    writing.create(place, content, self._temporary(place), operation.metadata or {})
             case Kind.RENAME:
                 target = self._root / operation.after
                 if os.path.lexists(target):
@@ -177,8 +177,8 @@ class Journal:
                 when_unlocked(lambda: os.rename(place, target))
             case Kind.MAKE_FOLDER:
                 place.mkdir(exist_ok=True)
-                if operation.traits:
-                    writing.give_traits(place, operation.traits)
+                if operation.metadata:
+                    writing.set_metadata(place, operation.metadata)
             case Kind.REMOVE_FOLDER:
                 when_unlocked(lambda: _remove_if_empty(place))
 
@@ -194,7 +194,7 @@ class Journal:
 
 
 def _batches(operations: Sequence[Operation]) -> list[range]:
-    """Writes share one journal entry, since a file's digest tells whether it was written. The rest do not."""
+    """Groups operations by journal entry. Only writes share one, since a digest tells if each was done."""
     batches: list[range] = []
     for is_write, group in groupby(range(len(operations)), lambda n: operations[n].kind is Kind.WRITE):
         numbers = list(group)

@@ -13,8 +13,15 @@ from mirror_gui.links.paths import is_within
 from mirror_gui.model.applied import PastPlan, Stage
 from mirror_gui.model.files import Layout
 from mirror_gui.model.plan import Repair
-from mirror_gui.moves.apply.journal import Journal, Keep, Kind, Operation, inverse_of, operations_from_json
-from mirror_gui.moves.apply.session import Workbench
+from mirror_gui.moves.apply.journal import (
+    Journal,
+    Kind,
+    Operation,
+    UndoStore,
+    inverse_of,
+    operations_from_json,
+)
+from mirror_gui.moves.apply.session import MoveSession
 from mirror_gui.moves.history import UNFINISHED
 from mirror_gui.moves.notices import drafts
 from mirror_gui.moves.notices.drafts import draft_change_notices
@@ -25,88 +32,92 @@ from mirror_gui.sync.pipeline import finish_move, rearrange
 from mirror_gui.words import named
 
 
-def keep_for(bench: Workbench, past: PastPlan) -> Keep:
-    return Keep(bench.store.folder / "undo" / past.id)
+def undo_store_of(session: MoveSession, past: PastPlan) -> UndoStore:
+    return UndoStore(session.store.folder / "undo" / past.id)
 
 
-def operations_of(bench: Workbench, past: PastPlan) -> list[Operation]:
-    return operations_from_json(bench.memory.way_back(past.id).get("operations", ()))
+def operations_of(session: MoveSession, past: PastPlan) -> list[Operation]:
+    return operations_from_json(session.history.undo_data(past.id).get("operations", ()))
 
 
-def recover(bench: Workbench) -> list[str]:
+def recover(session: MoveSession) -> list[str]:
     """Finishes or rolls back what was interrupted, and says what it did."""
     told = []
-    for past in bench.memory.plans(*UNFINISHED):
+    for past in session.history.plans(*UNFINISHED):
         is_undo = past.stage in (Stage.UNDOING, Stage.RESTORED)
         what = f"An interrupted {'undo' if is_undo else 'plan'} ({past.steps[0]})"
-        if past.stage in (Stage.APPLYING, Stage.UNDOING) and not _copy_has_changed(bench, past, is_undo):
-            left_alone = _roll_back(bench, past)
+        if past.stage in (Stage.APPLYING, Stage.UNDOING) and not _copy_has_changed(session, past, is_undo):
+            left_alone = _roll_back(session, past)
             told.append(f"{what} was rolled back.")
             if left_alone:
-                told.append(_left_alone_words(bench, past, left_alone))
+                told.append(_left_alone_words(session, past, left_alone))
         else:
-            _require_the_files(bench, past)
-            (finish_undoing if is_undo else finish_applying)(bench, past)
+            _require_the_files(session, past)
+            (finish_undoing if is_undo else finish_applying)(session, past)
             told.append(f"{what} was finished.")
     return told
 
 
-def run_or_roll_back(bench: Workbench, past: PastPlan, operations: Sequence[Operation], step: str) -> None:
+def run_or_roll_back(
+    session: MoveSession, past: PastPlan, operations: Sequence[Operation], step: str
+) -> None:
     try:
-        Journal(bench.root, keep_for(bench, past), bench.memory, past.id).run(operations, bench.monitor, step)
+        Journal(session.root, undo_store_of(session, past), session.history, past.id).run(
+            operations, session.monitor, step
+        )
     except BaseException as error:
-        left_alone = _roll_back(bench, past)
+        left_alone = _roll_back(session, past)
         if isinstance(error, OSError):
             headline = (
-                f"{error.filename2 or error.filename or bench.root} could not be changed: {error.strerror}."
+                f"{error.filename2 or error.filename or session.root} could not be changed: {error.strerror}."
             )
             state = "Everything was put back as it was."
             if left_alone:
-                state = f"{_left_alone_words(bench, past, left_alone)} The rest was put back."
+                state = f"{_left_alone_words(session, past, left_alone)} The rest was put back."
             advice = f"{state} Close programs that use it, then try again."
             raise MirrorError(headline, advice, str(error)) from error
         raise
 
 
-def rearrange_copy(bench: Workbench, job: Job, renames: Mapping[str, str], layout: Layout) -> None:
+def rearrange_copy(session: MoveSession, job: Job, renames: Mapping[str, str], layout: Layout) -> None:
     try:
         rearrange(job, renames, layout)
     except BaseException:
-        bench.store.database.rollback()
-        recover(replace(bench, monitor=Monitor(), job=replace(job, monitor=Monitor())))
-        if bench.store.state.layout != layout:  # or else the second attempt has completed it
+        session.store.database.rollback()
+        recover(replace(session, monitor=Monitor(), job=replace(job, monitor=Monitor())))
+        if session.store.state.layout != layout:  # or else the second attempt has completed it
             raise
 
 
-def finish_applying(bench: Workbench, past: PastPlan, is_same_run: bool = False) -> int:
-    """Returns how many notices wait."""
-    if not bench.job:
-        state = _look_again(bench)
+def finish_applying(session: MoveSession, past: PastPlan, is_same_run: bool = False) -> int:
+    """Refreshes the index, drafts notices and marks the plan as applied. Returns how many notices wait."""
+    if not session.job:
+        state = _refresh_again(session)
         if is_same_run:
-            bench.memory.set_state_after(past.id, state)
+            session.history.set_state_after(past.id, state)
         repaired = {step for step in past.steps if isinstance(step, Repair)}
-        bench.memory.set_noticed([move for move in bench.memory.noticed() if move not in repaired])
-        keep_for(bench, past).retain(
-            each.before for each in operations_of(bench, past) if each.kind is Kind.WRITE
+        session.history.set_noticed([move for move in session.history.noticed() if move not in repaired])
+        undo_store_of(session, past).retain(
+            each.before for each in operations_of(session, past) if each.kind is Kind.WRITE
         )
-    waiting = drafts.after_plan(bench.store.folder, bench.site, past.id, past.renames)
-    waiting = max(waiting, draft_change_notices(bench.store.folder, bench.site))
-    bench.memory.set_stage(past.id, Stage.APPLIED, _locks_after(bench, past.renames))
+    waiting = drafts.after_plan(session.store.folder, session.site, past.id, past.renames)
+    waiting = max(waiting, draft_change_notices(session.store.folder, session.site))
+    session.history.set_stage(past.id, Stage.APPLIED, _locks_after(session, past.renames))
     return waiting
 
 
-def finish_undoing(bench: Workbench, past: PastPlan) -> int:
-    if not bench.job:
-        _look_again(bench)
+def finish_undoing(session: MoveSession, past: PastPlan) -> int:
+    if not session.job:
+        _refresh_again(session)
         # The earlier bytes are in the site again; what the plan wrote is now nowhere else.
-        keep_for(bench, past).retain(
-            each.after for each in operations_of(bench, past) if each.kind is Kind.WRITE
+        undo_store_of(session, past).retain(
+            each.after for each in operations_of(session, past) if each.kind is Kind.WRITE
         )
         repairs = [step for step in past.steps if isinstance(step, Repair)]
-        bench.memory.set_noticed([*bench.memory.noticed(), *repairs])
-    waiting = drafts.after_undo(bench.store.folder, bench.site, past.id, past.renames)
+        session.history.set_noticed([*session.history.noticed(), *repairs])
+    waiting = drafts.after_undo(session.store.folder, session.site, past.id, past.renames)
     back = {new: old for old, new in past.renames.items() if new is not None}
-    bench.memory.set_stage(past.id, Stage.UNDONE, _locks_after(bench, back))
+    session.history.set_stage(past.id, Stage.UNDONE, _locks_after(session, back))
     return waiting
 
 
@@ -115,74 +126,74 @@ def not_connected(root: Path) -> MirrorError:
     return MirrorError(f"The folder {root} is empty, although it should hold the site.", advice)
 
 
-def _require_the_files(bench: Workbench, past: PastPlan) -> None:
-    """With a drive unplugged, or a share's mount point left empty, every file would look deleted."""
-    if bench.job or any(bench.root.iterdir()):
+def _require_the_files(session: MoveSession, past: PastPlan) -> None:
+    """Refuses an empty folder: with a drive unplugged or a share not mounted, all would look deleted."""
+    if session.job or any(session.root.iterdir()):
         return
-    operations = operations_of(bench, past)
+    operations = operations_of(session, past)
     comes_or_goes = {
         each.path for each in operations if each.kind is Kind.WRITE and not (each.before and each.after)
     }
-    if any(file.path not in comes_or_goes for file in ShadowIndex(bench.store.database).files()):
-        raise not_connected(bench.root)
+    if any(file.path not in comes_or_goes for file in ShadowIndex(session.store.database).files()):
+        raise not_connected(session.root)
 
 
-def _left_alone_words(bench: Workbench, past: PastPlan, paths: list[str]) -> str:
-    kept = f"The earlier files are in {keep_for(bench, past).folder}."
+def _left_alone_words(session: MoveSession, past: PastPlan, paths: list[str]) -> str:
+    kept = f"The earlier files are in {undo_store_of(session, past).folder}."
     return f"Changed by someone since, and left as it is: {named(paths)}. {kept}"
 
 
-def _look_again(bench: Workbench) -> str:
-    """Too late to cancel: the files have changed, and the index must say so."""
+def _refresh_again(session: MoveSession) -> str:
+    """Refreshes the index and gives the folder's state. It cannot be cancelled, as the files have changed."""
 
     def pass_on(progress: Progress) -> None:
         with suppress(Cancelled):
-            bench.monitor.report(progress.step, progress.done, progress.total)
+            session.monitor.report(progress.step, progress.done, progress.total)
 
-    return replace(bench, monitor=Monitor(pass_on)).look(notice_moves=False)[0].state
+    return replace(session, monitor=Monitor(pass_on)).refresh(notice_moves=False)[0].state
 
 
-def _copy_has_changed(bench: Workbench, past: PastPlan, is_undo: bool) -> bool:
-    """A copy has its own journal. Once the new layout is stored, the move only goes forward."""
-    if bench.job is None:
+def _copy_has_changed(session: MoveSession, past: PastPlan, is_undo: bool) -> bool:
+    """Whether a copy's new layout is stored. If so the move only goes forward, and is finished here."""
+    if session.job is None:
         return False
-    wanted = bench.memory.way_back(past.id)["layout_before" if is_undo else "layout_after"]
-    if bench.store.state.layout != msgspec.convert(wanted, Layout):
+    wanted = session.history.undo_data(past.id)["layout_before" if is_undo else "layout_after"]
+    if session.store.state.layout != msgspec.convert(wanted, Layout):
         return False
-    finish_move(bench.job)
+    finish_move(session.job)
     return True
 
 
-def _roll_back(bench: Workbench, past: PastPlan) -> list[str]:
-    is_undo, keep = past.stage is Stage.UNDOING, keep_for(bench, past)
+def _roll_back(session: MoveSession, past: PastPlan) -> list[str]:
+    is_undo, undo_store = past.stage is Stage.UNDOING, undo_store_of(session, past)
     left_alone = []
-    if not bench.job:
-        _require_the_files(bench, past)
-        operations = operations_of(bench, past)
-        journal = Journal(bench.root, keep, bench.memory, past.id)
+    if not session.job:
+        _require_the_files(session, past)
+        operations = operations_of(session, past)
+        journal = Journal(session.root, undo_store, session.history, past.id)
         try:
             left_alone = journal.roll_back(inverse_of(operations) if is_undo else operations)
         except OSError as error:
             headline = (
-                f"A plan stopped halfway, and {error.filename or bench.root} could not be put back yet."
+                f"A plan stopped halfway, and {error.filename or session.root} could not be put back yet."
             )
             advice = "Nothing is lost. Close programs that use it; Site Mirror then puts everything back."
             raise MirrorError(headline, advice, str(error)) from error
     if is_undo:
-        bench.memory.set_stage(past.id, Stage.APPLIED)
+        session.history.set_stage(past.id, Stage.APPLIED)
     else:
-        bench.memory.forget(past.id)
+        session.history.forget(past.id)
         if not left_alone:
-            shutil.rmtree(keep.folder, ignore_errors=True)
+            shutil.rmtree(undo_store.folder, ignore_errors=True)
     return left_alone
 
 
-def _locks_after(bench: Workbench, renames: Mapping[str, str | None]) -> list[str]:
-    """A lock that was overridden goes along with its file or folder."""
+def _locks_after(session: MoveSession, renames: Mapping[str, str | None]) -> list[str]:
+    """The permanent addresses after these renames. One that was overridden goes with its file or folder."""
     locks: list[str] = []
-    for lock in bench.memory.permanent():
+    for lock in session.history.permanent():
         inside = {old[len(lock) :]: new for old, new in renames.items() if new and is_within(old, lock)}
         places = {new.removesuffix(rest) for rest, new in inside.items() if new.endswith(rest)}
-        is_left = ShadowIndex(bench.store.database).has_files_in(lock)
+        is_left = ShadowIndex(session.store.database).has_files_in(lock)
         locks += [lock] if is_left or not places else places
     return locks

@@ -3,53 +3,51 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from mirror_gui.index.folder import indexer
 from mirror_gui.index.folder.walk import Contents, walk
 from mirror_gui.model.plan import Obstacle, Plan, Publish, Repair, Step
 from mirror_gui.model.site import Site
-from mirror_gui.moves.history import Memory
+from mirror_gui.moves.history import PlanHistory
 from mirror_gui.moves.notices import drafts
 from mirror_gui.moves.plan import obstacles
 from mirror_gui.moves.plan.deploy import plan_publishing
 from mirror_gui.moves.plan.detect import combined, moves_between
+from mirror_gui.moves.plan.in_copy import plan_in_copy
 from mirror_gui.moves.plan.planner import plan_in_folder
 from mirror_gui.moves.plan.rearrangement import Refused
 from mirror_gui.progress import Monitor
 from mirror_gui.store.site_store import SiteStore
-
-if TYPE_CHECKING:
-    from mirror_gui.sync.job import Job
+from mirror_gui.sync.job import Job
 
 
 @dataclass(frozen=True, slots=True)
-class Workbench:
-    """Its maker holds the site's lock."""
+class MoveSession:
+    """Refreshes a site's index and works out its plans. Whoever makes it holds the site's lock."""
 
     site: Site
     store: SiteStore
-    memory: Memory
+    history: PlanHistory
     monitor: Monitor
     clock: Callable[[], float]
-    job: "Job | None" = None  # for changing the copy of a mirrored site
+    job: Job | None = None  # for changing the copy of a mirrored site
 
     @property
     def root(self) -> Path:
         return Path(self.site.folder)
 
-    def look(self, notice_moves: bool = True) -> tuple[Contents, indexer.Refreshed]:
+    def refresh(self, notice_moves: bool = True) -> tuple[Contents, indexer.Refreshed]:
         """Brings a site folder's index up to date. The app's own moves are not to be noticed."""
         contents = walk(self.root, self.monitor)
 
         def note_moves(old_stamps: Mapping[str, str]) -> None:
             later = moves_between(old_stamps, contents) if notice_moves else []
-            self.memory.set_noticed(combined(self.memory.noticed(), later, contents.tree))
+            self.history.set_noticed(combined(self.history.noticed(), later, contents.tree))
 
         return contents, indexer.refresh(self.site, self.store, contents, self.monitor, note_moves)
 
     def plan(self, steps: Sequence[Step], override_locks: bool, contents: Contents | None = None) -> Plan:
-        """`contents` is for a caller that has just looked."""
+        """Works out a plan. `contents` is for a caller that has just refreshed."""
         draft = Plan(self.site.id, tuple(steps), override_locks)
         try:
             plan = self._worked_out(draft, contents)
@@ -62,14 +60,12 @@ class Workbench:
         if plan.override_locks or any(isinstance(step, Repair) for step in plan.steps):
             return plan
         others = [each for each in plan.refusals if each.obstacle is not Obstacle.PERMANENT]
-        return replace(plan, refusals=(*others, *obstacles.for_locks(self.memory.permanent(), plan.renames)))
+        return replace(plan, refusals=(*others, *obstacles.for_locks(self.history.permanent(), plan.renames)))
 
     def _worked_out(self, draft: Plan, contents: Contents | None) -> Plan:
         if self.site.is_mirrored:
-            from mirror_gui.moves.plan.in_copy import plan_in_copy  # it brings in the whole sync engine
-
             return plan_in_copy(draft, self.site, self.store, self.monitor)
-        contents = contents or self.look()[0]
+        contents = contents or self.refresh()[0]
         publishing = next((step for step in draft.steps if isinstance(step, Publish)), None)
         if publishing is None:
             return plan_in_folder(draft, self.site, self.store, contents, self.monitor)

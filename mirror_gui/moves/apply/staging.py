@@ -9,41 +9,47 @@ from mirror_gui.links.names import fold
 from mirror_gui.links.paths import ancestors_of, folder_part
 from mirror_gui.model.plan import Plan, Publish
 from mirror_gui.model.tree import Tree
-from mirror_gui.moves.apply.journal import Keep, Kind, Operation, changed_since
-from mirror_gui.moves.apply.writing import flush_folder, traits_of
+from mirror_gui.moves.apply.journal import Kind, Operation, UndoStore, changed_since
+from mirror_gui.moves.apply.writing import flush_folder, metadata_of
 from mirror_gui.moves.plan.rearrangement import Rearrangement, rearrangement_for
 from mirror_gui.progress import Monitor
 
 _STEP = "Keeping the old files, for Undo"
 
 
-def stage(plan: Plan, contents: Contents, keep: Keep, plan_id: str, monitor: Monitor) -> list[Operation]:
-    """Files are written where they stand now, and moved afterwards."""
+def stage(
+    plan: Plan, contents: Contents, undo_store: UndoStore, plan_id: str, monitor: Monitor
+) -> list[Operation]:
+    """Gives a plan's operations. Files are written where they stand now, and moved afterwards."""
     root, operations = contents.root, []
     for number, file in enumerate(plan.edited):
         monitor.report(_STEP, number, len(plan.edited))
         data = (root / file.path).read_bytes()
         if hashlib.sha256(data).hexdigest() != plan.basis[file.path]:
             raise changed_since([file.path])
-        operations.append(Operation(Kind.WRITE, file.path, keep.add(data), keep.add(file.apply_to(data))))
+        operations.append(
+            Operation(Kind.WRITE, file.path, undo_store.add(data), undo_store.add(file.apply_to(data)))
+        )
     deletions = []
     for number, path in enumerate(deleted := plan.deleted):
         monitor.report(_STEP, number, len(deleted))
-        deletions.append(_deletion(root, path, keep))
+        deletions.append(_deletion(root, path, undo_store))
     if isinstance(step := plan.steps[0], Publish):
-        operations = _publishing(plan, Path(step.test_folder), contents, keep, deletions, monitor)
+        operations = _publishing(plan, Path(step.test_folder), contents, undo_store, deletions, monitor)
     else:
         change = rearrangement_for(contents.tree, plan.steps, root)
         gone = [path for path, new in change.places.items() if new is None and path in contents.folders]
         litter = [f"{folder}/{name}" for folder in gone for name in FILE_MANAGER_LITTER]
-        operations += deletions + [_deletion(root, path, keep) for path in litter if (root / path).is_file()]
+        operations += deletions + [
+            _deletion(root, path, undo_store) for path in litter if (root / path).is_file()
+        ]
         operations += () if change.already_moved else _reshaping(change, root, plan_id)
-    flush_folder(keep.folder)
+    flush_folder(undo_store.folder)
     return operations
 
 
-def _deletion(root: Path, path: str, keep: Keep) -> Operation:
-    return Operation(Kind.WRITE, path, keep.add_file(root / path), "", traits_of(root / path))
+def _deletion(root: Path, path: str, undo_store: UndoStore) -> Operation:
+    return Operation(Kind.WRITE, path, undo_store.add_file(root / path), "", metadata_of(root / path))
 
 
 def _reshaping(change: Rearrangement, root: Path, plan_id: str) -> Iterator[Operation]:
@@ -51,8 +57,8 @@ def _reshaping(change: Rearrangement, root: Path, plan_id: str) -> Iterator[Oper
     for old, new, folders in change.hops:
         if new is None:
             for folder in folders:
-                traits = traits_of(root / folder) if folder in removed else None
-                yield Operation(Kind.REMOVE_FOLDER, folder, traits=traits)
+                metadata = metadata_of(root / folder) if folder in removed else None
+                yield Operation(Kind.REMOVE_FOLDER, folder, metadata=metadata)
             continue
         yield from (Operation(Kind.MAKE_FOLDER, folder) for folder in folders)
         if fold(old) == fold(new):  # most disks take the two for one name, so go by way of a third
@@ -63,14 +69,19 @@ def _reshaping(change: Rearrangement, root: Path, plan_id: str) -> Iterator[Oper
 
 
 def _publishing(
-    plan: Plan, source: Path, contents: Contents, keep: Keep, deletions: list[Operation], monitor: Monitor
+    plan: Plan,
+    source: Path,
+    contents: Contents,
+    undo_store: UndoStore,
+    deletions: list[Operation],
+    monitor: Monitor,
 ) -> list[Operation]:
     root, writes = contents.root, []
     arriving = (*plan.added, *plan.replaced)
     for number, path in enumerate(arriving):
         monitor.report(_STEP, number, len(arriving))
-        before = keep.add_file(root / path) if path in contents.stamps else ""
-        after = keep.add_file(source / path)
+        before = undo_store.add_file(root / path) if path in contents.stamps else ""
+        after = undo_store.add_file(source / path)
         if f"{before}>{after}" != plan.basis[path]:
             raise changed_since([path])
         writes.append(Operation(Kind.WRITE, path, before, after))
@@ -78,7 +89,7 @@ def _publishing(
     emptied = {folder for each in deletions for folder in ancestors_of(each.path)} - wanted
     making = [Operation(Kind.MAKE_FOLDER, folder) for folder in sorted(wanted - contents.tree.folders)]
     removing = deletions + [
-        Operation(Kind.REMOVE_FOLDER, folder, traits=traits_of(root / folder))
+        Operation(Kind.REMOVE_FOLDER, folder, metadata=metadata_of(root / folder))
         for folder in sorted(emptied, reverse=True)
     ]
     # New files come first, so that readers meet no broken link, unless an old name is in their way.

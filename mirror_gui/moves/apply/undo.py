@@ -16,27 +16,27 @@ from mirror_gui.model.files import Layout
 from mirror_gui.model.plan import Delete, Move, Plan, Repair, Retarget, Step
 from mirror_gui.moves.apply import recovery
 from mirror_gui.moves.apply.journal import Kind, Operation, digest_at, inverse_of
-from mirror_gui.moves.apply.session import Workbench
+from mirror_gui.moves.apply.session import MoveSession
 from mirror_gui.moves.apply.writing import flush_folder
 from mirror_gui.moves.plan import in_copy
 from mirror_gui.moves.plan.rearrangement import Refused, rearrange
 from mirror_gui.sync.job import Job
 
 
-def undo(bench: Workbench) -> Undone:
-    applied = bench.memory.plans(Stage.APPLIED)
+def undo(session: MoveSession) -> Undone:
+    applied = session.history.plans(Stage.APPLIED)
     if not applied:
-        raise MirrorError(f"“{bench.site.name}” has no applied plan.", "There is nothing to undo.")
+        raise MirrorError(f"“{session.site.name}” has no applied plan.", "There is nothing to undo.")
     past = applied[-1]
-    return _undo_in_copy(bench, bench.job, past) if bench.job else _undo_in_folder(bench, past)
+    return _undo_in_copy(session, session.job, past) if session.job else _undo_in_folder(session, past)
 
 
-def _undo_in_folder(bench: Workbench, past: PastPlan) -> Undone:
-    contents = bench.look()[0]
-    state_after = bench.memory.way_back(past.id).get("state")
+def _undo_in_folder(session: MoveSession, past: PastPlan) -> Undone:
+    contents = session.refresh()[0]
+    state_after = session.history.undo_data(past.id).get("state")
     if not (contents.stamps or contents.folders) and state_after not in (None, contents.state):
-        raise recovery.not_connected(bench.root)  # deleted files would come back under the mount point
-    operations = recovery.operations_of(bench, past)
+        raise recovery.not_connected(session.root)  # deleted files would come back under the mount point
+    operations = recovery.operations_of(session, past)
     # A repair wrote its files where they are now; any other plan wrote them first and then moved them.
     renames = {} if isinstance(past.steps[0], Repair) else past.renames
     writes = {
@@ -44,28 +44,28 @@ def _undo_in_folder(bench: Workbench, past: PastPlan) -> Undone:
         for each in operations
         if each.kind is Kind.WRITE and each.after
     }
-    in_the_way = {path for path, each in writes.items() if digest_at(bench.root / path) != each.after}
+    in_the_way = {path for path, each in writes.items() if digest_at(session.root / path) != each.after}
     in_the_way.update(_occupied(past, contents))
     move_back = None
     if state_after != contents.state:
         steps = _steps_back(past, operations, contents)
-        back = bench.plan([*map(Delete, past.added), *steps], True, contents)
+        back = session.plan([*map(Delete, past.added), *steps], True, contents)
         in_the_way.update(path for each in back.refusals if not back.breaks for path in each.paths)
-        in_the_way.update(_would_lose_links(bench, back) - writes.keys())
+        in_the_way.update(_would_lose_links(session, back) - writes.keys())
         move_back = back if steps else None
     if in_the_way:
         return Undone(past, tuple(sorted(in_the_way)), move_back)
 
-    keep = recovery.keep_for(bench, past)
+    undo_store = recovery.undo_store_of(session, past)
     for done, path in enumerate(writes, 1):
-        bench.monitor.report("Getting ready to undo", done, len(writes))
-        keep.add_file(bench.root / path)
-    flush_folder(keep.folder)
-    bench.memory.set_stage(past.id, Stage.UNDOING)
+        session.monitor.report("Getting ready to undo", done, len(writes))
+        undo_store.add_file(session.root / path)
+    flush_folder(undo_store.folder)
+    session.history.set_stage(past.id, Stage.UNDOING)
     undoing = replace(past, stage=Stage.UNDOING)
-    recovery.run_or_roll_back(bench, undoing, inverse_of(operations), "Undoing the plan")
-    bench.memory.set_stage(past.id, Stage.RESTORED)
-    return Undone(replace(past, stage=Stage.UNDONE), notices=recovery.finish_undoing(bench, past))
+    recovery.run_or_roll_back(session, undoing, inverse_of(operations), "Undoing the plan")
+    session.history.set_stage(past.id, Stage.RESTORED)
+    return Undone(replace(past, stage=Stage.UNDONE), notices=recovery.finish_undoing(session, past))
 
 
 def _occupied(past: PastPlan, contents: Contents) -> list[str]:
@@ -103,10 +103,10 @@ def _is_left_empty(folder: str, steps: Sequence[Move | Delete], contents: Conten
     return folder in tree.folders and not tree.files_within(folder)
 
 
-def _would_lose_links(bench: Workbench, back: Plan) -> set[str]:
+def _would_lose_links(session: MoveSession, back: Plan) -> set[str]:
     """The files with a link that works now, and would not once things are back."""
-    mapper = UrlMapper.of(bench.site)
-    broken = broken_paths(bench.site, bench.store)
+    mapper = UrlMapper.of(session.site)
+    broken = broken_paths(session.site, session.store)
 
     def works(path: str, written: str) -> bool:
         mapped = mapper.map(path, written)
@@ -116,14 +116,14 @@ def _would_lose_links(bench: Workbench, back: Plan) -> set[str]:
     return edited | {each.path for each in back.breaks}
 
 
-def _undo_in_copy(bench: Workbench, job: Job, past: PastPlan) -> Undone:
-    layouts = bench.memory.way_back(past.id)
+def _undo_in_copy(session: MoveSession, job: Job, past: PastPlan) -> Undone:
+    layouts = session.history.undo_data(past.id)
     layout = msgspec.convert(layouts["layout_before"], Layout)
     hops = msgspec.convert(layouts["layout_after"], Layout).moves[len(layout.moves) :]
-    renames, in_the_way = in_copy.renames_back(bench.store, past.renames, hops)
+    renames, in_the_way = in_copy.renames_back(session.store, past.renames, hops)
     if in_the_way:
         return Undone(past, tuple(in_the_way))
-    bench.memory.set_stage(past.id, Stage.UNDOING)
-    recovery.rearrange_copy(bench, job, renames, layout)
-    bench.memory.set_stage(past.id, Stage.RESTORED)
-    return Undone(replace(past, stage=Stage.UNDONE), notices=recovery.finish_undoing(bench, past))
+    session.history.set_stage(past.id, Stage.UNDOING)
+    recovery.rearrange_copy(session, job, renames, layout)
+    session.history.set_stage(past.id, Stage.RESTORED)
+    return Undone(replace(past, stage=Stage.UNDONE), notices=recovery.finish_undoing(session, past))

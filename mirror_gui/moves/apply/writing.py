@@ -10,10 +10,10 @@ from typing import Any
 
 from mirror_gui.disk import when_unlocked
 
-Traits = dict[str, Any]  # JSON
+Metadata = dict[str, Any]  # JSON
 
 
-def traits_of(path: Path) -> Traits:
+def metadata_of(path: Path) -> Metadata:
     status = path.stat()
     attributes = {}
     if sys.platform == "linux":  # access lists are extended attributes there
@@ -27,29 +27,29 @@ def traits_of(path: Path) -> Traits:
     }
 
 
-def give_traits(path: Path, traits: Traits) -> bool:
+def set_metadata(path: Path, metadata: Metadata) -> bool:
     """Gives as many as it may, and says whether that was all of them."""
     if sys.platform != "win32":
         with suppress(OSError):
-            os.chown(path, *traits["owner"])
+            os.chown(path, *metadata["owner"])
     if sys.platform == "linux":
-        for name in traits_of(path)["attributes"].keys() - traits["attributes"].keys():
+        for name in metadata_of(path)["attributes"].keys() - metadata["attributes"].keys():
             with suppress(OSError):
                 os.removexattr(path, name)  # inherited from the folder
-        for name, value in traits["attributes"].items():
+        for name, value in metadata["attributes"].items():
             with suppress(OSError):
                 os.setxattr(path, name, bytes.fromhex(value))
     with suppress(OSError):
-        os.chmod(path, traits["mode"])
-    return {**traits_of(path), "edited": traits["edited"]} == traits
+        os.chmod(path, metadata["mode"])
+    return {**metadata_of(path), "edited": metadata["edited"]} == metadata
 
 
-def create(file: Path, content: Path, temporary: Path, traits: Traits) -> None:
+def create(file: Path, content: Path, temporary: Path, metadata: Metadata) -> None:
     try:
         copy_durably(content, temporary)
-        if traits:
-            os.utime(temporary, ns=(traits["edited"], traits["edited"]))
-            give_traits(temporary, traits)
+        if metadata:
+            os.utime(temporary, ns=(metadata["edited"], metadata["edited"]))
+            set_metadata(temporary, metadata)
         when_unlocked(lambda: os.replace(temporary, file))
     finally:
         temporary.unlink(missing_ok=True)
@@ -60,7 +60,7 @@ def overwrite(file: Path, content: Path, temporary: Path) -> None:
     if sys.platform == "linux" and file.stat().st_nlink == 1:
         try:
             temporary.touch(0o600)
-            if give_traits(temporary, traits_of(file)):
+            if set_metadata(temporary, metadata_of(file)):
                 copy_durably(content, temporary)
                 when_unlocked(lambda: os.replace(temporary, file))
                 return

@@ -1,4 +1,4 @@
-"""A site's pages, styles and scripts, written as a sitemap or a castlist."""
+"""Lists a site's files as a sitemap, a castlist or a shadow web."""
 
 import hashlib
 import re
@@ -12,12 +12,20 @@ from xml.sax.saxutils import escape, quoteattr
 from mirror_gui.index.addresses import PublicSite, escaped
 from mirror_gui.index.reader import Reader
 from mirror_gui.links.media import CSS, is_page
-from mirror_gui.moves.history import IN_EFFECT, Memory
+from mirror_gui.model.graph import SiteGraph
+from mirror_gui.model.notices import OutsideLink
+from mirror_gui.moves.history import IN_EFFECT, PlanHistory
 from mirror_gui.progress import Monitor
 from mirror_gui.store.shadow_index import ShadowIndex
 from mirror_gui.store.site_store import SiteStore
 
 _HIDDEN = re.compile(r"(^|/)\.")
+# The sitemap protocol's limits for one file.
+MOST_ADDRESSES = 50_000
+MOST_BYTES = 50_000_000
+
+_DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
+_NAMESPACE = "http://www.sitemaps.org/schemas/sitemap/0.9"
 
 
 class Listed(NamedTuple):
@@ -74,8 +82,8 @@ def _ids(public: PublicSite, store: SiteStore) -> dict[str, str]:
     if public.site.is_mirrored:
         given = {path: record.listed_id for path, record in store.ledger.published().items()}
         return {path: given.get(path) or _hashed(file.address) for path, file in public.files.items()}
-    with Memory(store.folder) as memory:
-        plans = memory.plans(*IN_EFFECT)
+    with PlanHistory(store.folder) as history:
+        plans = history.plans(*IN_EFFECT)
     names: dict[str, str] = {}
     for plan in plans:
         arrived = {new: names.get(old, old) for old, new in plan.renames.items() if new}
@@ -86,14 +94,6 @@ def _ids(public: PublicSite, store: SiteStore) -> dict[str, str]:
 
 def _hashed(name: str) -> str:
     return hashlib.sha256(name.encode()).hexdigest()[:16]
-
-
-# The sitemap protocol's limits for one file.
-MOST_ADDRESSES = 50_000
-MOST_BYTES = 50_000_000
-
-_DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
-_NAMESPACE = "http://www.sitemaps.org/schemas/sitemap/0.9"
 
 
 def sitemap_files(pages: Iterable[Listed], name: str, root: str) -> dict[str, bytes]:
@@ -143,3 +143,13 @@ def _id_and_date(file: Listed) -> str:
 
 def _moment(time: float) -> datetime:
     return datetime.fromtimestamp(max(time, 0), UTC)
+
+
+def shadow_records(graph: SiteGraph, outside: Iterable[OutsideLink]) -> dict[str, bytes]:
+    """For each file, by path, a record of who links to it. It is empty if nobody does."""
+    line_for = [f"Link: /{escaped(file.path)}\n" for file in graph.files]
+    lines = {file.path: [line_for[source] for source in graph.sources[file.number]] for file in graph.files}
+    for link in outside:
+        email = f"e-mail: {link.email}\n" if link.email else ""
+        lines.get(link.our_path, []).append(f"HREF: {link.their_page}\n{email}")
+    return {path: "".join(record).encode() for path, record in lines.items()}

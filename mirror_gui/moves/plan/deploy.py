@@ -5,8 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from mirror_gui.disk import digest_of
+from mirror_gui.index.folder.extractor import ExtractTask, LinkExtractor, media_type_of
 from mirror_gui.index.folder.indexer import broken_paths
-from mirror_gui.index.folder.reading import Errand, LinkReader, media_type_of
 from mirror_gui.index.folder.walk import Contents, size_in, walk
 from mirror_gui.index.url_mapper import UrlMapper
 from mirror_gui.links.media import has_links
@@ -82,13 +82,13 @@ def _new_breaks(
     suspects = index.paths_linking_to(lost).union(changed) & tree.files
     paths = sorted(path for path in suspects if has_links(media_type_of(path)))
     includers = store.state.includers
-    errands = [Errand(path, includers.get(path, ())) for path in paths]
-    reader = LinkReader(test.root, mapper)
-    readings = parallel_map(reader, errands, lambda each: size_in(test.stamps[each.path]), monitor)
+    tasks = [ExtractTask(path, includers.get(path, ())) for path in paths]
+    extractor = LinkExtractor(test.root, mapper)
+    results = parallel_map(extractor, tasks, lambda each: size_in(test.stamps[each.path]), monitor)
     already = broken_paths(site, store)
-    for done, (path, reading) in enumerate(zip(paths, readings, strict=True), 1):
+    for done, (path, extracted) in enumerate(zip(paths, results, strict=True), 1):
         monitor.report("Checking links", done, len(paths))
-        for target in (each[1:] for each in reading.roles if each[0] == "/" and each[:4] != "/../"):
+        for target in (each[1:] for each in extracted.roles if each[0] == "/" and each[:4] != "/../"):
             found = tree.find(target)
             is_broken = found is None or (found.file is None and target in working)
             if is_broken and (path, target) not in already:

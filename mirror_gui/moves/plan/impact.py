@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from mirror_gui.index.folder.reading import as_address, pages_showing
+from mirror_gui.index.folder.extractor import as_address, pages_showing
 from mirror_gui.index.url_mapper import head_of
 from mirror_gui.links import charsets
 from mirror_gui.links.media import extension_of, has_links
@@ -25,11 +25,22 @@ from mirror_gui.words import named
 from mirror_gui.workers import parallel_map
 
 _FILE_KEYWORD = re.compile(rb"""file(?=\s*=\s*["']\Z)""", re.IGNORECASE)
+_LARGEST_TEXT = 64 * 1024 * 1024
+_HOLD_NO_LINKS = ("image/", "audio/", "video/", "font/", "application/vnd.ms-fontobject", "application/wasm")
+_CLOSED_TYPES = (
+    "application/pdf",
+    "application/msword",
+    "application/rtf",
+    "application/vnd.",
+    "application/epub",
+)
+_ARCHIVES = frozenset({"zip", "gz", "tgz", "tar", "bz2", "xz", "7z", "rar"})
+
 
 Bases = Sequence[tuple[str, str]]  # what links start from, before and after, for each page that shows them
 
 
-class Visit(NamedTuple):
+class FileTask(NamedTuple):
     path: str
     file: str  # on the disk
     media_type: str
@@ -37,7 +48,7 @@ class Visit(NamedTuple):
     includers: tuple[str, ...] = ()
 
 
-class Effect(NamedTuple):
+class Impact(NamedTuple):
     digest: str = ""  # of a file that has edits
     edits: tuple[Edit, ...] = ()
     breaks: tuple[BrokenLink, ...] = ()
@@ -45,46 +56,94 @@ class Effect(NamedTuple):
     unread: bool = False
 
 
-class Surveyor:
+def with_impact(
+    draft: Plan,
+    analyser: "ImpactAnalyser",
+    change: Rearrangement,
+    tasks: Sequence[FileTask],
+    sizes: Mapping[str, int],
+    monitor: Monitor,
+) -> Plan:
+    """Fills in a plan's edits, breaks and mentions, reading once each file that may hold a link or a path."""
+    unread, wanted = [], []
+    for task in tasks:
+        if has_links(task.media_type):
+            if task.may_change or change.places:
+                wanted.append(task)
+        elif task.media_type.startswith(_HOLD_NO_LINKS) or extension_of(task.path) in _ARCHIVES:
+            continue
+        elif is_closed(task.media_type) or sizes[task.path] > _LARGEST_TEXT:
+            unread.append(task.path)
+        elif change.places:
+            wanted.append(task)
+    edited, basis, breaks, mentions = [], {}, [], []
+    failed: list[str] = []
+    impacts = parallel_map(analyser, wanted, lambda task: sizes[task.path] if task.may_change else 0, monitor)
+    for done, (task, found) in enumerate(zip(wanted, impacts, strict=True), 1):
+        monitor.report("Working out the plan", done, len(wanted))
+        new_path = change.place_of(task.path) or task.path
+        path = new_path if change.already_moved else task.path
+        if found.edits:
+            edited.append(EditedFile(path, new_path, found.edits))
+            basis[path] = found.digest
+        breaks += [each._replace(path=path) for each in found.breaks]
+        mentions += [each._replace(path=path) for each in found.mentions]
+        if found.unread:
+            (failed if task.may_change and has_links(task.media_type) else unread).append(path)
+    return replace(
+        draft,
+        refusals=tuple(_could_not_read(failed)),
+        renames=change.renames,
+        edited=tuple(edited),
+        breaks=tuple(breaks),
+        mentions=tuple(mentions),
+        unread=tuple(sorted(unread)),
+        basis=basis,
+    )
+
+
+class ImpactAnalyser:
+    """Reads one file, and says what the rearrangement means for it."""
+
     def __init__(self, relinker: Relinker, is_copy: bool) -> None:
         self._relinker = relinker
         self._mentions = MentionFinder(relinker.mapper, relinker.change)
         self._is_copy = is_copy
 
-    def __call__(self, visit: Visit) -> Effect:
+    def __call__(self, task: FileTask) -> Impact:
         try:
-            data = Path(visit.file).read_bytes()
+            data = Path(task.file).read_bytes()
         except OSError:
-            return Effect(unread=True)
+            return Impact(unread=True)
         marked = charsets.marked_encoding(data)
         searched = (
             charsets.decode(data, marked).encode(errors="replace") if charsets.is_wide(marked) else data
         )
-        if not has_links(visit.media_type) and b"\0" in searched[:4096]:
-            return Effect(unread=True)
-        suspects = self._mentions.suspects(visit.path, searched)
-        if not (suspects or visit.may_change):
-            return Effect()
-        found = scan(data, visit.media_type, server_code=not self._is_copy)
-        changes = list(self._changes(visit, data, found)) if visit.may_change else []
-        edits, breaks = _describe(visit.path, data, found.encoding, changes)
+        if not has_links(task.media_type) and b"\0" in searched[:4096]:
+            return Impact(unread=True)
+        suspects = self._mentions.suspects(task.path, searched)
+        if not (suspects or task.may_change):
+            return Impact()
+        found = scan(data, task.media_type, server_code=not self._is_copy)
+        changes = list(self._changes(task, data, found)) if task.may_change else []
+        edits, breaks = _describe(task.path, data, found.encoding, changes)
         if searched is not data:
-            found = scan(searched, visit.media_type, charsets.UTF8, server_code=not self._is_copy)
+            found = scan(searched, task.media_type, charsets.UTF8, server_code=not self._is_copy)
         links = _with_base(found)
         computed = set(filter(self._is_computed, {link.text for link in links}))
         spans = [(link.start, link.end) for link in links if link.text not in computed]
-        mentions = self._mentions.mentions(visit.path, searched, suspects, spans, found.encoding)
-        return Effect(hashlib.sha256(data).hexdigest() if edits else "", edits, breaks, mentions)
+        mentions = self._mentions.mentions(task.path, searched, suspects, spans, found.encoding)
+        return Impact(hashlib.sha256(data).hexdigest() if edits else "", edits, breaks, mentions)
 
     def _is_computed(self, text: str) -> bool:
-        """Such a link is never rewritten, so an old path in it is reported like one in a script."""
+        """Whether code makes this link. It is never rewritten, so an old path in it is a mention."""
         is_suspect = "<" in text or "{" in text or text[:11].lower() == "javascript:"
         return is_suspect and self._relinker.mapper.map("", text) is None
 
-    def _changes(self, visit: Visit, data: bytes, found: Scan) -> Iterator[tuple[Link, str | Verdict]]:
+    def _changes(self, task: FileTask, data: bytes, found: Scan) -> Iterator[tuple[Link, str | Verdict]]:
         change, mapper, relink = self._relinker.change, self._relinker.mapper, self._relinker.relink
-        pages = [(page, change.place_of(page)) for page in pages_showing(visit.path, data, visit.includers)]
-        own = (visit.path, change.place_of(visit.path) or "")
+        pages = [(page, change.place_of(page)) for page in pages_showing(task.path, data, task.includers)]
+        own = (task.path, change.place_of(task.path) or "")
         places = [(old, new) for old, new in pages if new is not None] or [own]
         new_base = ""
         if found.base:
@@ -113,7 +172,7 @@ class Surveyor:
         return unquote(new) if link.kind is Kind.INCLUDE_FILE and isinstance(new, str) else new
 
     def _agreed(self, text: str, bases: Bases) -> str | Verdict:
-        """One link serves several pages. It must go on working for each page that it works for now."""
+        """The new text for a link that serves several pages. It must go on working where it does now."""
         mappings = ((self._relinker.mapper.map(old, text), old, new) for old, new in bases)
         before = self._relinker.change.before
         working = [
@@ -149,7 +208,7 @@ def _describe(
 
 
 def _replacement(data: bytes, link: Link, new: str, encoding: str) -> tuple[int, int, bytes]:
-    """Leaves the bytes of the query and the fragment alone, however they are escaped."""
+    """The span to replace and its new bytes. The query and fragment stay as they are, however escaped."""
     if link.kind is Kind.INCLUDE_FILE:
         return link.start, link.end, charsets.encode(new, encoding, "replace")
     old_head, new_head = head_of(link.text), head_of(new)
@@ -161,7 +220,7 @@ def _replacement(data: bytes, link: Link, new: str, encoding: str) -> tuple[int,
 
 
 def _as_virtual(path: str, data: bytes, link: Link, new: str) -> tuple[int, bytes] | None:
-    """Apache refuses ".." in an include by file, and accepts it in one by address. ASP is the reverse."""
+    """Turns an include by file into one by address, where alone Apache accepts "..". ASP is the reverse."""
     keyword = _FILE_KEYWORD.search(data, max(0, link.start - 40), link.start)
     if keyword is None or extension_of(path) in ("asp", "aspx"):
         return None
@@ -169,68 +228,8 @@ def _as_virtual(path: str, data: bytes, link: Link, new: str) -> tuple[int, byte
     return keyword.start(), b"virtual" + data[keyword.end() : link.start] + address
 
 
-_LARGEST_TEXT = 64 * 1024 * 1024
-_HOLD_NO_LINKS = ("image/", "audio/", "video/", "font/", "application/vnd.ms-fontobject", "application/wasm")
-_CLOSED_TYPES = (
-    "application/pdf",
-    "application/msword",
-    "application/rtf",
-    "application/vnd.",
-    "application/epub",
-)
-_ARCHIVES = frozenset({"zip", "gz", "tgz", "tar", "bz2", "xz", "7z", "rar"})
-
-
-def survey(
-    draft: Plan,
-    surveyor: Surveyor,
-    change: Rearrangement,
-    visits: Sequence[Visit],
-    sizes: Mapping[str, int],
-    monitor: Monitor,
-) -> Plan:
-    """Reads each file that may hold a link or a path, once."""
-    unread, wanted = [], []
-    for visit in visits:
-        if has_links(visit.media_type):
-            if visit.may_change or change.places:
-                wanted.append(visit)
-        elif visit.media_type.startswith(_HOLD_NO_LINKS) or extension_of(visit.path) in _ARCHIVES:
-            continue
-        elif is_closed(visit.media_type) or sizes[visit.path] > _LARGEST_TEXT:
-            unread.append(visit.path)
-        elif change.places:
-            wanted.append(visit)
-    edited, basis, breaks, mentions = [], {}, [], []
-    failed: list[str] = []
-    effects = parallel_map(
-        surveyor, wanted, lambda visit: sizes[visit.path] if visit.may_change else 0, monitor
-    )
-    for done, (visit, found) in enumerate(zip(wanted, effects, strict=True), 1):
-        monitor.report("Working out the plan", done, len(wanted))
-        new_path = change.place_of(visit.path) or visit.path
-        path = new_path if change.already_moved else visit.path
-        if found.edits:
-            edited.append(EditedFile(path, new_path, found.edits))
-            basis[path] = found.digest
-        breaks += [each._replace(path=path) for each in found.breaks]
-        mentions += [each._replace(path=path) for each in found.mentions]
-        if found.unread:
-            (failed if visit.may_change and has_links(visit.media_type) else unread).append(path)
-    return replace(
-        draft,
-        refusals=tuple(_could_not_read(failed)),
-        renames=change.renames,
-        edited=tuple(edited),
-        breaks=tuple(breaks),
-        mentions=tuple(mentions),
-        unread=tuple(sorted(unread)),
-        basis=basis,
-    )
-
-
 def is_closed(media_type: str) -> bool:
-    """PDF and Office files may hold links that cannot be read here."""
+    """Whether a file may hold links that cannot be read here, as PDF and Office files do."""
     return media_type.startswith(_CLOSED_TYPES) and not media_type.startswith(_HOLD_NO_LINKS)
 
 

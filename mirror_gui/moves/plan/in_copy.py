@@ -15,7 +15,7 @@ from mirror_gui.model.files import Layout, Snapshot, site_files
 from mirror_gui.model.plan import BrokenLink, Move, Obstacle, Plan, WorkItem
 from mirror_gui.model.site import Site
 from mirror_gui.model.tree import Tree
-from mirror_gui.moves.plan.impact import Surveyor, Visit, survey
+from mirror_gui.moves.plan.impact import FileTask, ImpactAnalyser, with_impact
 from mirror_gui.moves.plan.rearrangement import Rearrangement, Refused, rearrange
 from mirror_gui.moves.plan.relinking import Relinker
 from mirror_gui.progress import Monitor
@@ -30,26 +30,26 @@ def state_of(store: SiteStore) -> str:
 
 
 def plan_in_copy(draft: Plan, site: Site, store: SiteStore, monitor: Monitor) -> Plan:
-    """Reads the stored files, so it works for a copy in Dropbox too. Raises Refused."""
+    """Fills in `draft` from the stored files, so it works for a copy in Dropbox too. Raises Refused."""
     files = site_files(store.ledger.published())
     if not files:
         raise MirrorError(f"“{site.name}” has no copy yet.", "Sync it first.")
     change = _rearrangement(draft, site, files)
     affected = _linking_to(change.places, files, store) | change.places.keys()
-    visits = [
-        Visit(path, str(store.content.file(record.digest)), record.media_type, path in affected)
+    tasks = [
+        FileTask(path, str(store.content.file(record.digest)), record.media_type, path in affected)
         for path, record in sorted(files.items())
     ]
     sizes = {path: record.size for path, record in files.items()}
-    plan = survey(
-        draft, Surveyor(Relinker(UrlMapper(), change), is_copy=True), change, visits, sizes, monitor
+    plan = with_impact(
+        draft, ImpactAnalyser(Relinker(UrlMapper(), change), is_copy=True), change, tasks, sizes, monitor
     )
     basis = {path: files[path].digest for path in plan.renames} | dict(plan.basis)
     return replace(plan, basis=basis, state=state_of(store), worklist=tuple(_worklist(plan, files)))
 
 
 def _linking_to(paths: Container[str], files: Snapshot, store: SiteStore) -> set[str]:
-    """Goes by address, since a move that was stopped early leaves the index with paths that never landed."""
+    """The files that link to `paths`. Goes by address: a stopped move leaves paths that never landed."""
     published = {record.address: path for path, record in files.items()}
     index = ShadowIndex(store.database)
     targets = [(each, each.path) for each in index.addresses() if each.path]
@@ -63,7 +63,7 @@ def moved_files(renames: Mapping[str, str | None]) -> dict[str, str]:
 
 
 def layout_after(plan: Plan, site: Site, store: SiteStore) -> Layout:
-    """Each page that moves leaves a forwarding page, unless something else now needs its place."""
+    """The copy's layout after a plan. A moved page leaves a forwarding page, if its place is still free."""
     files, layout = site_files(store.ledger.published()), store.state.layout
     change = _rearrangement(plan, site, files)
     forwards = dict(layout.forwards) | {old: files[old].address for old in plan.renames if files[old].is_page}
@@ -108,7 +108,7 @@ def _worklist(plan: Plan, files: Snapshot) -> Iterator[WorkItem]:
 def renames_back(
     store: SiteStore, renames: Mapping[str, str | None], hops: Sequence[tuple[str, str]]
 ) -> tuple[dict[str, str], list[str]]:
-    """Files that arrived in a moved folder since go back with it. Also gives those in the way."""
+    """The renames that undo a move, with files that came into its folders since; and those in the way."""
     files = site_files(store.ledger.published())
     earlier = {new: old for old, new in renames.items()}
     reverse = Layout(tuple((new, old) for old, new in reversed(hops)))

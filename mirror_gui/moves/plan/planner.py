@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
-from mirror_gui.index.folder.reading import media_type_of
+from mirror_gui.index.folder.extractor import media_type_of
 from mirror_gui.index.folder.walk import Contents, lasting_part, size_in
 from mirror_gui.index.url_mapper import UrlMapper
 from mirror_gui.model.plan import Plan, Retarget
 from mirror_gui.model.site import Site
 from mirror_gui.moves.plan import obstacles
-from mirror_gui.moves.plan.impact import Surveyor, Visit, survey
+from mirror_gui.moves.plan.impact import FileTask, ImpactAnalyser, with_impact
 from mirror_gui.moves.plan.rearrangement import rearrangement_for
 from mirror_gui.moves.plan.relinking import Relinker
 from mirror_gui.progress import Monitor
@@ -31,13 +31,15 @@ def plan_in_folder(draft: Plan, site: Site, store: SiteStore, contents: Contents
         earlier[path] for path in _linking_files(ShadowIndex(store.database), relinker)
     } | change.places.keys()
     affected |= {path for path, pages in includers.items() if not change.places.keys().isdisjoint(pages)}
-    visits = [
-        Visit(path, str(contents.root / now), media_type_of(now), path in affected, includers.get(path, ()))
+    tasks = [
+        FileTask(
+            path, str(contents.root / now), media_type_of(now), path in affected, includers.get(path, ())
+        )
         for path, now in sorted(on_disk.items())
         if now and change.place_of(path)
     ]
     sizes = {path: size_in(contents.stamps[now]) for path, now in on_disk.items() if now}
-    plan = survey(draft, Surveyor(relinker, is_copy=False), change, visits, sizes, monitor)
+    plan = with_impact(draft, ImpactAnalyser(relinker, is_copy=False), change, tasks, sizes, monitor)
 
     moved = [] if change.already_moved else plan.renames
     basis = {path: lasting_part(contents.stamps[path]) for path in moved} | dict(plan.basis)

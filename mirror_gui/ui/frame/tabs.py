@@ -117,7 +117,7 @@ class SiteTabs(QTabWidget):
 
 
 def _import_engine(_: Monitor) -> None:
-    for name in ("syncing", "plans", "map.survey"):
+    for name in ("syncing", "plans", "map.link_map"):
         import_module(f"mirror_gui.app.{name}")
 
 

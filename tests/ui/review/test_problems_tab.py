@@ -9,7 +9,7 @@ from mirror_gui.app import folders
 from mirror_gui.app.status import status_of, update_status
 from mirror_gui.errors import Remedy
 from mirror_gui.progress import Monitor
-from mirror_gui.ui.tabs.problems.group import Section
+from mirror_gui.ui.tabs.problems.groups import Section
 from mirror_gui.ui.tabs.problems.tab import ProblemsTab
 from tests.support.review import answer, mirror, reload, shown_tab
 from tests.support.server import Reply, page

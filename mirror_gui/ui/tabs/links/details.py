@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QPushButton, QStackedLayout, QTabBar, QWidget
 
-from mirror_gui.app.map.survey import Lines, Survey, Targets
+from mirror_gui.app.map.link_map import Lines, LinkMap, Targets
 from mirror_gui.app.places import local_folder
 from mirror_gui.links.media import media_type_for
 from mirror_gui.model.graph import SiteFile
@@ -39,7 +39,7 @@ class FileDetails(QWidget):
     def __init__(self, workspace: Workspace, back_button: QPushButton) -> None:
         super().__init__()
         self._workspace = workspace
-        self._shown: tuple[Survey, SiteFile] | None = None
+        self._shown: tuple[LinkMap, SiteFile] | None = None
         self._rows: dict[int, list[LinkRow]] = {}
         self._lines: dict[str, Lines] = {}
         self._unread = ""
@@ -71,23 +71,25 @@ class FileDetails(QWidget):
         whole.setStretch(3, 1)
         self.setLayout(whole)
 
-    def show_file(self, survey: Survey, file: SiteFile) -> None:
-        self._shown, self._rows, self._lines, self._unread = (survey, file), {}, {}, ""
+    def show_file(self, link_map: LinkMap, file: SiteFile) -> None:
+        self._shown, self._rows, self._lines, self._unread = (link_map, file), {}, {}, ""
         self._workspace.drop_query(self)
         self.name.setText(file.name)
         self.path.setText(one_line(file.path))
         # Anything else might be a program, which the desktop would run.
-        opens_itself = _is_for_reading(file) or local_folder(survey.site.folder) is None
+        opens_itself = _is_for_reading(file) or local_folder(link_map.site.folder) is None
         self.open_button.setText(self.tr("Open") if opens_itself else self.tr("Open folder"))
         self._show_rows()
-        if not survey.graph.is_counted:
+        if not link_map.graph.is_counted:
             return
 
         def outgoing(_: object) -> tuple[Targets, list[LinkRow]]:
-            targets = survey.targets(file.path)
-            return targets, outgoing_rows(survey, targets)
+            targets = link_map.targets(file.path)
+            return targets, outgoing_rows(link_map, targets)
 
-        self._workspace.query(self, lambda _: incoming_rows(survey, file.path), self._got_incoming, key="in")
+        self._workspace.query(
+            self, lambda _: incoming_rows(link_map, file.path), self._got_incoming, key="in"
+        )
         self._workspace.query(self, outgoing, self._got_outgoing, key="out")
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -160,7 +162,7 @@ class FileDetails(QWidget):
     def _find_lines(self) -> None:
         if self._shown is None or self.direction.currentIndex() != INCOMING:
             return
-        survey, file = self._shown
+        link_map, file = self._shown
         top = max(0, self.table.rowAt(0))
         rows_in_view = self.height() // self.table.verticalHeader().defaultSectionSize()
         in_view = self.table.rows.shown()[top : top + rows_in_view]
@@ -168,7 +170,10 @@ class FileDetails(QWidget):
             :_ROWS_AT_ONCE
         ]:
             self._workspace.query(
-                self, lambda monitor: survey.lines_to(file.path, paths, monitor), self._got_lines, key="lines"
+                self,
+                lambda monitor: link_map.lines_to(file.path, paths, monitor),
+                self._got_lines,
+                key="lines",
             )
 
     def _got_lines(self, lines: dict[str, Lines]) -> None:
@@ -188,12 +193,12 @@ class FileDetails(QWidget):
 
     def _open(self) -> None:
         if self._shown:
-            survey, file = self._shown
-            if folder := local_folder(survey.site.folder):
+            link_map, file = self._shown
+            if folder := local_folder(link_map.site.folder):
                 place = folder / file.path
                 self._workspace.open_path(place if _is_for_reading(file) else place.parent)
             else:  # The copy is only in Dropbox.
-                self._workspace.open_url(survey.public.address(file.path))
+                self._workspace.open_url(link_map.public.address(file.path))
 
 
 def _is_for_reading(file: SiteFile) -> bool:

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from mirror_gui.app.map.survey import Lines, Survey, Targets
+from mirror_gui.app.map.link_map import Lines, LinkMap, Targets
 from mirror_gui.model.findings import Condition
 from mirror_gui.model.graph import SiteFile
 from mirror_gui.ui.icons import icon_for
@@ -26,14 +26,14 @@ def file_row(file: SiteFile) -> LinkRow:
     return LinkRow(file.name, one_line(file.path), icon_for(file.media_type), file.path)
 
 
-def incoming_rows(survey: Survey, path: str) -> list[LinkRow]:
-    graph = survey.graph
+def incoming_rows(link_map: LinkMap, path: str) -> list[LinkRow]:
+    graph = link_map.graph
     note = tr("Outside site, from your register")
-    outside = [LinkRow(_short(page), note, "globe", address=page) for page in survey.outside_pages(path)]
+    outside = [LinkRow(_short(page), note, "globe", address=page) for page in link_map.outside_pages(path)]
     return outside + [file_row(graph.files[number]) for number in graph.sources[graph.numbers[path]]]
 
 
-def outgoing_rows(survey: Survey, targets: Targets) -> list[LinkRow]:
+def outgoing_rows(link_map: LinkMap, targets: Targets) -> list[LinkRow]:
     """What needs mending comes first, then pages, and then the rest; each in the order of the file."""
     looks = {
         Condition.MISSING: (tr("Broken: nothing is there"), "broken-link", "bad"),
@@ -44,15 +44,15 @@ def outgoing_rows(survey: Survey, targets: Targets) -> list[LinkRow]:
     }
     rows = []
     for end, lines in targets.lines.items():
-        if end.has_file and end.target in survey.graph.numbers:
-            row = file_row(survey.graph.files[survey.graph.numbers[end.target]])
+        if end.has_file and end.target in link_map.graph.numbers:
+            row = file_row(link_map.graph.files[link_map.graph.numbers[end.target]])
             if end.condition is Condition.LETTER_CASE:
                 note = tr("Capitals differ from {path}").format(path=row.note)
                 row = row._replace(note=note, icon="warning", tone="warning")
         else:
             note, icon, tone = looks.get(end.condition, looks[Condition.NOT_CHECKED])
             row = LinkRow(
-                _short(end.target.removeprefix(survey.public.root) or end.target),
+                _short(end.target.removeprefix(link_map.public.root) or end.target),
                 note,
                 icon,
                 address=end.target,

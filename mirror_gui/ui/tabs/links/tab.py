@@ -6,12 +6,12 @@ from enum import IntEnum
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QSplitter, QStackedLayout
 
-from mirror_gui.app.map.survey import Survey
+from mirror_gui.app.map.link_map import LinkMap
 from mirror_gui.model.graph import SiteFile, SiteGraph
 from mirror_gui.ui.icons import icon_for
 from mirror_gui.ui.tabs.links.details import OUTGOING, FileDetails
 from mirror_gui.ui.tabs.links.exports import ExportMenu
-from mirror_gui.ui.tabs.links.surveyed import SurveyedTab
+from mirror_gui.ui.tabs.links.link_map_tab import LinkMapTab
 from mirror_gui.ui.theme import Space
 from mirror_gui.ui.widgets.controls import button
 from mirror_gui.ui.widgets.forms import SearchField
@@ -42,7 +42,7 @@ def _keeps(show: Show, graph: SiteGraph) -> Callable[[SiteFile], bool] | None:
     return filters.get(show)
 
 
-class LinksTab(SurveyedTab):
+class LinksTab(LinkMapTab):
     def __init__(self, workspace: Workspace) -> None:
         promise = tr("Every page and file will be listed here, with what links to it and where it links.")
         super().__init__(workspace, "link", promise)
@@ -80,15 +80,15 @@ class LinksTab(SurveyedTab):
         self.table.row_activated.connect(self.details.open_button.click)
         self.details.followed.connect(self.show_file)
 
-    def show_survey(self, survey: Survey) -> None:
-        graph = self._graph = survey.graph
+    def show_link_map(self, link_map: LinkMap) -> None:
+        graph = self._graph = link_map.graph
         self._earlier = [path for path in self._earlier if path in graph.numbers]
         self._is_refilling = True
         self.table.rows.set_rows(())  # The old rows' numbers mean nothing in the new graph.
         self.table.rows.set_filter(_keeps(Show(self.filter.currentIndex()), graph))
-        self.table.rows.set_rows(survey.pages_first)
+        self.table.rows.set_rows(link_map.pages_first)
         self._name_filters()
-        file = graph.files[graph.numbers.get(self._current, survey.pages_first[0].number)]
+        file = graph.files[graph.numbers.get(self._current, link_map.pages_first[0].number)]
         self.table.select(file)
         self._is_refilling = False
         self._explain_empty_list()
@@ -203,5 +203,5 @@ class LinksTab(SurveyedTab):
     def _show_details(self, file: SiteFile) -> None:
         self._current = file.path
         self.back_button.setEnabled(bool(self._earlier))
-        if self.survey:
-            self.details.show_file(self.survey, file)
+        if self.link_map:
+            self.details.show_file(self.link_map, file)

@@ -7,11 +7,11 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QCheckBox, QMenu
 
 from mirror_gui.app.map.layout import Drawing
-from mirror_gui.app.map.survey import Survey
+from mirror_gui.app.map.link_map import LinkMap
 from mirror_gui.app.map.views import Card, Place
 from mirror_gui.ui.icons import icon
+from mirror_gui.ui.tabs.links.link_map_tab import LinkMapTab
 from mirror_gui.ui.tabs.links.saving import file_name, tell_saved
-from mirror_gui.ui.tabs.links.surveyed import SurveyedTab
 from mirror_gui.ui.tabs.map import pictures
 from mirror_gui.ui.tabs.map.canvas import ZOOM_STEP, MapCanvas
 from mirror_gui.ui.tabs.map.captions import caption_of
@@ -28,7 +28,7 @@ from mirror_gui.ui.workspace import Workspace
 from mirror_gui.words import one_line
 
 
-class MapTab(SurveyedTab):
+class MapTab(LinkMapTab):
     def __init__(self, workspace: Workspace) -> None:
         promise = tr("A map of the site's folders and pages will appear here, with the links between them.")
         super().__init__(workspace, "map", promise)
@@ -62,8 +62,8 @@ class MapTab(SurveyedTab):
         canvas.menu_wanted.connect(self._offer_actions)
         canvas.back_wanted.connect(self.go_back)
 
-    def show_survey(self, survey: Survey) -> None:
-        self.finder.graph = survey.graph
+    def show_link_map(self, link_map: LinkMap) -> None:
+        self.finder.graph = link_map.graph
         self._draw()
 
     def show_file(self, path: str) -> None:
@@ -89,8 +89,8 @@ class MapTab(SurveyedTab):
 
     def _draw(self) -> None:
         self.back_button.setEnabled(bool(self._earlier))
-        if self.survey:
-            work = partial(self.survey.drawing, self.place, self.menus.isChecked())
+        if self.link_map:
+            work = partial(self.link_map.drawing, self.place, self.menus.isChecked())
             self.workspace.query(self, work, self._drawn, key="drawing")
 
     def _drawn(self, drawing: Drawing) -> None:

@@ -7,7 +7,7 @@ from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
 from mirror_gui.ui.icons import icon
-from mirror_gui.ui.tabs.problems.group import Group, Section
+from mirror_gui.ui.tabs.problems.groups import Group, Section
 from mirror_gui.ui.theme import Space
 from mirror_gui.ui.widgets.controls import Label, plain_tooltip
 from mirror_gui.ui.widgets.table import TwoLines, two_lines

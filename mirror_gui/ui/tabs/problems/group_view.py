@@ -9,7 +9,7 @@ from mirror_gui.app.problems import pages_concerned
 from mirror_gui.model.graph import IndexedFile
 from mirror_gui.model.site import Site
 from mirror_gui.ui import wording
-from mirror_gui.ui.tabs.problems.group import Group, Item
+from mirror_gui.ui.tabs.problems.groups import Group, Item
 from mirror_gui.ui.theme import Space
 from mirror_gui.ui.widgets.controls import ElidedLabel, Label, quiet_button
 from mirror_gui.ui.widgets.forms import SearchField

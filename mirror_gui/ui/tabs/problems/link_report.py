@@ -3,11 +3,12 @@
 from typing import NamedTuple
 
 from mirror_gui.app.app import App
+from mirror_gui.app.reports import site_report
 from mirror_gui.model.findings import Finding, Problem, Report
 from mirror_gui.model.site import Site
 from mirror_gui.progress import Monitor
 from mirror_gui.ui import wording
-from mirror_gui.ui.tabs.problems.group import Group, Item, Section, Step
+from mirror_gui.ui.tabs.problems.groups import Group, Item, Section, Step
 from mirror_gui.ui.widgets.table import two_lines
 from mirror_gui.ui.wording import tr
 
@@ -20,8 +21,6 @@ class LinkReport(NamedTuple):
 
 
 def link_report(app: App, site: Site, monitor: Monitor) -> LinkReport:
-    from mirror_gui.app.reports import site_report  # brings in the exporters, which the tab does not need
-
     report = site_report(app, site, monitor)
     checked = tr("Checked {links} in {files} at {time}.").format(
         links=wording.links(report.links),

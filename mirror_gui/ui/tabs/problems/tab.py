@@ -7,12 +7,14 @@ from pathlib import Path
 from PySide6.QtWidgets import QPushButton, QSplitter, QStackedWidget, QWidget
 
 from mirror_gui.app.problems import SiteProblems, site_problems
+from mirror_gui.app.reports import export_report
+from mirror_gui.app.syncing import accept_held, dismiss_held
 from mirror_gui.errors import MirrorError
 from mirror_gui.progress import Monitor
 from mirror_gui.ui.tabs.base import SiteTab
-from mirror_gui.ui.tabs.problems.group import Group, Step
 from mirror_gui.ui.tabs.problems.group_list import GroupList
 from mirror_gui.ui.tabs.problems.group_view import GroupView
+from mirror_gui.ui.tabs.problems.groups import Group, Step, groups_of
 from mirror_gui.ui.tabs.problems.link_report import (
     REPORT_KEY,
     LinkReport,
@@ -65,8 +67,6 @@ class ProblemsTab(SiteTab):
             self._pages.setCurrentIndex(0)
 
         def read(_: Monitor) -> tuple[SiteProblems, list[Group]]:
-            from mirror_gui.ui.tabs.problems.grouping import groups_of  # brings in the engine
-
             found = site_problems(app, site)
             return found, groups_of(found, app.clock())
 
@@ -169,8 +169,6 @@ class ProblemsTab(SiteTab):
             each.setEnabled(not self.workspace.is_busy(self.site))
 
     def _ask_to_accept(self, group: Group) -> None:
-        from mirror_gui.app.syncing import accept_held
-
         app, site = self.workspace.app, self.site
         confirm(
             self,
@@ -183,8 +181,6 @@ class ProblemsTab(SiteTab):
         )
 
     def _dismiss(self) -> None:
-        from mirror_gui.app.syncing import dismiss_held
-
         app, site = self.workspace.app, self.site
         self.workspace.start(site, self.tr("Dismissing"), lambda monitor: dismiss_held(app, site, monitor))
 
@@ -214,8 +210,6 @@ class ProblemsTab(SiteTab):
         app, site, report = self.workspace.app, self.site, self._reports[self.site.id].report
 
         def save(file: Path, monitor: Monitor) -> Path:
-            from mirror_gui.app.reports import export_report
-
             export_report(app, site, report, file, monitor, overwrite=True)  # the dialog has asked
             return file
 

@@ -1,4 +1,4 @@
-"""Reading one file of a site folder for the shadow index."""
+"""Extracts the title and links of one file of a site folder, for the shadow index."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -26,48 +26,48 @@ def media_type_of(path: str) -> str:
 
 
 def as_address(link: Link) -> str:
-    """An include by file names a path on the disk, in which % and # are plain characters."""
+    """A link's text as an address. An include by file names a path, in which % and # are plain characters."""
     return quote(link.text, safe="/\\") if link.kind is Kind.INCLUDE_FILE else link.text
 
 
 def pages_showing(path: str, data: bytes, includers: Sequence[str]) -> Sequence[str]:
-    """A browser reads the links of an included file as those of the page that includes it."""
+    """The pages that a file's links start from: itself, or those that include it."""
     if not includers:
         return (path,)
     return (*includers, path) if b"<html" in data[:2048].lower() else includers
 
 
-class Errand(NamedTuple):
+class ExtractTask(NamedTuple):
     path: str
     includers: tuple[str, ...] = ()
 
 
-class Reading(NamedTuple):
+class Extracted(NamedTuple):
     title: str
     roles: dict[str, int]  # by target: "/" and a site path, or the key of an outside address
     error: str = ""
 
 
-class LinkReader:
+class LinkExtractor:
     def __init__(self, root: Path, mapper: UrlMapper) -> None:
         self._root = root
         self._mapper = mapper
         self._targets: dict[str, dict[str, str]] = {}  # by folder, then by link
         self._cached = 0
 
-    def __call__(self, errand: Errand) -> Reading:
+    def __call__(self, task: ExtractTask) -> Extracted:
         try:
-            data = (self._root / errand.path).read_bytes()
+            data = (self._root / task.path).read_bytes()
         except OSError as error:
-            return Reading("", {}, error.strerror or str(error))
-        found = scan(data, media_type_of(errand.path))
+            return Extracted("", {}, error.strerror or str(error))
+        found = scan(data, media_type_of(task.path))
         if self._cached > _MOST_CACHED:
             self._targets.clear()
             self._cached = 0
         roles: dict[str, int] = {}
-        for page in pages_showing(errand.path, data, errand.includers):
-            self._add_links(roles, errand.path, page, found)
-        return Reading(found.title, roles)
+        for page in pages_showing(task.path, data, task.includers):
+            self._add_links(roles, task.path, page, found)
+        return Extracted(found.title, roles)
 
     def _add_links(self, roles: dict[str, int], path: str, page: str, found: Scan) -> None:
         base = folder_part(self._mapper.base_of(page, found.base.text) if found.base else page)

@@ -1,5 +1,6 @@
 """One file's links, in both directions."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
@@ -9,7 +10,6 @@ from mirror_gui.index.reader import Reader, Unreadable
 from mirror_gui.links.media import has_links
 from mirror_gui.model.findings import Condition, Place
 from mirror_gui.model.notices import OutsideLink
-from mirror_gui.moves.notices.register import Register
 from mirror_gui.progress import Monitor
 from mirror_gui.store.shadow_index import ShadowIndex
 from mirror_gui.store.site_store import SiteStore
@@ -41,7 +41,9 @@ class FileLinks:
     unread: str = ""  # why `outgoing` is empty, if the file could not be read
 
 
-def links_of_file(public: PublicSite, store: SiteStore, path: str, monitor: Monitor) -> FileLinks:
+def links_of_file(
+    public: PublicSite, store: SiteStore, path: str, registered: Iterable[OutsideLink], monitor: Monitor
+) -> FileLinks:
     reader = Reader(public.site, store)
     sources = ShadowIndex(store.database).links_to(path)
     sizes = {source.path: source.size for source in sources}
@@ -56,7 +58,7 @@ def links_of_file(public: PublicSite, store: SiteStore, path: str, monitor: Moni
             outgoing = _outgoing(reader, public, path)
     except Unreadable as error:
         unread = str(error)
-    outside = tuple(link for link in Register(store.folder).all() if link.our_path == path)
+    outside = tuple(link for link in registered if link.our_path == path)
     title, address = public.files[path].title, public.address(path)
     return FileLinks(path, title, address, tuple(incoming), tuple(outgoing), outside, unread)
 

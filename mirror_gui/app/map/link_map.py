@@ -35,17 +35,19 @@ class Targets(NamedTuple):
     unread: str = ""  # why there are none, if the file could not be read
 
 
-def _standing(file: SiteFile) -> tuple[bool, bool]:
+def _pages_first(file: SiteFile) -> tuple[bool, bool]:
     return not file.is_page, "/" in file.path or not is_index_page(file.path)
 
 
-class Survey:
+class LinkMap:
+    """A site's link graph, with what it takes to draw it and to find a link's line."""
+
     def __init__(self, app: App, public: PublicSite, graph: SiteGraph, stamp: object) -> None:
         self.site = public.site
         self.public = public
         self.graph = graph
         self.outline = Outline(graph)
-        self.pages_first = sorted(graph.files, key=_standing)
+        self.pages_first = sorted(graph.files, key=_pages_first)
         self.stamp = stamp
         self._app = app
         self._reader: Reader | None = None
@@ -63,7 +65,7 @@ class Survey:
         return sorted({link.their_page for link in links if link.our_path == path})
 
     def targets(self, path: str) -> Targets:
-        """Reads the file, since the index keeps no lines."""
+        """Where a file links. It is read again, since the index keeps no lines."""
         if not has_links(self.public.files[path].media_type):
             return Targets({})
         try:
@@ -89,16 +91,16 @@ class Survey:
         return found
 
 
-class Surveyor:
-    """Remembers the last site's survey. Any thread may ask."""
+class LinkMapCache:
+    """Keeps the link map of the last site until its index changes. Any thread may ask."""
 
     def __init__(self, app: App) -> None:
         self._app = app
-        self._last: Survey | None = None
+        self._last: LinkMap | None = None
         self._turn = threading.Lock()
 
-    def survey(self, site: Site, monitor: Monitor, *, hurry: bool = False) -> Survey:
-        """In a `hurry`, a large site's links are left for a second call."""
+    def get(self, site: Site, monitor: Monitor, *, hurry: bool = False) -> LinkMap:
+        """Gives the site's link map. In a `hurry`, a large site's links wait for a second call."""
         with self._turn:
             monitor.check()
             stamp = self._stamp(site)
@@ -112,11 +114,11 @@ class Surveyor:
                 graph = last.graph if last else files_only(public, monitor)
                 if not hurry or len(graph.files) < LARGE_SITE_FILES:
                     graph = with_links(graph, public, store, monitor)
-            self._last = Survey(self._app, public, graph, stamp)
+            self._last = LinkMap(self._app, public, graph, stamp)
             return self._last
 
     def _stamp(self, site: Site) -> object:
-        """Any write, by any process, touches the catalog or its log. A reader only makes an empty log."""
+        """Differs after any write to the catalog, by any process. A reader only makes an empty log."""
         marks = []
         for name in (CATALOG, f"{CATALOG}-wal"):
             with suppress(OSError):

@@ -1,4 +1,4 @@
-"""What Links and Map have in common: one survey of the site, a way back, and something to say when empty."""
+"""What Links and Map have in common: one link map, a way back, and something to say when empty."""
 
 from weakref import WeakKeyDictionary
 
@@ -6,7 +6,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QStackedLayout, QWidget
 
-from mirror_gui.app.map.survey import Survey, Surveyor
+from mirror_gui.app.folders import refresh_index
+from mirror_gui.app.map.link_map import LinkMap, LinkMapCache
 from mirror_gui.errors import MirrorError
 from mirror_gui.model.site import Site
 from mirror_gui.ui.tabs.base import SiteTab
@@ -15,22 +16,22 @@ from mirror_gui.ui.widgets.forms import SearchField
 from mirror_gui.ui.widgets.notices import EmptyState
 from mirror_gui.ui.workspace import Workspace
 
-_surveyors: WeakKeyDictionary[Workspace, Surveyor] = WeakKeyDictionary()
+_caches: WeakKeyDictionary[Workspace, LinkMapCache] = WeakKeyDictionary()
 
 
-class SurveyedTab(SiteTab):
-    """A large site's survey comes twice: with its files, and then with their links counted."""
+class LinkMapTab(SiteTab):
+    """A tab that shows a link map. A large site's comes twice: with its files, then with their links."""
 
     def __init__(self, workspace: Workspace, icon_name: str, promise: str) -> None:
         """`promise` is a sentence on what will appear here."""
         super().__init__(workspace)
-        self.survey: Survey | None = None
+        self.link_map: LinkMap | None = None
         self.back_button = button(self.tr("Back"), self.go_back, "back")
         self.back_button.setEnabled(False)
         self._icon_name = icon_name
         self._promise = promise
         self._wanted = ""
-        self._surveyor = _surveyors.setdefault(workspace, Surveyor(workspace.app))
+        self._cache = _caches.setdefault(workspace, LinkMapCache(workspace.app))
         self._fill_button = button(self.tr("Sync now"), self._fill)
         self.empty = EmptyState(icon_name, "", "", self._fill_button)
         self._stack = QStackedLayout(self)
@@ -45,11 +46,11 @@ class SurveyedTab(SiteTab):
             shortcut.setContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
             shortcut.activated.connect(action)
 
-    def show_survey(self, survey: Survey) -> None:
+    def show_link_map(self, link_map: LinkMap) -> None:
         raise NotImplementedError
 
     def show_file(self, path: str) -> None:
-        """`path` is in `self.survey`."""
+        """`path` is in `self.link_map`."""
         raise NotImplementedError
 
     def go_back(self) -> None:
@@ -61,46 +62,46 @@ class SurveyedTab(SiteTab):
 
     def set_site(self, site: Site) -> None:
         if hasattr(self, "site") and self.site.id != site.id:
-            self.survey, self._wanted = None, ""
+            self.link_map, self._wanted = None, ""
             self.start_afresh()
             self._wait()
         super().set_site(site)
 
     def load(self) -> None:
-        self._ask(hurry=self.survey is None)
+        self._ask(hurry=self.link_map is None)
 
     def select(self, path: str) -> None:
         self._wanted = path
         self._show_wanted()
 
     def _ask(self, hurry: bool) -> None:
-        site, surveyor = self.site, self._surveyor
+        site, cache = self.site, self._cache
         self.workspace.query(
             self,
-            lambda monitor: surveyor.survey(site, monitor, hurry=hurry),
+            lambda monitor: cache.get(site, monitor, hurry=hurry),
             self._arrived,
             self._failed,
-            "survey",
+            "link map",
         )
 
-    def _arrived(self, survey: Survey) -> None:
-        if not survey.graph.files:
-            self.survey = None
+    def _arrived(self, link_map: LinkMap) -> None:
+        if not link_map.graph.files:
+            self.link_map = None
             self._explain_nothing()
             return
         self._stack.setCurrentIndex(1)
-        if survey is not self.survey:
-            self.survey = survey
-            self.show_survey(survey)
+        if link_map is not self.link_map:
+            self.link_map = link_map
+            self.show_link_map(link_map)
         self._show_wanted()
         self._wanted = ""
-        if not survey.graph.is_counted:
+        if not link_map.graph.is_counted:
             self._ask(hurry=False)
 
     def _show_wanted(self) -> None:
-        if self.survey and self._wanted:
-            known = self._wanted in self.survey.graph.numbers
-            if path := self._wanted if known else self.survey.public.find(self._wanted):
+        if self.link_map and self._wanted:
+            known = self._wanted in self.link_map.graph.numbers
+            if path := self._wanted if known else self.link_map.public.find(self._wanted):
                 self._wanted = ""
                 self.show_file(path)
 
@@ -126,7 +127,7 @@ class SurveyedTab(SiteTab):
         self._tell(self._icon_name, headline, f"{self._promise} {how}", action)
 
     def _failed(self, error: Exception) -> None:
-        self.survey = None
+        self.link_map = None
         if isinstance(error, MirrorError):
             action = self.tr("Sync now") if self.site.is_mirrored else self.tr("Look again")
             self._tell("warning", error.headline, error.advice, action)
@@ -141,8 +142,6 @@ class SurveyedTab(SiteTab):
         self._stack.setCurrentWidget(self.empty)
 
     def _fill(self) -> None:
-        from mirror_gui.app.folders import refresh_index
-
         app, site = self.workspace.app, self.site
         if self.workspace.is_busy(site):
             return

@@ -1,7 +1,10 @@
-"""Problems as the tab lists them: one group for each cause. Made off the GUI thread."""
+"""Problems as the tab lists them: one group for each cause, with all that it concerns."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import NamedTuple
 
 from mirror_gui.app.gaps import Gap
 from mirror_gui.app.problems import SiteProblems
@@ -11,9 +14,52 @@ from mirror_gui.model.reasons import Fault, Verdict
 from mirror_gui.model.report import Problem, Side
 from mirror_gui.ui import wording
 from mirror_gui.ui.preview.change_rows import kind_words, name_of, route_of
-from mirror_gui.ui.tabs.problems.group import Group, Item, Section, Step
 from mirror_gui.ui.widgets.table import two_lines
 from mirror_gui.ui.wording import tr
+
+
+class Section(Enum):
+    COPY = auto()
+    SITE = auto()
+    LEFT_OUT = auto()
+    REPORT = auto()
+
+
+class Step(Enum):
+    """What a button under a group does."""
+
+    REMEDY = auto()
+    SYNC = auto()
+    SETTINGS = auto()
+    ACCEPT = auto()
+    DISMISS = auto()
+    REVIEW = auto()
+    OPEN_KEPT = auto()
+    CHECK_LINKS = auto()
+    EXPORT = auto()
+
+
+class Item(NamedTuple):
+    text: str
+    address: str = ""  # the pages that link to it can be looked up
+    path: str = ""  # a file that can be shown under Links
+    icon: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Group:
+    key: str
+    section: Section
+    icon: str
+    headline: str
+    advice: str
+    summary: str = ""  # under its headline in the list
+    items: Sequence[Item] = ()
+    items_title: str = ""
+    details: str = ""
+    steps: tuple[Step, ...] = ()
+    remedy: Remedy | None = None
+
 
 MOST_DETAIL_LINES = 200
 _SET_IN_SETTINGS = (
