@@ -1,15 +1,19 @@
-"""What changed in a copy: before a sync, in the last one, since the user last looked, between versions."""
+"""The versions of a copy, and what changed: before a sync, in the last one, unseen, or between two."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from pathlib import Path
 from typing import NamedTuple
 
 from mirror_gui.app.app import App
 from mirror_gui.app.previews import StoredCopy
-from mirror_gui.model.files import Change, Version
+from mirror_gui.errors import UsageError
+from mirror_gui.model.files import Change, Version, changes_between, with_delta
 from mirror_gui.model.site import Site
 from mirror_gui.store.jsonfile import JsonFile
+from mirror_gui.store.retention import history_bytes
+from mirror_gui.store.site_store import KEPT_ASIDE
 
 _LOOKED = "looked.json"
 
@@ -46,9 +50,21 @@ class RecentChanges:
     newest: int
 
 
-def comparison_of(app: App, site: Site, older: int, newer: int) -> Comparison:
-    from mirror_gui.app.history import compare_versions  # slow to import, so left to a worker thread
+@dataclass(frozen=True, slots=True)
+class ChangeList:
+    changes: tuple[Change, ...]
+    templates: tuple[str, ...]
 
+
+@dataclass(frozen=True, slots=True)
+class HistoryOverview:
+    versions: tuple[Version, ...]  # oldest first
+    used_bytes: int
+    budget_bytes: int
+    kept_aside: Path | None  # the folder of edits and replaced files, which is never thinned
+
+
+def comparison_of(app: App, site: Site, older: int, newer: int) -> Comparison:
     found = compare_versions(app, site, older, newer)
     before, after = StoredCopy(app, site, older), StoredCopy(app, site, newer)
     return Comparison(found.changes, found.templates, before, after)
@@ -57,9 +73,7 @@ def comparison_of(app: App, site: Site, older: int, newer: int) -> Comparison:
 def recent_changes(
     app: App, site: Site, period: Period | None = None, look: Look | None = None
 ) -> RecentChanges:
-    """With no period: what waits, else all that the user has not seen, else the last sync."""
-    from mirror_gui.app.history import waiting_changes
-
+    """The changes of a period. With none: what waits, else what is unseen, else the last sync."""
     with app.reading(site) as store:
         versions = store.history.versions()
     newest = versions[-1].id if versions else 0
@@ -86,7 +100,7 @@ def recent_changes(
 
 
 def version_before(versions: Sequence[Version], number: int) -> int:
-    """0, the empty copy, for the oldest that is kept."""
+    """The number of the version before this one; 0, the empty copy, for the oldest that is kept."""
     return max((each.id for each in versions if each.id < number), default=0)
 
 
@@ -100,3 +114,33 @@ def last_look(app: App, site: Site) -> Look:
 def note_look(app: App, site: Site, version: int) -> None:
     app.sites.get(site.id)  # a site that was removed meanwhile must not get its folder back
     JsonFile(app.site_folder(site) / _LOOKED).set("look", [version, app.clock()])
+
+
+def compare_versions(app: App, site: Site, older: int, newer: int) -> ChangeList:
+    """What changed between two versions. 0 is the empty copy; a thinned one counts as the one before."""
+    with app.reading(site) as store:
+        versions = store.history.versions()
+        for number in (older, newer):
+            if not 0 <= number <= (versions[-1].id if versions else 0):
+                raise UsageError(f"“{site.name}” has no version {number}.", "Choose one from its history.")
+        templates = {name for each in versions if older < each.id <= newer for name in each.templates}
+        changes = changes_between(store.history.snapshot(older), store.history.snapshot(newer))
+    return ChangeList(tuple(changes), tuple(sorted(templates)))
+
+
+def waiting_changes(app: App, site: Site) -> ChangeList:
+    """What a check or a held run found, and no sync has published yet."""
+    with app.reading(site) as store:
+        pending = store.ledger.read_delta("pending")
+        published = store.ledger.published() if pending else {}
+        changes = changes_between(published, with_delta(published, pending))
+        return ChangeList(tuple(changes), tuple(store.state.pending_templates))
+
+
+def history_overview(app: App, site: Site) -> HistoryOverview:
+    with app.reading(site) as store:
+        kept = store.folder / KEPT_ASIDE
+        versions = tuple(store.history.versions())
+        return HistoryOverview(
+            versions, history_bytes(store), site.history_bytes, kept if kept.is_dir() else None
+        )

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mirror_gui.app.app import App
+from mirror_gui.app.changes import waiting_changes
 from mirror_gui.app.gaps import Gap, gap_in_copy
-from mirror_gui.app.history import waiting_changes
 from mirror_gui.app.status import SiteStatus, status_of
 from mirror_gui.errors import MirrorError
 from mirror_gui.model.files import Change

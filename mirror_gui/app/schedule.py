@@ -1,15 +1,36 @@
-"""When a site is next synced by itself.
+"""Pausing, and when a site is next synced by itself.
 
-It is counted by the wall clock from the last attempt, so any number of runs missed during sleep become one.
+That is counted by the wall clock from the last attempt, so any number of runs missed during sleep become one.
 """
 
+from mirror_gui.app.app import App
 from mirror_gui.app.status import SiteStatus, if_past
 from mirror_gui.errors import Outcome, Remedy
-from mirror_gui.model.site import Site, Source
+from mirror_gui.model.site import Pause, Site, Source
 
 OFFLINE_RETRY_SECONDS = 5 * 60
 COSTLY_FACTOR = 6
 DAY_SECONDS = 24 * 3600
+
+
+def set_paused(app: App, site: Site, paused: bool) -> Site:
+    """Pauses or resumes one site. Pausing a restored copy keeps the reason that guards it."""
+    reason = app.sites.get(site.id).paused_by or Pause.USER
+    return app.sites.update(site.id, paused_by=reason if paused else None)
+
+
+def is_all_paused(app: App) -> bool:
+    """Whether every automatic sync is paused. A sync on request still runs."""
+    return bool(app.preferences.get("paused"))
+
+
+def set_all_paused(app: App, paused: bool) -> None:
+    app.preferences.set("paused", paused or None)
+
+
+def sites_to_sync(app: App, include_paused: bool = False) -> list[Site]:
+    """The sites that "sync all" means."""
+    return [site for site in app.sites.all() if site.is_mirrored and (include_paused or not site.paused)]
 
 
 def is_automatic(site: Site) -> bool:

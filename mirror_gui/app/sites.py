@@ -2,11 +2,9 @@
 
 import shutil
 import sqlite3
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass, field, fields, replace
+from contextlib import suppress
+from dataclasses import asdict, fields, replace
 from functools import cache, partial
-from http.cookiejar import Cookie
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -23,7 +21,8 @@ from mirror_gui.fetch.auth import Credentials
 from mirror_gui.fetch.client import Client
 from mirror_gui.links.addresses import origin_of, path_of, typed_address
 from mirror_gui.model.applied import Stage
-from mirror_gui.model.listing import Discovery
+from mirror_gui.model.cookies import SignIn
+from mirror_gui.model.listing import Discoveries, Discovery
 from mirror_gui.model.report import RulesPreview
 from mirror_gui.model.site import CopyRules, Site, Source, site_from_json, site_to_json
 from mirror_gui.moves.history import DATABASE, UNFINISHED, PlanHistory
@@ -38,14 +37,23 @@ from mirror_gui.sync.compare.rules_preview import preview_rules
 from mirror_gui.sync.manifest import COPY_SETTINGS, MANIFEST, read_manifest
 
 
-@contextmanager
-def passing_client(
+def look_at(
     app: App,
-    address: str,
+    text: str,
     monitor: Monitor,
-    credentials: Credentials | None = None,
-    cookies: Iterable[Cookie] = (),
-) -> Iterator[Client]:
+    sign_in: SignIn | None = None,
+    offer: bool = False,
+) -> Discoveries:
+    """Finds out how a typed address can be copied.
+
+    With `offer`, it also looks for the whole site around a section, and for a castlist or sitemap.
+    """
+    address, username, password = split_sign_in(typed_address(text))
+    sign_in = sign_in or (SignIn(username, password) if username else None)
+    cookies = sign_in.cookies if sign_in else ()
+    credentials = None
+    if sign_in and sign_in.username:
+        credentials = Credentials(origin_of(address), sign_in.username, sign_in.password)
     with (
         TemporaryDirectory(dir=app.home, ignore_cleanup_errors=True) as scratch,
         Client(
@@ -57,7 +65,52 @@ def passing_client(
             limits=app.limits,
         ) as client,
     ):
-        yield client
+        first = discover(client, address, monitor)
+        choices = _choices(client, first, monitor) if offer else [first]
+    return Discoveries(tuple(choices), sign_in, app.clock())
+
+
+def _choices(client: Client, first: Discovery, monitor: Monitor) -> list[Discovery]:
+    """The ways to copy the site, each named after the page at the top of what it copies."""
+    titles = cache(partial(start_page_title, client))
+    choices = [first]
+    if first.source is Source.CRAWL:
+        if first.scope.section != "/":
+            choices.append(whole_site(first))
+        elif path_of(first.address) != "/" and titles(first.scope):
+            choices = [whole_site(first)]  # the same pages, but the copy opens at the site's own start page
+        choices += find_listings(client, first.scope, monitor)
+    return [replace(each, name=titles(each.scope) or first.name) for each in choices]
+
+
+def whole_site(section: Discovery) -> Discovery:
+    top = section.scope.origin + "/"
+    if section.source is not Source.CRAWL or (section.scope.section == "/" == path_of(section.address)):
+        return section
+    scope = replace(section.scope, section="/")
+    return replace(section, address=top, scope=scope, extra_addresses=(section.address,))
+
+
+def add_site(
+    app: App, chosen: Discovery, folder: str, sign_in: SignIn | None = None, **settings: Any
+) -> Site:
+    """Adds a mirrored site. `settings` are fields of Site; a copy that is already there supplies the rest."""
+    place = _place_for_a_copy(app, folder)
+    if other := app.sites.at_folder(place):
+        raise FolderInUse(other)
+    destination = destination_at(place, app.secrets)
+    destination.check_writable()
+    site = Site(app.sites.new_id(), chosen.name, chosen.source, chosen.address, place, chosen.scope)
+    site = replace(site, extra_addresses=chosen.extra_addresses)
+    manifest = read_manifest(destination, site)
+    if manifest is None:
+        site = salvaged(app, site)
+    elif manifest.is_of(site.address):
+        site = replace(site, **{name: getattr(manifest.site, name) for name in COPY_SETTINGS})
+        site = salvaged(app, site, manifest.site.id)
+    settings["rules"] = _added_to(site.rules, settings.get("rules", CopyRules()))
+    site = app.sites.add(replace(site, **settings))
+    return set_sign_in(app, site, sign_in) if sign_in else site
 
 
 def salvaged(app: App, site: Site, id_in_copy: str = "") -> Site:
@@ -94,86 +147,8 @@ def _with_sound_settings(site: Site, damage: DamagedSettings) -> Site:
     return site
 
 
-@dataclass(frozen=True, slots=True)
-class SignIn:
-    username: str
-    password: str = field(repr=False)
-    use_keyring: bool = True
-    cookies: tuple[Cookie, ...] = field(default=(), repr=False)  # from the site's own sign-in page
-
-
-@dataclass(frozen=True, slots=True)
-class Findings:
-    """The ways to copy an address, the plainest first. More than one is a question for the user."""
-
-    choices: tuple[Discovery, ...]
-    sign_in: SignIn | None
-
-
-def look_at(
-    app: App,
-    text: str,
-    monitor: Monitor,
-    sign_in: SignIn | None = None,
-    offer: bool = False,
-) -> Findings:
-    """With `offer`, also looks for the whole site around a section, and for a castlist or sitemap."""
-    address, username, password = split_sign_in(typed_address(text))
-    sign_in = sign_in or (SignIn(username, password) if username else None)
-    cookies = sign_in.cookies if sign_in else ()
-    credentials = None
-    if sign_in and sign_in.username:
-        credentials = Credentials(origin_of(address), sign_in.username, sign_in.password)
-    with passing_client(app, address, monitor, credentials, cookies) as client:
-        first = discover(client, address, monitor)
-        return Findings(tuple(_choices(client, first, monitor) if offer else [first]), sign_in)
-
-
-def _choices(client: Client, first: Discovery, monitor: Monitor) -> list[Discovery]:
-    """Each is named after the page at the top of what it copies, not after the page that was pasted."""
-    titles = cache(partial(start_page_title, client))
-    choices = [first]
-    if first.source is Source.CRAWL:
-        if first.scope.section != "/":
-            choices.append(whole_site(first))
-        elif path_of(first.address) != "/" and titles(first.scope):
-            choices = [whole_site(first)]  # the same pages, but the copy opens at the site's own start page
-        choices += find_listings(client, first.scope, monitor)
-    return [replace(each, name=titles(each.scope) or first.name) for each in choices]
-
-
-def whole_site(section: Discovery) -> Discovery:
-    top = section.scope.origin + "/"
-    if section.source is not Source.CRAWL or (section.scope.section == "/" == path_of(section.address)):
-        return section
-    scope = replace(section.scope, section="/")
-    return replace(section, address=top, scope=scope, extra_addresses=(section.address,))
-
-
-def add_site(
-    app: App, chosen: Discovery, folder: str, sign_in: SignIn | None = None, **settings: Any
-) -> Site:
-    """`settings` are fields of Site. A copy of this address that is already there supplies the rest."""
-    place = _place_for_a_copy(app, folder)
-    if other := app.sites.at_folder(place):
-        raise FolderInUse(other)
-    destination = destination_at(place, app.secrets)
-    destination.check_writable()
-    site = Site(app.sites.new_id(), chosen.name, chosen.source, chosen.address, place, chosen.scope)
-    site = replace(site, extra_addresses=chosen.extra_addresses)
-    manifest = read_manifest(destination, site)
-    if manifest is None:
-        site = salvaged(app, site)
-    elif manifest.is_of(site.address):
-        site = replace(site, **{name: getattr(manifest.site, name) for name in COPY_SETTINGS})
-        site = salvaged(app, site, manifest.site.id)
-    settings["rules"] = _added_to(site.rules, settings.get("rules", CopyRules()))
-    site = app.sites.add(replace(site, **settings))
-    return set_sign_in(app, site, sign_in) if sign_in else site
-
-
 def _added_to(known: CopyRules, given: CopyRules) -> CopyRules:
-    """Giving one rule for a copy that is already there must not bring back what its others keep out."""
+    """Merges given rules into those of an existing copy, so that what it keeps out stays out."""
     usual = CopyRules()
     if known == usual:
         return given
@@ -216,7 +191,7 @@ def set_sign_in(app: App, site: Site, sign_in: SignIn | None) -> Site:
 
 
 def password_is_in_a_file(app: App, site: Site) -> bool:
-    """There was no keyring to keep it in, which the user should be told."""
+    """Whether the password is in a private file for want of a keyring, which the user should be told."""
     return app.secrets.is_in_file(password_name(site))
 
 
@@ -232,7 +207,7 @@ def search_page(copy: Path) -> Path | None:
 
 
 def change_folder(app: App, site: Site, folder: str) -> Site:
-    """If the copy was moved there, it is found again; if not, the next sync makes one from the store."""
+    """Keeps the copy elsewhere from now on. Unless it was moved there, the next sync makes a new one."""
     place = _place_for_a_copy(app, folder)
     if place == site.folder:
         return site
@@ -251,7 +226,7 @@ def change_folder(app: App, site: Site, folder: str) -> Site:
 
 
 def remove_site(app: App, site: Site, monitor: Monitor, delete_copy: bool = False) -> Path | None:
-    """Returns where what cannot be made again now is: edits kept aside, plans and undo data, the register."""
+    """Forgets a site. Returns the folder that now holds its kept edits, plans, undo data and register."""
     folder, kept = app.site_folder(site), app.home / KEPT_ASIDE / site.id
     if delete_copy and site.is_mirrored:
         _delete_copy(app, site, monitor)
@@ -273,7 +248,7 @@ def remove_site(app: App, site: Site, monitor: Monitor, delete_copy: bool = Fals
 
 
 def _has_plans_to_keep(folder: Path, site: Site) -> bool:
-    """Only they say which file each piece of the undo data was. Refuses while a plan is half done."""
+    """Whether there are plans, which the undo data needs, or locks. Refuses while a plan is half done."""
     try:
         with PlanHistory(folder) as history:
             if history.plans(*UNFINISHED):
@@ -285,7 +260,7 @@ def _has_plans_to_keep(folder: Path, site: Site) -> bool:
 
 
 def _delete_copy(app: App, site: Site, monitor: Monitor) -> None:
-    """Only what the app wrote, and nobody has edited since."""
+    """Deletes the files that the app wrote and nobody has edited since."""
     with app.job(site, monitor) as job:
         try:
             copy = claim_copy(job)

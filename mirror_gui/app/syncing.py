@@ -1,13 +1,17 @@
 """Syncing, checking and verifying a mirrored site, and dealing with a held run."""
 
 import logging
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import Any
 
+from mirror_gui.app import sites
 from mirror_gui.app.app import App, CatalogDamaged
 from mirror_gui.app.gaps import gap_in_copy
 from mirror_gui.app.logs import unexpected
+from mirror_gui.app.registry import FolderInUse
+from mirror_gui.app.schedule import sites_to_sync
 from mirror_gui.app.status import RulesChange, if_past, is_recent, status_of, update_status
 from mirror_gui.errors import (
     BusyError,
@@ -20,10 +24,12 @@ from mirror_gui.errors import (
     UsageError,
 )
 from mirror_gui.links.tokens import hide
+from mirror_gui.model.cookies import SignIn
 from mirror_gui.model.listing import Listing
 from mirror_gui.model.report import Report, Side
-from mirror_gui.model.site import CopyRules, Pause, Site
+from mirror_gui.model.site import CopyIsRestored, CopyRules, Pause, Site
 from mirror_gui.moves.notices.database import is_in_use
+from mirror_gui.moves.notices.drafts import draft_change_notices
 from mirror_gui.progress import Monitor
 from mirror_gui.sync import pipeline, restore
 from mirror_gui.sync.crawl.parameters import ParametersLearned
@@ -33,23 +39,113 @@ from mirror_gui.words import named
 log = logging.getLogger(__name__)
 THOROUGH_EVERY_SECONDS = 24 * 3600
 _NO_ERROR = {"headline": "", "advice": "", "detail": "", "remedy": None}
+# Given for one sync, these are remembered, or else the next sync would undo what they did.
+_LASTING_SETTINGS = ("rules", "browser", "reader_pages", "mark_online_links", "history_bytes")
 
 
-def sync_site(
+@dataclass(frozen=True, slots=True)
+class SyncOptions:
+    """What the user asks of one sync."""
+
+    thorough: bool = False  # without it, a sync is thorough only if none has been for a day
+    resume: bool = False  # a restored copy may be brought up to date
+    allowed: Collection[Remedy] = ()
+    settings: Callable[[CopyRules], dict[str, Any]] = lambda _: {}  # fields of Site, given its present rules
+    sign_in: SignIn | None = None
+    listing: Listing | None = None  # the castlist or sitemap, if it has just been read
+
+
+_PLAIN = SyncOptions()
+
+
+def sync_site(app: App, site: Site, monitor: Monitor, options: SyncOptions = _PLAIN) -> Report:
+    """Brings the copy up to date, and notes in the site's status how that went."""
+    is_first = not status_of(app, site).synced_at
+    return _sync_with(app, site, monitor, options, remember_all=is_first)
+
+
+def add_and_sync(
     app: App,
-    site: Site,
+    address: str,
+    folder: str,
     monitor: Monitor,
-    thorough: bool = False,
-    allowed: Collection[Remedy] = (),
-    listing: Listing | None = None,
-) -> Report:
-    """Brings the copy up to date, which ends the pause of a restored one. `listing` has just been read."""
+    options: SyncOptions,
+    whole_site: bool = False,
+    use_keyring: bool = True,
+) -> tuple[Site, Report]:
+    """Syncs the site of this address that is kept in `folder`, and first adds it if it is new."""
+    known = set(app.sites.folder.iterdir())
+    site = app.sites.at_folder(folder)
+    if site is None:
+        found = sites.look_at(app, address, monitor, options.sign_in)
+        chosen = sites.whole_site(found.choices[0]) if whole_site else found.choices[0]
+        sign_in = found.sign_in and replace(found.sign_in, use_keyring=use_keyring)
+        try:
+            site = sites.add_site(app, chosen, folder, sign_in, **options.settings(CopyRules()))
+        except FolderInUse as in_use:  # a second run added it meanwhile
+            site = _if_same_address(in_use.site, address)
+        else:
+            options = replace(options, sign_in=sign_in, listing=chosen.listing)
+    else:
+        site = _if_same_address(site, address)
+    try:
+        report = sync_site(app, site, monitor, options)
+    except MirrorError as error:
+        # The user may choose another folder. A site that was added again to mend it has history to lose.
+        if error.remedy in (Remedy.ADOPT, Remedy.TAKE_OVER) and app.site_folder(site) not in known:
+            sites.remove_site(app, site, monitor)
+        raise
+    return site, report
+
+
+def sync_all(app: App, monitor: Monitor, options: SyncOptions) -> Iterator[tuple[Site, Report | MirrorError]]:
+    """Syncs one mirrored site after another. One that fails does not stop the others."""
+    for site in sites_to_sync(app, include_paused=options.resume):
+        try:
+            yield site, _sync_with(app, site, monitor, options, remember_all=False)
+        except Cancelled:
+            raise
+        except Exception as error:
+            yield site, error if isinstance(error, MirrorError) else unexpected(error)
+
+
+def _if_same_address(site: Site, address: str) -> Site:
+    if not (site.is_mirrored and sites.is_address_of(site, address)):
+        raise FolderInUse(site)
+    return site
+
+
+def _sync_with(app: App, site: Site, monitor: Monitor, options: SyncOptions, remember_all: bool) -> Report:
+    """Applies the options and syncs. Those that last are saved first, so that they outlast a failure."""
+    before = site = app.sites.get(site.id)  # it may have changed while the sync waited for its turn
+    settings = options.settings(site.rules)
+    lasting = {name: value for name, value in settings.items() if remember_all or name in _LASTING_SETTINGS}
+    if site.is_mirrored and replace(site, **lasting) != site:
+        site = app.sites.update(site.id, **lasting)
+    if site.paused_by is Pause.RESTORE and not options.resume:
+        raise CopyIsRestored(site)
+    if options.sign_in:
+        site = sites.set_sign_in(app, site, options.sign_in)
+    report = _sync(app, replace(replace(site, **settings), name=site.name), monitor, options)
+    report.rules_changed = site.rules != before.rules
+    if report.rules_changed and report.held:
+        _note_held_rules(app, site, before.rules)
+    if options.sign_in and sites.password_is_in_a_file(app, site):
+        report.notices.append(
+            f"The password is kept in a private file, not in a keyring: {app.secrets.private_file}"
+        )
+    return report
+
+
+def _sync(app: App, site: Site, monitor: Monitor, options: SyncOptions) -> Report:
+    # One run a day asks about every file, since a PDF replaced in place moves no date.
+    is_due = not is_recent(status_of(app, site).thorough_at, app.clock(), THOROUGH_EVERY_SECONDS)
 
     def sync(job: Job) -> Report:
-        return pipeline.sync(job, thorough, listing=listing)
+        return pipeline.sync(job, options.thorough or is_due, listing=options.listing)
 
     try:
-        report = run_job(app, site, monitor, sync, allowed)
+        report = run_job(app, site, monitor, sync, options.allowed)
         _note_sync(app, site, report, checked_at=app.clock())
     except (BusyError, UsageError, Cancelled):
         raise
@@ -86,15 +182,15 @@ def accept_held(app: App, site: Site, monitor: Monitor) -> Report:
     return report
 
 
-def note_held_rules(app: App, site: Site, before: CopyRules) -> None:
-    """The run that was just held came with new rules of what to copy, which go if it is dismissed."""
+def _note_held_rules(app: App, site: Site, before: CopyRules) -> None:
+    """Notes the new rules that came with a held run, so that dismissing it takes them back."""
     earlier = status_of(app, site).held_rules
     first = earlier.before if earlier and earlier.after == before else before
     update_status(app, site, held_rules=RulesChange(first, site.rules))
 
 
 def dismiss_held(app: App, site: Site, monitor: Monitor) -> list[str]:
-    """Returns notices. Rules that came with the run would have every later one held too, so they go."""
+    """Forgets a held run, and rules that came with it, which would have later runs held. Returns notices."""
     notices = []
     with app.job(site, monitor) as job:
         pipeline.dismiss(job)
@@ -151,7 +247,7 @@ def _run_learning(
 
 
 def note_copy(app: App, site: Site, report: Report) -> None:
-    """After any job that may have written to the copy."""
+    """Completes the report and the status after any job that may have written to the copy."""
     published = report.published
     if published.put_back:
         report.notices.append(
@@ -163,8 +259,6 @@ def note_copy(app: App, site: Site, report: Report) -> None:
         )
     changed = any(change.differs for change in report.changes) and not report.held
     if changed and is_in_use(app.site_folder(site)):
-        from mirror_gui.moves.notices.drafts import draft_change_notices
-
         try:
             draft_change_notices(app.site_folder(site), site)
         except MirrorError as error:  # the copy is done, and the next change drafts these notices as well
@@ -217,8 +311,3 @@ def _note_sync(app: App, site: Site, report: Report, checked_at: float) -> None:
         len(report.changes),
         report.downloaded,
     )
-
-
-def is_thorough_due(app: App, site: Site) -> bool:
-    """One automatic run a day asks about every file, since a PDF replaced in place moves no date."""
-    return not is_recent(status_of(app, site).thorough_at, app.clock(), THOROUGH_EVERY_SECONDS)

@@ -10,7 +10,7 @@ from mirror_gui.app.app import App
 from mirror_gui.app.gaps import Gap, gap_in_copy
 from mirror_gui.app.places import local_folder
 from mirror_gui.app.status import status_of
-from mirror_gui.app.syncing import sync_site, verify_copy
+from mirror_gui.app.syncing import SyncOptions, sync_site, verify_copy
 from mirror_gui.destinations.folder import FolderDestination
 from mirror_gui.errors import BusyError, MirrorError, OfflineError, Outcome, Remedy, UsageError
 from mirror_gui.links.addresses import split_fragment
@@ -19,7 +19,7 @@ from mirror_gui.links.media import has_links
 from mirror_gui.links.scan.scanner import LARGEST_SCANNED_BYTES
 from mirror_gui.model.files import FileRecord
 from mirror_gui.model.reasons import Fault
-from mirror_gui.model.site import Pause, Site
+from mirror_gui.model.site import CopyIsRestored, Site
 from mirror_gui.progress import Monitor
 from mirror_gui.store.content import ContentStore
 from mirror_gui.store.shadow_index import ShadowIndex
@@ -142,10 +142,10 @@ def _not_checked(files: list[FileRecord]) -> tuple[str, ...]:
 
 def _bring_up_to_date(app: App, site: Site, monitor: Monitor) -> tuple[Reason | None, bool, int]:
     """Why the copy may be behind the site, whether that is for want of a network, and the files put back."""
-    if site.paused_by is Pause.RESTORE:
-        return _RESTORED, False, 0
     try:
-        report = sync_site(app, site, monitor, thorough=True)
+        report = sync_site(app, site, monitor, SyncOptions(thorough=True))
+    except CopyIsRestored:
+        return _RESTORED, False, 0
     except BusyError:
         raise
     except OfflineError:

@@ -1,7 +1,5 @@
 """What commands have in common: how one is declared, its usual arguments, and what it returns."""
 
-from __future__ import annotations
-
 import argparse
 import math
 import re
@@ -9,20 +7,14 @@ from argparse import ArgumentParser
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import Any, NoReturn
 
+from mirror_gui.app.app import App
 from mirror_gui.errors import MirrorError, Outcome, Remedy, UsageError
+from mirror_gui.model.exports import Export
 from mirror_gui.progress import Monitor
 from mirror_gui.redaction import redacted_input
 from mirror_gui.words import counted
-
-if TYPE_CHECKING:
-    from mirror_gui.app.app import App
-if TYPE_CHECKING:
-    from mirror_gui.app.app import App
-    from mirror_gui.model.exports import Export
-    from mirror_gui.model.site import Site
-    from mirror_gui.progress import Monitor
 
 EXIT_STATUS = {
     Outcome.DONE: 0,
@@ -53,7 +45,7 @@ class Result:
         return EXIT_STATUS[self.outcome] if self.status is None else self.status
 
 
-Handler = Callable[["App", argparse.Namespace, Monitor], Result]
+Handler = Callable[[App, argparse.Namespace, Monitor], Result]
 
 
 class Parser(argparse.ArgumentParser):
@@ -77,7 +69,7 @@ class Commands:
         parser.set_defaults(handler=handler)
         return parser
 
-    def group(self, name: str, help: str) -> Commands:
+    def group(self, name: str, help: str) -> "Commands":
         return Commands(self._choices.add_parser(name, help=help, description=help))
 
 
@@ -130,16 +122,6 @@ def add_overwrite_option(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--overwrite", action="store_true", help="replace files that Site Mirror did not write"
     )
-
-
-def current_site(app: App, name: str, monitor: Monitor) -> Site:
-    """A site folder's index is first brought up to date, since no watcher may be running."""
-    site = app.sites.find(name)
-    if not site.is_mirrored:
-        from mirror_gui.app.folders import refresh_index
-
-        refresh_index(app, site, monitor)
-    return site
 
 
 def exported(export: Export, noun: str) -> Result:

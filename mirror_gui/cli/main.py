@@ -1,6 +1,5 @@
 """mirror-cli: parses a command, runs it, and prints what it returns."""
 
-import gc
 import io
 import json
 import re
@@ -13,10 +12,11 @@ from contextlib import contextmanager
 from importlib import import_module
 
 from mirror_gui import __version__
+from mirror_gui.app.app import App
+from mirror_gui.app.logs import start_logging, unexpected
 from mirror_gui.cli.command import Commands, Parser, Result, result_of_error
 from mirror_gui.errors import Cancelled, MirrorError
 from mirror_gui.progress import Monitor, Progress
-from mirror_gui.workers import tune_interpreter
 
 COMMAND_MODULES = [
     "syncing",
@@ -36,8 +36,6 @@ _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    if arguments is None:
-        tune_interpreter()
     words = list(sys.argv[1:] if arguments is None else arguments)
     result = _run([word for word in words if word != "--json"], "--json" in words)
     failed = "error" in result.data
@@ -53,19 +51,17 @@ def main(arguments: Sequence[str] | None = None) -> int:
         stream.flush()
     except BrokenPipeError:
         sys.stdout = io.StringIO()  # the reader, such as `head`, has seen enough
-    if arguments is None:
-        gc.freeze()  # the collections at exit would walk all that a large site left behind
     return result.exit_status
 
 
 def build_parser(command: str = "") -> Parser:
-    """With `command`, no more is loaded than it takes to find that one."""
+    """The parser of all commands or, to start faster, of those up to `command`."""
     parser = Parser(prog="mirror-cli", description="Keeps a working offline copy of a website up to date.")
     parser.add_argument("--version", action="version", version=f"Site Mirror {__version__}")
     commands = Commands(parser)
     for name in COMMAND_MODULES:
         import_module(f"mirror_gui.cli.commands.{name}").register(commands)
-        if command in commands:
+        if command in commands or command == "--version":
             break
     return parser
 
@@ -74,9 +70,6 @@ def _run(words: list[str], as_json: bool) -> Result:
     try:
         arguments = build_parser(words[0] if words else "").parse_args(words)
         arguments.json = as_json
-        from mirror_gui.app.app import App
-        from mirror_gui.app.logs import start_logging
-
         app = App()
         start_logging(app.home, "mirror-cli")
         with _monitor() as monitor:
@@ -87,8 +80,6 @@ def _run(words: list[str], as_json: bool) -> Result:
     except (Cancelled, KeyboardInterrupt):
         return result_of_error(MirrorError("Stopped.", "Nothing is lost. Run the command again to finish."))
     except Exception as bug:
-        from mirror_gui.app.logs import unexpected
-
         return result_of_error(unexpected(bug))
 
 

@@ -5,19 +5,23 @@ import getpass
 import os
 import sys
 from dataclasses import fields, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from mirror_gui.cli.command import byte_size, number
 from mirror_gui.errors import UsageError
-from mirror_gui.model.site import MOST_CONNECTIONS, CopyRules, Site
-
-if TYPE_CHECKING:
-    from mirror_gui.app.sites import SignIn
+from mirror_gui.model.cookies import SignIn
+from mirror_gui.model.site import MOST_CONNECTIONS, CopyRules
 
 PASSWORD_VARIABLE = "MIRROR_GUI_PASSWORD"
-# Given to `sync`, these and the rules are remembered, or else the next sync would undo what they did.
-_LASTING_FIELDS = ("browser", "reader_pages", "mark_online_links", "history_bytes")
-_SITE_FIELDS = ("name", "connections", "interval_minutes", *_LASTING_FIELDS)
+_SITE_FIELDS = (
+    "name",
+    "connections",
+    "interval_minutes",
+    "browser",
+    "reader_pages",
+    "mark_online_links",
+    "history_bytes",
+)
 _LISTS = {"include": "include", "exclude": "exclude", "ignore-parameter": "ignored_parameters"}
 _LIMITS = {"max-depth": "max_depth", "max-file-size": "max_file_bytes"}
 
@@ -94,18 +98,7 @@ def settings_from(arguments: argparse.Namespace, rules: CopyRules) -> dict[str, 
     }
 
 
-def lasting_settings(arguments: argparse.Namespace, rules: CopyRules) -> dict[str, Any]:
-    settings = settings_from(arguments, rules)
-    return {name: settings[name] for name in ("rules", *_LASTING_FIELDS) if name in settings}
-
-
-def for_this_run(site: Site, arguments: argparse.Namespace) -> Site:
-    return replace(replace(site, **settings_from(arguments, site.rules)), name=site.name)
-
-
-def sign_in_from(arguments: argparse.Namespace) -> "SignIn | None":
-    from mirror_gui.app.sites import SignIn
-
+def sign_in_from(arguments: argparse.Namespace) -> SignIn | None:
     if not arguments.user:
         return None
     return SignIn(arguments.user, password_for(arguments.user), not arguments.no_keyring)

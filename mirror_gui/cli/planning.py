@@ -5,20 +5,17 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from mirror_gui.app import plans
+from mirror_gui.app.app import App
 from mirror_gui.cli.command import WRONG_USAGE, Result
 from mirror_gui.errors import Outcome
 from mirror_gui.model.applied import Applied
-from mirror_gui.model.plan import BrokenLink, Obstacle, Plan, step_to_json
+from mirror_gui.model.plan import BrokenLink, Obstacle, Plan, Step, step_to_json
 from mirror_gui.model.site import Site
 from mirror_gui.progress import Monitor
 from mirror_gui.words import counted
-
-if TYPE_CHECKING:
-    from mirror_gui.app.app import App
-    from mirror_gui.model.plan import Plan, Step
-    from mirror_gui.model.site import Site
 
 _SHOWN = 20
 _MISTAKES = (Obstacle.BAD_STEP, Obstacle.OUTSIDE, Obstacle.NOT_FOUND, Obstacle.INTO_ITSELF)
@@ -34,11 +31,9 @@ def add_plan_options(parser: argparse.ArgumentParser) -> None:
 
 
 def run_steps(
-    app: "App", site: "Site", steps: "list[Step]", arguments: argparse.Namespace, monitor: Monitor
+    app: App, site: Site, steps: list[Step], arguments: argparse.Namespace, monitor: Monitor
 ) -> Result:
     """Plans the steps, then does what the options of `add_plan_options` ask."""
-    from mirror_gui.app import plans
-
     if arguments.save_plan:
         plan = plans.extend_plan(app, site, arguments.save_plan, steps, monitor, arguments.override_locks)
     else:
@@ -46,11 +41,7 @@ def run_steps(
     return act_on_plan(app, site, plan, arguments, monitor)
 
 
-def act_on_plan(
-    app: "App", site: "Site", plan: "Plan", arguments: argparse.Namespace, monitor: Monitor
-) -> Result:
-    from mirror_gui.app import plans
-
+def act_on_plan(app: App, site: Site, plan: Plan, arguments: argparse.Namespace, monitor: Monitor) -> Result:
     notes = []
     if arguments.review_page:
         plans.save_review_page(site, plan, arguments.review_page)

@@ -4,17 +4,15 @@ import re
 import shlex
 from collections import Counter
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from mirror_gui.cli.command import Result
 from mirror_gui.errors import Outcome
 from mirror_gui.model.files import Change, ChangeKind
+from mirror_gui.model.report import Problem, Report
 from mirror_gui.model.site import Site
 from mirror_gui.redaction import redacted
 from mirror_gui.words import counted
-
-if TYPE_CHECKING:
-    from mirror_gui.model.report import Problem, Report
 
 MOST_CHANGE_LINES = 20
 MOST_PROBLEM_LINES = 5
@@ -70,7 +68,7 @@ def change_lines(changes: Sequence[Change], templates: Sequence[str], most: int 
     return lines
 
 
-def report_result(site: Site, report: "Report", summary: str, most: int | None = MOST_CHANGE_LINES) -> Result:
+def report_result(site: Site, report: Report, summary: str, most: int | None = MOST_CHANGE_LINES) -> Result:
     published = report.published
     data = {
         "site": site_json(site),
@@ -103,7 +101,7 @@ def report_result(site: Site, report: "Report", summary: str, most: int | None =
     return Result(data, [*lines, f"{site.name}: {summary}"], report.outcome)
 
 
-def sync_summary(site: Site, report: "Report", gap: str) -> str:
+def sync_summary(site: Site, report: Report, gap: str) -> str:
     if report.outcome is not Outcome.DONE:
         state = "not all up to date"
     elif gap:
@@ -117,7 +115,7 @@ def sync_summary(site: Site, report: "Report", gap: str) -> str:
     )
 
 
-def _problem_json(problem: "Problem") -> dict[str, Any]:
+def _problem_json(problem: Problem) -> dict[str, Any]:
     words = {
         "side": problem.side,
         "cause": problem.cause,
@@ -127,7 +125,7 @@ def _problem_json(problem: "Problem") -> dict[str, Any]:
     return words | {"remedy": problem.remedy, "items": [item._asdict() for item in problem.items]}
 
 
-def _problem_lines(problem: "Problem") -> list[str]:
+def _problem_lines(problem: Problem) -> list[str]:
     option = f" (Option: --{problem.remedy})" if problem.remedy in ("ignore-robots", "accept-replies") else ""
     words = f"{problem.headline.rstrip('.')}. {problem.advice}".strip()
     lines = [f"{_SIDES[problem.side]} ({len(problem.items):,}): {words}{option}"]

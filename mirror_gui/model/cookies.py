@@ -1,4 +1,4 @@
-"""Cookies in a form that can be stored, and passed between the browser and the engine."""
+"""A sign-in to a site, and its cookies in a form that can be stored and passed to and from the browser."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
@@ -73,3 +73,11 @@ def cookies_for(address: str, cookies: Iterable[PlainCookie], hosts: Iterable[st
                 kept.append(cookie._replace(domain=name) if domain == name + _JAR_SUFFIX else cookie)
                 break
     return sorted(kept, key=lambda cookie: cookie[:3])
+
+
+@dataclass(frozen=True, slots=True)
+class SignIn:
+    username: str
+    password: str = field(repr=False)
+    use_keyring: bool = True
+    cookies: tuple[Cookie, ...] = field(default=(), repr=False)  # from the site's own sign-in page

@@ -3,7 +3,10 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from mirror_gui.model.cookies import SignIn
 from mirror_gui.model.site import Scope, Source
+
+_FRESH_SECONDS = 60
 
 
 class Entry(NamedTuple):
@@ -37,3 +40,16 @@ class Discovery:
     name: str  # a fitting name for the site
     extra_addresses: tuple[str, ...] = ()
     listing: Listing | None = None  # as it was read, for a sync that follows at once
+
+
+@dataclass(frozen=True, slots=True)
+class Discoveries:
+    """The ways to copy an address, the plainest first. More than one is a question for the user."""
+
+    choices: tuple[Discovery, ...]
+    sign_in: SignIn | None
+    time: float
+
+    def fresh_listing(self, chosen: Discovery, now: float) -> Listing | None:
+        """What the first sync need not read again. A form may stand open for hours."""
+        return chosen.listing if 0 <= now - self.time < _FRESH_SECONDS else None

@@ -51,6 +51,7 @@ class Report:
     files: int = 0
     pages: int = 0
     held: str = ""  # why
+    rules_changed: bool = False  # by this run's options, and for good
     complete: bool = True  # false if the castlist or sitemap could be read only in part
     published: Published = field(default_factory=Published)
     problems: list[Problem] = field(default_factory=list)

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import msgspec
 
 from mirror_gui.disk import MEGABYTE
+from mirror_gui.errors import MirrorError, Outcome
 from mirror_gui.links.tokens import hide, tokens_in
 
 SETTINGS_FORMAT = 1
@@ -121,6 +122,16 @@ class Site:
     @property
     def pause_notice(self) -> str:
         return self.paused_by.notice if self.paused_by else ""
+
+
+class CopyIsRestored(MirrorError):
+    """A sync would undo a restore, so the user has to confirm it."""
+
+    outcome = Outcome.HELD
+
+    def __init__(self, site: Site) -> None:
+        super().__init__(site.pause_notice)
+        self.site = site
 
 
 def site_to_json(site: Site) -> dict[str, Any]:

@@ -24,6 +24,7 @@ from mirror_gui.ui.workspace import Workspace
 
 log = logging.getLogger(__name__)
 _NEVER = 2**30
+_FULL_COLLECTION_AFTER = 300  # collections of the middle generation
 _COLLECT_EVERY_MS = 60_000
 
 
@@ -49,7 +50,7 @@ def launch(request: str) -> int:
     signals = _QuitSignals(running)
     running.start(in_tray=request == "tray")
     running.answer(request)
-    _collect_garbage_when_idle(workspace)
+    _keep_responsive(workspace)
     application.exec()
     instance.stop_listening()
     running.stop()
@@ -72,14 +73,15 @@ def _application() -> QApplication:
     return application
 
 
-def _collect_garbage_when_idle(workspace: Workspace) -> None:
-    """A full collection halts every thread, for up to 300 ms in the middle of a large sync."""
-    young, middle, full = gc.get_threshold()
+def _keep_responsive(workspace: Workspace) -> None:
+    """Tunes the interpreter, so that work on other threads does not hold up the event loop."""
+    sys.setswitchinterval(0.0005)  # By default, the event loop waits 5 ms for each turn.
+    # A full collection halts every thread, for up to 300 ms in a large sync, so it waits until nothing runs.
     gc.freeze()
-    gc.set_threshold(young, middle, _NEVER)
+    gc.set_threshold(10_000, 3, _NEVER)
 
     def collect() -> None:
-        if workspace.is_idle() and gc.get_count()[2] > full:
+        if workspace.is_idle() and gc.get_count()[2] > _FULL_COLLECTION_AFTER:
             gc.collect()
 
     timer = QTimer(workspace, interval=_COLLECT_EVERY_MS, timerType=Qt.TimerType.VeryCoarseTimer)

@@ -4,7 +4,6 @@ import argparse
 from collections.abc import Sequence
 
 from mirror_gui import __version__
-from mirror_gui.workers import tune_interpreter
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -15,7 +14,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser.add_argument("--demo", action="store_true", help="try it on a sample site")
     parser.add_argument("--version", action="version", version=f"Site Mirror {__version__}")
     options = parser.parse_args(arguments)
-    tune_interpreter(has_window=True)
 
     from mirror_gui.ui.launch import launch
 

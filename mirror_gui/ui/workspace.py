@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, QUrl, Signal
 from PySide6.QtGui import QDesktopServices
@@ -18,12 +18,11 @@ from shiboken6 import isValid
 from mirror_gui.app.app import App
 from mirror_gui.app.status import status_of
 from mirror_gui.errors import Cancelled, MirrorError, Remedy
-from mirror_gui.model.site import Site
+from mirror_gui.model.listing import Listing
+from mirror_gui.model.report import Report
+from mirror_gui.model.site import CopyIsRestored, Site
 from mirror_gui.progress import Monitor, Progress
-from mirror_gui.ui.widgets.dialogs import show_error
-
-if TYPE_CHECKING:
-    from mirror_gui.model.report import Report
+from mirror_gui.ui.widgets.dialogs import confirm, show_error
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -169,19 +168,31 @@ class Workspace(QObject):
         for task in (*self._queries, *self._orders):
             task.cancel()
 
-    def sync(self, site: Site, allowed: Collection[Remedy] = (), *, automatic: bool = False) -> Task:
-        """Thorough when the user asks for it. How it went is in the site's status afterwards."""
+    def sync(
+        self,
+        site: Site,
+        allowed: Collection[Remedy] = (),
+        *,
+        automatic: bool = False,
+        resume: bool = False,
+        listing: Listing | None = None,
+    ) -> Task:
+        """Starts a sync, a thorough one if the user asked for it. The site's status says how it went."""
         app = self.app
 
-        def work(monitor: Monitor) -> "Report":
-            from mirror_gui.app.syncing import is_thorough_due, sync_site
+        def work(monitor: Monitor) -> Report:
+            from mirror_gui.app.syncing import SyncOptions, sync_site
 
-            current = app.sites.get(site.id)
-            return sync_site(app, current, monitor, not automatic or is_thorough_due(app, current), allowed)
+            options = SyncOptions(thorough=not automatic, resume=resume, allowed=allowed, listing=listing)
+            return sync_site(app, site, monitor, options)
 
         def failed(error: Exception) -> None:
             in_header = isinstance(error, MirrorError) and error.headline == status_of(app, site).headline
-            if not (automatic or in_header):
+            if automatic or in_header:
+                return
+            if isinstance(error, CopyIsRestored):
+                self._offer_to_resume(site, allowed)
+            else:
                 self.show_error(error)
 
         task = self.start(site, self.tr("Syncing"), work, on_error=failed)
@@ -189,7 +200,7 @@ class Workspace(QObject):
         return task
 
     def check(self, site: Site) -> Task:
-        def work(monitor: Monitor) -> "Report":
+        def work(monitor: Monitor) -> Report:
             from mirror_gui.app.syncing import check_site
 
             return check_site(self.app, self.app.sites.get(site.id), monitor, thorough=True)
@@ -207,6 +218,15 @@ class Workspace(QObject):
 
     def dialog_parent(self) -> QWidget | None:
         return self.window if self.window and self.window.isVisible() else None
+
+    def _offer_to_resume(self, site: Site, allowed: Collection[Remedy]) -> None:
+        confirm(
+            self.dialog_parent(),
+            self.tr("Bring the restored copy up to date?"),
+            self.tr("The copy will match the live site again. The restored version stays in History."),
+            self.tr("Sync"),
+            partial(self.sync, site, allowed, resume=True),
+        )
 
     def _open(self, url: QUrl, shown: str) -> None:
         if not QDesktopServices.openUrl(url):

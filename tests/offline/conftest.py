@@ -3,7 +3,7 @@ import time
 import pytest
 
 from mirror_gui.app.app import App
-from mirror_gui.app.syncing import sync_site
+from mirror_gui.app.syncing import SyncOptions, sync_site
 from mirror_gui.fetch.messages import Limits
 from mirror_gui.offline.reader.files import PAGE
 from mirror_gui.progress import Monitor
@@ -30,7 +30,7 @@ class Room:
 
     def sync(self, hours_later=0, monitor=None, thorough=False):
         self.now += hours_later * 3600
-        return sync_site(self.app, self.site, monitor or Monitor(), thorough)
+        return sync_site(self.app, self.site, monitor or Monitor(), SyncOptions(thorough))
 
     def written_by(self, action):
         before = self.mirror.stamps()

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from mirror_gui import workers
-from mirror_gui.app.history import overview
+from mirror_gui.app.changes import history_overview
 from mirror_gui.app.syncing import check_site, verify_copy
 from mirror_gui.errors import Cancelled, MirrorError
 from mirror_gui.offline.reader.files import FOLDER, PAGE, PAGE_IF_TAKEN
@@ -148,7 +148,7 @@ def test_switching_off_takes_everything_away_and_makes_no_version(room):
     room.app.sites.update(room.site.id, reader_pages=True)
     room.sync()
     assert room.mirror.files() == with_page
-    assert len(overview(room.app, room.site).versions) == 1
+    assert len(history_overview(room.app, room.site).versions) == 1
 
 
 def test_the_site_keeps_a_file_of_the_same_name(room, offline_tab):
@@ -189,7 +189,7 @@ def test_the_note_is_refreshed_daily_and_alone(room):
     report = room.sync()
     assert (room.folder / NOTE).exists()
     assert (list(report.changes), report.notices, report.published.written) == ([], [], 0)
-    assert len(overview(room.app, room.site).versions) == 1
+    assert len(history_overview(room.app, room.site).versions) == 1
 
 
 def test_a_note_that_cannot_be_written_does_not_fail_the_run(room):

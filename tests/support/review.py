@@ -1,6 +1,7 @@
 """Helpers for tests of Changes, Problems, History and Ready to travel."""
 
 from mirror_gui.app import sites, syncing
+from mirror_gui.app.syncing import SyncOptions
 from mirror_gui.model.site import CopyRules
 from mirror_gui.progress import Monitor
 from tests.support.window import dialogs, settle
@@ -15,7 +16,7 @@ def mirror(app, address, folder):
 
 
 def sync(app, site):
-    return syncing.sync_site(app, app.sites.get(site.id), Monitor(), thorough=True)
+    return syncing.sync_site(app, app.sites.get(site.id), Monitor(), SyncOptions(thorough=True))
 
 
 def shown_tab(qtbot, workspace, kind, site):

@@ -6,7 +6,7 @@ import pytest
 
 from mirror_gui.app import sites
 from mirror_gui.app.app import App
-from mirror_gui.model.cookies import PlainCookie, jar_cookie
+from mirror_gui.model.cookies import PlainCookie, SignIn, jar_cookie
 from mirror_gui.progress import Monitor
 from tests.support.mirror import changes, dead_links, links, pdf, problems
 from tests.support.server import Reply, page, png, script
@@ -26,7 +26,7 @@ def holders(folder, text):
 
 def sign_in(mirror):
     app = App()
-    who = sites.SignIn("", "", cookies=(jar_cookie(PlainCookie("127.0.0.1", "/", "visit", SESSION)),))
+    who = SignIn("", "", cookies=(jar_cookie(PlainCookie("127.0.0.1", "/", "visit", SESSION)),))
     found = sites.look_at(app, mirror.address, Monitor(), who)
     sites.add_site(app, found.choices[0], str(mirror.folder), who, reader_pages=True)
 

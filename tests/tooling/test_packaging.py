@@ -109,3 +109,14 @@ def test_the_build_tools_are_pinned_and_agree_with_the_lock():
     tools, locked = pins(run.PACKAGING / "requirements.lock"), pins(run.LOCK)
     assert "pyinstaller" in tools
     assert {name: locked.get(name, version) for name, version in tools.items()} == tools
+
+
+@pytest.mark.parametrize("program", ["mirror-cli", "mirror-gui"])
+def test_either_packaged_program_is_its_own_browser_helper(script, monkeypatch, program):
+    frozen_main = script("frozen_main")
+    monkeypatch.setattr(frozen_main, "restore_environment", lambda: None)
+    monkeypatch.setattr("sys.executable", f"/opt/site-mirror/{program}")
+    monkeypatch.setattr("sys.argv", [program, "--render-pages"])
+    monkeypatch.setattr("mirror_gui.browser_helper.helper.main", lambda: sys.exit("the helper ran"))
+    with pytest.raises(SystemExit, match="the helper ran"):
+        frozen_main.main()

@@ -91,7 +91,7 @@ def test_the_same_trouble_is_announced_once(qtbot, tray_host, launch, running, s
 
 
 def test_a_bug_in_an_automatic_sync_does_not_pass_for_up_to_date(monkeypatch, running, start_page, after):
-    monkeypatch.setattr("mirror_gui.sync.pipeline.sync", lambda *_: 1 / 0)
+    monkeypatch.setattr("mirror_gui.sync.pipeline.sync", lambda *_, **__: 1 / 0)
     after(HOUR)
     assert running.tray.state == "attention"
     assert not dialogs()

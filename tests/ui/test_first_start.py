@@ -48,6 +48,26 @@ def test_one_pasted_address_and_one_click_give_a_working_copy(qtbot, qapp, runni
     assert (start.parent / "logo.png").is_file()
 
 
+@pytest.mark.parametrize(("seconds_later", "times_read", "pages"), [(5, 1, 1), (3600, 2, 2)])
+def test_the_first_sync_takes_a_listing_that_was_just_read(
+    qtbot, running, form, kit, seconds_later, times_read, pages
+):
+    def sitemap(*paths):
+        entries = "".join(f"<url><loc>{kit.url}{path}</loc></url>" for path in paths)
+        return Reply(f"<urlset>{entries}</urlset>".encode(), "application/xml")
+
+    kit.routes["/"] = kit.routes["/late.html"] = page("No links")
+    kit.routes["/pages.xml"] = sitemap("")
+    form.address.insert(kit.url + "pages.xml")
+    settle(qtbot, running.workspace)
+    kit.routes["/pages.xml"] = sitemap("", "late.html")
+    running.workspace.app.clock.now += seconds_later
+    press(form, GO)
+    settle(qtbot, running.workspace)
+    assert [each.path for each in kit.requests].count("/pages.xml") == times_read
+    assert running.states.status(running.states.sites[0]).pages == pages
+
+
 def test_a_half_typed_address_is_not_contacted_and_enter_submits(qtbot, running, form, kit):
     qtbot.keyClicks(form.address, kit.url)
     settle(qtbot, running.workspace)

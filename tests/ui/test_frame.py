@@ -172,6 +172,20 @@ def test_a_restored_copy_stays_until_the_user_agrees(running, window, kit, copy,
     assert "restored" not in banner_text(window)
 
 
+def test_no_screen_can_undo_a_restore_without_asking(qtbot, workspace, window, kit, copy, click):
+    kit.routes["/news/0.html"] = page("New")
+    click(window.header, "Sync")
+    history.restore_version(workspace.app, window.header.site, 1, Monitor())
+    workspace.sync(window.header.site, automatic=True)
+    settle(qtbot, workspace)
+    assert not dialogs()
+    workspace.sync(window.header.site)  # as the tabs do
+    settle(qtbot, workspace)
+    click(dialogs()[0], "Cancel")
+    assert "Story" in (copy / "news" / "0.html").read_text()
+    assert "restored" in banner_text(window)
+
+
 def test_verify_repairs_the_copy(qtbot, workspace, window, copy):
     (copy / "news" / "2.html").unlink()
     choose(window.header.more_menu, "Verify the copy")

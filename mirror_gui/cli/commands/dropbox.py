@@ -7,6 +7,7 @@ from argparse import Namespace
 
 from mirror_gui.app.app import App
 from mirror_gui.app.dropbox import account
+from mirror_gui.app.dropbox import sharing as sharing
 from mirror_gui.app.dropbox.places import dropbox_folders
 from mirror_gui.cli.command import Commands, Result
 from mirror_gui.errors import MirrorError
@@ -87,8 +88,6 @@ def set_app_key(app: App, arguments: Namespace, monitor: Monitor) -> Result:
 
 
 def share(app: App, arguments: Namespace, monitor: Monitor) -> Result:
-    from mirror_gui.app.dropbox import sharing as sharing
-
     site = app.sites.find(arguments.site)
     sharing.refuse_unless_shareable(site)
     message = sharing.message_for_colleagues(site)
@@ -102,8 +101,6 @@ def share(app: App, arguments: Namespace, monitor: Monitor) -> Result:
 
 
 def link(app: App, arguments: Namespace, monitor: Monitor) -> Result:
-    from mirror_gui.app.dropbox import sharing as sharing
-
     site = app.sites.find(arguments.site)
     sharing.refuse_unless_shareable(site)
     if not arguments.create:

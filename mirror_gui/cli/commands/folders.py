@@ -3,15 +3,13 @@
 import argparse
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from mirror_gui.app import folders, plans
+from mirror_gui.app.app import App
 from mirror_gui.cli.command import Commands, Result
 from mirror_gui.errors import Outcome
 from mirror_gui.progress import Monitor
 from mirror_gui.words import counted
-
-if TYPE_CHECKING:
-    from mirror_gui.app.app import App
 
 
 def register(commands: Commands) -> None:
@@ -35,9 +33,7 @@ def register(commands: Commands) -> None:
     parser.add_argument("path", metavar="PATH")
 
 
-def _index(app: "App", arguments: argparse.Namespace, monitor: Monitor) -> Result:
-    from mirror_gui.app import folders
-
+def _index(app: App, arguments: argparse.Namespace, monitor: Monitor) -> Result:
     folder = Path(arguments.folder)
     if not folder.is_dir():
         folder = next(
@@ -66,9 +62,7 @@ def _index(app: "App", arguments: argparse.Namespace, monitor: Monitor) -> Resul
     return Result(data | asdict(report), lines, Outcome.PARTIAL if report.unreadable else Outcome.DONE)
 
 
-def _lock(app: "App", arguments: argparse.Namespace, monitor: Monitor) -> Result:
-    from mirror_gui.app import plans
-
+def _lock(app: App, arguments: argparse.Namespace, monitor: Monitor) -> Result:
     site = app.sites.find(arguments.site)
     locked = plans.lock_address(app, site, arguments.path) if arguments.path is not None else None
     permanent = plans.permanent_addresses(app, site)
@@ -76,9 +70,7 @@ def _lock(app: "App", arguments: argparse.Namespace, monitor: Monitor) -> Result
     return Result({"permanent": permanent}, lines)
 
 
-def _unlock(app: "App", arguments: argparse.Namespace, monitor: Monitor) -> Result:
-    from mirror_gui.app import plans
-
+def _unlock(app: App, arguments: argparse.Namespace, monitor: Monitor) -> Result:
     site = app.sites.find(arguments.site)
     path = plans.unlock_address(app, site, arguments.path)
     return Result({"permanent": plans.permanent_addresses(app, site)}, [f"{path} is no longer locked."])

@@ -2,7 +2,9 @@
 
 from argparse import Namespace
 
+from mirror_gui.app import history
 from mirror_gui.app.app import App
+from mirror_gui.app.changes import compare_versions, history_overview
 from mirror_gui.cli.command import Commands, Result, iso_time, local_time, number
 from mirror_gui.cli.printing import change_lines, changes_json, command_for, report_result, site_json
 from mirror_gui.disk import MEGABYTE
@@ -12,7 +14,7 @@ from mirror_gui.words import counted
 
 def register(commands: Commands) -> None:
     version = number(int, 0)
-    parser = commands.add("history", history, "list the versions of a copy, or compare two")
+    parser = commands.add("history", versions, "list the versions of a copy, or compare two")
     parser.add_argument("site", metavar="SITE")
     parser.add_argument("--compare", nargs=2, type=version, metavar=("OLDER", "NEWER"))
 
@@ -27,16 +29,14 @@ def register(commands: Commands) -> None:
     parser.add_argument("path", metavar="PATH", help="within the copy")
 
 
-def history(app: App, arguments: Namespace, _monitor: Monitor) -> Result:
-    from mirror_gui.app.history import compare_versions, overview
-
+def versions(app: App, arguments: Namespace, _monitor: Monitor) -> Result:
     site = app.sites.find(arguments.site)
     if arguments.compare:
         found = compare_versions(app, site, *arguments.compare)
         lines = change_lines(found.changes, found.templates) or ["The two versions are the same."]
         return Result({"site": site_json(site), **changes_json(found.changes, found.templates)}, lines)
-    kept = overview(app, site)
-    versions = [
+    kept = history_overview(app, site)
+    rows = [
         {"version": each.id, "time": iso_time(each.time), "cause": each.cause, "files": each.files}
         | {"templates_changed": each.templates}
         for each in kept.versions
@@ -51,14 +51,12 @@ def history(app: App, arguments: Namespace, _monitor: Monitor) -> Result:
     lines += [f"Files that were kept aside are in {kept.kept_aside}"] if kept.kept_aside else []
     sizes = {"used_bytes": kept.used_bytes, "budget_bytes": kept.budget_bytes}
     kept_in = kept.kept_aside and str(kept.kept_aside)
-    return Result({"site": site_json(site), "versions": versions, **sizes, "kept_in": kept_in}, lines)
+    return Result({"site": site_json(site), "versions": rows, **sizes, "kept_in": kept_in}, lines)
 
 
 def restore(app: App, arguments: Namespace, monitor: Monitor) -> Result:
-    from mirror_gui.app.history import restore_version
-
     site = app.sites.find(arguments.site)
-    report = restore_version(
+    report = history.restore_version(
         app, site, arguments.version, monitor, [_in_copy(path) for path in arguments.paths]
     )
     resume = f"To bring it up to date again: {command_for('sync', site)} --resume"
@@ -67,8 +65,6 @@ def restore(app: App, arguments: Namespace, monitor: Monitor) -> Result:
 
 
 def remove_for_good(app: App, arguments: Namespace, monitor: Monitor) -> Result:
-    from mirror_gui.app import history
-
     site = app.sites.find(arguments.site)
     report = history.remove_for_good(app, site, _in_copy(arguments.path), monitor)
     return report_result(site, report, f"{arguments.path} is removed for good.")

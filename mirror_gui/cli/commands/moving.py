@@ -3,16 +3,15 @@
 import argparse
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from mirror_gui.app import folders, plans
+from mirror_gui.app.app import App
 from mirror_gui.cli.command import Commands, Result, iso_time, local_time
 from mirror_gui.cli.planning import add_plan_options, applied_result, notice_lines, plan_result, run_steps
 from mirror_gui.errors import Outcome, UsageError
+from mirror_gui.model.plan import Delete, Move, Publish, Repair, step_to_json
 from mirror_gui.progress import Monitor
 from mirror_gui.words import named
-
-if TYPE_CHECKING:
-    from mirror_gui.app.app import App
 
 
 def register(commands: Commands) -> None:
@@ -50,30 +49,21 @@ def register(commands: Commands) -> None:
     commands.add("plans", _plans, "list the plans that were applied").add_argument("site", metavar="SITE")
 
 
-def _move(app: "App", arguments: argparse.Namespace, monitor: Monitor) -> Result:
-    from mirror_gui.model.plan import Move
-
+def _move(app: App, arguments: argparse.Namespace, monitor: Monitor) -> Result:
     site = app.sites.find(arguments.site)
     return run_steps(app, site, [Move(arguments.old, arguments.new)], arguments, monitor)
 
 
-def _delete(app: "App", arguments: argparse.Namespace, monitor: Monitor) -> Result:
-    from mirror_gui.model.plan import Delete
-
+def _delete(app: App, arguments: argparse.Namespace, monitor: Monitor) -> Result:
     return run_steps(app, app.sites.find(arguments.site), [*map(Delete, arguments.paths)], arguments, monitor)
 
 
-def _publish(app: "App", arguments: argparse.Namespace, monitor: Monitor) -> Result:
-    from mirror_gui.model.plan import Publish
-
+def _publish(app: App, arguments: argparse.Namespace, monitor: Monitor) -> Result:
     step = Publish(str(arguments.test_folder.expanduser().resolve()))
     return run_steps(app, app.sites.find(arguments.site), [step], arguments, monitor)
 
 
-def _repair(app: "App", arguments: argparse.Namespace, monitor: Monitor) -> Result:
-    from mirror_gui.app import folders, plans
-    from mirror_gui.model.plan import Repair
-
+def _repair(app: App, arguments: argparse.Namespace, monitor: Monitor) -> Result:
     site = app.sites.find(arguments.site)
     if arguments.old is not None and arguments.new is None:
         raise UsageError("The new path is missing.", "Give both OLD and NEW, or neither.")
@@ -90,18 +80,14 @@ def _repair(app: "App", arguments: argparse.Namespace, monitor: Monitor) -> Resu
     return run_steps(app, site, [*noticed], arguments, monitor)
 
 
-def _apply(app: "App", arguments: argparse.Namespace, monitor: Monitor) -> Result:
-    from mirror_gui.app import plans
-
+def _apply(app: App, arguments: argparse.Namespace, monitor: Monitor) -> Result:
     site, plan = plans.open_plan(app, arguments.file, monitor)
     if not plan.can_apply:
         return plan_result(plan, site, arguments)
     return applied_result(plans.apply_plan(app, site, plan, monitor), site, arguments)
 
 
-def _undo(app: "App", arguments: argparse.Namespace, monitor: Monitor) -> Result:
-    from mirror_gui.app import plans
-
+def _undo(app: App, arguments: argparse.Namespace, monitor: Monitor) -> Result:
     site = app.sites.find(arguments.site)
     undone = plans.undo_plan(app, site, monitor)
     data = {"undone": undone.is_done, "id": undone.past.id, "in_the_way": undone.in_the_way}
@@ -123,10 +109,7 @@ def _undo(app: "App", arguments: argparse.Namespace, monitor: Monitor) -> Result
     return Result(data, lines, Outcome.FAILED)
 
 
-def _plans(app: "App", arguments: argparse.Namespace, monitor: Monitor) -> Result:
-    from mirror_gui.app import plans
-    from mirror_gui.model.plan import step_to_json
-
+def _plans(app: App, arguments: argparse.Namespace, monitor: Monitor) -> Result:
     past = plans.past_plans(app, app.sites.find(arguments.site))
     data = [
         {

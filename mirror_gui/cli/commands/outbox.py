@@ -1,20 +1,25 @@
 """outbox and mail-settings: the notices that wait, and how they leave."""
 
-from __future__ import annotations
-
 from argparse import Namespace
 from dataclasses import asdict, fields, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from mirror_gui.app.app import App
+from mirror_gui.app.notices import (
+    Letter,
+    chosen_notices,
+    discard_notices,
+    mail_settings,
+    outbox,
+    save_notices,
+    send_notices,
+    set_mail_settings,
+)
 from mirror_gui.cli.command import Commands, Result, add_site_argument
 from mirror_gui.cli.options import PASSWORD_VARIABLE, password_for
 from mirror_gui.errors import Outcome, UsageError
-
-if TYPE_CHECKING:
-    from mirror_gui.app.app import App
-    from mirror_gui.app.notices import Letter
-    from mirror_gui.progress import Monitor
+from mirror_gui.model.notices import USUAL_PORTS, Security
+from mirror_gui.progress import Monitor
 
 
 def register(commands: Commands) -> None:
@@ -68,14 +73,10 @@ def _summary(letters: list[Letter]) -> Result:
 
 
 def _list(app: App, args: Namespace, monitor: Monitor) -> Result:
-    from mirror_gui.app.notices import outbox
-
     return _summary(outbox(app, app.sites.find(args.site), with_gone=args.all))
 
 
 def _show(app: App, args: Namespace, monitor: Monitor) -> Result:
-    from mirror_gui.app.notices import chosen_notices
-
     letters = chosen_notices(app, app.sites.find(args.site), args.numbers or None)
     texts = (
         f"Notice {each.id}\nTo: {each.email}\nSubject: {each.subject}\n\n{each.text}" for each in letters
@@ -84,8 +85,6 @@ def _show(app: App, args: Namespace, monitor: Monitor) -> Result:
 
 
 def _save(app: App, args: Namespace, monitor: Monitor) -> Result:
-    from mirror_gui.app.notices import save_notices
-
     letters = save_notices(app, app.sites.find(args.site), _chosen(args), monitor, folder=args.to)
     result = _summary(letters)
     if letters:
@@ -94,8 +93,6 @@ def _save(app: App, args: Namespace, monitor: Monitor) -> Result:
 
 
 def _send(app: App, args: Namespace, monitor: Monitor) -> Result:
-    from mirror_gui.app.notices import send_notices
-
     letters = send_notices(app, app.sites.find(args.site), _chosen(args), monitor)
     result = _summary(letters)
     if waiting := sum(letter.is_waiting for letter in letters):
@@ -105,15 +102,10 @@ def _send(app: App, args: Namespace, monitor: Monitor) -> Result:
 
 
 def _discard(app: App, args: Namespace, monitor: Monitor) -> Result:
-    from mirror_gui.app.notices import discard_notices
-
     return _summary(discard_notices(app, app.sites.find(args.site), _chosen(args)))
 
 
 def _settings(app: App, args: Namespace, monitor: Monitor) -> Result:
-    from mirror_gui.app.notices import mail_settings, set_mail_settings
-    from mirror_gui.model.notices import USUAL_PORTS, Security
-
     settings = mail_settings(app)
     args.security = args.security and Security(args.security)
     changes = {

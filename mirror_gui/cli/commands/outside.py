@@ -1,28 +1,25 @@
 """outside and read-notice: the register of who links in, and notices from sites that we link to."""
 
-from __future__ import annotations
-
 from argparse import Namespace
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from mirror_gui.cli.command import (
-    Commands,
-    Result,
-    add_overwrite_option,
-    add_site_argument,
-    current_site,
-    exported,
+from mirror_gui.app.app import App
+from mirror_gui.app.notices import (
+    add_outside_link,
+    export_outside_links,
+    import_outside_links,
+    outside_links,
+    plan_from_notice,
+    remove_outside_links,
 )
+from mirror_gui.cli.command import Commands, Result, add_overwrite_option, add_site_argument, exported
+from mirror_gui.cli.commands.reports import current_site
 from mirror_gui.cli.planning import act_on_plan, add_plan_options, run_steps
 from mirror_gui.errors import Outcome
+from mirror_gui.model.notices import OutsideLink
+from mirror_gui.progress import Monitor
 from mirror_gui.words import counted
-
-if TYPE_CHECKING:
-    from mirror_gui.app.app import App
-    from mirror_gui.model.notices import OutsideLink
-    from mirror_gui.progress import Monitor
 
 
 def register(commands: Commands) -> None:
@@ -69,16 +66,12 @@ def _listed(links: list[OutsideLink], heading: str) -> Result:
 
 
 def _list(app: App, args: Namespace, monitor: Monitor) -> Result:
-    from mirror_gui.app.notices import outside_links
-
     links = outside_links(app, app.sites.find(args.site))
     empty = "No outside link is registered. “outside add” and “outside import” register them."
     return _listed(links, counted(len(links), "outside link") if links else empty)
 
 
 def _add(app: App, args: Namespace, monitor: Monitor) -> Result:
-    from mirror_gui.app.notices import add_outside_link
-
     site = current_site(app, args.site, monitor)
     links = add_outside_link(
         app, site, args.their_page, args.our_page, args.email, wants_changes=args.changes
@@ -87,14 +80,10 @@ def _add(app: App, args: Namespace, monitor: Monitor) -> Result:
 
 
 def _remove(app: App, args: Namespace, monitor: Monitor) -> Result:
-    from mirror_gui.app.notices import remove_outside_links
-
     return _listed(remove_outside_links(app, app.sites.find(args.site), args.numbers), "Removed:")
 
 
 def _import(app: App, args: Namespace, monitor: Monitor) -> Result:
-    from mirror_gui.app.notices import import_outside_links
-
     site = current_site(app, args.site, monitor)
     done = import_outside_links(app, site, args.source, monitor, our_page=args.page)
     known = f"; {done.already_known:,} already known" if done.already_known else ""
@@ -107,15 +96,11 @@ def _import(app: App, args: Namespace, monitor: Monitor) -> Result:
 
 
 def _export(app: App, args: Namespace, monitor: Monitor) -> Result:
-    from mirror_gui.app.notices import export_outside_links
-
     site = app.sites.find(args.site)
     return exported(export_outside_links(app, site, args.file, monitor, overwrite=args.overwrite), "link")
 
 
 def _read_notice(app: App, args: Namespace, monitor: Monitor) -> Result:
-    from mirror_gui.app.notices import plan_from_notice
-
     site = app.sites.find(args.site)
     found = plan_from_notice(app, site, args.file, monitor)
     notice, plan = found.notice, found.plan

@@ -1,31 +1,27 @@
 """links, report, export-index and redirects."""
 
-from __future__ import annotations
-
 from argparse import Namespace
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from mirror_gui.app import reports
+from mirror_gui.app.app import App
+from mirror_gui.app.folders import refresh_index
+from mirror_gui.app.redirects import export_forwarding_pages, export_rules, site_redirects
+from mirror_gui.app.reports import export_report, file_links, site_report
 from mirror_gui.cli.command import (
     Commands,
     Result,
     add_overwrite_option,
     add_site_argument,
-    current_site,
     exported,
 )
 from mirror_gui.errors import UsageError
-from mirror_gui.model.findings import HEADINGS, Finding, Problem
+from mirror_gui.model.exports import USUAL_NAMES, Server
+from mirror_gui.model.findings import HEADINGS, Finding, Place, Problem
+from mirror_gui.model.site import Site
+from mirror_gui.progress import Monitor
 from mirror_gui.words import counted, named
-
-if TYPE_CHECKING:
-    from mirror_gui.app.app import App
-    from mirror_gui.model.findings import Place
-    from mirror_gui.progress import Monitor
-if TYPE_CHECKING:
-    from mirror_gui.app.app import App
-    from mirror_gui.progress import Monitor
 
 SHOWN_OF_EACH = 50
 
@@ -63,9 +59,15 @@ def register(commands: Commands) -> None:
     add_overwrite_option(parser)
 
 
-def _links(app: App, args: Namespace, monitor: Monitor) -> Result:
-    from mirror_gui.app.reports import file_links
+def current_site(app: App, name: str, monitor: Monitor) -> Site:
+    """Finds a site, and brings a site folder's index up to date, since no watcher may be running."""
+    site = app.sites.find(name)
+    if not site.is_mirrored:
+        refresh_index(app, site, monitor)
+    return site
 
+
+def _links(app: App, args: Namespace, monitor: Monitor) -> Result:
     found = file_links(app, current_site(app, args.site, monitor), args.path, monitor)
     lines = [f"{found.path} — {found.title}" if found.title else found.path, ""]
     lines.append(f"Linked from {counted(len(found.incoming), 'file')}")
@@ -95,10 +97,6 @@ def _at_lines(places: tuple[Place, ...]) -> str:
 
 
 def _report(app: App, args: Namespace, monitor: Monitor) -> Result:
-    from dataclasses import replace
-
-    from mirror_gui.app.reports import export_report, site_report
-
     site = current_site(app, args.site, monitor)
     kinds = [problem for problem in Problem if not args.only or problem in args.only]
     report = site_report(app, site, monitor)
@@ -139,8 +137,6 @@ def _line_for(finding: Finding) -> str:
 
 
 def _export(app: App, args: Namespace, monitor: Monitor) -> Result:
-    from mirror_gui.app import reports
-
     write, noun = {
         "csv": (reports.export_links, "link"),
         "sitemap": (reports.export_sitemap, "page"),
@@ -152,9 +148,6 @@ def _export(app: App, args: Namespace, monitor: Monitor) -> Result:
 
 
 def _redirects(app: App, args: Namespace, monitor: Monitor) -> Result:
-    from mirror_gui.app.redirects import export_forwarding_pages, export_rules, site_redirects
-    from mirror_gui.model.exports import USUAL_NAMES, Server
-
     site = current_site(app, args.site, monitor)
     if args.kind == "pages":
         if args.place is None:

@@ -4,7 +4,10 @@ from argparse import BooleanOptionalAction, Namespace
 from dataclasses import replace
 from typing import Any
 
+from mirror_gui.app import history, sites
 from mirror_gui.app.app import App
+from mirror_gui.app.schedule import set_paused
+from mirror_gui.app.sites import remove_site
 from mirror_gui.app.status import SiteStatus, if_past, is_recent, status_of
 from mirror_gui.cli.command import Commands, Result, iso_time, local_time, number, result_of_error
 from mirror_gui.cli.options import (
@@ -17,7 +20,7 @@ from mirror_gui.cli.options import (
 from mirror_gui.cli.printing import site_json
 from mirror_gui.disk import MEGABYTE
 from mirror_gui.errors import Outcome
-from mirror_gui.model.site import Pause, Site, site_to_json
+from mirror_gui.model.site import Site, site_to_json
 from mirror_gui.progress import Monitor
 from mirror_gui.redaction import redacted
 from mirror_gui.words import counted
@@ -99,8 +102,6 @@ def _in_words(site: Site, state: SiteStatus, now: float) -> str:
 
 
 def change(app: App, arguments: Namespace, monitor: Monitor) -> Result:
-    from mirror_gui.app import history, sites
-
     site = app.sites.find(arguments.site)
     settings = settings_from(arguments, rules_left(arguments, site.rules))
     if arguments.preview:
@@ -109,11 +110,11 @@ def change(app: App, arguments: Namespace, monitor: Monitor) -> Result:
         summary = f"This would skip {counted(len(preview.pages), 'page')} and {others}."
         data = {"site": site_json(site), "pages": preview.pages, "other_files": preview.other_files}
         return Result(data, [*preview.pages, *preview.other_files, summary])
-    if arguments.paused is not None:
-        settings["paused_by"] = (site.paused_by or Pause.USER) if arguments.paused else None
     if arguments.folder:
         site = sites.change_folder(app, site, arguments.folder)
     site = app.sites.update(site.id, **settings)
+    if arguments.paused is not None:
+        site = set_paused(app, site, arguments.paused)
     if arguments.history_bytes is not None:
         site = history.set_budget(app, site, site.history_bytes)
     if arguments.user is not None:
@@ -159,8 +160,6 @@ def _shown(value: object) -> str:
 
 
 def remove(app: App, arguments: Namespace, monitor: Monitor) -> Result:
-    from mirror_gui.app.sites import remove_site
-
     site = app.sites.find(arguments.site)
     kept = remove_site(app, site, monitor, arguments.delete_copy)
     deleted = arguments.delete_copy and site.is_mirrored

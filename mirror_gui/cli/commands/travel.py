@@ -2,18 +2,16 @@
 
 from argparse import Namespace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from mirror_gui.app.app import App
+from mirror_gui.app.archive import save_zip
+from mirror_gui.app.travel import Readiness, Shortfall, Verdict, check_readiness
 from mirror_gui.cli.command import Commands, Result, iso_time, local_time
 from mirror_gui.cli.printing import command_for, site_json
 from mirror_gui.disk import MEGABYTE
 from mirror_gui.errors import Outcome, Remedy
 from mirror_gui.progress import Monitor
 from mirror_gui.words import counted
-
-if TYPE_CHECKING:
-    from mirror_gui.app.travel import Readiness, Shortfall
 
 MOST_LINES_OF_A_KIND = 10
 _VERDICTS = {
@@ -46,8 +44,6 @@ def register(commands: Commands) -> None:
 
 
 def save(app: App, arguments: Namespace, monitor: Monitor) -> Result:
-    from mirror_gui.app.archive import save_zip
-
     site = app.sites.find(arguments.site)
     saved = save_zip(app, site, arguments.file, monitor, arguments.overwrite)
     data = {"file": str(saved.file), "top_folder": saved.folder, "files": saved.files, "bytes": saved.size}
@@ -59,8 +55,6 @@ def save(app: App, arguments: Namespace, monitor: Monitor) -> Result:
 
 
 def ready(app: App, arguments: Namespace, monitor: Monitor) -> Result:
-    from mirror_gui.app.travel import Verdict, check_readiness
-
     site = app.sites.find(arguments.site)
     found = check_readiness(app, site, monitor)
     reason = found.reason
@@ -93,7 +87,7 @@ def ready(app: App, arguments: Namespace, monitor: Monitor) -> Result:
     return Result(data, lines, Outcome.DONE if found.verdict is Verdict.READY else Outcome.FAILED)
 
 
-def _shortfall_lines(found: "Readiness") -> list[str]:
+def _shortfall_lines(found: Readiness) -> list[str]:
     lines = []
     for kind, heading in _HEADINGS.items():
         if concerned := [each for each in found.shortfalls if each.kind == kind and not each.on_site_too]:
@@ -106,7 +100,7 @@ def _shortfall_lines(found: "Readiness") -> list[str]:
     return lines
 
 
-def _file_line(shortfall: "Shortfall") -> str:
+def _file_line(shortfall: Shortfall) -> str:
     more = f" and {len(shortfall.addresses) - 1:,} more" if len(shortfall.addresses) > 1 else ""
     return f"{shortfall.path}  {''.join(shortfall.addresses[:1])}{more}".rstrip()
 

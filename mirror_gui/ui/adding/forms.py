@@ -7,7 +7,7 @@ One that is typed is left alone until it is finished, since half an address is s
 from collections.abc import Sequence
 from http.cookiejar import Cookie
 from itertools import takewhile
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
@@ -15,6 +15,8 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QPushButton, QRadioButton
 
 from mirror_gui.errors import MirrorError, OfflineError, Remedy, UsageError
 from mirror_gui.links.addresses import host_of, typed_address
+from mirror_gui.model.cookies import SignIn
+from mirror_gui.model.listing import Discoveries, Discovery
 from mirror_gui.model.site import CopyRules, Site, Source
 from mirror_gui.progress import Monitor
 from mirror_gui.ui.dropbox.place_field import PlaceField
@@ -28,11 +30,6 @@ from mirror_gui.ui.widgets.layouts import STRETCH, column, panel, row
 from mirror_gui.ui.widgets.notices import Banner, Details
 from mirror_gui.ui.wording import tr
 from mirror_gui.ui.workspace import Workspace
-
-if TYPE_CHECKING:
-    from mirror_gui.app.sites import Findings, SignIn
-if TYPE_CHECKING:
-    from mirror_gui.model.listing import Discovery
 
 _SHORTEST_PASTE = 4
 _LONGEST_SECTION = 36
@@ -74,7 +71,7 @@ class WebsiteForm(AddForm):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, "")
         self._typed = ""
-        self._findings: Findings | None = None
+        self._found: Discoveries | None = None
         self._page_sign_in: SignIn | None = None
         self._is_looking = False
         self._is_submitted = False
@@ -109,8 +106,8 @@ class WebsiteForm(AddForm):
     def submit(self) -> None:
         self.trouble.hide()
         self._set_submitted(True)
-        if self._findings:
-            self._add(self._findings)
+        if self._found:
+            self._add(self._found)
         else:
             self._look()
 
@@ -137,13 +134,13 @@ class WebsiteForm(AddForm):
 
     def _forget(self) -> None:
         self.workspace.drop_query(self, "look")
-        self._findings, self._is_looking = None, False
+        self._found, self._is_looking = None, False
         self.choices.offer(())
         self._set_submitted(False)
 
     def _look(self) -> None:
         app, text = self.workspace.app, self.address.text()
-        if self._is_looking or self._findings or not (text.strip() or self._is_submitted):
+        if self._is_looking or self._found or not (text.strip() or self._is_submitted):
             return
         try:
             sign_in = self.password.sign_in() if self.password.is_changed() else self._page_sign_in
@@ -151,26 +148,26 @@ class WebsiteForm(AddForm):
             self._failed(error)
             return
 
-        def look(monitor: Monitor) -> "Findings":
+        def look(monitor: Monitor) -> Discoveries:
             from mirror_gui.app.sites import look_at
 
             return look_at(app, text, monitor, sign_in, offer=True)
 
         self._is_looking = True
-        self.workspace.query(self, look, self._found, self._failed, "look")
+        self.workspace.query(self, look, self._show_found, self._failed, "look")
 
-    def _found(self, findings: "Findings") -> None:
-        self._findings, self._is_looking = findings, False
+    def _show_found(self, found: Discoveries) -> None:
+        self._found, self._is_looking = found, False
         self.trouble.hide()
         if self._page_sign_in:
             self.trouble.tell("good", self.tr("You are signed in."), icon_name="lock")
-        self.choices.offer(findings.choices)
+        self.choices.offer(found.choices)
         self._suggest_place()
         if self._is_submitted and self.choices.is_a_question():
             self._set_submitted(False)
             self.needs_seeing.emit(self.choices)
         elif self._is_submitted:
-            self._add(findings)
+            self._add(found)
 
     def _failed(self, error: Exception) -> None:
         self._is_looking = False
@@ -201,8 +198,6 @@ class WebsiteForm(AddForm):
         open_sign_in(self.workspace, self.address.text(), None, self, self._signed_in)
 
     def _signed_in(self, cookies: tuple[Cookie, ...]) -> None:
-        from mirror_gui.app.sites import SignIn
-
         self._page_sign_in = SignIn("", "", cookies=cookies)
         self.password.hide()
         self._forget()
@@ -213,11 +208,9 @@ class WebsiteForm(AddForm):
             host = host_of(typed_address(self.address.text())).removeprefix("www.")
         except MirrorError:
             host = ""
-        self.place.suggest(
-            self.name.text().strip() or (self.choices.chosen().name if self._findings else host)
-        )
+        self.place.suggest(self.name.text().strip() or (self.choices.chosen().name if self._found else host))
 
-    def _add(self, findings: "Findings") -> None:
+    def _add(self, found: Discoveries) -> None:
         app, chosen, place = self.workspace.app, self.choices.chosen(), self.place.place()
         try:
             extra = self.rules.extra_addresses(chosen.scope.origin)
@@ -236,14 +229,15 @@ class WebsiteForm(AddForm):
         def add(_: Monitor) -> Site:
             from mirror_gui.app.sites import add_site
 
-            return add_site(app, chosen, place, findings.sign_in, **settings)
+            return add_site(app, chosen, place, found.sign_in, **settings)
 
-        self.workspace.query(self, add, self._was_added, self._failed, "add")
+        def added(site: Site) -> None:
+            if notice := private_file_notice(app, site):
+                tell(self.window(), "lock", self.tr("Your sign-in is saved."), notice)
+            self.added.emit(site)
+            self.workspace.sync(site, listing=found.fresh_listing(chosen, app.clock()))
 
-    def _was_added(self, site: Site) -> None:
-        if notice := private_file_notice(self.workspace.app, site):
-            tell(self.window(), "lock", self.tr("Your sign-in is saved."), notice)
-        self.added.emit(site)
+        self.workspace.query(self, add, added, self._failed, "add")
 
 
 class Choices(QWidget):
@@ -258,7 +252,7 @@ class Choices(QWidget):
         self.setLayout(self._column)
         self.hide()
 
-    def offer(self, choices: "tuple[Discovery, ...]") -> None:
+    def offer(self, choices: tuple[Discovery, ...]) -> None:
         for old in self.buttons:
             old.setParent(None)
         self.buttons = {QRadioButton(plain_caption(self._words(each))): each for each in choices}
@@ -280,10 +274,10 @@ class Choices(QWidget):
         """Only the user knows whether a section is enough. Among listings, there is a best one."""
         return sum(each.source is Source.CRAWL for each in self.buttons.values()) > 1
 
-    def chosen(self) -> "Discovery":
+    def chosen(self) -> Discovery:
         return next(each for radio, each in self.buttons.items() if radio.isChecked())
 
-    def _words(self, choice: "Discovery") -> str:
+    def _words(self, choice: Discovery) -> str:
         section = choice.scope.section
         if choice.source is Source.CASTLIST:
             return self.tr("The site, by its own list of pages (castlist). Quickest to check")

@@ -4,7 +4,6 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QWidget
 
-from mirror_gui.model.site import Site
 from mirror_gui.ui.adding.forms import FolderForm, WebsiteForm
 from mirror_gui.ui.theme import Space
 from mirror_gui.ui.widgets.controls import IconLabel, Label, quiet_button
@@ -42,9 +41,8 @@ class AddPage(QWidget):
         )
         self.setLayout(column(self._scroller))
         self.cancel_button.setVisible(not is_first)
-        self.website.added.connect(self._sync_first)
-        self.folder.added.connect(self.added)
         for form in (self.website, self.folder):
+            form.added.connect(self.added)
             form.needs_seeing.connect(self._bring_into_view)
         self._show_form(is_website=True)
 
@@ -71,10 +69,6 @@ class AddPage(QWidget):
 
     def _bring_into_view(self, widget: QWidget) -> None:
         QTimer.singleShot(0, self, lambda: self._scroller.ensureWidgetVisible(widget))  # Once it is laid out.
-
-    def _sync_first(self, site: Site) -> None:
-        self.added.emit(site)
-        self._workspace.sync(site)
 
     def _cancel(self) -> None:
         self._workspace.drop_query(self.website)

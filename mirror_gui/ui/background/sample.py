@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject
 from mirror_gui.app.places import suggested_folder
 from mirror_gui.errors import MirrorError
 from mirror_gui.home import own_home
+from mirror_gui.model.listing import Listing
 from mirror_gui.model.site import Site
 from mirror_gui.progress import Monitor
 from mirror_gui.ui.background.site_states import SiteStates
@@ -56,9 +57,10 @@ class Sample(QObject):
             self._workspace.show_error(error)
             return
 
-        def added(site: Site) -> None:
+        def added(result: tuple[Site, Listing | None]) -> None:
+            site, listing = result
             self._workspace.sites_changed.emit()
-            self._workspace.sync(site)
+            self._workspace.sync(site, listing=listing)
             on_added(site)
 
         self._workspace.query(self, self._add, added)
@@ -81,7 +83,7 @@ class Sample(QObject):
 
         return SampleSite(self._folder)
 
-    def _add(self, monitor: Monitor) -> Site:
+    def _add(self, monitor: Monitor) -> tuple[Site, Listing | None]:
         from mirror_gui.app import sites
 
         app, name = self._workspace.app, self.tr("Sample media kit")
@@ -90,4 +92,4 @@ class Sample(QObject):
         chosen = sites.look_at(app, self._server.address, monitor).choices[0]
         monitor.check()
         folder = str(suggested_folder(app, name, parent))
-        return sites.add_site(app, chosen, folder, name=name, reader_pages=True)
+        return sites.add_site(app, chosen, folder, name=name, reader_pages=True), chosen.listing

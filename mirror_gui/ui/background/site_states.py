@@ -2,14 +2,14 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
 from mirror_gui.app.gaps import Gap, GapKind, gap_in_copy
-from mirror_gui.app.schedule import next_run
+from mirror_gui.app.schedule import is_all_paused, next_run, set_all_paused
 from mirror_gui.app.status import SiteStatus, status_of
 from mirror_gui.errors import Cancelled, MirrorError, Outcome
+from mirror_gui.model.report import Report
 from mirror_gui.model.site import Site
 from mirror_gui.progress import Monitor
 from mirror_gui.ui.background.summary import (
@@ -22,11 +22,6 @@ from mirror_gui.ui.background.summary import (
 )
 from mirror_gui.ui.wording import MINUTE
 from mirror_gui.ui.workspace import Task, Workspace
-
-if TYPE_CHECKING:
-    from mirror_gui.model.report import Report
-
-_PAUSED = "paused"
 
 
 class SiteStates(QObject):
@@ -81,14 +76,14 @@ class SiteStates(QObject):
         return replace(summary, sentence=words) if is_recent else summary
 
     def set_paused(self, paused: bool) -> None:
-        self.workspace.app.preferences.set(_PAUSED, paused or None)
+        set_all_paused(self.workspace.app, paused)
         self.reload()
 
     def reload(self) -> None:
         app = self.workspace.app
         self.sites, self.unreadable = app.sites.all(), app.sites.unreadable()
         self._statuses = {site.id: status_of(app, site) for site in self.sites}
-        self.paused = bool(app.preferences.get(_PAUSED))
+        self.paused = is_all_paused(app)
         for site in self.sites:
             self.gaps.follow(site, self.status(site))
         self.changed.emit()
@@ -106,7 +101,7 @@ class SiteStates(QObject):
         unfinished = words if as_of == self.status(site).attempted_at else ""
         return Caveats(self.gaps.of(site), self.gaps.is_ignored(site), self.gaps.is_pending(site), unfinished)
 
-    def _note_check(self, site_id: str, report: "Report") -> None:
+    def _note_check(self, site_id: str, report: Report) -> None:
         """Such a check changes nothing else on the screen."""
         self._forget_last_run(site_id)
         if report.outcome is Outcome.PARTIAL:

@@ -7,6 +7,7 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QMenu, QSystemTrayIcon
 
+from mirror_gui.app.schedule import sites_to_sync
 from mirror_gui.model.site import Site
 from mirror_gui.ui.background.site_states import SiteStates
 from mirror_gui.ui.background.summary import State
@@ -99,8 +100,8 @@ class Tray(QSystemTrayIcon):
         self.open_wanted.emit(site_id)
 
     def _sync_all(self) -> None:
-        for site in self._states.sites:
-            if site.is_mirrored and not site.paused and not self._workspace.is_busy(site):
+        for site in sites_to_sync(self._workspace.app):
+            if not self._workspace.is_busy(site):
                 self._workspace.sync(site)
 
     def _clicked(self, reason: QSystemTrayIcon.ActivationReason) -> None:

@@ -1,7 +1,5 @@
 """Sharing with colleagues: a view-only invitation, a message to send with it, and a link on request."""
 
-from typing import TYPE_CHECKING
-
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QDialogButtonBox, QLineEdit, QWidget
 
@@ -9,6 +7,7 @@ from mirror_gui.app.dropbox import sharing as sharing
 from mirror_gui.app.dropbox.sharing import can_share
 from mirror_gui.app.places import local_folder, web_address
 from mirror_gui.errors import UsageError
+from mirror_gui.model.dropbox import SharedLink
 from mirror_gui.model.site import Site
 from mirror_gui.ui.dropbox.dialog import DropboxDialog
 from mirror_gui.ui.theme import Space
@@ -17,9 +16,6 @@ from mirror_gui.ui.widgets.dialogs import confirm
 from mirror_gui.ui.widgets.layouts import STRETCH, column, panel, row
 from mirror_gui.ui.widgets.notices import Banner
 from mirror_gui.ui.workspace import Workspace
-
-if TYPE_CHECKING:
-    from mirror_gui.model.dropbox import SharedLink
 
 __all__ = ["ShareDialog", "can_share"]
 
@@ -116,6 +112,6 @@ class ShareDialog(DropboxDialog):
             key="link",
         )
 
-    def _linked(self, link: "SharedLink") -> None:
+    def _linked(self, link: SharedLink) -> None:
         copy = (self.tr("Copy link"), lambda: QGuiApplication.clipboard().setText(link.address))
         self.link_banner.tell("good", f"{link.audience}\n{link.address}", [copy], "link")

@@ -4,12 +4,13 @@ from collections import defaultdict
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QCheckBox, QWidget
 
+from mirror_gui.app.schedule import set_paused
 from mirror_gui.errors import BusyError, Remedy
+from mirror_gui.model.report import Report
 from mirror_gui.model.site import Pause, Site
 from mirror_gui.progress import Monitor
 from mirror_gui.ui import wording
@@ -17,9 +18,6 @@ from mirror_gui.ui.background.site_states import SiteStates
 from mirror_gui.ui.widgets.dialogs import confirm, tell
 from mirror_gui.ui.wording import tr
 from mirror_gui.ui.workspace import Task
-
-if TYPE_CHECKING:
-    from mirror_gui.model.report import Report
 
 _BUSY_RETRY_SECONDS = 0.5
 _SHAPE_THE_COPY = (
@@ -45,29 +43,20 @@ class SiteActions(QObject):
         self._workspace.synced.connect(self._forget_allowed)
 
     def sync(self, site: Site) -> None:
-        if site.paused_by is not Pause.RESTORE:
-            self._workspace.sync(site)
-            return
-        confirm(
-            self._window,
-            self.tr("Bring the restored copy up to date?"),
-            self.tr("The copy will match the live site again. The restored version stays in History."),
-            self.tr("Sync"),
-            partial(self._workspace.sync, site),
-        )
+        self._workspace.sync(site)
 
     def check(self, site: Site) -> None:
         self._workspace.check(site)
         self._workspace.navigate.emit("changes", "")
 
     def pause(self, site: Site) -> None:
-        self._update(site, paused_by=Pause.USER)
+        self._set_paused(site, True)
 
     def resume(self, site: Site) -> None:
         if site.paused_by is Pause.RESTORE:
             self.sync(site)
         else:
-            self._update(site, paused_by=None)
+            self._set_paused(site, False)
 
     def remedy(self, site: Site, remedy: Remedy) -> None:
         if remedy is Remedy.BROWSER:
@@ -104,7 +93,7 @@ class SiteActions(QObject):
             self._workspace.sync(site, frozenset(allowed))
 
     def verify(self, site: Site) -> None:
-        def work(monitor: Monitor) -> "Report":
+        def work(monitor: Monitor) -> Report:
             from mirror_gui.app.syncing import verify_copy
 
             return verify_copy(self._app, site, monitor)
@@ -141,6 +130,10 @@ class SiteActions(QObject):
             extra=delete if site.is_mirrored else None,
         )
 
+    def _set_paused(self, site: Site, paused: bool) -> None:
+        set_paused(self._app, site, paused)
+        self._workspace.site_changed.emit(site.id)
+
     def _update(self, site: Site, **changes: object) -> Site:
         site = self._app.sites.update(site.id, **changes)
         self._workspace.site_changed.emit(site.id)
@@ -151,7 +144,7 @@ class SiteActions(QObject):
         if site and not getattr(task.error, "remedy", None):
             self._allowed.pop((site.id, site.folder), None)
 
-    def _verified(self, report: "Report") -> None:
+    def _verified(self, report: Report) -> None:
         checked = self.tr("{files} checked.").format(files=wording.files(report.files))
         if refused := len(report.published.refused):
             words = self.tr("{files} could not be repaired.").format(files=wording.files(refused))

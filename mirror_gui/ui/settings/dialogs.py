@@ -13,6 +13,7 @@ from mirror_gui.app.status import status_of
 from mirror_gui.disk import MEGABYTE
 from mirror_gui.errors import MirrorError, UsageError
 from mirror_gui.links.addresses import host_of
+from mirror_gui.model.cookies import SignIn
 from mirror_gui.model.site import Site
 from mirror_gui.ui.settings.forms import CopyForm, GeneralForm, PasswordForm, private_file_notice
 from mirror_gui.ui.settings.rules import RulesForm, RulesPreviewBanner
@@ -226,6 +227,6 @@ def _check_name(name: str) -> None:
         raise UsageError(tr("The site needs a name."), tr("Enter one under “Name”."))
 
 
-def _save_sign_in(app: App, site: Site, sign_in: sites.SignIn | None) -> str:
+def _save_sign_in(app: App, site: Site, sign_in: SignIn | None) -> str:
     sites.set_sign_in(app, site, sign_in)
     return private_file_notice(app, site) if sign_in else ""

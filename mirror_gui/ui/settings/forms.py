@@ -1,12 +1,13 @@
 """The forms for a mirrored site's name, place and schedule, its copy, and its password."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
 from mirror_gui.app.app import App
 from mirror_gui.app.credentials import secret_names
 from mirror_gui.errors import UsageError
+from mirror_gui.model.cookies import SignIn
 from mirror_gui.model.site import Site, Source
 from mirror_gui.ui import wording
 from mirror_gui.ui.dropbox.place_field import PlaceField
@@ -16,9 +17,6 @@ from mirror_gui.ui.widgets.forms import check_box, explained, labelled
 from mirror_gui.ui.widgets.layouts import column, row
 from mirror_gui.ui.wording import tr
 from mirror_gui.ui.workspace import Workspace
-
-if TYPE_CHECKING:
-    from mirror_gui.app.sites import SignIn
 
 
 class GeneralForm(QWidget):
@@ -127,9 +125,7 @@ class PasswordForm(QWidget):
     def is_changed(self) -> bool:
         return self.username.text().strip() != self._saved_username or bool(self.password.text())
 
-    def sign_in(self) -> "SignIn | None":
-        from mirror_gui.app.sites import SignIn
-
+    def sign_in(self) -> SignIn | None:
         username = self.username.text().strip()
         if self.password.text() and not username:
             raise UsageError(self.tr("The user name is missing."), self.tr("Enter it beside the password."))

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
@@ -10,6 +9,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from mirror_gui.disk import MEGABYTE
 from mirror_gui.errors import MirrorError, UsageError
 from mirror_gui.links.addresses import resolve, typed_address, without_credentials
+from mirror_gui.model.report import RulesPreview
 from mirror_gui.model.site import CopyRules, Site
 from mirror_gui.progress import Monitor
 from mirror_gui.ui import wording
@@ -28,9 +28,6 @@ from mirror_gui.ui.widgets.layouts import STRETCH, column, row
 from mirror_gui.ui.widgets.notices import Banner
 from mirror_gui.ui.widgets.table import Column, RowsModel, RowsTable
 from mirror_gui.ui.workspace import Workspace
-
-if TYPE_CHECKING:
-    from mirror_gui.model.report import RulesPreview
 
 _NO_DEPTH_LIMIT = -1
 
@@ -156,14 +153,14 @@ class RulesPreviewBanner(Banner):
         except MirrorError:  # Half typed.
             site = self._site
 
-        def work(monitor: Monitor) -> "RulesPreview":
+        def work(monitor: Monitor) -> RulesPreview:
             from mirror_gui.app.sites import preview
 
             return preview(app, site, rules, monitor)
 
         self._workspace.query(self, work, self._show, lambda error: self.tell("bad", str(error)))
 
-    def _show(self, preview: "RulesPreview") -> None:
+    def _show(self, preview: RulesPreview) -> None:
         skipped = preview.pages + preview.other_files
         if not preview.pages_in_copy:
             self.tell("info", self.tr("After the first sync, you can see here what a rule would skip."))

@@ -1,15 +1,22 @@
 """The History tab: the versions of a copy, a comparison of any two, and getting one back."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QMenu, QProgressBar, QStackedWidget, QWidget
 
-from mirror_gui.app.changes import Comparison, comparison_of, version_before
+from mirror_gui.app.changes import (
+    Comparison,
+    HistoryOverview,
+    comparison_of,
+    history_overview,
+    version_before,
+)
 from mirror_gui.disk import MEGABYTE
 from mirror_gui.errors import MirrorError
 from mirror_gui.model.files import Change, ChangeKind, FileRecord, Version
+from mirror_gui.model.report import Report
 from mirror_gui.model.site import Site
 from mirror_gui.progress import Monitor
 from mirror_gui.ui import wording
@@ -25,10 +32,6 @@ from mirror_gui.ui.widgets.notices import Banner, EmptyState
 from mirror_gui.ui.widgets.table import Column, RowsModel, RowsTable
 from mirror_gui.ui.wording import tr
 from mirror_gui.ui.workspace import Workspace
-
-if TYPE_CHECKING:  # app.history is slow to import, so that is left to the first query
-    from mirror_gui.app.history import HistoryOverview
-    from mirror_gui.model.report import Report
 
 BUDGETS = tuple(megabytes * MEGABYTE for megabytes in (100, 250, 500, 1024, 2048, 5120, 10_240, 51_200))
 _BAR_STEPS = 1000
@@ -79,17 +82,16 @@ class HistoryTab(SiteTab):
             self.versions.rows.set_rows([])
             self._pages.setCurrentIndex(0)
 
-        def read(_: Monitor) -> "HistoryOverview":
-            from mirror_gui.app.history import overview
+        def read(_: Monitor) -> HistoryOverview:
 
-            return overview(app, app.sites.get(site.id))
+            return history_overview(app, app.sites.get(site.id))
 
         self.workspace.query(self, read, self._show, self._failed)
 
     def select(self, path: str) -> None:
         self.comparing.browser.select(path)
 
-    def _show(self, kept: "HistoryOverview") -> None:
+    def _show(self, kept: HistoryOverview) -> None:
         self._kept, self._rows = kept, version_rows(kept.versions, self.workspace.app.clock())
         self.versions.rows.set_rows(self._rows)
         self.budget.show_use(kept.used_bytes, kept.budget_bytes)
@@ -189,7 +191,7 @@ class HistoryTab(SiteTab):
     def _job(self, label: str, work: Callable[[Monitor], "Report"], done: str) -> Callable[[], object]:
         site = self.site
 
-        def ended(report: "Report") -> None:
+        def ended(report: Report) -> None:
             if site.id != self._site_id:
                 return
             if refused := report.published.refused:

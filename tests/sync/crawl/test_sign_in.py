@@ -2,8 +2,9 @@ import pytest
 
 from mirror_gui.app import credentials, sites, syncing
 from mirror_gui.app.app import App
+from mirror_gui.app.syncing import SyncOptions
 from mirror_gui.errors import MirrorError, Remedy
-from mirror_gui.model.cookies import PlainCookie, cookies_for, jar_cookie
+from mirror_gui.model.cookies import PlainCookie, SignIn, cookies_for, jar_cookie
 from mirror_gui.progress import Monitor
 from mirror_gui.ui.browser.sign_in import open_sign_in
 from tests.support.scripted import site_of
@@ -37,13 +38,13 @@ class Members:
         return (jar_cookie(PlainCookie("127.0.0.1", "/", "pass", self.word)),)
 
     def add(self, mirror, path="/"):
-        app, who = App(), sites.SignIn("", "", cookies=self.cookies())
+        app, who = App(), SignIn("", "", cookies=self.cookies())
         found = sites.look_at(app, self.site.origin + path, Monitor(), who)
         sites.add_site(app, found.choices[0], str(mirror.folder), found.sign_in)
 
 
 def sync(mirror):
-    return syncing.sync_site(App(), site_of(mirror), Monitor(), thorough=True)
+    return syncing.sync_site(App(), site_of(mirror), Monitor(), SyncOptions(thorough=True))
 
 
 def assert_asks_to_sign_in(mirror):

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from mirror_gui.app.app import App
-from mirror_gui.app.syncing import sync_site
+from mirror_gui.app.syncing import SyncOptions, sync_site
 from mirror_gui.progress import Monitor
 from tests.support.mirror import MADE_UP, changes, links, problems
 from tests.support.server import Reply, css, page, png, redirect
@@ -79,7 +79,7 @@ def cut(reply, length, **more):
 
 def sync_at(moment):
     app = App(clock=lambda: moment)
-    return sync_site(app, app.sites.all()[0], Monitor(), thorough=True)
+    return sync_site(app, app.sites.all()[0], Monitor(), SyncOptions(thorough=True))
 
 
 def assert_kept_until_it_passes(club, bad):
