@@ -131,7 +131,6 @@ def _prepare_process(give_way: bool) -> None:
     if give_way and sys.platform != "win32":
         os.nice(NICENESS)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the parent's business
-    tune_interpreter()
     threading.Thread(target=_end_with_parent, daemon=True).start()
 
 
