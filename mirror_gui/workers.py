@@ -1,6 +1,5 @@
 """Parsing in other processes, so that it holds up neither the downloads nor the window."""
 
-import gc
 import os
 import signal
 import sys
@@ -24,17 +23,6 @@ BATCH_BYTES = 8 * 1024 * 1024  # large, since the function and all it holds trav
 BATCHES_IN_HAND = 4
 MOST_PROCESSES = 2  # each costs about 50 MB
 NICENESS = 10  # any higher, and a busy computer would leave them next to no time
-
-
-def tune_interpreter(has_window: bool = False) -> None:
-    """For a program's entry point, since it affects the whole process."""
-    # By default a thread whose reply has come, or the event loop, waits 5 ms for each turn.
-    sys.setswitchinterval(0.0005)
-    # A large site is millions of small objects in no cycle, which frequent collections would walk in vain.
-    if has_window:
-        gc.set_threshold(10_000, 3, 300)  # short ones, as each holds up the event loop
-    else:
-        gc.set_threshold(100_000, 1, 100)
 
 
 class Workers:

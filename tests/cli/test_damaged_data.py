@@ -8,7 +8,7 @@ import pytest
 
 from mirror_gui.app.app import App
 from mirror_gui.sync import pipeline
-from mirror_gui.workers import Workers
+from mirror_gui.workers import BYTES_BEFORE_PROCESSES, Workers
 from tests.support.mirror import links
 from tests.support.server import page
 
@@ -143,8 +143,7 @@ def test_site_with_damaged_plans_can_be_removed(records, mirror, data_home):
 
 def kill_a_worker():
     with Workers() as workers:
-        workers.expect_much()
-        workers.submit(os._exit, 9, size=1).result()
+        workers.submit(os._exit, 9, size=2 * BYTES_BEFORE_PROCESSES).result()
 
 
 @pytest.mark.parametrize(("mishap", "cause"), [(kill_a_worker, "memory"), (lambda: 1 / 0, "fault")])
