@@ -23,7 +23,7 @@ def digest_of(file: Path | str) -> str:
 
 
 def temporary_name() -> str:
-    """Dropbox does not sync a name of this form."""
+    """A name for a file that is being written, of a form that Dropbox does not sync."""
     return f".~{secrets.token_hex(6)}.tmp"
 
 

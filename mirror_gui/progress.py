@@ -23,7 +23,7 @@ class Progress:
 
 
 class Monitor:
-    """Handed to a job. Passes on the first and last report of each step, and rations the rest."""
+    """A job's progress and cancellation. It passes on each step's first and last report, and some between."""
 
     def __init__(self, listener: Callable[[Progress], None] | None = None) -> None:
         self.cancelled = threading.Event()
@@ -39,7 +39,7 @@ class Monitor:
             raise Cancelled
 
     def report(self, step: str, done: int = 0, total: int = 0) -> None:
-        """Also raises Cancelled when the job should stop, so a loop needs only this call."""
+        """Reports progress. It raises Cancelled when the job should stop, so a loop needs only this call."""
         self.check()
         if self._listener is None:
             return

@@ -10,12 +10,15 @@ _SCHEME = re.compile(r"\W*(?:https?[:;]?|[a-z][a-z0-9+.-]*:(?=//))//?", re.IGNOR
 
 
 def redacted(text: str) -> str:
-    """Without any user:password@, and with … for each parameter of an address that looks like a token."""
+    """The text without any user:password@, and with … for each query value that looks like a token."""
     return _PARAMETER.sub(_masked, _SIGN_IN.sub("", text))
 
 
 def redacted_input(typed: str) -> str:
-    """For a typed address that may be malformed: a password there can hold anything, and needs no scheme."""
+    """Redacts what the user typed.
+
+    For a typed address that may be malformed: a password there can hold anything, and needs no scheme.
+    """
     scheme = found[0] if (found := _SCHEME.match(typed)) else ""
     before, _, after = typed.removeprefix(scheme).rpartition("@")
     return redacted(scheme + after if ":" in before else typed)

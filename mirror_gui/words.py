@@ -18,5 +18,5 @@ def named(names: Sequence[str], most: int = 5) -> str:
 
 
 def one_line(text: str) -> str:
-    """Without control characters, which would reorder a label or spoil an SVG file."""
+    """The text as one short line, without control characters, which would reorder a label or spoil an SVG."""
     return (text if text.isprintable() else _UNPRINTABLE.sub(" ", text)).strip()[:_LONGEST]

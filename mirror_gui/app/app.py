@@ -38,7 +38,10 @@ def data_folder() -> Path:
 
 
 class App:
-    """Any thread may use it: it keeps nothing in memory, and each job opens its own store."""
+    """The data folder and the sites in it.
+
+    Any thread may use it: it keeps nothing in memory, and each job opens its own store.
+    """
 
     def __init__(self, home: Path | None = None, clock: Callable[[], float] = time.time) -> None:
         self.home = home or data_folder()
@@ -73,7 +76,7 @@ class App:
 
     @contextmanager
     def reading(self, site: Site) -> Iterator[SiteStore]:
-        """Takes no lock, so it never waits for a sync."""
+        """Opens a site's store to read it. It takes no lock, so it never waits for a sync."""
         self.sites.get(site.id)
         try:
             with self.plain_errors(site), SiteStore(self.site_folder(site)) as store:

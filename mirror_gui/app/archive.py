@@ -75,7 +75,7 @@ def _refuse_if_taken(file: Path, overwrite: bool) -> None:
 
 
 def _recover(app: App, site: Site, store: SiteStore, record: FileRecord, monitor: Monitor) -> None:
-    """Only now is the destination needed, which may mean Dropbox and the network."""
+    """Stores a lost file again from the copy. Only this needs the destination, and so maybe the network."""
     destination = destination_at(site.folder, app.secrets, monitor)
     if not ensure_stored(Job(site, store, destination, monitor, app.writer_id(), app.clock), record):
         headline = f"{record.path} is damaged or missing, both in the copy and in the stored files."

@@ -23,7 +23,10 @@ _SWITCHED_OFF = re.compile(rb"^(Hidden\s*=\s*true|X-GNOME-Autostart-enabled\s*=\
 
 
 def is_enabled() -> bool:
-    """Also false when the user switched the entry off in Task Manager or their Linux desktop's settings."""
+    """Whether the app starts at login.
+
+    Also false when the user switched the entry off in Task Manager or their Linux desktop's settings.
+    """
     try:
         if sys.platform == "win32" and not own_home():
             return _is_registered()
@@ -51,7 +54,10 @@ def set_enabled(enabled: bool) -> None:
 
 
 def _command() -> list[str]:
-    """By absolute path, since PATH differs at login. Links are not resolved: that would leave the venv."""
+    """The command that starts the app in the tray.
+
+    By absolute path, since PATH differs at login. Links are not resolved: that would leave the venv.
+    """
     program = Path(sys.executable).absolute()
     if getattr(sys, "frozen", False):
         if program.stem == "mirror-cli":
@@ -93,7 +99,10 @@ def _entry(command: list[str]) -> bytes:
 
 
 def _desktop_argument(argument: str) -> str:
-    """Exec is read twice: as a value with its own escapes, then as a command line."""
+    """Quotes an argument for a desktop entry.
+
+    Exec is read twice: as a value with its own escapes, then as a command line.
+    """
     if not re.fullmatch(r"[\w/.-]+", argument):
         argument = '"' + re.sub(r'["`$\\]', r"\\\g<0>", argument) + '"'
     return argument.replace("\\", "\\\\").replace("\n", "\\n").replace("%", "%%")

@@ -29,7 +29,7 @@ def secret_names(site: Site) -> list[str]:
 
 
 def split_sign_in(address: str) -> tuple[str, str, str]:
-    """(address, user name, password) from an address that may hold user:password@."""
+    """Splits an address that may hold user:password@ into (address, user name, password)."""
     parts = urlsplit(address)
     if "@" not in parts.netloc:
         return address, "", ""

@@ -19,7 +19,7 @@ def restore_version(
     app: App, site: Site, version: int, monitor: Monitor, paths: Sequence[str] = ()
 ) -> Report:
     def pause() -> None:
-        """Before the first write, in case of a kill."""
+        """Pauses the site before the first write, in case of a kill."""
         app.sites.update(site.id, paused_by=Pause.RESTORE)
 
     report = run_job(app, site, monitor, lambda job: restore.restore(job, version, paths, pause))

@@ -29,7 +29,7 @@ class _Formatter(logging.Formatter):
 
 
 class _LogFile(RotatingFileHandler):
-    """Does without the log on a full or read-only disk. The job that meets that disk says so."""
+    """A log file that gives up quietly on a full or read-only disk. The job that meets that disk says so."""
 
     def handleError(self, record: logging.LogRecord) -> None:
         if not isinstance(sys.exception(), OSError):
@@ -41,7 +41,10 @@ class _LogFile(RotatingFileHandler):
 
 
 def start_logging(home: Path, program: str) -> None:
-    """Each program has its own file, since Windows cannot rotate one that another process has open."""
+    """Sends the log to a rotating file in the data folder.
+
+    Each program has its own file, since Windows cannot rotate one that another process has open.
+    """
     with suppress(OSError):
         (home / "logs").mkdir(exist_ok=True)
     handler = _LogFile(home / "logs" / f"{program}.log", "a", LOG_BYTES, 3, "utf-8", delay=True)

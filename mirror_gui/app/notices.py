@@ -75,7 +75,7 @@ def remove_outside_links(app: App, site: Site, ids: Iterable[int]) -> list[Outsi
 def import_outside_links(
     app: App, site: Site, source: Path, monitor: Monitor, *, our_page: str = ""
 ) -> Imported:
-    """From a CSV file, a folder of shadow records, or one record, whose page `our_page` may name."""
+    """Imports a CSV file, a folder of shadow records, or one record, whose page `our_page` may name."""
     with viewing(app, site) as (public, _):
         if source.is_dir():
             reading = read_shadow_web(source, public, monitor)
@@ -91,7 +91,7 @@ def import_outside_links(
 def export_outside_links(
     app: App, site: Site, file: Path, monitor: Monitor, *, overwrite: bool = False
 ) -> Export:
-    """As CSV that can be imported again."""
+    """Writes the register as CSV that can be imported again."""
     rows = [
         (link.their_page, link.our_path, link.email, "yes" if link.wants_changes else "no")
         for link in outside_links(app, site)
@@ -101,7 +101,7 @@ def export_outside_links(
 
 
 def plan_from_notice(app: App, site: Site, file: Path, monitor: Monitor) -> NoticePlan:
-    """`file` is the XML of another site's notice, or the .eml that carries it. Nothing is changed."""
+    """Plans the edits that another site's notice calls for. `file` is its XML, or the .eml around it."""
     notice = read_notice(_read(file), file.name)
     if site.is_mirrored:
         advice = "Pass the notice on to whoever looks after the website."
@@ -149,13 +149,13 @@ class Letter:
 
 
 def outbox(app: App, site: Site, *, with_gone: bool = False) -> list[Letter]:
-    """`with_gone` adds those that were sent, handed over or discarded."""
+    """The notices that wait. `with_gone` adds those that were sent, handed over or discarded."""
     box = Outbox(app.site_folder(site))
     return _letters(app, site, box.all() if with_gone else box.waiting())
 
 
 def chosen_notices(app: App, site: Site, ids: Iterable[int] | None) -> list[Letter]:
-    """Here and below, None chooses all that wait."""
+    """The notices with these numbers. Here and below, None chooses all that wait."""
     return _letters(app, site, Outbox(app.site_folder(site)).chosen(ids))
 
 
@@ -177,7 +177,7 @@ def save_notices(
 
 
 def send_notices(app: App, site: Site, ids: Iterable[int] | None, monitor: Monitor) -> list[Letter]:
-    """By SMTP. One that fails stays in the outbox with its cause, and the others are still tried."""
+    """Sends notices by SMTP. One that fails stays in the outbox with its cause; the rest are still tried."""
     box, settings = Outbox(app.site_folder(site)), mail_settings(app)
     notices = box.chosen(ids)
     if not (settings.host and settings.sender):
@@ -207,7 +207,7 @@ def send_notices(app: App, site: Site, ids: Iterable[int] | None, monitor: Monit
 
 
 def discard_notices(app: App, site: Site, ids: Iterable[int] | None) -> list[Letter]:
-    """They stay on record, and can still be saved or sent by number."""
+    """Takes notices out of the outbox. They stay on record, and can still be saved or sent by number."""
     box = Outbox(app.site_folder(site))
     marked = (box.mark(notice, State.DISCARDED) for notice in box.chosen(ids) if notice.is_waiting)
     return _letters(app, site, [notice for notice in marked if notice])
@@ -220,7 +220,7 @@ def mail_settings(app: App) -> MailSettings:
 
 
 def set_mail_settings(app: App, settings: MailSettings, password: str | None = None) -> MailSettings:
-    """None keeps the stored password, unless the server or the user name is now another."""
+    """Saves the mail settings. None keeps the password, unless the server or the user name is another."""
     sender = email_address(settings.sender) if settings.sender.strip() else ""
     settings = replace(
         settings, sender=sender, sender_name=header_text(settings.sender_name), host=settings.host.strip()

@@ -32,19 +32,19 @@ class Outline:
         return self.origins.get(path) in self.locks
 
     def was_moved(self, path: str) -> bool:
-        """By a step of its own, and not just along with its folder."""
+        """Whether a step of its own moved this path, and not just one of its folder."""
         origin = self.origins.get(path, path)
         same_folder = self.origins.get(parent_of(path)) == parent_of(origin)
         return origin != path and not (same_folder and name_of(origin) == name_of(path))
 
     def folder_named(self, typed: str, root: Path) -> str:
-        """Spelt as in the site, if it is there. Raises UsageError for a place outside the site."""
+        """A typed folder, spelt as the site spells it. Raises UsageError for a place outside the site."""
         with as_usage_error():
             folder = site_path(typed, root) if typed else ""
         return self.tree.spelling(folder) or folder
 
     def check(self, moves: Sequence[Move], root: Path) -> None:
-        """Raises UsageError for a name that is unfit or taken."""
+        """Tries these moves, and raises UsageError for a name that is unfit or taken."""
         with as_usage_error():
             rearrange(self.tree, moves, root)
 
@@ -88,7 +88,7 @@ def outermost(paths: Collection[str]) -> list[str]:
 
 
 def moves_into(paths: Collection[str], folder: str) -> list[Move]:
-    """None at all if the folder is among them. Those that are there already are left out."""
+    """The moves that put these paths into a folder; none if the folder is among them."""
     if any(is_within(folder, path) for path in paths):
         return []
     return [Move(path, inside(folder, name_of(path))) for path in paths if parent_of(path) != folder]

@@ -28,7 +28,7 @@ from mirror_gui.sync.backups import untold_notices
 def make_plan(
     app: App, site: Site, steps: Sequence[Step], monitor: Monitor, override_locks: bool = False
 ) -> Plan:
-    """Changes nothing. What stands in the way is in `Plan.refusals`, not raised."""
+    """Works out what the steps would do. What stands in the way is in `Plan.refusals`, not raised."""
     if not steps:
         raise UsageError("The plan has no steps.", "Add a move to it first.")
     with open_session(app, site, monitor) as (session, _):
@@ -36,7 +36,7 @@ def make_plan(
 
 
 def apply_plan(app: App, site: Site, plan: Plan, monitor: Monitor) -> Applied:
-    """If it fails or is cancelled, the site is as it was, or a copy's move is completed."""
+    """Carries a plan out. If that fails or is cancelled, it is rolled back or, in a copy, completed."""
     if plan.site_id != site.id:
         raise UsageError(f"This plan was not made for “{site.name}”.", "Make the plan again.")
     with open_session(app, site, monitor, to_write=True) as (session, _):
@@ -56,7 +56,7 @@ def _note_kept_aside(app: App, session: MoveSession) -> tuple[str, ...]:
 
 
 def past_plans(app: App, site: Site) -> list[PastPlan]:
-    """Newest first. The first one that is not undone is the one that Undo takes back."""
+    """The applied plans, newest first. Undo takes back the first that is not undone."""
     if site.is_mirrored and has_unfinished_plan(app.site_folder(site)):
         # A sync may have completed it. If the site is busy or out of reach, the list says what is known.
         with suppress(MirrorError), open_session(app, site, Monitor()):
@@ -148,7 +148,7 @@ def open_plan(app: App, file: Path, monitor: Monitor) -> tuple[Site, Plan]:
 
 
 def save_review_page(site: Site, plan: Plan, file: Path) -> None:
-    """Only an earlier review page is replaced."""
+    """Saves the plan as one HTML page. Only an earlier review page is replaced."""
     try:
         if file.exists() and not is_review_page(file):
             raise UsageError(f"{file} already exists, and is not a review page.", "Choose another name.")

@@ -27,7 +27,10 @@ def site_redirects(app: App, site: Site) -> Redirects:
 def export_rules(
     app: App, site: Site, server: Server, file: Path, monitor: Monitor, *, overwrite: bool = False
 ) -> Export:
-    """Without `overwrite`, it refuses (Remedy.OVERWRITE) to replace a file that it did not write."""
+    """Writes the redirects as rules for a web server.
+
+    Without `overwrite`, it refuses (Remedy.OVERWRITE) to replace a file that it did not write.
+    """
     redirects, _ = _redirects(app, site)
     written = rules_file(server, redirects)
     ExportWriter(app.site_folder(site), monitor, overwrite).write_file(file, written.data)
@@ -38,7 +41,10 @@ def export_rules(
 def export_forwarding_pages(
     app: App, site: Site, folder: Path, monitor: Monitor, *, overwrite: bool = False
 ) -> Export:
-    """`folder` may be the site folder itself, or one to lay over it."""
+    """Writes a forwarding page for each old address.
+
+    `folder` may be the site folder itself, or one to lay over it.
+    """
     into_site = folder.resolve() == Path(site.folder).resolve()
     if into_site and site.is_mirrored:
         raise UsageError("The copy already has forwarding pages of its own.", "Choose another folder.")

@@ -10,7 +10,6 @@ from typing import Any
 
 import msgspec
 
-from mirror_gui.app.places import place_of
 from mirror_gui.destinations.backends import parse_place, place_at
 from mirror_gui.errors import MirrorError, UsageError
 from mirror_gui.model.site import SETTINGS_FORMAT, Site, site_from_json, site_to_json
@@ -56,7 +55,7 @@ class Registry:
         if site := next((site for site in sites if site.name.casefold() == name), None):
             return site
         try:
-            place = place_of(name_or_folder)
+            place = parse_place(name_or_folder).label
         except UsageError:
             place = ""
         if place and (site := self.at_folder(place)):
@@ -119,7 +118,7 @@ class Registry:
 
 
 class DamagedSettings(MirrorError):
-    """`remains` is what can still be read of the file, unchecked."""
+    """A site's settings file cannot be loaded. `remains` is what can still be read of it, unchecked."""
 
     def __init__(self, file: Path, cause: Exception) -> None:
         advice = (

@@ -40,7 +40,7 @@ def is_automatic(site: Site) -> bool:
 def next_run(
     site: Site, status: SiteStatus, now: float, tried_at: float = 0, reconnected_at: float = 0
 ) -> float | None:
-    """`now` if it is due, and None if the site is synced only on request.
+    """When the site is next synced: `now` if it is due, and None if it is synced only on request.
 
     `tried_at` is an attempt that left no status, such as a cancelled one. `reconnected_at` is when the
     network last came back.

@@ -56,7 +56,10 @@ class Secrets:
             ) from None
 
     def delete(self, name: str) -> None:
-        """If the keyring is locked, the secret goes when one is next asked for, as every sync does."""
+        """Forgets a secret.
+
+        If the keyring is locked, the secret goes when one is next asked for, as every sync does.
+        """
         self._file.set(name, None)
         if entry := self._in_keyring.get(name):
             self._to_delete.set(entry, True)

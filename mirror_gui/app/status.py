@@ -27,7 +27,7 @@ class RulesChange:
 
 @dataclass(frozen=True, slots=True)
 class SiteStatus:
-    """Times are seconds since 1970; 0 means never."""
+    """How the last syncs of a site went. Times are seconds since 1970; 0 means never."""
 
     outcome: Outcome | None = None  # of the last sync that was not cancelled
     attempted_at: Time = 0
@@ -79,7 +79,7 @@ def has_interrupted_plan(app: App, site: Site) -> bool:
 
 
 def if_past(moment: float, now: float) -> float:
-    """0 for a time that lies ahead: a clock was wrong, and nobody knows how long ago it really was."""
+    """The moment, or 0 if it lies ahead: a clock was wrong, and nobody knows how long ago it really was."""
     return moment if moment <= now + _CLOCK_SLACK_SECONDS else 0
 
 

@@ -234,7 +234,7 @@ def run_job(
 def _run_learning(
     app: App, site: Site, monitor: Monitor, work: Callable[[Job], Report], allowed: Collection[Remedy]
 ) -> Report:
-    """Starts again whenever the site shows that other parameters have to be ignored."""
+    """Runs the work, and starts again whenever the site shows that other parameters must be ignored."""
     try:
         with app.job(site, monitor, allowed) as job:
             return work(job)

@@ -221,7 +221,7 @@ def _with_gone_once(needs: list[Shortfall], gone: set[str], rulebook: Rulebook) 
 def _needs_of(
     disk: FolderDestination, content: ContentStore, record: FileRecord
 ) -> dict[Need, tuple[str, ...]] | None:
-    """None if the file is not what was published, or cannot be read."""
+    """What a file needs from elsewhere. None if it is not what was published, or cannot be read."""
     try:
         if not disk.holds(record.path, record.digest, content.file(record.digest)):
             return None

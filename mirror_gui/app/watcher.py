@@ -33,7 +33,7 @@ log = logging.getLogger(__name__)
 
 
 class FolderWatcher:
-    """Both callbacks come on the watcher's own thread.
+    """Indexes a site folder whenever it changes. Both callbacks come on the watcher's own thread.
 
     `on_update` comes after the first look, and then whenever the folder has changed.
     `on_error` comes once for each trouble; the watcher keeps trying, and an update follows when it is over.

@@ -57,9 +57,9 @@ def main() -> NoReturn:
     QCoreApplication.setAttribute(Qt.ApplicationAttribute.AA_ShareOpenGLContexts)
     application = QApplication([sys.argv[0], "--webEngineArgs", *flags])
 
-    from mirror_gui.browser_helper.showing import Stage
+    from mirror_gui.browser_helper.page_loader import PageLoader
 
-    stage, orders = Stage(setup, answer), _Orders()
-    orders.arrived.connect(stage.show)
+    loader, orders = PageLoader(setup, answer), _Orders()
+    orders.arrived.connect(loader.show)
     threading.Thread(target=orders.read, args=(incoming,), daemon=True).start()
     os._exit(application.exec())

@@ -49,7 +49,7 @@ Handler = Callable[[App, argparse.Namespace, Monitor], Result]
 
 
 class Parser(argparse.ArgumentParser):
-    """Wrong usage is an error like any other, so that --json covers it."""
+    """A parser that raises UsageError, so that --json covers wrong usage too."""
 
     def error(self, message: str) -> NoReturn:
         message = " ".join(map(redacted_input, message.split(" ")))

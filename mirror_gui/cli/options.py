@@ -65,7 +65,7 @@ def add_removal_options(parser: argparse.ArgumentParser) -> None:
 
 
 def rules_left(arguments: argparse.Namespace, rules: CopyRules) -> CopyRules:
-    """Without those that the options take away."""
+    """The rules without those that the options take away."""
     given = {name.replace("_", "-"): value for name, value in vars(arguments).items()}
     changes: dict[str, Any] = {name: None for option, name in _LIMITS.items() if given[f"no-{option}"]}
     for option, name in _LISTS.items():
@@ -105,7 +105,7 @@ def sign_in_from(arguments: argparse.Namespace) -> SignIn | None:
 
 
 def password_for(whom: str) -> str:
-    """Never an argument, which other users of the computer could see."""
+    """Takes a password from the environment or the terminal. Other users could see an argument."""
     if PASSWORD_VARIABLE in os.environ:
         return os.environ[PASSWORD_VARIABLE]
     if sys.stdin and sys.stdin.isatty():

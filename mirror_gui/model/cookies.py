@@ -31,7 +31,10 @@ class SignedIn:
 
 
 def plain_cookie(cookie: Cookie) -> PlainCookie:
-    """Pass the result through `cookies_for`, which also takes the jar's suffix off."""
+    """A jar's cookie in plain form.
+
+    Pass the result through `cookies_for`, which also takes the jar's suffix off.
+    """
     return PlainCookie(
         cookie.domain, cookie.path, cookie.name, cookie.value or "", cookie.secure, cookie.expires
     )
@@ -60,7 +63,7 @@ def jar_cookie(plain: PlainCookie) -> Cookie:
 
 
 def cookies_for(address: str, cookies: Iterable[PlainCookie], hosts: Iterable[str] = ()) -> list[PlainCookie]:
-    """Those of the site and its subdomains. A sign-in service's own open far more, and are dropped."""
+    """The cookies of the site and its subdomains. A sign-in service's own open far more, and are dropped."""
     urls = (address, *(f"//{host}" for host in hosts))
     names = {(urlsplit(url).hostname or "").removeprefix("www.") for url in urls}
     kept = []

@@ -9,7 +9,7 @@ from mirror_gui.links.media import is_page
 
 
 class FileRecord(NamedTuple):
-    """Stored as a JSON list in this order, so new fields go last and have a default."""
+    """One file of a copy. Stored as a JSON list in this order, so new fields go last and have a default."""
 
     path: str
     digest: str  # of the bytes in the copy
@@ -32,7 +32,7 @@ Delta = Mapping[str, FileRecord | None]  # None: the path is removed
 
 
 def site_files(snapshot: Snapshot) -> Snapshot:
-    """Without the files that the app made."""
+    """The site's own files, without those that the app made."""
     return {path: record for path, record in snapshot.items() if record.address}
 
 
@@ -62,7 +62,10 @@ class Change:
 
     @property
     def differs(self) -> bool:
-        """False for a page that has a new date in the castlist and the same content."""
+        """Whether the change alters the copy.
+
+        False for a page that has a new date in the castlist and the same content.
+        """
         return self.kind is not ChangeKind.STALE or self.old is None or self.old.digest != self.record.digest
 
 

@@ -4,7 +4,10 @@ from enum import StrEnum
 
 
 class Fault(StrEnum):
-    """Stored in the catalog and printed in JSON, so the values never change."""
+    """Why a request failed.
+
+    The values are stored in the catalog and printed in JSON, so they never change.
+    """
 
     NOT_FOUND = "not-found"  # 404, 410
     SIGN_IN = "sign-in"  # 401
@@ -32,7 +35,7 @@ class Fault(StrEnum):
 
 
 class Verdict(StrEnum):
-    """All but the first two are reasons to leave an address out, and are stored as such."""
+    """What the rules say of an address. All but the first two leave it out, and are stored as the reason."""
 
     FETCH = "fetch"
     FETCH_UNLESS_PAGE = "fetch-unless-page"

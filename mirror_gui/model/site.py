@@ -107,12 +107,12 @@ class Site:
 
     @property
     def address_tokens(self) -> tuple[str, ...]:
-        """Those of the address that the user pasted. For a whole site, that is the first extra address."""
+        """The tokens in the address that the user pasted: for a whole site, the first extra address."""
         return tokens_in((self.address, *self.extra_addresses[:1]))
 
     @property
     def public_name(self) -> str:
-        """For readers of the copy. A name that was made from the address or the title may hold a token."""
+        """The name for readers of the copy, without any token that came from the address or the title."""
         return hide(self.name, self.address_tokens)
 
     @property
@@ -139,12 +139,12 @@ def site_to_json(site: Site) -> dict[str, Any]:
 
 
 def site_from_json(stored: dict[str, Any]) -> Site:
-    """Raises msgspec.ValidationError, a ValueError that names the setting which is wrong."""
+    """Loads a site's settings. Raises msgspec.ValidationError, a ValueError that names the wrong one."""
     return msgspec.convert({"paused_by": _pause_in_words(stored.get("paused"))} | stored, Site)
 
 
 def _pause_in_words(notice: object) -> Pause | None:
-    """The first release stored only the notice."""
+    """What paused a site, going by its notice, which is all that the first release stored."""
     if not notice:
         return None
     return Pause.RESTORE if str(notice).startswith("An earlier version was restored.") else Pause.USER

@@ -22,7 +22,10 @@ class Found(NamedTuple):
 
 
 class Tree:
-    """Paths are relative to the site's top and separated by "/". The top folder is ""."""
+    """The files and folders of a site.
+
+    Paths are relative to the site's top and separated by "/". The top folder is "".
+    """
 
     def __init__(self, files: Iterable[str], folders: Iterable[str] = ()) -> None:
         self.files = frozenset(files)

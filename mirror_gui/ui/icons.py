@@ -30,7 +30,10 @@ _DESKTOP_SIZES = (16, 22, 24, 32, 48, 64, 128, 256)
 
 @cache
 def icon(name: str, tone: str = "") -> QIcon:
-    """`tone` is a field of `Colours`. Left out, changes and verdicts have their own; the rest are muted."""
+    """An icon in the theme's colours.
+
+    `tone` is a field of `Colours`. Left out, changes and verdicts have their own; the rest are muted.
+    """
     if "currentColor" in _source(name):
         return QIcon(_ThemedEngine(name, tone or _USUAL_TONES.get(name, "muted")))
     # Trays and window managers pick from a list of ready pictures.
@@ -48,7 +51,7 @@ def _source(name: str) -> str:
 
 @lru_cache(maxsize=512)
 def _drawn(name: str, colour: str, width: int, height: int) -> QPixmap:
-    """Spare width is left on the right, which is how a button gets a gap before its words."""
+    """Draws an icon. Spare width is left on the right, which is how a button gets a gap before its words."""
     side = min(width, height)
     pixmap = QPixmap(width, side)
     pixmap.fill(Qt.GlobalColor.transparent)

@@ -117,7 +117,7 @@ class ExceptionHook(QObject):
 
 
 class _QuitSignals:
-    """Ctrl+C and the system's request to end both quit cleanly. Python hears them only once Qt wakes it."""
+    """Quits cleanly on Ctrl+C or the system's request. Python hears those only once Qt wakes it."""
 
     def __init__(self, running: RunningApp) -> None:
         self._reader, self._writer = socket.socketpair()

@@ -34,7 +34,10 @@ class Space(IntEnum):
 
 @dataclass(frozen=True)
 class Colours:
-    """Each is "#rrggbb". `accent`, `good`, `warning` and `bad` are legible as text on every background."""
+    """The colours of a theme.
+
+    Each is "#rrggbb". `accent`, `good`, `warning` and `bad` are legible as text on every background.
+    """
 
     text: str
     muted: str

@@ -43,7 +43,7 @@ class _Words(NamedTuple):
 
 
 class TravelDialog(QDialog):
-    """Starts checking at once. Closing it stops the check."""
+    """Checks a copy as soon as it opens, and gives the verdict. Closing it stops the check."""
 
     def __init__(self, workspace: Workspace, site: Site, parent: QWidget | None = None) -> None:
         super().__init__(parent)
@@ -213,7 +213,10 @@ class TravelDialog(QDialog):
 
 
 def exception_rows(shortfalls: Sequence[Shortfall]) -> list[ExceptionRow]:
-    """The most noticeable kinds first, so that a link in every page's footer does not bury them."""
+    """The rows of what will not work offline.
+
+    The most noticeable kinds first, so that a link in every page's footer does not bury them.
+    """
     words = _words()
     rank = {kind: number for number, kind in enumerate(words)}
     rows = []

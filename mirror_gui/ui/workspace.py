@@ -39,7 +39,10 @@ class _Callbacks:
 
 
 class Task(QObject):
-    """`finished` comes last, however the work ended. By then `result` or `error` is set."""
+    """Work on another thread that ends, on the GUI thread, in a result, an error or cancellation.
+
+    `finished` comes last, however the work ended. By then `result` or `error` is set.
+    """
 
     progressed = Signal(object)
     finished = Signal()
@@ -66,7 +69,7 @@ class Task(QObject):
         return self._monitor.cancelled.is_set()
 
     def run(self) -> None:
-        """The only method that is called off the GUI thread."""
+        """Does the work. It is the only method that is called off the GUI thread."""
         try:
             self._monitor.check()
             self.result = self._work(self._monitor)
@@ -87,7 +90,10 @@ class Task(QObject):
 
 
 class Workspace(QObject):
-    """Callbacks run on the GUI thread. Work that was cancelled calls neither of them."""
+    """Runs the screens' queries and jobs off the GUI thread.
+
+    Callbacks run on the GUI thread. Work that was cancelled calls neither of them.
+    """
 
     site_changed = Signal(str)
     sites_changed = Signal()
@@ -118,7 +124,10 @@ class Workspace(QObject):
         on_error: OnError | None = None,
         key: str = "",
     ) -> Task:
-        """Work that never waits for a sync. It replaces the owner's earlier query with the same key."""
+        """Starts work that never waits for a sync.
+
+        It replaces the owner's earlier query with the same key.
+        """
         self.drop_query(owner, key)
         task = Task("", work)
         self._queries[task] = _Callbacks(owner, key, on_result, on_error)
@@ -267,7 +276,7 @@ class Workspace(QObject):
 
 
 def _is_alive(callback: object) -> bool:
-    """False for a method of a dialog that was closed while its job ran."""
+    """Whether a callback can be called. A dialog may have been closed while its job ran."""
     return bool(isValid(getattr(callback, "__self__", None)))
 
 

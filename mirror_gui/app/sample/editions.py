@@ -29,7 +29,10 @@ class _Wording(NamedTuple):
 
 
 class Edition:
-    """`site_files` and `asset_files` are what the two hosts serve, by path. `thanks` answers the form."""
+    """One state of the sample site.
+
+    `site_files` and `asset_files` are what the two hosts serve, by path. `thanks` answers the form.
+    """
 
     def __init__(self, number: int, site: str, assets: str) -> None:
         self._site, self._assets = site, assets

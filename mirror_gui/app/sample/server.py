@@ -20,7 +20,10 @@ _log = logging.getLogger(__name__)
 
 
 class SampleSite:
-    """Two hosts, one for pages and one for styles. Ports and edition are remembered in `state_folder`."""
+    """Serves the sample site on this computer.
+
+    Two hosts, one for pages and one for styles. Ports and edition are remembered in `state_folder`.
+    """
 
     def __init__(self, state_folder: Path) -> None:
         self._state_file = state_folder / "sample.json"
@@ -98,7 +101,10 @@ def _origin(port: int) -> str:
 
 
 class _Host(ThreadingTCPServer):
-    """Not an HTTPServer, which looks up its own name and can take seconds over it when offline."""
+    """One host of the sample site.
+
+    Not an HTTPServer, which looks up its own name and can take seconds over it when offline.
+    """
 
     allow_reuse_address = os.name != "nt"  # On Windows it would share a port that is in use.
     daemon_threads = True

@@ -111,7 +111,10 @@ def link(app: App, arguments: Namespace, monitor: Monitor) -> Result:
 
 
 def _ask(question: str) -> str:
-    """On standard error, which leaves standard output to --json. Ctrl+C ends the wait at once."""
+    """Asks the user for a line of text.
+
+    On standard error, which leaves standard output to --json. Ctrl+C ends the wait at once.
+    """
     print(question, end="", file=sys.stderr, flush=True)
     is_main = threading.current_thread() is threading.main_thread()
     numbers = (signal.SIGINT, signal.SIGTERM) if is_main else ()

@@ -271,7 +271,7 @@ class Choices(QWidget):
         self.setVisible(len(choices) > 1)
 
     def is_a_question(self) -> bool:
-        """Only the user knows whether a section is enough. Among listings, there is a best one."""
+        """Whether the user has to choose between a section and the whole site. Of listings, one is best."""
         return sum(each.source is Source.CRAWL for each in self.buttons.values()) > 1
 
     def chosen(self) -> Discovery:

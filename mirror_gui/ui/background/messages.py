@@ -13,7 +13,10 @@ _MOST_UNREAD = 10
 
 
 class Messages(QObject):
-    """Notices stay unread until they are dismissed, although the next sync replaces them in the status."""
+    """Announces how syncs went, and keeps their notices.
+
+    Notices stay unread until they are dismissed, although the next sync replaces them in the status.
+    """
 
     announced = Signal(str, str, bool)  # A site's id, the words, and whether it needs attention.
 

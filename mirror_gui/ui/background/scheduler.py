@@ -50,13 +50,16 @@ class Scheduler(QObject):
         self.tick()
 
     def set_reachability(self, reachability: QNetworkInformation.Reachability) -> None:
-        """Only ever a reason to try early: a system that says "offline" may still reach an intranet."""
+        """Notes that the network has come back.
+
+        Only ever a reason to try early: a system that says "offline" may still reach an intranet.
+        """
         if reachability != QNetworkInformation.Reachability.Disconnected:
             self._states.reconnected_at = self._workspace.app.clock()
             QTimer.singleShot(_NETWORK_SETTLES_MS, self, self.tick)
 
     def _give_way(self) -> None:
-        """Pausing, or moving to a metered connection, also stops the automatic sync that is under way."""
+        """Stops the automatic sync that is under way after a pause, or a move to a metered connection."""
         if self._running:
             site = self._states.site(self._running_site)
             if site is None or self._states.next_run(site) is None:

@@ -26,7 +26,7 @@ class SingleInstance(QObject):
         self._server.newConnection.connect(self._accept)
 
     def claim(self, request: str) -> bool:
-        """True for the first launch. A later one hands over its request instead."""
+        """Whether this is the first launch. A later one hands its request to the first instead."""
         deadline = time.monotonic() + _PATIENCE_SECONDS
         while True:  # The first may be just starting, or just ending.
             try:

@@ -56,7 +56,7 @@ class SiteStates(QObject):
         return self._statuses.get(site.id, SiteStatus())
 
     def next_run(self, site: Site) -> float | None:
-        """None while nothing will start it."""
+        """When the site is next synced, or None while nothing will start it."""
         if self.paused or self._waits_for_free_data(site):
             return None
         now = self.workspace.app.clock()
@@ -89,7 +89,7 @@ class SiteStates(QObject):
         self.changed.emit()
 
     def look_for_outside_changes(self) -> None:
-        """Also picks up what mirror-cli did meanwhile."""
+        """Reloads, and signals each site that mirror-cli has changed meanwhile."""
         before = {site.id: (site, self.status(site)) for site in self.sites}
         self.reload()
         for site in self.sites:
@@ -102,7 +102,7 @@ class SiteStates(QObject):
         return Caveats(self.gaps.of(site), self.gaps.is_ignored(site), self.gaps.is_pending(site), unfinished)
 
     def _note_check(self, site_id: str, report: Report) -> None:
-        """Such a check changes nothing else on the screen."""
+        """Remembers a check that found nothing, which changes nothing else on the screen."""
         self._forget_last_run(site_id)
         if report.outcome is Outcome.PARTIAL:
             self._note_unfinished(site_id, self.tr("Part of the site could not be checked."))
@@ -120,7 +120,7 @@ class SiteStates(QObject):
             self._note_unfinished(site_id, self.tr("The last sync was stopped before it had finished."))
 
     def _note_unfinished(self, site_id: str, words: str) -> None:
-        """Such a run leaves no trace in the site's status."""
+        """Remembers a run that did not finish, which leaves no trace in the site's status."""
         self._unfinished[site_id] = (self._statuses.get(site_id, SiteStatus()).attempted_at, words)
 
     def _forget_last_run(self, site_id: str) -> None:

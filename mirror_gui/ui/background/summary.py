@@ -135,7 +135,7 @@ def _behind(status: SiteStatus, checked: str) -> Summary | None:
 
 
 def _freshness(site: Site, status: SiteStatus, now: float, caveats: Caveats, checked: str) -> Summary:
-    """For a copy with nothing known against it. It is up to date only if a recent, whole sync found so."""
+    """Sums up a copy with nothing against it. It is up to date only if a recent, whole sync found so."""
     if _lies_ahead(status.synced_at, now):
         return Summary(State.UP_TO_DATE, tr("Age unknown"), f"{tr('Ready to use.')} {checked}", "clock")
     if caveats.unfinished or status.outcome is not Outcome.DONE:  # There is no outcome after Dismiss.

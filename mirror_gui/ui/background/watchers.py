@@ -83,7 +83,7 @@ class Watchers(QObject):
         self._watchers[site].start()
 
     def _look_again(self, site_id: str) -> None:
-        """The watcher is silent about the app's own work, which changes the counts all the same."""
+        """Counts a folder again after the app's own work, about which its watcher is silent."""
         site = self._states.site(site_id)
         if self._is_passing_on or site is None or site not in self._watchers:
             return

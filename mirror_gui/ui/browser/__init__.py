@@ -1,1 +1,1 @@
-"""The embedded browser: the sign-in window, and the helper process that shows script-built pages."""
+"""Signing in to a site, in the embedded browser or with a password."""

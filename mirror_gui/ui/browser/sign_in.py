@@ -27,7 +27,7 @@ OnSignedIn = Callable[[Site], object]
 
 
 def sign_in_again(workspace: Workspace, site: Site, parent: QWidget, then: OnSignedIn) -> None:
-    """The site turned a sync away. Asks in the way that worked before."""
+    """Asks for a sign-in, in the way that worked before, after the site turned a sync away."""
     if credentials.is_signed_in(site, workspace.app.secrets):
         sign_in_on_page(workspace, site, parent, then)
         return
@@ -71,7 +71,10 @@ def open_sign_in(
     parent: QWidget | None,
     on_done: Callable[[tuple[Cookie, ...]], object],
 ) -> "SignInWindow | None":
-    """`on_done` is called only if the user finishes. For a site, the cookies have been kept by then."""
+    """Opens the site's own sign-in page.
+
+    `on_done` is called only if the user finishes. For a site, the cookies have been kept by then.
+    """
     try:
         start = _page_to_open(address, site)
         prepare_engine()
@@ -101,7 +104,7 @@ def open_sign_in(
 
 
 def _page_to_open(address: str, site: Site | None) -> str:
-    """Nobody can sign in on a castlist or sitemap, so for those it is the top of the site."""
+    """The page to sign in on. For a castlist or sitemap, that is the top of the site."""
     address = split_sign_in(typed_address(address))[0]
     if site and site.source is not Source.CRAWL and address == site.address:
         return site.scope.origin + site.scope.section

@@ -86,7 +86,7 @@ class SignInWindow(QDialog):
         return view
 
     def _add_page(self) -> QWebEnginePage:
-        """Sign-in services often open a window of their own. It covers the page until it closes."""
+        """Adds a page that covers the present one until it closes, as a sign-in service's pop-up does."""
         view = QWebEngineView()
         page = _Page(self._profile, view, self._add_page)
         view.setPage(page)
@@ -115,7 +115,7 @@ class SignInWindow(QDialog):
         self.view.reload()
 
     def _show_place(self) -> None:
-        """The user must be able to see whose page is asking for their password."""
+        """Shows the page's host, so that the user can see who is asking for their password."""
         url = self.view.url()
         host = url.authority(QUrl.ComponentFormattingOption.FullyEncoded).rpartition("@")[2]
         is_secure = url.scheme() == "https"

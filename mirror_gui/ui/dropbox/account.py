@@ -83,7 +83,7 @@ class AccountRow(QWidget):
 
 
 class DropboxSignInDialog(DropboxDialog):
-    """Accepted once the user is signed in."""
+    """Signs in to Dropbox with a code from the browser. It is accepted once the user is signed in."""
 
     def __init__(self, workspace: Workspace, parent: QWidget | None = None) -> None:
         super().__init__(workspace, parent)

@@ -53,7 +53,7 @@ class PlaceField(QWidget):
         self._fill_in()
 
     def place(self) -> str:
-        """Empty while the field is."""
+        """The chosen place; empty while the field is."""
         if not self.through_api.isChecked():
             return str(self.folder_field.folder() or "")
         typed = self.api_edit.text().strip()

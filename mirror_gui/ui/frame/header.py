@@ -96,7 +96,7 @@ class Header(QWidget):
         self.sync_button.setIcon(icon("sync", "text" if to_tab else "on_accent"))
 
     def _end_hover(self) -> None:
-        """The menu swallows the pointer's leaving, so the button would stay shaded."""
+        """Takes the shade off the button, since its menu swallows the pointer's leaving."""
         self.more_button.setAttribute(Qt.WidgetAttribute.WA_UnderMouse, False)
 
     def _explain(self, target: QPushButton, words: str, keys: str) -> None:

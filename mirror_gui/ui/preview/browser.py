@@ -17,7 +17,7 @@ _MOST_TEMPLATES_NAMED = 3
 
 
 class ChangeBrowser(QStackedWidget):
-    """Shows `empty` instead while there are no changes."""
+    """A list of changes beside a preview. It shows `empty` instead while there are none."""
 
     change_selected = Signal(object)  # a Change, or None
 
@@ -53,7 +53,7 @@ class ChangeBrowser(QStackedWidget):
         return current and current.change
 
     def clear(self) -> None:
-        """Blank, with no filter left over from another site."""
+        """Empties the list, and drops any filter left over from another site."""
         self.comparison = None
         self.table.rows.set_rows([])
         self.search.clear()
@@ -66,7 +66,7 @@ class ChangeBrowser(QStackedWidget):
         self.setCurrentWidget(self._card)
 
     def show_changes(self, comparison: Comparison, rows: ChangeRows) -> None:
-        """After a job that changed nothing here, the reader keeps their place."""
+        """Lists these changes. After a job that changed nothing here, the reader keeps their place."""
         earlier, self.comparison = self.comparison, comparison
         self._name_templates(comparison.templates)
         self.setCurrentWidget(self._full)
@@ -81,7 +81,7 @@ class ChangeBrowser(QStackedWidget):
         self._go_to(wanted)
 
     def select(self, path: str) -> None:
-        """Now if the file is listed, or else when the next changes are shown."""
+        """Selects a file: now if it is listed, or else when the next changes are shown."""
         self._wanted_path = "" if self._go_to(path) else path
 
     def _go_to(self, path: str) -> bool:

@@ -49,7 +49,10 @@ def segments(name: str, *captions: str) -> QTabBar:
 
 
 class ChangePreview(QWidget):
-    """`buttons` is the layout beside the title, for what a screen offers to do with the file."""
+    """Shows one change in four panes.
+
+    `buttons` is the layout beside the title, for what a screen offers to do with the file.
+    """
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()

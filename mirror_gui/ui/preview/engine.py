@@ -8,7 +8,9 @@ SCHEME = "site-copy"
 
 @cache
 def prepare_engine() -> None:
-    """Call this before the first profile, page or view is made: no scheme can be registered after that.
+    """Registers the preview's address scheme.
+
+    Call this before the first profile, page or view is made: no scheme can be registered after that.
 
     Raises ImportError where WebEngine, or a library that it needs, is not installed.
     """

@@ -33,7 +33,7 @@ class Pictures(NamedTuple):
 
 
 def read_pictures(before: StoredCopy, after: StoredCopy, pair: Pair) -> Pictures:
-    """Decodes them, so not for the GUI thread."""
+    """Reads and decodes the pictures of a change. Not for the GUI thread."""
     paths = dict.fromkeys(record.path for record in pair if record)
     return Pictures(" → ".join(paths), _picture(before, pair.before), _picture(after, pair.after))
 

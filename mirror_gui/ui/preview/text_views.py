@@ -31,7 +31,10 @@ class Folded(NamedTuple):
 
 
 class MarkedText(QTextBrowser):
-    """Subclasses implement `write` with `paragraph`, `words` and `action`, and call `redraw`."""
+    """Text with words struck out and underlined, built piece by piece so that none is read as HTML.
+
+    Subclasses implement `write` with `paragraph`, `words` and `action`, and call `redraw`.
+    """
 
     def __init__(self, name: str) -> None:
         super().__init__()
@@ -98,7 +101,7 @@ class MarkedText(QTextBrowser):
 
 
 def fold_unchanged(lines: list[Line]) -> Folded:
-    """Long, so not for the GUI thread. Wording with no change in it is shown whole."""
+    """Folds away unchanged stretches, unless nothing changed at all. Not for the GUI thread."""
     changed = [number for number, line in enumerate(lines) if is_changed(line)]
     near = {each + step for each in changed for step in range(-CONTEXT_LINES, CONTEXT_LINES + 1)}
     parts: list[int | range] = []

@@ -74,7 +74,7 @@ class _NoNetwork(QWebEngineUrlRequestInterceptor):
 
 
 class _StillPage(QWebEnginePage):
-    """Stays where it was sent: a preview that wandered would no longer be of the selected change."""
+    """A page that cannot navigate, so that the preview stays that of the selected change."""
 
     def acceptNavigationRequest(
         self, url: QUrl | str, kind: QWebEnginePage.NavigationType, is_main_frame: bool

@@ -121,7 +121,7 @@ class SettingsDialog(FormDialog):
         return save
 
     def _changes(self) -> dict[str, Any]:
-        """Only what was changed here, so that what the command line changed meanwhile stays."""
+        """The settings that were edited here, so that what the command line changed meanwhile stays."""
         settings: dict[str, Any] = self.general.settings() | self.copy.settings()
         settings |= {
             "rules": self.rules.rules(),

@@ -133,7 +133,7 @@ class PasswordForm(QWidget):
 
 
 def private_file_notice(app: App, site: Site) -> str:
-    """Empty unless a secret of this site could not go into a keyring."""
+    """Says that a secret of this site could not go into a keyring; otherwise empty."""
     if not any(map(app.secrets.is_in_file, secret_names(site))):
         return ""
     words = tr("With no keyring to hold it, your sign-in is kept in a file that only you can read: {file}")

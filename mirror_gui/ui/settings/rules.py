@@ -110,7 +110,7 @@ class RulesForm(QWidget):
         )
 
     def extra_addresses(self, origin: str) -> tuple[str, ...]:
-        """Raises UsageError for a line that is no address."""
+        """The further addresses to copy. Raises UsageError for a line that is no address."""
         return tuple(self._address(line, origin) for line in self.extra.lines())
 
     def _address(self, line: str, origin: str) -> str:

@@ -1,1 +1,1 @@
-"""The tabs of the main window, one package each."""
+"""The tabs of the main window."""

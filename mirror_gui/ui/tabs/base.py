@@ -26,7 +26,7 @@ class SiteTab(QWidget):
         self.invalidate()
 
     def invalidate(self) -> None:
-        """The site's data changed."""
+        """Tells the tab that the site's data changed."""
         self._needs_loading = hasattr(self, "site")
         if self.isVisible():
             self._load_if_needed()

@@ -184,7 +184,7 @@ class ChangesTab(SiteTab):
 
 
 def _is_overtaken(recent: RecentChanges) -> bool:
-    """By a restore or a move, after which the listed files may not be in the copy."""
+    """Whether a restore or a move came later, so that the listed files may not be in the copy."""
     last = recent.last_sync
     return recent.period is Period.LAST_SYNC and last is not None and last.id < recent.newest
 

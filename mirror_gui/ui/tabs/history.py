@@ -223,7 +223,7 @@ class HistoryTab(SiteTab):
 
 
 def version_rows(versions: Sequence[Version], now: float) -> list[VersionRow]:
-    """Newest first."""
+    """The rows of the list of versions, newest first."""
     rows = [VersionRow(each, when(each, now), _what(each), each is versions[-1]) for each in versions]
     return rows[::-1]
 
@@ -255,7 +255,7 @@ def version_table() -> RowsTable[VersionRow]:
 
 
 def budget_words(size: int) -> str:
-    """Budgets are set in multiples of 1,024, and should read as the round numbers that were meant."""
+    """A budget as the round number that was meant, since it is set in multiples of 1,024."""
     step = 1024 * MEGABYTE if size >= 1024 * MEGABYTE else MEGABYTE
     return wording.size(size * (10**6 if step == MEGABYTE else 10**9) // step)
 

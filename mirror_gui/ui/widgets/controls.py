@@ -27,14 +27,14 @@ def primary_button(text: str, on_click: OnClick | None = None, icon_name: str = 
 
 
 def quiet_button(text: str, on_click: OnClick | None = None, icon_name: str = "") -> QPushButton:
-    """Looks like a link."""
+    """A button that looks like a link."""
     made = _push_button(text, on_click, icon_name, "quiet", "accent")
     made.setCursor(Qt.CursorShape.PointingHandCursor)
     return made
 
 
 def icon_button(icon_name: str, name: str, on_click: OnClick | None = None) -> QToolButton:
-    """Only for signs that everyone knows, such as zoom. `name` is its tooltip and accessible name."""
+    """A button with only a well-known sign, such as zoom. `name` is its tooltip and accessible name."""
     made = QToolButton()
     made.setIcon(icon(icon_name, "text"))
     made.setIconSize(QSize(18, 18))
@@ -45,12 +45,12 @@ def icon_button(icon_name: str, name: str, on_click: OnClick | None = None) -> Q
 
 
 def plain_tooltip(text: str) -> str:
-    """For a widget's or an item's tooltip, which has no plain-text switch. The tray's is plain already."""
+    """Escapes text for a tooltip, which has no plain-text switch. The tray's is plain already."""
     return f'<p style="white-space: pre-wrap">{html.escape(text)}</p>' if text else ""
 
 
 def plain_caption(text: str) -> str:
-    """For a button, tab or menu item, where "&" would mark a shortcut."""
+    """Escapes text for a button, tab or menu item, where "&" would mark a shortcut."""
     return text.replace("&", "&&")
 
 

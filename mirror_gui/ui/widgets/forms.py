@@ -48,7 +48,7 @@ def explained(box: QCheckBox, hint: str) -> QVBoxLayout:
 
 
 def number_box(value: int, least: int, most: int, unit: str = "", least_words: str = "") -> QSpinBox:
-    """`least_words`, such as "No limit", stand for the lowest value."""
+    """A field for a whole number. `least_words`, such as "No limit", stand for the lowest value."""
     box = _NumberBox(minimum=least)
     box.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
     box.setSpecialValueText(least_words)
@@ -104,7 +104,10 @@ def under_its_name(field: QWidget) -> QLayout:
 
 
 class SearchField(QLineEdit):
-    """`searched` comes when typing pauses, and at once on Enter or when the field is emptied (Escape)."""
+    """A field for a search.
+
+    `searched` comes when typing pauses, and at once on Enter or when the field is emptied (Escape).
+    """
 
     searched = Signal(str)
 
@@ -158,7 +161,10 @@ class FolderField(QWidget):
         self.setFocusProxy(self.edit)
 
     def folder(self) -> Path | None:
-        """None while the field is empty. Takes "~", and the quotes that Windows adds to a copied path."""
+        """The typed folder.
+
+        None while the field is empty. Takes "~", and the quotes that Windows adds to a copied path.
+        """
         text = self.edit.text().strip().strip('"')
         if not text:
             return None

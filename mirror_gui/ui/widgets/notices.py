@@ -109,7 +109,7 @@ class Details(QWidget):
         self._unfold(False)
 
     def set_text(self, text: str) -> None:
-        """For details that were made from text."""
+        """Replaces the text of details that were made from text."""
         assert isinstance(self.content, QPlainTextEdit)
         self.content.setPlainText(text)
 

@@ -49,7 +49,10 @@ class Column(Generic[Row]):
 
 
 class RowsModel(QAbstractTableModel, Generic[Row]):
-    """Rows keep the order that they were given in until `sort`. Order and filters outlast `set_rows`."""
+    """A table model over a list of objects, with sorting, search and a filter.
+
+    Rows keep the order that they were given in until `sort`. Order and filters outlast `set_rows`.
+    """
 
     def __init__(
         self, columns: Sequence[Column[Row]], rows: Iterable[Row] = (), parent: QObject | None = None

@@ -26,12 +26,14 @@ class Review:
 
 
 def review_of(plan: Plan, *extra: Section) -> Review:
-    """It goes through every edit, so it belongs off the GUI thread."""
+    """Prepares a plan for review. It goes through every edit, so it belongs off the GUI thread."""
     return Review(plan, plan.summary, [each for each in (*sections_of(plan), *extra) if each.rows])
 
 
 class Draft(QObject):
-    """With steps, it has a `task`, a `review` or neither (it was stopped, or met an `error`).
+    """A plan that is being put together.
+
+    With steps, it has a `task`, a `review` or neither (it was stopped, or met an `error`).
 
     Without steps, it may have the `outcome` of the last Apply or Undo.
     """
@@ -54,7 +56,7 @@ class Draft(QObject):
 
     @property
     def stands_alone(self) -> bool:
-        """Such a plan takes no further steps."""
+        """Whether this is a plan that takes no further steps."""
         return any(isinstance(step, Repair | Publish) for step in self.steps)
 
     def add(self, steps: Sequence[Move | Delete]) -> None:
@@ -63,7 +65,7 @@ class Draft(QObject):
         self.set_steps((*self.steps, *steps))
 
     def remove(self, position: int) -> None:
-        """Later steps named things by where this one put them, so they are pointed back."""
+        """Takes a step out, and points later steps back to where things were without it."""
         gone, later = self.steps[position], self.steps[position + 1 :]
         if isinstance(gone, Move):
             later = tuple(_rebased(step, gone.new, gone.old) for step in later)
@@ -75,7 +77,7 @@ class Draft(QObject):
         self.reshaped.emit()
 
     def change_new_folder(self, step: Move | Delete) -> None:
-        """For a folder that is not on the disk, and that no step makes."""
+        """Renames or drops a folder that is not on the disk, and that no step makes."""
         self._carry_new_folders(step)
         self.reshaped.emit()
 
@@ -106,7 +108,7 @@ class Draft(QObject):
         self.changed.emit()
 
     def replace_with(self, label: str, work: Callable[[Monitor], Review]) -> None:
-        """For a plan that comes whole, as from a file. If that fails, the present one is kept."""
+        """Takes a plan that comes whole, as from a file. If that fails, the present one is kept."""
         self._run(label, work, self.adopt, self._workspace.show_error)
         self.changed.emit()
 
@@ -151,7 +153,7 @@ class Draft(QObject):
         on_result: Callable[[T], None],
         on_error: Callable[[Exception], None],
     ) -> None:
-        """Only the newest task is listened to."""
+        """Works out the plan in the background. Only the newest task is listened to."""
 
         def succeeded(result: T) -> None:
             if self.task is task:

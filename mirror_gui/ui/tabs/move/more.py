@@ -63,7 +63,7 @@ class ToolsMenu(QMenu):
         self.aboutToShow.connect(self._update)
 
     def replacing(self, then: Callable[[], object]) -> None:
-        """Asks first if that would lose a plan."""
+        """Runs what replaces the plan, and asks first if that would lose one."""
         if self.draft.steps:
             question = tr("Discard the plan that is open?")
             confirm(self._tab, question, tr("It has not been applied."), tr("Discard it"), then)
@@ -116,7 +116,7 @@ class ToolsMenu(QMenu):
         dialog.open()
 
     def _register_changed(self) -> None:
-        """Who is told may be different now, and the Links tab lists outside links too."""
+        """Refreshes what depends on the register: who is told, and the Links tab."""
         if self.draft.review and self.draft.review.plan.renames and not self.draft.is_writing:
             self.draft.work_out()
         else:

@@ -176,7 +176,7 @@ class OutcomePane(QWidget):
         self.setLayout(whole)
 
     def show_outcome(self, outcome: Applied | Undone, site: Site, notices: int) -> None:
-        """`notices` is how many wait in the outbox by now."""
+        """Shows what came of Apply or Undo. `notices` is how many wait in the outbox by now."""
         if isinstance(outcome, Applied):
             sentences, buttons, sections = self._applied(outcome, site)
         else:

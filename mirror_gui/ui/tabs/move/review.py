@@ -32,7 +32,7 @@ _LEAD_IN = 12  # Characters of context that are kept before a link, where there 
 
 
 class SectionsView(QWidget):
-    """`buttons` are found by their section's title."""
+    """The lists of a plan, one at a time. `buttons` are found by their section's title."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()

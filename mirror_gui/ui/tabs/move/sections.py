@@ -120,7 +120,7 @@ def _page_and_line() -> tuple[Column[BrokenLink | Mention], Column[BrokenLink | 
 
 
 def _edit_in_words(row: EditRow) -> str:
-    """For screen readers, tooltips and searches."""
+    """An edit as plain text, for screen readers, tooltips and searches."""
     return f"{row.path}:{row.edit.line}\n− {row.edit.before}\n+ {row.edit.after}"
 
 

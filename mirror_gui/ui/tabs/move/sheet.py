@@ -33,7 +33,7 @@ T = TypeVar("T")
 
 
 class Working(QWidget):
-    """Hidden while it follows no task."""
+    """A task's step in words over a progress bar. It is hidden while it follows no task."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -90,7 +90,10 @@ class ExplainedTable(QStackedWidget, Generic[Row]):
 
 
 class Sheet(QDialog):
-    """Open it with `open()`. It deletes itself when closed, and stops the work that it started."""
+    """A dialog with a heading, a banner for how things went, and work off the GUI thread.
+
+    Open it with `open()`. It deletes itself when closed, and stops the work that it started.
+    """
 
     def __init__(self, workspace: Workspace, site: Site, parent: QWidget, title: str, purpose: str) -> None:
         super().__init__(parent)
@@ -116,7 +119,10 @@ class Sheet(QDialog):
         is_form: bool = True,
         lines: tuple[int, int] = (32, 0),
     ) -> None:
-        """`others` go on the left. `lines` is the size, in lines of text."""
+        """Arranges the body and the buttons.
+
+        `others` go on the left; `lines` is the size, in lines of text.
+        """
         box, content, beside = QDialogButtonBox(), panel(body), panel(row(*others))
         close = button(self.tr("Cancel") if is_form else self.tr("Close"), self.reject)
         box.addButton(close, QDialogButtonBox.ButtonRole.RejectRole)
@@ -133,7 +139,7 @@ class Sheet(QDialog):
         self.resize(width, max(height, whole.totalHeightForWidth(width)))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        """In a list, a stray Enter must not send or write anything."""
+        """Ignores Enter in a list, where a stray one must not send or write anything."""
         if self._takes_enter or event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             super().keyPressEvent(event)
 
@@ -159,7 +165,7 @@ class Sheet(QDialog):
             part.setEnabled(False)
 
     def export(self, write: Callable[[Monitor, bool], Export], done: Callable[[Export], str]) -> None:
-        """`write` is told whether it may replace files that the app did not write."""
+        """Runs an export. `write` is told whether it may replace files that the app did not write."""
 
         def attempt(monitor: Monitor) -> Export | MirrorError:
             try:

@@ -38,7 +38,7 @@ def describe_all(steps: Sequence[Step]) -> str:
 
 
 class StepList(RowsTable[tuple[int, Step]]):
-    """As high as its steps, up to a few."""
+    """The steps of a plan, each of which can be taken out. It is as high as they are, up to a few."""
 
     removal_wanted = Signal(int)
 

@@ -79,7 +79,7 @@ class FolderTree(QTreeWidget):
         self.clear()
 
     def set_search(self, text: str) -> None:
-        """Matches are listed by their whole paths."""
+        """Shows only what matches, listed by whole paths."""
         selected, self._search = self.selected_paths(), text
         self._rebuild()
         self.select_paths(selected)
@@ -115,7 +115,7 @@ class FolderTree(QTreeWidget):
         return data
 
     def startDrag(self, actions: Qt.DropAction) -> None:
-        """Qt's own would take the rows away after the drop."""
+        """Starts a drag that leaves the rows in place. Qt's own would take them away after the drop."""
         if outermost(self.selected_paths()):
             drag = QDrag(self)
             drag.setMimeData(self.dragged())

@@ -23,7 +23,10 @@ from mirror_gui.ui.workspace import Workspace
 
 
 class TreePane(QWidget):
-    """`buttons` are for the tab to lay out: "move", "rename", "folder", "delete" and "lock"."""
+    """The folder tree with its search and its commands.
+
+    `buttons` are for the tab to lay out: "move", "rename", "folder", "delete" and "lock".
+    """
 
     _draft: Draft
 
@@ -66,7 +69,7 @@ class TreePane(QWidget):
         self.update_commands()
 
     def select(self, path: str) -> None:
-        """Now, or else in the outline that is on its way."""
+        """Selects a path: now, or else in the outline that is on its way."""
         self.search.clear()
         self.tree.select_paths([path])
         self._wanted = () if self.tree.selected_paths() == [path] else [path]

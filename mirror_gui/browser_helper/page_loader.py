@@ -100,7 +100,7 @@ class _Page(QWebEnginePage):
         """A page may print anything, secrets too, so none of it reaches the log."""
 
 
-class Stage(QObject):
+class PageLoader(QObject):
     def __init__(self, setup: Setup, answer: Callable[[Shown], None]) -> None:
         super().__init__()
         self._setup, self._answer = setup, answer
