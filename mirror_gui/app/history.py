@@ -11,7 +11,7 @@ from mirror_gui.model.report import Report
 from mirror_gui.model.site import Pause, Site
 from mirror_gui.progress import Monitor
 from mirror_gui.store.retention import thin
-from mirror_gui.sync import pipeline, restore
+from mirror_gui.sync import claim, restore
 from mirror_gui.sync.job import Job
 
 
@@ -32,7 +32,7 @@ def restore_version(
 
 def remove_for_good(app: App, site: Site, path: str, monitor: Monitor) -> Report:
     def work(job: Job) -> Report:
-        pipeline.refuse_if_changes_wait(job)
+        claim.refuse_if_changes_wait(job)
         changed = app.sites.update(
             site.id, rules=restore.rules_without(job, app.sites.get(site.id).rules, path)
         )

@@ -2,25 +2,20 @@
 
 from mirror_gui.links.rewrite.document import FIXER_VERSION
 from mirror_gui.links.rewrite.scripts.carrying import LOADER, carrier, carrier_path
-from mirror_gui.links.roles import Role
 from mirror_gui.links.scan.scanner import LARGEST_SCANNED_BYTES
 from mirror_gui.links.tokens import hide, hide_bytes
 from mirror_gui.links.types import Original
 from mirror_gui.model.files import FileRecord, Snapshot
+from mirror_gui.offline.inputs import Inputs
+from mirror_gui.offline.reader.files import SCRIPT
 from mirror_gui.resources import RESOURCES
 from mirror_gui.store.content import ContentLost
 from mirror_gui.store.site_store import SiteStore
-from mirror_gui.sync.backups import published_bytes
-from mirror_gui.sync.job import Job
-
-_CARRIED_PATHS = (
-    f"SELECT path FROM nodes WHERE id IN (SELECT target FROM links WHERE roles & {Role.CARRIED:d})"
-)
 
 
-def carriers(job: Job, files: Snapshot) -> Snapshot:
-    """They follow from the site's files, so history does not hold them."""
-    store = job.store
+def carriers(inputs: Inputs, files: Snapshot) -> Snapshot:
+    """The loader, and a carrier for each of `files` that a script imports or fetches."""
+    store = inputs.store
     known, recipes = store.state.carrier_recipes, {}
     made: Snapshot = {}
     for record in _carried(store, files):
@@ -29,18 +24,18 @@ def carriers(job: Job, files: Snapshot) -> Snapshot:
         result = store.ledger.record(path)
         is_current = result and (not record.original or known.get(path) == [*recipe, result.digest])
         if not (result and is_current and (not record.original or store.content.is_whole(result.digest))):
-            result = _carrier_of(job, record) or result
+            result = _carrier_of(inputs, record) or result
         if result:
             made[path], recipes[path] = result, [*recipe, result.digest]
     if recipes != known:
         store.state.carrier_recipes = recipes
     if made:
-        made[LOADER] = _stored(store, LOADER, (RESOURCES / "scripts" / "loader.js").read_bytes())
+        made[LOADER] = inputs.add(LOADER, (RESOURCES / "scripts" / "loader.js").read_bytes(), SCRIPT)
     return made
 
 
 def _carried(store: SiteStore, files: Snapshot) -> list[FileRecord]:
-    now = [files[path] for (path,) in store.database.execute(_CARRIED_PATHS) if path in files]
+    now = [files[node.path] for node in store.nodes.carried() if node.path in files]
     # A restored version needs what the site carried then, so that is remembered while history holds it.
     earlier = store.state.carried
     originals = {digest for digest in earlier if store.content.size_of(digest)}
@@ -57,19 +52,15 @@ def _carried(store: SiteStore, files: Snapshot) -> list[FileRecord]:
     return [record for record in carried.values() if record.size <= LARGEST_SCANNED_BYTES]
 
 
-def _carrier_of(job: Job, record: FileRecord) -> FileRecord | None:
+def _carrier_of(inputs: Inputs, record: FileRecord) -> FileRecord | None:
     try:
-        data = job.store.content.read(record.original)
+        data = inputs.store.content.read(record.original)
     except ContentLost:
-        if (published := published_bytes(job, record)) is None:
+        if not inputs.ensure_stored(record):
             return None
-        data = published
-    tokens = job.site.address_tokens
+        data = inputs.store.content.read(record.digest)
+    tokens = inputs.site.address_tokens
     original = Original(
         hide_bytes(data, tokens), record.media_type, record.charset, hide(record.address, tokens)
     )
-    return _stored(job.store, carrier_path(record.path), carrier(record.path, original))
-
-
-def _stored(store: SiteStore, path: str, data: bytes) -> FileRecord:
-    return FileRecord(path, store.content.add(data), len(data), media_type="text/javascript")
+    return inputs.add(carrier_path(record.path), carrier(record.path, original), SCRIPT)

@@ -2,11 +2,10 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field, fields
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, fields
 from enum import StrEnum
 from operator import attrgetter
-from typing import Any
 
 from mirror_gui.links.media import is_page
 from mirror_gui.links.roles import Role
@@ -21,6 +20,12 @@ class Status(StrEnum):
     FAILED = "failed"  # could not be fetched, and there is no earlier file
     OUTSIDE = "outside"  # not part of the site
     SKIPPED = "skipped"  # left out by a rule or a limit, which `reason` names
+
+
+# Reasons that are only remarks on a file which is itself up to date.
+TOO_LARGE_TO_SCAN = "too-large-to-scan"
+UNPARSABLE_LINK = "unparsable-link"
+REMARKS = (TOO_LARGE_TO_SCAN, UNPARSABLE_LINK)
 
 
 @dataclass(slots=True, eq=False)
@@ -66,7 +71,7 @@ _parse_json = json.JSONDecoder().raw_decode
 _STATUSES = {status.value: status for status in Status}
 
 
-def nodes_where(database: sqlite3.Connection, condition: str, *values: object) -> Iterator[Node]:
+def _nodes_where(database: sqlite3.Connection, condition: str, *values: object) -> Iterator[Node]:
     for row in database.execute(f"{_SELECT} WHERE {condition}", values):
         node = Node(*row)
         node.status = _STATUSES[row[3]]
@@ -78,18 +83,6 @@ def unpack_link(packed: int) -> tuple[int, int]:
     return packed >> 16, packed & 0xFFFF
 
 
-@dataclass(slots=True)
-class Edits:
-    """What has been done to a NodeTable since `note_edits`."""
-
-    rows: dict[Node, tuple[Any, ...] | None] = field(default_factory=dict)  # as they were; None if new
-    links: set[int] = field(default_factory=set)  # packed; those that some file gained or lost
-
-    def nodes(self) -> dict[Node, Node | None]:
-        """Each node that is different now, with what it was."""
-        return {node: Node(*row) if row else None for node, row in self.rows.items() if row != _ROW_OF(node)}
-
-
 class NodeTable:
     """Every node in memory, for the one job that holds the site's lock. Links stay in the database."""
 
@@ -98,24 +91,12 @@ class NodeTable:
         self.by_id: dict[int, Node] = {}
         self.by_key: dict[str, Node] = {}
         self._unsaved: set[Node] = set()
-        self._edits: Edits | None = None
-        for node in nodes_where(database, "1"):
+        for node in _nodes_where(database, "1"):
             self.by_id[node.id] = self.by_key[node.key] = node
         self._last_id = max(self.by_id, default=0)
 
     def __iter__(self) -> Iterator[Node]:
         return iter(self.by_id.values())
-
-    def note_edits(self) -> Edits:
-        self._edits = Edits()
-        return self._edits
-
-    def stop_noting_edits(self) -> None:
-        self._edits = None
-
-    @property
-    def uncommitted(self) -> int:
-        return len(self._unsaved)
 
     def get_or_add(self, key: str, url: str = "") -> Node:
         node = self.by_key.get(key)
@@ -124,15 +105,11 @@ class NodeTable:
             node = Node(self._last_id, key, "" if url == key else url)
             self.by_id[node.id] = self.by_key[key] = node
             self._unsaved.add(node)
-            if self._edits:
-                self._edits.rows[node] = None
         return node
 
     def update(self, node: Node, **values: object) -> None:
         for name, value in values.items():
             if getattr(node, name) != value:
-                if self._edits and node not in self._edits.rows:
-                    self._edits.rows[node] = _ROW_OF(node)
                 setattr(node, name, value)
                 self._unsaved.add(node)
 
@@ -155,8 +132,6 @@ class NodeTable:
     def set_links(self, source: Node, roles_by_target: Mapping[int, int]) -> None:
         # Packed into one value, here and when read: each row in or out costs a wait for the GIL.
         packed = [target << 16 | roles for target, roles in sorted(roles_by_target.items())]
-        if self._edits:
-            self._edits.links |= set(packed).symmetric_difference(self.packed_links_of(source))
         self._database.execute("DELETE FROM links WHERE source = ?", (source.id,))
         self._database.execute(
             "INSERT INTO links SELECT ?, value >> 16, value & 65535 FROM json_each(?)",
@@ -190,3 +165,62 @@ class NodeTable:
             self._database.execute("DELETE FROM nodes WHERE id = ?", (node.id,))
             self._unsaved.discard(node)
             del self.by_id[node.id], self.by_key[node.key]
+
+
+class NodeRows:
+    """Reads and changes nodes in the database, for work that is not worth loading a NodeTable."""
+
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database = database
+
+    def by_id(self, node_id: int | None) -> Node | None:
+        return next(_nodes_where(self._database, "id = ?", node_id), None)
+
+    def saved_at(self, path: str) -> list[Node]:
+        return list(_nodes_where(self._database, "path = ? AND status = 'saved'", path))
+
+    def respelled(self) -> list[Node]:
+        """Those that a page spells otherwise than their key."""
+        return list(_nodes_where(self._database, "url != ''"))
+
+    def carried(self) -> list[Node]:
+        """Those that a script imports or fetches."""
+        return list(
+            _nodes_where(self._database, f"id IN (SELECT target FROM links WHERE roles & {Role.CARRIED:d})")
+        )
+
+    def leading_to(self, is_wanted: Callable[[str], bool], after: str, most: int) -> list[Node]:
+        """The next addresses in a circle, by key, that are or redirect to a file of a wanted media type."""
+        if not (types := self._media_types(is_wanted)):
+            return []
+        files = (
+            "SELECT path FROM nodes WHERE status = 'saved' AND media_type IN (SELECT value FROM json_each(?))"
+        )
+        condition = f"status IN ('saved', 'redirect') AND path IN ({files}) ORDER BY key <= ?, key LIMIT ?"
+        return list(_nodes_where(self._database, condition, json.dumps(types), after, most))
+
+    def mark_stale(self, keys: Iterable[str]) -> None:
+        self._database.executemany("UPDATE nodes SET recheck = 1 WHERE key = ?", ((key,) for key in keys))
+
+    def mark_types_stale(self, is_stale: Callable[[str], bool]) -> None:
+        types = [(each,) for each in self._media_types(is_stale)]
+        self._database.executemany("UPDATE nodes SET recheck = 1 WHERE media_type = ?", types)
+
+    def forget_spellings(self, nodes: Iterable[Node]) -> None:
+        query = "UPDATE nodes SET url = '', recheck = 1 WHERE id = ?"
+        self._database.executemany(query, ((node.id,) for node in nodes))
+
+    def forget_scans(self) -> None:
+        self._database.execute("UPDATE nodes SET scanned = 0, fixed = ''")
+
+    def forget_content(self, digests: list[str]) -> None:
+        for column in ("fixed", "original"):
+            self._database.execute(
+                f"UPDATE nodes SET fixed = '', {column} = '' "
+                f"WHERE {column} IN (SELECT value FROM json_each(?))",
+                (json.dumps(digests),),
+            )
+
+    def _media_types(self, is_wanted: Callable[[str], bool]) -> list[str]:
+        rows = self._database.execute("SELECT DISTINCT media_type FROM nodes")
+        return [media_type for (media_type,) in rows if is_wanted(media_type)]

@@ -12,6 +12,7 @@ from mirror_gui.errors import BusyError
 from mirror_gui.store.content import ContentStore
 from mirror_gui.store.database import open_unchecked
 from mirror_gui.store.history import History
+from mirror_gui.store.nodes import NodeRows
 from mirror_gui.store.published import Ledger
 from mirror_gui.store.state import State
 
@@ -67,6 +68,7 @@ class SiteStore:
         self.database = open_unchecked(folder / CATALOG, MIGRATIONS)
         self.content = ContentStore(folder / "content")
         self.state = State(self.database)
+        self.nodes = NodeRows(self.database)
         self.ledger = Ledger(self.database)
         self.history = History(self.database)
 
@@ -83,6 +85,14 @@ class SiteStore:
         self.state.flushed_at = time.time()  # a write, so that the whole log is flushed
         self.database.commit()
         self.database.execute("PRAGMA synchronous = NORMAL")
+
+    @contextmanager
+    def erasing(self) -> Iterator[None]:
+        """What is deleted inside leaves no trace in the catalog's free pages or its log."""
+        self.database.execute("PRAGMA secure_delete = ON")
+        yield
+        self.database.execute("VACUUM")
+        self.database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def current_digests(self) -> set[str]:
         """The stored files that are needed with no regard to history."""

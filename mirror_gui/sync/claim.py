@@ -168,3 +168,10 @@ def _take_over(job: Job, copy: Copy, theirs: Snapshot, layout: Layout) -> None:
     job.store.state.journal_cause = "take-over", ()
     record_landed(job, copy, delta_between(ours, theirs), {})
     copy.taken_over = True
+
+
+def refuse_if_changes_wait(job: Job) -> None:
+    """Raises if a check or a held run has left changes, which a run from the store would publish."""
+    if job.store.state.unpublished:
+        advice = "Sync it first, or accept its held run. Then try again."
+        raise MirrorError(f"The copy of “{job.site.name}” has changes waiting.", advice)

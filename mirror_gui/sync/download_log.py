@@ -7,7 +7,7 @@ from mirror_gui.fetch.messages import Downloaded
 from mirror_gui.store.site_store import SiteStore
 
 
-class Arrival(NamedTuple):
+class Download(NamedTuple):
     key: str
     url: str
     stamp: str
@@ -22,7 +22,7 @@ class Arrival(NamedTuple):
     may_be_cut: bool = False
 
 
-class Inbox:
+class DownloadLog:
     """A line for each download, appended by the thread that made it. No commit could follow so closely."""
 
     def __init__(self, store: SiteStore) -> None:
@@ -36,16 +36,16 @@ class Inbox:
     def __exit__(self, *_: object) -> None:
         self._stream.close()
 
-    def left_over(self) -> list[Arrival]:
-        arrivals = []
+    def left_over(self) -> list[Download]:
+        downloads = []
         for line in self._file.read_bytes().splitlines():
             try:
-                arrivals.append(Arrival(*json.loads(line)))
+                downloads.append(Download(*json.loads(line)))
             except (ValueError, TypeError):
                 continue  # the line that was being written
-        return arrivals
+        return downloads
 
-    def add(self, key: str, stamp: str, reply: Downloaded) -> Arrival:
+    def add(self, key: str, stamp: str, reply: Downloaded) -> Download:
         self._content.take(reply.file, reply.digest)
         about = (
             reply.media_type,
@@ -56,9 +56,9 @@ class Inbox:
             reply.nofollow,
             reply.may_be_cut,
         )
-        arrival = Arrival(key, reply.request.url, stamp, reply.digest, reply.size, *about)
-        self._stream.write(b"\n" + json.dumps(arrival).encode())
-        return arrival
+        download = Download(key, reply.request.url, stamp, reply.digest, reply.size, *about)
+        self._stream.write(b"\n" + json.dumps(download).encode())
+        return download
 
     def clear(self) -> None:
         """Once everything in it is committed."""

@@ -15,7 +15,7 @@ from mirror_gui.links.types import Original
 from mirror_gui.model.reasons import Fault
 from mirror_gui.sync.actions import signs_out
 from mirror_gui.sync.job import Job
-from mirror_gui.sync.tasks import Setting, without_tokens
+from mirror_gui.sync.tasks import TaskContext, without_tokens
 
 _SHORTEST_SECRET = 10
 _MIXED = re.compile(r"(?=.*\d).*[A-Za-z]")
@@ -60,7 +60,7 @@ class PrivacyFilter:
         job = self._job
         data = self._cleaned(fixed) if job.is_signed_in and is_page(fixed.media_type) else fixed.data
         return without_tokens(
-            data, fixed.media_type, Setting.of(job.site, job.store.content, job.is_signed_in)
+            data, fixed.media_type, TaskContext.of(job.site, job.store.content, job.is_signed_in)
         )
 
     def _cleaned(self, original: Original) -> bytes:

@@ -1,16 +1,20 @@
-"""What went wrong or was left out, grouped by cause."""
+"""Finishes a run's report: what went wrong or was left out, grouped by cause."""
 
 from collections import defaultdict
 
-from mirror_gui.errors import Remedy
+from mirror_gui.destinations.remarks import remarks
+from mirror_gui.errors import MirrorError, Remedy
 from mirror_gui.fetch.errors import describe
 from mirror_gui.links.scan.scanner import LARGEST_SCANNED_BYTES
+from mirror_gui.model.files import site_files
 from mirror_gui.model.reasons import Fault, Verdict
-from mirror_gui.model.report import Concerned, Problem, Side
-from mirror_gui.store.nodes import Status
+from mirror_gui.model.report import Concerned, Problem, Report, Side
+from mirror_gui.store.nodes import TOO_LARGE_TO_SCAN, UNPARSABLE_LINK, Status
 from mirror_gui.store.shadow_index import IndexedAddress, ShadowIndex
-from mirror_gui.sync.crawl.node_updates import TOO_LARGE_TO_SCAN, UNPARSABLE_LINK
-from mirror_gui.sync.crawl.traps import MOST_FILES
+from mirror_gui.sync.backups import untold_notices
+from mirror_gui.sync.claim import Copy
+from mirror_gui.sync.job import Job
+from mirror_gui.sync.rules import MOST_FILES
 
 _WORDS: dict[str, tuple[str, str]] = {
     Verdict.OTHER_HOST: ("Files on other hosts were left out.", "Switch off “This host only” to copy them."),
@@ -46,6 +50,31 @@ _REMEDIES: dict[str, Remedy] = {
     Fault.SIGN_IN: Remedy.SIGN_IN,
     Fault.WRONG_REPLY: Remedy.ACCEPT_REPLIES,
 }
+
+
+def finish_report(job: Job, copy: Copy, report: Report, of_site: bool = True) -> Report:
+    """Adds counts, problems and notices. `of_site`: whether the live site's problems belong in it."""
+    files = site_files(copy.published).values()
+    report.files, report.pages = len(files), sum(record.is_page for record in files)
+    report.problems = problems_in(ShadowIndex(job.store.database)) if of_site else []
+    if report.published.refused:
+        report.problems.insert(0, refusal_problem(report.published.refused))
+    if copy.taken_over:
+        report.notices.append(f"The copy that was already in {job.destination.label} was taken over.")
+    report.notices += remarks(copy.found, copy.published)
+    report.notices += untold_notices(job.store, but=report.published.kept_in)
+    return report
+
+
+def nothing_saved(job: Job) -> MirrorError:
+    """The error for a run that found no page, with its likeliest cause."""
+    problems = problems_in(ShadowIndex(job.store.database))
+    if not problems:
+        advice = "If the site has moved, add its new address as a new site."
+        return MirrorError(f"No page was found at {job.site.scope.origin}.", advice)
+    worst = next((each for each in problems if each.remedy is Remedy.IGNORE_ROBOTS), problems[0])
+    headline = f"Nothing could be copied. {worst.headline.rstrip('.')}."
+    return MirrorError(headline, worst.advice, " ".join(worst.items[0]).strip(), worst.remedy)
 
 
 def problems_in(index: ShadowIndex) -> list[Problem]:

@@ -22,6 +22,7 @@ from mirror_gui.sync.erasing import erase_from_history
 from mirror_gui.sync.job import Job
 from mirror_gui.sync.privacy import PrivacyFilter
 from mirror_gui.sync.publish.publisher import publish
+from mirror_gui.sync.report import finish_report
 
 
 def restore(job: Job, version: int, paths: Sequence[str], about_to_write: Callable[[], object]) -> Report:
@@ -47,7 +48,7 @@ def restore(job: Job, version: int, paths: Sequence[str], about_to_write: Callab
         headline = f"Part of version {version} is no longer stored, or is damaged."
         raise MirrorError(headline, "The copy is as it was. Try another version.", lost.digest) from None
     job.store.database.commit()
-    return pipeline.finish_report(job, copy, report, of_site=False)
+    return finish_report(job, copy, report, of_site=False)
 
 
 def verify(job: Job) -> Report:
@@ -63,7 +64,7 @@ def verify(job: Job) -> Report:
             raise MirrorError("A file of the copy is damaged, and so is its stored twin.", advice) from lost
         job.store.state.require_crawl()
         return pipeline.sync(job, verify=True)
-    return pipeline.finish_report(job, copy, Report(published=published), of_site=False)
+    return finish_report(job, copy, Report(published=published), of_site=False)
 
 
 def rules_without(job: Job, rules: CopyRules, path: str) -> CopyRules:
@@ -73,8 +74,7 @@ def rules_without(job: Job, rules: CopyRules, path: str) -> CopyRules:
         past.append(now)  # what history has from a take-over lacks the id
     ids = {record.listed_id for record in past} - {""}
     past += [record for record in job.store.history.records() if record.listed_id in ids]
-    rows = job.store.database.execute("SELECT key FROM nodes WHERE path = ? AND status = 'saved'", (path,))
-    addresses = {key for (key,) in rows}.union(record.address for record in past)
+    addresses = {node.key for node in job.store.nodes.saved_at(path)}.union(record.address for record in past)
     if not addresses:
         raise UsageError(f"The copy of “{job.site.name}” has never held {path}.", "Check the path.")
     if job.store.state.start_page in addresses:
@@ -89,15 +89,13 @@ def rules_without(job: Job, rules: CopyRules, path: str) -> CopyRules:
 def erase(job: Job) -> Report:
     """Takes whatever the site's rules name as removed for good out of the copy, the store and history."""
     store = job.store
-    store.database.execute("PRAGMA secure_delete = ON")
-    erased = set(job.site.rules.removed_for_good)
-    paths = {each.path: each.address for each in store.history.records() if each.address in erased}
-    store.state.erased = store.state.erased | paths
-    report = pipeline.republish(job, "sync")
-    erase_from_history(job)
-    thin(store, job.clock(), job.site.history_bytes)
-    store.database.execute("VACUUM")  # its title lingers in free pages and in the log
-    store.database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    with store.erasing():
+        erased = set(job.site.rules.removed_for_good)
+        paths = {each.path: each.address for each in store.history.records() if each.address in erased}
+        store.state.erased = store.state.erased | paths
+        report = pipeline.republish(job)
+        erase_from_history(job)
+        thin(store, job.clock(), job.site.history_bytes)
     return report
 
 

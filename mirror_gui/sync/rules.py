@@ -177,3 +177,6 @@ def doubtful_links(urls: Iterable[str], names: frozenset[str]) -> list[str]:
         if len(each) < 3 or len(value) < _SHORTEST_SESSION_ID
         for url in each
     ]
+
+
+MOST_FILES = 250_000

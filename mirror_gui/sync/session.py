@@ -75,14 +75,14 @@ def _shows_refusal(reply: Reply) -> bool:
 
 
 class SignInWatch:
-    """For one walk of a site that the user has signed in to. Only `screen` may be called on other threads."""
+    """For one crawl of a site with a sign-in. Only `screen` may be called on other threads."""
 
     def __init__(self, store: SiteStore, signed_in: SignedIn, client: Client, rulebook: Rulebook) -> None:
         self._store, self._client, self._rulebook = store, client, rulebook
         self._sign_in = signed_in.id
         # Address → the sign-in that was refused there. If a later one is too, it is that page that is closed.
         self._refused: dict[str, str] = store.state.sign_in_refused
-        self._witnesses: list[str] = []  # pages that came in this walk: the first, and the latest few
+        self._witnesses: list[str] = []  # pages that came in this crawl: the first, and the latest few
 
     def __enter__(self) -> None:
         return

@@ -1,6 +1,6 @@
 """Scanning and fixing one stored original. These tasks may run in another process."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -40,7 +40,7 @@ class Stored(NamedTuple):
         return Original(content.read(self.digest), self.media_type, self.charset, self.address)
 
 
-class Setting(NamedTuple):
+class TaskContext(NamedTuple):
     content: Path
     scope: Scope
     rules: CopyRules
@@ -50,7 +50,7 @@ class Setting(NamedTuple):
     doubtful: frozenset[str]  # ignored parameters that may turn out to tell pages apart
 
     @classmethod
-    def of(cls, site: Site, content: ContentStore, signed_in: bool) -> "Setting":
+    def of(cls, site: Site, content: ContentStore, signed_in: bool) -> "TaskContext":
         private = signed_in, site.address_tokens, doubtful_names(site)
         return cls(content.folder, site.scope, site.rules, site.mark_online_links, *private)
 
@@ -61,7 +61,7 @@ class Fixed(NamedTuple):
 
 
 class ScanTask(NamedTuple):
-    setting: Setting
+    context: TaskContext
     file: Stored
     nofollow: bool
     scripts: Mapping[str, Stored]  # by key: those that may import or fetch something for this page
@@ -81,11 +81,12 @@ class Scanned(NamedTuple):
 
 
 class FixTask(NamedTuple):
-    setting: Setting
+    context: TaskContext
     file: Stored
     path: str
     locations: Mapping[str, Location]
     inlined: Mapping[str, Stored]
+    size: int
 
 
 def is_scanned(media_type: str) -> bool:
@@ -115,23 +116,27 @@ class Guesser:
 
 
 @lru_cache(maxsize=2)
-def _tools(setting: Setting) -> tuple[ContentStore, Guesser]:
-    return ContentStore(setting.content), Guesser(Rulebook(setting.scope, setting.rules))
+def _tools(context: TaskContext) -> tuple[ContentStore, Guesser]:
+    return ContentStore(context.content), Guesser(Rulebook(context.scope, context.rules))
 
 
-def scan_file(task: ScanTask) -> Scanned:
-    content, guesser = _tools(task.setting)
+def scan_files(tasks: Sequence[ScanTask]) -> list[Scanned]:
+    return [_scan_file(task) for task in tasks]
+
+
+def _scan_file(task: ScanTask) -> Scanned:
+    content, guesser = _tools(task.context)
     key_of = guesser.rulebook.key_of
     original = task.file.load(content)
     document = Document(original)
     targets: dict[str, int] = {}
     spellings: dict[str, str] = {}
-    every_role, respelled, setting = 0, [], task.setting
-    for url, role in document.targets(_loader(task.setting, task.scripts)).items():
+    every_role, respelled, context = 0, [], task.context
+    for url, role in document.targets(_loader(task.context, task.scripts)).items():
         key, roles = key_of(url), int(role)
         if task.nofollow and roles & _FOLLOWED_BY_READERS:
             roles = roles & ~_FOLLOWED_BY_READERS | int(Role.NOFOLLOW)
-        if (setting.signed_in or "?" in url) and not roles & NEEDED and link_acts(url, setting.signed_in):
+        if (context.signed_in or "?" in url) and not roles & NEEDED and link_acts(url, context.signed_in):
             roles = _ACTING
         if key != url and not roles & int(Role.ACTS):
             spellings.setdefault(key, guesser.rulebook.at_home(url))
@@ -148,27 +153,27 @@ def scan_file(task: ScanTask) -> Scanned:
     if task.early_path and not every_role & _INLINE:
         fixed = _store(task, task.early_path, document.fix(task.early_path, guess, lambda _: None), original)
     is_demanding = is_script(original.media_type) and needs_its_page(original)
-    title, doubtful = hide(document.title, setting.tokens), doubtful_links(respelled, setting.doubtful)
+    title, doubtful = hide(document.title, context.tokens), doubtful_links(respelled, context.doubtful)
     return Scanned(title, targets, spellings, document.unparsable, fixed, is_demanding, doubtful)
 
 
 def fix_file(task: FixTask) -> Fixed:
-    content, guesser = _tools(task.setting)
+    content, guesser = _tools(task.context)
     key_of = guesser.rulebook.key_of
-    load = _loader(task.setting, task.inlined)
+    load = _loader(task.context, task.inlined)
     original = task.file.load(content)
     data = Document(original).fix(task.path, lambda url: task.locations.get(key_of(url)), load)
     return _store(task, task.path, data, original)
 
 
-def without_tokens(fixed: bytes, media_type: str, setting: Setting) -> bytes:
+def without_tokens(fixed: bytes, media_type: str, context: TaskContext) -> bytes:
     """Tokens are left only in links that stay live, and in what the site repeats of its address."""
-    fixed = hide_bytes(fixed, setting.tokens)
-    return without_link_tokens(fixed, media_type) if setting.signed_in else fixed
+    fixed = hide_bytes(fixed, context.tokens)
+    return without_link_tokens(fixed, media_type) if context.signed_in else fixed
 
 
-def _loader(setting: Setting, files: Mapping[str, Stored]) -> Load:
-    content, guesser = _tools(setting)
+def _loader(context: TaskContext, files: Mapping[str, Stored]) -> Load:
+    content, guesser = _tools(context)
 
     def load(url: str) -> Original | None:
         stored = files.get(guesser.rulebook.key_of(url))
@@ -181,8 +186,8 @@ _recently_loaded = lru_cache(maxsize=16)(Stored.load)  # one bundle may serve a 
 
 
 def _store(task: ScanTask | FixTask, path: str, data: bytes, original: Original) -> Fixed:
-    data = without_tokens(data, original.media_type, task.setting)
-    if task.setting.mark_online_links:
+    data = without_tokens(data, original.media_type, task.context)
+    if task.context.mark_online_links:
         data = mark_online(data, original.media_type, original.charset, path)
-    content, _ = _tools(task.setting)
+    content, _ = _tools(task.context)
     return Fixed(task.file.digest if data is original.data else content.add(data), len(data))

@@ -28,7 +28,7 @@ from mirror_gui.moves.notices.drafts import draft_change_notices
 from mirror_gui.progress import Monitor, Progress
 from mirror_gui.store.shadow_index import ShadowIndex
 from mirror_gui.sync.job import Job
-from mirror_gui.sync.pipeline import finish_move, rearrange
+from mirror_gui.sync.renames import finish_move, rearrange
 from mirror_gui.words import named
 
 

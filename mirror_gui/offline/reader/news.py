@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import TypedDict
 
 from mirror_gui.model.files import Change, ChangeKind, Snapshot, changes_between
+from mirror_gui.offline.inputs import Inputs
 from mirror_gui.offline.reader.search.index import is_for_readers, title_of
-from mirror_gui.sync.job import Job
 
 MOST_UPDATES = 10
 MOST_VERSIONS = 20  # looked at, since many change only a style sheet or a picture
@@ -31,12 +31,12 @@ class News(TypedDict):
     updates: list[Update]  # newest first
 
 
-def news_of(job: Job, files: Snapshot, cause: str) -> News:
+def news_of(inputs: Inputs, files: Snapshot, cause: str) -> News:
     """`files` are about to be published for this `cause`, so history does not have them yet."""
     paths = {record.address: path for path, record in files.items()}
-    erased = set(job.site.rules.removed_for_good)
+    erased = set(inputs.site.rules.removed_for_good)
     news = News(changed=0, cause=cause, updates=[])
-    for time, why, changes in _versions(job, files, cause):
+    for time, why, changes in _versions(inputs, files, cause):
         if not news["changed"]:
             news["changed"], news["cause"] = int(time), why
         items = [
@@ -54,12 +54,12 @@ def news_of(job: Job, files: Snapshot, cause: str) -> News:
     return news
 
 
-def _versions(job: Job, files: Snapshot, cause: str) -> Iterator[tuple[float, str, list[Change]]]:
+def _versions(inputs: Inputs, files: Snapshot, cause: str) -> Iterator[tuple[float, str, list[Change]]]:
     """Newest first. The first copy comes with no changes: all of it is new, so none of it is news."""
-    history = job.store.history
-    time, newer = job.clock(), files
+    history = inputs.store.history
+    time, newer = inputs.now, files
     for version in reversed(history.versions()[-MOST_VERSIONS:]):
-        job.monitor.check()
+        inputs.monitor.check()
         older = history.snapshot(version.id)
         if changes := [change for change in changes_between(older, newer) if change.differs]:
             yield time, cause, changes

@@ -7,20 +7,20 @@ from functools import cache
 from html import escape
 
 from mirror_gui.links.names import START_PAGE
-from mirror_gui.model.files import FileRecord, Snapshot
+from mirror_gui.model.files import Snapshot
 from mirror_gui.offline import marks
+from mirror_gui.offline.inputs import Inputs
 from mirror_gui.offline.reader.files import CACHE, FOLDER, SCRIPT, as_json, page_name
 from mirror_gui.offline.reader.news import news_of
 from mirror_gui.resources import RESOURCES
-from mirror_gui.sync.job import Job
 
 _SCRIPTS = ("words.js", "search.js", "snippets.js", "page.js")
 _ENDING = re.compile(r"(?s).+( [-–—|·•»] .+| \(.+\))")
 
 
-def reader_files(job: Job, files: Snapshot, cause: str) -> Snapshot:
+def reader_files(inputs: Inputs, files: Snapshot, cause: str) -> Snapshot:
     """`files` are the copy's others. While they stay the same, so do these, and no page is read."""
-    store, site = job.store, job.site
+    store, site = inputs.store, inputs.site
     if not site.reader_pages or START_PAGE not in files:
         if store.state.reader_files:
             store.state.reader_files = []
@@ -33,22 +33,22 @@ def reader_files(job: Job, files: Snapshot, cause: str) -> Snapshot:
 
     name = page_name(files)
     own = {path: record for path, record in files.items() if record.address}
-    inputs = [INDEX_VERSION, _template(), name, site.public_name, site.rules.removed_for_good]
-    inputs += [(path, own[path].digest, own[path].title) for path in sorted(own)]
-    fingerprint = hashlib.sha256(ascii(inputs).encode()).hexdigest()
+    sources = [INDEX_VERSION, _template(), name, site.public_name, site.rules.removed_for_good]
+    sources += [(path, own[path].digest, own[path].title) for path in sorted(own)]
+    fingerprint = hashlib.sha256(ascii(sources).encode()).hexdigest()
     records = store.state.reader_files
     is_stored = records and all(store.content.size_of(each.digest) == each.size for each in records)
     if store.state.reader_fingerprint != fingerprint or not is_stored:
-        index = build_index(job, own)
-        page = _page(job, own, cause, index.parts)
-        records = [*index.files.values(), _stored(job, name, page, "text/html")]
+        index = build_index(inputs, own)
+        page = _page(inputs, own, cause, index.parts)
+        records = [*index.files.values(), inputs.add(name, page.encode(errors="replace"), "text/html")]
         store.state.reader_fingerprint = fingerprint
         store.state.reader_files = records
     return {record.path: record for record in records}
 
 
-def marker_files(job: Job) -> Snapshot:
-    if not job.site.mark_online_links:
+def marker_files(inputs: Inputs) -> Snapshot:
+    if not inputs.site.mark_online_links:
         return {}
     rules = {
         "placeholder": marks.PLACEHOLDER,
@@ -58,10 +58,10 @@ def marker_files(job: Job) -> Snapshot:
     }
     # With a byte order mark it is read rightly from a page in any encoding.
     script = f"\ufeff({_resource('marks.js')})({as_json(rules)});\n"
-    return {marks.MARKER: _stored(job, marks.MARKER, script, SCRIPT)}
+    return {marks.MARKER: inputs.add(marks.MARKER, script.encode(), SCRIPT)}
 
 
-def _page(job: Job, files: Snapshot, cause: str, parts: list[str]) -> str:
+def _page(inputs: Inputs, files: Snapshot, cause: str, parts: list[str]) -> str:
     from mirror_gui.offline.reader.search import words
 
     titles = [record.title for record in files.values() if record.is_page]
@@ -70,7 +70,7 @@ def _page(job: Job, files: Snapshot, cause: str, parts: list[str]) -> str:
         "parts": parts,
         "pages": len(titles),
         "titleEnding": _usual_ending(titles),
-        "news": news_of(job, files, cause),
+        "news": news_of(inputs, files, cause),
         "words": {
             "ignored": words.IGNORED,
             "speltAs": words.SPELT_AS,
@@ -78,7 +78,7 @@ def _page(job: Job, files: Snapshot, cause: str, parts: list[str]) -> str:
             "longest": words.LONGEST_TERM,
         },
     }
-    name, facts_text = escape(job.site.public_name), as_json(facts).replace("<", "\\u003c")
+    name, facts_text = escape(inputs.site.public_name), as_json(facts).replace("<", "\\u003c")
     return _filled(_template(), {"name": name, "start": START_PAGE, "facts": facts_text})
 
 
@@ -102,8 +102,3 @@ def _filled(template: str, values: dict[str, str]) -> str:
 
 def _resource(name: str) -> str:
     return (RESOURCES / "reader" / name).read_text("utf-8")
-
-
-def _stored(job: Job, path: str, text: str, media_type: str) -> FileRecord:
-    data = text.encode(errors="replace")
-    return FileRecord(path, job.store.content.add(data), len(data), media_type=media_type)

@@ -9,9 +9,9 @@ from mirror_gui.links.addresses import family_of, split_fragment
 from mirror_gui.links.media import is_document
 from mirror_gui.model.reasons import Fault
 from mirror_gui.model.site import CopyRules
-from mirror_gui.store.nodes import Node, Status, nodes_where
-from mirror_gui.sync.compare.staleness import Expected
-from mirror_gui.sync.download_log import Inbox
+from mirror_gui.store.nodes import Node, Status
+from mirror_gui.sync.compare.comparison import Comparison
+from mirror_gui.sync.download_log import DownloadLog
 from mirror_gui.sync.job import Job
 from mirror_gui.sync.privacy import PrivacyFilter
 from mirror_gui.sync.rules import Rulebook
@@ -20,14 +20,17 @@ DOCUMENTS_IN_TURN = 20
 MOST_BYTES = 50 * 1024 * 1024  # of documents that can be checked only by downloading them
 
 
-def check_documents(job: Job, client: Client, expected: Expected, rulebook: Rulebook) -> bool:
-    """Returns whether any has changed or failed. The walk then finds it in the inbox, or marked as stale."""
-    due = {node.id: node for node in _next_in_turn(job) if not (node.recheck or expected.is_stale(node))}
+def check_documents(job: Job, client: Client, comparison: Comparison) -> bool:
+    """Returns whether any has changed or failed. The crawl then finds it in the log, or marked as stale."""
+    due = {node.id: node for node in _next_in_turn(job) if not (node.recheck or comparison.is_stale(node))}
     if not due:
         return False
     replies: queue.SimpleQueue[Reply] = queue.SimpleQueue()
     privacy, found = PrivacyFilter(job), False
-    with FetchPool(client, job.monitor, job.site.connections, replies.put) as pool, Inbox(job.store) as inbox:
+    with (
+        FetchPool(client, job.monitor, job.site.connections, replies.put) as pool,
+        DownloadLog(job.store) as log,
+    ):
         for node in due.values():
             pool.submit(_request_for(node, job.site.rules))
         for done in range(len(due)):
@@ -41,29 +44,19 @@ def check_documents(job: Job, client: Client, expected: Expected, rulebook: Rule
                 if reply.digest == node.original:
                     reply.file.unlink()
                     continue
-                inbox.add(node.key, expected.stamp(node.key, reply.media_type), reply)
-            elif _is_as_before(job, rulebook, node, reply):
+                log.add(node.key, comparison.stamp(node.key, reply.media_type), reply)
+            elif _is_as_before(job, comparison.rulebook, node, reply):
                 continue
             else:
-                job.store.database.execute("UPDATE nodes SET recheck = 1 WHERE id = ?", (node.id,))
+                job.store.nodes.mark_stale([node.key])
             found = True
     return found
 
 
 def _next_in_turn(job: Job) -> list[Node]:
     """Documents, and the addresses that redirect to them, from where the last check left off."""
-    database, last = job.store.database, job.store.state.last_document_checked
-    types = [
-        each for (each,) in database.execute("SELECT DISTINCT media_type FROM nodes") if is_document(each)
-    ]
-    if not types:
-        return []
-    documents = (
-        f"SELECT path FROM nodes WHERE status = 'saved' AND media_type IN ({','.join('?' * len(types))})"
-    )
-    condition = f"status IN ('saved', 'redirect') AND path IN ({documents}) ORDER BY key <= ?, key LIMIT ?"
-    chosen, budget = list[Node](), MOST_BYTES
-    for node in nodes_where(database, condition, *types, last, DOCUMENTS_IN_TURN):
+    last, chosen, budget = job.store.state.last_document_checked, list[Node](), MOST_BYTES
+    for node in job.store.nodes.leading_to(is_document, last, DOCUMENTS_IN_TURN):
         budget -= 0 if node.etag or node.last_modified else node.size
         if chosen and budget < 0:
             break
@@ -90,7 +83,8 @@ def _request_for(node: Node, rules: CopyRules) -> Request:
 def _is_as_before(job: Job, rulebook: Rulebook, node: Node, reply: NotModified | Redirected | Failed) -> bool:
     if isinstance(reply, Redirected):
         key = rulebook.key_of(split_fragment(reply.location)[0])
-        return any(each.key == key for each in nodes_where(job.store.database, "id = ?", node.redirect_to))
+        target = job.store.nodes.by_id(node.redirect_to)
+        return target is not None and target.key == key
     # A signed address expires, and only its page can give a new one.
     has_expired = isinstance(reply, Failed) and reply.fault is Fault.FORBIDDEN
     return isinstance(reply, NotModified) or (has_expired and family_of(node.key, False) != node.key)

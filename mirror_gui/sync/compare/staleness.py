@@ -1,76 +1,49 @@
-"""The site's own account of what it has, and what that makes stale."""
+"""Finds out what is stale, from the site's own account of what it has."""
 
-import hashlib
 import json
 import time
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import cached_property
 
 from mirror_gui.errors import MirrorError
 from mirror_gui.fetch.client import Client
 from mirror_gui.links.addresses import host_of, path_of
-from mirror_gui.links.media import is_page
 from mirror_gui.model.listing import Entry, Listing, Template
 from mirror_gui.model.reasons import Verdict
 from mirror_gui.model.site import Source
-from mirror_gui.store.nodes import Node
 from mirror_gui.store.site_store import SiteStore
+from mirror_gui.sync.compare.comparison import Comparison
+from mirror_gui.sync.compare.documents import check_documents
 from mirror_gui.sync.compare.download import download_castlist, download_sitemaps
 from mirror_gui.sync.compare.mistakes import made_up_example, with_right_host
 from mirror_gui.sync.compare.source import ASK_TO_MEND
-from mirror_gui.sync.crawl.traps import MOST_FILES
+from mirror_gui.sync.invalidation import follow_settings
 from mirror_gui.sync.job import Job
-from mirror_gui.sync.rules import Rulebook
+from mirror_gui.sync.rules import MOST_FILES, Rulebook
 
 
-class Expected:
-    """A listing, arranged for the walk."""
-
-    def __init__(self, listing: Listing, source: Source, rulebook: Rulebook) -> None:
-        self.listing = listing
-        self.is_hint = source is Source.CRAWL  # a sitemap named in robots.txt only adds addresses
-        self._rulebook = rulebook
-        templates = sorted((each.id, each.date) for each in listing.templates)
-        self._templates_stamp = _digest(templates)[:12] if templates else ""
-
-    @cached_property
-    def entries(self) -> dict[str, Entry]:
-        return {self._rulebook.key_of(entry.url): entry for entry in self.listing.entries}
-
-    @cached_property
-    def text(self) -> str:
-        return json.dumps([self.listing.entries, self.listing.templates, self.listing.complete])
-
-    def listed_twin(self, key: str) -> str | None:
-        """The listed page that an unlisted address is another spelling of: /about/ for /about/index.html."""
-        if self.is_hint or key in self.entries:
-            return None
-        if key.endswith("/index.html"):
-            twin = key.removesuffix("index.html")
-        else:
-            twin = key + "index.html" if key.endswith("/") else ""
-        return twin if twin in self.entries else None
-
-    def is_stale(self, node: Node) -> bool:
-        return node.stamp != self.stamp(node.key, node.media_type)
-
-    def stamp(self, key: str, media_type: str) -> str:
-        """The dates that a file depends on. A node remembers those under which it was fetched."""
-        entry = None if self.is_hint else self.entries.get(key)
-        uses_templates = not media_type or is_page(media_type)
-        return (entry.date if entry else "") + (self._templates_stamp if uses_templates else "")
-
-    def vouches_for(self, node: Node) -> bool:
-        return not self.is_hint and node.key in self.entries
-
-    def is_undated(self, node: Node) -> bool:
-        entry = self.entries.get(node.key)
-        return entry is not None and not entry.date
+def compare(job: Job, client: Client | None, thorough: bool, just_read: Listing | None) -> Comparison:
+    """Reads the site's listing, or without a client the stored one, and holds it against the store."""
+    store, state, rulebook = job.store, job.store.state, Rulebook(job.site.scope, job.site.rules)
+    listing = _read_listing(job, client, rulebook, just_read) if client else stored_listing(store)
+    follow_settings(job, rulebook)
+    is_hint = job.site.source is Source.CRAWL
+    thorough = client is not None and (thorough or is_hint or state.thorough_owed)
+    comparison = Comparison(listing, rulebook, is_hint, thorough, _changed_templates(store, listing))
+    is_quick = client is not None and not thorough
+    has_new_documents = client is not None and is_quick and check_documents(job, client, comparison)
+    if is_quick and not has_new_documents and state.settled_listing == comparison.digest:
+        return replace(comparison, is_settled=True)
+    state.require_crawl()  # until this run has published
+    if client:
+        state.unpublished = True
+    if state.listing != comparison.text:
+        state.listing = comparison.text
+    return comparison
 
 
-def download_listing(job: Job, client: Client, rulebook: Rulebook, just_read: Listing | None) -> Listing:
-    """Reads the site's listing. What it cannot vouch for is listed undated, so that the walk asks."""
+def _read_listing(job: Job, client: Client, rulebook: Rulebook, just_read: Listing | None) -> Listing:
+    """Reads the site's listing. What it cannot vouch for is listed undated, so that the crawl asks."""
     listing = just_read or _download(job, client, rulebook)
     listing = _without_unfinished_day(listing, job.clock())
     listing = _checked(job, client, rulebook, listing)
@@ -177,11 +150,6 @@ def _within_limit(job: Job, listing: Listing, rulebook: Rulebook) -> Listing:
     return replace(listing, entries=tuple(wanted[:MOST_FILES]), warnings=warnings, complete=False)
 
 
-def store_listing(store: SiteStore, expected: Expected) -> None:
-    if store.state.listing != expected.text:
-        store.state.listing = expected.text
-
-
 def stored_listing(store: SiteStore) -> Listing:
     """The listing that was read last, whether or not it has been published."""
     entries, templates, complete = json.loads(store.state.listing)
@@ -190,7 +158,7 @@ def stored_listing(store: SiteStore) -> Listing:
     )
 
 
-def changed_templates(store: SiteStore, listing: Listing) -> list[str]:
+def _changed_templates(store: SiteStore, listing: Listing) -> list[str]:
     """Names of the templates that were changed, added or removed since the last publish."""
     published = store.state.published_templates
     if published is None:
@@ -198,11 +166,3 @@ def changed_templates(store: SiteStore, listing: Listing) -> list[str]:
     old = {(each[0], each[2]): each[1] or each[0] for each in published}
     new = {(each.id, each.date): each.name or each.id for each in listing.templates}
     return sorted({(old | new)[version] for version in old.keys() ^ new.keys()})
-
-
-def mark_templates_published(store: SiteStore, listing: Listing) -> None:
-    store.state.published_templates = listing.templates
-
-
-def _digest(value: object) -> str:
-    return hashlib.sha256(json.dumps(value).encode()).hexdigest()

@@ -1,4 +1,4 @@
-"""A walk's line to the site: a node becomes a request, and its reply an answer that outlives a kill."""
+"""Turns a node into a request, and its reply into an answer that outlives a kill."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
@@ -8,37 +8,36 @@ from mirror_gui.fetch.client import Client
 from mirror_gui.fetch.messages import Crashed, Downloaded, Failed, NotModified, Redirected, Reply, Request
 from mirror_gui.fetch.pool import FetchPool
 from mirror_gui.store.nodes import Node, NodeTable, Status
-from mirror_gui.sync.compare.staleness import Expected
+from mirror_gui.sync.compare.comparison import Comparison
 from mirror_gui.sync.crawl.frontier import Frontier
-from mirror_gui.sync.download_log import Arrival, Inbox
+from mirror_gui.sync.download_log import Download, DownloadLog
 from mirror_gui.sync.job import Job
 from mirror_gui.sync.privacy import PrivacyFilter
-from mirror_gui.sync.rules import Rulebook
 from mirror_gui.sync.session import SignInWatch
 
 if TYPE_CHECKING:
     from mirror_gui.sync.crawl.browser.pool import RenderingPool
 
-Answer = Arrival | NotModified | Redirected | Failed | Crashed
+Answer = Download | NotModified | Redirected | Failed | Crashed
 
 
-class Asker:
+class Downloader:
     """`on_answer` is called on a fetch thread."""
 
     def __init__(
         self,
         job: Job,
         nodes: NodeTable,
-        expected: Expected,
+        comparison: Comparison,
         frontier: Frontier,
         on_answer: Callable[[Node, Answer], None],
     ) -> None:
-        self._job, self._nodes, self._expected, self._frontier = job, nodes, expected, frontier
+        self._job, self._nodes, self._comparison, self._frontier = job, nodes, comparison, frontier
         self._on_answer = on_answer
 
     @contextmanager
-    def connected(self, client: Client, rulebook: Rulebook, inbox: Inbox) -> Iterator[None]:
-        job, self._inbox = self._job, inbox
+    def connected(self, client: Client, log: DownloadLog) -> Iterator[None]:
+        job, rulebook, self._log = self._job, self._comparison.rulebook, log
         self._watch = SignInWatch(job.store, job.signed_in, client, rulebook) if job.signed_in else None
         self._privacy = PrivacyFilter(job, client.jar)
         self._named = set(map(rulebook.key_of, (job.site.address, *job.site.extra_addresses)))
@@ -80,7 +79,7 @@ class Asker:
         answer: Answer
         if isinstance(reply, Downloaded):
             try:
-                answer = self._inbox.add(node.key, self._expected.stamp(node.key, reply.media_type), reply)
+                answer = self._log.add(node.key, self._comparison.stamp(node.key, reply.media_type), reply)
             except (OSError, ValueError) as error:  # the disk is full, or the run has just ended
                 answer = Crashed(reply.request, error)
         else:

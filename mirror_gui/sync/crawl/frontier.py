@@ -1,16 +1,17 @@
-"""The set of addresses that a walk has reached, and those that it turned down."""
+"""The set of addresses that a crawl has reached, and those that it turned down."""
 
 from collections import deque
 
 from mirror_gui.links.media import is_page, media_type_for
 from mirror_gui.links.roles import Role
 from mirror_gui.model.reasons import Fault, Verdict
-from mirror_gui.model.site import Site, Source
+from mirror_gui.model.site import Source
 from mirror_gui.store.nodes import Node, NodeTable, Status, unpack_link
-from mirror_gui.sync.compare.staleness import Expected
-from mirror_gui.sync.crawl.node_updates import Recorder
+from mirror_gui.sync.compare.comparison import Comparison
+from mirror_gui.sync.crawl.node_updates import NodeUpdater, mark_declined
 from mirror_gui.sync.crawl.traps import Trail, Traps
-from mirror_gui.sync.rules import DOWNLOAD, FETCHED, FOLLOWED, FRAME, NEEDED, Rulebook
+from mirror_gui.sync.job import Job
+from mirror_gui.sync.rules import DOWNLOAD, FETCHED, FOLLOWED, FRAME, NEEDED
 
 MOST_REDIRECTS = 20
 _NAVIGATE = int(Role.NAVIGATE)
@@ -21,20 +22,12 @@ _UNREMARKABLE = (Verdict.OUTSIDE, Verdict.MENTIONED)
 
 
 class Frontier:
-    def __init__(
-        self,
-        site: Site,
-        nodes: NodeTable,
-        expected: Expected,
-        rulebook: Rulebook,
-        recorder: Recorder,
-        keeps_nofollow: bool,
-    ) -> None:
-        self._keeps_nofollow = keeps_nofollow  # false once the owner's switch is turned off again
-        self._site, self._nodes, self._expected = site, nodes, expected
-        self._rulebook, self._recorder = rulebook, recorder
+    def __init__(self, job: Job, nodes: NodeTable, comparison: Comparison, updater: NodeUpdater) -> None:
+        self._site, self._nodes, self._comparison = job.site, nodes, comparison
+        self._rulebook, self._updater = comparison.rulebook, updater
+        self._keeps_nofollow = not job.store.state.ignored_robots  # but not what the owner's switch brought
         self._traps = Traps(node.key for node in nodes if node.status is Status.SAVED)
-        self._depth_matters = site.rules.max_depth is not None
+        self._depth_matters = job.site.rules.max_depth is not None
         self._roles: dict[int, int] = {}  # every role in which a node has been judged
         self._revalidated: set[int] = set()
         self._offered_links: set[int] = set()
@@ -46,7 +39,7 @@ class Frontier:
         self.trails: dict[int, Trail] = {}  # of each node that belongs in the copy
         self.verdicts: dict[int, Verdict] = {}
         self.declined: dict[int, tuple[Verdict, str]] = {}
-        self.files_to_recheck: set[int] = set()  # once a link that may be followed has reached them
+        self._files_to_recheck: set[int] = set()  # once a link that may be followed has reached them
         self.arrivals: deque[tuple[Node, bool]] = deque()  # with whether to ask the server, come what may
 
     def reached(self) -> list[Node]:
@@ -60,12 +53,12 @@ class Frontier:
             self._admit(self.start, Verdict.FETCH, Trail(), _NAVIGATE)
         for url in self._site.extra_addresses:
             self._seed_listed(self._node_at(url), page=False)
-        for key, entry in self._expected.entries.items():
+        for key, entry in self._comparison.entries.items():
             if self._rulebook.is_removed_id(entry.id):
-                self._barred.add(node_id := self._recorder.node(key).id)
+                self._barred.add(node_id := self._updater.node(key).id)
                 self.declined[node_id] = (Verdict.REMOVED_FOR_GOOD, "")
-            elif not self._expected.is_hint:
-                self._seed_listed(self._recorder.node(key, self._rulebook.at_home(entry.url)), entry.is_page)
+            elif not self._comparison.is_hint:
+                self._seed_listed(self._updater.node(key, self._rulebook.at_home(entry.url)), entry.is_page)
             elif self._rulebook.in_section(key) and not self._depth_matters:
                 self._offer(self._node_at(entry.url), _NAVIGATE, Trail(1))
 
@@ -110,7 +103,7 @@ class Frontier:
             self._redirects_followed.add(step)
             if trail.redirects >= MOST_REDIRECTS:
                 self._nodes.update(node, status=Status.NEW, redirect_to=None)
-                self._recorder.failed(node, Fault.REDIRECT_LOOP, "")
+                self._updater.failed(node, Fault.REDIRECT_LOOP, "")
                 return
             # A download link often redirects to a file on another host, with no telling extension.
             self._offer(target, roles | DOWNLOAD, trail._replace(redirects=trail.redirects + 1))
@@ -131,7 +124,7 @@ class Frontier:
         return bool(self._roles[node.id] & FOLLOWED)
 
     def _node_at(self, url: str) -> Node:
-        return self._recorder.node(self._rulebook.key_of(url), self._rulebook.at_home(url))
+        return self._updater.node(self._rulebook.key_of(url), self._rulebook.at_home(url))
 
     def _seed_listed(self, node: Node, page: bool) -> None:
         verdict = self._rulebook.for_listed(node.key, page)
@@ -154,7 +147,7 @@ class Frontier:
             return
         in_copy = self._keeps_nofollow and node.status in _HAS_FILE
         verdict, detail = self._rulebook.for_link(node.key, roles, trail.clicks, in_copy), ""
-        if verdict is Verdict.ACTION and roles & FOLLOWED and node.key in self._expected.entries:
+        if verdict is Verdict.ACTION and roles & FOLLOWED and node.key in self._comparison.entries:
             verdict = self._rulebook.for_listed(node.key, page=True)  # a sitemap names only pages
         if node.id in self._barred:
             return
@@ -171,34 +164,34 @@ class Frontier:
             self._admit(node, verdict, trail, roles)
         elif verdict not in _UNREMARKABLE or node.id not in self.declined:
             self.declined[node.id] = (verdict, detail)
-            self._recorder.expect_file(node, False)
+            self._updater.expect_file(node, False)
             if verdict is Verdict.OUTSIDE and node.status is Status.NEW:
-                self._recorder.declined(node, verdict)  # now, so that its row is written only once
+                mark_declined(self._nodes, node, verdict)  # now, so that its row is written only once
 
     def _admit(self, node: Node, verdict: Verdict, trail: Trail, roles: int) -> None:
         self.trails[node.id], self.verdicts[node.id] = trail, verdict
         self._roles[node.id] = self._roles.get(node.id, 0) | roles
         if self.declined.pop(node.id, None):
-            self._recorder.expect_file(node, True)
-        twin_key = self._expected.listed_twin(node.key)
-        if twin_key and (twin := self._recorder.node(twin_key)).status is not Status.REDIRECT:
-            self._recorder.redirected(node, twin, status=Status.ALIAS)
+            self._updater.expect_file(node, True)
+        twin_key = self._comparison.listed_twin(node.key)
+        if twin_key and (twin := self._updater.node(twin_key)).status is not Status.REDIRECT:
+            self._updater.redirected(node, twin, status=Status.ALIAS)
         elif node.status is Status.ALIAS:
             self._nodes.update(node, status=Status.NEW, redirect_to=None)
-        if revalidate := node.id in self.files_to_recheck:
-            self.files_to_recheck.remove(node.id)
+        if revalidate := node.id in self._files_to_recheck:
+            self._files_to_recheck.remove(node.id)
             self._revalidated.add(node.id)
         self.arrivals.append((node, revalidate))
 
     def _revalidate_if_file(self, node: Node, roles: int) -> None:
         is_file = roles & NEEDED or (node.media_type and not is_page(node.media_type))
-        if not is_file or self._expected.vouches_for(node):
+        if not is_file or self._comparison.vouches_for(node):
             return
         if node.id in self.trails:
             self._revalidated.add(node.id)
             self.arrivals.append((node, True))
         elif node.status is Status.SAVED:
-            self.files_to_recheck.add(node.id)
+            self._files_to_recheck.add(node.id)
 
     def _echo(self, trail: Trail, roles: int) -> str:
         """The page that holds a link, if it is byte for byte the page that led to it."""

@@ -1,4 +1,4 @@
-"""When an address fails, the file that the copy has for it, or for the address before it, stands in."""
+"""Keeps the last good file for an address that fails: its own, or that of the address before it."""
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
@@ -9,29 +9,31 @@ from mirror_gui.model.files import FileRecord
 from mirror_gui.model.reasons import Fault
 from mirror_gui.store.nodes import Node, NodeTable, Status
 from mirror_gui.store.published import Ledger
-from mirror_gui.sync.compare.staleness import Expected
-from mirror_gui.sync.crawl.node_updates import Recorder
+from mirror_gui.sync.compare.comparison import Comparison
+from mirror_gui.sync.crawl.node_updates import NodeUpdater
 from mirror_gui.sync.redirect_chains import chain_from, is_sign_in_address
 
 _PASSING_FAULTS = set(Fault) - {Fault.NOT_FOUND, Fault.ACCOUNT}
 
 
-class StandIns:
-    def __init__(self, nodes: NodeTable, expected: Expected, ledger: Ledger, recorder: Recorder) -> None:
-        self._nodes, self._expected, self._ledger, self._recorder = nodes, expected, ledger, recorder
+class LastGood:
+    def __init__(
+        self, nodes: NodeTable, comparison: Comparison, ledger: Ledger, updater: NodeUpdater
+    ) -> None:
+        self._nodes, self._comparison, self._ledger, self._updater = nodes, comparison, ledger, updater
 
     def appoint(self, reached: list[Node]) -> list[Node]:
-        """Returns the nodes that were changed, from which the walk must go on."""
+        """Returns the nodes that were changed, from which the crawl must go on."""
         if changed := [node for node in reached if self._fall_back_to_published(node)]:
             return changed
-        for node, fault, stand_in in list(self._needed(reached)):
-            if stand_in.status is not Status.SAVED:
+        for node, fault, substitute in list(self._needed(reached)):
+            if substitute.status is not Status.SAVED:
                 self._nodes.update(
-                    stand_in, status=Status.SAVED, redirect_to=None, reason=fault, recheck=True
+                    substitute, status=Status.SAVED, redirect_to=None, reason=fault, recheck=True
                 )
-                changed.append(stand_in)
-            if node is not stand_in:
-                self._nodes.update(node, redirect_to=stand_in.id, redirect_fragment="", reason=fault)
+                changed.append(substitute)
+            if node is not substitute:
+                self._nodes.update(node, redirect_to=substitute.id, redirect_fragment="", reason=fault)
                 changed.append(node)
         return changed
 
@@ -47,7 +49,7 @@ class StandIns:
             return False
         if node.status is Status.SAVED and node.original == record.original:
             return False
-        self._recorder.back_to(node, record, fault)
+        self._updater.back_to(node, record, fault)
         return True
 
     def _needed(self, reached: Iterable[Node]) -> Iterator[tuple[Node, str, Node]]:
@@ -55,18 +57,18 @@ class StandIns:
             if node.status is Status.REDIRECT:
                 chain = chain_from(node, self._nodes)
                 fault = _why_not_believed(chain)
-                stand_in = self._what_it_led_to(chain) if fault else None
+                substitute = self._what_it_led_to(chain) if fault else None
             elif node.status is Status.FAILED:
                 fault = node.reason
-                stand_in = self._before_its_move(node) or self._files_by_family.get(
+                substitute = self._before_its_move(node) or self._files_by_family.get(
                     family_of(node.key, False)
                 )
-                if stand_in and (node.redirect_to, stand_in.status) == (stand_in.id, Status.SAVED):
+                if substitute and (node.redirect_to, substitute.status) == (substitute.id, Status.SAVED):
                     continue
             else:
                 continue
-            if stand_in and stand_in.original:
-                yield node, fault, stand_in
+            if substitute and substitute.original:
+                yield node, fault, substitute
 
     def _what_it_led_to(self, chain: list[Node]) -> Node | None:
         node = chain[0]
@@ -78,9 +80,9 @@ class StandIns:
         )
 
     def _before_its_move(self, node: Node) -> Node | None:
-        entry = self._expected.entries.get(node.key)
+        entry = self._comparison.entries.get(node.key)
         address = self._addresses_by_id.get(entry.id, "") if entry and entry.id else ""
-        return self._nodes.by_key.get(address) if address not in self._expected.entries else None
+        return self._nodes.by_key.get(address) if address not in self._comparison.entries else None
 
     @cached_property
     def _published(self) -> dict[str, FileRecord]:

@@ -10,18 +10,12 @@ from mirror_gui.links.media import has_links
 from mirror_gui.links.scan.scanner import LARGEST_SCANNED_BYTES
 from mirror_gui.model.files import FileRecord
 from mirror_gui.model.reasons import Fault, Verdict
-from mirror_gui.store.nodes import Node, NodeTable, Status
-from mirror_gui.sync.compare.staleness import Expected
-from mirror_gui.sync.crawl.script_dependencies import ScriptUsers
-from mirror_gui.sync.download_log import Arrival
+from mirror_gui.store.nodes import REMARKS, TOO_LARGE_TO_SCAN, UNPARSABLE_LINK, Node, NodeTable, Status
+from mirror_gui.sync.compare.comparison import Comparison
+from mirror_gui.sync.crawl.script_dependencies import ScriptDependencies
+from mirror_gui.sync.download_log import Download
 from mirror_gui.sync.job import Job
-from mirror_gui.sync.rules import Rulebook
-from mirror_gui.sync.tasks import Fixed, Guesser, Scanned, ScanTask, Setting, Stored, is_scanned
-
-TOO_LARGE_TO_SCAN = "too-large-to-scan"
-UNPARSABLE_LINK = "unparsable-link"
-# Remarks on a file that is itself up to date.
-REMARKS = (TOO_LARGE_TO_SCAN, UNPARSABLE_LINK)
+from mirror_gui.sync.tasks import Fixed, Guesser, Scanned, ScanTask, Stored, TaskContext, is_scanned
 
 _LEFT_OUT = (Fault.ROBOTS, Fault.TOO_LARGE, Fault.PRIVATE_ADDRESS, Fault.ACCOUNT)
 _BROKEN_ANYWHERE = (Fault.NOT_FOUND, Fault.FORBIDDEN, Fault.SIGN_IN, Fault.REDIRECT_LOOP)
@@ -35,23 +29,34 @@ MOST_UNSAVED_HINTS = 100  # they travel with every scan task
 MOST_SECOND_GUESSES = 2
 
 
-class Recorder:
-    def __init__(self, job: Job, nodes: NodeTable, expected: Expected, rulebook: Rulebook) -> None:
+def mark_declined(nodes: NodeTable, node: Node, verdict: Verdict, detail: str = "") -> None:
+    """Records why an address is left out. A file and links that it had stay."""
+    if verdict is Verdict.MENTIONED:
+        status, reason = Status.NEW, ""
+    elif verdict is Verdict.OUTSIDE:
+        status, reason = Status.OUTSIDE, ""
+    else:
+        status, reason = Status.SKIPPED, verdict.value
+    nodes.update(node, status=status, reason=reason, detail=detail, redirect_to=None, recheck=False)
+
+
+class NodeUpdater:
+    def __init__(self, job: Job, nodes: NodeTable, comparison: Comparison, follows_a_check: bool) -> None:
         self._content = job.store.content
         self._nodes = nodes
-        self._expected = expected
-        self._rulebook = rulebook
+        self._comparison = comparison
+        self._rulebook = rulebook = comparison.rulebook
         self.start_key = rulebook.key_of(job.site.address)
-        self._setting = Setting.of(job.site, job.store.content, job.is_signed_in)
+        self._context = TaskContext.of(job.site, job.store.content, job.is_signed_in)
         # `path` always says what the pages that link to a node were fixed against, be it only a guess.
         self._guesser = None if nodes.by_id else Guesser(rulebook)
-        self.script_users = ScriptUsers(job.store, nodes)
-        self.doubtful_links: list[str] = []  # for the walk to take
+        self.scripts = ScriptDependencies(job.store, nodes)
+        self.doubtful_links: list[str] = []  # for the crawl to take
         self._unsaved: frozenset[str] = frozenset()
         self._misguessed: dict[Node, None] = {}
         self._second_guesses: Counter[Node] = Counter()
         # A sync often follows within seconds, too soon to be the second look at a lagging cache.
-        self.follows_a_check = False
+        self._follows_a_check = follows_a_check
         self.on_fixed: Callable[[Upload], None] | None = None  # told of each file that is ready early
 
     def node(self, key: str, url: str = "") -> Node:
@@ -66,29 +71,29 @@ class Recorder:
         node = self._nodes.by_key.get(self._rulebook.key_of(url))
         return node is not None and node.status is Status.SAVED
 
-    def is_first_look(self, node: Node, arrival: Arrival) -> bool:
+    def is_first_look(self, node: Node, download: Download) -> bool:
         """Whether the listing's date is new, so that a second look is owed if nothing has changed."""
-        return node.stamp != arrival.stamp or (node.recheck and self.follows_a_check)
+        return node.stamp != download.stamp or (node.recheck and self._follows_a_check)
 
-    def downloaded(self, node: Node, arrival: Arrival) -> list[Node]:
+    def downloaded(self, node: Node, download: Download) -> list[Node]:
         """Returns the other addresses of the same file that this shows to be stale."""
         update = partial(self._nodes.update, node)
-        now = (arrival.digest, arrival.media_type, arrival.charset, arrival.nofollow)
+        now = (download.digest, download.media_type, download.charset, download.nofollow)
         same = now == (node.original, node.media_type, node.charset, node.nofollow)
         changed = bool(node.original) and not same
-        lagging = same and self.is_first_look(node, arrival)
+        lagging = same and self.is_first_look(node, download)
         if not same:
-            update(original=arrival.digest, size=arrival.size, scanned=False, fixed="")
+            update(original=download.digest, size=download.size, scanned=False, fixed="")
             update(
-                media_type=intern(arrival.media_type),
-                charset=intern(arrival.charset),
-                nofollow=arrival.nofollow,
+                media_type=intern(download.media_type),
+                charset=intern(download.charset),
+                nofollow=download.nofollow,
             )
         self.confirmed(node)
-        update(filename=arrival.filename, etag=arrival.etag, last_modified=arrival.last_modified)
-        update(stamp=arrival.stamp, recheck=lagging)
+        update(filename=download.filename, etag=download.etag, last_modified=download.last_modified)
+        update(stamp=download.stamp, recheck=lagging)
         if not same:
-            self.script_users.changed(node)
+            self.scripts.changed(node)
         if not changed:
             return []
         self._nodes.unfix([node])
@@ -105,7 +110,7 @@ class Recorder:
         self._settle(node, status)
         self._nodes.update(node, redirect_to=target.id, redirect_fragment=fragment)
         if is_new:
-            self.script_users.changed(node)
+            self.scripts.changed(node)
 
     def failed(self, node: Node, fault: Fault, detail: str) -> None:
         if fault is Fault.UNWANTED_PAGE and node.status is not Status.SAVED:
@@ -114,13 +119,13 @@ class Recorder:
             self._nodes.update(node, reason=fault.value, detail=detail)  # what we have stays
         elif fault in _LEFT_OUT:
             self._settle(node, Status.SKIPPED, fault, detail)
-        elif fault in (Fault.FORBIDDEN, Fault.SIGN_IN) and self._expected.vouches_for(node):
+        elif fault in (Fault.FORBIDDEN, Fault.SIGN_IN) and self._comparison.vouches_for(node):
             self._settle(node, Status.FAILED, fault, detail)
         elif fault in _BROKEN_ANYWHERE or (
             fault in _BROKEN_ELSEWHERE and not self._rulebook.is_own_host(node.key)
         ):
             # A page may be listed a moment before it is put up, and a host may be down for a moment.
-            doubtful = node.key in self._expected.entries or fault in _BROKEN_ELSEWHERE
+            doubtful = node.key in self._comparison.entries or fault in _BROKEN_ELSEWHERE
             again = doubtful and node.status is not Status.MISSING
             forward = node.redirect_to if node.status is Status.MISSING else None
             self._settle(node, Status.MISSING, fault, detail)
@@ -151,16 +156,6 @@ class Recorder:
         self._nodes.update(node, status=Status.NEW)
         self.failed(node, fault, detail)
 
-    def declined(self, node: Node, verdict: Verdict, detail: str = "") -> None:
-        """The file and links of a saved node stay until the run is published."""
-        if verdict is Verdict.MENTIONED:
-            status, reason = Status.NEW, ""
-        elif verdict is Verdict.OUTSIDE:
-            status, reason = Status.OUTSIDE, ""
-        else:
-            status, reason = Status.SKIPPED, verdict.value
-        self._nodes.update(node, status=status, reason=reason, detail=detail, redirect_to=None, recheck=False)
-
     def expect_file(self, node: Node, expected: bool) -> None:
         """Corrects a guess early. One dead link in a menu would otherwise have every page fixed twice."""
         if self._guesser is None:
@@ -187,8 +182,8 @@ class Recorder:
         """None when there is nothing to scan, which is then recorded."""
         if is_scanned(node.media_type) and node.size <= LARGEST_SCANNED_BYTES:
             early_path = node.path if self._guesser else None
-            scripts = self.script_users.for_scanning(node)
-            return ScanTask(self._setting, Stored.of(node), node.nofollow, scripts, early_path, self._unsaved)
+            scripts = self.scripts.for_scanning(node)
+            return ScanTask(self._context, Stored.of(node), node.nofollow, scripts, early_path, self._unsaved)
         if has_links(node.media_type):
             self._nodes.update(node, reason=TOO_LARGE_TO_SCAN)  # and its earlier links stay
         else:
@@ -213,7 +208,7 @@ class Recorder:
             self._fixed(node, scan.fixed)
         elif scan.fixed:
             self._misguessed[node] = None
-        self.script_users.scanned(node, links, task.scripts, scan.is_demanding)
+        self.scripts.scanned(node, links, task.scripts, scan.is_demanding)
 
     def _fixed(self, node: Node, fixed: Fixed) -> None:
         self._nodes.update(node, fixed=fixed.digest, fixed_size=fixed.size)
@@ -224,5 +219,5 @@ class Recorder:
 
     def _settle(self, node: Node, status: Status, reason: str = "", detail: str = "") -> None:
         self._nodes.update(node, status=status, reason=str(reason), detail=str(detail), recheck=False)
-        stamp = self._expected.stamp(node.key, node.media_type)
+        stamp = self._comparison.stamp(node.key, node.media_type)
         self._nodes.update(node, redirect_to=None, redirect_fragment="", stamp=stamp)

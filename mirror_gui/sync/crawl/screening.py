@@ -27,9 +27,9 @@ from mirror_gui.store.nodes import Node, NodeTable, Status
 from mirror_gui.store.state import Doubt
 from mirror_gui.sync.backups import ensure_stored
 from mirror_gui.sync.crawl.damage import FEWEST_ALIKE, Sample, became_alike, damage_in
-from mirror_gui.sync.crawl.node_updates import Recorder
+from mirror_gui.sync.crawl.node_updates import NodeUpdater
 from mirror_gui.sync.crawl.probes import Prober
-from mirror_gui.sync.download_log import Arrival
+from mirror_gui.sync.download_log import Download
 from mirror_gui.sync.job import Job
 from mirror_gui.sync.redirect_chains import chain_from
 from mirror_gui.sync.tasks import Stored
@@ -44,10 +44,10 @@ _SHARED_NOTICE = "The same short notice as for other addresses"
 
 
 class Screen:
-    """For one walk that asks the site."""
+    """For one crawl that asks the site."""
 
-    def __init__(self, job: Job, nodes: NodeTable, recorder: Recorder, prober: Prober) -> None:
-        self._job, self._nodes, self._recorder, self._prober = job, nodes, recorder, prober
+    def __init__(self, job: Job, nodes: NodeTable, updater: NodeUpdater, prober: Prober) -> None:
+        self._job, self._nodes, self._updater, self._prober = job, nodes, updater, prober
         self._content = job.store.content
         self._believes_all = Remedy.ACCEPT_REPLIES in job.allowed
         self._suspects: dict[Node, tuple[Page, Page, FileRecord]] = {}  # each as it is now, and as it was
@@ -66,15 +66,15 @@ class Screen:
         family = family_of(node.key, False)
         return self._files_by_family.get(family) if family != node.key else None
 
-    def damage(self, node: Node, arrival: Arrival) -> str:
+    def damage(self, node: Node, download: Download) -> str:
         """Why the bytes cannot be a new version of the file; empty if they can."""
-        if self._believes_all or arrival.digest == node.original or not (record := self.last_good(node)):
+        if self._believes_all or download.digest == node.original or not (record := self.last_good(node)):
             return ""
-        new = self._content.file(arrival.digest)
+        new = self._content.file(download.digest)
         if not (new.exists() and (digest := self._stored_digest(record))):
             return ""
         old = Sample.of(self._content.file(digest), record.media_type)
-        return damage_in(Sample.of(new, arrival.media_type), old, arrival.may_be_cut)
+        return damage_in(Sample.of(new, download.media_type), old, download.may_be_cut)
 
     def doubt_about_redirect(self, node: Node, url: str) -> str:
         """Why a temporary redirect is not taken for a move; empty if it is."""
@@ -133,32 +133,32 @@ class Screen:
             if not self._answers_as_made_up(node, new, old):
                 others[node] = new, old
             elif self._prober.is_lenient(node.key) and (not is_named(node) or self._has_lasted(node)):
-                self._recorder.failed(node, Fault.NOT_FOUND, _AS_MADE_UP)
+                self._updater.failed(node, Fault.NOT_FOUND, _AS_MADE_UP)
             else:
                 doubts[node] = _AS_MADE_UP
         doubts |= self._notices(others)
         for node in doubts.keys() - self._left_to_the_hold(doubts):
             if not self._believes_all:
                 self._refused[suspects[node][0].title] = suspects[node][0]
-                self._recorder.back_to(node, suspects[node][2], Fault.WRONG_REPLY, doubts[node])
+                self._updater.back_to(node, suspects[node][2], Fault.WRONG_REPLY, doubts[node])
         return list(suspects)
 
     def finish(self) -> None:
-        """Once the walk has ended."""
+        """Once the crawl has ended."""
         if not self._believes_all:
             for node in self._new_notices():
                 self._doubted[node.key] = Doubt(self._job.clock(), 1)
-                self._recorder.never_came(node, Fault.WRONG_REPLY, _SHARED_NOTICE)
+                self._updater.never_came(node, Fault.WRONG_REPLY, _SHARED_NOTICE)
         if self._doubted != self._doubted_before:
             self._job.store.state.doubted = self._doubted
 
     def _drop_if_not_found(self, node: Node) -> bool:
-        if node.key == self._recorder.start_key or not self._prober.is_lenient(node.key):
+        if node.key == self._updater.start_key or not self._prober.is_lenient(node.key):
             return False
         not_found = self._prober.not_found_page(node.key)
         if not (not_found and are_one_reply(self._page(node), not_found)):
             return False
-        self._recorder.failed(node, Fault.NOT_FOUND, _AS_MADE_UP)
+        self._updater.failed(node, Fault.NOT_FOUND, _AS_MADE_UP)
         return True
 
     def _answers_as_made_up(self, node: Node, new: Page, old: Page) -> bool:
@@ -167,7 +167,7 @@ class Screen:
         reply = self._prober.made_up_reply(node.key)
         if not reply or are_one_reply(old, reply):
             return False
-        if node.key == self._recorder.start_key and self._prober.is_lenient(node.key):
+        if node.key == self._updater.start_key and self._prober.is_lenient(node.key):
             return False  # many sites show their start page for any address
         has_its_title = bool(reply.title) and new.title == reply.title != old.title
         return are_one_reply(new, reply) or (has_its_title and not holds_words_of(new, old, self._frame))
@@ -232,7 +232,7 @@ class Screen:
         ]
 
     def _leads_into_the_site(self, page: Page) -> bool:
-        return any(self._recorder.is_saved(url) for url in page.followed if url != page.address)
+        return any(self._updater.is_saved(url) for url in page.followed if url != page.address)
 
     def _is_steady(self, page: Page) -> bool:
         """Figures that are the same on a second look are content, and not an incident's number."""
@@ -292,7 +292,7 @@ class Screen:
     @cached_property
     def _frame(self) -> Page | None:
         """The start page, which shows what the site's pages share."""
-        node = self._nodes.by_key.get(self._job.store.state.start_page or self._recorder.start_key)
+        node = self._nodes.by_key.get(self._job.store.state.start_page or self._updater.start_key)
         end = chain_from(node, self._nodes)[-1] if node else None
         if not (end and end.original and is_page(end.media_type)):
             return None

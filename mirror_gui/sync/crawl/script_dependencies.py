@@ -18,12 +18,11 @@ _CARRIED = int(Role.CARRIED)
 _MOST_OFFERED = 32  # scripts that travel with every scan, so that most pages are scanned only once
 
 
-class ScriptUsers:
+class ScriptDependencies:
     def __init__(self, store: SiteStore, nodes: NodeTable) -> None:
         self._store, self._nodes = store, nodes
         self._demanding = {key for key in store.state.demanding_scripts if key in nodes.by_key}
-        query = f"SELECT DISTINCT target FROM links WHERE roles & {_CARRIED}"
-        self._carried = {target for (target,) in store.database.execute(query)}
+        self._carried = {node.id for node in store.nodes.carried()}
         self._to_scan_again: dict[Node, None] = {}
 
     def needed_by(self, page: Node) -> dict[str, Stored]:

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from mirror_gui.links.addresses import path_of
 from mirror_gui.model.reasons import Verdict
+from mirror_gui.sync.rules import MOST_FILES
 
-MOST_FILES = 250_000
 MOST_CALENDAR_STEPS = 60
 MOST_NUMBERED_STEPS = 500
 MOST_FILTER_COMBINATIONS = 5_000
@@ -25,7 +25,7 @@ _VALUE = re.compile(r"=[^&]*")
 
 
 class Trail(NamedTuple):
-    """How the walk came to an address."""
+    """How the crawl came to an address."""
 
     clicks: int = 0
     redirects: int = 0  # in a row

@@ -1,28 +1,40 @@
 """Whether a run looks more like an accident than like a change to the site."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from mirror_gui.links.addresses import host_of, path_of
 from mirror_gui.model.files import Change, ChangeKind, Snapshot
-from mirror_gui.model.reasons import Fault
-from mirror_gui.store.nodes import NodeTable, Status
+from mirror_gui.store.nodes import Node, NodeTable, Status
 from mirror_gui.store.site_store import SiteStore
+from mirror_gui.sync.crawl.crawler import CrawlResult
 from mirror_gui.sync.crawl.damage import became_alike
 from mirror_gui.sync.redirect_chains import chain_from
 
 
-def reason_to_hold(published: Snapshot, changes: Sequence[Change], nodes: NodeTable, store: SiteStore) -> str:
-    """In words for the user; empty if the run may be published."""
-    pages = [record for record in published.values() if record.is_page]
+class Hold(NamedTuple):
+    reason: str = ""  # in words for the user; empty if the run may be published
+    impostors: Sequence[Node] = ()  # what they hold may not come from the site
+
+
+def judge_run(published: Snapshot, changes: Sequence[Change], crawled: CrawlResult, store: SiteStore) -> Hold:
+    start = [crawled.start] if crawled.start else []
     settled = set(store.state.behind_sign_in)
     files = [record for record in published.values() if record.address not in settled]
-    if alike := became_alike(files, nodes, store.content):
-        for node in alike:  # they are the impostor's, and the real server might answer 304 to them
-            nodes.update(node, etag="", last_modified="")
-        return (
+    if alike := became_alike(files, crawled.nodes, store.content):
+        reason = (
             f"{len(alike)} pages that used to differ now all show the same thing. "
             "That is often a hotel’s or the site’s own sign-in page."
         )
+        return Hold(reason, alike + start)
+    reason = _why_most_pages_go(published, changes, crawled.nodes, store)
+    return Hold(reason, start if reason else ())
+
+
+def _why_most_pages_go(
+    published: Snapshot, changes: Sequence[Change], nodes: NodeTable, store: SiteStore
+) -> str:
+    pages = [record for record in published.values() if record.is_page]
     leaving = [
         each.record.address for each in changes if each.kind is ChangeKind.REMOVED and each.record.is_page
     ]
@@ -40,10 +52,3 @@ def reason_to_hold(published: Snapshot, changes: Sequence[Change], nodes: NodeTa
             "That may be a sign-in page. If the site has moved there, add that address as a new site."
         )
     return f"{going:,} of the {len(pages):,} pages in the copy would be removed. {why}"
-
-
-def note_pages_behind_sign_in(nodes: NodeTable, store: SiteStore) -> None:
-    """Once a run with them has been published, they are no reason to hold the next."""
-    store.state.behind_sign_in = [
-        node.key for node in nodes if node.reason == Fault.SIGN_IN and node.original
-    ]

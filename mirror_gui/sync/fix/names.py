@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 
 from mirror_gui.links.addresses import family_of
+from mirror_gui.links.diff.masking import comparison_hash
 from mirror_gui.links.media import has_links, is_page
 from mirror_gui.links.names import START_PAGE, NameBook, fold, is_portable, suits
 from mirror_gui.links.scan.scanner import LARGEST_SCANNED_BYTES
@@ -112,8 +113,6 @@ def shared_files(saved: Iterable[Node], content: ContentStore) -> list[SharedFil
 
 
 def _comparison_hash(node: Node, content: ContentStore) -> str:
-    from mirror_gui.links.diff.masking import comparison_hash  # slow to load, and most runs compare nothing
-
     if node.original and has_links(node.media_type) and node.size <= LARGEST_SCANNED_BYTES:
         return comparison_hash(content.read(node.original), node.media_type)
     return node.original

@@ -1,28 +1,46 @@
 """Brings each file's links into line with where its targets now are."""
 
-from collections import deque
-from collections.abc import Callable, Iterable
-from concurrent.futures import Future
+from collections.abc import Iterable
+from operator import attrgetter
 
+from mirror_gui.links.diff.masking import comparison_hash
 from mirror_gui.links.media import has_links
 from mirror_gui.links.roles import Role
 from mirror_gui.links.scan.scanner import LARGEST_SCANNED_BYTES
 from mirror_gui.links.types import Location, Original
-from mirror_gui.model.files import FileRecord
+from mirror_gui.model.files import FileRecord, Snapshot
 from mirror_gui.store.nodes import Node, NodeTable
-from mirror_gui.sync.crawl.script_dependencies import ScriptUsers
+from mirror_gui.sync.backups import published_bytes
+from mirror_gui.sync.crawl.crawler import CrawlResult
+from mirror_gui.sync.crawl.script_dependencies import ScriptDependencies
 from mirror_gui.sync.fix.names import SharedFile
 from mirror_gui.sync.job import Job
 from mirror_gui.sync.privacy import PrivacyFilter
 from mirror_gui.sync.redirect_chains import chain_from
-from mirror_gui.sync.tasks import Fixed, FixTask, Setting, Stored, fix_file, is_scanned
-from mirror_gui.workers import Workers
+from mirror_gui.sync.tasks import FixTask, Stored, TaskContext, fix_file, is_scanned
+from mirror_gui.workers import Workers, parallel_map
 
-TASKS_AHEAD = 32
+_BATCH_BYTES = 500_000
 _INLINE = int(Role.INLINE)
 
 
-def relocate(nodes: NodeTable, files: Iterable[SharedFile], reached: Iterable[Node]) -> None:
+def rewrite_links(
+    job: Job, published: Snapshot, crawled: CrawlResult, files: list[SharedFile], workers: Workers
+) -> None:
+    """Records each file's fixed bytes. One that differs only in tokens keeps those that are published."""
+    nodes = crawled.nodes
+    _relocate(nodes, files, crawled.reached)
+    unfixed = [file.nodes[0] for file in files if file.nodes[0].original and not file.nodes[0].fixed]
+    _fix(job, nodes, unfixed, workers)
+    for node in unfixed:
+        job.monitor.check()
+        old = published.get(node.path or "")
+        if old and old.digest != node.fixed and _differs_only_in_tokens(job, node, old):
+            nodes.update(node, fixed=old.digest, fixed_size=old.size, recheck=node in crawled.refreshed)
+    nodes.commit()
+
+
+def _relocate(nodes: NodeTable, files: Iterable[SharedFile], reached: Iterable[Node]) -> None:
     """Records where each address now leads. The shadow index names the files that must be fixed again."""
     places = {node.id: (file.path, "") for file in files for node in file.nodes}
     for node in reached:
@@ -38,33 +56,22 @@ def relocate(nodes: NodeTable, files: Iterable[SharedFile], reached: Iterable[No
             nodes.unfix(nodes.sources_of(node))
 
 
-def fix_links(job: Job, nodes: NodeTable, files: Iterable[SharedFile], workers: Workers) -> list[Node]:
-    """Returns the nodes that were fixed."""
-    setting = Setting.of(job.site, job.store.content, job.is_signed_in)
-    unfixed = [file.nodes[0] for file in files if file.nodes[0].original and not file.nodes[0].fixed]
-    scripts = ScriptUsers(job.store, nodes)
-    under_way: deque[tuple[Node, Future[Fixed]]] = deque()
-
-    def finish_one() -> None:
-        node, future = under_way.popleft()
-        fixed = job.monitor.wait_for(future)
-        nodes.update(node, fixed=fixed.digest, fixed_size=fixed.size)
-
-    for done, node in enumerate(unfixed):
-        job.monitor.report("Fixing links", done, len(unfixed))
+def _fix(job: Job, nodes: NodeTable, unfixed: list[Node], workers: Workers) -> None:
+    context = TaskContext.of(job.site, job.store.content, job.is_signed_in)
+    scripts, with_links = ScriptDependencies(job.store, nodes), []
+    for node in unfixed:
         if is_scanned(node.media_type) and node.size <= LARGEST_SCANNED_BYTES:
-            task = _task(setting, nodes, node, scripts.needed_by(node))
-            under_way.append((node, workers.submit(fix_file, task, node.size)))
+            with_links.append(node)
         else:
             nodes.update(node, fixed=node.original, fixed_size=node.size)
-        if len(under_way) > TASKS_AHEAD:
-            finish_one()
-    while under_way:
-        finish_one()
-    return unfixed
+    tasks = (_task(context, nodes, node, scripts.needed_by(node)) for node in with_links)
+    answers = parallel_map(fix_file, tasks, attrgetter("size"), job.monitor, workers, _BATCH_BYTES)
+    for done, (node, fixed) in enumerate(zip(with_links, answers, strict=True)):
+        job.monitor.report("Fixing links", done, len(with_links))
+        nodes.update(node, fixed=fixed.digest, fixed_size=fixed.size)
 
 
-def _task(setting: Setting, nodes: NodeTable, node: Node, scripts: dict[str, Stored]) -> FixTask:
+def _task(context: TaskContext, nodes: NodeTable, node: Node, scripts: dict[str, Stored]) -> FixTask:
     """What is inlined brings its own targets along, since its links end up in the page."""
     locations, inlined = {}, {}
     waiting = [node]
@@ -80,20 +87,16 @@ def _task(setting: Setting, nodes: NodeTable, node: Node, scripts: dict[str, Sto
                     inlined[target.key] = Stored.of(end)
                     waiting.append(end)
     assert node.path
-    return FixTask(setting, Stored.of(node), node.path, locations, scripts | inlined)
+    return FixTask(context, Stored.of(node), node.path, locations, scripts | inlined, node.size)
 
 
-def differs_only_in_tokens(
-    job: Job, node: Node, published: FileRecord, read: Callable[[FileRecord], bytes | None]
-) -> bool:
+def _differs_only_in_tokens(job: Job, node: Node, published: FileRecord) -> bool:
     """Whether a freshly fixed file is the published one but for nonces, comments and the like."""
     if not has_links(node.media_type) or max(node.fixed_size, published.size) > LARGEST_SCANNED_BYTES:
         return False
-    if published.original == node.original or (old := read(published)) is None:
+    if published.original == node.original or (old := published_bytes(job, published)) is None:
         return False
     if PrivacyFilter(job).published(Original(old, node.media_type, "", node.address)) != old:
         return False
-    from mirror_gui.links.diff.masking import comparison_hash  # slow to load, and most runs compare nothing
-
     new = job.store.content.read(node.fixed)
     return comparison_hash(old, node.media_type) == comparison_hash(new, node.media_type)

@@ -1,17 +1,20 @@
 """The files that the app adds to a copy: the start page, forwarding pages and aids for readers."""
 
+from functools import partial
 from html import escape
 
 from mirror_gui.links.names import START_PAGE, relative_link
 from mirror_gui.model.files import FileRecord, Snapshot
 from mirror_gui.offline.carriers import carriers
+from mirror_gui.offline.inputs import Inputs
 from mirror_gui.offline.reader.page import marker_files, reader_files
+from mirror_gui.sync.backups import ensure_stored
 from mirror_gui.sync.job import Job
 from mirror_gui.sync.rules import shallowness
 
 
 def with_generated(job: Job, files: Snapshot, cause: str) -> Snapshot:
-    """They follow from the site's files, so history does not hold them."""
+    """Adds the app's files to the site's. They follow from those, so history does not hold them."""
     pages = {record.address: record for record in files.values() if record.is_page}
     targets = {path: pages.get(address) for path, address in job.store.state.layout.forwards}
     if pages and START_PAGE not in files:
@@ -23,8 +26,9 @@ def with_generated(job: Job, files: Snapshot, cause: str) -> Snapshot:
         if target and path not in files:
             data = forwarding_page(relative_link(path, target.path), target.title or job.site.public_name)
             generated[path] = FileRecord(path, job.store.content.add(data), len(data), media_type="text/html")
-    wanted = files | generated | marker_files(job) | carriers(job, files)
-    return wanted | reader_files(job, wanted, cause)
+    inputs = Inputs(job.site, job.store, job.monitor, job.clock(), partial(ensure_stored, job))
+    wanted = files | generated | marker_files(inputs) | carriers(inputs, files)
+    return wanted | reader_files(inputs, wanted, cause)
 
 
 def forwarding_page(link: str, title: str) -> bytes:

@@ -10,6 +10,7 @@ from typing import TypeVar
 from mirror_gui.disk import write_atomically
 from mirror_gui.links.scan.scanner import LARGEST_SCANNED_BYTES
 from mirror_gui.model.files import FileRecord, Snapshot
+from mirror_gui.offline.inputs import Inputs
 from mirror_gui.offline.reader.files import CACHE, SCRIPT
 from mirror_gui.offline.reader.search.parts import (
     Entry,
@@ -22,8 +23,6 @@ from mirror_gui.offline.reader.search.parts import (
     id_of,
     text_path,
 )
-from mirror_gui.sync.backups import ensure_stored
-from mirror_gui.sync.job import Job
 from mirror_gui.workers import Workers
 
 Task = TypeVar("Task")
@@ -48,13 +47,13 @@ def title_of(record: FileRecord) -> str:
     return record.title or record.path.rpartition("/")[2]
 
 
-def build_index(job: Job, files: Snapshot) -> Index:
-    entries = sorted(_entry(job, record) for record in files.values() if is_for_readers(record))
+def build_index(inputs: Inputs, files: Snapshot) -> Index:
+    entries = sorted(_entry(inputs, record) for record in files.values() if is_for_readers(record))
     parts = {
         name: divide(share, lambda _: _BATCH_BYTES, name)
         for name, share in divide(entries, _part_bytes).items()
     }
-    builder = _Builder(job, files)
+    builder = _Builder(inputs, files)
     try:
         with Workers() as workers:
             texts = builder.texts(
@@ -73,11 +72,15 @@ def _part_bytes(depth: int) -> float:
     return min(100_000 * 2.5**depth, 12_000_000)
 
 
-def _entry(job: Job, record: FileRecord) -> Entry:
+def _entry(inputs: Inputs, record: FileRecord) -> Entry:
     """The original is read, since it stays the same when only a page's links are fixed again."""
     source = record.original if record.is_page and record.size <= LARGEST_SCANNED_BYTES else ""
     # A copy that was taken over has no originals, and those of an address with a token may repeat it.
-    if record.is_page and (not record.original or job.site.address_tokens) and ensure_stored(job, record):
+    if (
+        record.is_page
+        and (not record.original or inputs.site.address_tokens)
+        and inputs.ensure_stored(record)
+    ):
         source = record.digest
     return Entry(
         id_of(record.path),
@@ -92,11 +95,11 @@ def _entry(job: Job, record: FileRecord) -> Entry:
 class _Builder:
     """Remembers what it made under a recipe: a text that tells everything it was made from."""
 
-    def __init__(self, job: Job, files: Snapshot) -> None:
-        self._job, self._files, self._content = job, files, job.store.content
+    def __init__(self, inputs: Inputs, files: Snapshot) -> None:
+        self._inputs, self._files, self._content = inputs, files, inputs.store.content
         self._used: set[str] = set()
         try:
-            cache = json.loads((job.store.folder / CACHE).read_bytes())[str(INDEX_VERSION)]
+            cache = json.loads((inputs.store.folder / CACHE).read_bytes())[str(INDEX_VERSION)]
             self._texts = {recipe: Stored(*stored) for recipe, stored in cache["texts"].items()}
             self._shards = {
                 recipe: {path: Stored(*stored) for path, stored in files.items()}
@@ -145,10 +148,10 @@ class _Builder:
 
     def save(self) -> None:
         cache = {INDEX_VERSION: {"texts": self._texts, "shards": self._shards}}
-        write_atomically(self._job.store.folder / CACHE, json.dumps(cache).encode())
+        write_atomically(self._inputs.store.folder / CACHE, json.dumps(cache).encode())
 
     def _is_whole(self, stored: Stored) -> bool:
-        self._job.monitor.check()
+        self._inputs.monitor.check()
         return self._content.is_whole(stored.digest)
 
     def _run(
@@ -159,7 +162,7 @@ class _Builder:
         workers: Workers,
     ) -> Iterator[tuple[str, Answer]]:
         """Tasks and answers are small, since the text itself goes through the store."""
-        monitor, futures = self._job.monitor, {}
+        monitor, futures = self._inputs.monitor, {}
         for recipe, (task, size) in tasks.items():
             monitor.report(step, 0, len(tasks))
             futures[recipe] = workers.submit(work, task, size)

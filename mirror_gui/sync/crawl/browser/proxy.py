@@ -23,7 +23,7 @@ _CONNECTION_HEADER = re.compile(rb"^(?:proxy-)?connection:.*\n", re.I | re.M)
 _LENGTH_HEADER = re.compile(rb"^content-length: *(\d+)", re.I | re.M)
 
 
-class Gate:
+class Proxy:
     def __init__(self, guard: Guard, allows_host: Callable[[str], bool]) -> None:
         self._guard, self._allows_host = guard, allows_host
         self._environment = Environment()

@@ -23,7 +23,7 @@ from mirror_gui.model.site import site_to_json
 from mirror_gui.store.content import ContentLost
 from mirror_gui.sync.crawl.browser.messages import Order, Setup, Shown
 from mirror_gui.sync.crawl.browser.process import BrowserProcess
-from mirror_gui.sync.crawl.browser.proxy import Gate
+from mirror_gui.sync.crawl.browser.proxy import Proxy
 from mirror_gui.sync.job import Job
 from mirror_gui.sync.rules import FETCHED, NEEDED, Rulebook
 
@@ -49,16 +49,16 @@ class Renderer:
     def __init__(self, job: Job, client: Client, check: Callable[[], None]) -> None:
         self._job, self._client = job, client
         self._rulebook = Rulebook(job.site.scope, job.site.rules)
-        self._gate = Gate(Guard(job.site.scope.origin, is_private_address), self._allows_host)
+        self._proxy = Proxy(Guard(job.site.scope.origin, is_private_address), self._allows_host)
         who = job.credentials
         credentials = [who.origin, who.username, who.password] if who else []
-        setup = Setup(site_to_json(job.site), self._gate.port, USER_AGENT, credentials)
+        setup = Setup(site_to_json(job.site), self._proxy.port, USER_AGENT, credentials)
         self._browser = BrowserProcess(setup, job.store.folder / "browser.log", check)
         self._entrances: dict[str, str] = {}  # a page with a router → an address at which it can be opened
 
     def close(self) -> None:
         self._browser.end()
-        self._gate.close()
+        self._proxy.close()
 
     def page(self, sent: Downloaded, earlier: str) -> Reply:
         """`earlier` is the digest of the page as it was last saved, if it was."""
