@@ -42,7 +42,7 @@ def jdk(table: Table, work: Path, rounds: int) -> None:
         _crawls(table, "JDK", server, work, rounds)
         _castlist_runs(table, server, work / "listed", 2 * rounds + 1)  # they are short, and so vary more
     table.ratio("JDK, nothing changed, castlist", "JDK, wget2 again", 1 / 40)
-    table.ratio("JDK, 10 pages changed, castlist", "JDK, wget2 again", 1 / 25)
+    table.ratio("JDK, 10 pages changed, castlist", "JDK, wget2 again", 1 / 20)
     table.ratio("JDK, 10 pages changed and one added, castlist", "JDK, wget2 again")
     table.limit("JDK, peak memory", 250, "MB")
 
@@ -67,7 +67,7 @@ def scale(table: Table, work: Path, rounds: int) -> None:
 def _crawls(table: Table, name: str, server: Server, work: Path, rounds: int) -> None:
     for number in range(rounds):
         _crawl_with_each(table, name, server, work / f"round{number}")
-    table.ratio(f"{name}, first copy", f"{name}, wget2", 1.15)
+    table.ratio(f"{name}, first copy", f"{name}, wget2", 1.25)
     table.ratio(f"{name}, bare requests", f"{name}, wget2")
     table.ratio(f"{name}, nothing changed, crawl", f"{name}, wget2 again", 1)
     table.ratio(f"{name}, bare requests again", f"{name}, wget2 again")

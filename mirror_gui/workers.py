@@ -47,10 +47,6 @@ class Workers:
             advice = "The computer may be short of memory. Try again."
             raise MirrorError(headline, advice, str(error)) from error
 
-    def expect_much(self) -> None:
-        """For a caller that knows the job to be large, so that not even its first tasks hold anything up."""
-        self._bytes += BYTES_BEFORE_PROCESSES
-
     def submit(self, work: Callable[[Task], Answer], task: Task, size: int) -> Future[Answer]:
         self._bytes += size
         if self._bytes > BYTES_BEFORE_PROCESSES:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import platformdirs
 
-from mirror_gui.destinations.backends import parse_place, place_at
+from mirror_gui.destinations.backends import parse_place, place_at, remote_examples
 from mirror_gui.links.names import is_portable
 
 if TYPE_CHECKING:
@@ -20,6 +20,11 @@ FOLDER_FOR_COPIES = "Site Mirror"
 def place_of(typed: str | Path) -> str:
     """The one spelling under which a place is stored."""
     return parse_place(typed).label
+
+
+def place_help() -> str:
+    """What may be written where a place is asked for."""
+    return f"a folder, or a place such as {remote_examples()}"
 
 
 def local_folder(place: str) -> Path | None:

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from mirror_gui.app.app import App
 from mirror_gui.app.gaps import Gap, gap_in_copy
-from mirror_gui.app.places import local_folder
 from mirror_gui.app.status import status_of
 from mirror_gui.app.syncing import SyncOptions, sync_site, verify_copy
+from mirror_gui.destinations.backends import place_at
 from mirror_gui.destinations.folder import FolderDestination
 from mirror_gui.errors import BusyError, MirrorError, OfflineError, Outcome, Remedy, UsageError
 from mirror_gui.links.addresses import split_fragment
@@ -80,10 +80,9 @@ class _Inspection(NamedTuple):
     needs: list[Shortfall]
 
 
-_IN_THE_CLOUD = Reason(
-    "This copy is kept only in Dropbox, not on this computer.",
+_TO_TAKE_ALONG = (
     "To take it along, keep the copy in a folder on this computer, such as your Dropbox folder. "
-    "You can change that in the site’s settings.",
+    "You can change that in the site’s settings."
 )
 _ONLINE_ONLY = Reason(
     "Some files of the copy are online-only: their names are on this computer, but their contents are not.",
@@ -102,9 +101,10 @@ def check_readiness(app: App, site: Site, monitor: Monitor) -> Readiness:
     site = app.sites.get(site.id)
     if not site.is_mirrored:
         raise UsageError(f"“{site.name}” is a site folder.", "Only a mirrored site has a copy to take along.")
-    folder = local_folder(site.folder)
-    if folder is None:
-        return Readiness(Verdict.NOT_READY, _IN_THE_CLOUD)
+    place = place_at(site.folder)
+    if (folder := place.local_folder) is None:
+        headline = f"This copy is kept only in {place.service}, not on this computer."
+        return Readiness(Verdict.NOT_READY, Reason(headline, _TO_TAKE_ALONG))
     behind, offline, repaired = _bring_up_to_date(app, site, monitor)
     disk = FolderDestination(folder)
     found, obstacle = _inspect(app, site, disk, monitor), None

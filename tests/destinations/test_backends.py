@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from mirror_gui.app.places import local_folder, web_address
+from mirror_gui.app.places import local_folder, place_help, web_address
 from mirror_gui.destinations.backends import BACKENDS, destination_at
 from mirror_gui.destinations.protocol import Found, Place
 from mirror_gui.errors import UsageError
@@ -109,6 +109,13 @@ def test_the_backend_says_which_labels_are_one_place(cli, site, buckets):
     for place in ("memory://kit", "memory://KIT"):
         assert cli("sync", site.url, place).status == 0
     assert len(cli("status").json["sites"]) == 2
+
+
+def test_help_and_the_travel_check_name_the_backend(cli, site, buckets):
+    site.routes["/"] = page("Home")
+    cli("sync", site.url, "memory://kit", "--name", "Kit")
+    assert "kept only in memory, not on this computer" in cli.text("ready", "Kit").output
+    assert place_help().endswith(" or memory://kit")
 
 
 def test_the_backend_says_where_its_copies_are(buckets):

@@ -10,7 +10,8 @@ from pathlib import Path
 import platformdirs
 
 from mirror_gui.app.app import App
-from mirror_gui.destinations.dropbox_api.place import GRANT, records_folder
+from mirror_gui.destinations.dropbox_api import GRANT
+from mirror_gui.destinations.dropbox_api.place import records_folder
 from mirror_gui.errors import UsageError
 from mirror_gui.home import own_home
 from mirror_gui.progress import Monitor

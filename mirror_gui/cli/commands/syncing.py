@@ -5,6 +5,7 @@ from functools import partial
 
 from mirror_gui.app import syncing
 from mirror_gui.app.app import App
+from mirror_gui.app.places import place_help
 from mirror_gui.app.schedule import sites_to_sync
 from mirror_gui.app.status import status_of
 from mirror_gui.app.syncing import SyncOptions
@@ -27,7 +28,7 @@ def register(commands: Commands) -> None:
     parser.add_argument(
         "site", nargs="?", metavar="ADDRESS|SITE", help="a page, castlist or sitemap; or a known site"
     )
-    parser.add_argument("folder", nargs="?", metavar="FOLDER", help="a folder, or dropbox:/path")
+    parser.add_argument("folder", nargs="?", metavar="FOLDER", help=place_help())
     parser.add_argument("--all", action="store_true", help="every mirrored site that is not paused")
     parser.add_argument(
         "--thorough", action="store_true", help="ask about every file, whatever the castlist says"

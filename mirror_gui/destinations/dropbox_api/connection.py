@@ -20,9 +20,8 @@ from requests.adapters import HTTPAdapter
 from stone.backends.python_rsrc.stone_validators import ValidationError
 
 from mirror_gui import __version__
-from mirror_gui.destinations.dropbox_api import failures
+from mirror_gui.destinations.dropbox_api import GRANT, failures
 from mirror_gui.destinations.dropbox_api.failures import TRANSIENT, Refused, SignedOut, tags_of
-from mirror_gui.destinations.dropbox_api.place import GRANT
 from mirror_gui.destinations.protocol import SecretStore
 from mirror_gui.errors import MirrorError, OfflineError
 from mirror_gui.fetch.transport import Environment

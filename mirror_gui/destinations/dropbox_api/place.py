@@ -11,7 +11,6 @@ from mirror_gui.links.names import is_portable
 from mirror_gui.progress import Monitor
 
 PREFIX = "dropbox:"
-GRANT = "dropbox"  # the name of the secret that holds the sign-in
 
 
 class DropboxPlace(Place):

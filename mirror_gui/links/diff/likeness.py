@@ -73,12 +73,16 @@ class Page:
         """The words of its address, which an error page often repeats."""
         return _words(unquote(f"{path_of(self.address)} {query_of(self.address)}"))
 
-    def written_links(self, without: set[str]) -> set[str]:
-        """Its links as they are written, but for these words. Of what it displays, only the paths."""
+    def written_links(self, without: set[str]) -> set[tuple[str, str]]:
+        """The path of each link as it is written, and its query without these words.
+
+        The query of what it displays is left out, since that often holds a counter.
+        """
         return {
-            _masked(unquote(link.text.partition("?")[0] if link.role & Role.EMBED else link.text), without)
+            (path, "" if link.role & Role.EMBED else _masked(unquote(query), without))
             for link in self._document.links
             if not link.role & (Role.MENTION | Role.NOFOLLOW)
+            for path, _, query in [link.text.partition("?")]
         }
 
     def length_beyond(self, other: "Page") -> int:
@@ -102,7 +106,10 @@ def are_one_reply(first: Page, second: Page) -> bool:
     labels = [[_LABEL.match(line) for masked, line in each.items() if masked not in common] for each in lines]
     names = [sorted(label[0] if label else "" for label in each) for each in labels]
     only_labelled = names[0] == names[1] and all(names[0]) and len(names[0]) <= _MOST_VARYING_LINES
-    return any(common) and only_labelled and first.written_links(echo) <= second.written_links(echo)
+    if not (any(common) and only_labelled):
+        return False
+    own = path_of(first.address).strip("/")  # an error page may link to its own address, in another language
+    return all(own and own in path for path, _ in first.written_links(echo) - second.written_links(echo))
 
 
 def holds_words_of(new: Page, old: Page, frame: Page | None) -> bool:

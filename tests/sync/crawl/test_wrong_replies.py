@@ -274,6 +274,13 @@ def test_a_real_page_that_unknown_addresses_fall_back_to_is_copied(mirror):
     assert (mirror.sync()["problems"], "home.html" in mirror.files()) == ([], True)
 
 
+def test_a_pager_that_answers_any_number_is_no_soft_404(mirror):
+    mirror.routes |= {"/": page(links("/?n=1", "/?n=2")), "/item1": page("Oars"), "/item2": page("Rope")}
+    mirror.site.otherwise = lambda seen: page(f'<p>List</p><a href="/item{seen.path[4:]}">Item</a>')
+    result = mirror.sync()
+    assert (result["pages"], result["problems"]) == (5, [])
+
+
 def test_an_honest_site_is_asked_for_a_made_up_address_once(unsynced):
     asked = []
     for topic in ("one", "two"):
