@@ -23,8 +23,10 @@ from mirror_gui.errors import (
     UnknownHostError,
     UsageError,
 )
+from mirror_gui.links.names import START_PAGE
 from mirror_gui.links.tokens import hide
 from mirror_gui.model.cookies import SignIn
+from mirror_gui.model.files import ChangeKind
 from mirror_gui.model.listing import Listing
 from mirror_gui.model.report import Report, Side
 from mirror_gui.model.site import CopyIsRestored, CopyRules, Pause, Site
@@ -263,7 +265,11 @@ def note_copy(app: App, site: Site, report: Report) -> None:
             draft_change_notices(app.site_folder(site), site)
         except MirrorError as error:  # the copy is done, and the next change drafts these notices as well
             report.notices.append(f"No notices for outside sites were drafted. {error}")
-    if changed or report.thorough:
+    # Judging reads the whole index, and a few reworded pages cannot open a gap.
+    is_reshaped = any(
+        each.kind is not ChangeKind.STALE or each.record.path == START_PAGE for each in report.changes
+    )
+    if report.thorough or is_reshaped or (changed and status_of(app, site).gap):
         gap = gap_in_copy(app, site)
         update_status(
             app, site, gap=f"{gap.headline} {gap.advice}" if gap else "", gap_remedy=gap and gap.remedy

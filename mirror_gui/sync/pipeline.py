@@ -40,7 +40,7 @@ class Run:
 def _run_stages(job: Job, run: Run, copy: Copy, client: Client | None) -> Report:
     """Each stage only reads what the one before returned. Without a client, all comes from the store."""
     # 1. Compare: what does the site list, and is any of it stale?
-    comparison = compare(job, client, run.thorough, run.listing)
+    comparison = compare(job, copy.published, client, run.thorough, run.listing)
     report = Report(
         comparison.thorough, complete=comparison.is_complete, notices=[*comparison.listing.warnings]
     )

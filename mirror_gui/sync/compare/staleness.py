@@ -8,6 +8,7 @@ from dataclasses import replace
 from mirror_gui.errors import MirrorError
 from mirror_gui.fetch.client import Client
 from mirror_gui.links.addresses import host_of, path_of
+from mirror_gui.model.files import Snapshot
 from mirror_gui.model.listing import Entry, Listing, Template
 from mirror_gui.model.reasons import Verdict
 from mirror_gui.model.site import Source
@@ -22,10 +23,12 @@ from mirror_gui.sync.job import Job
 from mirror_gui.sync.rules import MOST_FILES, Rulebook
 
 
-def compare(job: Job, client: Client | None, thorough: bool, just_read: Listing | None) -> Comparison:
+def compare(
+    job: Job, published: Snapshot, client: Client | None, thorough: bool, just_read: Listing | None
+) -> Comparison:
     """Reads the site's listing, or without a client the stored one, and holds it against the store."""
     store, state, rulebook = job.store, job.store.state, Rulebook(job.site.scope, job.site.rules)
-    listing = _read_listing(job, client, rulebook, just_read) if client else stored_listing(store)
+    listing = _read_listing(job, published, client, rulebook, just_read) if client else stored_listing(store)
     follow_settings(job, rulebook)
     is_hint = job.site.source is Source.CRAWL
     thorough = client is not None and (thorough or is_hint or state.thorough_owed)
@@ -42,11 +45,13 @@ def compare(job: Job, client: Client | None, thorough: bool, just_read: Listing 
     return comparison
 
 
-def _read_listing(job: Job, client: Client, rulebook: Rulebook, just_read: Listing | None) -> Listing:
+def _read_listing(
+    job: Job, published: Snapshot, client: Client, rulebook: Rulebook, just_read: Listing | None
+) -> Listing:
     """Reads the site's listing. What it cannot vouch for is listed undated, so that the crawl asks."""
     listing = just_read or _download(job, client, rulebook)
     listing = _without_unfinished_day(listing, job.clock())
-    listing = _checked(job, client, rulebook, listing)
+    listing = _checked(job, published, client, rulebook, listing)
     if not listing.complete:
         # What could not be read this time is taken to say what it said last time.
         listing = _with_entries(listing, stored_listing(job.store).entries, rulebook)
@@ -76,11 +81,11 @@ def _without_unfinished_day(listing: Listing, now: float) -> Listing:
     return replace(listing, entries=entries)
 
 
-def _checked(job: Job, client: Client, rulebook: Rulebook, listing: Listing) -> Listing:
+def _checked(job: Job, published: Snapshot, client: Client, rulebook: Rulebook, listing: Listing) -> Listing:
     """Adds the copy's own pages to a listing that is a feed, names the wrong host, or is nonsense."""
     if not listing.entries:
         return listing
-    site, saved = job.site, _saved_pages(job.store)
+    site, saved = job.site, dict.fromkeys(sorted(each.address for each in published.values() if each.is_page))
 
     def listed_before() -> list[Entry]:
         entries = stored_listing(job.store).entries
@@ -111,12 +116,6 @@ def _if_nonsense(
         f"Each page of the copy was checked instead, and no file is removed. {ASK_TO_MEND}"
     )
     return replace(listing, warnings=(*listing.warnings, warning), complete=False)
-
-
-def _saved_pages(store: SiteStore) -> dict[str, None]:
-    """The keys of the copy's pages, in a fixed order."""
-    records = store.ledger.published().values()
-    return dict.fromkeys(sorted(each.address for each in records if each.address and each.is_page))
 
 
 def _with_entries(listing: Listing, more: Iterable[Entry], rulebook: Rulebook) -> Listing:

@@ -67,7 +67,7 @@ def crawl(
     updater = NodeUpdater(job, nodes, comparison, follows_a_check=publishes and job.store.state.only_checked)
     if publishes and not (copy.published or copy.found):
         updater.on_fixed = job.destination.prepare
-    result = Crawler(job, nodes, comparison, updater, client, workers).run()
+    result = Crawler(job, copy.published, nodes, comparison, updater, client, workers).run()
     _forward_moved_pages(copy.published, nodes, comparison)
     for node, (verdict, detail) in result.declined.items():
         if node.status is not Status.SAVED:  # a saved one keeps its file until the run is published
@@ -93,6 +93,7 @@ class Crawler:
     def __init__(
         self,
         job: Job,
+        published: Snapshot,
         nodes: NodeTable,
         comparison: Comparison,
         updater: NodeUpdater,
@@ -104,9 +105,9 @@ class Crawler:
         self._frontier = Frontier(job, nodes, comparison, updater)
         self._downloader = Downloader(job, nodes, comparison, self._frontier, self._post_answer)
         self._scans = ScanQueue(updater, workers, self._post_callback, self._on_scanned)
-        self._last_good = LastGood(nodes, comparison, job.store.ledger, updater)
+        self._last_good = LastGood(nodes, comparison, published, updater)
         prober = client and Prober(job, client, self._rulebook)
-        self._screen = Screen(job, nodes, updater, prober) if prober else None
+        self._screen = Screen(job, published, nodes, updater, prober) if prober else None
         self._parameters = ParameterCheck(job, self._rulebook, prober) if prober else None
         self._events: queue.SimpleQueue[Callback] = queue.SimpleQueue()  # from other threads
         self._callbacks: deque[Callback] = deque()  # recording scans and following links

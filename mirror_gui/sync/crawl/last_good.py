@@ -5,10 +5,9 @@ from functools import cached_property
 
 from mirror_gui.links.addresses import family_of
 from mirror_gui.links.media import is_page
-from mirror_gui.model.files import FileRecord
+from mirror_gui.model.files import FileRecord, Snapshot
 from mirror_gui.model.reasons import Fault
 from mirror_gui.store.nodes import Node, NodeTable, Status
-from mirror_gui.store.published import Ledger
 from mirror_gui.sync.compare.comparison import Comparison
 from mirror_gui.sync.crawl.node_updates import NodeUpdater
 from mirror_gui.sync.redirect_chains import chain_from, is_sign_in_address
@@ -18,9 +17,9 @@ _PASSING_FAULTS = set(Fault) - {Fault.NOT_FOUND, Fault.ACCOUNT}
 
 class LastGood:
     def __init__(
-        self, nodes: NodeTable, comparison: Comparison, ledger: Ledger, updater: NodeUpdater
+        self, nodes: NodeTable, comparison: Comparison, files: Snapshot, updater: NodeUpdater
     ) -> None:
-        self._nodes, self._comparison, self._ledger, self._updater = nodes, comparison, ledger, updater
+        self._nodes, self._comparison, self._files, self._updater = nodes, comparison, files, updater
 
     def appoint(self, reached: list[Node]) -> list[Node]:
         """Returns the nodes that were changed, from which the crawl must go on."""
@@ -86,7 +85,7 @@ class LastGood:
 
     @cached_property
     def _published(self) -> dict[str, FileRecord]:
-        return {record.address: record for record in self._ledger.published().values()}
+        return {record.address: record for record in self._files.values()}
 
     @cached_property
     def _addresses_by_id(self) -> dict[str, str]:

@@ -21,7 +21,7 @@ from mirror_gui.links.diff.likeness import (
 from mirror_gui.links.media import is_page
 from mirror_gui.links.scan.scanner import LARGEST_SCANNED_BYTES
 from mirror_gui.links.types import Original
-from mirror_gui.model.files import FileRecord
+from mirror_gui.model.files import FileRecord, Snapshot
 from mirror_gui.model.reasons import Fault
 from mirror_gui.store.nodes import Node, NodeTable, Status
 from mirror_gui.store.state import Doubt
@@ -46,8 +46,11 @@ _SHARED_NOTICE = "The same short notice as for other addresses"
 class Screen:
     """For one crawl that asks the site."""
 
-    def __init__(self, job: Job, nodes: NodeTable, updater: NodeUpdater, prober: Prober) -> None:
+    def __init__(
+        self, job: Job, published: Snapshot, nodes: NodeTable, updater: NodeUpdater, prober: Prober
+    ) -> None:
         self._job, self._nodes, self._updater, self._prober = job, nodes, updater, prober
+        self._published = published
         self._content = job.store.content
         self._believes_all = Remedy.ACCEPT_REPLIES in job.allowed
         self._suspects: dict[Node, tuple[Page, Page, FileRecord]] = {}  # each as it is now, and as it was
@@ -59,7 +62,7 @@ class Screen:
 
     def last_good(self, node: Node) -> FileRecord | None:
         """The published file of this address, or of the same one under an earlier cache stamp."""
-        record = self._job.store.ledger.record(node.path) if node.path else None
+        record = self._published.get(node.path or "")
         if record:
             family = family_of(record.address, record.is_page)
             return record if family == family_of(node.key, record.is_page) else None
@@ -201,7 +204,7 @@ class Screen:
         """When most pages show one thing, the whole network is in doubt, and nothing is published."""
         if len(doubts) < FEWEST_ALIKE:
             return []
-        pages = [record for record in self._job.store.ledger.published().values() if record.is_page]
+        pages = [record for record in self._published.values() if record.is_page]
         alike = became_alike(pages, self._nodes, self._content)
         return alike if len(alike) * 2 > len(pages) else []
 
@@ -301,5 +304,5 @@ class Screen:
 
     @cached_property
     def _files_by_family(self) -> dict[str, FileRecord]:
-        files = self._job.store.ledger.published().values()
+        files = self._published.values()
         return {family_of(each.address, False): each for each in files if each.address and not each.is_page}
