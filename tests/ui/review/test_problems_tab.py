@@ -13,7 +13,8 @@ from mirror_gui.ui.tabs.problems.groups import Section
 from mirror_gui.ui.tabs.problems.tab import ProblemsTab
 from tests.support.review import answer, mirror, reload, shown_tab
 from tests.support.server import Reply, page
-from tests.support.window import dialogs, settle
+from tests.support.window import dialogs, press, settle
+from tests.support.window import mirror as add_in_window
 
 
 @pytest.fixture
@@ -84,6 +85,24 @@ def test_a_held_run_is_explained_and_accepted_or_dismissed(qtbot, workspace, tab
     assert (copy / "a.html").exists() is not accepts
     assert not status_of(workspace.app, tab.site).held
     assert "held" not in [group.key for group in tab.causes.groups.values()]
+
+
+def test_a_refused_reply_is_saved_once_the_user_says_so(qtbot, running, site, copy):
+    site.routes["/"] = page('<a href="rates.pdf">Rates</a>', title="Home")
+    site.routes["/rates.pdf"] = Reply(b"%PDF-1.4 rates", "application/pdf")
+    add_in_window(qtbot, running, site.url, copy)
+    site.routes["/rates.pdf"] = Reply(b"", "application/pdf")
+    press(running.window.header, "Sync")
+    running.window.tabs.go_to("problems")
+    settle(qtbot, running.workspace)
+    tab = running.window.tab("problems")
+    assert texts(open_group(qtbot, tab, "copy:wrong-reply").items)[0].startswith(f"{site.url}rates.pdf")
+
+    press(tab, "The site really changed…")
+    assert (copy / "rates.pdf").read_bytes() == b"%PDF-1.4 rates"
+    assert "stay in History" in answer(qtbot, running.workspace, "Save it")
+    assert (copy / "rates.pdf").read_bytes() == b""
+    assert running.window.header.sentence.text().startswith("Up to date")
 
 
 def test_the_last_error_offers_its_remedy(qtbot, workspace, tab, copy):
