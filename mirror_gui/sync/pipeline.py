@@ -13,7 +13,7 @@ from mirror_gui.store.content import ContentLost
 from mirror_gui.store.retention import note_clock
 from mirror_gui.sync import invalidation
 from mirror_gui.sync.claim import Copy, claim_copy, with_inherited_removals
-from mirror_gui.sync.compare.staleness import compare
+from mirror_gui.sync.compare.staleness import compare, read_listing, stored_listing
 from mirror_gui.sync.crawl.crawler import crawl
 from mirror_gui.sync.fix.proposal import fix
 from mirror_gui.sync.job import Job
@@ -34,16 +34,13 @@ class Run:
     may_hold: bool = True
     verify: bool = False  # check each file of the copy against its hash
     layout: Layout | None = None  # for a move
-    listing: Listing | None = None  # if it has just been read
 
 
-def _run_stages(job: Job, run: Run, copy: Copy, client: Client | None) -> Report:
-    """Each stage only reads what the one before returned. Without a client, all comes from the store."""
-    # 1. Compare: what does the site list, and is any of it stale?
-    comparison = compare(job, copy.published, client, run.thorough, run.listing)
-    report = Report(
-        comparison.thorough, complete=comparison.is_complete, notices=[*comparison.listing.warnings]
-    )
+def _run_stages(job: Job, run: Run, copy: Copy, listing: Listing, client: Client | None) -> Report:
+    """Goes through the four stages once. Without a client, all comes from the store."""
+    # 1. Compare: is anything that the site lists stale?
+    comparison = compare(job, listing, client, run.thorough)
+    report = Report(comparison.thorough, complete=comparison.is_complete)
     if comparison.is_settled:
         if run.publishes:  # only puts back what someone has deleted or edited
             report.published = publish(job, copy, site_files(copy.published), run.cause, verify=run.verify)
@@ -70,9 +67,9 @@ def _run_stages(job: Job, run: Run, copy: Copy, client: Client | None) -> Report
 
 
 def sync(job: Job, thorough: bool = False, verify: bool = False, listing: Listing | None = None) -> Report:
-    """Brings the copy up to date with the site."""
+    """Brings the copy up to date with the site. `listing` is given if it has just been read."""
     job.destination.check_writable()
-    return _run_online(job, Run(thorough=thorough, verify=verify, listing=listing))
+    return _run_online(job, Run(thorough=thorough, verify=verify), listing)
 
 
 def check(job: Job, thorough: bool = False) -> Report:
@@ -110,33 +107,37 @@ def claim_whole_copy(job: Job) -> Copy:
 def run_offline(job: Job, run: Run, copy: Copy) -> tuple[Copy, Report]:
     """Goes through the stages with no request."""
     job = replace(job, site=with_inherited_removals(job))
-    copy, report = _run_with_repair(job, run, copy, None)
+    copy, report = _run_with_repair(job, run, copy, stored_listing(job.store), None)
     note_check(job, copy, report, online=False)
     return copy, report
 
 
-def _run_online(job: Job, run: Run) -> Report:
+def _run_online(job: Job, run: Run, just_read: Listing | None = None) -> Report:
     copy = claim_whole_copy(job)
     job = replace(job, site=with_inherited_removals(job))
     if run.publishes and not copy.published:  # say so before a long download, if it is plain already
         refuse_if_occupied(job, [path for path in copy.foreign() if fold(path) == START_PAGE])
     with job.client() as client:
-        copy, report = _run_with_repair(job, run, copy, client)
+        listing = read_listing(job, copy.published, client, just_read)
+        copy, report = _run_with_repair(job, run, copy, listing, client)
     finish_report(job, copy, report)
     if run.publishes:
         note_check(job, copy, report, online=True)
     note_clock(job.store, job.clock())
+    report.notices += listing.warnings
     return report
 
 
-def _run_with_repair(job: Job, run: Run, copy: Copy, client: Client | None) -> tuple[Copy, Report]:
-    """Starts again, once, if a stored file turns out to be gone or damaged."""
+def _run_with_repair(
+    job: Job, run: Run, copy: Copy, listing: Listing, client: Client | None
+) -> tuple[Copy, Report]:
+    """Runs the stages, and starts again, once, if a stored file turns out to be gone or damaged."""
     try:
-        return copy, _run_stages(job, run, copy, client)
+        return copy, _run_stages(job, run, copy, listing, client)
     except ContentLost:
         invalidation.forget_lost_content(job)
         copy = claim_copy(job)
-        return copy, _run_stages(job, run, copy, client)
+        return copy, _run_stages(job, run, copy, listing, client)
     finally:
         if run.publishes:
             job.destination.tidy()

@@ -23,12 +23,9 @@ from mirror_gui.sync.job import Job
 from mirror_gui.sync.rules import MOST_FILES, Rulebook
 
 
-def compare(
-    job: Job, published: Snapshot, client: Client | None, thorough: bool, just_read: Listing | None
-) -> Comparison:
-    """Reads the site's listing, or without a client the stored one, and holds it against the store."""
+def compare(job: Job, listing: Listing, client: Client | None, thorough: bool) -> Comparison:
+    """Holds the site's listing against the store. Unless nothing is stale, records that a crawl is owed."""
     store, state, rulebook = job.store, job.store.state, Rulebook(job.site.scope, job.site.rules)
-    listing = _read_listing(job, published, client, rulebook, just_read) if client else stored_listing(store)
     follow_settings(job, rulebook)
     is_hint = job.site.source is Source.CRAWL
     thorough = client is not None and (thorough or is_hint or state.thorough_owed)
@@ -45,10 +42,9 @@ def compare(
     return comparison
 
 
-def _read_listing(
-    job: Job, published: Snapshot, client: Client, rulebook: Rulebook, just_read: Listing | None
-) -> Listing:
+def read_listing(job: Job, published: Snapshot, client: Client, just_read: Listing | None) -> Listing:
     """Reads the site's listing. What it cannot vouch for is listed undated, so that the crawl asks."""
+    rulebook = Rulebook(job.site.scope, job.site.rules)
     listing = just_read or _download(job, client, rulebook)
     listing = _without_unfinished_day(listing, job.clock())
     listing = _checked(job, published, client, rulebook, listing)

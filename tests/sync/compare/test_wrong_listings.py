@@ -1,5 +1,6 @@
 """Castlists and sitemaps that cannot be taken at their word: nothing is lost, and no edit is missed."""
 
+import shutil
 import time
 
 import pytest
@@ -160,3 +161,22 @@ def test_a_listing_that_is_too_large_is_not_blamed_on_a_setting(shop):
     shop.routes["/list"] = Reply(headers={"Content-Length": str(65 * 2**20)})
     error = shop.sync(status=3)["error"]
     assert ("limit of 64 MB" in error["headline"], "settings" in error["advice"]) == (True, False)
+
+
+def test_a_run_that_starts_again_after_lost_content_reads_the_listing_once(shop, data_home):
+    shop.routes["/list"] = castlist(PATHS)
+    shop.sync()
+    shutil.rmtree(next(data_home.glob("sites/*/content")))
+    (shop.folder / "hoses.html").unlink()
+    shop.sync()
+    assert (shop.asked.count("/list"), shop.asked.count("/hoses.html"), shop.files()) == (1, 1, FILES)
+
+
+def test_a_warning_about_the_listing_follows_the_notices_about_the_copy(shop):
+    shop.routes["/list"] = castlist(PATHS)
+    shop.sync()
+    shop.run("remove")
+    shop.routes["/list"] = castlist(under("https://your-domain.test"))
+    about_the_copy, about_the_listing = shop.sync()["notices"]
+    assert "taken over" in about_the_copy
+    assert "your-domain.test" in about_the_listing
