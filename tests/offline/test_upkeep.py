@@ -17,6 +17,7 @@ from mirror_gui.progress import Monitor
 from mirror_gui.sync.last_check import NOTE
 from mirror_gui.sync.manifest import MANIFEST
 from tests.support.mirror import links
+from tests.support.processes import force_processes
 from tests.support.reader import PATIENCE_MS, news, search
 from tests.support.server import Reply, page
 
@@ -77,8 +78,9 @@ def test_worker_processes_and_a_lost_cache_give_the_same_files(room, monkeypatch
     with room.app.locked(room.site) as store:
         store.state.reader_fingerprint = ""
         store.database.commit()
-    monkeypatch.setattr(workers, "BYTES_BEFORE_PROCESSES", 0)
+    started = force_processes(monkeypatch)
     assert room.written_by(room.sync) <= {PAGE, MANIFEST}
+    assert started
     assert "texts" in (room.app.site_folder(room.site) / CACHE).read_text()
 
 

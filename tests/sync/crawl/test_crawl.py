@@ -9,6 +9,7 @@ from mirror_gui.sync import report
 from mirror_gui.sync.crawl import node_updates, traps
 from mirror_gui.sync.fix import rewrite
 from tests.support.mirror import changes, dead_links, links, pdf, problems
+from tests.support.processes import force_processes
 from tests.support.server import LoopbackSite, Reply, css, page, png, redirect
 
 
@@ -283,10 +284,11 @@ def test_large_first_copy_is_fixed_in_other_processes_with_the_same_result(mirro
     mirror.routes |= {"/": page(links("/p0")), "/old": redirect("/p3"), "/logo": png()}
     mirror.sync()
     expected = mirror.contents()
-    monkeypatch.setattr("mirror_gui.workers.BYTES_BEFORE_PROCESSES", 0)
+    started = force_processes(monkeypatch)
     mirror.folder = mirror.folder.with_name("second")
     mirror.sync()
     assert (mirror.contents(), dead_links(mirror.folder)) == (expected, [])
+    assert started
 
 
 def test_a_first_copy_of_many_batches_mends_links_that_turn_out_dead(mirror, monkeypatch):
@@ -296,8 +298,9 @@ def test_a_first_copy_of_many_batches_mends_links_that_turn_out_dead(mirror, mon
             links(f"/gone{number % 7}.html", f"/gone{number % 5}.html", pages[number - 1])
         )
     mirror.routes["/"] = page(links(*pages))
-    monkeypatch.setattr("mirror_gui.workers.BYTES_BEFORE_PROCESSES", 0)
+    started = force_processes(monkeypatch)
     assert mirror.sync()["pages"] == 201
+    assert started
     assert dead_links(mirror.folder) == []
     assert mirror.follow("p6.html", "/gone6.html") == mirror.site.url + "gone6.html"
     assert len(mirror.downloaded) == 202  # the start page also told what the address is
