@@ -51,7 +51,7 @@ def main() -> NoReturn:
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
     os.environ["QT_QUICK_BACKEND"] = "software"
     os.environ["QT_MAC_DISABLE_FOREGROUND_APPLICATION_TRANSFORM"] = "1"  # no icon in the Dock
-    flags = [f"--proxy-server=http://127.0.0.1:{setup.gate_port}", *_FLAGS]
+    flags = [f"--proxy-server=http://127.0.0.1:{setup.proxy_port}", *_FLAGS]
     if hasattr(os, "geteuid") and os.geteuid() == 0:
         flags.append("--no-sandbox")  # Chromium refuses to start as root otherwise
     QCoreApplication.setAttribute(Qt.ApplicationAttribute.AA_ShareOpenGLContexts)

@@ -133,13 +133,13 @@ def without_link_tokens(fixed: bytes, media_type: str) -> bytes:
 
 
 def _needs_its_token(link: Link) -> bool:
-    """Those that have it under a known name lose it once they have been followed."""
+    """Whether a link must keep its token for now. One under a known name goes once it is followed."""
     is_file = link.role & (Role.EMBED | Role.INLINE) or looks_like_document(link.text.partition("?")[0])
     return bool(is_file) or without_token_values(link.text) != link.text
 
 
 def _without_secrets(data: bytes, secrets: Sequence[str]) -> bytes:
-    """A parameter that only repeats a cookie goes as a whole, so that its link still works."""
+    """Hides the secrets. A parameter that only repeats a cookie goes whole, so its link still works."""
     for secret in map(str.encode, secrets):
         if secret in data:
             pair = rb"[\w-]+=" + re.escape(secret)
@@ -165,7 +165,7 @@ def _user_menus(data: bytes, exits: list[int]) -> dict[Span, bytes]:
 
 
 def _elements(data: bytes) -> Iterator[_Element]:
-    """Those that have an end tag."""
+    """Yields the elements that have an end tag."""
     open_ones: list[_Element] = []
     for tag in _TAG.finditer(data):
         name = (tag[3] or b"").lower()
@@ -184,7 +184,7 @@ def _names_of(data: bytes, element: _Element) -> bytes:
 
 
 def _is_greeting(data: bytes, element: _Element) -> bool:
-    """Such as "Signed in as Ann. Sign out": one short line of words, with hardly another link."""
+    """Whether it is one short line with hardly another link, such as "Signed in as Ann. Sign out"."""
     markup = data[element.content : element.end]
     if element.name in (b"a", b"button") or _BLOCK.search(markup):
         return False
@@ -196,7 +196,7 @@ def _is_greeting(data: bytes, element: _Element) -> bool:
 
 
 def _greetings(data: bytes, name: str) -> dict[Span, bytes]:
-    """The user's name where it greets them. Elsewhere it may be an author's, which every reader sees."""
+    """Hides the user's name where it greets them. Elsewhere it may be an author's, which all can see."""
     greeting = rb"(?:\bin as|hello|\bhi|welcome|\buser)[,:]?\s*(?:<[^<>]*>\s*){0,3}(%b)\b"
     found = re.finditer(greeting % re.escape(name.encode()), data, re.I) if name else ()
     return {each.span(1): b"" for each in found}
@@ -239,7 +239,7 @@ def _spliced(data: bytes, edits: dict[Span, bytes], spared: list[Span]) -> bytes
 
 
 def _fields(data: bytes) -> Iterator[_Field]:
-    """Inputs and meta tags."""
+    """Yields the inputs and meta tags."""
     for tag in _FIELD.finditer(data):
         found = attributes(data, tag.end(1), tag.end() - 1)
         texts = {name: data[each.start : each.end] for name, each in found.items()}
@@ -250,5 +250,5 @@ def _fields(data: bytes) -> Iterator[_Field]:
 
 
 def _is_mail_field(data: bytes, field: _Field) -> bool:
-    """One that is filled in, which a server does with the user's own address."""
+    """Whether it is filled in with a mail address, which a server does with the user's own."""
     return field.kind in (b"email", b"text") and _MAIL_ADDRESS.fullmatch(data, *field.value) is not None

@@ -27,7 +27,7 @@ _SHORTEST, _SHORTEST_IN_ONE_CASE = 10, 16
 
 
 def has_form_token(url: str) -> bool:
-    """Sites put such a token only on links that change something."""
+    """Whether it has a form's token, which sites put only on links that change something."""
     return "?" in url and _HAS_FORM_TOKEN.search(url) is not None
 
 
@@ -42,7 +42,7 @@ def looks_random(text: str) -> bool:
 
 
 def token_parameters(address: str) -> dict[str, str]:
-    """Those of an address that may be what opens the site, by name."""
+    """The parameters of an address that may be what opens the site, by name."""
     parameters = parameters_of(address).items()
     return {
         name: value for name, value in parameters if value and (_IS_TOKEN_NAME(name) or looks_random(value))
@@ -55,7 +55,7 @@ def path_tokens(address: str) -> list[str]:
 
 
 def tokens_in(addresses: Iterable[str]) -> tuple[str, ...]:
-    """What to hide. A value that could also be a word or a number is looked for only after its name."""
+    """The tokens to hide. One that could also be a word or a number counts only after its name."""
     found: list[str] = []
     for address in addresses:
         found += path_tokens(address)
@@ -66,7 +66,7 @@ def tokens_in(addresses: Iterable[str]) -> tuple[str, ...]:
 
 
 def spellings_of(secrets: Iterable[str]) -> tuple[str, ...]:
-    """Each as it is, decoded, and encoded once more; the longest first."""
+    """Each secret as it is, decoded, and encoded once more; the longest first."""
     spellings = {spelling for each in secrets for spelling in (each, unquote(each), quote(each, safe=""))}
     return tuple(sorted(spellings, key=lambda each: (-len(each), each)))
 
@@ -78,12 +78,12 @@ def hide(text: str, tokens: Iterable[str]) -> str:
 
 
 def hide_bytes(data: bytes, tokens: Iterable[str]) -> bytes:
-    """The same object comes back if it holds none."""
+    """Hides each token in the data. The same object comes back if it holds none."""
     for token in map(str.encode, tokens):
         data = data.replace(token, HIDDEN.encode()) if token in data else data
     return data
 
 
 def without_token_values(url: str) -> str:
-    """With the value of each parameter that is named as a token or a session id hidden."""
+    """Hides the value of each parameter that is named as a token or a session id."""
     return _TOKEN_PAIR.sub(rf"\1{HIDDEN}", url) if "=" in url else url

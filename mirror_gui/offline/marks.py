@@ -40,7 +40,7 @@ _LIVE = re.compile(r"https?://", re.I)
 
 
 def mark_online(data: bytes, media_type: str, charset: str, path: str) -> bytes:
-    """`path` is the page's place in the copy. Any other kind of file comes back as it is."""
+    """Marks what needs the internet in the page at `path`. Any other file comes back as it is."""
     if not is_page(media_type):
         return data
     encoding = encoding_of(data, media_type, charset)
@@ -59,7 +59,7 @@ def mark_online(data: bytes, media_type: str, charset: str, path: str) -> bytes:
 
 
 def _frame_changes(source: Source, tag: Tag) -> list[tuple[int, int, str]]:
-    """A srcdoc wins over src, so the frame keeps its size and styles and asks the network for nothing."""
+    """Gives a live frame a srcdoc, which wins over src: it keeps its size and makes no request."""
 
     def value(name: bytes) -> str:
         found = tag.attributes.get(name)

@@ -22,7 +22,7 @@ class ContentLost(Exception):
 
 
 class ContentStore:
-    """Files are not flushed to disk one by one; instead each is checked against its digest when used."""
+    """Keeps files by digest. None is flushed to disk by itself; each is checked when it is used."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -33,7 +33,7 @@ class ContentStore:
         return Path(self.location(digest))
 
     def location(self, digest: str) -> str:
-        """As `file`, at a fraction of the time and memory."""
+        """The path that `file` gives, as a string, at a fraction of the time and memory."""
         return f"{self._prefix}{digest[:2]}{os.sep}{digest}"
 
     def is_whole(self, digest: str) -> bool:

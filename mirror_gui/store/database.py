@@ -66,7 +66,7 @@ def open_database(
 
 
 def open_unchecked(file: Path, migrations: Sequence[str]) -> sqlite3.Connection:
-    """`migrations[n]` is the script that takes schema version n to n + 1. Callers commit their own work."""
+    """Opens and migrates a database. `migrations[n]` takes version n to n + 1. Callers commit."""
     connection = sqlite3.connect(file, timeout=30)
     try:
         if _version(connection) > len(migrations):
@@ -87,7 +87,7 @@ def open_unchecked(file: Path, migrations: Sequence[str]) -> sqlite3.Connection:
 
 
 def rows_in_bulk(database: sqlite3.Connection, row: str, query: str, *values: object) -> Iterator[list[Any]]:
-    """`row` is the SQL for one of `query`'s rows as a JSON list. Each row fetched alone waits for the GIL."""
+    """Fetches all rows at once, as each alone waits for the GIL. `row` is SQL for one as JSON."""
     text = database.execute(f"SELECT group_concat({row}, char(10)) FROM ({query})", values).fetchone()[0]
     start = 0
     while text and start < len(text):

@@ -25,7 +25,7 @@ class History:
         return version
 
     def versions(self) -> list[Version]:
-        """Oldest first."""
+        """All versions, oldest first."""
         rows = self._database.execute(
             "SELECT id, time, cause, templates, (SELECT count(*) FROM version_files WHERE version = id) "
             "FROM versions ORDER BY id"
@@ -78,7 +78,7 @@ class History:
         self._database.executemany(statement, ((record_to_text(new), old.path, each) for each in versions))
 
     def forget(self, records: Iterable[FileRecord]) -> None:
-        """Other files that have had the same paths stay."""
+        """Takes these files out of every version. Others that have had the same paths stay."""
         for record in records:
             self.rewrite(record, None)
             if not any(each for _, each in self.of_path(record.path)):

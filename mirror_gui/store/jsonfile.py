@@ -52,7 +52,7 @@ class JsonFile:
         return list(self._read() or {})
 
     def set(self, name: str, value: object) -> None:
-        """None removes the value."""
+        """Stores a value. None removes it."""
         with changing(self.file.with_suffix(".lock")):
             values = self._read()
             if values is None:

@@ -10,6 +10,11 @@ from operator import attrgetter
 from mirror_gui.links.media import is_page
 from mirror_gui.links.roles import Role
 
+# Reasons that are only remarks on a file which is itself up to date.
+TOO_LARGE_TO_SCAN = "too-large-to-scan"
+UNPARSABLE_LINK = "unparsable-link"
+REMARKS = (TOO_LARGE_TO_SCAN, UNPARSABLE_LINK)
+
 
 class Status(StrEnum):
     NEW = "new"  # linked to, and nothing more is known yet
@@ -20,12 +25,6 @@ class Status(StrEnum):
     FAILED = "failed"  # could not be fetched, and there is no earlier file
     OUTSIDE = "outside"  # not part of the site
     SKIPPED = "skipped"  # left out by a rule or a limit, which `reason` names
-
-
-# Reasons that are only remarks on a file which is itself up to date.
-TOO_LARGE_TO_SCAN = "too-large-to-scan"
-UNPARSABLE_LINK = "unparsable-link"
-REMARKS = (TOO_LARGE_TO_SCAN, UNPARSABLE_LINK)
 
 
 @dataclass(slots=True, eq=False)
@@ -79,7 +78,7 @@ def _nodes_where(database: sqlite3.Connection, condition: str, *values: object) 
 
 
 def unpack_link(packed: int) -> tuple[int, int]:
-    """(target id, roles)."""
+    """Splits a packed link into (target id, roles)."""
     return packed >> 16, packed & 0xFFFF
 
 
@@ -124,7 +123,7 @@ class NodeTable:
 
     def packed_links_of(self, source: Node) -> list[int]:
         if not self._database.in_transaction:
-            self._database.execute("BEGIN")  # or each of a walk's queries would take and free the file locks
+            self._database.execute("BEGIN")  # or each of a crawl's queries would take and free the file locks
         query = "SELECT group_concat(target << 16 | roles) FROM links WHERE source = ?"
         text = self._database.execute(query, (source.id,)).fetchone()[0]
         return _parse_json(f"[{text}]")[0] if text else []
@@ -159,7 +158,7 @@ class NodeTable:
         return [self.by_id[twin] for (twin,) in self._database.execute(query, (node.path, node.id))]
 
     def delete(self, nodes: Iterable[Node]) -> None:
-        """The caller makes sure that no remaining node links or redirects to these."""
+        """Deletes nodes and their links. No remaining node may link or redirect to them."""
         for node in list(nodes):
             self._database.execute("DELETE FROM links WHERE source = ?", (node.id,))
             self._database.execute("DELETE FROM nodes WHERE id = ?", (node.id,))
@@ -180,11 +179,11 @@ class NodeRows:
         return list(_nodes_where(self._database, "path = ? AND status = 'saved'", path))
 
     def respelled(self) -> list[Node]:
-        """Those that a page spells otherwise than their key."""
+        """The nodes that a page spells otherwise than their key."""
         return list(_nodes_where(self._database, "url != ''"))
 
     def carried(self) -> list[Node]:
-        """Those that a script imports or fetches."""
+        """The nodes that a script imports or fetches."""
         return list(
             _nodes_where(self._database, f"id IN (SELECT target FROM links WHERE roles & {Role.CARRIED:d})")
         )

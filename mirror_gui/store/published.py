@@ -9,10 +9,11 @@ from mirror_gui.model.files import Delta, FileRecord, Snapshot
 from mirror_gui.store.database import rows_in_bulk
 
 DeltaTable = Literal["pending", "journal"]
+_encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
 class Ledger:
-    """`pending` holds what a check or a held run found; `journal` what a publish has begun to do."""
+    """The copy's files, with what a check or held run found (`pending`) and a publish began (`journal`)."""
 
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
@@ -54,9 +55,6 @@ class Ledger:
         )
 
 
-_encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
-
-
 def record_to_text(record: FileRecord | None) -> str | None:
     return None if record is None else _encode(record[1:])
 
@@ -66,6 +64,6 @@ def record_from_text(path: str, text: str) -> FileRecord:
 
 
 def snapshot_from_query(database: sqlite3.Connection, query: str, *values: object) -> Snapshot:
-    """`query` selects `path` and `record`. A null record is left out."""
+    """Reads a snapshot from a query that selects `path` and `record`. A null record is left out."""
     row = "'[' || json_quote(path) || ',' || substr(record, 2)"
     return {fields[0]: FileRecord(*fields) for fields in rows_in_bulk(database, row, query, *values)}

@@ -15,7 +15,7 @@ MONTH = 31 * DAY
 
 
 def note_clock(store: SiteStore, now: float) -> None:
-    """Ends a sync or check. If time has run backwards since the last, either reading may be wrong."""
+    """Records the time at the end of a run. If it has gone backwards, either reading may be wrong."""
     last, versions = store.state.clock, store.history.versions()
     misdated = [
         each.id
@@ -29,7 +29,7 @@ def note_clock(store: SiteStore, now: float) -> None:
 
 
 def outlived(versions: Sequence[Version], now: float, misdated: Container[int] = ()) -> list[int]:
-    """Of each day or month the last version stays, as does the one that was current a day ago.
+    """The versions to drop. Each day's or month's last stays, as does the one current a day ago.
 
     A misdated version may belong to any day, so it stays, and so does the one before it.
     """

@@ -61,7 +61,7 @@ KEPT_ASIDE = "kept-aside"
 
 
 class SiteStore:
-    """For one thread. Anyone may read; only the holder of `site_lock` writes."""
+    """One site's catalog and stored files, for one thread. Only the holder of `site_lock` writes."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -79,7 +79,7 @@ class SiteStore:
         self.database.close()
 
     def commit_durably(self) -> None:
-        """An ordinary commit survives a killed process; this one survives a power cut too."""
+        """Commits so as to survive a power cut. An ordinary commit survives only a killed process."""
         self.database.commit()
         self.database.execute("PRAGMA synchronous = FULL")
         self.state.flushed_at = time.time()  # a write, so that the whole log is flushed
@@ -88,7 +88,7 @@ class SiteStore:
 
     @contextmanager
     def erasing(self) -> Iterator[None]:
-        """What is deleted inside leaves no trace in the catalog's free pages or its log."""
+        """Makes deletions within it leave no trace in the catalog's free pages or its write-ahead log."""
         self.database.execute("PRAGMA secure_delete = ON")
         yield
         self.database.execute("VACUUM")
@@ -108,7 +108,7 @@ class SiteStore:
 
 @contextmanager
 def site_lock(folder: Path, site_name: str) -> Iterator[None]:
-    """One lock for the window, the tray and the command line. The system frees it if its holder dies."""
+    """Locks a site for the window and the command line alike. The system frees it if its holder dies."""
     lock = FileLock(folder / "lock")
     try:
         lock.acquire(timeout=0)

@@ -51,7 +51,7 @@ class _Row(Generic[Value]):
 
 
 class State:
-    """Each read is a query, and each assignment joins the catalog's open transaction."""
+    """A site's remembered values. Each read is a query, and each assignment joins the open transaction."""
 
     def __init__(self, database: sqlite3.Connection) -> None:
         self.database = database
@@ -115,10 +115,10 @@ class State:
     includers = _Row[dict[str, tuple[str, ...]]]({})  # included file → the pages in which it ends up
 
     def require_crawl(self) -> None:
-        """The next run goes through the site, even if its listing is the same."""
+        """Has the next run go through the site, even if its listing is the same."""
         self.settled_listing = ""
 
     def note_copy_behind(self) -> None:
-        """The copy no longer follows from the store, until the next sync."""
+        """Records that the copy no longer follows from the store, until the next sync."""
         self.require_crawl()
         self.unpublished = True

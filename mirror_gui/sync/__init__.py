@@ -1,1 +1,1 @@
-"""The pipeline: compare, fetch, fix, publish."""
+"""The pipeline: compare, crawl, fix, publish."""

@@ -36,7 +36,7 @@ _MAY_BE_DOWNLOAD = re.compile(r"download|attachment|get_?file|[?&]file(?:_?id|na
 
 
 def acts(url: str) -> bool:
-    """A verb alone may be the name of a page. It acts as a command, or with something to act on."""
+    """Whether opening it does something. A verb alone may name a page: it needs a command or an object."""
     if not _MAY_ACT.search(url):  # nearly every address, and this is asked for each link
         return False
     if _has_command(url):
@@ -49,7 +49,7 @@ def acts(url: str) -> bool:
 
 
 def link_acts(url: str, signed_in: bool) -> bool:
-    """For a link as a page spells it. With a sign-in there is more to lose, so less is needed."""
+    """As `acts`, for a link as a page spells it. With a sign-in, less evidence is enough."""
     if has_form_token(url):
         is_download = looks_like_document(url) or may_be_download(url)
         return not is_download or _has_command(url) or any(map(_DESTROYS, _segments(url)[:-1]))
@@ -76,7 +76,7 @@ def may_be_download(url: str) -> bool:
 
 
 def _has_command(url: str) -> bool:
-    """Such as ?action=deletePost, ?delete_id=4 or ?add-to-cart=4."""
+    """Whether its query is a command, such as ?action=deletePost, ?delete_id=4 or ?add-to-cart=4."""
     for name, value in parameters_of(url).items():
         if name.lower() in _COMMAND_PARAMETERS:
             verb = _words(value)
@@ -88,7 +88,7 @@ def _has_command(url: str) -> bool:
 
 
 def _has_verb_and_object(url: str) -> bool:
-    """Such as /posts/12/delete, /delete-task/7, /cart/add/5 or /removepage.action?pageId=7."""
+    """Whether it reads like /posts/12/delete, /cart/add/5 or /removepage.action?pageId=7."""
     segments, parameters = _segments(url), parameters_of(url)
     name, extension = segments[-1], extension_of(url)
     if extension in _SCRIPT_EXTENSIONS:

@@ -14,7 +14,7 @@ from mirror_gui.words import named
 
 
 def ensure_stored(job: Job, record: FileRecord) -> bool:
-    """A copy that was taken over is the only place that has its files, until they are needed here."""
+    """Whether the store has the file, after fetching it if need be from a copy that was taken over."""
     content = job.store.content
     if content.is_whole(record.digest):
         return True

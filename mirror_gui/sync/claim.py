@@ -108,7 +108,7 @@ def record_landed(job: Job, copy: Copy, landed: Delta, stamps: dict[str, str]) -
 
 
 def _finish_journal(job: Job, copy: Copy) -> None:
-    """After a kill: find out how far the publish got. The run that follows does the rest."""
+    """Finds out how far a killed publish got. The run that follows does the rest."""
     if not (journal := job.store.ledger.read_delta("journal")):
         return
     landed = {}
@@ -127,9 +127,9 @@ def _finish_journal(job: Job, copy: Copy) -> None:
 
 
 def _catch_up(job: Job, copy: Copy, manifest: Manifest) -> None:
-    """The data folder or the copy was put back from a backup, or a run was killed before its manifest.
+    """Believes a manifest that differs from the catalog, wherever the files bear it out.
 
-    The manifest is believed wherever the files bear it out.
+    The data folder or the copy was put back from a backup, or a run was killed before its manifest.
     """
     listed, ours, content = manifest.files(), copy.published, job.store.content
     borne_out = {}
@@ -147,7 +147,7 @@ def _catch_up(job: Job, copy: Copy, manifest: Manifest) -> None:
 
 
 def _take_over(job: Job, copy: Copy, theirs: Snapshot, layout: Layout) -> None:
-    """These files count as published. Each is fetched once, and written only if it differs."""
+    """Counts another writer's files as published. Each is fetched once, and written only if it differs."""
     if not theirs and not copy.published:
         return
     ours = copy.published

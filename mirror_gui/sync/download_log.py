@@ -23,11 +23,11 @@ class Download(NamedTuple):
 
 
 class DownloadLog:
-    """A line for each download, appended by the thread that made it. No commit could follow so closely."""
+    """Keeps a line for each download, written by its own thread. No commit could follow so closely."""
 
     def __init__(self, store: SiteStore) -> None:
         self._content = store.content
-        self._file = store.folder / "inbox.jsonl"
+        self._file = store.folder / "inbox.jsonl"  # the name in existing data folders
 
     def __enter__(self) -> Self:
         self._stream = self._file.open("ab", buffering=0)
@@ -61,5 +61,5 @@ class DownloadLog:
         return download
 
     def clear(self) -> None:
-        """Once everything in it is committed."""
+        """Empties the log. Everything in it must have been committed."""
         self._stream.truncate(0)

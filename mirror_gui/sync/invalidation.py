@@ -44,7 +44,7 @@ def distrust_pending(store: SiteStore) -> None:
 
 
 def forget_lost_content(job: Job) -> None:
-    """After a power cut or a bad disk: what is gone or damaged is fixed or fetched again."""
+    """Has what is gone or damaged, as after a power cut, fixed or fetched again."""
     store = job.store
     store.database.rollback()  # half a crawl; the log has its downloads
     digests = sorted(store.current_digests() - {"", None})

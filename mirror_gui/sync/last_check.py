@@ -21,7 +21,7 @@ _DECORATION = ("image/", "font/", "text/css", "text/javascript")
 
 
 def note_check(job: Job, copy: Copy, report: Report, online: bool) -> None:
-    """After a run that may publish. `online`: whether it asked the site."""
+    """Refreshes or removes the note after a run that may publish. `online`: whether it asked the site."""
     store, now = job.store, int(job.clock())
     noted = store.state.check_noted_at
     if not _has_reader_page(store):
@@ -43,7 +43,7 @@ def note_check(job: Job, copy: Copy, report: Report, online: bool) -> None:
 
 
 def note_for_archive(store: SiteStore) -> dict[str, bytes]:
-    """Nothing will update an unpacked copy, so its page must not blame the syncing computer."""
+    """The note for a ZIP, marked as frozen, so that its page does not blame the syncing computer."""
     return {NOTE: _note(store.state.check_noted_at, frozen=True)} if _has_reader_page(store) else {}
 
 

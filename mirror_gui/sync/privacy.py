@@ -36,7 +36,7 @@ class PrivacyFilter:
         self._tokens = job.site.address_tokens
 
     def apply(self, reply: Downloaded, is_wanted: bool) -> Downloaded | Failed:
-        """`is_wanted`: the user named this page, so it is copied even if it is about the account."""
+        """Cleans a download, or refuses a page about the account unless the user named it (`is_wanted`)."""
         personal = self._job.is_signed_in and is_personalised(reply.media_type, reply.request.url)
         # Where there are links, they need their tokens until they have been followed and fixed.
         is_data = not (has_links(reply.media_type) or is_script(reply.media_type))

@@ -91,7 +91,7 @@ def problems_in(index: ShadowIndex) -> list[Problem]:
 
 
 def _words_for(cause: str) -> tuple[str, str]:
-    """A later version of the app may have stored a cause that this one does not know."""
+    """The headline and advice for a cause, even for one that a later version of the app has stored."""
     if cause in list(Fault):
         return _WORDS.get(cause) or describe(Fault(cause))
     return _WORDS.get(

@@ -26,7 +26,7 @@ from mirror_gui.sync.report import finish_report
 
 
 def restore(job: Job, version: int, paths: Sequence[str], about_to_write: Callable[[], object]) -> Report:
-    """The whole copy as of a version, or only `paths` with whatever they link to that has since gone."""
+    """Puts back a whole version, or only `paths` with whatever they link to that has since gone."""
     if version not in [each.id for each in job.store.history.versions()]:
         raise UsageError(f"“{job.site.name}” has no version {version}.", "Choose one from its history.")
     then = job.store.history.snapshot(version)
@@ -52,7 +52,7 @@ def restore(job: Job, version: int, paths: Sequence[str], about_to_write: Callab
 
 
 def verify(job: Job) -> Report:
-    """Uses the network only if the stored file is damaged as well as the one in the copy."""
+    """Checks and repairs each file. It uses the network only if the stored file is damaged too."""
     copy = pipeline.claim_whole_copy(job)
     if not copy.published:
         raise MirrorError(f"“{job.site.name}” has no copy yet.", "Sync it first.")
@@ -100,7 +100,7 @@ def erase(job: Job) -> Report:
 
 
 def _without_links_to_erased(job: Job, files: Snapshot) -> Snapshot:
-    """Old pages link to where a file was before it was removed for good; those links go to the live site."""
+    """Points old pages' links to what was removed for good at the live site."""
     erased = {path: address for path, address in job.store.state.erased.items() if path not in files}
     mended = dict(files)
     for record in files.values() if erased else ():
@@ -118,7 +118,7 @@ def _without_links_to_erased(job: Job, files: Snapshot) -> Snapshot:
 
 
 def _without_secrets(job: Job, files: Snapshot) -> Snapshot:
-    """A version that an earlier release made may hold the account, or the token of the site's address."""
+    """Cleans a version of the account and the address's token, which an earlier release left in."""
     if not (job.is_signed_in or job.site.address_tokens):
         return files
     privacy, shareable = PrivacyFilter(job), dict(files)

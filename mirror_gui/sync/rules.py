@@ -15,6 +15,8 @@ from mirror_gui.model.reasons import Verdict
 from mirror_gui.model.site import CopyRules, Scope, Site
 from mirror_gui.sync.actions import acts, may_be_download
 
+MOST_FILES = 250_000
+FETCHED = (Verdict.FETCH, Verdict.FETCH_UNLESS_PAGE)
 NEEDED = int(Role.EMBED | Role.INLINE)
 FRAME, DOWNLOAD = int(Role.FRAME), int(Role.DOWNLOAD)
 FOLLOWED = int(Role.NAVIGATE | Role.DOWNLOAD | Role.FRAME) | NEEDED
@@ -25,13 +27,12 @@ _MAY_BE_FEED = re.compile(
     r"/(?:feed(?:/(?:atom|rss2?|rdf))?|trackback)/?(?:$|\?)|[?&]feed=(?:comments-)?(?:rss|atom|rdf)"
 )
 _ADMINISTRATION = re.compile(r"/wp-admin/(?!admin-(?:ajax|post)\.php)")  # opening post-new.php makes a draft
-
-
-FETCHED = (Verdict.FETCH, Verdict.FETCH_UNLESS_PAGE)
+_AMBIGUOUS = ("sid", "sessionid", "cfid")
+_SHORTEST_SESSION_ID = 16
 
 
 def matches(pattern: str, address: str) -> bool:
-    """* stands for anything. Letter case and percent-encoding do not matter."""
+    """Whether a pattern fits. * stands for anything; letter case and percent-encoding do not matter."""
     text, position = unquote(address).casefold(), 0
     for piece in unquote(pattern.strip()).casefold().split("*"):
         position = text.find(piece, position)
@@ -42,7 +43,7 @@ def matches(pattern: str, address: str) -> bool:
 
 
 def _unstamped(key: str) -> str:
-    """For a page, ?v=2 is another page; for a picture it is a cache stamp."""
+    """Drops a file's cache stamp. For a page, ?v=2 is another page, and stays."""
     return key if is_page(media_type_for(key) or "text/html") else family_of(key, False)
 
 
@@ -87,7 +88,7 @@ class Rulebook:
         return self._is_on(self._own_hosts, key)
 
     def _is_on(self, hosts: set[str], key: str) -> bool:
-        """`hosts` include the site's own."""
+        """Whether an address is on one of `hosts`, which include the site's own."""
         return key.startswith(self._home) or host_of(key) in hosts
 
     def in_section(self, key: str) -> bool:
@@ -100,7 +101,7 @@ class Rulebook:
         return bool(self._removed_ids) and _hashed(listed_id) in self._removed_ids
 
     def for_listed(self, key: str, page: bool) -> Verdict:
-        """An address that the castlist, the sitemap or the user names outright."""
+        """Judges an address that the castlist, the sitemap or the user names outright."""
         if self.is_removed(key):
             return Verdict.REMOVED_FOR_GOOD
         if self.rules.exclude and any(matches(pattern, key) for pattern in self.rules.exclude):
@@ -112,16 +113,16 @@ class Rulebook:
         return Verdict.FETCH
 
     def for_probe(self, key: str) -> Verdict:
-        """An address that is asked for only as evidence."""
+        """Judges an address that is asked for only as evidence."""
         return Verdict.ACTION if acts(key) else self.for_listed(key, page=False)
 
     def is_feed(self, key: str, media_type: str) -> bool:
-        """Only what it returns can tell: /feed/ may be a page about oats."""
+        """Whether it is a feed to leave out. Only its type can tell: /feed/ may be a page about oats."""
         is_xml = media_type.endswith(("/xml", "rss+xml", "atom+xml", "rdf+xml"))
         return is_xml and self.rules.skip_machine_addresses and _MAY_BE_FEED.search(key) is not None
 
     def for_link(self, key: str, roles: int, clicks: int, in_copy: bool = False) -> Verdict:
-        """`in_copy`: the copy has the target already, so a later nofollow does not count."""
+        """Judges a link's target. `in_copy`: the copy has it already, so a later nofollow does not count."""
         inside, own_host = self.in_section(key), self.is_own_host(key)
         document = looks_like_document(key)
         if roles & _NOFOLLOW and not roles & _ACTS and (in_copy or not self.rules.obey_robots):
@@ -154,10 +155,6 @@ def shallowness(key: str, scope: Scope) -> tuple[bool, int, bool, int, str]:
     return not key.startswith(scope.origin + "/"), address.count("/"), not is_index, len(key), key
 
 
-_AMBIGUOUS = ("sid", "sessionid", "cfid")
-_SHORTEST_SESSION_ID = 16
-
-
 def doubtful_names(site: Site) -> frozenset[str]:
     """The ignored parameters that only a guess has put there."""
     guessed = {*_AMBIGUOUS, *(name.lower() for name in parameters_of(site.address))}
@@ -177,6 +174,3 @@ def doubtful_links(urls: Iterable[str], names: frozenset[str]) -> list[str]:
         if len(each) < 3 or len(value) < _SHORTEST_SESSION_ID
         for url in each
     ]
-
-
-MOST_FILES = 250_000

@@ -46,7 +46,7 @@ def signed_in_run(site: Site, signed_in: SignedIn | None, client: Client) -> Ite
 
 
 def is_sign_in_form(data: bytes) -> bool:
-    """A form to choose a new password has more than one field for it."""
+    """Whether it is a short page with one password field. A form for a new password has more."""
     return len(_PASSWORD_FIELD.findall(data)) == 1 and len(visible_text(data)) <= _LONGEST_FORM_TEXT
 
 
@@ -75,7 +75,7 @@ def _shows_refusal(reply: Reply) -> bool:
 
 
 class SignInWatch:
-    """For one crawl of a site with a sign-in. Only `screen` may be called on other threads."""
+    """Watches one crawl for an expired sign-in. Only `screen` may be called on other threads."""
 
     def __init__(self, store: SiteStore, signed_in: SignedIn, client: Client, rulebook: Rulebook) -> None:
         self._store, self._client, self._rulebook = store, client, rulebook
@@ -92,7 +92,7 @@ class SignInWatch:
         self._store.database.commit()
 
     def screen(self, node: Node, reply: Reply, is_start: bool) -> Reply:
-        """An expired sign-in ends the run. A page that is closed by itself fails, and so keeps its file."""
+        """Ends the run if the sign-in has expired. A lone closed page fails, and keeps its file."""
         if not self._rulebook.is_own_host(node.key) or is_sign_in_address(node.key):
             return reply
         was_good = is_start or (node.status is Status.SAVED and not self._was_a_form(node, reply))

@@ -95,7 +95,7 @@ def is_scanned(media_type: str) -> bool:
 
 @lru_cache(maxsize=12_000)  # a first copy asks twice: to guess, and in the end
 def usual_name(key: str, media_type: str, filename: str, scope: Scope) -> str:
-    """Without a cache stamp, so that style.css?ver=2 takes the place of style.css?ver=1."""
+    """Names a file without its cache stamp, so that style.css?ver=2 replaces style.css?ver=1."""
     address = key if is_page(media_type) else family_of(key, False)
     return natural_name(address, media_type, filename, home_origin=scope.origin)
 
@@ -167,7 +167,7 @@ def fix_file(task: FixTask) -> Fixed:
 
 
 def without_tokens(fixed: bytes, media_type: str, context: TaskContext) -> bytes:
-    """Tokens are left only in links that stay live, and in what the site repeats of its address."""
+    """Takes tokens out of a fixed file's live links, and out of what it repeats of the site's address."""
     fixed = hide_bytes(fixed, context.tokens)
     return without_link_tokens(fixed, media_type) if context.signed_in else fixed
 

@@ -14,7 +14,7 @@ CACHE = "search-index.json"  # in the site's folder. It holds hashes only, and m
 
 
 def page_name(others: Iterable[str]) -> str:
-    """A name that none of the copy's other files or folders has."""
+    """Names the reader page so that it clashes with none of the copy's other files or folders."""
     tops = {fold(path.partition("/")[0]) for path in others if path.startswith("_")}
     return PAGE_IF_TAKEN if fold(PAGE) in tops else PAGE
 
@@ -24,7 +24,7 @@ def as_json(value: object) -> str:
 
 
 def data_script(value: object) -> bytes:
-    """From file:// a page can load a script but fetch nothing, so data comes as a call."""
+    """Wraps data in a call, since from file:// a page can load a script but fetch nothing."""
     return f"readerData({as_json(value)})\n".encode(errors="replace")
 
 

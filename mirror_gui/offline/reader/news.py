@@ -32,7 +32,7 @@ class News(TypedDict):
 
 
 def news_of(inputs: Inputs, files: Snapshot, cause: str) -> News:
-    """`files` are about to be published for this `cause`, so history does not have them yet."""
+    """Lists the latest changes. `files` are about to be published, so history lacks them yet."""
     paths = {record.address: path for path, record in files.items()}
     erased = set(inputs.site.rules.removed_for_good)
     news = News(changed=0, cause=cause, updates=[])
@@ -55,7 +55,7 @@ def news_of(inputs: Inputs, files: Snapshot, cause: str) -> News:
 
 
 def _versions(inputs: Inputs, files: Snapshot, cause: str) -> Iterator[tuple[float, str, list[Change]]]:
-    """Newest first. The first copy comes with no changes: all of it is new, so none of it is news."""
+    """Yields each version's changes, newest first. The first copy has none: nothing in it is news."""
     history = inputs.store.history
     time, newer = inputs.now, files
     for version in reversed(history.versions()[-MOST_VERSIONS:]):

@@ -19,17 +19,15 @@ _ENDING = re.compile(r"(?s).+( [-–—|·•»] .+| \(.+\))")
 
 
 def reader_files(inputs: Inputs, files: Snapshot, cause: str) -> Snapshot:
-    """`files` are the copy's others. While they stay the same, so do these, and no page is read."""
+    """Makes the reader page and its index. While `files` stay the same, no page is read again."""
     store, site = inputs.store, inputs.site
     if not site.reader_pages or START_PAGE not in files:
         if store.state.reader_files:
             store.state.reader_files = []
         (store.folder / CACHE).unlink(missing_ok=True)
         return {}
-    from mirror_gui.offline.reader.search.index import (
-        INDEX_VERSION,  # slow to load
-        build_index,
-    )
+    # Slow to load, and only a copy with reader pages needs it.
+    from mirror_gui.offline.reader.search.index import INDEX_VERSION, build_index
 
     name = page_name(files)
     own = {path: record for path, record in files.items() if record.address}
@@ -83,20 +81,20 @@ def _page(inputs: Inputs, files: Snapshot, cause: str, parts: list[str]) -> str:
 
 
 def _usual_ending(titles: list[str]) -> str:
-    """Such as " | Acme Ltd", if most titles have it."""
+    """The ending that most titles have, such as " | Acme Ltd"; empty if there is none."""
     endings = Counter(found[1] for title in titles if (found := _ENDING.fullmatch(title)))
     return next((ending for ending, count in endings.items() if count > max(1, len(titles) / 2)), "")
 
 
 @cache
 def _template() -> str:
-    """Styles and scripts are in the page, so that on its own it can still say what is missing."""
+    """The page with its styles and scripts inside, so that on its own it can say what is missing."""
     script = "\n".join(map(_resource, _SCRIPTS))
     return _filled(_resource("page.html"), {"style": _resource("page.css"), "script": script})
 
 
 def _filled(template: str, values: dict[str, str]) -> str:
-    """In one pass, so that a value is never taken for a gap."""
+    """Fills the template's gaps in one pass, so that a value is never taken for a gap."""
     return re.sub(r"\{\{(\w+)\}\}", lambda gap: values.get(gap[1], gap[0]), template)
 
 

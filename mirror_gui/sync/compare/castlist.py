@@ -11,7 +11,7 @@ from mirror_gui.sync.compare.xml_records import Fields, read_records
 
 
 def read_castlist(data: bytes, address: str) -> Listing:
-    """`address` is where it came from, after redirects. Raises MirrorError with the cause and the line."""
+    """Reads a castlist that came from `address`. Raises MirrorError with the cause and the line."""
     source = Source("castlist", address)
     castlist = _Castlist(source)
     read_records(source.text_from(data), source, ("asset", "template"), castlist.add)
@@ -87,7 +87,7 @@ class _Castlist:
 
 @lru_cache(maxsize=64)
 def _names_a_page(content_type: str) -> bool | None:
-    """For "html", "CSS" or "text/html; charset=utf-8". None for a word that says nothing, or none."""
+    """Whether a type such as "html" or "text/css" means a page. None if it says nothing."""
     word = content_type.partition(";")[0].strip().lower()
     media_type = word if "/" in word else media_type_for(f"file.{word}")
     if word in ("javascript", "script", "stylesheet", "image"):

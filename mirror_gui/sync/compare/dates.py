@@ -15,7 +15,7 @@ _ZONE_HOURS = {"EST": -5, "EDT": -4, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7,
 
 
 def normal_date(written: str) -> str:
-    """Such as "2026-04-27 16:05:03", in UTC if a zone was given. Empty when there is no date."""
+    """Spells a date as "2026-04-27 16:05:03", in UTC if a zone was given. Empty when there is none."""
     if _USUAL.fullmatch(written):
         return written[:19].replace("T", " ")
     return _unusual_date(" ".join(written.split()))

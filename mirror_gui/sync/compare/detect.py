@@ -11,6 +11,7 @@ from mirror_gui.links.types import Original
 from mirror_gui.model.listing import Discovery, Listing
 from mirror_gui.model.site import CopyRules, Scope, Source
 from mirror_gui.progress import Monitor
+from mirror_gui.sync.compare.castlist import read_castlist
 from mirror_gui.sync.compare.download import download_sitemaps, download_whole
 from mirror_gui.sync.compare.listing import spellings
 from mirror_gui.sync.compare.mistakes import answers, with_right_host
@@ -31,8 +32,6 @@ def discover(client: Client, address: str, monitor: Monitor) -> Discovery:
         scope = _scope_of_listing(client, listing, _folder(path_of(final)))
         return Discovery(Source.SITEMAP, address, scope, _plain_name(scope), listing=listing)
     if kind == "castlist" or named_as_listing:
-        from mirror_gui.sync.compare.castlist import read_castlist
-
         listing = read_castlist(data, final)
         scope = _scope_of_listing(client, listing, "/")
         return Discovery(Source.CASTLIST, address, scope, _plain_name(scope), listing=listing)
@@ -97,7 +96,7 @@ def _origin(client: Client, home: str, address: str) -> str:
 
 
 def _section(typed: str, final: str) -> str:
-    """/docs that leads to /docs/en/start means /docs/; / that leads to /home/ still means everything."""
+    """The folder to copy: /docs/ if /docs leads to /docs/en/start, but everything if / leads to /home/."""
     as_folder = typed.rstrip("/") + "/"
     if final.startswith(as_folder):
         return as_folder

@@ -1,4 +1,4 @@
-"""A document that is replaced in place moves no date, so each quick check asks about a few in turn."""
+"""Asks about a few documents at each quick check, since one that is replaced in place moves no date."""
 
 import queue
 
@@ -21,7 +21,10 @@ MOST_BYTES = 50 * 1024 * 1024  # of documents that can be checked only by downlo
 
 
 def check_documents(job: Job, client: Client, comparison: Comparison) -> bool:
-    """Returns whether any has changed or failed. The crawl then finds it in the log, or marked as stale."""
+    """Asks about the next few documents, and returns whether any has changed or failed.
+
+    The crawl then finds it in the download log, or marked as stale.
+    """
     due = {node.id: node for node in _next_in_turn(job) if not (node.recheck or comparison.is_stale(node))}
     if not due:
         return False

@@ -89,7 +89,7 @@ def answers(client: Client, url: str) -> bool:
 
 
 def _sample(urls: list[str], rulebook: Rulebook) -> list[str]:
-    """A few that may be asked for. Every host has a front page, so that one says least."""
+    """Picks a few that may be asked for. Every host has a front page, so that one says least."""
     allowed = [url for url in urls if rulebook.for_listed(rulebook.key_of(url), True) is Verdict.FETCH]
     telling = [url for url in allowed if url != origin_of(url) + "/"] or allowed
     return telling[:: max(1, len(telling) // _SAMPLE_SIZE)][:_SAMPLE_SIZE]

@@ -124,5 +124,5 @@ class _Reader:
         self._depth -= 1
 
     def _is_extension(self, tag: str) -> bool:
-        """Such as <image:loc>, which must not be taken for <loc>."""
+        """Whether a tag is of another namespace, such as <image:loc>, which is not <loc>."""
         return ":" in tag and tag.rpartition(":")[0] != self._record_tag.rpartition(":")[0]

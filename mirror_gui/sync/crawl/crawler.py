@@ -62,7 +62,7 @@ class CrawlResult:
 def crawl(
     job: Job, copy: Copy, comparison: Comparison, client: Client | None, workers: Workers, publishes: bool
 ) -> CrawlResult:
-    """Without a client it trusts everything that is stored, and makes no request."""
+    """Goes through the site. Without a client it trusts all that is stored, and makes no request."""
     nodes = NodeTable(job.store.database)
     updater = NodeUpdater(job, nodes, comparison, follows_a_check=publishes and job.store.state.only_checked)
     if publishes and not (copy.published or copy.found):
@@ -88,7 +88,7 @@ def _forward_moved_pages(published: Snapshot, nodes: NodeTable, comparison: Comp
 
 
 class Crawler:
-    """Runs on one thread. The frontier gives it addresses; the downloader and the scan queue post back."""
+    """Runs a crawl on one thread. The frontier gives it addresses; downloads and scans post back."""
 
     def __init__(
         self,
@@ -160,20 +160,20 @@ class Crawler:
 
     def _work(self) -> None:
         """The event loop. Asking comes before scanning, so that no connection stands idle."""
-        arrivals = self._frontier.arrivals
+        waiting = self._frontier.waiting
         step = "Checking and downloading" if self._client else "Reading the stored pages"
         report_at, commit_at = 0.0, time.monotonic() + COMMIT_EVERY_SECONDS
-        while arrivals or self._callbacks or self._busy:
+        while waiting or self._callbacks or self._busy:
             if (now := time.monotonic()) >= report_at:
                 report_at, total = now + REPORT_EVERY_SECONDS / 2, len(self._frontier.trails)
-                self._job.monitor.report(step, max(0, total - len(self._busy) - len(arrivals)), total)
+                self._job.monitor.report(step, max(0, total - len(self._busy) - len(waiting)), total)
                 if now >= commit_at:
                     commit_at = now + COMMIT_EVERY_SECONDS
                     self._nodes.commit()
             if not self._events.empty():
                 self._events.get()()
-            elif arrivals:
-                self._consider(*arrivals.popleft())
+            elif waiting:
+                self._consider(*waiting.popleft())
             elif self._scans.is_batch_due():
                 self._scans.start_batch()
             elif self._callbacks:
@@ -292,7 +292,7 @@ class Crawler:
         if node.status is Status.SAVED and not self._answered.get(node.id):
             self._nodes.update(node, recheck=True)
             if node.id in self._frontier.trails:
-                self._frontier.arrivals.append((node, True))
+                self._frontier.waiting.append((node, True))
 
     def _go_on_from(self, node: Node) -> None:
         if node.redirect_to is not None:
@@ -317,7 +317,7 @@ class Crawler:
             self._consider(node, False)  # it may have been found stale while it was being scanned
 
     def _fix_again(self) -> None:
-        """While downloads go on, instead of after the last."""
+        """Queues the files that were fixed on a wrong guess, to be redone while downloads go on."""
         for node in self._updater.take_misguessed():
             if node.id not in self._busy and not node.fixed:
                 self._busy.add(node.id)
@@ -330,14 +330,14 @@ class Crawler:
             self._frontier.expand(node, recheck_files=is_fresh)
 
     def _catch_up_with_scripts(self) -> bool:
-        """Returns whether there is more to crawl."""
+        """Goes on from the pages whose scripts have changed. Returns whether there is more to crawl."""
         pages = [page for page in self._updater.scripts.take_unsettled() if page.id in self._frontier.trails]
         for page in pages:
             self._go_on_from(page)
         return bool(pages) or self._frontier.expand_put_off()
 
     def _reconsider_redirects(self) -> bool:
-        """Returns whether there is more to crawl."""
+        """Settles redirect loops and last good files. Returns whether there is more to crawl."""
         redirecting = [node for node in self._frontier.reached() if node.status is Status.REDIRECT]
         for node in redirecting:
             chain = chain_from(node, self._nodes)

@@ -17,6 +17,7 @@ from mirror_gui.store.content import ContentLost, ContentStore
 from mirror_gui.store.nodes import Node, NodeTable, Status
 from mirror_gui.sync.redirect_chains import chain_from
 
+FEWEST_ALIKE = 3
 _END_BYTES = 1_000_000
 _MESSAGE_TYPES = ("text/plain", "application/json", "application/problem+json", "application/xml")
 _MARKUP = re.compile(rb"(?:\xef\xbb\xbf)?\s*+<(?:!doctype\s+html|html|head|body|br|b|div|h1|p|title)\b", re.I)
@@ -84,11 +85,8 @@ def _lacks_its_end(new: Sample, old: Sample) -> bool:
     return any(mark in old.data[-_TRAILER_BYTES:] and mark not in new.data[-_END_BYTES:] for mark in marks)
 
 
-FEWEST_ALIKE = 3
-
-
 def became_alike(files: list[FileRecord], nodes: NodeTable, content: ContentStore) -> list[Node]:
-    """Three or more of these files that used to differ, and now show one thing."""
+    """Finds three or more of these files that used to differ, and now show one thing."""
     # Titles sort out the few candidates, so that a new template does not have every page read again.
     by_title: defaultdict[str, list[tuple[FileRecord, Node, Node]]] = defaultdict(list)
     for record in files:
@@ -114,7 +112,7 @@ def became_alike(files: list[FileRecord], nodes: NodeTable, content: ContentStor
 
 
 def _where_sent(node: Node, end: Node) -> str:
-    """For a page that now sends readers to something that is not saved."""
+    """Names where a page now sends readers, if that is a sign-in or outside the site; else empty."""
     if node.status is Status.SAVED and node.reason == Fault.SIGN_IN:
         return "<sign-in>"
     return (

@@ -22,7 +22,7 @@ Answer = Download | NotModified | Redirected | Failed | Crashed
 
 
 class Downloader:
-    """`on_answer` is called on a fetch thread."""
+    """Makes the crawl's requests. `on_answer` is called on a fetch thread."""
 
     def __init__(
         self,
@@ -70,7 +70,7 @@ class Downloader:
         return FetchPool(client, job.monitor, job.site.connections, self._deliver)
 
     def _deliver(self, reply: Reply) -> None:
-        """The one method that runs on a fetch thread."""
+        """Screens, cleans and stores a reply. It is the one method that runs on a fetch thread."""
         node = self._nodes.by_id[reply.request.ticket]
         if self._watch:
             reply = self._watch.screen(node, reply, is_start=node is self._frontier.start)

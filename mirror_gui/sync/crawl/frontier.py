@@ -40,7 +40,7 @@ class Frontier:
         self.verdicts: dict[int, Verdict] = {}
         self.declined: dict[int, tuple[Verdict, str]] = {}
         self._files_to_recheck: set[int] = set()  # once a link that may be followed has reached them
-        self.arrivals: deque[tuple[Node, bool]] = deque()  # with whether to ask the server, come what may
+        self.waiting: deque[tuple[Node, bool]] = deque()  # with whether to ask the server, come what may
 
     def reached(self) -> list[Node]:
         return [self._nodes.by_id[each] for each in self.trails]
@@ -85,7 +85,7 @@ class Frontier:
                 self._revalidate_if_file(by_id[target], roles)
 
     def expand_put_off(self) -> bool:
-        """What a page's scripts want is offered last, as a script that has changed may want it no more."""
+        """Offers what pages' scripts want. That comes last, as a changed script may want it no more."""
         pages, self._put_off = self._put_off, {}
         for page, recheck_files in pages.items():
             self.expand(page, recheck_files, scripts_are_known=True)
@@ -109,10 +109,10 @@ class Frontier:
             self._offer(target, roles | DOWNLOAD, trail._replace(redirects=trail.redirects + 1))
         if revalidate and target.id in self.trails and target.id not in self._revalidated:
             self._revalidated.add(target.id)
-            self.arrivals.append((target, True))
+            self.waiting.append((target, True))
 
     def accepts_page(self, node: Node) -> bool:
-        """Not in place of a saved picture or PDF: that is a sign-in or error page that answers 200."""
+        """Whether a page may come from here. In place of a picture or PDF, it is an error in disguise."""
         if self.verdicts[node.id] is not Verdict.FETCH:
             return False
         if node.status is not Status.SAVED or is_page(node.media_type):
@@ -143,7 +143,7 @@ class Frontier:
         nearer = known is not None and self._depth_matters and trail.clicks < known.clicks
         if known and not nearer and self.verdicts[node.id] is Verdict.FETCH:
             if node.redirect_to is not None and roles & ~judged:
-                self.arrivals.append((node, False))
+                self.waiting.append((node, False))
             return
         in_copy = self._keeps_nofollow and node.status in _HAS_FILE
         verdict, detail = self._rulebook.for_link(node.key, roles, trail.clicks, in_copy), ""
@@ -181,7 +181,7 @@ class Frontier:
         if revalidate := node.id in self._files_to_recheck:
             self._files_to_recheck.remove(node.id)
             self._revalidated.add(node.id)
-        self.arrivals.append((node, revalidate))
+        self.waiting.append((node, revalidate))
 
     def _revalidate_if_file(self, node: Node, roles: int) -> None:
         is_file = roles & NEEDED or (node.media_type and not is_page(node.media_type))
@@ -189,7 +189,7 @@ class Frontier:
             return
         if node.id in self.trails:
             self._revalidated.add(node.id)
-            self.arrivals.append((node, True))
+            self.waiting.append((node, True))
         elif node.status is Status.SAVED:
             self._files_to_recheck.add(node.id)
 

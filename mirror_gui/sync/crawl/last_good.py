@@ -22,7 +22,7 @@ class LastGood:
         self._nodes, self._comparison, self._files, self._updater = nodes, comparison, files, updater
 
     def appoint(self, reached: list[Node]) -> list[Node]:
-        """Returns the nodes that were changed, from which the crawl must go on."""
+        """Gives failed addresses their last good files. Returns the changed nodes, to crawl on from."""
         if changed := [node for node in reached if self._fall_back_to_published(node)]:
             return changed
         for node, fault, substitute in list(self._needed(reached)):
@@ -37,7 +37,7 @@ class LastGood:
         return changed
 
     def _fall_back_to_published(self, node: Node) -> bool:
-        """What the node holds may be from a held run, which a failure must not let through."""
+        """Gives a failed node its published file, since what it holds may be from a held run."""
         fault = (
             _why_not_believed(chain_from(node, self._nodes))
             if node.status is Status.REDIRECT

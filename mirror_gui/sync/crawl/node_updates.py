@@ -76,7 +76,7 @@ class NodeUpdater:
         return node.stamp != download.stamp or (node.recheck and self._follows_a_check)
 
     def downloaded(self, node: Node, download: Download) -> list[Node]:
-        """Returns the other addresses of the same file that this shows to be stale."""
+        """Records a download. Returns the other addresses of the same file that it shows to be stale."""
         update = partial(self._nodes.update, node)
         now = (download.digest, download.media_type, download.charset, download.nofollow)
         same = now == (node.original, node.media_type, node.charset, node.nofollow)
@@ -136,7 +136,7 @@ class NodeUpdater:
             self.expect_file(node, False)
 
     def back_to(self, node: Node, record: FileRecord, fault: str, detail: str = "") -> None:
-        """What the node holds is not believed, so it takes the published version again."""
+        """Puts a node back to its published version, since what it holds is not believed."""
         update = partial(self._nodes.update, node)
         if node.original != record.original:
             update(original=record.original, size=record.size, scanned=False, fixed="", stamp="")
@@ -146,13 +146,13 @@ class NodeUpdater:
         update(detail=detail or node.detail)
 
     def found_feed(self, node: Node, media_type: str) -> None:
-        """Its type is kept as the evidence, so that it is not downloaded again."""
+        """Records a feed as left out. Its type is kept, so that it is not downloaded again."""
         self._nodes.update(node, media_type=media_type)
         self._settle(node, Status.SKIPPED, Verdict.MACHINE)
         self.expect_file(node, False)
 
     def never_came(self, node: Node, fault: Fault, detail: str) -> None:
-        """What the node holds is not believed, and there is no earlier version."""
+        """Records as failed a node whose reply is not believed, and that has no earlier version."""
         self._nodes.update(node, status=Status.NEW)
         self.failed(node, fault, detail)
 
@@ -179,7 +179,7 @@ class NodeUpdater:
         return [node for node in nodes if self._second_guesses[node] <= MOST_SECOND_GUESSES]
 
     def scan_task(self, node: Node) -> ScanTask | None:
-        """None when there is nothing to scan, which is then recorded."""
+        """Makes the task that scans a node. None if there is nothing to scan, which is then recorded."""
         if is_scanned(node.media_type) and node.size <= LARGEST_SCANNED_BYTES:
             early_path = node.path if self._guesser else None
             scripts = self.scripts.for_scanning(node)

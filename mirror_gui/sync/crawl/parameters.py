@@ -28,7 +28,7 @@ class ParametersLearned(Exception):
 
 
 class ParameterCheck:
-    """Its methods raise ParametersLearned."""
+    """Tests the ignored parameters against the site. Raises ParametersLearned if they are wrong."""
 
     def __init__(self, job: Job, rulebook: Rulebook, prober: Prober) -> None:
         self._job, self._rulebook, self._prober = job, rulebook, prober
@@ -39,7 +39,7 @@ class ParameterCheck:
         self._earlier: dict[str, str] = {}  # key → the spelling that was compared last
 
     def pasted_address(self) -> None:
-        """Once: its tokens and tracking parameters are no part of the start page's name."""
+        """Finds out, once, which parameters of the pasted address are no part of the start page's name."""
         site, store = self._job.site, self._job.store
         pairs = parameters_of(self._rulebook.key_of(site.address))
         if not pairs or site.source is not Source.CRAWL or store.state.address_examined:
@@ -93,7 +93,7 @@ class ParameterCheck:
         return self._differ(url, _without(url, [*names, *ignored])) is False
 
     def _differ(self, first: str, second: str) -> bool | None:
-        """None if either gives nothing to compare. What varies from reply to reply does not count."""
+        """Whether two addresses give different pages, noise aside. None if either gives nothing."""
         one, other = self._content(first), self._content(second)
         if one is None or other is None:
             return None

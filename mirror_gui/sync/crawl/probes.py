@@ -90,7 +90,7 @@ class Prober:
         return _as_page(self.get(url))
 
     def _made_up_like(self, key: str) -> str:
-        """Empty where it is not plain which part of the address names the page."""
+        """Makes up an address like this one. Empty where it is not plain which part names the page."""
         query = query_of(key)
         if not key.startswith(self._top) or "&" in query:
             return ""

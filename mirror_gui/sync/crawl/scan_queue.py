@@ -19,7 +19,7 @@ Callback = Callable[[], None]
 
 
 class ScanQueue:
-    """`post` may be called on any thread. The crawler runs what is posted, which ends in `on_scanned`."""
+    """Scans files in batches. It calls `post` on any thread; what is posted ends in `on_scanned`."""
 
     def __init__(
         self,
@@ -36,7 +36,7 @@ class ScanQueue:
         self._waiting.append(node)
 
     def is_batch_due(self) -> bool:
-        """A batch that is not full goes only when the workers have none."""
+        """Whether to start a batch. One that is not full goes only when the workers have none."""
         return bool(self._waiting) and self._batches < (
             BATCHES_AHEAD if len(self._waiting) >= BATCH_FILES else 1
         )

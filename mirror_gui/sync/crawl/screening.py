@@ -44,7 +44,7 @@ _SHARED_NOTICE = "The same short notice as for other addresses"
 
 
 class Screen:
-    """For one crawl that asks the site."""
+    """Judges the replies of one crawl that asks the site."""
 
     def __init__(
         self, job: Job, published: Snapshot, nodes: NodeTable, updater: NodeUpdater, prober: Prober
@@ -147,7 +147,7 @@ class Screen:
         return list(suspects)
 
     def finish(self) -> None:
-        """Once the crawl has ended."""
+        """Refuses new pages that are only a notice, and stores the doubts, once the crawl has ended."""
         if not self._believes_all:
             for node in self._new_notices():
                 self._doubted[node.key] = Doubt(self._job.clock(), 1)
@@ -176,7 +176,7 @@ class Screen:
         return are_one_reply(new, reply) or (has_its_title and not holds_words_of(new, old, self._frame))
 
     def _notices(self, pages: dict[Node, tuple[Page, Page]]) -> dict[Node, str]:
-        """A firewall has one notice for all addresses, whereas a redesign gives each its own page."""
+        """Finds the pages that became a notice. A firewall has one for all; a redesign gives each its own."""
         strangers = {node for node, (new, old) in pages.items() if is_stranger(new, old)}
         openings = Counter(opening for node in strangers for opening in pages[node][0].openings)
         unique = [node for node in strangers if all(openings[each] == 1 for each in pages[node][0].openings)]
@@ -201,7 +201,7 @@ class Screen:
         return doubts
 
     def _left_to_the_hold(self, doubts: dict[Node, str]) -> list[Node]:
-        """When most pages show one thing, the whole network is in doubt, and nothing is published."""
+        """The pages that all show one thing, if they are most of the copy. The run is then held instead."""
         if len(doubts) < FEWEST_ALIKE:
             return []
         pages = [record for record in self._published.values() if record.is_page]
@@ -238,7 +238,7 @@ class Screen:
         return any(self._updater.is_saved(url) for url in page.followed if url != page.address)
 
     def _is_steady(self, page: Page) -> bool:
-        """Figures that are the same on a second look are content, and not an incident's number."""
+        """Whether a second look gives the same page. Its figures are then content, not an incident number."""
         again = self._prober.page_at(page.address)
         return again is not None and again.lines == page.lines
 
@@ -278,7 +278,7 @@ class Screen:
         return Page(Stored.of(node).load(self._content))
 
     def _stored_digest(self, record: FileRecord) -> str:
-        """Of a copy that was taken over, there is only the published file."""
+        """The digest of a file's original, or in a copy that was taken over, of the published file."""
         if record.original and self._content.size_of(record.original):
             return record.original
         return record.digest if ensure_stored(self._job, record) else ""

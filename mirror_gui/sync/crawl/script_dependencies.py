@@ -1,4 +1,4 @@
-"""What a page's scripts fetch is the page's link, so a page is scanned again when those scripts change.
+"""Has a page scanned again when its scripts change, since what they fetch counts as the page's link.
 
 Only scripts that import or fetch something count here. A site without any pays nothing.
 """
@@ -56,7 +56,7 @@ class ScriptDependencies:
             self._unsettle(node)
 
     def changed(self, node: Node) -> None:
-        """An address has other bytes now, or leads somewhere else."""
+        """Notes that an address has other bytes now, or leads somewhere else."""
         chain = chain_from(node, self._nodes)
         is_markup = node.id in self._carried and is_page(chain[-1].media_type)
         if is_markup or (len(chain) > 1 and any(each.key in self._demanding for each in chain)):
@@ -69,7 +69,7 @@ class ScriptDependencies:
         return [page for page in pages if not page.scanned]
 
     def _unsettle_users(self, used: Node) -> None:
-        """A page links straight to every script that it is known to reach."""
+        """Marks the pages that use a script. A page links straight to each one that it is known to reach."""
         redirects = (node for node in self._nodes if node.redirect_to is not None)
         for name in (used, *(node for node in redirects if used in chain_from(node, self._nodes))):
             for user in self._nodes.sources_of(name, NEEDED):

@@ -44,7 +44,7 @@ class Trail(NamedTuple):
 
 
 class Traps:
-    """Asked only about addresses that are not in the copy yet, so a cut never removes anything."""
+    """Cuts off endless addresses. It is asked only about new ones, so a cut never removes anything."""
 
     def __init__(self, saved_keys: Iterable[str]) -> None:
         self._files = 0
@@ -76,7 +76,7 @@ class Traps:
         return None
 
     def has_room_for(self, key: str) -> bool:
-        """For a listed address, which is no trap. It is counted in."""
+        """Counts in a listed address, which is no trap, and returns whether the copy can hold it."""
         self._count(key)
         return self._files <= MOST_FILES
 

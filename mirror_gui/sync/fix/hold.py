@@ -1,4 +1,4 @@
-"""Whether a run looks more like an accident than like a change to the site."""
+"""Judges whether a run looks more like an accident than like a change to the site."""
 
 from collections.abc import Sequence
 from typing import NamedTuple

@@ -60,7 +60,7 @@ class Naming:
             self._claim([file for file in unnamed if not file.path], used - {""})
 
     def _inherit(self, files: list[SharedFile], freed: dict[str, str]) -> None:
-        """A file takes the name that another of its family has left: one with the same content if it can."""
+        """Gives a file the name that another of its family has left: one with the same content if it can."""
         names: defaultdict[str, list[str]] = defaultdict(list)
         for key, name in sorted(freed.items()):
             names[family_of(key, suits(name, "text/html"))].append(name)
@@ -75,7 +75,7 @@ class Naming:
                         break
 
     def _claim(self, files: list[SharedFile], used: set[str]) -> None:
-        """Names that are about to be freed stay taken: new files land before old ones go."""
+        """Names the new files. Names about to be freed stay taken: new files land before old ones go."""
         forwards = [path for path, _ in self.layout.forwards]
         book = NameBook(sorted(used.union(self.published, forwards)) + sorted(self.foreign))
         adoptable = {fold(path) for path in self.foreign if self.adopting} - set(map(fold, used))

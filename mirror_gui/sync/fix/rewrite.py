@@ -72,7 +72,7 @@ def _fix(job: Job, nodes: NodeTable, unfixed: list[Node], workers: Workers) -> N
 
 
 def _task(context: TaskContext, nodes: NodeTable, node: Node, scripts: dict[str, Stored]) -> FixTask:
-    """What is inlined brings its own targets along, since its links end up in the page."""
+    """Makes the task that fixes a file. What is inlined brings its own links' targets along."""
     locations, inlined = {}, {}
     waiting = [node]
     while waiting:

@@ -24,7 +24,7 @@ ATTEMPTS = 3  # to replace a file that someone keeps saving
 def publish(
     job: Job, copy: Copy, files: Snapshot, cause: str, templates: Sequence[str] = (), verify: bool = False
 ) -> Published:
-    """With `verify`, every file is checked against its hash instead of by its size and time."""
+    """Makes the copy hold `files`. With `verify`, each is checked by hash instead of by size and time."""
     wanted = with_generated(job, files, cause)
     delta = delta_between(copy.published, wanted)
     result, receipt = Published(), Receipt()
@@ -102,7 +102,7 @@ def refuse_if_occupied(job: Job, paths: Sequence[str]) -> None:
 def _files_to_write(
     job: Job, copy: Copy, wanted: Snapshot, verify: bool, stamps: dict[str, str]
 ) -> list[FileRecord]:
-    """Adds to `stamps` the files that turn out to be right already."""
+    """The files that are missing or differ. Adds to `stamps` those that turn out to be right already."""
     known = job.store.ledger.stamps()
     writes = []
     for done, (path, record) in enumerate(wanted.items()):
@@ -131,7 +131,7 @@ def _foreign_files_in_the_way(job: Job, copy: Copy, writes: list[FileRecord]) ->
 
 
 def _edited_files(job: Job, copy: Copy, paths: list[str]) -> list[str]:
-    """Goes by the bytes, since an edit need not change a file's size or time."""
+    """The files that someone has edited. Goes by the bytes, since size and time need not change."""
     edited = []
     for path in paths:
         job.monitor.check()
@@ -165,7 +165,7 @@ def _write_manifest(job: Job, copy: Copy) -> None:
 
 
 def _site_to_share(job: Job) -> Site:
-    """Its settings, in which nobody can read the address of what was removed for good."""
+    """The site's settings, in which nobody can read the address of what was removed for good."""
     site = with_inherited_removals(job)
     rulebook = Rulebook(site.scope, site.rules)
     extra = tuple(url for url in site.extra_addresses if not rulebook.is_removed(rulebook.key_of(url)))
@@ -173,7 +173,7 @@ def _site_to_share(job: Job) -> Site:
 
 
 def _layout_to_share(job: Job) -> Layout:
-    """Without the names and addresses of what was removed for good."""
+    """The layout, without the names and addresses of what was removed for good."""
     layout, erased = job.store.state.layout, job.store.state.erased
     moves = (move for move in layout.moves if erased.keys().isdisjoint(move))
     return Layout(tuple(moves), tuple(each for each in layout.forwards if each[1] not in erased.values()))

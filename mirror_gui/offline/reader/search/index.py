@@ -68,12 +68,12 @@ def build_index(inputs: Inputs, files: Snapshot) -> Index:
 
 
 def _part_bytes(depth: int) -> float:
-    """A query loads one shard of each part, so a larger site gets larger parts. The limit bounds memory."""
+    """The size limit of a part. It grows with the site, since a query loads a shard of each part."""
     return min(100_000 * 2.5**depth, 12_000_000)
 
 
 def _entry(inputs: Inputs, record: FileRecord) -> Entry:
-    """The original is read, since it stays the same when only a page's links are fixed again."""
+    """Makes a file's entry, from its original, which stays the same when only links are fixed again."""
     source = record.original if record.is_page and record.size <= LARGEST_SCANNED_BYTES else ""
     # A copy that was taken over has no originals, and those of an address with a token may repeat it.
     if (
@@ -93,7 +93,7 @@ def _entry(inputs: Inputs, record: FileRecord) -> Entry:
 
 
 class _Builder:
-    """Remembers what it made under a recipe: a text that tells everything it was made from."""
+    """Makes the index's files, and remembers each under a recipe that names all it was made from."""
 
     def __init__(self, inputs: Inputs, files: Snapshot) -> None:
         self._inputs, self._files, self._content = inputs, files, inputs.store.content
@@ -161,7 +161,7 @@ class _Builder:
         tasks: Mapping[str, tuple[Task, int]],
         workers: Workers,
     ) -> Iterator[tuple[str, Answer]]:
-        """Tasks and answers are small, since the text itself goes through the store."""
+        """Runs tasks in the workers. They and their answers are small: the text goes through the store."""
         monitor, futures = self._inputs.monitor, {}
         for recipe, (task, size) in tasks.items():
             monitor.report(step, 0, len(tasks))

@@ -67,7 +67,7 @@ def text_path(batch: str) -> str:
 
 
 def build_part(task: PartTask) -> dict[str, Stored]:
-    """By path in the copy: the part's list of pages, then its shards."""
+    """Makes a part's list of pages, then its shards, by path in the copy."""
     content = ContentStore(task.content)
     pages: dict[str, tuple[str, str, int, str, str]] = {}
     postings: defaultdict[str, list[str]] = defaultdict(list)

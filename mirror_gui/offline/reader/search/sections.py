@@ -28,7 +28,7 @@ class Section(NamedTuple):
 
 
 def sections_of(data: bytes, charset: str) -> list[Section]:
-    """Listens to lxml's parser. Building a tree, as for a diff, would take several times as long."""
+    """Cuts a page at its headings. It builds no tree, which would take several times as long."""
     from lxml import etree
 
     markup = decode(data, encoding_of(data, HTML, charset)).removeprefix("\ufeff")

@@ -24,18 +24,18 @@ _JOINT = re.compile(r"[._]+")
 
 
 def folded(text: str) -> str:
-    """Without case, accents and differences of width."""
+    """The text without case, accents and differences of width."""
     apart = unicodedata.normalize("NFKD", text).lower()
     return unicodedata.normalize("NFC", _CHANGED.sub(lambda found: SPELT_AS.get(found[0], ""), apart))
 
 
 def in_parts(text: str) -> Iterator[str]:
-    """Cuts between words. A list of all the words of a huge page would take ten times its size."""
+    """Cuts a long text between words. A list of all its words would take ten times its size."""
     return (part[0] for part in _PART.finditer(text))
 
 
 def terms_in(text: str) -> Counter[str]:
-    """Words; neighbours within an identifier ("os.path", "path.join"); and pairs of unspaced characters."""
+    """Counts words, neighbours within an identifier ("os.path"), and pairs of unspaced characters."""
     terms: Counter[str] = Counter()
     for piece, count in Counter(chain.from_iterable(map(str.split, in_parts(text)))).items():
         for term in _known_terms(piece) if len(piece) <= LONGEST_TERM else _terms(piece):
@@ -56,7 +56,7 @@ _known_terms = lru_cache(maxsize=20_000)(_terms)
 
 
 def shard_of(term: str, shards: int) -> int:
-    """Terms that begin alike share a shard, so the start of a word finds them all in one."""
+    """Picks a term's shard by its start, so that the start of a word finds all its terms in one."""
     first = ord(term[0])
     second = ord(term[1]) if len(term) > 1 and not _UNSPACED_RUN.match(term) else 0
     return (first * 31 + second) % shards
@@ -64,7 +64,7 @@ def shard_of(term: str, shards: int) -> int:
 
 @cache
 def _names() -> re.Pattern[str]:
-    """Python's \\w leaves out the vowel signs of Indic scripts."""
+    """The pattern for words and dotted names. Python's \\w leaves out Indic vowel signs."""
     marks = "".join(chr(code) for code in range(0x10000) if unicodedata.category(chr(code))[0] == "M")
     word = rf"[^\W_]+(?:[{marks}]+[^\W_]*)*"
     return re.compile(rf"{word}(?:[._]{{1,3}}{word})*")

@@ -12,7 +12,7 @@ class Setup:
     """The first message. It goes through the pipe, as a command line can be read by other users."""
 
     site: dict[str, Any]
-    gate_port: int
+    proxy_port: int
     user_agent: str
     credentials: list[str] = field(repr=False)  # origin, user name and password; or empty
 

@@ -21,7 +21,7 @@ from mirror_gui.sync.job import Job
 
 
 class RenderingPool:
-    """Everything is fetched as usual first. Pages that have scripts then go through the browser in turn."""
+    """Fetches everything as usual, then puts the pages that have scripts through the browser in turn."""
 
     def __init__(self, job: Job, client: Client, nodes: NodeTable, deliver: Callable[[Reply], None]) -> None:
         self._job, self._client, self._nodes, self._deliver = job, client, nodes, deliver

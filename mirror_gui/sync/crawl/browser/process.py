@@ -20,7 +20,7 @@ _POLL_SECONDS = 0.05
 
 
 class BrowserProcess:
-    """Starts when it is first needed, and again after a page has brought it down. For one thread."""
+    """Runs the helper, for one thread. It starts when first needed, and again after a crash."""
 
     def __init__(self, setup: Setup, log: Path, check: Callable[[], None]) -> None:
         self._setup, self._log, self._check = setup, log, check
@@ -28,7 +28,7 @@ class BrowserProcess:
         self._lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
 
     def show(self, order: Order) -> Shown | None:
-        """None if the page hung or crashed."""
+        """Has the helper show a page. None if the page hung or crashed."""
         if self._process is None:
             self._start()
         if line := self._ask(order, order.seconds + GRACE_SECONDS):

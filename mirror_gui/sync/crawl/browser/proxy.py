@@ -30,20 +30,20 @@ class Proxy:
         self._listener = socket.create_server(("127.0.0.1", 0))
         self._listener.settimeout(0.2)  # closing a socket does not wake accept() on every system
         self.port: int = self._listener.getsockname()[1]
-        threading.Thread(target=self._accept, name="gate", daemon=True).start()
+        threading.Thread(target=self._accept, name="proxy", daemon=True).start()
 
     def close(self) -> None:
-        """Open connections end when the browser does."""
+        """Stops accepting connections. Open ones end when the browser does."""
         self._listener.close()
 
     def _accept(self) -> None:
         while self._listener.fileno() >= 0:
             with suppress(OSError):
                 browser = self._listener.accept()[0]
-                threading.Thread(target=self._serve, args=(browser,), name="gate", daemon=True).start()
+                threading.Thread(target=self._serve, args=(browser,), name="proxy", daemon=True).start()
 
     def _serve(self, browser: socket.socket) -> None:
-        """A refusal or failure closes the connection, which the page sees as a network error."""
+        """Serves one connection. A refusal or failure closes it, which the page sees as a network error."""
         with suppress(OSError, ValueError, FetchError), browser:
             head, body = _read_head(browser)
             line, _, headers = head.partition(b"\r\n")

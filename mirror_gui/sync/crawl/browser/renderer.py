@@ -27,6 +27,8 @@ from mirror_gui.sync.crawl.browser.proxy import Proxy
 from mirror_gui.sync.job import Job
 from mirror_gui.sync.rules import FETCHED, NEEDED, Rulebook
 
+PAGE_SECONDS = 25.0
+_INCOMPLETE = b"\n<!-- Something that this page needed did not load. -->"
 # resources/scripts/showing.js writes links in this form.
 _ROUTE = re.compile(r"(?<=[?&])_route=([^&]*)(?:&|$)")
 
@@ -39,12 +41,8 @@ def split_route(url: str) -> tuple[str, str]:
     return (url[: found.start()] + url[found.end() :]).rstrip("?&"), "#" + unquote(found[1])
 
 
-PAGE_SECONDS = 25.0
-_INCOMPLETE = b"\n<!-- Something that this page needed did not load. -->"
-
-
 class Renderer:
-    """For one thread. `check` raises Cancelled when it should stop."""
+    """Shows pages in the browser, for one thread. `check` raises Cancelled when it should stop."""
 
     def __init__(self, job: Job, client: Client, check: Callable[[], None]) -> None:
         self._job, self._client = job, client
@@ -61,7 +59,7 @@ class Renderer:
         self._proxy.close()
 
     def page(self, sent: Downloaded, earlier: str) -> Reply:
-        """`earlier` is the digest of the page as it was last saved, if it was."""
+        """Returns the page as the browser shows it. `earlier` is its digest as last saved, if it was."""
         url, fragment = split_route(sent.request.url)
         shown = self._show(url + fragment)
         if shown and shown.has_router:
@@ -73,7 +71,7 @@ class Renderer:
         return replace(reply, nofollow=sent.nofollow) if isinstance(reply, Downloaded) else reply
 
     def route(self, missing: Failed, earlier: str) -> Reply:
-        """The server does not know this address, but the router of the page that links to it may."""
+        """Tries an address that the server does not know on the router of the page that links to it."""
         request = missing.request
         entrance = self._entrances.get(request.referer, "")
         if host_of(entrance) != host_of(request.url):
@@ -120,13 +118,13 @@ class Renderer:
         return False
 
     def _matters(self, url: str, status: int) -> bool:
-        """Not what the rules kept out, nor a counter on another host that does not answer."""
+        """Whether a failed load spoils the page: not if the rules kept it out, or it is a silent counter."""
         key = self._rulebook.key_of(url)
         is_allowed = is_web(url) and self._rulebook.for_link(key, NEEDED, 0) in FETCHED
         return is_allowed and (self._rulebook.is_own_host(key) or status >= 500)
 
     def _allows_host(self, host: str) -> bool:
-        """A tunnel does not say whether it is for https or for a web socket."""
+        """Whether the browser may connect. It goes by host, since a tunnel does not name its scheme."""
         names = (host, host.removesuffix(":80"))
         is_home = any(
             name in (host_of(self._job.site.scope.origin), *self._job.site.scope.aliases) for name in names
