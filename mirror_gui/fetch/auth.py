@@ -58,7 +58,6 @@ class Identity:
         # By default the jar would send a cookie that names no Domain to every subdomain too.
         self.jar = CookieJar(DefaultCookiePolicy(strict_ns_domain=DefaultCookiePolicy.DomainStrictNonDomain))
         self.authenticator = Authenticator(credentials, site_origin)
-        self._has_password = credentials is not None
         self._has_cookies = False
         self.add_cookies(cookies)
 

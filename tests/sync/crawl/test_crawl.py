@@ -144,7 +144,7 @@ class Everything(dict):
 
 def test_endless_addresses_are_cut_off_and_named(mirror):
     def answer(path):
-        if path.startswith("/cal"):
+        if path.startswith("/cal?m="):
             return page(links(f"/cal?m={int(path.partition('=')[2]) + 1}"))
         return page(path + links("more/"))
 
