@@ -14,7 +14,7 @@ from mirror_gui.model.report import Problem
 from mirror_gui.model.site import Site
 from mirror_gui.store.shadow_index import ShadowIndex
 from mirror_gui.store.site_store import KEPT_ASIDE
-from mirror_gui.sync.report import problems_in, refusal_problem
+from mirror_gui.sync.problems import problems_in, refusal_problem
 
 
 @dataclass(frozen=True, slots=True)

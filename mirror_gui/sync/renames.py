@@ -8,7 +8,7 @@ from mirror_gui.model.files import Layout
 from mirror_gui.sync.claim import Copy, claim_copy, refuse_if_changes_wait
 from mirror_gui.sync.job import Job
 from mirror_gui.sync.pipeline import Run, run_offline
-from mirror_gui.sync.report import refusal_problem
+from mirror_gui.sync.problems import refusal_problem
 
 
 def rearrange(job: Job, renames: Mapping[str, str], layout: Layout) -> None:

@@ -5,7 +5,7 @@ from urllib.parse import quote
 import pytest
 import trustme
 
-from mirror_gui.sync import report
+from mirror_gui.sync import problems as sync_problems
 from mirror_gui.sync.crawl import node_updates, traps
 from mirror_gui.sync.fix import rewrite
 from tests.support.mirror import changes, dead_links, links, pdf, problems
@@ -180,7 +180,7 @@ def test_too_many_files_is_said_and_not_called_up_to_date(mirror, monkeypatch):
 
 
 def test_page_too_large_to_scan_is_saved_and_named(mirror, monkeypatch):
-    for module in (rewrite, report, node_updates):
+    for module in (rewrite, sync_problems, node_updates):
         monkeypatch.setattr(module, "LARGEST_SCANNED_BYTES", 1000)
     mirror.routes |= {"/": page(links("big")), "/big": page(links("kid")), "/kid": page("kid")}
     mirror.sync()

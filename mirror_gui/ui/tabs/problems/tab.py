@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QPushButton, QSplitter, QStackedWidget, QWidget
 
 from mirror_gui.app.problems import SiteProblems, site_problems
 from mirror_gui.app.reports import export_report
-from mirror_gui.app.syncing import accept_held, dismiss_held
 from mirror_gui.errors import MirrorError
 from mirror_gui.progress import Monitor
 from mirror_gui.ui.tabs.base import SiteTab
@@ -169,6 +168,8 @@ class ProblemsTab(SiteTab):
             each.setEnabled(not self.workspace.is_busy(self.site))
 
     def _ask_to_accept(self, group: Group) -> None:
+        from mirror_gui.app.syncing import accept_held  # the tab opens without the engine
+
         app, site = self.workspace.app, self.site
         confirm(
             self,
@@ -181,6 +182,8 @@ class ProblemsTab(SiteTab):
         )
 
     def _dismiss(self) -> None:
+        from mirror_gui.app.syncing import dismiss_held
+
         app, site = self.workspace.app, self.site
         self.workspace.start(site, self.tr("Dismissing"), lambda monitor: dismiss_held(app, site, monitor))
 
