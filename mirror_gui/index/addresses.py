@@ -20,7 +20,7 @@ def is_index_page(path: str) -> bool:
 
 
 def escaped(path: str) -> str:
-    """Leaves nothing that a server's configuration, a page or a mail program would take for syntax."""
+    """Percent-encodes a path, leaving nothing that a server, a page or a mail program takes for syntax."""
     return quote(path, errors="surrogateescape")
 
 
@@ -49,7 +49,10 @@ def _bare_host(host: str) -> str:
 
 
 class PublicSite:
-    """A *reference* is an address less `root`: escaped, and with its query if it has one."""
+    """Maps a site's paths to their addresses and back.
+
+    A *reference* is an address less `root`: escaped, and with its query if it has one.
+    """
 
     def __init__(self, site: Site, index: ShadowIndex, moves: Iterable[tuple[str, str]] = ()) -> None:
         self.site = site

@@ -75,7 +75,7 @@ class Page:
 
 
 class Reader:
-    """Holds plain data only, so that it can be sent to another process."""
+    """Reads a site's files and resolves their links. It is plain data, so it can go to another process."""
 
     def __init__(self, site: Site, store: SiteStore) -> None:
         index = ShadowIndex(store.database)
@@ -86,7 +86,7 @@ class Reader:
         self._includers = store.state.includers
 
     def read(self, path: str) -> Page:
-        """Raises Unreadable."""
+        """Reads a file, and resolves its links. Raises Unreadable."""
         data, original = self._bytes_of(path), self._originals[path]
         if self._site.is_mirrored:
             found = scan(data, original.media_type, original.charset, server_code=False)

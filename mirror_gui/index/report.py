@@ -182,7 +182,7 @@ def _missing_anchors(reader: Reader, path: str, missing: Container[tuple[str, st
 def _redirects(
     linked: Sequence[Finding], known: Iterable[Resolution], refreshes: _Refreshes
 ) -> Iterator[Finding]:
-    """One for each link that a server redirects, each refreshing page, and each other server redirect."""
+    """Reports each link that a server redirects, each refreshing page, and each other server redirect."""
     by_chain = {end.chain: end for end in known if end.chain}
     for finding in linked:
         yield _followed(finding, [], by_chain[finding.chain], refreshes)

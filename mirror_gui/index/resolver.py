@@ -42,7 +42,7 @@ _UNPARSABLE = Resolution(Condition.UNPARSABLE, "", "No browser can make an addre
 
 
 class Resolver:
-    """Holds plain data only, so that it can be sent to another process."""
+    """Resolves links against the shadow index. It is plain data, so it can go to another process."""
 
     def __init__(self, site: Site, index: ShadowIndex) -> None:
         self._site = site
@@ -116,11 +116,11 @@ class Resolver:
 
     @cached_property
     def _rulebook(self) -> Rulebook:
-        """Made at the first use, since it cannot be sent to another process."""
+        """The site's rules, made at the first use since they cannot be sent to another process."""
         return Rulebook(self._site.scope, self._site.rules)
 
     def _at_end_of(self, route: Route, saved: Mapping[str, str]) -> Resolution:
-        """`saved` holds the addresses that have a file, by their spelling in one letter case."""
+        """What a route ends at. `saved` holds the addresses that have a file, by their folded spelling."""
         start, end = route.stops[0], route.end
         redirects = [each.url for each in route.stops[:-1] if each.status is Status.REDIRECT]
         chain = (*redirects, end.url) if redirects else ()

@@ -70,7 +70,7 @@ class UrlMapper:
         return cls(site.folder, site.address, site.scope.aliases)
 
     def address_of(self, path: str) -> str:
-        """The key in the shadow index. With no known address it is root-absolute."""
+        """A path's key in the shadow index. With no known address it is root-absolute."""
         if self.top and path.startswith("../"):
             return resolve(self.top, quote(path)) or path
         return (self.top or "/") + quote(path)
@@ -85,7 +85,7 @@ class UrlMapper:
         return any(fold(name) == fold(parts[-1]) for parts in (self._prefix, *self._disks) if parts)
 
     def map(self, base: str, written: str) -> Mapped | None:
-        """`base` is the linking file's path, or what `base_of` gave.
+        """Maps a link. `base` is the linking file's path, or what `base_of` gave.
 
         None for what names no file: the same page, mailto: and the like, or a link that a server computes.
         """

@@ -57,7 +57,7 @@ class PlanHistory:
         return past
 
     def plans(self, *stages: Stage) -> list[PastPlan]:
-        """Those at one of these stages, oldest first."""
+        """The plans at one of these stages, oldest first."""
         rows = self._database.execute(
             "SELECT id, time, stage, summary, steps, renames, added FROM plans "
             f"WHERE stage IN ({', '.join('?' * len(stages))}) ORDER BY number",

@@ -36,7 +36,7 @@ def write_plan(file: Path, plan: Plan, folder: str) -> None:
 
 
 def read_plan(file: Path) -> SavedPlan:
-    """Raises UsageError, which names the value that is wrong."""
+    """Reads a saved plan. Raises UsageError, which names the value that is wrong."""
     try:
         stored = json.loads(file.read_bytes())  # msgspec's own parser refuses names that are not Unicode
         if not isinstance(stored, dict) or stored.get("kind") != _KIND:

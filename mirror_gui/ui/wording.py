@@ -18,7 +18,7 @@ def tr(text: str) -> str:
 
 
 def count(number: int, one: str, many: str) -> str:
-    """`count(1204, tr("page"), tr("pages"))` is "1,204 pages". Qt's own plurals need a translation file."""
+    """A number with its noun, such as "1,204 pages". Qt's own plurals need a translation file."""
     return f"{number:,} {one if number == 1 else many}"
 
 
@@ -43,7 +43,7 @@ def problems(number: int) -> str:
 
 
 def size(byte_count: int) -> str:
-    """Such as "512 bytes", "1.5 MB" or "269 MB"."""
+    """A size, such as "512 bytes", "1.5 MB" or "269 MB"."""
     if byte_count < 1000:
         return count(byte_count, tr("byte"), tr("bytes"))
     amount = byte_count / 1000
@@ -55,7 +55,7 @@ def size(byte_count: int) -> str:
 
 
 def duration(seconds: float) -> str:
-    """In the largest whole unit, such as "45 seconds" or "3 hours"."""
+    """A length of time in the largest whole unit, such as "45 seconds" or "3 hours"."""
     if seconds < MINUTE:
         return count(max(0, int(seconds)), tr("second"), tr("seconds"))
     if seconds < HOUR:
@@ -66,12 +66,12 @@ def duration(seconds: float) -> str:
 
 
 def ago(then: float, now: float) -> str:
-    """Such as "12 minutes ago". Under a minute, or with a clock that was set back, it is "just now"."""
+    """An age, such as "12 minutes ago". Under a minute, or with a clock that was set back, "just now"."""
     return tr("just now") if now - then < MINUTE else tr("{time} ago").format(time=duration(now - then))
 
 
 def time_left(seconds: float) -> str:
-    """Such as "about 3 minutes left", rounded so that it does not flicker."""
+    """An estimate, such as "about 3 minutes left", rounded so that it does not flicker."""
     if seconds < 10:
         return tr("a few seconds left")
     unit = 10 if seconds < MINUTE else MINUTE if seconds < HOUR else HOUR
@@ -79,13 +79,13 @@ def time_left(seconds: float) -> str:
 
 
 def clock(when: float) -> str:
-    """Such as "9:00" or "15:30"."""
+    """A time of day, such as "9:00" or "15:30"."""
     local = datetime.fromtimestamp(when)
     return f"{local.hour}:{local.minute:02}"
 
 
 def day(when: float, now: float) -> str:
-    """Such as "today", "yesterday", "tomorrow" or "3 March", with the year if it is another."""
+    """A day, such as "today", "yesterday", "tomorrow" or "3 March", with the year if it is another."""
     date, today = datetime.fromtimestamp(when).date(), datetime.fromtimestamp(now).date()
     near = {-1: tr("yesterday"), 0: tr("today"), 1: tr("tomorrow")}
     written = f"{date.day} {tr(QLocale.c().monthName(date.month))}"
@@ -93,14 +93,14 @@ def day(when: float, now: float) -> str:
 
 
 def moment(when: float, now: float) -> str:
-    """Such as "9:00 today" or "16:05 on 3 March": it reads well after "from" and "at"."""
+    """A time and day, such as "9:00 today" or "16:05 on 3 March". It reads well after "from" and "at"."""
     days_apart = (datetime.fromtimestamp(when).date() - datetime.fromtimestamp(now).date()).days
     pattern = tr("{clock} {day}") if abs(days_apart) <= 1 else tr("{clock} on {day}")
     return pattern.format(clock=clock(when), day=day(when, now))
 
 
 def step(progress: Progress) -> str:
-    """Such as "Reading links: 40 of 1,204", or "Reading links…" while the total is unknown."""
+    """Progress in words, such as "Reading links: 40 of 1,204", or "Reading links…" with no total."""
     pattern = tr("{step}: {done:,} of {total:,}") if progress.total else "{step}…"
     return pattern.format(step=progress.step, done=progress.done, total=progress.total)
 

@@ -149,7 +149,7 @@ class Workspace(QObject):
         on_result: Callable[[T], object] | None = None,
         on_error: OnError | None = None,
     ) -> Task:
-        """A long or writing job. It waits for the site's earlier jobs, and shows in the header."""
+        """Starts a long or writing job. It waits for the site's earlier jobs, and shows in the header."""
         task = Task(label, work)
         self._orders[task] = _Callbacks(self, site.id, on_result, on_error)
         task.ended.connect(self._job_ended)

@@ -68,7 +68,7 @@ def account(app: App) -> Account | None:
 
 
 class PendingSignIn:
-    """The user opens `address`, allows the app, and brings back the code that Dropbox shows."""
+    """A sign-in under way. The user opens `address`, allows the app, and brings back Dropbox's code."""
 
     def __init__(self, app: App) -> None:
         if not (key := app_key(app)):

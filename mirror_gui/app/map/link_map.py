@@ -118,7 +118,7 @@ class LinkMapCache:
             return self._last
 
     def _stamp(self, site: Site) -> object:
-        """Differs after any write to the catalog, by any process. A reader only makes an empty log."""
+        """A value that differs after any write to the catalog. A reader only makes an empty log."""
         marks = []
         for name in (CATALOG, f"{CATALOG}-wal"):
             with suppress(OSError):

@@ -132,7 +132,7 @@ class _Sides:
         }
 
     def _parts(self, group: Group) -> Iterator[Group]:
-        """A folder that is small in the site may be the largest here."""
+        """A group's parts, with "more folders" opened: one that is small in the site may be large here."""
         for part in self._outline.parts(group):
             yield from self._parts(part) if part.kind is Kind.MORE_FOLDERS else (part,)
 

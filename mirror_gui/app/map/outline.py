@@ -56,7 +56,7 @@ class Group:
 
 
 class Outline:
-    """A group is divided when it is first looked into."""
+    """A site's files in nested groups. A group is divided when it is first looked into."""
 
     def __init__(self, graph: SiteGraph) -> None:
         self.graph = graph
@@ -126,7 +126,7 @@ class Outline:
         return [number for number in loose if is_index_page(self.graph.files[number].path)][:1]
 
     def _folder(self, parent: str, members: Sequence[int]) -> Group:
-        """A folder that holds only one file, or nothing but the next folder, is passed through."""
+        """The group for a folder. One that holds only one file, or only the next folder, is passed over."""
         if len(members) == 1:
             return self.single(members[0])
         path = self._common_folder(members)
@@ -172,12 +172,12 @@ class Outline:
 
 
 def _by_name(group: Group) -> list[str]:
-    """Chapter 9 comes before chapter 10."""
+    """A sort key by which chapter 9 comes before chapter 10."""
     return [each.zfill(12) if each.isdigit() else each for each in _DIGITS.split(group.name.casefold())]
 
 
 def _runs(count: int, room: int) -> list[slice]:
-    """At least two, of nearly equal length; short enough to be shown whole, if there is room for that."""
+    """Cuts a list into two or more nearly equal runs, short enough to be shown whole if there is room."""
     runs = max(2, min(room, math.ceil(count / (MOST_PARTS - 3))))
     return [slice(count * run // runs, count * (run + 1) // runs) for run in range(runs)]
 
@@ -208,7 +208,7 @@ def sections(graph: SiteGraph, pages: Sequence[int], limit: int) -> dict[int, li
 
 
 def _heads(listed: dict[int, set[int]], largest: float, limit: int) -> dict[int, int]:
-    """Takes the longest lists first. Gives the head of each page that one of them names."""
+    """Gives each listed page the page of contents that lists it, taking the longest lists first."""
     candidates = [(-len(links), page) for page, links in listed.items() if _SMALLEST <= len(links) <= largest]
     heads: dict[int, int] = {}
     chosen: list[int] = []

@@ -11,7 +11,7 @@ from mirror_gui.progress import Monitor
 
 
 class Place(NamedTuple):
-    """Inside the group that `trail` leads to, or else at a page, whose two sides can be opened up."""
+    """A place on the map: the group that `trail` leads to, or a page, whose two sides can be opened up."""
 
     trail: tuple[str, ...] = ()
     page: str = ""
@@ -33,7 +33,7 @@ class Card:
 
 
 class Edge(NamedTuple):
-    """Between two cards, by their positions. `forth` links go from the first to the second."""
+    """A line between two cards, by their positions. `forth` links go from the first to the second."""
 
     first: int
     second: int

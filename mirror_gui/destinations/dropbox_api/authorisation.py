@@ -32,7 +32,7 @@ class Authorisation:
         self.address: str = self._flow.start()
 
     def finish(self, code: str, monitor: Monitor) -> tuple[Grant, str, str]:
-        """Returns the grant, and the account's name and e-mail address."""
+        """Exchanges the code. Returns the grant, and the account's name and e-mail address."""
         if not code.strip():
             raise UsageError(
                 "No code was given.", "Paste the code that Dropbox shows after you choose Allow."

@@ -118,7 +118,7 @@ def _stored_grant(secrets: SecretStore) -> Grant | None:
 
 
 def attempts(monitor: Monitor) -> Iterator[int]:
-    """Waits a little longer before each attempt but the first."""
+    """Counts attempts, and waits a little longer before each but the first."""
     for attempt in range(ATTEMPTS):
         if attempt:
             monitor.sleep(FIRST_WAIT * 2 ** (attempt - 1) * random.uniform(0.5, 1))
@@ -205,7 +205,7 @@ class _TrustingAdapter(HTTPAdapter):
         return host, {"ssl_context": self._context, "cert_reqs": "CERT_REQUIRED"}
 
     def cert_verify(self, *_arguments: Any, **_options: Any) -> None:
-        """The pool has been told already."""
+        """Does nothing, since the pool has the context already."""
 
 
 def new_session() -> requests.Session:

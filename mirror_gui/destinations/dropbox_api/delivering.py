@@ -127,7 +127,7 @@ class Courier:
                 return
 
     def _commit(self, sessions: dict[Upload, str]) -> dict[Upload, list[str]]:
-        """Returns the tags of each entry that failed."""
+        """Commits upload sessions. Returns the tags of each entry that failed."""
         entries = [
             files.UploadSessionFinishArg(files.UploadSessionCursor(session, each.size), self._terms(each))
             for each, session in sessions.items()
@@ -148,7 +148,7 @@ class Courier:
         return files.CommitInfo(self._at(upload.path), mode, autorename=False, mute=True)
 
     def _arrived(self, upload: Upload, metadata: Any) -> bool:
-        """Whether what Dropbox now has is right. If it is not, it is ours to replace."""
+        """Notes what Dropbox now has, and says whether it is right. If it is not, it is ours to replace."""
         self._expected[key_of(upload.path)] = self._listing.note(upload.path, metadata)
         return self._is_there(upload)
 

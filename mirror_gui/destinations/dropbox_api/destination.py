@@ -25,7 +25,7 @@ _READ_AT_ONCE = 1 << 18
 
 
 class DropboxDestination:
-    """Serves one job: `read` and `holds` answer as of the last survey, mostly without a call."""
+    """A copy in Dropbox, for one job. `read` and `holds` answer from the last survey, mostly with no call."""
 
     shared = True
 
@@ -93,14 +93,14 @@ class DropboxDestination:
         return self._download(path, lambda: None, lambda _: None) == digest
 
     def locked(self) -> AbstractContextManager[None]:
-        """Dropbox has no lock for a folder. Each change names the revision that it expects instead."""
+        """Locks nothing, as Dropbox cannot. Each change names the revision that it expects instead."""
         return nullcontext()
 
     def prepare(self, upload: Upload) -> None:
-        """Nothing is sent early: calls are rationed, and a file may yet be fixed differently."""
+        """Sends nothing early: calls are rationed, and a file may yet be fixed differently."""
 
     def tidy(self) -> None:
-        """Dropbox drops an unfinished upload by itself."""
+        """Does nothing: Dropbox drops an unfinished upload by itself."""
 
     def deliver(self, delivery: Delivery, receipt: Receipt, monitor: Monitor) -> None:
         self._connection.monitor = monitor
@@ -112,7 +112,7 @@ class DropboxDestination:
         return bool(self._download(path, lambda: stream.truncate(stream.seek(0)), stream.write))
 
     def _download(self, path: str, begin: Callable[[], object], take: Callable[[bytes], object]) -> str:
-        """Returns the file's SHA-256, or "" if it is not there. `begin` comes before each attempt."""
+        """Downloads a file. Returns its SHA-256, or "" if it is not there. `begin` starts each attempt."""
 
         def download(api: Any) -> str:
             metadata, response = api.files_download(f"{self._root}/{path}")

@@ -49,7 +49,7 @@ _WHY_NOT = {
 
 
 class Refused(MirrorError):
-    """An answer that a caller may know what to do with. `error` is the SDK's own record of it."""
+    """A refusal by Dropbox that a caller may know how to handle. `error` is the SDK's record of it."""
 
     def __init__(self, error: Any, message: str = "") -> None:
         self.error = error

@@ -41,7 +41,7 @@ class Stager:
         self._can_join = True
 
     def stage(self, uploads: Sequence[Upload], sent: Callable[[int], None]) -> dict[Upload, str]:
-        """Returns a closed session for each. `sent` is told how many more files have gone."""
+        """Uploads each file into a closed session. `sent` is told how many more files have gone."""
         small = [each for each in uploads if each.size <= CHUNK]
         opened, sessions = self._open_sessions(small), {}
         with ThreadPoolExecutor(THREADS) as pool:
@@ -59,7 +59,7 @@ class Stager:
         return sessions
 
     def forget(self, upload: Upload) -> None:
-        """Its session has been used up."""
+        """Forgets a session that has been used up."""
         if upload.size > CHUNK:
             with suppress(OSError):
                 self._record(upload).unlink()

@@ -1,4 +1,4 @@
-"""One look at everything in a site folder, without opening any file."""
+"""Walks a site folder, without opening any file."""
 
 import hashlib
 import os
@@ -46,7 +46,7 @@ class Contents:
 
     @cached_property
     def state(self) -> str:
-        """The same for two looks only if nothing changed in between."""
+        """A hash of the walk, which is the same for two only if nothing changed in between."""
         everything = repr((sorted(self.stamps.items()), sorted(self.folders)))
         return hashlib.sha256(everything.encode()).hexdigest()
 
@@ -77,7 +77,7 @@ def walk(root: Path, monitor: Monitor) -> Contents:
 
 
 def _note(contents: Contents, entry: os.DirEntry[str], path: str) -> bool:
-    """True for a folder to look into."""
+    """Records one entry. Returns True for a folder to look into."""
     if _UNDECODABLE.search(entry.name):
         contents.unreadable.append(_UNDECODABLE.sub("\ufffd", path))
         return False

@@ -25,7 +25,7 @@ class Kind(StrEnum):
 
 
 class Operation(NamedTuple):
-    """Stored as a JSON list in this order."""
+    """One change to the disk. It is stored as a JSON list in this order."""
 
     kind: Kind
     path: str
@@ -183,7 +183,7 @@ class Journal:
                 when_unlocked(lambda: _remove_if_empty(place))
 
     def _temporary(self, file: Path) -> Path:
-        """The same on every attempt, so that one that a crash left behind is found."""
+        """The name to write under. It is the same on every attempt, so a crash's leftover is found."""
         return file.with_name(f".~{self._plan_id}.tmp")
 
     def _flush(self, operations: Sequence[Operation]) -> None:

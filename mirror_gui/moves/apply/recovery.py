@@ -1,4 +1,4 @@
-"""The ends that an apply or an undo comes to, whether in the same run or after a crash."""
+"""Finishes or rolls back an apply or an undo, in the same run or after a crash."""
 
 import shutil
 from collections.abc import Mapping, Sequence

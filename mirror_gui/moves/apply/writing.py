@@ -28,7 +28,7 @@ def metadata_of(path: Path) -> Metadata:
 
 
 def set_metadata(path: Path, metadata: Metadata) -> bool:
-    """Gives as many as it may, and says whether that was all of them."""
+    """Sets the owner, mode and attributes as far as it may, and says whether all were set."""
     if sys.platform != "win32":
         with suppress(OSError):
             os.chown(path, *metadata["owner"])
@@ -56,7 +56,7 @@ def create(file: Path, content: Path, temporary: Path, metadata: Metadata) -> No
 
 
 def overwrite(file: Path, content: Path, temporary: Path) -> None:
-    """Swaps in a twin where an exact one can be made; else writes into the file, which keeps all it has."""
+    """Replaces a file's content: by a rename if all its metadata can be copied, or else in place."""
     if sys.platform == "linux" and file.stat().st_nlink == 1:
         try:
             temporary.touch(0o600)
@@ -88,7 +88,7 @@ def copy_durably(source: Path, target: Path) -> None:
 
 
 def flush_folder(folder: Path) -> None:
-    """Makes its list of names survive a power cut. Windows and some shares have no such call."""
+    """Flushes a folder's list of names to the disk. Windows and some shares have no such call."""
     with suppress(OSError):
         handle = os.open(folder, os.O_RDONLY)
         try:

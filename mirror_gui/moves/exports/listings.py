@@ -78,7 +78,7 @@ def _times_on_disk(public: PublicSite) -> dict[str, float]:
 
 
 def _ids(public: PublicSite, store: SiteStore) -> dict[str, str]:
-    """A file keeps its id when a plan moves it, which is how a reader of the castlist sees the move."""
+    """Gives each file an id that survives a move, which is how a reader of the castlist sees the move."""
     if public.site.is_mirrored:
         given = {path: record.listed_id for path, record in store.ledger.published().items()}
         return {path: given.get(path) or _hashed(file.address) for path, file in public.files.items()}
@@ -97,7 +97,7 @@ def _hashed(name: str) -> str:
 
 
 def sitemap_files(pages: Iterable[Listed], name: str, root: str) -> dict[str, bytes]:
-    """By file name. When one file is too small, `name` is an index of the others."""
+    """The sitemap's files, by name. When one is too small, `name` is an index of the others."""
     parts: list[list[str]] = [[]]
     size = 0
     for page in pages:

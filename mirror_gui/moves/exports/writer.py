@@ -41,9 +41,10 @@ MIGRATIONS = (
 
 
 class ExportWriter:
-    """`overwrite` is the user's word that files of other origin may be replaced.
+    """Writes exports, and records their hashes so that it knows its own files later.
 
-    `recognises` knows a file of ours by its content, where the record of what was written does not.
+    `overwrite` is the user's word that files of other origin may be replaced.
+    `recognises` knows a file of ours by its content, where the record does not.
     """
 
     def __init__(
@@ -62,7 +63,7 @@ class ExportWriter:
         self.write(file.name, file.parent, {file.name: data})
 
     def write(self, kind: str, folder: Path, files: Mapping[str, bytes]) -> None:
-        """Also removes what the last export of this kind put in `folder`, and this one lacks."""
+        """Writes the files, and removes what the last export of this kind put in `folder` and this lacks."""
         folder = folder.resolve()
         export = f"{kind} {folder}"
         wanted = {folder / path: (data, hashlib.sha256(data).hexdigest()) for path, data in files.items()}
@@ -92,7 +93,7 @@ class ExportWriter:
     def _check(
         self, database: sqlite3.Connection, folder: Path, wanted: Mapping[Path, tuple[bytes, str]]
     ) -> set[Path]:
-        """The files that are right already."""
+        """Refuses to replace what is not ours, and returns the files that are right already."""
         same, foreign = set(), []
         for file, (_, digest) in wanted.items():
             self._monitor.check()
@@ -119,7 +120,7 @@ class ExportWriter:
 
 
 def _replace(file: Path, data: bytes) -> None:
-    """An export can be made again, so its thousands of files are not flushed one by one."""
+    """Replaces a file without a flush, since an export can be made again and may have thousands."""
     file.parent.mkdir(parents=True, exist_ok=True)
     with replacing(file) as temporary:
         temporary.write_bytes(data)

@@ -1,4 +1,4 @@
-"""The register and the outbox. They cannot be rebuilt, so they are kept apart from the catalog."""
+"""The database of the register and the outbox. They cannot be rebuilt, so they are not in the catalog."""
 
 import sqlite3
 from collections.abc import Iterator

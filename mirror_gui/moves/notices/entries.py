@@ -17,7 +17,7 @@ _WEB_ADDRESS = re.compile(
 
 
 def email_address(text: str) -> str:
-    """One address, fit for a header. "Name <address>" and mailto: are understood."""
+    """Parses one address, fit for a header. "Name <address>" and mailto: are understood."""
     found = email_addresses(text)
     if len(found) != 1:
         raise _not_an_email(text)

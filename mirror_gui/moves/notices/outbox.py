@@ -89,12 +89,12 @@ class Drafts:
         self._spellings: dict[str, str] = {}
 
     def items_for(self, email: str) -> list[Item]:
-        """The list itself, for the caller to change."""
+        """The news for one recipient: the list itself, for the caller to change."""
         self._spellings.setdefault(email.lower(), email)
         return self._items.setdefault(email.lower(), [])
 
     def save(self) -> int:
-        """How many notices were drafted or now say something else."""
+        """Stores the drafts. Returns how many are new or now say something else."""
         drafted = 0
         for key, listed in self._items.items():
             stored, items = self._stored.get(key), tuple(dict.fromkeys(listed))

@@ -28,7 +28,7 @@ class Register:
             return read_links(database)
 
     def add(self, links: Iterable[NewLink]) -> list[tuple[OutsideLink, bool]]:
-        """Each link as it is now registered, and whether it is new."""
+        """Registers links. Returns each as it now stands, and whether it is new."""
         with transaction(self._site_folder) as database:
             return [_add(database, link) for link in links]
 

@@ -26,7 +26,7 @@ def refuse_open_sign_in(settings: MailSettings) -> None:
 
 
 class MailServer:
-    """Connects when it is first needed, and again after a connection is lost."""
+    """An SMTP client. It connects when it is first needed, and again after a connection is lost."""
 
     def __init__(self, settings: MailSettings, password: str, trust: ssl.SSLContext | None = None) -> None:
         refuse_open_sign_in(settings)

@@ -1,4 +1,4 @@
-"""Telling, from two looks at a folder, what someone moved in between."""
+"""Detects what someone moved in a folder, by comparing two walks of it."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -10,7 +10,7 @@ from mirror_gui.model.tree import Tree
 
 
 def moves_between(old_stamps: Mapping[str, str], now: Contents) -> list[Repair]:
-    """A moved file keeps its size and the time of its last edit. A folder moved if most of its files did."""
+    """Finds moves: a file keeps its size and time of edit, and a folder moved if most of its files did."""
     gone = sorted(old_stamps.keys() - now.stamps.keys())
     arrived = sorted(now.stamps.keys() - old_stamps.keys())
     if not gone or not arrived:
@@ -31,7 +31,7 @@ def moves_between(old_stamps: Mapping[str, str], now: Contents) -> list[Repair]:
 
 
 def combined(earlier: Sequence[Repair], later: Sequence[Repair], tree: Tree) -> list[Repair]:
-    """From where the links still expect things to where they are now. What no longer holds is dropped."""
+    """Chains earlier moves with later ones, and drops those that no longer hold."""
     onward = {move.old: move.new for move in later}
     back = {move.new: move.old for move in earlier}
     moves = {move.old: _followed(move.new, onward) for move in earlier}
@@ -40,7 +40,7 @@ def combined(earlier: Sequence[Repair], later: Sequence[Repair], tree: Tree) -> 
 
 
 def _pairs(gone: Mapping[str, str], arrived: Mapping[str, str]) -> Iterator[tuple[str, str]]:
-    """Files that are alike are told apart by more and more of their paths; what stays unclear is left."""
+    """Pairs gone files with new ones by their stamps, then by their paths. What stays unclear is left."""
     olds, news = dict(gone), dict(arrived)
     for parts in (*range(max(path.count("/") for path in olds) + 1, 0, -1), 0):
         groups: dict[tuple[str, ...], tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))

@@ -42,7 +42,7 @@ class MentionFinder:
         return sorted(set(self._occurrences(lowered, needles)))
 
     def stranded(self, path: str, data: bytes, gaps: Sequence[tuple[int, int]]) -> list[int]:
-        """In a file that moves: quoted relative paths between its links that will then lead elsewhere."""
+        """Finds the quoted relative paths, outside links, that lead elsewhere once their file has moved."""
         new_path = self._change.place_of(path)
         if not new_path or parent_of(new_path) == parent_of(path):
             return []
@@ -52,7 +52,7 @@ class MentionFinder:
     def mentions(
         self, path: str, data: bytes, suspects: Sequence[int], links: Sequence[tuple[int, int]], encoding: str
     ) -> tuple[Mention, ...]:
-        """`links` are the spans of the file's links, in order. One mention a line."""
+        """Lists the old paths outside `links`, the spans of the file's links in order. One to a line."""
         starts, ends = [start for start, _ in links], [0, *(end for _, end in links)]
         outside_links = [at for at in suspects if at >= ends[bisect_right(starts, at)]]
         gaps = list(zip(ends, [*starts, len(data)], strict=True)) if path in self._change.places else []
@@ -116,5 +116,5 @@ def context_of(data: bytes, start: int, end: int, encoding: str) -> tuple[str, s
 
 
 def _printable(text: str) -> str:
-    """A cut may fall inside a character."""
+    """Drops the half of a character that a cut may have left."""
     return text if text.isascii() else text.encode(errors="ignore").decode()

@@ -28,7 +28,7 @@ def for_locks(locked: Iterable[str], renames: Mapping[str, str | None]) -> Itera
 
 
 def for_the_disk(contents: Contents, change: Rearrangement, written: Iterable[str]) -> Iterator[Refusal]:
-    """`written` are the files to be edited, replaced, added or deleted."""
+    """Refuses shortcuts and read-only or open files. `written` are edited, replaced, added or deleted."""
     moving = {} if change.already_moved else change.places
     tops = [path for path in moving if parent_of(path) not in moving]
     arrivals = [new for new in moving.values() if new]

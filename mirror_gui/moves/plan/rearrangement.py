@@ -32,7 +32,7 @@ class Refused(Exception):
 
 @contextmanager
 def as_usage_error() -> Iterator[None]:
-    """For a path or a name that is checked outside a plan."""
+    """Turns Refused into UsageError, for a path or a name that is checked outside a plan."""
     try:
         yield
     except Refused as refused:
@@ -63,7 +63,7 @@ class Rearrangement:
         return self.places.get(path, path)
 
     def follow(self, path: str) -> str:
-        """For a path that names no file. A server may still answer to it, so it goes with its folder."""
+        """Where a path that names no file goes: with its folder, since a server may still answer to it."""
         if page := self.places.get(path + ".html"):
             return page.removesuffix(".html")
         for folder in ancestors_of(path):
@@ -119,7 +119,7 @@ def rearrange(before: Tree, steps: Sequence[Move | Delete], root: Path) -> Rearr
 
 
 def reconstruct(after: Tree, steps: Sequence[Repair], root: Path) -> Rearrangement:
-    """For moves that were already made: the site as it was before them."""
+    """Works out the site as it was before moves that were already made."""
     was = {site_path(step.new, root): site_path(step.old, root) for step in steps}
     for new, old in was.items():
         if new not in after:
@@ -147,7 +147,7 @@ def _after(path: str, hop: Hop) -> str | None:
 
 
 def _existing(path: str, tree: Tree, places: Mapping[str, str | None]) -> str:
-    """What an earlier step moved may also be called by the path that it still has on the disk."""
+    """Finds a path in the tree. What an earlier step moved may also go by its path on the disk."""
     found = path if path in tree else places.get(path) or tree.spelling(path)
     if not found:
         raise _not_found(path)

@@ -31,7 +31,7 @@ class Relinker:
         self._heads: dict[tuple[str, str, str], str | Verdict] = {}
 
     def relink(self, written: str, old_base: str, new_base: str) -> str | Verdict:
-        """The bases are what the link starts from before and after, cut after their last "/"."""
+        """A link's new text. The bases are where it starts from before and after, up to their last "/"."""
         if self._new_urls:
             mapped = self.mapper.map(old_base, written)
             if mapped and mapped.path is None and (address := self.retargeted(mapped.address)):
@@ -47,7 +47,7 @@ class Relinker:
         return written if new == head else new if isinstance(new, Verdict) else new + written[len(head) :]
 
     def rebase(self, written: str, old_page: str, new_page: str) -> str:
-        """A <base href> follows the folder or file that it names, and need not lead to a page."""
+        """The new text of a <base href>. It follows what it names, and need not lead to a page."""
         head = head_of(written)
         mapped = self.mapper.map(old_page, head)
         if mapped is None or mapped.path is None:

@@ -30,7 +30,7 @@ _LONGEST_PAGE = 16_384
 
 
 def is_forwarding_page(file: Path) -> bool:
-    """True wherever it leads, since a later plan rewrites its links. False once a person has edited it."""
+    """Whether a file is an unedited forwarding page. It may lead anywhere, as later plans rewrite it."""
     try:
         with file.open("rb") as stream:
             return _ANY_PAGE.fullmatch(stream.read(_LONGEST_PAGE)) is not None
@@ -39,7 +39,7 @@ def is_forwarding_page(file: Path) -> bool:
 
 
 def forwarding_pages(redirects: Redirects, public: PublicSite) -> tuple[dict[str, bytes], list[LeftOut]]:
-    """By old path, for pages only: a browser would not follow one that is named like a picture."""
+    """Makes a page for each old path of a page. A browser would not follow one named like a picture."""
     tree = Tree(public.files.keys() - dict(redirects.moves).keys())
     pages: dict[str, bytes] = {}
     left_out, taken = [], set()

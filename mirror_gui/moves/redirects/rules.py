@@ -12,7 +12,7 @@ from mirror_gui.model.exports import LeftOut, Redirect, Redirects
 def redirects_for(
     moves: Iterable[tuple[str, str]], public: PublicSite, is_forwarding_page: Callable[[str], bool]
 ) -> Redirects:
-    """Every rule leads from a path that is not in use to one that is, so no rule leads to another.
+    """Makes the rules. Each leads from a path that is not in use to one that is, so none leads to another.
 
     Each file has its own rule: one for a whole folder would catch a new file in the old place.
     """
@@ -50,7 +50,7 @@ def redirects_for(
 
 
 def _spellings(path: str) -> Iterator[str]:
-    """An index page also answers for its folder, with or without the last slash."""
+    """The paths that a file answers to: an index page also has its folder's, with or without a slash."""
     yield path
     if is_index_page(path):
         folder = posixpath.dirname(path).rstrip("/")

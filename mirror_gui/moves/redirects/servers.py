@@ -38,7 +38,7 @@ def rules_file(server: Server, redirects: Redirects) -> RulesFile:
 
 
 def _pattern(path: str) -> str:
-    """Matches exactly these bytes, and holds nothing that a configuration file would read as syntax."""
+    """A regular expression for exactly this path, with nothing that a server would read as syntax."""
     data = path.encode("utf-8", "surrogateescape")
     return (
         "^"

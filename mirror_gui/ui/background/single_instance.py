@@ -13,7 +13,7 @@ _PATIENCE_SECONDS = 10
 
 
 class SingleInstance(QObject):
-    """The lock decides who is first: the system lets go of it however its holder ends."""
+    """Keeps to one running app, by a file lock, which the system frees however its holder ends."""
 
     asked = Signal(str)
 

@@ -64,7 +64,7 @@ class Watchers(QObject):
         self._follow_sites()
 
     def _follow_sites(self) -> None:
-        """A site whose settings changed gets a new watcher, which begins with a fresh look."""
+        """Starts and stops watchers to match the sites. One whose settings changed gets a new watcher."""
         wanted = {site for site in self._states.sites if self._is_on and not site.is_mirrored}
         for site in self._watchers.keys() - wanted:
             self._stopping.append(threading.Thread(target=self._watchers.pop(site).stop, daemon=True))

@@ -34,7 +34,7 @@ class _Page(QWebEnginePage):
         return self._open_pop_up()
 
     def javaScriptConsoleMessage(self, *_: object) -> None:
-        """A page may print anything, secrets too, so none of it reaches the log."""
+        """Drops the message, since a page may print anything, secrets too."""
 
 
 class SignInWindow(QDialog):

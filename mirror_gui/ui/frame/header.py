@@ -91,7 +91,7 @@ class Header(QWidget):
             self.open_button.setShortcut(keys)  # New words take the shortcut away.
 
     def give_way(self, to_tab: bool) -> None:
-        """A screen has one prominent button, and a tab may have its own."""
+        """Makes Sync a plain button while a tab has its own prominent one, since a screen has only one."""
         set_role(self.sync_button, "plain" if to_tab else "primary")
         self.sync_button.setIcon(icon("sync", "text" if to_tab else "on_accent"))
 

@@ -123,7 +123,7 @@ class WordingView(MarkedText):
         self._marked = True
 
     def show_wording(self, folded: Folded, marked: bool) -> None:
-        """A page that is wholly new or wholly gone is easier to read without marks."""
+        """Shows a comparison. A page that is wholly new or wholly gone reads better if not `marked`."""
         self._lines, self._parts, self._marked = folded.lines, list(folded.parts), marked
         self._starts, self._allowance = [0], PAGE_COST
         self.redraw()

@@ -84,7 +84,7 @@ class _StillPage(QWebEnginePage):
         return kind == QWebEnginePage.NavigationType.NavigationTypeTyped
 
     def javaScriptConsoleMessage(self, *_: object) -> None:
-        """Silent: it is about a stranger's page."""
+        """Drops the message, which is about a stranger's page."""
 
 
 class CopyView(QWebEngineView):

@@ -67,7 +67,7 @@ class GeneralForm(QWidget):
         )
 
     def settings(self) -> dict[str, Any]:
-        """Fields of Site, but for the folder."""
+        """The chosen values of Site's fields, but for the folder."""
         return {
             "name": self.name.text().strip(),
             "interval_minutes": self.interval.currentData(),
@@ -96,7 +96,7 @@ class CopyForm(QWidget):
         )
 
     def settings(self) -> dict[str, bool]:
-        """Fields of Site."""
+        """The chosen values of Site's fields."""
         return {
             "reader_pages": self.reader_pages.isChecked(),
             "mark_online_links": self.mark_online_links.isChecked(),
@@ -105,7 +105,7 @@ class CopyForm(QWidget):
 
 
 class PasswordForm(QWidget):
-    """A saved password is never shown, and stays while its field is left empty."""
+    """A user name and a password. A saved password is never shown, and stays while its field is empty."""
 
     def __init__(self, saved_username: str = "") -> None:
         super().__init__()

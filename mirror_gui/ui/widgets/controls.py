@@ -55,7 +55,7 @@ def plain_caption(text: str) -> str:
 
 
 class Label(QLabel):
-    """A screen has one "title"; "heading" names a part of it, and "caption" is a small label over a list."""
+    """Plain text. A screen has one "title"; "heading" names a part of it, and "caption" is over a list."""
 
     def __init__(
         self, text: str = "", role: LabelRole = "body", *, wrap: bool = False, selectable: bool = False

@@ -69,7 +69,7 @@ def scrolling(layout: QLayout) -> QScrollArea:
 
 class _NumberBox(QSpinBox):
     def wheelEvent(self, event: QWheelEvent) -> None:
-        """Scrolling a form must not change a number that passes under the pointer."""
+        """Ignores the wheel without the focus, so that scrolling a form changes no number."""
         if self.hasFocus():
             super().wheelEvent(event)
         else:

@@ -147,7 +147,7 @@ class RowsModel(QAbstractTableModel, Generic[Row]):
 
 
 class RowsTable(QTableView, Generic[Row]):
-    """Whole rows, sorted by a click on a heading. It works in the model's objects, not in indexes.
+    """A table of whole rows, sorted by a click on a heading. It works in objects, not in indexes.
 
     `row_changed(row or None)` follows the selection, and `row_activated(row)` is a double click or Enter.
     The selection outlasts sorting, searching and new rows: `key` says which rows are the same (otherwise
@@ -198,7 +198,7 @@ class RowsTable(QTableView, Generic[Row]):
             super().keyPressEvent(event)
 
     def keyboardSearch(self, search: str) -> None:
-        """Off: Qt's own asks the model for every row, which freezes a long list."""
+        """Does nothing: Qt's own asks the model for every row, which freezes a long list."""
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)

@@ -26,13 +26,13 @@ _LINES_SHOWN = 2
 
 class _LinksTable(RowsTable[LinkRow]):
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        """If the first click went to another file, the second is not meant for that one's links."""
+        """Ignores a double click whose first click went to another file."""
         if self.current_row() is not None:
             super().mouseDoubleClickEvent(event)
 
 
 class FileDetails(QWidget):
-    """Lines are looked up only for the rows in view, since thousands of pages may link to one file."""
+    """Lists one file's links. Lines are looked up only for the rows in view, as there may be thousands."""
 
     followed = Signal(str)
 
@@ -202,7 +202,7 @@ class FileDetails(QWidget):
 
 
 def _is_for_reading(file: SiteFile) -> bool:
-    """By its ending, as the desktop will judge it."""
+    """Whether a file is a page, document or picture, by its ending, as the desktop will judge it."""
     is_plain_page = file.path.lower().endswith((".html", ".htm", ".xhtml"))
     return is_plain_page or icon_for(media_type_for(file.path)) in ("document", "picture", "video")
 

@@ -30,7 +30,7 @@ def _export_problems(app: App, site: Site, file: Path, monitor: Monitor, *, over
 
 
 class ExportMenu(QMenu):
-    """Says in `banner` what was saved."""
+    """The menu of exports. It says in `banner` what was saved."""
 
     def __init__(self, tab: SiteTab, banner: Banner) -> None:
         super().__init__(tab)

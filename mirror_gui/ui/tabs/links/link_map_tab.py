@@ -50,7 +50,7 @@ class LinkMapTab(SiteTab):
         raise NotImplementedError
 
     def show_file(self, path: str) -> None:
-        """`path` is in `self.link_map`."""
+        """Goes to a file of `self.link_map`."""
         raise NotImplementedError
 
     def go_back(self) -> None:

@@ -34,7 +34,7 @@ def incoming_rows(link_map: LinkMap, path: str) -> list[LinkRow]:
 
 
 def outgoing_rows(link_map: LinkMap, targets: Targets) -> list[LinkRow]:
-    """What needs mending comes first, then pages, and then the rest; each in the order of the file."""
+    """Lists where a file links: what needs mending, then pages, then the rest, each in file order."""
     looks = {
         Condition.MISSING: (tr("Broken: nothing is there"), "broken-link", "bad"),
         Condition.UNPARSABLE: (tr("Broken: not an address"), "broken-link", "bad"),

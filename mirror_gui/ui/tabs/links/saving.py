@@ -9,7 +9,7 @@ from mirror_gui.ui.widgets.notices import Banner
 
 
 def file_name(pattern: str, site: Site) -> str:
-    """`pattern` may hold {site}. A site's name may hold what no file's name can."""
+    """Fills in {site} in a file's name, less the characters that no file's name can hold."""
     return re.sub(r'[<>:"/\\|?*\s]+', " ", pattern.format(site=site.name)).strip(" .")
 
 

@@ -31,7 +31,7 @@ _ZOOMS = {_Key.Key_Plus: ZOOM_STEP, _Key.Key_Equal: ZOOM_STEP, _Key.Key_Minus: 1
 
 
 class MapCanvas(QWidget):
-    """It keeps the whole map in view until the user zooms or drags."""
+    """Shows a drawing, and keeps all of it in view until the user zooms or drags."""
 
     chosen = Signal(object)  # a Card
     menu_wanted = Signal(object, object)  # a Card, and a point on the screen
@@ -61,7 +61,7 @@ class MapCanvas(QWidget):
         self.update()
 
     def card_rect(self, position: int) -> QRectF:
-        """In this widget's coordinates."""
+        """A card's rectangle, in this widget's coordinates."""
         assert self.drawing
         return self._transform().mapRect(QRectF(*self.drawing.boxes[position]))
 
@@ -114,7 +114,7 @@ class MapCanvas(QWidget):
             self.back_wanted.emit()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        """Its first click has opened a card; the second would open whichever took its place."""
+        """Ignores the second click, which would open whichever card took the first one's place."""
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._pressed_at is None:
@@ -190,7 +190,7 @@ class MapCanvas(QWidget):
         return self.drawing.card_at(on_map.x(), on_map.y()) if self.drawing else None
 
     def _pan(self, by: QPointF) -> None:
-        """Never so far that the map is lost from view."""
+        """Moves the map, but never out of view."""
         if self.drawing:
             x, y, width, height = self.drawing.bounds
             wanted = self._centre - by / self.zoom

@@ -18,7 +18,7 @@ _STEP_PADDING = 34
 
 
 class Crumbs(QWidget):
-    """Steps that do not fit go into a menu."""
+    """A breadcrumb trail. Steps that do not fit go into a menu."""
 
     chosen = Signal(object)  # a Place
 

@@ -13,7 +13,7 @@ LEGEND_HEIGHT = 20
 
 
 def sized(font: QFont, pixels: int, bold: bool = False) -> QFont:
-    """Cards have fixed sizes, so their text has too. Zooming enlarges both."""
+    """A font of a fixed size in pixels, as cards have. Zooming enlarges both."""
     made = QFont(font)
     made.setPixelSize(pixels)
     made.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
@@ -45,7 +45,7 @@ def _draw_weights(painter: QPainter, centre: QPointF, scheme: Colours) -> None:
 
 
 def draw_legend(painter: QPainter, corner: QPointF, room: float, font: QFont, lines: str) -> None:
-    """`lines` replaces the usual words on lines. Entries that there is no room for are left out."""
+    """Draws as much of the legend as there is room for. `lines` replaces the usual words on lines."""
     scheme = colours()
     painter.setFont(sized(font, 12))
     metrics = QFontMetricsF(painter.font())

@@ -27,7 +27,7 @@ _PADDING = 10
 
 
 class MapPainter:
-    """`active` is the card that is pointed at: all of its lines are drawn, with their numbers."""
+    """Paints a drawing. The `active` card has all of its lines drawn, with their numbers."""
 
     def __init__(self, painter: QPainter, drawing: Drawing, font: QFont, active: int | None = None) -> None:
         self._painter = painter
@@ -71,7 +71,7 @@ class MapPainter:
         self._painter.strokePath(path, QPen(colour, line.width, c=Qt.PenCapStyle.FlatCap))
 
     def _arrow(self, tip: QPointF, coming_from: QPointF, width: float, colour: QColor) -> QPointF:
-        """Gives the point where the line should stop."""
+        """Draws an arrowhead, and returns the point where its line should stop."""
         base = tip + QPointF((6 + width / 2) * (1 if coming_from.x() > tip.x() else -1), 0)
         wing = QPointF(0, 2.6 + width / 2)
         self._painter.setPen(Qt.PenStyle.NoPen)
@@ -80,7 +80,7 @@ class MapPainter:
         return base
 
     def _weight(self, line: Line) -> None:
-        """Beside the card at the far end, where no other number can be."""
+        """Draws a line's number beside the card at its far end, where no other number can be."""
         far = line.edge.second if line.edge.first == self._active else line.edge.first
         box, text = QRectF(*self._drawing.boxes[far]), f"{line.edge.weight:,}"
         font = sized(self._font, 11, bold=True)
@@ -149,7 +149,7 @@ class MapPainter:
         self._text(words, note, sized(self._font, 11), self._scheme.muted, middle=True)
 
     def _marks(self, card: Card, line: QRectF) -> float:
-        """At the right of `line`. Gives the x where they begin."""
+        """Draws a card's marks at the right of `line`, and returns the x where they begin."""
         font, right = sized(self._font, 11, bold=True), line.right()
         for number, draw, colour in (
             (card.orphans, draw_orphan, self._scheme.warning),

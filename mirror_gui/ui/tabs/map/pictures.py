@@ -37,7 +37,7 @@ def svg_of(drawing: Drawing, heading: str, font: QFont) -> bytes:
 
 
 def save(picture: QImage | bytes, place: Path) -> Path:
-    """Any thread may call it. An earlier file stays whole if saving fails."""
+    """Writes a picture, on any thread. An earlier file stays whole if saving fails."""
     file = QSaveFile(str(place))
     if file.open(QIODevice.OpenModeFlag.WriteOnly):
         if isinstance(picture, bytes):

@@ -86,7 +86,7 @@ class Draft(QObject):
         self.set_steps(())
 
     def set_steps(self, steps: Sequence[Step]) -> None:
-        """An override was given for the plan that the user saw, and does not pass to another."""
+        """Replaces the steps. An override was given for the plan that the user saw, so it lapses."""
         self.steps, self.overrides_locks, self.outcome = tuple(steps), False, None
         self.work_out()
         self.reshaped.emit()
@@ -153,7 +153,7 @@ class Draft(QObject):
         on_result: Callable[[T], None],
         on_error: Callable[[Exception], None],
     ) -> None:
-        """Works out the plan in the background. Only the newest task is listened to."""
+        """Runs work in the background. Only the newest task is listened to."""
 
         def succeeded(result: T) -> None:
             if self.task is task:

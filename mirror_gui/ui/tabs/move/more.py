@@ -96,7 +96,7 @@ class ToolsMenu(QMenu):
         return action
 
     def _plan(self) -> Plan | None:
-        """The one under review, or else the one that was just applied."""
+        """The plan under review, or else the one that was just applied."""
         review, outcome = self.draft.review, self.draft.outcome
         return review.plan if review else outcome.plan if isinstance(outcome, Applied) else None
 

@@ -107,7 +107,7 @@ class PlanPane(QWidget):
         self.banner.tell("bad", text, again)
 
     def _show_refusal(self, plan: Plan) -> None:
-        """An override is offered only when it would be enough."""
+        """Says why the plan is refused, and offers an override only when that would be enough."""
         first = min(plan.refusals, key=lambda each: each.obstacle is Obstacle.PERMANENT)
         text = f"{first.headline} {first.advice}"
         if first.obstacle is Obstacle.PERMANENT:

@@ -153,7 +153,7 @@ class EditDelegate(QStyledItemDelegate):
 
 
 def fitted(edit: Edit, room: int) -> tuple[str, str, str]:
-    """(the text before the link, the old link, the new link), cut so that the difference stays in view."""
+    """Cuts an edit's lead-in, old link and new link to fit, so that the difference stays in view."""
     spare = room - max(len(edit.before), len(edit.after))
     if spare < 0:
         pairs = enumerate(zip(edit.before, edit.after, strict=False))
@@ -190,7 +190,7 @@ def _discard(widget: QWidget) -> None:
 
 
 def _paint_run(painter: QPainter, line: QRect, text: str, colour: str, background: str = "") -> QRect:
-    """Gives what is left of the line."""
+    """Paints a piece of text, and returns what is left of the line."""
     metrics = painter.fontMetrics()
     text = metrics.elidedText(text.replace("\n", " "), Qt.TextElideMode.ElideRight, line.width())
     width = metrics.horizontalAdvance(text)

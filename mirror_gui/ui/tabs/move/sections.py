@@ -36,7 +36,7 @@ class Section:
 
 
 def sections_of(plan: Plan) -> list[Section]:
-    """What stops the plan comes first."""
+    """The lists for a plan's review, with what stops the plan first."""
     return [
         broken_links(tr("Would break"), tr("These links would lead nowhere."), plan.breaks),
         _obstacles(plan),

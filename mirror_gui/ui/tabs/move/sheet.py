@@ -144,7 +144,7 @@ class Sheet(QDialog):
             super().keyPressEvent(event)
 
     def run(self, work: Callable[[Monitor], T], on_result: Callable[[T], object]) -> None:
-        """An error is shown in the banner, and leaves what was typed as it is."""
+        """Runs work off the GUI thread. An error shows in the banner, and leaves what was typed as it is."""
         focus = self.focusWidget()
 
         def ended(then: Callable[[Any], object], outcome: object) -> None:

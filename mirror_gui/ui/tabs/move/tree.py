@@ -32,7 +32,7 @@ _OPEN_AFTER_MS = 700
 
 
 class FolderTree(QTreeWidget):
-    """A folder's rows are made when it is opened, and a very full one is shown a part at a time."""
+    """A site's folders and files. Rows are made when a folder is opened, a part at a time."""
 
     moves_dropped = Signal(object)
 
@@ -64,7 +64,7 @@ class FolderTree(QTreeWidget):
         self.ensurePolished()
 
     def set_outline(self, outline: Outline, top_name: str) -> None:
-        """What was open, selected and in view stays so."""
+        """Shows another outline. What was open, selected and in view stays so."""
         if (outline, top_name) == (self.outline, self._top_name):
             return
         self.outline, self._top_name = outline, top_name
@@ -100,7 +100,7 @@ class FolderTree(QTreeWidget):
             self.scrollToItem(items[0])
 
     def item_for(self, path: str) -> QTreeWidgetItem | None:
-        """Opens the folders on the way to it."""
+        """Finds a path's row, and opens the folders on the way to it."""
         if self.outline and path in self.outline.tree and not self._search:
             for each in (*reversed([*ancestors_of(path)]), path):
                 if each and (folder := self._items.get(parent_of(each))):
@@ -164,7 +164,7 @@ class FolderTree(QTreeWidget):
         return [path for path in paths if self.outline and path in self.outline.tree]
 
     def _folder_at(self, point: QPoint) -> str:
-        """A drop on a file means the folder that it is in, and one below the rows means the top."""
+        """The folder that a drop at this point means: a file's own, or below the rows the top."""
         item = self.itemAt(point)
         if item is None or self.outline is None:
             return ""

@@ -30,7 +30,7 @@ class GroupList(QListWidget):
         return self.groups.get(self.currentRow())
 
     def show_groups(self, groups: Sequence[Group], wanted: str = "") -> None:
-        """Selects the first whose key begins with `wanted`, or else the first of all."""
+        """Lists the groups, and selects the first whose key begins with `wanted`, or else the first."""
         headings = {
             Section.COPY: self.tr("YOUR COPY"),
             Section.SITE: self.tr("ON THE LIVE SITE"),

@@ -192,7 +192,7 @@ class ProblemsTab(SiteTab):
             self.workspace.open_path(self._found.kept_in)
 
     def _check_links(self) -> None:
-        """As a job, for the header's progress and Cancel."""
+        """Makes the link report as a job, for the header's progress and Cancel."""
         app, site = self.workspace.app, self.site
         task = self.workspace.start(
             site, self.tr("Checking links"), lambda monitor: link_report(app, site, monitor)
