@@ -1,15 +1,18 @@
 """Why a copy may not show its site although every file of it is whole: it is blank, or most is left out."""
 
-from enum import StrEnum
-from typing import NamedTuple
+from dataclasses import replace
 
 from mirror_gui.app.absent_pages import Absence, absent_pages
 from mirror_gui.app.app import App
+from mirror_gui.app.status import status_of, update_status
 from mirror_gui.errors import Remedy
 from mirror_gui.links.addresses import host_of, is_web, path_of, resolve, split_fragment
+from mirror_gui.links.names import START_PAGE
 from mirror_gui.links.page_outline import PageOutline, looks_empty, outline_of
 from mirror_gui.model.files import FileRecord
+from mirror_gui.model.gap import Gap, GapKind
 from mirror_gui.model.reasons import Fault
+from mirror_gui.model.report import Report
 from mirror_gui.model.site import Site
 from mirror_gui.store.content import ContentLost
 from mirror_gui.store.nodes import Status
@@ -25,22 +28,8 @@ _MOST_FORWARDS = 5
 _MOST_SIGN_IN_LETTERS = 500  # a page that says more has the form in a corner
 _MOST_DOORWAY_LETTERS = 80
 _MOST_PAGES_BESIDE_SIGN_IN = 8  # such as terms, help and "forgot your password"
-
-
-class GapKind(StrEnum):
-    SIGN_IN_FORM = "sign-in-form"
-    FORWARDS = "forwards"
-    BLANK = "blank"
-    PAGES_LEFT_OUT = "pages-left-out"
-    UNSTYLED = "unstyled"
-
-
-class Gap(NamedTuple):
-    kind: GapKind
-    headline: str
-    advice: str
-    remedy: Remedy | None = None
-    addresses: tuple[str, ...] = ()  # those that it concerns
+_MOST_DRIFT = 0.02  # of the number of pages
+_MOST_STORED_ADDRESSES = 1000  # the status has to stay quick to read
 
 
 _SIGN_IN = "Sign in to the site, then sync again."
@@ -73,6 +62,36 @@ def gap_in_copy(app: App, site: Site) -> Gap | None:
         return None
     with app.reading(site) as store:
         return _Copy(site, store).gap()
+
+
+def known_gap(app: App, site: Site) -> Gap | None:
+    """The gap in the site's status. A copy that has never been judged is judged now."""
+    status = status_of(app, site)
+    return status.gap if status.is_gap_known or not status.synced_at else _judge(app, site)
+
+
+def note_gap(app: App, site: Site, report: Report) -> None:
+    """Brings the status's gap up to date after a job.
+
+    Judging reads the whole index. A gap concerns the start page or most pages, so other changes are only
+    added up until they could matter.
+    """
+    status = status_of(app, site)
+    troubled = sum(len(problem.items) for problem in report.problems)
+    drift = status.gap_drift + len(report.changes) + abs(troubled - status.troubled)
+    may_differ = drift > (0 if status.gap else report.pages * _MOST_DRIFT)
+    is_start_changed = any(change.record.path == START_PAGE for change in report.changes)
+    if report.thorough or may_differ or is_start_changed or not status.is_gap_known:
+        _judge(app, site)
+        drift = 0
+    update_status(app, site, gap_drift=drift, troubled=troubled)
+
+
+def _judge(app: App, site: Site) -> Gap | None:
+    if gap := gap_in_copy(app, site):
+        gap = replace(gap, addresses=gap.addresses[:_MOST_STORED_ADDRESSES])
+    update_status(app, site, gap=gap, is_gap_known=True)
+    return gap
 
 
 class _Copy:

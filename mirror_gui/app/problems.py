@@ -5,10 +5,11 @@ from pathlib import Path
 
 from mirror_gui.app.app import App
 from mirror_gui.app.changes import waiting_changes
-from mirror_gui.app.gaps import Gap, gap_in_copy
+from mirror_gui.app.gaps import known_gap
 from mirror_gui.app.status import SiteStatus, status_of
 from mirror_gui.errors import MirrorError
 from mirror_gui.model.files import Change
+from mirror_gui.model.gap import Gap
 from mirror_gui.model.graph import IndexedFile
 from mirror_gui.model.report import Problem
 from mirror_gui.model.site import Site
@@ -40,7 +41,7 @@ def site_problems(app: App, site: Site) -> SiteProblems:
             files = index.count_files()
             problems += problems_in(index) if site.is_mirrored else []
         held = waiting_changes(app, site) if status.held else None
-        gap = gap_in_copy(app, site)
+        gap = known_gap(app, site)
     except MirrorError as error:
         unreadable = error
     kept_in = app.site_folder(site) / KEPT_ASIDE

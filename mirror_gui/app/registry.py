@@ -75,9 +75,9 @@ class Registry:
     def new_id(self) -> str:
         return secrets.token_hex(6)
 
-    def unique_name(self, wanted: str) -> str:
+    def unique_name(self, wanted: str, site_id: str = "") -> str:
         wanted = " ".join("".join(c if c.isprintable() else " " for c in wanted).split()) or "Site"
-        taken = {site.name.casefold() for site in self.all()}
+        taken = {site.name.casefold() for site in self.all() if site.id != site_id}
         names = (f"{wanted} ({number})" if number > 1 else wanted for number in range(1, len(taken) + 2))
         return next(name for name in names if name.casefold() not in taken)
 
@@ -98,7 +98,7 @@ class Registry:
             before = self.get(site_id)
             site = replace(before, **changes)
             if site.name.casefold() != before.name.casefold():
-                site = replace(site, name=self.unique_name(site.name))
+                site = replace(site, name=self.unique_name(site.name, site_id))
             if site.folder != before.folder and (other := self.at_folder(site.folder)):
                 raise FolderInUse(other)
             if site != before:

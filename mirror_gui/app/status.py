@@ -2,21 +2,30 @@
 
 import json
 from dataclasses import asdict, dataclass, replace
+from enum import StrEnum
 from typing import Annotated, Any
 
 import msgspec
 
 from mirror_gui.app.app import App
 from mirror_gui.errors import MirrorError, Outcome, Remedy
+from mirror_gui.model.gap import Gap
 from mirror_gui.model.site import CopyRules, Count, Site
 from mirror_gui.moves.history import has_unfinished_plan
-from mirror_gui.store.jsonfile import what_is_wrong, write_json
+from mirror_gui.store.jsonfile import changing, what_is_wrong, write_json
 
 STATUS_FORMAT = 1
 _FILE = "status.json"
 _CLOCK_SLACK_SECONDS = 120  # a clock that is being set right may go back this far
 
 Time = Annotated[float, msgspec.Meta(ge=0, le=32e9)]  # Windows cannot show a date after the year 3000
+
+
+class Unfinished(StrEnum):
+    """Why the copy may be out of date, whatever the outcome of the last whole sync."""
+
+    SYNC = "sync"  # one began, and was stopped or killed, or is still running
+    CHECK = "check"  # one could ask about only part of the site
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,8 +52,11 @@ class SiteStatus:
     broken: Count = 0  # addresses that are broken on the live site too
     held: str = ""
     held_rules: RulesChange | None = None  # made by the held run's own options
-    gap: str = ""  # why the copy does not show its site, although its files are whole
-    gap_remedy: Remedy | None = None
+    unfinished: Unfinished | None = None
+    gap: Gap | None = None
+    is_gap_known: bool = False
+    gap_drift: Count = 0  # files and problems that came, changed or went since the gap was judged
+    troubled: Count = 0  # addresses with a problem of any kind
     costly: bool = False  # the site sends no validators, so a thorough check downloads all of it
     notices: tuple[str, ...] = ()
     locked_files: tuple[tuple[str, str], ...] = ()  # (path, why) that could not be replaced
@@ -67,11 +79,14 @@ def status_of(app: App, site: Site) -> SiteStatus:
 
 
 def update_status(app: App, site: Site, **changes: Any) -> None:
-    try:
-        status = _read(app, site)
-    except MirrorError:
-        status = SiteStatus()
-    write_json(app.site_folder(site) / _FILE, {"format": STATUS_FORMAT, **asdict(replace(status, **changes))})
+    file = app.site_folder(site) / _FILE
+    app.sites.get(site.id)  # taking the lock would make a removed site's folder again
+    with changing(file.with_suffix(".lock")):
+        try:
+            status = _read(app, site)
+        except MirrorError:
+            status = SiteStatus()
+        write_json(file, {"format": STATUS_FORMAT, **asdict(replace(status, **changes))})
 
 
 def has_interrupted_plan(app: App, site: Site) -> bool:

@@ -8,11 +8,11 @@ from typing import Any
 
 from mirror_gui.app import sites
 from mirror_gui.app.app import App, CatalogDamaged
-from mirror_gui.app.gaps import gap_in_copy
+from mirror_gui.app.gaps import note_gap
 from mirror_gui.app.logs import unexpected
 from mirror_gui.app.registry import FolderInUse
 from mirror_gui.app.schedule import sites_to_sync
-from mirror_gui.app.status import RulesChange, if_past, is_recent, status_of, update_status
+from mirror_gui.app.status import RulesChange, Unfinished, if_past, is_recent, status_of, update_status
 from mirror_gui.errors import (
     BusyError,
     Cancelled,
@@ -23,10 +23,8 @@ from mirror_gui.errors import (
     UnknownHostError,
     UsageError,
 )
-from mirror_gui.links.names import START_PAGE
 from mirror_gui.links.tokens import hide
 from mirror_gui.model.cookies import SignIn
-from mirror_gui.model.files import ChangeKind
 from mirror_gui.model.listing import Listing
 from mirror_gui.model.report import Report, Side
 from mirror_gui.model.site import CopyIsRestored, CopyRules, Pause, Site
@@ -41,8 +39,7 @@ from mirror_gui.words import named
 log = logging.getLogger(__name__)
 THOROUGH_EVERY_SECONDS = 24 * 3600
 _NO_ERROR = {"headline": "", "advice": "", "detail": "", "remedy": None}
-# Given for one sync, these are remembered, or else the next sync would undo what they did.
-_LASTING_SETTINGS = ("rules", "browser", "reader_pages", "mark_online_links", "history_bytes")
+_FOR_ONE_SYNC = ("connections",)  # other settings that a later sync is given are remembered
 
 
 @dataclass(frozen=True, slots=True)
@@ -121,7 +118,7 @@ def _sync_with(app: App, site: Site, monitor: Monitor, options: SyncOptions, rem
     """Applies the options and syncs. Those that last are saved first, so that they outlast a failure."""
     before = site = app.sites.get(site.id)  # it may have changed while the sync waited for its turn
     settings = options.settings(site.rules)
-    lasting = {name: value for name, value in settings.items() if remember_all or name in _LASTING_SETTINGS}
+    lasting = {name: value for name, value in settings.items() if remember_all or name not in _FOR_ONE_SYNC}
     if site.is_mirrored and replace(site, **lasting) != site:
         site = app.sites.update(site.id, **lasting)
     if site.paused_by is Pause.RESTORE and not options.resume:
@@ -144,11 +141,13 @@ def _sync(app: App, site: Site, monitor: Monitor, options: SyncOptions) -> Repor
     is_due = not is_recent(status_of(app, site).thorough_at, app.clock(), THOROUGH_EVERY_SECONDS)
 
     def sync(job: Job) -> Report:
+        _note_unfinished(app, site, Unfinished.SYNC)  # beforehand, since a killed sync notes nothing
         return pipeline.sync(job, options.thorough or is_due, listing=options.listing)
 
     try:
         report = run_job(app, site, monitor, sync, options.allowed)
         _note_sync(app, site, report, checked_at=app.clock())
+        update_status(app, site, unfinished=None)
     except (BusyError, UsageError, Cancelled):
         raise
     except MirrorError as error:
@@ -164,6 +163,13 @@ def _sync(app: App, site: Site, monitor: Monitor, options: SyncOptions) -> Repor
     return report
 
 
+def _note_unfinished(app: App, site: Site, unfinished: Unfinished | None) -> None:
+    status = status_of(app, site)
+    may_have_published = status.unfinished is Unfinished.SYNC  # with no note of what it changed
+    is_gap_known = status.is_gap_known and not may_have_published
+    update_status(app, site, unfinished=unfinished, is_gap_known=is_gap_known)
+
+
 def _note_failure(app: App, site: Site, error: MirrorError) -> None:
     with suppress(MirrorError):  # the disk may be the very trouble
         trouble = {name: getattr(error, name) for name in _NO_ERROR}
@@ -172,6 +178,7 @@ def _note_failure(app: App, site: Site, error: MirrorError) -> None:
 
 def check_site(app: App, site: Site, monitor: Monitor, thorough: bool = False) -> Report:
     report = run_job(app, site, monitor, lambda job: pipeline.check(job, thorough))
+    _note_unfinished(app, site, Unfinished.CHECK if report.outcome is Outcome.PARTIAL else None)
     update_status(app, site, waiting=len(report.changes), held=report.held)
     return report
 
@@ -265,15 +272,7 @@ def note_copy(app: App, site: Site, report: Report) -> None:
             draft_change_notices(app.site_folder(site), site)
         except MirrorError as error:  # the copy is done, and the next change drafts these notices as well
             report.notices.append(f"No notices for outside sites were drafted. {error}")
-    # Judging reads the whole index, and a few reworded pages cannot open a gap.
-    is_reshaped = any(
-        each.kind is not ChangeKind.STALE or each.record.path == START_PAGE for each in report.changes
-    )
-    if report.thorough or is_reshaped or (changed and status_of(app, site).gap):
-        gap = gap_in_copy(app, site)
-        update_status(
-            app, site, gap=f"{gap.headline} {gap.advice}" if gap else "", gap_remedy=gap and gap.remedy
-        )
+    note_gap(app, site, report)
     update_status(
         app,
         site,

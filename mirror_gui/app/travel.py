@@ -7,7 +7,7 @@ from functools import partial
 from typing import NamedTuple
 
 from mirror_gui.app.app import App
-from mirror_gui.app.gaps import Gap, gap_in_copy
+from mirror_gui.app.gaps import gap_in_copy
 from mirror_gui.app.status import status_of
 from mirror_gui.app.syncing import SyncOptions, sync_site, verify_copy
 from mirror_gui.destinations.backends import place_at
@@ -18,6 +18,7 @@ from mirror_gui.links.copy_links import Need, offline_needs
 from mirror_gui.links.media import has_links
 from mirror_gui.links.scan.scanner import LARGEST_SCANNED_BYTES
 from mirror_gui.model.files import FileRecord
+from mirror_gui.model.gap import Gap
 from mirror_gui.model.reasons import Fault
 from mirror_gui.model.site import CopyIsRestored, Site
 from mirror_gui.progress import Monitor

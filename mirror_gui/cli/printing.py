@@ -9,6 +9,7 @@ from typing import Any
 from mirror_gui.cli.command import Result
 from mirror_gui.errors import Outcome
 from mirror_gui.model.files import Change, ChangeKind
+from mirror_gui.model.gap import Gap
 from mirror_gui.model.report import Problem, Report
 from mirror_gui.model.site import Site
 from mirror_gui.redaction import redacted
@@ -101,7 +102,7 @@ def report_result(site: Site, report: Report, summary: str, most: int | None = M
     return Result(data, [*lines, f"{site.name}: {summary}"], report.outcome)
 
 
-def sync_summary(site: Site, report: Report, gap: str) -> str:
+def sync_summary(site: Site, report: Report, gap: Gap | None) -> str:
     if report.outcome is not Outcome.DONE:
         state = "not all up to date"
     elif gap:

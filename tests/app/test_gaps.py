@@ -1,9 +1,13 @@
 """A copy that is blank or a small part of its site is not ready, and an ordinary one is."""
 
+import json
 import shlex
 
 import pytest
 
+from mirror_gui.app import gaps
+from mirror_gui.app.app import App
+from mirror_gui.app.problems import site_problems
 from tests.support.server import Reply, css, page, png, redirect, script
 
 WORDS = "<p>We have made pumps and valves in one workshop since 1921, and we repair all that we sold.</p>"
@@ -197,3 +201,43 @@ def test_the_command_that_it_advises_mends_the_copy(ready, cli, tmp_path):
 def test_a_held_run_is_judged_by_the_copy_that_it_left_alone(ready):
     ready(shop())
     assert ready({"/": page(SHELL)}).json["verdict"] == "works"
+
+
+@pytest.fixture
+def judgements(monkeypatch):
+    """Holds an item for each time that a copy has been judged."""
+    calls, judge = [], gaps.gap_in_copy
+    monkeypatch.setattr(gaps, "gap_in_copy", lambda *arguments: calls.append(1) or judge(*arguments))
+    return calls
+
+
+def test_quick_syncs_judge_the_copy_once_their_changes_add_up(mirror, judgements):
+    names = [f"p{number}" for number in range(120)]
+    mirror.use_castlist(index=WORDS, **{name: name + WORDS for name in names})
+    mirror.routes["/bundle.js"] = script("draw()")
+    mirror.put("widget", WORDS + SHELL)
+    mirror.sync()
+    counts = []
+    for name in names[:3]:
+        mirror.put(name, "Reworded" + WORDS)
+        mirror.sync()
+        counts.append(len(judgements))
+    assert counts == [1, 1, 2]
+    for name in names[:100]:
+        mirror.put(name, SHELL)
+    assert "look empty" in mirror.sync()["notices"][-1]
+
+
+def test_problems_read_the_stored_gap_and_judge_once_if_there_is_none(mirror, judgements):
+    mirror.routes |= shop(head=NOFOLLOW)
+    mirror.sync()
+    app = App()
+    (site,) = app.sites.all()
+    gap = site_problems(app, site).gap
+    assert (gap.kind, len(gap.addresses), len(judgements)) == ("pages-left-out", 6, 1)
+    file = app.site_folder(site) / "status.json"
+    as_first_released = {
+        name: each for name, each in json.loads(file.read_text()).items() if "gap" not in name
+    }
+    file.write_text(json.dumps(as_first_released))
+    assert ([site_problems(app, site).gap for _ in range(2)], len(judgements)) == ([gap, gap], 2)

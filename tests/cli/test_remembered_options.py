@@ -52,6 +52,13 @@ def test_only_what_shapes_the_copy_is_remembered(kit):
     assert (settings["history_bytes"], settings["connections"]) == (2**31, 6)
 
 
+def test_name_and_interval_count_in_a_later_sync(kit, cli, tmp_path):
+    cli("sync", kit.address, tmp_path / "other", "--name", "Fair")
+    assert [kit.sync("--name", "Fair", "--every", 20)["site"]["name"] for _ in range(2)] == ["Fair (2)"] * 2
+    assert cli("set", "Fair (2)").json["settings"]["interval_minutes"] == 20
+    assert cli("sync", "--all", "--name", "Kit").status == 2
+
+
 def test_rule_given_to_all_holds_for_each_site_that_was_synced(kit, cli, tmp_path):
     cli("sync", kit.address, tmp_path / "paused")
     cli("set", tmp_path / "paused", "--paused")

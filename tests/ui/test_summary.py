@@ -3,6 +3,7 @@
 import pytest
 
 from mirror_gui.app import syncing
+from mirror_gui.errors import Cancelled
 from mirror_gui.progress import Monitor
 from mirror_gui.ui.travel import TravelDialog
 from tests.support.server import Reply, page
@@ -118,6 +119,16 @@ def test_a_stopped_sync_and_a_partial_check_leave_a_doubt_until_the_next_sync(qt
     running.workspace.check(added)
     settle(qtbot, running.workspace)
     assert shown(running) == ("clock", "May be out of date")
+
+
+def test_a_sync_that_was_stopped_outside_this_window_leaves_the_doubt_too(qtbot, running, school, cli):
+    added, monitor = mirror(qtbot, running, school.url), Monitor()
+    school.routes[PATHS[0]] = lambda _: monitor.cancel() or page("New fees")
+    with pytest.raises(Cancelled):
+        syncing.sync_site(running.workspace.app, added, monitor, syncing.SyncOptions(thorough=True))
+    running.states.reload()
+    assert shown(running) == ("clock", "May be out of date")
+    assert "has not finished" in cli.text("status").output
 
 
 def test_a_check_that_is_dated_in_the_future_says_nothing_of_today(qtbot, running, school):

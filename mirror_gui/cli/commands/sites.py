@@ -8,7 +8,7 @@ from mirror_gui.app import history, sites
 from mirror_gui.app.app import App
 from mirror_gui.app.schedule import set_paused
 from mirror_gui.app.sites import remove_site
-from mirror_gui.app.status import SiteStatus, if_past, is_recent, status_of
+from mirror_gui.app.status import SiteStatus, Unfinished, if_past, is_recent, status_of
 from mirror_gui.cli.command import Commands, Result, iso_time, local_time, number, result_of_error
 from mirror_gui.cli.options import (
     add_removal_options,
@@ -24,6 +24,11 @@ from mirror_gui.model.site import Site, site_to_json
 from mirror_gui.progress import Monitor
 from mirror_gui.redaction import redacted
 from mirror_gui.words import counted
+
+_UNFINISHED = {
+    Unfinished.SYNC: "The last sync has not finished.",
+    Unfinished.CHECK: "Part of the site could not be checked.",
+}
 
 
 def register(commands: Commands) -> None:
@@ -94,7 +99,8 @@ def _in_words(site: Site, state: SiteStatus, now: float) -> str:
     elif state.waiting:
         words = f"{counted(state.waiting, 'change')} waiting."
     else:
-        words = (state.gap or f"{counted(state.pages, 'page')}.") if state.synced_at else "no copy yet."
+        words = str(state.gap or f"{counted(state.pages, 'page')}.") if state.synced_at else "no copy yet."
+        words += f" {_UNFINISHED[state.unfinished]}" if state.unfinished else ""
     when = local_time(state.up_to_date_at)
     if state.up_to_date_at and not if_past(state.up_to_date_at, now):
         when = f"not known, since the clock then said {when}"

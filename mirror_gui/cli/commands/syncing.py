@@ -87,6 +87,8 @@ def sync(app: App, arguments: Namespace, monitor: Monitor) -> Result:
 def _sync_all(app: App, arguments: Namespace, monitor: Monitor) -> Result:
     if arguments.user:
         raise UsageError("A password belongs to one site.", "Use --user without --all.")
+    if arguments.name is not None:
+        raise UsageError("A name belongs to one site.", "Use --name without --all.")
     results = [result_of_error(error) for error in app.sites.unreadable()]
     wanted = {site.id for site in sites_to_sync(app, arguments.resume)}
     paused = [site for site in app.sites.all() if site.is_mirrored and site.id not in wanted]
@@ -126,7 +128,7 @@ def _synced(app: App, site: Site, report: Report, arguments: Namespace) -> Resul
         advice = "To copy the whole site, add it with another folder."
         report.notices.append(f"This copy holds only the section {site.scope.section}. {advice}")
     if status.gap:
-        report.notices.append(with_remedy(status.gap, status.gap_remedy))
+        report.notices.append(with_remedy(str(status.gap), status.gap.remedy))
     return report_result(site, report, sync_summary(site, report, status.gap))
 
 

@@ -5,10 +5,11 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
-from mirror_gui.app.gaps import Gap, GapKind, gap_in_copy
+from mirror_gui.app.gaps import known_gap
 from mirror_gui.app.schedule import is_all_paused, next_run, set_all_paused
 from mirror_gui.app.status import SiteStatus, status_of
-from mirror_gui.errors import Cancelled, MirrorError, Outcome
+from mirror_gui.errors import MirrorError, Outcome
+from mirror_gui.model.gap import Gap, GapKind
 from mirror_gui.model.report import Report
 from mirror_gui.model.site import Site
 from mirror_gui.progress import Monitor
@@ -39,7 +40,6 @@ class SiteStates(QObject):
         self.folder_news: dict[str, FolderNews] = {}
         self._statuses: dict[str, SiteStatus] = {}
         self._found_nothing: dict[str, tuple[float, str]] = {}
-        self._unfinished: dict[str, tuple[float, str]] = {}  # As of which attempt, and the words.
         self.gaps = Gaps(workspace)
         self.gaps.changed.connect(self.changed)
         workspace.checked.connect(self._note_check)
@@ -97,15 +97,11 @@ class SiteStates(QObject):
                 self.workspace.site_changed.emit(site.id)
 
     def _caveats(self, site: Site) -> Caveats:
-        as_of, words = self._unfinished.get(site.id, (0, ""))
-        unfinished = words if as_of == self.status(site).attempted_at else ""
-        return Caveats(self.gaps.of(site), self.gaps.is_ignored(site), self.gaps.is_pending(site), unfinished)
+        return Caveats(self.gaps.of(site), self.gaps.is_ignored(site), self.gaps.is_pending(site))
 
     def _note_check(self, site_id: str, report: Report) -> None:
         """Remembers a check that found nothing, which changes nothing else on the screen."""
-        self._forget_last_run(site_id)
-        if report.outcome is Outcome.PARTIAL:
-            self._note_unfinished(site_id, self.tr("Part of the site could not be checked."))
+        self._found_nothing.pop(site_id, None)
         if not (report.changes or report.held):
             words = (
                 self.tr("Checked just now: nothing new.")
@@ -114,18 +110,8 @@ class SiteStates(QObject):
             )
             self._found_nothing[site_id] = (self.workspace.app.clock(), words)
 
-    def _note_sync(self, site_id: str, task: Task) -> None:
-        self._forget_last_run(site_id)
-        if isinstance(task.error, Cancelled):
-            self._note_unfinished(site_id, self.tr("The last sync was stopped before it had finished."))
-
-    def _note_unfinished(self, site_id: str, words: str) -> None:
-        """Remembers a run that did not finish, which leaves no trace in the site's status."""
-        self._unfinished[site_id] = (self._statuses.get(site_id, SiteStatus()).attempted_at, words)
-
-    def _forget_last_run(self, site_id: str) -> None:
+    def _note_sync(self, site_id: str, _: Task) -> None:
         self._found_nothing.pop(site_id, None)
-        self._unfinished.pop(site_id, None)
 
     def _waits_for_free_data(self, site: Site) -> bool:
         return self.metered and not site.allow_metered
@@ -142,7 +128,11 @@ class Gaps(QObject):
         self._found: dict[str, Gap | None] = {}
 
     def follow(self, site: Site, status: SiteStatus) -> None:
-        """Looks at the copy, unless it has done so since the site's settings or status last changed."""
+        """Takes the gap from the status. If that has none yet, has the copy judged in the background."""
+        if status.is_gap_known:
+            self._looks.pop(site.id, None)
+            self._found[site.id] = status.gap
+            return
         if not (site.is_mirrored and status.synced_at) or self._workspace.is_busy(site):
             return
         earlier = self._looks.get(site.id)
@@ -168,13 +158,13 @@ class Gaps(QObject):
 
     def _look(self, site: Site, _: Monitor) -> Gap | None:
         try:
-            return gap_in_copy(self._workspace.app, site)
+            return known_gap(self._workspace.app, site)
         except MirrorError:  # The tabs and the next sync say what is wrong with its records.
             return None
 
     def _note(self, site: Site, gap: Gap | None) -> None:
-        del self._looks[site.id]
-        self._found[site.id] = gap
+        if self._looks.pop(site.id, None):
+            self._found[site.id] = gap
         self.changed.emit()
 
 

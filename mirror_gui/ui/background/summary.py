@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from mirror_gui.app.gaps import Gap, GapKind
 from mirror_gui.app.schedule import is_automatic
-from mirror_gui.app.status import SiteStatus
+from mirror_gui.app.status import SiteStatus, Unfinished
 from mirror_gui.errors import MirrorError, Outcome, Remedy
+from mirror_gui.model.gap import Gap, GapKind
 from mirror_gui.model.site import Site, Source
 from mirror_gui.ui import wording
 from mirror_gui.ui.wording import HOUR, MINUTE, tr
@@ -58,12 +58,11 @@ class FolderNews:
 
 @dataclass(frozen=True)
 class Caveats:
-    """What speaks against a copy, and is not in its status."""
+    """What is known of a copy's gap."""
 
     gap: Gap | None = None
     is_gap_ignored: bool = False
     is_gap_pending: bool = False  # The copy has yet to be looked at.
-    unfinished: str = ""  # What became of a run that was stopped, or checked only a part.
 
 
 def mirror_summary(
@@ -138,8 +137,12 @@ def _freshness(site: Site, status: SiteStatus, now: float, caveats: Caveats, che
     """Sums up a copy with nothing against it. It is up to date only if a recent, whole sync found so."""
     if _lies_ahead(status.synced_at, now):
         return Summary(State.UP_TO_DATE, tr("Age unknown"), f"{tr('Ready to use.')} {checked}", "clock")
-    if caveats.unfinished or status.outcome is not Outcome.DONE:  # There is no outcome after Dismiss.
-        why = caveats.unfinished or tr("The changes that were held are not in your copy.")
+    if status.unfinished or status.outcome is not Outcome.DONE:  # There is no outcome after Dismiss.
+        why = {
+            Unfinished.SYNC: tr("The last sync has not finished."),
+            Unfinished.CHECK: tr("Part of the site could not be checked."),
+            None: tr("The changes that were held are not in your copy."),
+        }[status.unfinished]
         return Summary(State.UP_TO_DATE, tr("May be out of date"), f"{why} {_ready(status, now)}", "clock")
     brief = tr("Checked {ago}").format(ago=wording.ago(status.synced_at, now))
     if caveats.is_gap_pending:

@@ -7,9 +7,9 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from mirror_gui.app.gaps import Gap
 from mirror_gui.app.schedule import is_automatic
 from mirror_gui.errors import MirrorError, Outcome, Remedy
+from mirror_gui.model.gap import Gap
 from mirror_gui.model.site import Site
 from mirror_gui.ui.background.messages import Messages
 from mirror_gui.ui.background.sample import Sample

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import NamedTuple
 
-from mirror_gui.app.gaps import Gap
 from mirror_gui.app.problems import SiteProblems
 from mirror_gui.errors import MirrorError, Outcome, Remedy
 from mirror_gui.model.files import ChangeKind
+from mirror_gui.model.gap import Gap
 from mirror_gui.model.reasons import Fault, Verdict
 from mirror_gui.model.report import Problem, Side
 from mirror_gui.ui import wording
