@@ -60,7 +60,10 @@ def test_it_waits_while_another_process_has_the_site(web):
 
 @pytest.mark.parametrize("cause", ["share", "no watches left"])
 def test_polling(web, monkeypatch, cause):
-    def refuse(*_):
+    tried = []
+
+    def refuse(root, _stirred):
+        tried.append(root)
         raise OSError(28, "inotify watch limit reached")
 
     monkeypatch.setattr(watcher, "is_on_share", lambda _: cause == "share")
@@ -68,6 +71,7 @@ def test_polling(web, monkeypatch, cause):
     with watching(web, poll_seconds=0.03) as until:
         web.write({"new.html": ""})
         assert until(lambda report: report.files == 3)
+    assert bool(tried) == (cause != "share")  # a watch on a share would start, and hear nothing
 
 
 def test_a_folder_that_goes_away_and_comes_back(web, tmp_path):

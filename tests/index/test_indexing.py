@@ -10,6 +10,7 @@ from mirror_gui.index.url_mapper import Style, UrlMapper
 from mirror_gui.model.plan import Move, Repair
 from mirror_gui.progress import Monitor
 from mirror_gui.store.shadow_index import ShadowIndex
+from tests.support.processes import force_processes
 from tests.support.site_folder import SiteFolder, links
 
 MAPPER = UrlMapper("/srv/web", "https://site.test/docs/", ["intranet", r"\\files\web", r"W:\Web"])
@@ -146,8 +147,9 @@ def test_worker_processes_give_the_same_plan(tmp_path, monkeypatch):
     web = SiteFolder(tmp_path, files)
     alone = web.plan(Move("b", "c"))
     monkeypatch.setattr(workers, "BATCH_BYTES", 50)
-    monkeypatch.setattr("mirror_gui.workers.BYTES_BEFORE_PROCESSES", 0)
+    started = force_processes(monkeypatch)
     assert web.plan(Move("b", "c")) == alone
+    assert started
     assert alone.link_count == 8
 
 

@@ -13,6 +13,7 @@ import threading
 import time
 from itertools import count
 from pathlib import Path
+from unittest.mock import patch
 
 from mirror_gui.app import plans
 from mirror_gui.model.plan import Delete, Move
@@ -58,7 +59,7 @@ def die_at_step(number):
     for name in ("begin", "set_stage", "set_reached"):
         setattr(PlanHistory, name, fatal(getattr(PlanHistory, name)))
     writing.copy_durably = fatal(writing.copy_durably)
-    writing._write_in_place = write_in_halves
+    patch.object(writing, "_write_in_place", write_in_halves).start()  # fails if the name is gone
 
 
 def is_killed(arm, work):

@@ -161,9 +161,14 @@ def test_another_large_site_shows_the_file_that_was_asked_for(tab, workspace, tm
     title = "<img src=x> & <b>co"
     files = {"index.html": linking("Start", "b.html"), "b.html": linking(title.replace("<", "&lt;"))}
     tab.filter.setCurrentIndex(Show.ORPHANS)
+    counted, show = [], tab.show_link_map
+    monkeypatch.setattr(
+        tab, "show_link_map", lambda each: counted.append(each.graph.is_counted) or show(each)
+    )
     tab.set_site(site_folder(workspace.app, tmp_path / "other", files))
     tab.select("b.html")
     wait()
+    assert counted == [False, True]  # its files come first, and their links later
     assert cells(tab.table)[1] == [f"{title}\nb.html", "1", "0", ""]
     assert tab.details.name.text() == title
     assert cells(tab.details.table) == [["Start\nindex.html", "2"]]
