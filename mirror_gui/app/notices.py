@@ -18,7 +18,6 @@ from mirror_gui.model.plan import Plan
 from mirror_gui.model.site import Site
 from mirror_gui.moves.exports.writer import ExportWriter, csv_bytes
 from mirror_gui.moves.notices.drafts import draft_change_notices
-from mirror_gui.moves.notices.entries import checked_links, email_address
 from mirror_gui.moves.notices.importers import (
     HEADER,
     BadRow,
@@ -31,7 +30,7 @@ from mirror_gui.moves.notices.incoming import dead_links, steps_for
 from mirror_gui.moves.notices.message import header_text, message_of, subject_of, text_of, unsent_eml
 from mirror_gui.moves.notices.notice_xml import IncomingNotice, read_notice
 from mirror_gui.moves.notices.outbox import News, Notice, Outbox
-from mirror_gui.moves.notices.register import Register
+from mirror_gui.moves.notices.register import Register, checked_links, email_address
 from mirror_gui.moves.notices.smtp import MailServer, ServerUnusable, refuse_open_sign_in
 from mirror_gui.progress import Monitor
 from mirror_gui.store.shadow_index import ShadowIndex

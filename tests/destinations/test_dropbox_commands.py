@@ -273,18 +273,18 @@ def test_a_copy_outside_dropbox_cannot_be_shared(cli, kit, tmp_path):
 
 @pytest.mark.parametrize("name", ["rates.html", "team.html"])
 def test_an_edit_saved_during_a_sync_is_kept_aside_by_that_sync(cli, kit, signed_in, monkeypatch, name):
-    from mirror_gui.destinations.dropbox_api.delivering import Courier
+    from mirror_gui.destinations.dropbox_api.delivery import DeliveryRun
 
     assert cli("sync", kit.url, PLACE).status == 0
     kit.routes |= {"/": page('<a href="rates.html">Rates</a>'), "/rates.html": page("950")}
-    real = Courier.deliver
+    real = DeliveryRun.deliver
 
     def deliver(*arguments):
-        monkeypatch.setattr(Courier, "deliver", real)
+        monkeypatch.setattr(DeliveryRun, "deliver", real)
         signed_in.tree.write(f"/Sales/Kit/{name}", b"my edit")
         real(*arguments)
 
-    monkeypatch.setattr(Courier, "deliver", deliver)
+    monkeypatch.setattr(DeliveryRun, "deliver", deliver)
     result, files = cli("sync", PLACE).json, signed_in.tree.files("/Sales/Kit")
     assert (result["outcome"], (Path(result["kept_in"]) / name).read_bytes()) == ("done", b"my edit")
     assert (b"950" in files["rates.html"], "team.html" in files) == (True, False)

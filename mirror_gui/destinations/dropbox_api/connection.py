@@ -45,8 +45,8 @@ class Grant:
     refresh_token: str = field(repr=False)
 
 
-class Garbled(Exception):
-    """A download does not match its hash."""
+class HashMismatch(Exception):
+    """An upload or a download does not match its content hash."""
 
 
 class Connection:
@@ -136,7 +136,7 @@ def with_retries(work: Callable[[], T], monitor: Monitor) -> T:
             if attempt < ATTEMPTS - 1:
                 monitor.report("Waiting, as Dropbox has asked")
                 monitor.sleep(error.backoff or 0)
-        except (exceptions.DropboxException, requests.RequestException, Garbled, *_NOT_DROPBOX) as error:
+        except (exceptions.DropboxException, requests.RequestException, HashMismatch, *_NOT_DROPBOX) as error:
             failure = _transient_error(error)
             if isinstance(failure, OfflineError) and attempt:
                 break

@@ -10,8 +10,8 @@ from typing import Any, BinaryIO
 from dropbox.content_hash import DropboxContentHasher, content_hash
 from dropbox.files import WriteMode
 
-from mirror_gui.destinations.dropbox_api.connection import Connection, Garbled
-from mirror_gui.destinations.dropbox_api.delivering import Courier
+from mirror_gui.destinations.dropbox_api.connection import Connection, HashMismatch
+from mirror_gui.destinations.dropbox_api.delivery import DeliveryRun
 from mirror_gui.destinations.dropbox_api.failures import Refused, why_not
 from mirror_gui.destinations.dropbox_api.hashing import BLOCK, hash_of_one_block, hash_of_stored
 from mirror_gui.destinations.dropbox_api.listing import Listing, keep_record, key_of
@@ -65,7 +65,7 @@ class DropboxDestination:
         def upload(api: Any) -> Any:
             metadata = api.files_upload(data, f"{self._root}/{path}", WriteMode.overwrite, mute=True)
             if metadata.content_hash != content_hash(data):
-                raise Garbled
+                raise HashMismatch
             return metadata
 
         self._listing.look_once()
@@ -106,7 +106,7 @@ class DropboxDestination:
         self._connection.monitor = monitor
         self._listing.look_once()
         stager = Stager(self._connection, self._records)
-        Courier(self._connection, self._listing, stager, receipt).deliver(delivery)
+        DeliveryRun(self._connection, self._listing, stager, receipt).deliver(delivery)
 
     def _download_into(self, path: str, stream: BinaryIO) -> bool:
         return bool(self._download(path, lambda: stream.truncate(stream.seek(0)), stream.write))
@@ -125,7 +125,7 @@ class DropboxDestination:
                     of_blocks.update(piece)
                     take(piece)
             if of_blocks.hexdigest() != metadata.content_hash:
-                raise Garbled
+                raise HashMismatch
             return whole.hexdigest()
 
         try:

@@ -15,8 +15,7 @@ from bs4 import UnicodeDammit
 
 from mirror_gui.errors import MirrorError, UsageError
 from mirror_gui.index.addresses import PublicSite
-from mirror_gui.moves.notices.entries import checked_links, looks_like_web_address
-from mirror_gui.moves.notices.register import NewLink
+from mirror_gui.moves.notices.register import NewLink, checked_links, looks_like_web_address
 from mirror_gui.progress import Monitor
 
 HEADER = ("Their page", "Our page", "E-mail", "Tell when changed")

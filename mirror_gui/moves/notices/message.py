@@ -7,9 +7,9 @@ from email.utils import formatdate, make_msgid
 
 from mirror_gui.index.addresses import require_address, root_address
 from mirror_gui.model.site import Site
-from mirror_gui.moves.notices.entries import email_address
 from mirror_gui.moves.notices.notice_xml import notice_xml
 from mirror_gui.moves.notices.outbox import News, Notice
+from mirror_gui.moves.notices.register import email_address
 
 ATTACHMENT_NAME = "link-notice.xml"
 

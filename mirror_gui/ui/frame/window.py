@@ -25,7 +25,7 @@ from mirror_gui.ui.widgets.layouts import STRETCH, column, panel, row
 from mirror_gui.ui.widgets.notices import Banner
 
 if TYPE_CHECKING:
-    from mirror_gui.ui.adding.page import AddPage
+    from mirror_gui.ui.adding import AddPage
 
 _SIDEBAR_WIDTH = 216
 _PLACE = "window"
@@ -76,7 +76,7 @@ class MainWindow(QWidget):
         self._end_adding()
 
     def begin_adding(self) -> None:
-        from mirror_gui.ui.adding.page import AddPage
+        from mirror_gui.ui.adding import AddPage
 
         if self.add_page is None:
             self.add_page = AddPage(self._workspace, is_first=not self._states.sites)

@@ -6,10 +6,10 @@ import pytest
 
 from mirror_gui.errors import UsageError
 from mirror_gui.model.notices import State
-from mirror_gui.moves.notices.entries import email_address
 from mirror_gui.moves.notices.message import message_of, unsent_eml
 from mirror_gui.moves.notices.notice_xml import read_notice
 from mirror_gui.moves.notices.outbox import Item, News, Notice
+from mirror_gui.moves.notices.register import email_address
 from tests.support.published import public_site
 
 SITE = public_site(address="https://ours.test/docs").site

@@ -1,5 +1,6 @@
-"""The Export menu."""
+"""The Export menu, and how Links and Map name a file and say that it was saved."""
 
+import re
 from functools import partial
 from pathlib import Path
 from typing import Protocol
@@ -13,7 +14,6 @@ from mirror_gui.model.exports import Export
 from mirror_gui.model.site import Site
 from mirror_gui.progress import Monitor
 from mirror_gui.ui.tabs.base import SiteTab
-from mirror_gui.ui.tabs.links.saving import file_name, tell_saved
 from mirror_gui.ui.widgets.dialogs import choose_folder, choose_where_to_save, confirm
 from mirror_gui.ui.widgets.notices import Banner
 
@@ -79,3 +79,17 @@ class ExportMenu(QMenu):
 
     def _saved(self, export: Export) -> None:
         tell_saved(self._tab, self._banner, export.place, *export.notes)
+
+
+def file_name(pattern: str, site: Site) -> str:
+    """Fills in {site} in a file's name, less the characters that no file's name can hold."""
+    return re.sub(r'[<>:"/\\|?*\s]+', " ", pattern.format(site=site.name)).strip(" .")
+
+
+def tell_saved(tab: SiteTab, banner: Banner, place: Path, *notes: str) -> None:
+    folder = place if place.is_dir() else place.parent
+    actions = [
+        (tab.tr("Open folder"), lambda: tab.workspace.open_path(folder)),
+        (tab.tr("Close"), banner.hide),
+    ]
+    banner.tell("good", " ".join([tab.tr("Saved “{name}”.").format(name=place.name), *notes]), actions)

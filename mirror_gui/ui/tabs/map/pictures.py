@@ -8,8 +8,7 @@ from PySide6.QtSvg import QSvgGenerator
 
 from mirror_gui.app.map.layout import Drawing
 from mirror_gui.errors import MirrorError
-from mirror_gui.ui.tabs.map.marks import LEGEND_HEIGHT, draw_legend, sized
-from mirror_gui.ui.tabs.map.painting import MapPainter
+from mirror_gui.ui.tabs.map.painting import LEGEND_HEIGHT, MapPainter, draw_legend, sized
 from mirror_gui.ui.theme import Space, colours
 from mirror_gui.ui.wording import tr
 

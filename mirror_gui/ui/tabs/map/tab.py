@@ -10,14 +10,13 @@ from mirror_gui.app.map.layout import Drawing
 from mirror_gui.app.map.link_map import LinkMap
 from mirror_gui.app.map.views import Card, Place
 from mirror_gui.ui.icons import icon
+from mirror_gui.ui.tabs.links.exports import file_name, tell_saved
 from mirror_gui.ui.tabs.links.link_map_tab import LinkMapTab
-from mirror_gui.ui.tabs.links.saving import file_name, tell_saved
 from mirror_gui.ui.tabs.map import pictures
 from mirror_gui.ui.tabs.map.canvas import ZOOM_STEP, MapCanvas
 from mirror_gui.ui.tabs.map.captions import caption_of
-from mirror_gui.ui.tabs.map.crumbs import Crumbs
-from mirror_gui.ui.tabs.map.finder import Finder
-from mirror_gui.ui.tabs.map.marks import Legend
+from mirror_gui.ui.tabs.map.navigation import Crumbs, Finder
+from mirror_gui.ui.tabs.map.painting import Legend
 from mirror_gui.ui.theme import Space
 from mirror_gui.ui.widgets.controls import button, icon_button
 from mirror_gui.ui.widgets.dialogs import choose_where_to_save

@@ -17,9 +17,9 @@ from mirror_gui.progress import Monitor
 from mirror_gui.ui import wording
 from mirror_gui.ui.tabs.base import SiteTab
 from mirror_gui.ui.tabs.move.draft import Draft, review_of
-from mirror_gui.ui.tabs.move.more import ToolsMenu
 from mirror_gui.ui.tabs.move.plan_panes import OutcomePane, PlanPane
 from mirror_gui.ui.tabs.move.steps import describe_all
+from mirror_gui.ui.tabs.move.tools_menu import ToolsMenu
 from mirror_gui.ui.tabs.move.tree_pane import TreePane
 from mirror_gui.ui.theme import Space
 from mirror_gui.ui.widgets.controls import button, quiet_button

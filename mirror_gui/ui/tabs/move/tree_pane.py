@@ -12,7 +12,7 @@ from mirror_gui.links.paths import parent_of
 from mirror_gui.model.plan import Delete, Move
 from mirror_gui.ui.icons import icon
 from mirror_gui.ui.tabs.move.draft import Draft
-from mirror_gui.ui.tabs.move.places import DestinationDialog, NameDialog
+from mirror_gui.ui.tabs.move.path_dialogs import DestinationDialog, NameDialog
 from mirror_gui.ui.tabs.move.tree import FolderTree
 from mirror_gui.ui.theme import Space
 from mirror_gui.ui.widgets.controls import button, plain_tooltip

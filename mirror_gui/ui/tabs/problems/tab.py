@@ -11,8 +11,6 @@ from mirror_gui.app.reports import export_report
 from mirror_gui.errors import MirrorError
 from mirror_gui.progress import Monitor
 from mirror_gui.ui.tabs.base import SiteTab
-from mirror_gui.ui.tabs.problems.group_list import GroupList
-from mirror_gui.ui.tabs.problems.group_view import GroupView
 from mirror_gui.ui.tabs.problems.groups import Group, Step, groups_of
 from mirror_gui.ui.tabs.problems.link_report import (
     REPORT_KEY,
@@ -21,6 +19,7 @@ from mirror_gui.ui.tabs.problems.link_report import (
     invitation,
     link_report,
 )
+from mirror_gui.ui.tabs.problems.views import GroupList, GroupView
 from mirror_gui.ui.widgets.controls import button, quiet_button
 from mirror_gui.ui.widgets.dialogs import choose_where_to_save, confirm
 from mirror_gui.ui.widgets.layouts import column, panel

@@ -1,9 +1,11 @@
-"""One delivery to Dropbox.
+"""One delivery to Dropbox: uploads, copies, renames and deletions.
 
 Each change names the revision that it expects, so an edit made since the survey is never overwritten.
 """
 
-from collections.abc import Sequence
+import secrets
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -21,16 +23,19 @@ from mirror_gui.destinations.dropbox_api.failures import (
 from mirror_gui.destinations.dropbox_api.hashing import hash_of_stored
 from mirror_gui.destinations.dropbox_api.listing import Listing, RemoteFile, key_of
 from mirror_gui.destinations.dropbox_api.staging import Stager, batches
-from mirror_gui.destinations.dropbox_api.tidying import delete_all, remove_empty_folders, respell
 from mirror_gui.destinations.protocol import Delivery, Receipt, Upload
 from mirror_gui.links.names import is_portable
+from mirror_gui.links.paths import ancestors_of, name_of, parent_of
 
 # A kill loses at most one commit's worth of small files.
 FILES_IN_A_COMMIT = 500
 BYTES_IN_A_COMMIT = 128 << 20
+DELETIONS_IN_A_BATCH = 1000
 
 
-class Courier:
+class DeliveryRun:
+    """Carries out one `Delivery`, and notes in `receipt` what became of each file."""
+
     def __init__(self, connection: Connection, listing: Listing, stager: Stager, receipt: Receipt) -> None:
         self._connection = connection
         self._monitor = connection.monitor
@@ -43,7 +48,7 @@ class Courier:
 
     def deliver(self, delivery: Delivery) -> None:
         self._hash(delivery.uploads)
-        if respell(self._connection, self._listing, [upload.path for upload in delivery.uploads]):
+        if self._respell([upload.path for upload in delivery.uploads]):
             self._follow_renamed()
         written = {key_of(upload.path) for upload in delivery.uploads}
         self._remove(delivery.in_the_way, written)
@@ -168,8 +173,87 @@ class Courier:
             else:
                 self._receipt.removed.add(path)
         if revisions:
-            delete_all(self._connection, self._listing, revisions, self._receipt)
-            remove_empty_folders(self._connection, self._listing, revisions)
+            self._delete_all(revisions, self._receipt)
+            self._remove_empty_folders(revisions)
+
+    def _delete_all(self, revisions: Mapping[str, str | None], receipt: Receipt) -> None:
+        """Deletes paths, each file only while it has the revision given for it. A folder has none."""
+        paths = list(revisions)
+        for start in range(0, len(paths), DELETIONS_IN_A_BATCH):
+            self._monitor.report("Removing from Dropbox", start, len(paths))
+            waiting = paths[start : start + DELETIONS_IN_A_BATCH]
+            for attempt in attempts(self._monitor):
+                entries = [files.DeleteArg(self._at(path), revisions[path]) for path in waiting]
+                failed = {}
+                for path, tags in zip(waiting, self._delete(entries), strict=True):
+                    if "success" in tags or "not_found" in tags:
+                        self._listing.files.pop(key_of(path), None)
+                        receipt.removed.add(path)
+                    else:
+                        failed[path] = tags
+                waiting = []
+                for path, tags in failed.items():
+                    stop_if_hopeless(tags)
+                    if attempt < ATTEMPTS - 1 and TRANSIENT.intersection(tags):
+                        waiting.append(path)
+                    else:
+                        receipt.refused[path] = why_not(tags)
+                if not waiting:
+                    break
+
+    def _delete(self, entries: list[Any]) -> list[list[str]]:
+        launch = self._connection.call(lambda api: api.files_delete_batch(entries))
+        try:
+            status = self._connection.outcome_of(launch, lambda api, job: api.files_delete_batch_check(job))
+        except Refused:
+            status = None
+        if status is None or not status.is_complete():  # some may have gone; asking again tells which
+            return [["internal_error"]] * len(entries)
+        return [tags_of(entry) for entry in status.get_complete().entries]
+
+    def _remove_empty_folders(self, removed: Iterable[str]) -> None:
+        listing = self._listing
+
+        def emptied() -> set[str]:
+            in_use = {parent for key in listing.files for parent in ancestors_of(key)}
+            in_use.update(
+                parent for key in listing.folders.keys() - candidates for parent in ancestors_of(key)
+            )
+            return candidates - in_use - listing.files.keys()  # a file may have taken a folder's name
+
+        candidates = {parent for path in removed for parent in ancestors_of(key_of(path))}
+        if emptied():
+            listing.refresh()  # deleting a folder deletes whatever a colleague has just put there
+            empty = emptied()
+            topmost = sorted(key for key in empty if empty.isdisjoint(ancestors_of(key)))
+            self._delete_all(dict.fromkeys(map(listing.spelling, topmost)), Receipt())
+
+    def _respell(self, paths: Iterable[str]) -> bool:
+        """Gives files that are there under another case the spelling of `paths`. Returns whether any was.
+
+        Overwriting would keep the old spelling, and links would then fail on a colleague's Linux disk.
+        """
+        wanted = {}
+        for path in filter(self._listing.get, paths):
+            for each in (path, *ancestors_of(path)):
+                if _name(self._listing.spelling(key_of(each))) != _name(each):
+                    wanted[key_of(each)] = self._at(each)
+        for target in wanted.values():
+            # Dropbox cannot change only the case of a name.
+            detour = f"{parent_of(target)}/renaming-{secrets.token_hex(4)}"
+            with self._connection.uninterrupted():
+                self._move(target, detour)
+                self._move(detour, target)
+        if wanted:
+            self._listing.refresh(afresh=True)
+        return bool(wanted)
+
+    def _move(self, old: str, new: str) -> None:
+        try:
+            self._connection.call(lambda api: api.files_move_v2(old, new))
+        except Refused as refusal:
+            if "not_found" not in refusal.tags:  # else it was moved, and the reply was lost
+                raise
 
     def _count_sent(self, files_sent: int) -> None:
         self._done += files_sent
@@ -177,3 +261,7 @@ class Courier:
 
     def _at(self, path: str) -> str:
         return f"{self._listing.root}/{path}"
+
+
+def _name(path: str) -> str:
+    return unicodedata.normalize("NFC", name_of(path))

@@ -1,1 +1,0 @@
-"""The first screen, which also adds every later site."""
