@@ -1,11 +1,12 @@
 """Opening a SQLite database and bringing its schema up to date."""
 
-import json
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Any
+
+import msgspec
 
 from mirror_gui.disk import disk_full
 from mirror_gui.errors import MirrorError
@@ -86,13 +87,15 @@ def open_unchecked(file: Path, migrations: Sequence[str]) -> sqlite3.Connection:
     return connection
 
 
-def rows_in_bulk(database: sqlite3.Connection, row: str, query: str, *values: object) -> Iterator[list[Any]]:
-    """Fetches all rows at once, as each alone waits for the GIL. `row` is SQL for one as JSON."""
+def rows_in_bulk(
+    database: sqlite3.Connection, row: str, query: str, *values: object, row_type: Any = list
+) -> Iterator[Any]:
+    """Fetches all rows at once, as each alone waits for the GIL. `row` is SQL for one as a JSON array."""
     text = database.execute(f"SELECT group_concat({row}, char(10)) FROM ({query})", values).fetchone()[0]
     start = 0
     while text and start < len(text):
         end = text.find("\n", start + _PARSED_AT_ONCE) + 1 or len(text) + 1
-        yield from json.loads("[" + text[start : end - 1].replace("\n", ",") + "]")
+        yield from msgspec.json.Decoder(row_type).decode_lines(text[start:end])
         start = end
 
 

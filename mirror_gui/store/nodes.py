@@ -2,10 +2,12 @@
 
 import json
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
 from enum import StrEnum
 from operator import attrgetter
+
+import msgspec
 
 from mirror_gui.links.media import is_page
 from mirror_gui.links.roles import Role
@@ -66,7 +68,6 @@ _SAVE = (
     f"INSERT INTO nodes ({', '.join(COLUMNS)}) VALUES ({', '.join('?' * len(COLUMNS))}) "
     f"ON CONFLICT (id) DO UPDATE SET {', '.join(f'{name} = excluded.{name}' for name in COLUMNS[1:])}"
 )
-_parse_json = json.JSONDecoder().raw_decode
 _STATUSES = {status.value: status for status in Status}
 
 
@@ -90,6 +91,7 @@ class NodeTable:
         self.by_id: dict[int, Node] = {}
         self.by_key: dict[str, Node] = {}
         self._unsaved: set[Node] = set()
+        self._just_set: tuple[Node | None, list[int]] = (None, [])  # a crawl follows those links next
         for node in _nodes_where(database, "1"):
             self.by_id[node.id] = self.by_key[node.key] = node
         self._last_id = max(self.by_id, default=0)
@@ -121,12 +123,14 @@ class NodeTable:
         """(target id, roles) for each target."""
         return [unpack_link(each) for each in self.packed_links_of(source)]
 
-    def packed_links_of(self, source: Node) -> list[int]:
+    def packed_links_of(self, source: Node) -> Sequence[int]:
+        if source is self._just_set[0]:
+            return self._just_set[1]
         if not self._database.in_transaction:
             self._database.execute("BEGIN")  # or each of a crawl's queries would take and free the file locks
-        query = "SELECT group_concat(target << 16 | roles) FROM links WHERE source = ?"
-        text = self._database.execute(query, (source.id,)).fetchone()[0]
-        return _parse_json(f"[{text}]")[0] if text else []
+        query = "SELECT json_group_array(target << 16 | roles) FROM links WHERE source = ?"
+        links: list[int] = msgspec.json.decode(self._database.execute(query, (source.id,)).fetchone()[0])
+        return links
 
     def set_links(self, source: Node, roles_by_target: Mapping[int, int]) -> None:
         # Packed into one value, here and when read: each row in or out costs a wait for the GIL.
@@ -136,6 +140,7 @@ class NodeTable:
             "INSERT INTO links SELECT ?, value >> 16, value & 65535 FROM json_each(?)",
             (source.id, str(packed)),
         )
+        self._just_set = source, packed
 
     def sources_of(self, target: Node, roles: int = -1) -> list[Node]:
         query = "SELECT source FROM links WHERE target = ?" + ("" if roles < 0 else f" AND roles & {roles:d}")

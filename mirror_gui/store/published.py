@@ -1,15 +1,15 @@
 """What is in the copy, what waits to be published, and what is being published."""
 
-import json
 import sqlite3
 from collections.abc import Mapping
 from typing import Literal
+
+import msgspec
 
 from mirror_gui.model.files import Delta, FileRecord, Snapshot
 from mirror_gui.store.database import rows_in_bulk
 
 DeltaTable = Literal["pending", "journal"]
-_encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
 class Ledger:
@@ -27,7 +27,8 @@ class Ledger:
 
     def stamps(self) -> dict[str, str]:
         """What the destination said of each file when it was last seen to be right."""
-        return dict(self._database.execute("SELECT path, stamp FROM published"))
+        (text,) = self._database.execute("SELECT json_group_object(path, stamp) FROM published").fetchone()
+        return msgspec.json.decode(text, type=dict[str, str])
 
     def set_stamps(self, stamps: Mapping[str, str]) -> None:
         self._database.executemany("UPDATE published SET stamp = ?2 WHERE path = ?1", stamps.items())
@@ -56,14 +57,14 @@ class Ledger:
 
 
 def record_to_text(record: FileRecord | None) -> str | None:
-    return None if record is None else _encode(record[1:])
+    return None if record is None else msgspec.json.encode(record[1:]).decode()
 
 
 def record_from_text(path: str, text: str) -> FileRecord:
-    return FileRecord(path, *json.loads(text))
+    return FileRecord(path, *msgspec.json.decode(text))
 
 
 def snapshot_from_query(database: sqlite3.Connection, query: str, *values: object) -> Snapshot:
     """Reads a snapshot from a query that selects `path` and `record`. A null record is left out."""
     row = "'[' || json_quote(path) || ',' || substr(record, 2)"
-    return {fields[0]: FileRecord(*fields) for fields in rows_in_bulk(database, row, query, *values)}
+    return {each.path: each for each in rows_in_bulk(database, row, query, *values, row_type=FileRecord)}

@@ -69,7 +69,7 @@ def thin(store: SiteStore, now: float, budget_bytes: int, sweep: bool = True) ->
         store.content.sweep(current | in_history)
     else:
         store.content.delete(candidates - current - in_history - {""})
-    store.content.set_loose(filter(None, current - in_history))
+    store.content.set_loose(current - in_history)
 
 
 class _OldFile(NamedTuple):

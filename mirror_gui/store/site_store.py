@@ -96,14 +96,18 @@ class SiteStore:
 
     def current_digests(self) -> set[str]:
         """The stored files that are needed with no regard to history."""
-        digests = {each for row in self.database.execute("SELECT original, fixed FROM nodes") for each in row}
+        digests = self._digests("original", "fixed", "nodes")
         return digests.union(*map(self.digests_in, ("published", "pending", "journal")))
 
     def digests_in(self, table: str) -> set[str]:
         """The `digest` and `original` of each record in a table."""
-        fields = "json_extract(record, '$[0]'), json_extract(record, '$[5]')"
-        rows = self.database.execute(f"SELECT {fields} FROM {table}")
-        return {each for row in rows for each in row}
+        return self._digests("json_extract(record, '$[0]')", "json_extract(record, '$[5]')", table)
+
+    def _digests(self, one: str, other: str, table: str) -> set[str]:
+        (text,) = self.database.execute(
+            f"SELECT group_concat({one} || ' ' || {other}, ' ') FROM {table}"
+        ).fetchone()
+        return set((text or "").split())
 
 
 @contextmanager
