@@ -113,7 +113,6 @@ class DeadlineReader(io.RawIOBase):
         self._deadline = deadline
         # While this is open, the socket outlives a connection that was told to close after the reply.
         self._hold = sock.makefile("rb", buffering=0)
-        sock.settimeout(STEP_SECONDS)
 
     def makefile(self, _mode: str) -> io.BufferedReader:
         return io.BufferedReader(self, _BUFFER_BYTES)
@@ -190,10 +189,9 @@ class Session(HTTPAdapter):
         forwarded = route.proxied and origin.startswith("http:")
         self._root = origin + "/" if forwarded else "/"
         route.target = origin + target if forwarded else target
+        timeouts = self.deadline.limits.connect_seconds, STEP_SECONDS  # the deadline reads on after each step
         try:
-            reply: HTTPResponse = self.send(
-                request, stream=True, timeout=self.deadline.limits.connect_seconds
-            ).raw
+            reply: HTTPResponse = self.send(request, stream=True, timeout=timeouts).raw
         except (OSError, HTTPError) as error:
             raise from_exception(error) from None
         return reply
