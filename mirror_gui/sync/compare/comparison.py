@@ -34,7 +34,8 @@ class Comparison:
 
     @cached_property
     def text(self) -> str:
-        return json.dumps([self.listing.entries, self.listing.templates, self.listing.complete])
+        listing = self.listing
+        return json.dumps([listing.entries, listing.templates, listing.complete], check_circular=False)
 
     @property
     def digest(self) -> str:

@@ -100,7 +100,10 @@ def _if_nonsense(
     listing: Listing, saved: dict[str, None], client: Client, rulebook: Rulebook
 ) -> Listing | None:
     """Returns the listing as incomplete if it names made-up pages in place of the `saved` ones."""
-    listed = {rulebook.key_of(each.url): each.url for each in listing.entries if each.is_page}
+    pages = [each.url for each in listing.entries if each.is_page]
+    if len(saved.keys() & pages) * 2 >= len(saved):  # most addresses are their own keys
+        return None
+    listed = {rulebook.key_of(url): url for url in pages}
     known = len(saved.keys() & listed.keys())
     if known * 2 >= len(saved) or known * 2 > len(listed):
         return None

@@ -102,8 +102,11 @@ def shared_files(saved: Iterable[Node], content: ContentStore) -> list[SharedFil
     for node in saved:
         families[family_of(node.key, is_page(node.media_type))].append(node)
     files = []
-    for family, nodes in sorted(families.items()):
-        raw_differs = len(nodes) > 1 and len({node.original for node in nodes}) > 1
+    for family in sorted(families):
+        if len(nodes := families[family]) == 1:
+            files.append(SharedFile(family, nodes))
+            continue
+        raw_differs = len({node.original for node in nodes}) > 1
         by_content: defaultdict[tuple[str, str], list[Node]] = defaultdict(list)
         for node in nodes:
             identity = _comparison_hash(node, content) if raw_differs else node.original
