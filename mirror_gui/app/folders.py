@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from mirror_gui.app.app import App
-from mirror_gui.app.sites import salvaged
 from mirror_gui.errors import UsageError
 from mirror_gui.index.url_mapper import is_disk_path
 from mirror_gui.links.addresses import host_of, origin_of, path_of, typed_address
@@ -16,13 +16,14 @@ from mirror_gui.links.media import HTML, XHTML
 from mirror_gui.model.plan import Repair
 from mirror_gui.model.site import Site, Source
 from mirror_gui.model.tree import INDEX_PAGES
-from mirror_gui.moves.apply.recovery import recover
-from mirror_gui.moves.apply.session import MoveSession
 from mirror_gui.moves.history import UNFINISHED, PlanHistory
 from mirror_gui.moves.notices.drafts import draft_change_notices
 from mirror_gui.progress import Monitor
 from mirror_gui.store.nodes import Status
 from mirror_gui.store.shadow_index import ShadowIndex
+
+if TYPE_CHECKING:  # the engine is imported where it is used, so that the window's tabs open without it
+    from mirror_gui.moves.apply.session import MoveSession
 
 # Within one process, a job waits for the watcher's refresh instead of being told that the site is busy.
 _turns: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
@@ -46,6 +47,8 @@ def add_site_folder(
     app: App, folder: Path, address: str = "", aliases: Sequence[str] = (), name: str = ""
 ) -> Site:
     """Gives the site that the folder already is, if any. The index is built by `refresh_index`."""
+    from mirror_gui.app.sites import salvaged
+
     folder = folder.expanduser().resolve()
     if known := app.sites.at_folder(folder):
         return _site_folder(known)
@@ -93,8 +96,11 @@ def refresh_index(app: App, site: Site, monitor: Monitor) -> IndexReport:
 @contextmanager
 def open_session(
     app: App, site: Site, monitor: Monitor, to_write: bool = False
-) -> Iterator[tuple[MoveSession, list[str]]]:
+) -> Iterator[tuple["MoveSession", list[str]]]:
     """Holds the site, after dealing with any interrupted plan; also gives what was done about that."""
+    from mirror_gui.moves.apply.recovery import recover
+    from mirror_gui.moves.apply.session import MoveSession
+
     turn = _turns[site.id]
     while not turn.acquire(timeout=0.1):
         monitor.report("Waiting for other work on this site")

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from mirror_gui.app.app import App
 from mirror_gui.app.folders import refresh_index
@@ -18,14 +19,6 @@ from mirror_gui.model.plan import Plan
 from mirror_gui.model.site import Site
 from mirror_gui.moves.exports.writer import ExportWriter, csv_bytes
 from mirror_gui.moves.notices.drafts import draft_change_notices
-from mirror_gui.moves.notices.importers import (
-    HEADER,
-    BadRow,
-    is_shadow_record,
-    read_csv,
-    read_shadow_record,
-    read_shadow_web,
-)
 from mirror_gui.moves.notices.incoming import dead_links, steps_for
 from mirror_gui.moves.notices.message import header_text, message_of, subject_of, text_of, unsent_eml
 from mirror_gui.moves.notices.notice_xml import IncomingNotice, read_notice
@@ -35,6 +28,9 @@ from mirror_gui.moves.notices.smtp import MailServer, ServerUnusable, refuse_ope
 from mirror_gui.progress import Monitor
 from mirror_gui.store.shadow_index import ShadowIndex
 
+if TYPE_CHECKING:  # importers brings in bs4, which the Move tab opens without
+    from mirror_gui.moves.notices.importers import BadRow
+
 LARGEST_FILE_MEGABYTES = 50
 
 
@@ -42,7 +38,7 @@ LARGEST_FILE_MEGABYTES = 50
 class Imported:
     added: int
     already_known: int
-    bad_rows: tuple[BadRow, ...]  # left out; the good ones are in
+    bad_rows: tuple["BadRow", ...]  # left out; the good ones are in
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,6 +71,13 @@ def import_outside_links(
     app: App, site: Site, source: Path, monitor: Monitor, *, our_page: str = ""
 ) -> Imported:
     """Imports a CSV file, a folder of shadow records, or one record, whose page `our_page` may name."""
+    from mirror_gui.moves.notices.importers import (
+        is_shadow_record,
+        read_csv,
+        read_shadow_record,
+        read_shadow_web,
+    )
+
     with viewing(app, site) as (public, _):
         if source.is_dir():
             reading = read_shadow_web(source, public, monitor)
@@ -91,6 +94,8 @@ def export_outside_links(
     app: App, site: Site, file: Path, monitor: Monitor, *, overwrite: bool = False
 ) -> Export:
     """Writes the register as CSV that can be imported again."""
+    from mirror_gui.moves.notices.importers import HEADER
+
     rows = [
         (link.their_page, link.our_path, link.email, "yes" if link.wants_changes else "no")
         for link in outside_links(app, site)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from mirror_gui.app.app import App
 from mirror_gui.app.folders import open_session
@@ -15,14 +16,14 @@ from mirror_gui.model.plan import Plan, Repair, Step
 from mirror_gui.model.site import Site
 from mirror_gui.model.tree import Tree
 from mirror_gui.moves import plan_file
-from mirror_gui.moves.apply import apply, undo
-from mirror_gui.moves.apply.session import MoveSession
 from mirror_gui.moves.history import PlanHistory, has_unfinished_plan
 from mirror_gui.moves.plan.rearrangement import as_usage_error, site_path
 from mirror_gui.moves.plan.review_page import is_review_page, review_page
 from mirror_gui.progress import Monitor
 from mirror_gui.store.shadow_index import ShadowIndex
-from mirror_gui.sync.backups import untold_notices
+
+if TYPE_CHECKING:  # the engine is imported where it is used, so that the Move tab opens without it
+    from mirror_gui.moves.apply.session import MoveSession
 
 
 def make_plan(
@@ -37,6 +38,8 @@ def make_plan(
 
 def apply_plan(app: App, site: Site, plan: Plan, monitor: Monitor) -> Applied:
     """Carries a plan out. If that fails or is cancelled, it is rolled back or, in a copy, completed."""
+    from mirror_gui.moves.apply import apply
+
     if plan.site_id != site.id:
         raise UsageError(f"This plan was not made for “{site.name}”.", "Make the plan again.")
     with open_session(app, site, monitor, to_write=True) as (session, _):
@@ -45,11 +48,15 @@ def apply_plan(app: App, site: Site, plan: Plan, monitor: Monitor) -> Applied:
 
 def undo_plan(app: App, site: Site, monitor: Monitor) -> Undone:
     """Takes back the last applied plan, or else says what is in the way and offers the move back."""
+    from mirror_gui.moves.apply import undo
+
     with open_session(app, site, monitor, to_write=True) as (session, _):
         return replace(undo.undo(session), remarks=_note_kept_aside(app, session))
 
 
-def _note_kept_aside(app: App, session: MoveSession) -> tuple[str, ...]:
+def _note_kept_aside(app: App, session: "MoveSession") -> tuple[str, ...]:
+    from mirror_gui.sync.backups import untold_notices
+
     if remarks := tuple(untold_notices(session.store)):
         update_status(app, session.site, notices=(*status_of(app, session.site).notices, *remarks))
     return remarks
@@ -138,6 +145,8 @@ def extend_plan(
 
 def open_plan(app: App, file: Path, monitor: Monitor) -> tuple[Site, Plan]:
     """Refuses a plan whose files have changed since it was saved."""
+    from mirror_gui.moves.apply import apply
+
     saved = plan_file.read_plan(file)
     site = app.sites.at_folder(Path(saved.folder))
     if site is None:

@@ -187,6 +187,9 @@ def test_the_chosen_pane_is_kept_from_one_page_to_the_next(qtbot, workspace, edi
 def test_the_tabs_open_without_importing_the_network_or_the_browser():
     code = """import sys
 from mirror_gui.ui.tabs import changes, history
+from mirror_gui.ui.tabs.links import tab
+from mirror_gui.ui.tabs.map import tab
+from mirror_gui.ui.tabs.move import tab
 from mirror_gui.ui.tabs.problems import tab
 print([name for name in ("requests", "bs4", "PySide6.QtWebEngineCore") if name in sys.modules])"""
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
