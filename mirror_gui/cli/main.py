@@ -30,6 +30,7 @@ COMMAND_MODULES = [
     "outbox",
     "dropbox",
 ]
+_WITHOUT_THE_ENGINE = {"status": ["sites"], "--version": []}  # the command modules that each needs
 JSON_FORMAT = 1
 # Titles and addresses come from strangers, and a terminal obeys control characters.
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -59,9 +60,9 @@ def build_parser(command: str = "") -> Parser:
     parser = Parser(prog="mirror-cli", description="Keeps a working offline copy of a website up to date.")
     parser.add_argument("--version", action="version", version=f"Site Mirror {__version__}")
     commands = Commands(parser)
-    for name in COMMAND_MODULES:
+    for name in _WITHOUT_THE_ENGINE.get(command, COMMAND_MODULES):
         import_module(f"mirror_gui.cli.commands.{name}").register(commands)
-        if command in commands or command == "--version":
+        if command in commands:
             break
     return parser
 

@@ -25,6 +25,14 @@ def home(mirror):
     return mirror
 
 
+def test_status_does_not_import_the_engine(home):
+    home.sync()
+    code = "import sys; from mirror_gui.cli.main import main\n"
+    code += "print(main(['status']), {'requests', 'mirror_gui.sync.pipeline'} & set(sys.modules))"
+    lines = subprocess.check_output([sys.executable, "-c", code], text=True).splitlines()
+    assert ("2 pages" in lines[0], lines[-1]) == (True, "0 set()")
+
+
 def test_runs_with_no_terminal_and_without_qt(home):
     code = "import sys; from mirror_gui.cli.main import main\n"
     code += "print(main(), 'PySide6' in sys.modules, file=sys.stderr)"

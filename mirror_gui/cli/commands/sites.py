@@ -4,10 +4,8 @@ from argparse import BooleanOptionalAction, Namespace
 from dataclasses import replace
 from typing import Any
 
-from mirror_gui.app import history, sites
 from mirror_gui.app.app import App
 from mirror_gui.app.schedule import set_paused
-from mirror_gui.app.sites import remove_site
 from mirror_gui.app.status import SiteStatus, Unfinished, if_past, is_recent, status_of
 from mirror_gui.cli.command import Commands, Result, iso_time, local_time, number, result_of_error
 from mirror_gui.cli.options import (
@@ -108,6 +106,8 @@ def _in_words(site: Site, state: SiteStatus, now: float) -> str:
 
 
 def change(app: App, arguments: Namespace, monitor: Monitor) -> Result:
+    from mirror_gui.app import history, sites  # bring in the engine, which `status` does not need
+
     site = app.sites.find(arguments.site)
     settings = settings_from(arguments, rules_left(arguments, site.rules))
     if arguments.preview:
@@ -166,6 +166,8 @@ def _shown(value: object) -> str:
 
 
 def remove(app: App, arguments: Namespace, monitor: Monitor) -> Result:
+    from mirror_gui.app.sites import remove_site
+
     site = app.sites.find(arguments.site)
     kept = remove_site(app, site, monitor, arguments.delete_copy)
     deleted = arguments.delete_copy and site.is_mirrored
