@@ -218,13 +218,10 @@ class ShadowIndex:
             f"WHERE {_IS_FILE} AND {condition} GROUP BY path ORDER BY path"
         )
         row = "json_array(id, path, key, title, media_type, size)"
-        return list(map(IndexedFile._make, rows_in_bulk(self._database, row, query, *values)))
+        return list(rows_in_bulk(self._database, row, query, *values, row_type=IndexedFile))
 
     def _addresses(self, condition: str, *values: object) -> list[IndexedAddress]:
-        columns = "id, key, url, path, path_fragment, status, reason, detail, redirect_to"
-        query = f"SELECT {columns} FROM nodes WHERE {condition}"
-        rows = rows_in_bulk(self._database, f"json_array({columns})", query, *values)
-        return [
-            IndexedAddress(node, key, url or key, path, fragment, Status(status), *rest)
-            for node, key, url, path, fragment, status, *rest in rows
-        ]
+        url = "coalesce(nullif(url, ''), key)"
+        row = f"json_array(id, key, {url}, path, path_fragment, status, reason, detail, redirect_to)"
+        query = f"SELECT * FROM nodes WHERE {condition}"
+        return list(rows_in_bulk(self._database, row, query, *values, row_type=IndexedAddress))
