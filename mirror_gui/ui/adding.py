@@ -4,7 +4,6 @@ A pasted address is looked at straight away, so that any question is on the scre
 One that is typed is left alone until it is finished, since half an address is someone else's site.
 """
 
-from collections.abc import Sequence
 from http.cookiejar import Cookie
 from itertools import takewhile
 from typing import Any
@@ -26,7 +25,6 @@ from mirror_gui.ui.theme import Space
 from mirror_gui.ui.widgets.controls import (
     IconLabel,
     Label,
-    OnClick,
     button,
     plain_caption,
     primary_button,
@@ -119,14 +117,13 @@ class AddForm(QWidget):
     def submit(self) -> None:
         raise NotImplementedError
 
-    def show_trouble(self, error: Exception, actions: Sequence[tuple[str, OnClick]] = ()) -> None:
+    def show_trouble(self, error: Exception) -> None:
         self.go_button.setEnabled(True)
         if not isinstance(error, MirrorError):
             self.workspace.show_error(error)
             return
-        if error.detail and not actions:
-            actions = [(self.tr("Details"), lambda: self.workspace.show_error(error))]
-        self.trouble.tell("bad", str(error), actions)
+        details = (self.tr("Details"), lambda: self.workspace.show_error(error))
+        self.trouble.tell("bad", str(error), [details] if error.detail else [])
         self.needs_seeing.emit(self.trouble)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

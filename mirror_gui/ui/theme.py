@@ -3,7 +3,7 @@
 Call `apply_theme` once. Stock Qt widgets then need no styling of their own. Code that paints should read
 `colours()` each time; code that has to keep a colour refreshes it on a `QEvent.Type.StyleChange`.
 
-`set_role` picks a variant from the style sheet: "card", "sidebar" or "rule" for a QFrame, and "segments"
+`set_role` picks a variant from the style sheet: "card" or "sidebar" for a QFrame, and "segments"
 for a QTabBar that switches between views of one thing.
 
 Call `ensurePolished()` on a QListView or QTreeView before selecting in it while it is hidden, or Qt lays

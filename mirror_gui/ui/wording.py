@@ -38,10 +38,6 @@ def changes(number: int) -> str:
     return count(number, tr("change"), tr("changes"))
 
 
-def problems(number: int) -> str:
-    return count(number, tr("problem"), tr("problems"))
-
-
 def size(byte_count: int) -> str:
     """A size, such as "512 bytes", "1.5 MB" or "269 MB"."""
     if byte_count < 1000:

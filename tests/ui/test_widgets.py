@@ -57,7 +57,9 @@ def test_markup_stays_text(show):
 
 def test_long_text_does_not_widen_the_window(show):
     elided = ElidedLabel("start" + "x" * 500 + "end", middle=True)
-    window = show(panel(column(elided, Banner("info", "x" * 500), EmptyState("map", "x" * 500))))
+    banner = Banner()
+    banner.tell("info", "x" * 500)
+    window = show(panel(column(elided, banner, EmptyState("map", "x" * 500))))
     window.resize(400, 400)
     assert window.width() == 400
     shown = elided.shown_text()

@@ -1,7 +1,6 @@
 """Getting a copy that is in Dropbox onto colleagues' laptops."""
 
 import re
-from typing import TYPE_CHECKING
 
 from mirror_gui.app.app import App
 from mirror_gui.app.credentials import secret_names
@@ -10,12 +9,10 @@ from mirror_gui.app.dropbox.places import api_place, path_in_dropbox
 from mirror_gui.app.places import local_folder
 from mirror_gui.destinations.backends import destination_at
 from mirror_gui.errors import MirrorError, UsageError
+from mirror_gui.model.dropbox import SharedLink
 from mirror_gui.model.site import Site
 from mirror_gui.progress import Monitor
 from mirror_gui.sync.manifest import read_manifest
-
-if TYPE_CHECKING:
-    from mirror_gui.model.dropbox import SharedLink
 
 # Dropbox's own rule, which its SDK enforces.
 _EMAIL = re.compile(r"['#&A-Za-z0-9._%+-]+@[A-Za-z0-9-][A-Za-z0-9.-]*\.[A-Za-z]{2,15}")
@@ -86,7 +83,7 @@ def invite(app: App, site: Site, addresses: str, monitor: Monitor) -> list[str]:
     return emails
 
 
-def make_link(app: App, site: Site, monitor: Monitor) -> "SharedLink":
+def make_link(app: App, site: Site, monitor: Monitor) -> SharedLink:
     from mirror_gui.destinations.dropbox_api.connection import connect
     from mirror_gui.destinations.dropbox_api.sharing import link_to
 

@@ -9,7 +9,7 @@ from dataclasses import asdict
 from mirror_gui.errors import MirrorError
 from mirror_gui.index.folder.indexer import broken_paths
 from mirror_gui.index.folder.walk import Contents
-from mirror_gui.model.applied import Applied, PastPlan, Stage
+from mirror_gui.model.applied import Applied, Stage
 from mirror_gui.model.plan import BrokenLink, Plan, Publish, Step
 from mirror_gui.moves.apply import recovery
 from mirror_gui.moves.apply.journal import UndoStore, changed_since
@@ -56,7 +56,7 @@ def _apply_in_folder(session: MoveSession, plan: Plan, contents: Contents) -> Ap
     undo_store.folder.mkdir(parents=True)
     try:
         operations = stage(plan, contents, undo_store, plan_id, session.monitor)
-        past = _begin(session, plan_id, plan, operations=operations)
+        past = session.history.begin(plan_id, plan, session.clock(), {"operations": operations})
         undo_store.folder.rename(recovery.undo_store_of(session, past).folder)
     finally:
         shutil.rmtree(undo_store.folder, ignore_errors=True)
@@ -69,15 +69,11 @@ def _apply_in_folder(session: MoveSession, plan: Plan, contents: Contents) -> Ap
 def _apply_in_copy(session: MoveSession, job: Job, plan: Plan) -> Applied:
     layout = in_copy.layout_after(plan, session.site, session.store)
     layouts = {"layout_before": asdict(session.store.state.layout), "layout_after": asdict(layout)}
-    past = _begin(session, secrets.token_hex(8), plan, **layouts)
+    past = session.history.begin(secrets.token_hex(8), plan, session.clock(), layouts)
     recovery.rearrange_copy(session, job, in_copy.moved_files(plan.renames), layout)
     session.history.set_stage(past.id, Stage.WRITTEN)
     notices = recovery.finish_applying(session, past)
     return Applied(past.id, plan, in_copy.newly_broken(plan, session.store), notices)
-
-
-def _begin(session: MoveSession, plan_id: str, plan: Plan, **undo_data: object) -> PastPlan:
-    return session.history.begin(plan_id, plan, session.clock(), undo_data)
 
 
 def _newly_broken(

@@ -171,9 +171,8 @@ class Journal:
                 target = self._root / operation.after
                 if os.path.lexists(target):
                     raise changed_since([operation.after])
-                target.parent.mkdir(
-                    parents=True, exist_ok=True
-                )  # one that a move left empty may be gone by Undo
+                # A folder that a move left empty may be gone by the time of Undo.
+                target.parent.mkdir(parents=True, exist_ok=True)
                 when_unlocked(lambda: os.rename(place, target))
             case Kind.MAKE_FOLDER:
                 place.mkdir(exist_ok=True)

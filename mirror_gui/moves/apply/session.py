@@ -53,7 +53,7 @@ class MoveSession:
             plan = self._worked_out(draft, contents)
         except Refused as refused:
             return replace(draft, refusals=(refused.refusal,))
-        told = tuple(each.email for each in drafts.recipients(self.store.folder, plan.renames))
+        told = drafts.recipients(self.store.folder, plan.renames)
         return self.with_locks(replace(plan, told=told))
 
     def with_locks(self, plan: Plan) -> Plan:

@@ -3,7 +3,6 @@
 import hashlib
 import sqlite3
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,26 +21,20 @@ from mirror_gui.store.site_store import SiteStore
 Renames = Mapping[str, str | None]  # file by file; None: deleted
 
 
-@dataclass(frozen=True, slots=True)
-class Recipient:
-    email: str
-    links: tuple[OutsideLink, ...]
-
-
 class _Seen(NamedTuple):
     digest: str  # empty once the file is gone
     wording: str
     reference: str
 
 
-def recipients(site_folder: Path, renames: Renames) -> list[Recipient]:
-    """Who would be told if these files moved."""
+def recipients(site_folder: Path, renames: Renames) -> tuple[str, ...]:
+    """The e-mail addresses that would be told if these files moved."""
     moved, deleted = _split(renames)
-    by_email: dict[str, list[OutsideLink]] = {}
+    spellings: dict[str, str] = {}
     for link in Register(site_folder).all():
         if link.email and (link.our_path in moved or link.our_path in deleted):
-            by_email.setdefault(link.email.lower(), []).append(link)
-    return [Recipient(links[0].email, tuple(links)) for _, links in sorted(by_email.items())]
+            spellings.setdefault(link.email.lower(), link.email)
+    return tuple(spellings[key] for key in sorted(spellings))
 
 
 def after_plan(site_folder: Path, site: Site, plan_id: str, renames: Renames) -> int:

@@ -46,25 +46,25 @@ def read_notice(data: bytes, name: str) -> IncomingNotice:
         raise UsageError(f"{name} is a kind of notice that this version cannot read.", advice)
     home = _address(top, "address", name)
     moves: dict[str, str] = {}
-    warnings: dict[str, None] = {}
+    warnings = []
     for element in top.iterfind("moved"):
         old, new = split_fragment(_address(element, "old", name))[0], _address(element, "new", name)
         # Anyone can write a notice, so it may speak only for the site that it names.
         if host_of(old) != host_of(home):
-            warnings[f"Left out: {old} is not on {host_of(home)}, the site that the notice is about."] = None
+            warnings.append(f"Left out: {old} is not on {host_of(home)}, the site that the notice is about.")
         elif moves.setdefault(old, new) != new:
             raise UsageError(f"{name} gives two new addresses for {old}.", _ASK_AGAIN)
         elif host_of(new) != host_of(home):
-            warnings[
+            warnings.append(
                 f"Links would lead to another site, {host_of(new)}. Make sure the notice is genuine."
-            ] = None
+            )
     return IncomingNotice(
         top.get("site") or host_of(home),
         home,
         tuple((old, new) for old, new in moves.items() if old != new),
         tuple(_address(element, "address", name) for element in top.iterfind("removed")),
         tuple(_address(each, "address", name) for each in top if each.tag in ("changed", "restored")),
-        tuple(warnings),
+        tuple(dict.fromkeys(warnings)),
     )
 
 

@@ -105,7 +105,6 @@ class Tray(QSystemTrayIcon):
                 self._workspace.sync(site)
 
     def _clicked(self, reason: QSystemTrayIcon.ActivationReason) -> None:
-        if (
-            reason == QSystemTrayIcon.ActivationReason.Trigger and sys.platform != "darwin"
-        ):  # There: the menu.
+        # On macOS a click opens the menu.
+        if reason == QSystemTrayIcon.ActivationReason.Trigger and sys.platform != "darwin":
             self._open("")

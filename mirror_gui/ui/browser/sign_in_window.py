@@ -65,13 +65,23 @@ class SignInWindow(QDialog):
             each.setDefault(False)
         advice = tr("Sign in as you usually do. When you see the site’s own pages, choose “I am signed in”.")
         promise = Label(tr("Your password is not kept, only the pass that the site gives you."), "muted")
-        bar = row(self._back, icon_button("sync", tr("Reload"), self._reload), self._lock, self.place)
-        bar.setStretchFactor(self.place, 1)
+        bar = row(
+            self._back,
+            icon_button("sync", tr("Reload"), self._reload),
+            self._lock,
+            self.place,
+            grow=self.place,
+        )
         browser = panel(column(self._views, margin=1), "card")
         whole = column(
-            Label(advice, wrap=True), bar, self.banner, browser, row(promise, buttons), margin=Space.L
+            Label(advice, wrap=True),
+            bar,
+            self.banner,
+            browser,
+            row(promise, buttons),
+            margin=Space.L,
+            grow=browser,
         )
-        whole.setStretchFactor(browser, 1)
         self.setLayout(whole)
         self.resize(*_SIZE)
         self._profile.setParent(self)  # last, so that it is deleted after its pages

@@ -1,7 +1,7 @@
 """The Dropbox account: who is signed in, and the dialog that signs in with a code from the browser."""
 
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QDialogButtonBox, QLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QDialogButtonBox, QLayout, QWidget
 
 from mirror_gui.app.dropbox.account import (
     APP_CONSOLE,
@@ -17,6 +17,7 @@ from mirror_gui.ui.dropbox.dialog import DropboxDialog
 from mirror_gui.ui.theme import Space
 from mirror_gui.ui.widgets.controls import IconLabel, Label, button, primary_button, quiet_button
 from mirror_gui.ui.widgets.dialogs import confirm, show_error
+from mirror_gui.ui.widgets.forms import line_edit
 from mirror_gui.ui.widgets.layouts import STRETCH, column, panel, row
 from mirror_gui.ui.widgets.notices import Details
 from mirror_gui.ui.workspace import Workspace
@@ -31,8 +32,7 @@ class AccountRow(QWidget):
         self.where_kept = Label(role="muted", wrap=True)
         self.button = button("", self._change)
         self.button.setAutoDefault(False)
-        line = row(self._icon, self.who, self.button)
-        line.setStretch(1, 1)
+        line = row(self._icon, self.who, self.button, grow=self.who)
         self.setLayout(column(line, self.where_kept, spacing=Space.XS))
         self._refresh()
 
@@ -88,11 +88,9 @@ class DropboxSignInDialog(DropboxDialog):
     def __init__(self, workspace: Workspace, parent: QWidget | None = None) -> None:
         super().__init__(workspace, parent)
         self._pending: PendingSignIn | None = None
-        self.key_edit = QLineEdit(app_key(workspace.app))
-        self.key_edit.setAccessibleName(self.tr("App key"))
+        self.key_edit = line_edit(self.tr("App key"), app_key(workspace.app))
         self.open_button = button(self.tr("Open Dropbox"), self._start, "open")
-        self.code_edit = QLineEdit()
-        self.code_edit.setAccessibleName(self.tr("Code from Dropbox"))
+        self.code_edit = line_edit(self.tr("Code from Dropbox"))
         self.sign_in_button = primary_button(self.tr("Sign in"), self._finish)
         self.box.addButton(self.sign_in_button, QDialogButtonBox.ButtonRole.ActionRole)
         self.box.addButton(button(self.tr("Cancel")), QDialogButtonBox.ButtonRole.RejectRole)

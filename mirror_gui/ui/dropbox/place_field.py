@@ -3,7 +3,7 @@
 from pathlib import Path, PurePath
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QButtonGroup, QLineEdit, QRadioButton, QWidget
+from PySide6.QtWidgets import QButtonGroup, QRadioButton, QWidget
 
 from mirror_gui.app.dropbox.places import api_path, api_place, dropbox_folders, suggested_api_path
 from mirror_gui.app.places import FOLDER_FOR_COPIES, suggested_folder
@@ -11,7 +11,7 @@ from mirror_gui.model.dropbox import ClientFolder
 from mirror_gui.ui.dropbox.account import AccountRow
 from mirror_gui.ui.theme import Space
 from mirror_gui.ui.widgets.controls import Label
-from mirror_gui.ui.widgets.forms import FolderField
+from mirror_gui.ui.widgets.forms import FolderField, line_edit
 from mirror_gui.ui.widgets.layouts import FlowLayout, column
 from mirror_gui.ui.workspace import Workspace
 
@@ -31,9 +31,7 @@ class PlaceField(QWidget):
         self.in_client = {QRadioButton(self._name_of(each, clients)): each.folder for each in clients}
         self.through_api = QRadioButton(self.tr("In Dropbox, without its app"))
         self.folder_field = FolderField(self.tr("Keep the copy in"))
-        self.api_edit = QLineEdit()
-        self.api_edit.setAccessibleName(self.tr("Folder in Dropbox"))
-        self.api_edit.setPlaceholderText(self.tr("Folder in Dropbox"))
+        self.api_edit = line_edit(self.tr("Folder in Dropbox"), example=self.tr("Folder in Dropbox"))
         self.hint = Label(role="muted", wrap=True)
         self.account_row = AccountRow(workspace)
 

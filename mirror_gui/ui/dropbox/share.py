@@ -1,10 +1,9 @@
 """Sharing with colleagues: a view-only invitation, a message to send with it, and a link on request."""
 
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QDialogButtonBox, QLineEdit, QWidget
+from PySide6.QtWidgets import QDialogButtonBox, QWidget
 
 from mirror_gui.app.dropbox import sharing as sharing
-from mirror_gui.app.dropbox.sharing import can_share
 from mirror_gui.app.places import local_folder, web_address
 from mirror_gui.errors import UsageError
 from mirror_gui.model.dropbox import SharedLink
@@ -13,11 +12,10 @@ from mirror_gui.ui.dropbox.dialog import DropboxDialog
 from mirror_gui.ui.theme import Space
 from mirror_gui.ui.widgets.controls import Label, button, primary_button, quiet_button
 from mirror_gui.ui.widgets.dialogs import confirm
+from mirror_gui.ui.widgets.forms import line_edit
 from mirror_gui.ui.widgets.layouts import STRETCH, column, panel, row
 from mirror_gui.ui.widgets.notices import Banner
 from mirror_gui.ui.workspace import Workspace
-
-__all__ = ["ShareDialog", "can_share"]
 
 
 class ShareDialog(DropboxDialog):
@@ -25,9 +23,8 @@ class ShareDialog(DropboxDialog):
         super().__init__(workspace, parent)
         self._site = site
         self._can_invite = sharing.can_invite(workspace.app, site)
-        self.emails_edit = QLineEdit()
-        self.emails_edit.setPlaceholderText(self.tr("E-mail addresses, with commas between them"))
-        self.emails_edit.setAccessibleName(self.tr("Colleagues’ e-mail addresses"))
+        example = self.tr("E-mail addresses, with commas between them")
+        self.emails_edit = line_edit(self.tr("Colleagues’ e-mail addresses"), example=example)
         self.invite_button = primary_button(self.tr("Invite"), self._invite)
         self.by_invitation = panel(row(self.emails_edit, self.invite_button))
 

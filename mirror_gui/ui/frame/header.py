@@ -57,14 +57,11 @@ class Header(QWidget):
         self.sign = IconLabel("up-to-date")
         self.sentence = Label(role="muted", wrap=True)
         self.progress = ProgressLine()
-        words = row(self.sign, self.sentence)
-        words.setStretch(1, 1)
+        words = row(self.sign, self.sentence, grow=self.sentence)
         self._status = panel(words)
         self._status.setMinimumHeight(self.progress.sizeHint().height())  # So the tabs do not jump.
-        top = row(
-            self.title, Space.S, self.more_button, self.check_button, self.open_button, self.sync_button
-        )
-        top.setStretch(0, 1)
+        buttons = (self.more_button, self.check_button, self.open_button, self.sync_button)
+        top = row(self.title, Space.S, *buttons, grow=self.title)
         self.setLayout(column(top, self._status, self.progress, spacing=Space.S))
 
     def show_site(self, site: Site) -> None:
@@ -135,8 +132,7 @@ class ProgressLine(QWidget):
         self.bar = QProgressBar(textVisible=False)
         self.bar.setAccessibleName(self.tr("Progress"))
         self.cancel_button = button(self.tr("Cancel"), self._cancel)
-        words = row(self.step, self.time_left)
-        words.setStretch(0, 1)
+        words = row(self.step, self.time_left, grow=self.step)
         self.setLayout(row(column(words, self.bar, spacing=Space.XS), self.cancel_button, spacing=Space.L))
 
     def follow(self, task: Task | None) -> None:

@@ -118,9 +118,8 @@ class MoreMenu(QMenu):
 
         def save(file: Path) -> None:
             def work(monitor: Monitor) -> "Archive":
-                return save_zip(
-                    self._workspace.app, site, file, monitor, overwrite=True
-                )  # The dialog has asked.
+                # The dialog has asked about overwriting.
+                return save_zip(self._workspace.app, site, file, monitor, overwrite=True)
 
             self._workspace.start(site, self.tr("Saving as ZIP"), work, self._zip_saved)
 

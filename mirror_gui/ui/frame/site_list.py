@@ -1,6 +1,6 @@
 """The list of sites, each with its state as a shape and in words."""
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QSize, Qt, Signal
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
@@ -29,27 +29,26 @@ class SiteList(QListWidget):
         self.itemSelectionChanged.connect(self._announce)
 
     def show_sites(self, current: str) -> None:
-        self.blockSignals(True)
-        sites = self._states.sites
-        while self.count() > len(sites):
-            self.takeItem(self.count() - 1)
-        while self.count() < len(sites):
-            self.addItem(QListWidgetItem())
-        for position, site in enumerate(sites):
-            item, summary = self.item(position), self._states.summary(site)
-            item.setText(site.name)
-            item.setData(_ID, site.id)
-            item.setData(_BRIEF, summary.brief)
-            item.setData(_ICON, summary.icon_name)
-            item.setData(Qt.ItemDataRole.AccessibleTextRole, f"{site.name}, {summary.brief}")
-            item.setToolTip(
-                plain_tooltip(f"{site.name}\n{site.address}\n{site.folder}".replace("\n\n", "\n"))
-            )
-            if site.id == current and not item.isSelected():
-                self.setCurrentItem(item)
-        if not current:
-            self.clearSelection()
-        self.blockSignals(False)
+        with QSignalBlocker(self):
+            sites = self._states.sites
+            while self.count() > len(sites):
+                self.takeItem(self.count() - 1)
+            while self.count() < len(sites):
+                self.addItem(QListWidgetItem())
+            for position, site in enumerate(sites):
+                item, summary = self.item(position), self._states.summary(site)
+                item.setText(site.name)
+                item.setData(_ID, site.id)
+                item.setData(_BRIEF, summary.brief)
+                item.setData(_ICON, summary.icon_name)
+                item.setData(Qt.ItemDataRole.AccessibleTextRole, f"{site.name}, {summary.brief}")
+                item.setToolTip(
+                    plain_tooltip(f"{site.name}\n{site.address}\n{site.folder}".replace("\n\n", "\n"))
+                )
+                if site.id == current and not item.isSelected():
+                    self.setCurrentItem(item)
+            if not current:
+                self.clearSelection()
 
     def _announce(self) -> None:
         for item in self.selectedItems():

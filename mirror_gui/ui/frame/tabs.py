@@ -85,7 +85,8 @@ class SiteTabs(QTabWidget):
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
         # Imported off this thread, so that the window answers meanwhile: this tab, then what the others need.
-        self._states.workspace.query(self, partial(_import_tab, self.current_name()), self._build_first)
+        name = self.current_name()
+        self._states.workspace.query(self, lambda _: _tab_class(name), self._build_first)
 
     def _build_first(self, _: object) -> None:
         self._build_current()
@@ -119,10 +120,6 @@ class SiteTabs(QTabWidget):
 def _import_engine(_: Monitor) -> None:
     for name in ("syncing", "plans", "map.link_map"):
         import_module(f"mirror_gui.app.{name}")
-
-
-def _import_tab(name: str, _: Monitor) -> None:
-    _tab_class(name)
 
 
 def _tab_class(name: str) -> type[SiteTab]:

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QByteArray, QEvent, QSize, Signal
 from PySide6.QtGui import QCloseEvent, QGuiApplication, QKeySequence, QShortcut
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QWidget
 
 from mirror_gui.errors import Remedy
 from mirror_gui.model.site import Site
@@ -21,7 +21,7 @@ from mirror_gui.ui.icons import icon
 from mirror_gui.ui.tabs.base import SiteTab
 from mirror_gui.ui.theme import Space
 from mirror_gui.ui.widgets.controls import Label, quiet_button
-from mirror_gui.ui.widgets.layouts import STRETCH, column, panel, row
+from mirror_gui.ui.widgets.layouts import STRETCH, column, panel, row, stack
 from mirror_gui.ui.widgets.notices import Banner
 
 if TYPE_CHECKING:
@@ -98,9 +98,7 @@ class MainWindow(QWidget):
     def closeEvent(self, event: QCloseEvent) -> None:
         application = QGuiApplication.instance()
         assert isinstance(application, QGuiApplication)
-        if (
-            event.spontaneous() and not application.isSavingSession()
-        ):  # Never stand in the way of logging out.
+        if event.spontaneous() and not application.isSavingSession():  # Never hold up logging out.
             event.ignore()
             self.close_wanted.emit()
 
@@ -127,11 +125,9 @@ class MainWindow(QWidget):
         )
         self._sidebar = panel(side, "sidebar")
         self._sidebar.setFixedWidth(_SIDEBAR_WIDTH)
-        page = column(self.header, self.banners, self.tabs, spacing=Space.S)
+        page = column(self.header, self.banners, self.tabs, spacing=Space.S, grow=self.tabs)
         page.setContentsMargins(Space.XL, Space.L, Space.XL, Space.L)
-        page.setStretch(2, 1)
-        self._pages = QStackedWidget()
-        self._pages.addWidget(panel(page))
+        self._pages = stack(panel(page))
         self._above = panel(column(self.unreadable, margin=Space.S))
         self.setLayout(row(self._sidebar, column(self._above, self._pages, spacing=0), spacing=0))
 

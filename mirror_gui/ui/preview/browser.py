@@ -1,15 +1,15 @@
 """A list of changes to filter and search, beside the preview of the selected one."""
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QComboBox, QSplitter, QStackedWidget, QWidget
+from PySide6.QtCore import QSignalBlocker, Signal
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from mirror_gui.app.changes import Comparison
 from mirror_gui.model.files import Change, ChangeKind
 from mirror_gui.ui.preview.change_preview import ChangePreview
 from mirror_gui.ui.preview.change_rows import ChangeRow, ChangeRows, change_table, kind_words
 from mirror_gui.ui.theme import Space
-from mirror_gui.ui.widgets.forms import SearchField
-from mirror_gui.ui.widgets.layouts import column, panel, row
+from mirror_gui.ui.widgets.forms import SearchField, combo_box
+from mirror_gui.ui.widgets.layouts import column, panel, row, splitter
 from mirror_gui.ui.widgets.notices import Banner, EmptyState
 from mirror_gui.ui.workspace import Workspace
 
@@ -28,19 +28,13 @@ class ChangeBrowser(QStackedWidget):
         self._wanted_path = ""
         self._fingerprint = 0
         self.templates = Banner()
-        self.kinds = QComboBox()
-        self.kinds.setAccessibleName(self.tr("Kind of change"))
-        self.kinds.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.kinds = combo_box(self.tr("Kind of change"))
         self.search = SearchField()
         self.table = change_table(self.tr("Changes"))
         self.preview = ChangePreview(workspace)
-        splitter = QSplitter(childrenCollapsible=False)
-        splitter.addWidget(panel(column(row(self.search, self.kinds), self.table, spacing=Space.S)))
-        splitter.addWidget(self.preview)
-        splitter.setSizes([4400, 5600])
-        layout = column(self.templates)
-        layout.addWidget(splitter, 1)
-        self._full = panel(layout)
+        listing = panel(column(row(self.search, self.kinds), self.table, spacing=Space.S))
+        halves = splitter(listing, self.preview, 44)
+        self._full = panel(column(self.templates, halves, grow=halves))
         self._card = panel(column(empty), "card")
         for page in (QWidget(), self._card, self._full):
             self.addWidget(page)
@@ -111,14 +105,13 @@ class ChangeBrowser(QStackedWidget):
 
     def _offer_kinds(self, rows: ChangeRows) -> None:
         chosen = self.kinds.currentData()
-        self.kinds.blockSignals(True)
-        self.kinds.clear()
-        self.kinds.addItem(self.tr("All ({number})").format(number=f"{len(rows.rows):,}"), "")
-        for kind, word in kind_words().items():
-            if rows.counts[kind]:
-                self.kinds.addItem(f"{word} ({rows.counts[kind]:,})", kind.value)
-        self.kinds.setCurrentIndex(max(0, self.kinds.findData(chosen)))
-        self.kinds.blockSignals(False)
+        with QSignalBlocker(self.kinds):
+            self.kinds.clear()
+            self.kinds.addItem(self.tr("All ({number})").format(number=f"{len(rows.rows):,}"), "")
+            for kind, word in kind_words().items():
+                if rows.counts[kind]:
+                    self.kinds.addItem(f"{word} ({rows.counts[kind]:,})", kind.value)
+            self.kinds.setCurrentIndex(max(0, self.kinds.findData(chosen)))
         if chosen and not self.kinds.currentData():
             self.table.rows.set_filter(None)
 

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from enum import IntEnum
 from typing import TypeVar
 
-from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
+from PySide6.QtCore import QSignalBlocker, QTimer
+from PySide6.QtWidgets import QWidget
 
 from mirror_gui.app import previews
 from mirror_gui.app.changes import Comparison
@@ -19,9 +19,9 @@ from mirror_gui.ui.preview.change_rows import dates_of, name_of, route_of
 from mirror_gui.ui.preview.page_view import PageView
 from mirror_gui.ui.preview.pictures_view import MOST_PAIRS, Pictures, PicturesView, read_pictures
 from mirror_gui.ui.preview.text_views import FixesView, Folded, WordingView, fold_unchanged
-from mirror_gui.ui.theme import Space, set_role
-from mirror_gui.ui.widgets.controls import ElidedLabel, Label
-from mirror_gui.ui.widgets.layouts import STRETCH, column, panel, row
+from mirror_gui.ui.theme import Space
+from mirror_gui.ui.widgets.controls import ElidedLabel, Label, segments
+from mirror_gui.ui.widgets.layouts import STRETCH, column, panel, row, stack
 from mirror_gui.ui.widgets.notices import EmptyState
 from mirror_gui.ui.wording import tr
 from mirror_gui.ui.workspace import Workspace
@@ -35,17 +35,6 @@ class Pane(IntEnum):
     PICTURES = 1
     FIXES = 2
     PAGE = 3
-
-
-def segments(name: str, *captions: str) -> QTabBar:
-    bar = QTabBar()
-    set_role(bar, "segments")
-    bar.setAccessibleName(name)
-    bar.setExpanding(False)
-    bar.setUsesScrollButtons(False)
-    for caption in captions:
-        bar.addTab(caption)
-    return bar
 
 
 class ChangePreview(QWidget):
@@ -70,17 +59,12 @@ class ChangePreview(QWidget):
         self.wording, self.pictures = WordingView(), PicturesView()
         self.fixes, self.page = FixesView(), PageView()
         self._card = panel(column(self.message), "card")
-        self._stack = QStackedWidget()
-        for view in (self._card, self.wording, self.pictures, self.fixes, self.page):
-            self._stack.addWidget(view)
-        heading = row(self.buttons)
-        heading.insertLayout(0, column(self.title, self.facts, spacing=2), 1)
+        self._stack = stack(self._card, self.wording, self.pictures, self.fixes, self.page)
+        words = column(self.title, self.facts, spacing=2)
+        heading = row(words, self.buttons, grow=words)
         self._top = panel(column(heading, row(self.panes, STRETCH), spacing=Space.S))
-        remark = row(self.sides)
-        remark.insertWidget(0, self.note, 1)
-        whole = column(self._top, remark, spacing=Space.S)
-        whole.addWidget(self._stack, 1)
-        self.setLayout(whole)
+        remark = row(self.note, self.sides, grow=self.note)
+        self.setLayout(column(self._top, remark, self._stack, spacing=Space.S, grow=self._stack))
         self._slow = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
         self._slow.timeout.connect(lambda: self._say("clock", tr("One moment…")))
         self.panes.currentChanged.connect(self._pane_chosen)
@@ -100,11 +84,10 @@ class ChangePreview(QWidget):
         self.title.setText(name_of(change))
         self.facts.setText("  ·  ".join(each for each in (route_of(change), dates_of(change)) if each))
         offered = _panes_for(change.record)
-        self.panes.blockSignals(True)
-        for pane in Pane:
-            self.panes.setTabEnabled(pane, pane in offered)
-        self.panes.setCurrentIndex(self._wanted if self._wanted in offered or not offered else offered[0])
-        self.panes.blockSignals(False)
+        with QSignalBlocker(self.panes):
+            for pane in Pane:
+                self.panes.setTabEnabled(pane, pane in offered)
+            self.panes.setCurrentIndex(self._wanted if self._wanted in offered or not offered else offered[0])
         self.panes.setVisible(len(offered) > 1)
         self._top.show()
         self._read()

@@ -12,7 +12,7 @@ from mirror_gui.model.files import Change, ChangeKind
 from mirror_gui.ui.widgets.table import Column, RowsModel, RowsTable, show_two_lines, two_lines
 from mirror_gui.ui.wording import tr
 
-_ICONS = {
+KIND_ICONS = {
     ChangeKind.NEW: "new",
     ChangeKind.STALE: "changed",
     ChangeKind.MOVED: "moved",
@@ -76,7 +76,7 @@ def change_table(name: str) -> RowsTable[ChangeRow]:
             tr("Change"),
             lambda row: row.kind,
             lambda row: row.kind,
-            icon=lambda row: _ICONS[row.change.kind],
+            icon=lambda row: KIND_ICONS[row.change.kind],
             width=8,
         ),
         Column(tr("Page or file"), lambda row: row.text, lambda row: row.rank),

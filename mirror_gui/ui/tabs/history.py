@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QComboBox, QMenu, QProgressBar, QStackedWidget, QWidget
+from PySide6.QtWidgets import QMenu, QProgressBar, QWidget
 
 from mirror_gui.app.changes import (
     Comparison,
@@ -27,7 +27,8 @@ from mirror_gui.ui.tabs.base import SiteTab
 from mirror_gui.ui.theme import Space
 from mirror_gui.ui.widgets.controls import Label, button, quiet_button
 from mirror_gui.ui.widgets.dialogs import confirm
-from mirror_gui.ui.widgets.layouts import STRETCH, column, panel, row
+from mirror_gui.ui.widgets.forms import combo_box
+from mirror_gui.ui.widgets.layouts import STRETCH, column, panel, row, stack
 from mirror_gui.ui.widgets.notices import Banner, EmptyState
 from mirror_gui.ui.widgets.table import Column, RowsModel, RowsTable
 from mirror_gui.ui.wording import tr
@@ -62,9 +63,7 @@ class HistoryTab(SiteTab):
         buttons = row(self.changes_button, self.compare_button, STRETCH, self.restore_button)
         self._timeline = panel(column(buttons, self.versions, self.budget))
         self._card = panel(column(self.empty), "card")
-        self._pages = QStackedWidget()
-        for page in (QWidget(), self._card, self._timeline, self.comparing):
-            self._pages.addWidget(page)
+        self._pages = stack(QWidget(), self._card, self._timeline, self.comparing)
         self.setLayout(column(self.banner, self._pages))
         self.versions.row_changed.connect(self._offer_buttons)
         self.versions.row_activated.connect(self._see_changes)
@@ -269,9 +268,7 @@ class Budget(QWidget):
         self.bar = QProgressBar(maximum=_BAR_STEPS)
         self.bar.setAccessibleName(self.tr("Space used by old versions"))
         self.bar.setFixedWidth(3 * Space.XXL)
-        self.limit = QComboBox()
-        self.limit.setAccessibleName(self.tr("Space for old versions"))
-        self.limit.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.limit = combo_box(self.tr("Space for old versions"))
         self.limit.activated.connect(lambda: self.chosen.emit(self.limit.currentData()))
         rule = self.tr(
             "Every version is kept for a day, then one a day for a month, then one a month. "
@@ -299,10 +296,8 @@ class Comparing(QWidget):
         super().__init__()
         self._workspace = workspace
         self._site: Site | None = None
-        self.older, self.newer = QComboBox(), QComboBox()
-        for box, name in ((self.older, self.tr("Earlier version")), (self.newer, self.tr("Later version"))):
-            box.setAccessibleName(name)
-            box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.older, self.newer = combo_box(self.tr("Earlier version")), combo_box(self.tr("Later version"))
+        for box in (self.older, self.newer):
             box.activated.connect(self._compare)
         self.back_button = quiet_button(self.tr("All versions"), self.closed.emit, "back")
         self.browser = ChangeBrowser(workspace, EmptyState("history", ""))

@@ -6,13 +6,13 @@ from typing import Literal
 
 from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtGui import QHelpEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QAbstractButton, QLabel, QPushButton, QToolButton, QToolTip, QWidget
+from PySide6.QtWidgets import QAbstractButton, QLabel, QPushButton, QTabBar, QToolButton, QToolTip, QWidget
 
 from mirror_gui.ui.icons import icon
 from mirror_gui.ui.theme import set_role
 
 OnClick = Callable[[], object]
-LabelRole = Literal["body", "title", "heading", "strong", "caption", "muted", "good", "warning", "bad"]
+LabelRole = Literal["body", "title", "heading", "strong", "caption", "muted"]
 
 
 def button(text: str, on_click: OnClick | None = None, icon_name: str = "") -> QPushButton:
@@ -44,6 +44,18 @@ def icon_button(icon_name: str, name: str, on_click: OnClick | None = None) -> Q
     return made
 
 
+def segments(name: str, *captions: str) -> QTabBar:
+    """A row of switches between views of one thing. `name` is what a screen reader says."""
+    bar = QTabBar()
+    set_role(bar, "segments")
+    bar.setAccessibleName(name)
+    bar.setExpanding(False)
+    bar.setUsesScrollButtons(False)
+    for caption in captions:
+        bar.addTab(caption)
+    return bar
+
+
 def plain_tooltip(text: str) -> str:
     """Escapes text for a tooltip, which has no plain-text switch. The tray's is plain already."""
     return f'<p style="white-space: pre-wrap">{html.escape(text)}</p>' if text else ""
@@ -67,9 +79,6 @@ class Label(QLabel):
         self.setWordWrap(wrap)
         if selectable:
             self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-
-    def set_role(self, role: LabelRole) -> None:
-        set_role(self, role)
 
     def minimumSizeHint(self) -> QSize:
         hint = super().minimumSizeHint()

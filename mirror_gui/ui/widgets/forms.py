@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QCheckBox,
+    QComboBox,
     QLayout,
     QLineEdit,
     QPlainTextEdit,
@@ -97,6 +98,14 @@ def line_edit(name: str, text: str = "", example: str = "") -> QLineEdit:
     return edit
 
 
+def combo_box(name: str) -> QComboBox:
+    """A drop-down list that is as wide as its entries. `name` is what a screen reader says."""
+    box = QComboBox()
+    box.setAccessibleName(name)
+    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+    return box
+
+
 def under_its_name(field: QWidget) -> QLayout:
     both = labelled(field.accessibleName(), field)
     both.addStretch()
@@ -149,11 +158,10 @@ class FolderField(QWidget):
     changed = Signal()
     chosen = Signal()
 
-    def __init__(self, name: str, folder: Path | None = None) -> None:
+    def __init__(self, name: str) -> None:
         """`name` is the title of the folder dialog and what a screen reader says."""
         super().__init__()
-        self.edit = QLineEdit(str(folder or ""))
-        self.edit.setAccessibleName(name)
+        self.edit = line_edit(name)
         self.edit.textChanged.connect(self.changed)
         self.edit.textEdited.connect(self.chosen)
         self.browse_button = button(self.tr("Browse…"), self._browse)

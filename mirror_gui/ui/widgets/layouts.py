@@ -1,9 +1,22 @@
-"""Layouts on the spacing scale: `column(title, row(search, STRETCH, save), table, margin=Space.XL)`."""
+"""Layouts on the spacing scale: `column(title, row(search, STRETCH, save), table, margin=Space.XL)`.
+
+`grow` names the part that takes up the spare room.
+"""
 
 from typing import Literal, TypeVar
 
 from PySide6.QtCore import QRect, QSize, Qt
-from PySide6.QtWidgets import QBoxLayout, QFrame, QHBoxLayout, QLayout, QLayoutItem, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QFrame,
+    QHBoxLayout,
+    QLayout,
+    QLayoutItem,
+    QSplitter,
+    QStackedWidget,
+    QVBoxLayout,
+    QWidget,
+)
 
 from mirror_gui.ui.theme import Space
 
@@ -12,18 +25,16 @@ Part = QWidget | QLayout | int | None  # A number is an extra gap; STRETCH takes
 Box = TypeVar("Box", bound=QBoxLayout)
 
 
-def row(*parts: Part, spacing: int = Space.S, margin: int = 0) -> QHBoxLayout:
-    return _filled(QHBoxLayout(), parts, spacing, margin)
+def row(*parts: Part, spacing: int = Space.S, margin: int = 0, grow: Part = None) -> QHBoxLayout:
+    return _filled(QHBoxLayout(), parts, spacing, margin, grow)
 
 
-def column(*parts: Part, spacing: int = Space.M, margin: int = 0) -> QVBoxLayout:
-    return _filled(QVBoxLayout(), parts, spacing, margin)
+def column(*parts: Part, spacing: int = Space.M, margin: int = 0, grow: Part = None) -> QVBoxLayout:
+    return _filled(QVBoxLayout(), parts, spacing, margin, grow)
 
 
-def panel(
-    layout: QLayout | None = None, role: Literal["plain", "card", "sidebar", "rule"] = "plain"
-) -> QFrame:
-    """A widget round a layout, for a splitter, a tab or a card. `panel(role="rule")` is a dividing line."""
+def panel(layout: QLayout | None = None, role: Literal["plain", "card", "sidebar"] = "plain") -> QFrame:
+    """A widget round a layout, for a splitter, a tab or a card."""
     frame = QFrame()
     frame.setProperty("role", role)
     if layout is not None:
@@ -31,7 +42,31 @@ def panel(
     return frame
 
 
-def _filled(box: Box, parts: tuple[Part, ...], spacing: int, margin: int) -> Box:
+def stack(*pages: QWidget) -> QStackedWidget:
+    """Shows one of these pages at a time, beginning with the first."""
+    made = QStackedWidget()
+    for page in pages:
+        made.addWidget(page)
+    return made
+
+
+def splitter(left: QWidget, right: QWidget, left_percent: int) -> QSplitter:
+    """Two panes with a handle between them, neither of which can be dragged shut."""
+    made = QSplitter(childrenCollapsible=False)
+    made.addWidget(left)
+    made.addWidget(right)
+    made.setSizes([100 * left_percent, 100 * (100 - left_percent)])  # too large to fit, so taken as shares
+    return made
+
+
+def discard(*widgets: QWidget) -> None:
+    """Hides widgets now, and deletes them once any signal of theirs has been handled."""
+    for widget in widgets:
+        widget.hide()
+        widget.deleteLater()
+
+
+def _filled(box: Box, parts: tuple[Part, ...], spacing: int, margin: int, grow: Part) -> Box:
     box.setSpacing(spacing)
     box.setContentsMargins(margin, margin, margin, margin)
     for part in parts:
@@ -40,9 +75,9 @@ def _filled(box: Box, parts: tuple[Part, ...], spacing: int, margin: int) -> Box
         elif isinstance(part, int):
             box.addSpacing(part)
         elif isinstance(part, QLayout):
-            box.addLayout(part)
+            box.addLayout(part, int(part is grow))
         else:
-            box.addWidget(part)
+            box.addWidget(part, int(part is grow))
     return box
 
 

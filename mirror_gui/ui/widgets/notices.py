@@ -10,50 +10,39 @@ from PySide6.QtWidgets import QFrame, QPlainTextEdit, QPushButton, QSizePolicy, 
 from mirror_gui.ui.icons import icon
 from mirror_gui.ui.theme import Space, set_role
 from mirror_gui.ui.widgets.controls import IconLabel, Label, OnClick, button, plain_caption
-from mirror_gui.ui.widgets.layouts import STRETCH, column, row
+from mirror_gui.ui.widgets.layouts import STRETCH, column, discard, row
 
 Tone = Literal["info", "good", "warning", "bad"]
 
 
 class Banner(QFrame):
-    """A tinted strip with an icon, a sentence and buttons. Made with no text, it is hidden until `tell`."""
+    """A tinted strip with an icon, a sentence and buttons. It is hidden until `tell`."""
 
-    def __init__(
-        self, tone: Tone = "info", text: str = "", actions: Sequence[tuple[str, OnClick]] = ()
-    ) -> None:
+    def __init__(self) -> None:
         super().__init__()
         self.label = Label(wrap=True, selectable=True)
         self.buttons: list[QPushButton] = []
-        self._icon = IconLabel(tone, 20)
-        self._row = row(self._icon, spacing=Space.S)
-        self._row.addSpacing(Space.XS)
-        self._row.addWidget(self.label, 1)
+        self._icon = IconLabel("info", 20)
+        self._row = row(self._icon, Space.XS, self.label, grow=self.label)
         self._row.setContentsMargins(Space.M, Space.S, Space.S, Space.S)
         self.setLayout(self._row)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
-        self._fill(tone, text, actions, "")
-        if not text:
-            self.hide()
+        self.hide()
 
     def tell(
         self, tone: Tone, text: str, actions: Sequence[tuple[str, OnClick]] = (), icon_name: str = ""
     ) -> None:
         """Show this in place of what was there. Each action is a button's words and what it does."""
-        self._fill(tone, text, actions, icon_name)
-        self.show()
-
-    def _fill(self, tone: Tone, text: str, actions: Sequence[tuple[str, OnClick]], icon_name: str) -> None:
         set_role(self, tone, "banner")
         self._icon.set_icon(icon_name or tone, "accent" if tone == "info" else tone)
         self.label.setText(text)
         self.setAccessibleName(text)
-        for old in self.buttons:
-            old.hide()
-            old.deleteLater()
+        discard(*self.buttons)
         self.buttons = [button(words, on_click) for words, on_click in actions]
         for before, new in pairwise([self.label, *self.buttons]):
             self._row.addWidget(new)
             self.setTabOrder(before, new)  # Or Tab would reach it only after the rest of the window.
+        self.show()
 
 
 class EmptyState(QWidget):

@@ -5,7 +5,7 @@ from urllib.parse import unquote
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QMouseEvent, QResizeEvent
-from PySide6.QtWidgets import QPushButton, QStackedLayout, QTabBar, QWidget
+from PySide6.QtWidgets import QPushButton, QStackedLayout, QWidget
 
 from mirror_gui.app.map.link_map import Lines, LinkMap, Targets
 from mirror_gui.app.places import local_folder
@@ -13,8 +13,8 @@ from mirror_gui.links.media import media_type_for
 from mirror_gui.model.findings import Condition
 from mirror_gui.model.graph import SiteFile
 from mirror_gui.ui.icons import icon_for
-from mirror_gui.ui.theme import Space, set_role
-from mirror_gui.ui.widgets.controls import ElidedLabel, quiet_button
+from mirror_gui.ui.theme import Space
+from mirror_gui.ui.widgets.controls import ElidedLabel, quiet_button, segments
 from mirror_gui.ui.widgets.layouts import STRETCH, FlowLayout, column, panel, row
 from mirror_gui.ui.widgets.notices import EmptyState
 from mirror_gui.ui.widgets.table import Column, RowsModel, RowsTable, name_over, show_two_lines
@@ -107,12 +107,7 @@ class FileDetails(QWidget):
         self.open_button = quiet_button(self.tr("Open"), self._open, "open")
         self.map_button = quiet_button(self.tr("Show on map"), lambda: self._go_to("map"), "map")
         self.move_button = quiet_button(self.tr("Move…"), lambda: self._go_to("move"), "folder-move")
-        self.direction = QTabBar()
-        self.direction.setAccessibleName(self.tr("Links in or out"))
-        self.direction.setUsesScrollButtons(False)
-        set_role(self.direction, "segments")
-        for _ in (INCOMING, OUTGOING):
-            self.direction.addTab("")
+        self.direction = segments(self.tr("Links in or out"), "", "")  # named in `_show_counts`
         self.direction.currentChanged.connect(self._show_rows)
         self.table = self._make_table()
         self.nothing = EmptyState("link", "")
@@ -126,8 +121,9 @@ class FileDetails(QWidget):
         heading.setStretch(0, 1)
         heading.setAlignment(back_button, Qt.AlignmentFlag.AlignTop)
         actions = FlowLayout(self.open_button, self.map_button, self.move_button, spacing=Space.M)
-        whole = column(heading, actions, row(self.direction, STRETCH), self._body, spacing=Space.S)
-        whole.setStretch(3, 1)
+        whole = column(
+            heading, actions, row(self.direction, STRETCH), self._body, spacing=Space.S, grow=self._body
+        )
         self.setLayout(whole)
 
     def show_file(self, link_map: LinkMap, file: SiteFile) -> None:

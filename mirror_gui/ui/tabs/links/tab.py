@@ -4,7 +4,7 @@ from collections.abc import Callable
 from enum import IntEnum
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QSplitter, QStackedLayout
+from PySide6.QtWidgets import QStackedLayout
 
 from mirror_gui.app.map.link_map import LinkMap
 from mirror_gui.model.graph import SiteFile, SiteGraph
@@ -14,8 +14,8 @@ from mirror_gui.ui.tabs.links.exports import ExportMenu
 from mirror_gui.ui.tabs.links.link_map_tab import LinkMapTab
 from mirror_gui.ui.theme import Space
 from mirror_gui.ui.widgets.controls import button
-from mirror_gui.ui.widgets.forms import SearchField
-from mirror_gui.ui.widgets.layouts import column, panel, row
+from mirror_gui.ui.widgets.forms import SearchField, combo_box
+from mirror_gui.ui.widgets.layouts import column, panel, row, splitter
 from mirror_gui.ui.widgets.notices import Banner, EmptyState
 from mirror_gui.ui.widgets.table import Column, RowsModel, RowsTable, name_over, show_two_lines
 from mirror_gui.ui.wording import tr
@@ -51,9 +51,7 @@ class LinksTab(LinkMapTab):
         self._current = ""
         self._is_refilling = False
         self.search = SearchField(self.tr("Search titles and paths"))
-        self.filter = QComboBox()
-        self.filter.setAccessibleName(self.tr("Which files to list"))
-        self.filter.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.filter = combo_box(self.tr("Which files to list"))
         self.filter.addItems([""] * len(Show))
         self.banner = Banner()
         self.export_button = button(self.tr("Export"), None, "save")
@@ -65,14 +63,9 @@ class LinksTab(LinkMapTab):
         self._list = QStackedLayout()
         self._list.addWidget(self.table)
         self._list.addWidget(panel(column(self.none_of_them), "card"))
-        splitter = QSplitter()
-        splitter.setChildrenCollapsible(False)
-        splitter.setHandleWidth(Space.L)
-        splitter.addWidget(panel(self._list))
-        splitter.addWidget(self.details)
-        splitter.setSizes([5500, 4500])
-        whole = column(row(self.search, self.filter, self.export_button), self.banner, splitter)
-        whole.setStretch(2, 1)
+        halves = splitter(panel(self._list), self.details, 55)
+        halves.setHandleWidth(Space.L)
+        whole = column(row(self.search, self.filter, self.export_button), self.banner, halves, grow=halves)
         self.set_content(panel(whole), self.search)
         self.search.searched.connect(self._search)
         self.filter.currentIndexChanged.connect(self._filter)

@@ -13,7 +13,7 @@ from mirror_gui.ui.icons import icon, icon_for
 from mirror_gui.ui.theme import Space
 from mirror_gui.ui.widgets.controls import ElidedLabel, IconLabel, plain_caption, quiet_button
 from mirror_gui.ui.widgets.forms import SearchField
-from mirror_gui.ui.widgets.layouts import row
+from mirror_gui.ui.widgets.layouts import discard, row
 from mirror_gui.ui.wording import tr
 from mirror_gui.ui.workspace import Workspace
 from mirror_gui.words import one_line
@@ -37,8 +37,7 @@ class Crumbs(QWidget):
         self._steps: Sequence[tuple[str, Place]] = ()
         self._made: list[QWidget] = []
         self._first_shown = 0
-        self._row = row(spacing=2)
-        self._row.addWidget(self.here, 1)
+        self._row = row(self.here, spacing=2, grow=self.here)
         self.here.setContentsMargins(Space.XS, 0, 0, 0)
         self.setLayout(self._row)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
@@ -65,9 +64,7 @@ class Crumbs(QWidget):
         return first
 
     def _rebuild(self) -> None:
-        for old in self._made:
-            old.hide()
-            old.deleteLater()
+        discard(*self._made)
         first = self._first_shown = self._first_that_fits()
         self.buttons = [
             quiet_button(self._shortened(name), partial(self.chosen.emit, place))

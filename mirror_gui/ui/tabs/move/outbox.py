@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QPlainTextEdit, QSplitter, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QPlainTextEdit, QWidget
 
 from mirror_gui.app import notices
 from mirror_gui.app.notices import Letter, set_mail_settings
@@ -15,7 +15,7 @@ from mirror_gui.ui.theme import Space
 from mirror_gui.ui.widgets.controls import Label, button, primary_button, quiet_button
 from mirror_gui.ui.widgets.dialogs import confirm
 from mirror_gui.ui.widgets.forms import line_edit, number_box, under_its_name
-from mirror_gui.ui.widgets.layouts import column, panel, row
+from mirror_gui.ui.widgets.layouts import column, panel, row, splitter
 from mirror_gui.ui.widgets.notices import Banner, EmptyState
 from mirror_gui.ui.widgets.table import Column
 from mirror_gui.ui.wording import tr
@@ -43,10 +43,7 @@ class OutboxDialog(Sheet):
         self.text = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         self.text.setAccessibleName(tr("The notice"))
         self._reading = panel(column(self.subject, self.caution, self.text, spacing=Space.S))
-        halves = QSplitter(childrenCollapsible=False)
-        halves.addWidget(self.letters)
-        halves.addWidget(self._reading)
-        halves.setSizes([3800, 6200])
+        halves = splitter(self.letters, self._reading, 38)
         self.gone_box = QCheckBox(tr("Also show those that were sent or discarded"))
         self.gone_box.toggled.connect(lambda: self._change())
         self.open_button = primary_button(tr("Open in my mail program"), self._open_in_mail_program)
@@ -55,8 +52,7 @@ class OutboxDialog(Sheet):
         self.discard_button = button(tr("Discard"), self._discard)
         self.settings_button = quiet_button(tr("Mail settings…"), lambda: self._open_settings(self._change))
         others = (self.send_button, self.send_all_button, self.discard_button, self.settings_button)
-        body = column(halves, self.gone_box)
-        body.setStretch(0, 1)
+        body = column(halves, self.gone_box, grow=halves)
         self.lay_out(body, self.open_button, *others, is_form=False, lines=(65, 36))
         self._change()
 

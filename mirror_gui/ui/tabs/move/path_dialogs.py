@@ -40,8 +40,7 @@ class DestinationDialog(Sheet):
         self.folders.set_outline(outline, site.name)
         self.folders.select_paths([parent_of(paths[0])])
         self.add_button = primary_button(tr("Add to the plan"), self._add)
-        body = column(self.folders, under_its_name(self.folder))
-        body.setStretch(0, 1)
+        body = column(self.folders, under_its_name(self.folder), grow=self.folders)
         self.lay_out(body, self.add_button, lines=(32, 30))
 
     def _picked(self) -> None:

@@ -21,7 +21,7 @@ from mirror_gui.ui.tabs.move.sections import EditRow, Section
 from mirror_gui.ui.theme import Space, colours
 from mirror_gui.ui.widgets.controls import Label, quiet_button
 from mirror_gui.ui.widgets.forms import SearchField
-from mirror_gui.ui.widgets.layouts import FlowLayout, column, row
+from mirror_gui.ui.widgets.layouts import FlowLayout, column, discard, row
 from mirror_gui.ui.widgets.table import Index, RowsModel, RowsTable
 from mirror_gui.ui.workspace import Workspace
 
@@ -48,8 +48,7 @@ class SectionsView(QWidget):
         self.search = SearchField()
         self.search.setFixedWidth(9 * self.fontMetrics().height())
         self.search.searched.connect(self._search)
-        about = row(self.explanation, self.search)
-        about.setStretch(0, 1)
+        about = row(self.explanation, self.search, grow=self.explanation)
         self._whole = column(self._switches, about, spacing=Space.S)
         self.setLayout(self._whole)
 
@@ -59,7 +58,7 @@ class SectionsView(QWidget):
         self._sections = sections
         for old in self.buttons.values():
             self._group.removeButton(old)
-            _discard(old)
+            discard(old)
         self.buttons = {}
         for number, section in enumerate(sections):
             words = f"{section.title}  {len(section.rows):,}"
@@ -82,7 +81,7 @@ class SectionsView(QWidget):
         self._section = None
         self.search.clear()
         if self.table:
-            _discard(self.table)
+            discard(self.table)
         self._section, self.table = section, _table_for(section) if section else None
         self.explanation.setText(section.explanation if section else "")
         self.search.setVisible(section is not None and len(section.rows) > _WORTH_SEARCHING)
@@ -182,11 +181,6 @@ def _table_for(section: Section) -> RowsTable[Any]:
         table.verticalHeader().setDefaultSectionSize(delegate.row_height)
         table.setVerticalScrollMode(RowsTable.ScrollMode.ScrollPerPixel)
     return table
-
-
-def _discard(widget: QWidget) -> None:
-    widget.hide()
-    widget.deleteLater()
 
 
 def _paint_run(painter: QPainter, line: QRect, text: str, colour: str, background: str = "") -> QRect:

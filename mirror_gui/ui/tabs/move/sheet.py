@@ -131,8 +131,9 @@ class Sheet(QDialog):
             box.addButton(main, QDialogButtonBox.ButtonRole.AcceptRole)
             self._parts.append(main)
         foot = row(beside, STRETCH, box)
-        whole = column(self._heading, content, self.banner, self._working, foot, margin=Space.XL)
-        whole.setStretch(1, 1)
+        whole = column(
+            self._heading, content, self.banner, self._working, foot, margin=Space.XL, grow=content
+        )
         self.setLayout(whole)
         self._takes_enter = is_form
         width, height = (each * self.fontMetrics().height() for each in lines)

@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from PySide6.QtWidgets import QSplitter, QStackedWidget
-
 from mirror_gui.app import plans
 from mirror_gui.app.notices import outbox
 from mirror_gui.app.plan_outline import Outline, outline_of
@@ -24,7 +22,7 @@ from mirror_gui.ui.tabs.move.tree_pane import TreePane
 from mirror_gui.ui.theme import Space
 from mirror_gui.ui.widgets.controls import button, quiet_button
 from mirror_gui.ui.widgets.dialogs import confirm
-from mirror_gui.ui.widgets.layouts import STRETCH, column, panel, row
+from mirror_gui.ui.widgets.layouts import STRETCH, column, panel, row, splitter, stack
 from mirror_gui.ui.widgets.notices import Banner, EmptyState
 from mirror_gui.ui.workspace import Workspace
 
@@ -58,21 +56,14 @@ class MoveTab(SiteTab):
         self.outcome.outbox_wanted.connect(self.more.open_outbox)
         self.outcome.redirects_wanted.connect(self.more.open_redirects)
         self.outcome.worklist_wanted.connect(self.more.save_page)
-        self._right = QStackedWidget()
-        for pane in (self.invitation, self.plan, self.outcome):
-            self._right.addWidget(pane)
-        halves = QSplitter(childrenCollapsible=False)
-        halves.addWidget(self.files)
-        halves.addWidget(self._right)
-        halves.setSizes([2900, 7100])  # As shares of the width.
+        self._right = stack(self.invitation, self.plan, self.outcome)
+        halves = splitter(self.files, self._right, 29)
         commands = row(
             *self.files.buttons.values(), STRETCH, self.outbox_button, self.undo_button, self.more_button
         )
         commands.setSpacing(Space.S - 2)
         self.no_files = EmptyState("folder-move", "")
-        self._pages = QStackedWidget()
-        self._pages.addWidget(panel(column(commands, halves)))
-        self._pages.addWidget(self.no_files)
+        self._pages = stack(panel(column(commands, halves)), self.no_files)
         self.setLayout(column(self.repair_banner, self._pages))
         self.outbox_button.hide()
 

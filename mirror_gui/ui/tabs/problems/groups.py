@@ -13,7 +13,7 @@ from mirror_gui.model.gap import Gap
 from mirror_gui.model.reasons import Fault, Verdict
 from mirror_gui.model.report import Problem, Side
 from mirror_gui.ui import wording
-from mirror_gui.ui.preview.change_rows import kind_words, name_of, route_of
+from mirror_gui.ui.preview.change_rows import KIND_ICONS, kind_words, name_of, route_of
 from mirror_gui.ui.widgets.table import two_lines
 from mirror_gui.ui.wording import tr
 
@@ -133,9 +133,8 @@ def _of_held_run(found: SiteProblems) -> Group:
         text.format(files=wording.files(kinds[kind])) for kind, text in effects.items() if kinds[kind]
     )
     order = [*effects, ChangeKind.RELINKED]
-    icons = dict(zip(order, ("removed", "changed", "new", "moved", "link"), strict=True))
     items = [
-        Item(two_lines(name_of(each), f"{words[each.kind]}: {route_of(each)}"), icon=icons[each.kind])
+        Item(two_lines(name_of(each), f"{words[each.kind]}: {route_of(each)}"), icon=KIND_ICONS[each.kind])
         for each in sorted(found.held_changes, key=lambda change: order.index(change.kind))
     ]
     advice = tr(

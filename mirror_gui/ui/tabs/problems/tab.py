@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QPushButton, QSplitter, QStackedWidget, QWidget
+from PySide6.QtWidgets import QPushButton, QWidget
 
 from mirror_gui.app.problems import SiteProblems, site_problems
 from mirror_gui.app.reports import export_report
@@ -22,7 +22,7 @@ from mirror_gui.ui.tabs.problems.link_report import (
 from mirror_gui.ui.tabs.problems.views import GroupList, GroupView
 from mirror_gui.ui.widgets.controls import button, quiet_button
 from mirror_gui.ui.widgets.dialogs import choose_where_to_save, confirm
-from mirror_gui.ui.widgets.layouts import column, panel
+from mirror_gui.ui.widgets.layouts import column, panel, splitter, stack
 from mirror_gui.ui.widgets.notices import Banner, EmptyState
 from mirror_gui.ui.wording import remedy_words
 from mirror_gui.ui.workspace import Workspace
@@ -44,14 +44,9 @@ class ProblemsTab(SiteTab):
         self.check_button = button(self.tr("Check every link"), self._check_links, "search")
         self.empty = EmptyState("good", "", action=self.check_button)
         self.causes, self.view = GroupList(), GroupView(workspace)
-        self._splitter = QSplitter(childrenCollapsible=False)
-        self._splitter.addWidget(self.causes)
-        self._splitter.addWidget(self.view)
-        self._splitter.setSizes([3800, 6200])
+        self._splitter = splitter(self.causes, self.view, 38)
         self._card = panel(column(self.empty), "card")
-        self._pages = QStackedWidget()
-        for page in (QWidget(), self._card, self._splitter):
-            self._pages.addWidget(page)
+        self._pages = stack(QWidget(), self._card, self._splitter)
         self.setLayout(column(self.banner, self._pages))
         self.causes.group_changed.connect(self._show_group)
         workspace.busy_changed.connect(self._follow_jobs)

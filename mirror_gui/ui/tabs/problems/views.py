@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import groupby
 
-from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QPushButton, QWidget
 
 from mirror_gui.app.problems import pages_concerned
@@ -15,7 +15,7 @@ from mirror_gui.ui.tabs.problems.groups import Group, Item, Section
 from mirror_gui.ui.theme import Space
 from mirror_gui.ui.widgets.controls import ElidedLabel, Label, plain_tooltip, quiet_button
 from mirror_gui.ui.widgets.forms import SearchField
-from mirror_gui.ui.widgets.layouts import STRETCH, column, panel, row
+from mirror_gui.ui.widgets.layouts import STRETCH, column, discard, panel, row
 from mirror_gui.ui.widgets.notices import Details
 from mirror_gui.ui.widgets.table import Column, RowsModel, RowsTable, TwoLines, two_lines
 from mirror_gui.ui.workspace import Workspace
@@ -49,19 +49,20 @@ class GroupList(QListWidget):
             Section.LEFT_OUT: self.tr("LEFT OUT OF THE COPY"),
             Section.REPORT: self.tr("LINK REPORT"),
         }
-        self.blockSignals(True)
-        self.clear()
-        self.groups = {}
-        for section, members in groupby(groups, lambda group: group.section):
-            self._add_heading(headings[section])
-            for group in members:
-                self.groups[self.count()] = group
-                item = QListWidgetItem(icon(group.icon), two_lines(group.headline, group.summary), self)
-                item.setToolTip(plain_tooltip(group.headline))
-                item.setData(Qt.ItemDataRole.AccessibleDescriptionRole, headings[section])
-        rows = [row for row, group in self.groups.items() if group.key.startswith(wanted)] or [*self.groups]
-        self.setCurrentRow(rows[0] if rows else -1)
-        self.blockSignals(False)
+        with QSignalBlocker(self):
+            self.clear()
+            self.groups = {}
+            for section, members in groupby(groups, lambda group: group.section):
+                self._add_heading(headings[section])
+                for group in members:
+                    self.groups[self.count()] = group
+                    item = QListWidgetItem(icon(group.icon), two_lines(group.headline, group.summary), self)
+                    item.setToolTip(plain_tooltip(group.headline))
+                    item.setData(Qt.ItemDataRole.AccessibleDescriptionRole, headings[section])
+            rows = [row for row, group in self.groups.items() if group.key.startswith(wanted)] or [
+                *self.groups
+            ]
+            self.setCurrentRow(rows[0] if rows else -1)
         self._announce()
 
     def _add_heading(self, words: str) -> None:
@@ -101,8 +102,7 @@ class GroupView(QWidget):
         self.items.horizontalHeader().hide()
         self.pages.horizontalHeader().hide()
         self._steps = row(STRETCH)
-        over_items = row(self.search)
-        over_items.insertWidget(0, self.items_title, 1)
+        over_items = row(self.items_title, self.search, grow=self.items_title)
         self._items = panel(column(over_items, self.items, spacing=Space.XS))
         self._pages = panel(column(self.pages_title, self.pages, spacing=Space.XS))
         whole = column(self.headline, self.advice, self._steps, spacing=Space.S)
@@ -126,9 +126,7 @@ class GroupView(QWidget):
         earlier, self._site, self._group = self._group, site, group
         self.headline.setText(group.headline)
         self.advice.setText(group.advice)
-        for old in self.buttons.values():
-            old.hide()
-            old.deleteLater()
+        discard(*self.buttons.values())
         self.buttons = {each.text(): each for each in buttons}
         for position, each in enumerate(buttons):
             self._steps.insertWidget(position, each)
