@@ -7,8 +7,10 @@ from mirror_gui.app.app import App
 from mirror_gui.app.status import status_of, update_status
 from mirror_gui.errors import Remedy
 from mirror_gui.links.addresses import host_of, is_web, path_of, resolve, split_fragment
+from mirror_gui.links.diff.likeness import Page
 from mirror_gui.links.names import START_PAGE
 from mirror_gui.links.page_outline import PageOutline, looks_empty, outline_of
+from mirror_gui.links.types import Original
 from mirror_gui.model.files import FileRecord
 from mirror_gui.model.gap import Gap, GapKind
 from mirror_gui.model.reasons import Fault
@@ -114,6 +116,7 @@ class _Copy:
         return (
             (self._at_the_start(start) if start else None)
             or self._blank_pages(sample)
+            or self._block_pages(sample)
             or self._pages_left_out(sample)
             or self._unstyled_pages(sample)
         )
@@ -155,6 +158,16 @@ class _Copy:
             return Gap(GapKind.BLANK, headline, advice, None, tuple(addresses))
         headline, advice = "Pages in the copy look empty.", "This site may build its pages with JavaScript."
         return Gap(GapKind.BLANK, headline, advice, Remedy.BROWSER, tuple(addresses))
+
+    def _block_pages(self, sample: dict[str, PageOutline]) -> Gap | None:
+        if not (gist := self._store.state.block_page):
+            return None
+        blocked = [address for address in sample if self._gist(self._pages[address]) == gist]
+        if 2 * len(blocked) <= len(sample):
+            return None
+        headline = "The copy holds only a short notice, which looks like a firewall’s or a maintenance page."
+        advice = "Sync again in a while, or ask the site’s owner to let Site Mirror in."
+        return Gap(GapKind.BLOCKED, headline, advice, Remedy.ACCEPT_REPLIES, tuple(blocked))
 
     def _pages_left_out(self, sample: dict[str, PageOutline]) -> Gap | None:
         absent = absent_pages(self._index, self._rulebook, self._pages)
@@ -200,13 +213,19 @@ class _Copy:
         return lost if len(lost) > len(keys) - len(states) else {}
 
     def _outline(self, record: FileRecord) -> PageOutline:
-        """An empty one, which shows no gap, for a page that cannot be read or is plainly not empty."""
+        return outline_of(data, record.charset) if (data := self._original(record)) else PageOutline()
+
+    def _gist(self, record: FileRecord) -> str:
+        return Page(Original(self._original(record), record.media_type, record.charset, record.address)).gist
+
+    def _original(self, record: FileRecord) -> bytes:
+        """Empty, which shows no gap, for a page that cannot be read or is plainly not empty."""
         if not (record.is_page and record.original) or record.size > _LARGEST_BYTES:
-            return PageOutline()
+            return b""
         try:
-            return outline_of(self._store.content.read(record.original), record.charset)
+            return self._store.content.read(record.original)
         except ContentLost:
-            return PageOutline()
+            return b""
 
     def _key_of(self, address: str, page: PageOutline, written: str) -> str:
         url = resolve(resolve(address, page.base) or address, written) or ""

@@ -15,3 +15,4 @@ class Role(IntFlag):
     NOFOLLOW = 64  # NAVIGATE or DOWNLOAD, but marked nofollow on the link or for the whole page
     CARRIED = 128  # with INLINE: scripts import or fetch it, so the copy also holds it in a carrier
     ACTS = 256  # with NOFOLLOW: following it does something, such as deleting, so it is never asked for
+    ORDINARY = 512  # its name is a verb, such as remove, but the links round it show it to be a page

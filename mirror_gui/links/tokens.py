@@ -1,7 +1,7 @@
 """Tokens in addresses: finding them, and keeping them out of what others will see."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from urllib.parse import quote, unquote
 
 from mirror_gui.links.addresses import parameters_of, path_of
@@ -24,6 +24,7 @@ _WORD = re.compile(r"[A-Z][a-z]{2,}")
 _RUN = re.compile(r"[A-Za-z0-9]+")
 _CHANGE_OF_SORT = re.compile(r"[A-Za-z](?=\d)|\d(?=[A-Za-z])|[a-z](?=[A-Z])")
 _SHORTEST, _SHORTEST_IN_ONE_CASE = 10, 16
+_TELLING_START = 8  # letters and digits
 
 
 def has_form_token(url: str) -> bool:
@@ -75,6 +76,18 @@ def hide(text: str, tokens: Iterable[str]) -> str:
     for token in tokens:
         text = text.replace(token, HIDDEN)
     return text
+
+
+def is_named_after_token(path: str, address: str, tokens: Collection[str]) -> bool:
+    """Whether a file's name shows a token, even if only its start or with other punctuation."""
+    if hide(path, tokens) != path:
+        return True
+    starts = (_letters(each)[:_TELLING_START] for each in tokens if each in address)
+    return any(each in _letters(path) and each not in _letters(hide(address, tokens)) for each in starts)
+
+
+def _letters(text: str) -> str:
+    return "".join(_RUN.findall(text))
 
 
 def hide_bytes(data: bytes, tokens: Iterable[str]) -> bytes:

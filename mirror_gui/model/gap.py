@@ -8,6 +8,7 @@ from mirror_gui.errors import Remedy
 
 class GapKind(StrEnum):
     SIGN_IN_FORM = "sign-in-form"
+    BLOCKED = "blocked"
     FORWARDS = "forwards"
     BLANK = "blank"
     PAGES_LEFT_OUT = "pages-left-out"

@@ -26,6 +26,7 @@ class Doubt(NamedTuple):
 
     since: float
     runs: int
+    gist: str = ""  # of the reply, if it is a notice
 
 
 class _Row(Generic[Value]):
@@ -74,6 +75,7 @@ class State:
     address_examined = _Row[bool](False)  # for parameters that are no part of the start page's name
     lenient = _Row[dict[str, bool]]({})  # made-up address → whether it got a page when it was first tried
     doubted = _Row[dict[str, Doubt]]({})
+    block_page = _Row[str]("")  # the gist of a notice that came in place of the whole site
     demanding_scripts = _Row[Sequence[str]](())  # those that import or fetch something
     sign_in_refused = _Row[dict[str, str]]({})  # address → the id of the sign-in that was refused there
     behind_sign_in = _Row[Sequence[str]](())

@@ -1,10 +1,12 @@
 """Addresses that do something when they are opened, so that making a copy must not ask for them."""
 
 import re
+from collections.abc import Collection
+from functools import lru_cache
 from itertools import pairwise
 from urllib.parse import unquote
 
-from mirror_gui.links.addresses import parameters_of, path_of
+from mirror_gui.links.addresses import parameters_of, path_of, query_of
 from mirror_gui.links.media import SERVER_PAGE_EXTENSIONS, extension_of, looks_like_document
 from mirror_gui.links.tokens import HIDDEN, has_form_token
 
@@ -32,6 +34,12 @@ _WORD_BREAK = re.compile(r"[-_.:+ ]+|(?<=[a-z])(?=[A-Z])")
 _DATE = re.compile(r"/(?:19|20)\d\d/\d\d(?:/\d\d)?(?=/)")
 _HELP = re.compile(r"[/.](?:help|docs?|documentation|manual|guides?|faq|kb|reference|\w+books?)[/.]", re.I)
 _MAY_ACT = re.compile(rf"{_LEAVING}|{_DESTROYING}|{_CHANGING}|add".replace(" ?", ".?"), re.I)
+_TOOLS_OF_AN_OBJECT = {"edit", "history", "rename", "update", "settings"}
+_FEWEST_SIBLINGS = 5
+# Folders that hold pages about things: a wiki's articles, one version of an interface, a manual's chapter.
+_OF_PAGES = re.compile(
+    r"(?:/[a-z]{2})?/wiki|/(?:api|version)/\d\d?|/[a-z]{2}(?:-\w\w)?/[a-z]*[a-rt-z]/[a-z]+"
+).fullmatch
 _MAY_BE_DOWNLOAD = re.compile(r"download|attachment|get_?file|[?&]file(?:_?id|name)?=", re.I)
 
 
@@ -61,6 +69,42 @@ def link_acts(url: str, signed_in: bool) -> bool:
     *folders, name = _segments(url)
     is_help = _HELP.search(url) and (len(folders) > 1 or not signs_out(url) or "/help/" in url)
     return not is_help and (signs_out(url) or bool(folders and _IS_DESTRUCTIVE_VERB(name)))
+
+
+def pages_named_as_verbs(holder: str, links: Collection[str]) -> set[str]:
+    """Those links of the page at `holder` that act by their last name alone, and are shown to be pages.
+
+    This is for a visitor who is not signed in, and so has no session to end and seldom a right to delete.
+    """
+    verbs = [url for url in links if _acts_by_name_alone(url)]
+    places = {_folder_and_name(url) for url in (holder, *links)} if verbs else set()
+    return {url for url in verbs if _is_among_pages(url, places)}
+
+
+@lru_cache(maxsize=12_000)
+def _acts_by_name_alone(url: str) -> bool:
+    return not query_of(url) and acts(url) and not acts(_folder_and_name(url)[0] + "/page")
+
+
+def _is_among_pages(url: str, places: set[tuple[str, str]]) -> bool:
+    """Whether many pages lie beside it, or its folder is one of pages and no object that it could act on."""
+    folder, name = _folder_and_name(url)
+    siblings = {other for where, other in places if where == folder} - {name}
+    if siblings & _TOOLS_OF_AN_OBJECT or not path_of(folder).strip("/"):
+        return False
+    if len(siblings) >= _FEWEST_SIBLINGS and not _has_verb_and_object(url):
+        return True
+    parent = _folder_and_name(folder)
+    is_offered_for_others = any(
+        other == name and where != folder and _folder_and_name(where)[0] == parent[0]
+        for where, other in places
+    )
+    return bool(_OF_PAGES(path_of(folder))) and parent not in places and not is_offered_for_others
+
+
+def _folder_and_name(url: str) -> tuple[str, str]:
+    folder, _, name = url.partition("?")[0].rstrip("/").rpartition("/")
+    return folder, name.lower()
 
 
 def signs_out(url: str) -> bool:

@@ -28,6 +28,7 @@ def follow_settings(job: Job, rulebook: Rulebook) -> None:
     if state.was_signed_in != job.is_signed_in:
         if job.is_signed_in:  # files are cleaned of the account only as they arrive
             nodes.mark_types_stale(lambda media_type: is_personalised(media_type, ""))
+        nodes.forget_scans()  # which links may act depends on it
         state.was_signed_in, state.thorough_owed = job.is_signed_in, True
     crawl_settings = repr((asdict(site.rules), site.extra_addresses, site.username))
     if state.crawl_settings != crawl_settings:

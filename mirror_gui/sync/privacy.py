@@ -28,6 +28,12 @@ def is_personalised(media_type: str, url: str) -> bool:
     return is_page(media_type) or plain_type(media_type).endswith("json")
 
 
+def is_data_text(media_type: str) -> bool:
+    """Whether it is text without links, in which a site may repeat the token of its address."""
+    is_data = not (has_links(media_type) or is_script(media_type))
+    return is_data and media_type.endswith(("json", "xml", "/plain", "/csv"))
+
+
 class PrivacyFilter:
     """Cleans a download before it is stored. Any thread may call it."""
 
@@ -35,12 +41,14 @@ class PrivacyFilter:
         self._job, self._cookies = job, cookies
         self._tokens = job.site.address_tokens
 
+    def is_personal(self, media_type: str, url: str) -> bool:
+        return self._job.is_signed_in and is_personalised(media_type, url)
+
     def apply(self, reply: Downloaded, is_wanted: bool) -> Downloaded | Failed:
         """Cleans a download, or refuses a page about the account unless the user named it (`is_wanted`)."""
-        personal = self._job.is_signed_in and is_personalised(reply.media_type, reply.request.url)
+        personal = self.is_personal(reply.media_type, reply.request.url)
         # Where there are links, they need their tokens until they have been followed and fixed.
-        is_data = not (has_links(reply.media_type) or is_script(reply.media_type))
-        echoes = self._tokens and is_data and reply.media_type.endswith(("json", "xml", "/plain", "/csv"))
+        echoes = self._tokens and is_data_text(reply.media_type)
         if not (personal or echoes) or reply.size > LARGEST_SCANNED_BYTES:
             return reply
         original = Original(reply.file.read_bytes(), reply.media_type, reply.charset, reply.request.url)
@@ -58,7 +66,7 @@ class PrivacyFilter:
     def published(self, fixed: Original) -> bytes:
         """A fixed file as it may be shared, which one from an earlier release need not be."""
         job = self._job
-        data = self._cleaned(fixed) if job.is_signed_in and is_page(fixed.media_type) else fixed.data
+        data = self._cleaned(fixed) if self.is_personal(fixed.media_type, fixed.address) else fixed.data
         return without_tokens(
             data, fixed.media_type, TaskContext.of(job.site, job.store.content, job.is_signed_in)
         )

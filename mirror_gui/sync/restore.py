@@ -7,9 +7,10 @@ from mirror_gui.errors import MirrorError, UsageError
 from mirror_gui.links.account import is_account_page
 from mirror_gui.links.copy_links import linked_paths, path_behind
 from mirror_gui.links.media import has_links
-from mirror_gui.links.names import START_PAGE
+from mirror_gui.links.names import START_PAGE, NameBook, relative_link
 from mirror_gui.links.scan.scanner import LARGEST_SCANNED_BYTES, scan
 from mirror_gui.links.splice import escape, splice
+from mirror_gui.links.tokens import hide, is_named_after_token
 from mirror_gui.links.types import Original
 from mirror_gui.model.files import FileRecord, Snapshot, changes_between, site_files
 from mirror_gui.model.report import Report
@@ -20,9 +21,11 @@ from mirror_gui.sync import pipeline
 from mirror_gui.sync.backups import published_bytes
 from mirror_gui.sync.erasing import erase_from_history
 from mirror_gui.sync.job import Job
-from mirror_gui.sync.privacy import PrivacyFilter
+from mirror_gui.sync.privacy import PrivacyFilter, is_data_text
 from mirror_gui.sync.publish.publisher import publish
 from mirror_gui.sync.report import finish_report
+from mirror_gui.sync.rules import Rulebook
+from mirror_gui.sync.tasks import is_scanned, usual_name
 
 
 def restore(job: Job, version: int, paths: Sequence[str], about_to_write: Callable[[], object]) -> Report:
@@ -35,6 +38,8 @@ def restore(job: Job, version: int, paths: Sequence[str], about_to_write: Callab
     copy = pipeline.claim_whole_copy(job)
     now = site_files(copy.published)
     try:
+        renames = _names_without_tokens(job, then, now)
+        then, paths = _renamed(job, then, renames), [renames.get(path, path) for path in paths]
         files = now | _with_what_they_need(job, paths, then, now) if paths else then
         files = _without_secrets(job, _without_links_to_erased(job, files))
         for record in files.values():
@@ -102,35 +107,82 @@ def erase(job: Job) -> Report:
 def _without_links_to_erased(job: Job, files: Snapshot) -> Snapshot:
     """Points old pages' links to what was removed for good at the live site."""
     erased = {path: address for path, address in job.store.state.erased.items() if path not in files}
+    return _relinked(job, files, lambda _, target, __: erased.get(target)) if erased else files
+
+
+def _names_without_tokens(job: Job, then: Snapshot, now: Snapshot) -> dict[str, str]:
+    """New paths for the files that an earlier release named after the address's token: today's, if any."""
+    scope, tokens = job.site.scope, job.site.address_tokens
+    telling = {path for path, record in then.items() if is_named_after_token(path, record.address, tokens)}
+    key_of, book = Rulebook(scope, job.site.rules).key_of, NameBook(then.keys() - telling if telling else ())
+    today = {key_of(record.address): path for path, record in now.items() if telling and path not in then}
+    renames = {}
+    for path in sorted(telling):
+        key = key_of(then[path].address)
+        usual = usual_name(hide(key, tokens), then[path].media_type, "", scope)
+        renames[path] = book.claim(today.get(key, usual), key)
+    return renames
+
+
+def _renamed(job: Job, files: Snapshot, renames: dict[str, str]) -> Snapshot:
+    def new_link(holder: str, target: str, fragment: str) -> str | None:
+        if holder in renames or target in renames:
+            return relative_link(renames.get(holder, holder), renames.get(target, target)) + fragment
+        return None
+
+    if not renames:
+        return files
+    key_of, renamed = Rulebook(job.site.scope, job.site.rules).key_of, {}
+    for path, record in _relinked(job, files, new_link).items():
+        if new := renames.get(path):
+            record = record._replace(path=new, address=key_of(record.address))
+        renamed[record.path] = record
+    return renamed
+
+
+def _relinked(job: Job, files: Snapshot, new_link: Callable[[str, str, str], str | None]) -> Snapshot:
+    """Rewrites each link within the copy for which `new_link(holder, target, fragment)` gives a text."""
     mended = dict(files)
-    for record in files.values() if erased else ():
+    for record in files.values():
         job.monitor.check()
         if has_links(record.media_type) and record.size <= LARGEST_SCANNED_BYTES:
             data = published_bytes(job, record) or b""
             found, edits = scan(data, record.media_type, server_code=False), []
             for link in found.links:
-                if live := erased.get(path_behind(link.text, record.path) or ""):
-                    edits.append((link.start, link.end, escape(link, live, found.encoding)))
+                written, mark, fragment = link.text.partition("#")
+                target = written and path_behind(written, record.path)
+                if target and (text := new_link(record.path, target, mark + fragment)):
+                    edits.append((link.start, link.end, escape(link, text, found.encoding)))
             if edits:
-                data = splice(data, edits)
-                mended[record.path] = record._replace(digest=job.store.content.add(data), size=len(data))
+                mended[record.path] = _holding(job, record, splice(data, edits))
     return mended
 
 
 def _without_secrets(job: Job, files: Snapshot) -> Snapshot:
     """Cleans a version of the account and the address's token, which an earlier release left in."""
-    if not (job.is_signed_in or job.site.address_tokens):
+    tokens = job.site.address_tokens
+    if not (job.is_signed_in or tokens):
         return files
-    privacy, shareable = PrivacyFilter(job), dict(files)
+    privacy, shareable = PrivacyFilter(job), {}
     for path, record in files.items():
         job.monitor.check()
-        if record.is_page and record.size <= LARGEST_SCANNED_BYTES:
-            page = Original(published_bytes(job, record) or b"", record.media_type, "", record.address)
-            if job.is_signed_in and path != START_PAGE and is_account_page(page):
-                del shareable[path]
-            elif (data := privacy.published(page)) != page.data:
-                shareable[path] = record._replace(digest=job.store.content.add(data), size=len(data))
+        is_text = is_scanned(record.media_type) or is_data_text(record.media_type)
+        if record.address and is_text and record.size <= LARGEST_SCANNED_BYTES:
+            file = Original(published_bytes(job, record) or b"", record.media_type, "", record.address)
+            if (
+                path != START_PAGE
+                and privacy.is_personal(record.media_type, record.address)
+                and is_account_page(file)
+            ):
+                continue
+            if (data := privacy.published(file)) != file.data:
+                record = _holding(job, record, data)
+        shareable[path] = record._replace(title=hide(record.title, tokens))
     return shareable
+
+
+def _holding(job: Job, record: FileRecord, data: bytes) -> FileRecord:
+    return record._replace(digest=job.store.content.add(data), size=len(data))
 
 
 def _with_what_they_need(job: Job, paths: Sequence[str], then: Snapshot, now: Snapshot) -> Snapshot:

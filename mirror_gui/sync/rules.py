@@ -20,7 +20,7 @@ FETCHED = (Verdict.FETCH, Verdict.FETCH_UNLESS_PAGE)
 NEEDED = int(Role.EMBED | Role.INLINE)
 FRAME, DOWNLOAD = int(Role.FRAME), int(Role.DOWNLOAD)
 FOLLOWED = int(Role.NAVIGATE | Role.DOWNLOAD | Role.FRAME) | NEEDED
-_NOFOLLOW, _ACTS = int(Role.NOFOLLOW), int(Role.ACTS)
+_NOFOLLOW, _ACTS, _ORDINARY = int(Role.NOFOLLOW), int(Role.ACTS), int(Role.ORDINARY)
 
 _FOR_MACHINES = re.compile(r"/xmlrpc\.php(?:$|\?)|/wp-json(?:$|[/?])|[?&](?:replytocom|rest_route)=")
 _MAY_BE_FEED = re.compile(
@@ -139,7 +139,8 @@ class Rulebook:
         if (verdict := self.for_listed(key, page)) is not Verdict.FETCH:
             return verdict
         is_static = document or media_type_for(key).endswith(("css", "script"))
-        if not is_static and (acts(key) or (page and _ADMINISTRATION.search(key))):
+        may_act = not roles & _ORDINARY and acts(key)
+        if not is_static and (may_act or (page and _ADMINISTRATION.search(key))):
             return Verdict.ACTION
         if self.rules.skip_machine_addresses and not displayed and _FOR_MACHINES.search(key):
             return Verdict.MACHINE

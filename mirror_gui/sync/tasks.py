@@ -18,7 +18,7 @@ from mirror_gui.model.site import CopyRules, Scope, Site
 from mirror_gui.offline.marks import mark_online
 from mirror_gui.store.content import ContentStore
 from mirror_gui.store.nodes import Node
-from mirror_gui.sync.actions import link_acts
+from mirror_gui.sync.actions import link_acts, pages_named_as_verbs
 from mirror_gui.sync.rules import FETCHED, NEEDED, Rulebook, doubtful_links, doubtful_names
 
 _INLINE = int(Role.INLINE)
@@ -132,8 +132,11 @@ def _scan_file(task: ScanTask) -> Scanned:
     targets: dict[str, int] = {}
     spellings: dict[str, str] = {}
     every_role, respelled, context = 0, [], task.context
-    for url, role in document.targets(_loader(task.context, task.scripts)).items():
-        key, roles = key_of(url), int(role)
+    links = document.targets(_loader(context, task.scripts))
+    has_rights = context.signed_in or context.tokens
+    ordinary = () if has_rights else pages_named_as_verbs(original.address, links)
+    for url, role in links.items():
+        key, roles = key_of(url), int(role | Role.ORDINARY if url in ordinary else role)
         if task.nofollow and roles & _FOLLOWED_BY_READERS:
             roles = roles & ~_FOLLOWED_BY_READERS | int(Role.NOFOLLOW)
         if (context.signed_in or "?" in url) and not roles & NEEDED and link_acts(url, context.signed_in):

@@ -1,5 +1,6 @@
 """A copy that is blank or a small part of its site is not ready, and an ordinary one is."""
 
+import itertools
 import json
 import shlex
 
@@ -196,6 +197,52 @@ def test_the_command_that_it_advises_mends_the_copy(ready, cli, tmp_path):
     cli(*shlex.split(said.partition("check again: mirror-cli")[2].splitlines()[0]))
     result = cli("ready", tmp_path / "copy")
     assert (result.json["verdict"], result.json["pages"]) == ("ready", 7)
+
+
+def numbered(head=""):
+    numbers = itertools.count(40_517)
+    return lambda _: page(f"<h1>Request refused</h1><p>Support ID {next(numbers)}</p>", head, "Refused")
+
+
+WALL = page("<h1>Not from your country</h1>", title="Sorry")
+
+
+@pytest.mark.parametrize(
+    ("routes", "otherwise"),
+    [
+        ({}, WALL),
+        ({"/": WALL, "/robots.txt": WALL}, None),
+        ({"/": numbered()}, None),
+        ({"/wall.css": css("p{}")}, numbered('<link rel="stylesheet" href="/wall.css">')),
+    ],
+)
+def test_a_first_copy_of_a_block_page_is_not_ready_until_the_site_has_come(ready, site, routes, otherwise):
+    usual = site.otherwise
+    site.otherwise = otherwise or usual
+    assert ready(routes).json["gap"]["kind"] == "blocked"
+    site.otherwise = usual
+    result = ready({"/": page(WORDS, title="Pumps")} | robots())
+    assert (result.json["verdict"], result.json["gap"]) == ("ready", None)
+
+
+def test_a_listed_site_whose_pages_were_all_blocked_is_not_ready(mirror):
+    mirror.use_castlist(index="", rates="", staff="")
+    mirror.routes |= dict.fromkeys(["/index.html", "/rates.html", "/staff.html"], numbered())
+    mirror.sync()
+    assert mirror.run("ready", status=3)["gap"]["kind"] == "blocked"
+
+
+def test_the_user_can_say_that_the_notice_is_the_site(ready, site, cli, tmp_path):
+    site.otherwise = WALL
+    assert ready({}).status == 3
+    said = cli.text("ready", tmp_path / "copy").output
+    cli(*shlex.split(said.partition("is the site: mirror-cli")[2].splitlines()[0]))
+    assert ready({}).status == 0
+
+
+def test_a_small_site_that_answers_every_address_with_its_page_is_ready(ready, site):
+    site.otherwise = page('<img src="/logo.png">Pumps since 1921', title="Pumps")
+    assert ready({"/logo.png": png()}).status == 0
 
 
 def test_a_held_run_is_judged_by_the_copy_that_it_left_alone(ready):

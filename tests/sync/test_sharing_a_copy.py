@@ -7,9 +7,10 @@ import pytest
 from mirror_gui.app import sites
 from mirror_gui.app.app import App
 from mirror_gui.model.cookies import PlainCookie, SignIn, jar_cookie
+from mirror_gui.model.site import Site
 from mirror_gui.progress import Monitor
 from tests.support.mirror import changes, dead_links, links, pdf, problems
-from tests.support.server import Reply, page, png, script
+from tests.support.server import Reply, css, page, png, script
 
 SESSION, TOKEN, KEY = "q81mm0c7e2kk5d9a", "5be0c91f77aa4d02", "Vt7Lp2Xw90Kd"
 MAIL = "rosa@home.test"
@@ -80,6 +81,47 @@ def test_links_that_act_are_never_asked_for(mirror, options):
     mirror.routes |= {address: page(f"All about {address}") for address in (*HARMLESS, "/plain")}
     assert set(problems(mirror.sync(*options))) == {("left-out", "action")}
     assert set(mirror.asked) == {"/", "/plain", *HARMLESS}
+
+
+def beside(folder, *names):
+    return [f"{folder}/{name}" for name in names]
+
+
+METHODS = beside("/lib/vector", "at", "begin", "clear", "front", "insert")
+NAMED_AS_VERBS = {  # the address, and the other links of its page
+    "among its siblings": ("/lib/vector/erase", [*METHODS, "/lib/vector"]),
+    "a word in a glossary": ("/terms/sign-out.html", beside("/terms", *"abcde")),
+    "an article": ("/de/wiki/Unsubscribe", []),
+    "after a version": ("/api/3/purge", []),
+    "in a manual's chapter": ("/fr/python/liste/remove", []),
+}
+OFFERED_FOR_OBJECTS = {
+    "beside its object": ("/en/todo/milk/delete", ["/en/todo/milk"]),
+    "for each of a list": ("/en/todo/milk/delete", ["/en/todo/eggs/delete"]),
+    "in a collection": ("/en/lists/milk/delete", []),
+    "among tools": ("/lib/vector/erase", [*METHODS, "/lib/vector/edit"]),
+    "after a number": ("/notes/3/purge", beside("/notes/3", *"abcde")),
+    "with an object in its query": ("/api/3/purge?id=7", []),
+    "at the top": ("/logout", beside("", *"abcde")),
+}
+
+
+@pytest.mark.parametrize("kind", NAMED_AS_VERBS | OFFERED_FOR_OBJECTS)
+def test_the_links_round_a_verb_show_whether_it_is_a_page(mirror, kind):
+    address, others = (NAMED_AS_VERBS | OFFERED_FOR_OBJECTS)[kind]
+    mirror.routes |= {"/": page(links(address, *others)), address: page("What the word means")}
+    mirror.sync()
+    is_page = kind in NAMED_AS_VERBS
+    assert (address in mirror.asked, bool(holders(mirror.folder, "the word means"))) == (is_page, is_page)
+
+
+def test_a_sign_in_takes_that_trust_back(mirror, monkeypatch):
+    mirror.routes |= {path: page(path) for path in (*METHODS, "/lib/vector/erase")}
+    mirror.routes["/"] = page(links(*mirror.routes))
+    mirror.sync()
+    monkeypatch.setenv("MIRROR_GUI_PASSWORD", "unused")
+    mirror.sync("--user", "rosa")
+    assert mirror.asked == ["/", *METHODS]
 
 
 def test_a_sitemap_shows_that_an_address_is_a_page(mirror):
@@ -205,6 +247,28 @@ def test_a_secret_folder_stays_out_and_another_computer_can_take_over(mirror, da
     before = mirror.contents()
     shutil.rmtree(data_home)
     assert (changes(mirror.sync()), mirror.contents()) == ([], before)
+
+
+@pytest.mark.parametrize("only_one_file", [False, True])
+def test_a_version_that_was_named_after_the_token_comes_back_without_it(mirror, monkeypatch, only_one_file):
+    top, stamped = f"/s/{KEY}/", f"/s/{KEY}/list?sorted_by_the_name=1&s={KEY}"
+    sheet = f'<link rel="stylesheet" href="{top}s.css">'
+    mirror.routes |= {
+        top: page(links("a#end", stamped), sheet),
+        f"{top}a": page("Old" + links(top), sheet, KEY),
+    }
+    mirror.routes |= {stamped: page("List"), f"{top}s.css": css(f"p {{ content: '{KEY}' }}")}
+    mirror.address += top[1:]
+    with monkeypatch.context() as first_release:
+        first_release.setattr(Site, "address_tokens", ())
+        mirror.sync()
+    assert f"s/{KEY}/a.html" in mirror.files()
+    mirror.routes[f"{top}a"] = page("New" + links(top), sheet, KEY)
+    mirror.sync()
+    today = mirror.files()
+    mirror.run("restore", 1, *[f"s/{KEY}/a.html"] * only_one_file)
+    assert (holders(mirror.folder, KEY[:8]), dead_links(mirror.folder), mirror.files()) == ([], [], today)
+    assert "Old" in mirror.text(mirror.follow("s/_hidden_/index.html", "a#end"))
 
 
 @pytest.mark.parametrize("query", ["key=pumps", "id=AP2000X45B", "token=pumps", "for=Mac14x64Air"])

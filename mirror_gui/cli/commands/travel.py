@@ -77,6 +77,8 @@ def ready(app: App, arguments: Namespace, monitor: Monitor) -> Result:
     lines += [f"{reason.headline} {reason.advice}".strip()] if reason else []
     if remedy := found.gap and found.gap.remedy:
         command = f"Run this, then check again: {command_for('set', site)} --{remedy}"
+        if remedy is Remedy.ACCEPT_REPLIES:
+            command = f"If that notice really is the site: {command_for('sync', site)} --{remedy}"
         lines.append(_SIGNING_IN if remedy is Remedy.SIGN_IN else command)
     lines.append(
         f"{site.name}: {_VERDICTS[found.verdict]}. {counted(found.files, 'file')} whole on this computer; "

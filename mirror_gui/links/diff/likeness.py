@@ -4,7 +4,7 @@ import re
 from functools import cached_property
 from urllib.parse import unquote
 
-from mirror_gui.links.addresses import path_of, query_of
+from mirror_gui.links.addresses import origin_of, path_of, query_of
 from mirror_gui.links.diff.text import visible_text
 from mirror_gui.links.rewrite.document import Document
 from mirror_gui.links.roles import Role
@@ -95,6 +95,22 @@ class Page:
         first_words = _masked(" ".join(self.lines[:3]), self.echo).split()[:3]
         return {f"<{_masked(self.title, self.echo)}>", " ".join(first_words)} - {"<>"}
 
+    @property
+    def gist(self) -> str:
+        """Its openings as one text, by which a notice is known again in a later run."""
+        return " ".join(sorted(self.openings))
+
+    @property
+    def onward(self) -> set[str]:
+        """Its links to other pages of its host, but for the top, to which any notice may lead."""
+        origin = origin_of(self.address)
+        return {url for url in self.followed if origin_of(url) == origin} - {self.address, origin + "/"}
+
+    @property
+    def has_serial(self) -> bool:
+        """Whether it shows something like an incident number."""
+        return any(map(_SERIAL.search, self.lines))
+
 
 def are_one_reply(first: Page, second: Page) -> bool:
     """Whether they differ only in the address asked for, in serial numbers, or in a labelled line or two."""
@@ -124,7 +140,15 @@ def is_stranger(new: Page, old: Page) -> bool:
         return False
     if len(set(new.followed) & set(old.followed)) >= 3 or len(new.words & old.words) * 2 > len(new.words):
         return False
-    return bool(old.styles and old.title) or old.length >= max(300, 3 * new.length)
+    if (old.styles and old.title) or old.length >= max(300, 3 * new.length):
+        return True
+    # A short, plain page has little to go by, so anything that it keeps or that leads on speaks for it.
+    keeps_something = (
+        _words(new.title) & _words(old.title)
+        or set(new.followed) & set(old.followed)
+        or holds_words_of(new, old, None)
+    )
+    return new.title != old.title and not (keeps_something or new.onward)
 
 
 def _words(text: str) -> set[str]:

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 
 from mirror_gui.errors import Remedy
-from mirror_gui.links.addresses import family_of, path_of
+from mirror_gui.links.addresses import family_of, origin_of, path_of
 from mirror_gui.links.diff.likeness import (
     NOTICE_CHARACTERS,
     Page,
@@ -23,6 +23,7 @@ from mirror_gui.links.scan.scanner import LARGEST_SCANNED_BYTES
 from mirror_gui.links.types import Original
 from mirror_gui.model.files import FileRecord, Snapshot
 from mirror_gui.model.reasons import Fault
+from mirror_gui.model.site import Source
 from mirror_gui.store.nodes import Node, NodeTable, Status
 from mirror_gui.store.state import Doubt
 from mirror_gui.sync.backups import ensure_stored
@@ -34,7 +35,7 @@ from mirror_gui.sync.job import Job
 from mirror_gui.sync.redirect_chains import chain_from
 from mirror_gui.sync.tasks import Stored
 
-# A temporary redirect or a soft 404 is believed once it has lasted for both of these.
+# A temporary redirect, a soft 404 or a steady notice is believed once it has lasted for both of these.
 DOUBT_SECONDS = 7 * 24 * 3600
 DOUBT_RUNS = 3
 _LARGEST_NOTICE_BYTES = 100_000
@@ -59,6 +60,8 @@ class Screen:
         self._new_pages: list[Node] = []
         self._doubted_before = job.store.state.doubted
         self._doubted: dict[str, Doubt] = {}
+        self._block_page = job.store.state.block_page
+        self._without_good_version: list[Node] = []  # the copy has that block page for them
 
     def last_good(self, node: Node) -> FileRecord | None:
         """The published file of this address, or of the same one under an earlier cache stamp."""
@@ -117,6 +120,9 @@ class Screen:
             return False
         new = Stored.of(node).load(self._content)
         now, before = Page(new), Page(old)
+        if self._block_page and before.gist == self._block_page:
+            self._without_good_version.append(node)
+            return False
         if node.title == record.title and len(new.data) * 4 > len(old.data) * 3:
             is_suspect = self._prober.is_lenient(node.key)
         else:
@@ -139,7 +145,15 @@ class Screen:
                 self._updater.failed(node, Fault.NOT_FOUND, _AS_MADE_UP)
             else:
                 doubts[node] = _AS_MADE_UP
-        doubts |= self._notices(others)
+        notices = self._notices(others)
+        givers = Counter(others[node][0].gist for node in notices)
+        for node, why in notices.items():
+            new = others[node][0]
+            # One notice for many addresses, or with an incident number, is a firewall's, lasting or not.
+            if not (
+                givers[new.gist] < FEWEST_ALIKE and self._has_lasted(node, new.gist) and self._is_steady(new)
+            ):
+                doubts[node] = why
         for node in doubts.keys() - self._left_to_the_hold(doubts):
             if not self._believes_all:
                 self._refused[suspects[node][0].title] = suspects[node][0]
@@ -154,6 +168,33 @@ class Screen:
                 self._updater.never_came(node, Fault.WRONG_REPLY, _SHARED_NOTICE)
         if self._doubted != self._doubted_before:
             self._job.store.state.doubted = self._doubted
+        self._note_block_page()
+
+    def _note_block_page(self) -> None:
+        """Notes a notice that is all that the site gave, where there was no good version to keep."""
+        candidates = self._without_good_version if self._published else self._new_pages
+        pages = [node for node in candidates if node.status is Status.SAVED]
+        if self._believes_all:
+            self._job.store.state.block_page = ""
+        elif len({node.title for node in pages}) == 1:
+            page = self._page(min(pages, key=lambda node: node.key))
+            if self._is_block_page(page):
+                self._job.store.state.block_page = page.gist
+
+    def _is_block_page(self, page: Page) -> bool:
+        """Tells it from a site of one short page, by two of three signs."""
+        if page.length > NOTICE_CHARACTERS or page.onward:
+            return False
+        origin = origin_of(page.address)
+        is_bare = not any(origin_of(url) == origin for url in page.displayed)
+        is_numbered = page.has_serial and not self._is_steady(page)
+        if is_bare == is_numbered:
+            return is_bare
+        elsewhere = [self._prober.made_up_reply(page.address)]
+        site = self._job.site
+        if site.source is Source.CRAWL and site.rules.obey_robots:  # what lets a listing by lets this by too
+            elsewhere.append(self._prober.page_at(f"{origin}/robots.txt"))
+        return any(reply and are_one_reply(page, reply) for reply in elsewhere)
 
     def _drop_if_not_found(self, node: Node) -> bool:
         if node.key == self._updater.start_key or not self._prober.is_lenient(node.key):
@@ -268,10 +309,11 @@ class Screen:
         pages = map(self._prober.page_at, onward if len(onward) <= 2 else ())
         return any(page and holds_words_of(page, old, self._frame) for page in pages)
 
-    def _has_lasted(self, node: Node) -> bool:
-        now = self._job.clock()
-        since, runs = self._doubted_before.get(node.key, (now, 0))
-        self._doubted[node.key] = Doubt(min(since, now), runs + 1)
+    def _has_lasted(self, node: Node, gist: str = "") -> bool:
+        """Notes the doubt, and says whether it is old enough. Another notice starts the count again."""
+        now, earlier = self._job.clock(), self._doubted_before.get(node.key)
+        since, runs = (earlier.since, earlier.runs) if earlier and earlier.gist == gist else (now, 0)
+        self._doubted[node.key] = Doubt(min(since, now), runs + 1, gist)
         return self._believes_all or (runs + 1 >= DOUBT_RUNS and now - since >= DOUBT_SECONDS)
 
     def _page(self, node: Node) -> Page:

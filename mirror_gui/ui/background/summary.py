@@ -97,6 +97,7 @@ def mirror_summary(
 def gap_words(gap: Gap) -> str:
     return {
         GapKind.SIGN_IN_FORM: tr("Only a sign-in page"),
+        GapKind.BLOCKED: tr("Only a block page"),
         GapKind.FORWARDS: tr("Start page leads away"),
         GapKind.BLANK: tr("Pages look empty"),
         GapKind.PAGES_LEFT_OUT: tr("Most pages missing"),

@@ -54,7 +54,7 @@ def test_one_stale_page_is_fetched_unconditionally_and_its_pictures_are_checked(
 def test_an_earlier_date_is_stale_too(kit):
     kit.put("team", "second")
     kit.sync()
-    kit.routes["/team.html"] = page("rolled back")
+    kit.routes["/team.html"] = page("rolled back", title="team")
     kit.listed["team"] = ("/team.html", 1)
     kit.sync()
     assert "rolled back" in kit.text("team.html")
@@ -122,7 +122,7 @@ def test_failed_page_keeps_its_file_and_is_tried_again(kit):
     assert (result["outcome"], result["changes"]) == ("partial", [])
     assert problems(result) == {("copy", "server-error"): ["/team.html"]}
     assert "the team" in kit.text("team.html")
-    kit.routes["/team.html"] = page("mended")
+    kit.routes["/team.html"] = page("mended", title="team")
     assert kit.sync()["problems"] == []
     assert "mended" in kit.text("team.html")
 
@@ -262,12 +262,14 @@ def test_a_sync_right_after_a_check_does_not_use_up_the_second_look(mirror, has_
     mirror.use_castlist(index="old", a="a")
     if has_nonce:
         nonces = itertools.count(1_000_000)
-        mirror.routes["/index.html"] = lambda _: page(f'old<script nonce="{next(nonces)}"></script>')
+        mirror.routes["/index.html"] = lambda _: page(
+            f'old<script nonce="{next(nonces)}"></script>', title="index"
+        )
     mirror.sync()
     mirror.touch("index")
     mirror.run("check")
     mirror.sync()
-    mirror.routes["/index.html"] = page("new")
+    mirror.routes["/index.html"] = page("new", title="index")
     mirror.sync()
     assert "new" in mirror.text("index.html")
     mirror.sync()

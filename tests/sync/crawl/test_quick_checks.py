@@ -10,7 +10,7 @@ def test_a_new_template_reaches_what_only_an_unchanged_file_leads_to(mirror):
     plan = b'<svg xmlns="http://www.w3.org/2000/svg"><a href="/room.html"><text>Room</text></a></svg>'
     mirror.routes |= {"/plan.svg": Reply(plan, "image/svg+xml"), "/room.html": page("Old look")}
     mirror.sync()
-    mirror.routes |= {"/index.html": page("New look"), "/room.html": page("New look")}
+    mirror.routes |= {"/index.html": page("New look", title="index"), "/room.html": page("New look")}
     mirror.template_date = "2026-03-01 00:00:00.0"
     mirror.sync()
     assert "New look" in mirror.text("room.html")

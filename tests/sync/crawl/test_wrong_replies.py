@@ -309,6 +309,52 @@ def test_what_stays_gone_for_a_week_goes(lenient, gone):
     assert (sync_at(8 * DAY).outcome, "knots.html" in lenient.files()) == ("done", False)
 
 
+@pytest.fixture
+def plain(mirror):
+    """A site of very short pages with no styles."""
+    mirror.routes["/"] = page(links("/fees", "/bar"), title="Club")
+    mirror.routes |= {"/fees": page("Ten pounds a year", title="Fees"), "/bar": page("Opens at six")}
+    mirror.sync()
+    return mirror
+
+
+@pytest.mark.parametrize("path", ["/fees", "/bar"])
+@pytest.mark.parametrize("bad", [firewall(), page("Slow down, please" + links("/"), title="Rate limit")])
+def test_a_very_short_page_is_kept_too(plain, path, bad):
+    assert_kept_until_it_passes(plain, {path: bad})
+
+
+@pytest.mark.parametrize(
+    "new",
+    [
+        page("Free for now", title="Fees"),
+        page("Free for now", title="No fees"),
+        page("Ten pounds a year, or ninety for life. Juniors pay half of that", title="Joining"),
+        page("Ask here:" + links("/bar"), title="Joining"),
+    ],
+)
+def test_a_very_short_page_may_be_rewritten(plain, new):
+    plain.routes["/fees"] = new
+    assert changes(plain.sync()) == [("stale", "fees.html")]
+
+
+def test_a_notice_arrives_once_that_same_notice_has_lasted(club):
+    club.routes["/knots"] = page("Back soon", title="Maintenance")
+    outcomes = [sync_at(day * DAY).outcome for day in (1, 2, 3)]
+    club.routes["/knots"] = page("This class has ended", title="Closed")
+    outcomes += [sync_at(day * DAY).outcome for day in (9, 10, 11)]
+    assert (outcomes, "knotsa" in club.text("knots.html")) == (["partial"] * 6, True)
+    assert (sync_at(16 * DAY).outcome, "has ended" in club.text("knots.html")) == ("done", True)
+
+
+@pytest.mark.parametrize("bad", [{"/knots": firewall()}, BAD_REPLIES["one block page for many"]])
+def test_a_notice_with_a_number_or_for_many_pages_is_not_believed_for_lasting(club, bad):
+    before = club.contents()
+    club.routes |= bad
+    assert {sync_at(week * 7 * DAY).outcome for week in range(1, 5)} == {"partial"}
+    assert club.contents() == before
+
+
 def test_a_firewall_is_never_believed_for_lasting(club):
     before = club.contents()
     club.site.otherwise = club.routes["/knots"] = firewall()
