@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from mirror_gui.app.absent_pages import Absence, absent_pages
 from mirror_gui.app.app import App
-from mirror_gui.app.status import status_of, update_status
+from mirror_gui.app.status import gap_settings_of, status_of, update_status
 from mirror_gui.errors import Remedy
 from mirror_gui.links.addresses import host_of, is_web, path_of, resolve, split_fragment
 from mirror_gui.links.diff.likeness import Page
@@ -67,9 +67,9 @@ def gap_in_copy(app: App, site: Site) -> Gap | None:
 
 
 def known_gap(app: App, site: Site) -> Gap | None:
-    """The gap in the site's status. A copy that has never been judged is judged now."""
+    """The gap in the site's status. A copy that was not judged under these settings is judged now."""
     status = status_of(app, site)
-    return status.gap if status.is_gap_known or not status.synced_at else _judge(app, site)
+    return status.gap if status.knows_gap(site) or not status.synced_at else _judge(app, site)
 
 
 def note_gap(app: App, site: Site, report: Report) -> None:
@@ -83,7 +83,7 @@ def note_gap(app: App, site: Site, report: Report) -> None:
     drift = status.gap_drift + len(report.changes) + abs(troubled - status.troubled)
     may_differ = drift > (0 if status.gap else report.pages * _MOST_DRIFT)
     is_start_changed = any(change.record.path == START_PAGE for change in report.changes)
-    if report.thorough or may_differ or is_start_changed or not status.is_gap_known:
+    if report.thorough or may_differ or is_start_changed or not status.knows_gap(site):
         _judge(app, site)
         drift = 0
     update_status(app, site, gap_drift=drift, troubled=troubled)
@@ -92,7 +92,7 @@ def note_gap(app: App, site: Site, report: Report) -> None:
 def _judge(app: App, site: Site) -> Gap | None:
     if gap := gap_in_copy(app, site):
         gap = replace(gap, addresses=gap.addresses[:_MOST_STORED_ADDRESSES])
-    update_status(app, site, gap=gap, is_gap_known=True)
+    update_status(app, site, gap=gap, gap_settings=gap_settings_of(site))
     return gap
 
 

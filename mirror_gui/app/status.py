@@ -1,6 +1,7 @@
 """How each site stands. It is a small file of its own, so it is quick to read and outlives the catalog."""
 
 import json
+import zlib
 from dataclasses import asdict, dataclass, replace
 from enum import StrEnum
 from typing import Annotated, Any
@@ -54,7 +55,7 @@ class SiteStatus:
     held_rules: RulesChange | None = None  # made by the held run's own options
     unfinished: Unfinished | None = None
     gap: Gap | None = None
-    is_gap_known: bool = False
+    gap_settings: str = ""  # the settings that the gap was judged under; empty if it has to be judged
     gap_drift: Count = 0  # files and problems that came, changed or went since the gap was judged
     troubled: Count = 0  # addresses with a problem of any kind
     costly: bool = False  # the site sends no validators, so a thorough check downloads all of it
@@ -68,6 +69,14 @@ class SiteStatus:
     @property
     def error(self) -> MirrorError | None:
         return MirrorError(self.headline, self.advice, self.detail, self.remedy) if self.headline else None
+
+    def knows_gap(self, site: Site) -> bool:
+        return self.gap_settings == gap_settings_of(site)
+
+
+def gap_settings_of(site: Site) -> str:
+    """A checksum of the settings on which a gap and its advice depend."""
+    return f"{zlib.crc32(ascii((site.browser, site.rules)).encode()):08x}"
 
 
 def status_of(app: App, site: Site) -> SiteStatus:

@@ -164,10 +164,9 @@ def _sync(app: App, site: Site, monitor: Monitor, options: SyncOptions) -> Repor
 
 
 def _note_unfinished(app: App, site: Site, unfinished: Unfinished | None) -> None:
-    status = status_of(app, site)
-    may_have_published = status.unfinished is Unfinished.SYNC  # with no note of what it changed
-    is_gap_known = status.is_gap_known and not may_have_published
-    update_status(app, site, unfinished=unfinished, is_gap_known=is_gap_known)
+    if status_of(app, site).unfinished is Unfinished.SYNC:  # it may have published, and noted nothing
+        update_status(app, site, gap_settings="")
+    update_status(app, site, unfinished=unfinished)
 
 
 def _note_failure(app: App, site: Site, error: MirrorError) -> None:

@@ -95,7 +95,7 @@ def test_a_first_copy_that_lacks_a_page_is_not_announced_as_ready(qtbot, running
 
 def test_dismissing_a_held_sync_does_not_make_the_copy_up_to_date(qtbot, running, school):
     added = mirror(qtbot, running, school.url)
-    school.routes["/"] = page("Closed for the summer")
+    school.routes["/"] = page("Closed for the summer", title="School")
     sync(qtbot, running, added)
     assert shown(running) == ("attention", "Needs your decision")
     syncing.dismiss_held(running.workspace.app, added, Monitor())

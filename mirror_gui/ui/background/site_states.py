@@ -129,7 +129,7 @@ class Gaps(QObject):
 
     def follow(self, site: Site, status: SiteStatus) -> None:
         """Takes the gap from the status. If that has none yet, has the copy judged in the background."""
-        if status.is_gap_known:
+        if status.knows_gap(site):
             self._looks.pop(site.id, None)
             self._found[site.id] = status.gap
             return

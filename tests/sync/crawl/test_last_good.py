@@ -100,7 +100,7 @@ def test_pages_that_stay_behind_a_sign_in_hold_only_one_run(mirror):
     mirror.routes |= dict.fromkeys(PAGES[:3], redirect("/login", 302))
     assert mirror.sync(status=1)["outcome"] == "held"
     mirror.run("accept", status=1)
-    mirror.routes[PAGES[5]] = page("an edit", title=PAGES[5])
+    mirror.routes[PAGES[5]] = page("an edit", title="p5")
     assert changes(mirror.sync(status=1)) == [("stale", "p5.html")]
 
 
