@@ -12,7 +12,15 @@ from mirror_gui.app.gaps import note_gap
 from mirror_gui.app.logs import unexpected
 from mirror_gui.app.registry import FolderInUse
 from mirror_gui.app.schedule import sites_to_sync
-from mirror_gui.app.status import RulesChange, Unfinished, if_past, is_recent, status_of, update_status
+from mirror_gui.app.status import (
+    RulesChange,
+    SiteStatus,
+    Unfinished,
+    if_past,
+    is_recent,
+    status_of,
+    update_status,
+)
 from mirror_gui.errors import (
     BusyError,
     Cancelled,
@@ -137,8 +145,9 @@ def _sync_with(app: App, site: Site, monitor: Monitor, options: SyncOptions, rem
 
 
 def _sync(app: App, site: Site, monitor: Monitor, options: SyncOptions) -> Report:
+    before = status_of(app, site)
     # One run a day asks about every file, since a PDF replaced in place moves no date.
-    is_due = not is_recent(status_of(app, site).thorough_at, app.clock(), THOROUGH_EVERY_SECONDS)
+    is_due = not is_recent(before.thorough_at, app.clock(), THOROUGH_EVERY_SECONDS)
 
     def sync(job: Job) -> Report:
         _note_unfinished(app, site, Unfinished.SYNC)  # beforehand, since a killed sync notes nothing
@@ -154,11 +163,11 @@ def _sync(app: App, site: Site, monitor: Monitor, options: SyncOptions) -> Repor
         log.warning(
             "Sync of %s failed: %s", site.id, hide(f"{error.headline} {error.detail}", site.address_tokens)
         )
-        _note_failure(app, site, error)
+        _note_failure(app, site, error, before)
         raise
     except Exception as bug:
         fault = unexpected(bug)
-        _note_failure(app, site, fault)
+        _note_failure(app, site, fault, before)
         raise fault from bug
     return report
 
@@ -169,9 +178,11 @@ def _note_unfinished(app: App, site: Site, unfinished: Unfinished | None) -> Non
     update_status(app, site, unfinished=unfinished)
 
 
-def _note_failure(app: App, site: Site, error: MirrorError) -> None:
+def _note_failure(app: App, site: Site, error: MirrorError, before: SiteStatus) -> None:
     with suppress(MirrorError):  # the disk may be the very trouble
         trouble = {name: getattr(error, name) for name in _NO_ERROR}
+        if error.outcome is Outcome.OFFLINE:  # it never got going
+            trouble["unfinished"] = before.unfinished
         update_status(app, site, outcome=error.outcome, attempted_at=app.clock(), **trouble)
 
 

@@ -275,6 +275,15 @@ def test_quick_syncs_judge_the_copy_once_their_changes_add_up(mirror, judgements
     assert "look empty" in mirror.sync()["notices"][-1]
 
 
+def test_syncs_without_internet_do_not_have_the_copy_judged_again(mirror, judgements, request):
+    mirror.routes |= shop()
+    mirror.sync()
+    request.getfixturevalue("no_network")
+    assert [mirror.run("sync", status=3)["outcome"] for _ in range(2)] == ["offline"] * 2
+    app = App()
+    assert (site_problems(app, app.sites.all()[0]).gap, len(judgements)) == (None, 1)
+
+
 def test_problems_read_the_stored_gap_and_judge_once_if_there_is_none(mirror, judgements):
     mirror.routes |= shop(head=NOFOLLOW)
     mirror.sync()

@@ -26,6 +26,7 @@ from mirror_gui.model.reasons import Fault
 from mirror_gui.model.site import Source
 from mirror_gui.store.nodes import Node, NodeTable, Status
 from mirror_gui.store.state import Doubt
+from mirror_gui.sync.actions import link_acts
 from mirror_gui.sync.backups import ensure_stored
 from mirror_gui.sync.crawl.damage import FEWEST_ALIKE, Sample, became_alike, damage_in
 from mirror_gui.sync.crawl.node_updates import NodeUpdater
@@ -305,7 +306,9 @@ class Screen:
 
     def _announces_a_move(self, new: Page, old: Page) -> bool:
         """Whether its one or two links lead to where the page's words are now."""
-        onward = [url for url in new.followed if url != new.address]
+        onward = [
+            url for url in new.followed if url != new.address and not link_acts(url, self._job.is_signed_in)
+        ]
         pages = map(self._prober.page_at, onward if len(onward) <= 2 else ())
         return any(page and holds_words_of(page, old, self._frame) for page in pages)
 

@@ -147,6 +147,12 @@ def test_a_new_cache_stamp_does_not_let_a_bad_reply_through(club, bad):
     assert 'src="burgee.png"' in club.text("anchors.html")
 
 
+def test_a_link_that_acts_is_not_asked_for_as_evidence_either(club):
+    club.routes["/buoys"] = page(links("/appeal?case=4&_csrf=0a1b2c3d4e"), title="Suspended")
+    club.sync(status=1)
+    assert [path for path in club.asked if "appeal" in path] == []
+
+
 def test_other_edits_arrive_meanwhile(club):
     club.routes |= BAD_REPLIES["block page for many"] | {"/gybing": article("gybing", "Mind the boom")}
     assert changes(club.sync(status=1)) == [("stale", "gybing.html")]
