@@ -9,6 +9,7 @@ from mirror_gui.app.app import App
 from mirror_gui.model.cookies import PlainCookie, SignIn, jar_cookie
 from mirror_gui.model.site import Site
 from mirror_gui.progress import Monitor
+from mirror_gui.sync.crawl.parameters import ParameterCheck
 from tests.support.mirror import changes, dead_links, links, pdf, problems
 from tests.support.server import Reply, css, page, png, script
 
@@ -269,6 +270,22 @@ def test_a_version_that_was_named_after_the_token_comes_back_without_it(mirror, 
     mirror.run("restore", 1, *[f"s/{KEY}/a.html"] * only_one_file)
     assert (holders(mirror.folder, KEY[:8]), dead_links(mirror.folder), mirror.files()) == ([], [], today)
     assert "Old" in mirror.text(mirror.follow("s/_hidden_/index.html", "a#end"))
+
+
+def test_a_copy_with_the_token_in_its_names_loses_it_at_the_next_sync(mirror, monkeypatch):
+    key = KEY * 3  # a name has room only for its start
+    inner = [f"/a?pass={key}", f"/c?pass={key}", f"/b?back=%3Fpass%3D{key}"]
+    mirror.routes |= {f"/?pass={key}": page(links(*inner))} | {each: page(each[:2]) for each in inner}
+    mirror.address += f"?pass={key}"
+    with monkeypatch.context() as first_release:
+        first_release.setattr(Site, "address_tokens", ())
+        first_release.setattr(ParameterCheck, "pasted_address", lambda _: None)
+        mirror.sync("--reader-pages")
+    assert sum(KEY in name for name in mirror.files()) >= len(inner)
+    mirror.sync()
+    assert (holders(mirror.folder, KEY), dead_links(mirror.folder)) == ([], [])
+    mirror.run("restore", 1)
+    assert (holders(mirror.folder, KEY), dead_links(mirror.folder)) == ([], [])
 
 
 @pytest.mark.parametrize("query", ["key=pumps", "id=AP2000X45B", "token=pumps", "for=Mac14x64Air"])

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import TypedDict
 
+from mirror_gui.links.tokens import hide, is_named_after_token
 from mirror_gui.model.files import Change, ChangeKind, Snapshot, changes_between
 from mirror_gui.offline.inputs import Inputs
 from mirror_gui.offline.reader.search.index import is_for_readers, title_of
@@ -35,16 +36,18 @@ def news_of(inputs: Inputs, files: Snapshot, cause: str) -> News:
     """Lists the latest changes. `files` are about to be published, so history lacks them yet."""
     paths = {record.address: path for path, record in files.items()}
     erased = set(inputs.site.rules.removed_for_good)
+    tokens = inputs.site.address_tokens  # an earlier release left them in names and titles
     news = News(changed=0, cause=cause, updates=[])
     for time, why, changes in _versions(inputs, files, cause):
         if not news["changed"]:
             news["changed"], news["cause"] = int(time), why
         items = [
-            _item(change, paths)
+            _item(change, paths, tokens)
             for change in changes
             if change.kind is not ChangeKind.RELINKED
             and is_for_readers(change.record)
             and change.record.address not in erased
+            and not is_named_after_token(change.record.path, change.record.address, tokens)
         ]
         if items:
             more = max(0, len(items) - MOST_TITLES)
@@ -67,6 +70,6 @@ def _versions(inputs: Inputs, files: Snapshot, cause: str) -> Iterator[tuple[flo
     yield time, cause, []
 
 
-def _item(change: Change, paths: dict[str, str]) -> Item:
+def _item(change: Change, paths: dict[str, str], tokens: tuple[str, ...]) -> Item:
     path = "" if change.kind is ChangeKind.REMOVED else paths.get(change.record.address, "")
-    return Item(kind=change.kind.value, title=title_of(change.record), path=path)
+    return Item(kind=change.kind.value, title=hide(title_of(change.record), tokens), path=path)

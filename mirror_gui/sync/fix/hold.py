@@ -10,6 +10,7 @@ from mirror_gui.store.site_store import SiteStore
 from mirror_gui.sync.crawl.crawler import CrawlResult
 from mirror_gui.sync.crawl.damage import became_alike
 from mirror_gui.sync.redirect_chains import chain_from
+from mirror_gui.sync.rules import Rulebook
 
 
 class Hold(NamedTuple):
@@ -17,7 +18,9 @@ class Hold(NamedTuple):
     impostors: Sequence[Node] = ()  # what they hold may not come from the site
 
 
-def judge_run(published: Snapshot, changes: Sequence[Change], crawled: CrawlResult, store: SiteStore) -> Hold:
+def judge_run(
+    published: Snapshot, changes: Sequence[Change], crawled: CrawlResult, store: SiteStore, rulebook: Rulebook
+) -> Hold:
     start = [crawled.start] if crawled.start else []
     settled = set(store.state.behind_sign_in)
     files = [record for record in published.values() if record.address not in settled]
@@ -27,8 +30,18 @@ def judge_run(published: Snapshot, changes: Sequence[Change], crawled: CrawlResu
             "That is often a hotel’s or the site’s own sign-in page."
         )
         return Hold(reason, alike + start)
-    reason = _why_most_pages_go(published, changes, crawled.nodes, store)
+    reason = _why_most_pages_go(published, _without_respelled(changes, rulebook), crawled.nodes, store)
     return Hold(reason, start if reason else ())
+
+
+def _without_respelled(changes: Sequence[Change], rulebook: Rulebook) -> list[Change]:
+    """Leaves out the removal of a page that comes back under the same address, now without its token."""
+    new = {each.record.address for each in changes if each.kind is ChangeKind.NEW}
+    removed = {
+        rulebook.key_of(each.record.address): each for each in changes if each.kind is ChangeKind.REMOVED
+    }
+    respelled = {removed[key] for key in new & removed.keys()}
+    return [each for each in changes if each not in respelled]
 
 
 def _why_most_pages_go(

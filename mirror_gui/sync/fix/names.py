@@ -9,7 +9,7 @@ from mirror_gui.links.diff.masking import comparison_hash
 from mirror_gui.links.media import has_links, is_page
 from mirror_gui.links.names import START_PAGE, NameBook, fold, is_portable, suits
 from mirror_gui.links.scan.scanner import LARGEST_SCANNED_BYTES
-from mirror_gui.links.tokens import hide, without_token_values
+from mirror_gui.links.tokens import hide, is_named_after_token, without_token_values
 from mirror_gui.model.files import Layout, Snapshot
 from mirror_gui.model.site import Scope
 from mirror_gui.store.content import ContentStore
@@ -40,7 +40,7 @@ class Naming:
         names = {
             record.address: self.renames.get(path, path)
             for path, record in self.published.items()
-            if record.address and hide(path, self.tokens) == path
+            if record.address and not is_named_after_token(path, record.address, self.tokens)
         }
         names.update(self.layout.moving)  # halfway through a move, a file may be at neither of its paths
         used = {START_PAGE}

@@ -67,7 +67,7 @@ def fix(
                 proposed.setdefault(path, record)
     start_key = next((file.nodes[0].key for file in files if start in file.nodes), "")
     changes = changes_between(copy.published, proposed)
-    hold = judge_run(copy.published, changes, crawled, job.store) if may_hold else Hold()
+    hold = judge_run(copy.published, changes, crawled, job.store, comparison.rulebook) if may_hold else Hold()
     return Proposal(proposed, start_key, whole, layout, changes, comparison.changed_templates, hold)
 
 
