@@ -1,6 +1,7 @@
 """What a page holds before any script has run."""
 
 import re
+from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from mirror_gui.links.charsets import decode
@@ -81,7 +82,10 @@ def _content_of(element: "Element") -> Content:
 def _is_empty_container(element: "Element") -> bool:
     tag = str(element.tag)
     is_container = tag == "main" or "-" in tag or (tag == "div" and "id" in element.attrib)
-    return is_container and len(element) <= 2 and _content_of(element).is_placeholder
+    if not is_container or len(element) > 2:
+        return False
+    has_many_links = any(True for _ in islice(element.iterfind(".//a[@href]"), 1, None))  # spares its text
+    return not has_many_links and _content_of(element).is_placeholder
 
 
 def _styles_the_screen(link: "Element") -> bool:

@@ -33,6 +33,9 @@ COPY_SETTINGS = (
 log = logging.getLogger(__name__)
 
 
+_Text = Annotated[str, msgspec.Meta(pattern=r"\A[^\ud800-\udfff]*\Z")]  # that the catalog can store
+
+
 class _Version(msgspec.Struct):
     format: int
 
@@ -51,8 +54,8 @@ class _Files(msgspec.Struct):
 class _Entry(msgspec.Struct):
     sha256: Annotated[str, msgspec.Meta(pattern=r"\A[0-9a-f]{64}\Z")]
     size: int
-    address: str
-    type: str
+    address: _Text
+    type: _Text
 
 
 class _Mask:

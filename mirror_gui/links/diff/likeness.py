@@ -136,7 +136,8 @@ def holds_words_of(new: Page, old: Page, frame: Page | None) -> bool:
 
 def is_stranger(new: Page, old: Page) -> bool:
     """Whether it is a short notice with nothing of the old page: title, styles, links or words."""
-    if new.length > NOTICE_CHARACTERS or (new.title and new.title == old.title) or new.styles & old.styles:
+    # The length comes last, since it needs the page's text.
+    if (new.title and new.title == old.title) or new.styles & old.styles or new.length > NOTICE_CHARACTERS:
         return False
     if len(set(new.followed) & set(old.followed)) >= 3 or len(new.words & old.words) * 2 > len(new.words):
         return False

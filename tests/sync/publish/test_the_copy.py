@@ -256,6 +256,15 @@ def test_manifest_cannot_name_files_outside_the_copy(synced, tmp_path, monkeypat
     assert (tmp_path / "diary.txt").read_text() == "private"
 
 
+@pytest.mark.parametrize("garbled", [{"address": "", "type": "\ud800"}, {"address": "http://x.test/\udfff"}])
+def test_manifest_entry_that_is_no_text_is_left_out(synced, tmp_path, monkeypatch, garbled):
+    manifest = json.loads(synced.text(".site-mirror.json"))
+    manifest["files"]["extra.html"] = manifest["files"]["a.html"] | garbled
+    (synced.folder / ".site-mirror.json").write_text(json.dumps(manifest))
+    monkeypatch.setenv("MIRROR_GUI_HOME", str(tmp_path / "new computer"))
+    assert (synced.sync()["written"], "extra.html" in synced.text(".site-mirror.json")) == (0, False)
+
+
 def test_copy_of_another_site_or_from_a_newer_version_is_refused(synced, other_site, tmp_path, monkeypatch):
     monkeypatch.setenv("MIRROR_GUI_HOME", str(tmp_path / "new computer"))
     other_site.routes["/"] = page("other")
