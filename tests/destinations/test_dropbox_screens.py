@@ -6,9 +6,10 @@ import pytest
 from PySide6.QtWidgets import QApplication
 
 from mirror_gui.app.dropbox.account import account, app_key
+from mirror_gui.app.dropbox.sharing import can_share
 from mirror_gui.ui.dropbox.account import AccountRow, DropboxSignInDialog
 from mirror_gui.ui.dropbox.place_field import PlaceField
-from mirror_gui.ui.dropbox.share import ShareDialog, can_share
+from mirror_gui.ui.dropbox.share import ShareDialog
 from mirror_gui.ui.widgets.dialogs import MessageDialog
 from tests.support.dropbox_stand_in.account import APP_KEY
 from tests.support.dropbox_stand_in.server import HANG_UP
