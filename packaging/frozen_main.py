@@ -5,7 +5,7 @@ import os
 import sys
 from pathlib import Path
 
-from mirror_gui.sync.crawl.browser.messages import HELPER_FLAG
+from mirror_gui.sync.browser.messages import HELPER_FLAG
 
 
 def restore_environment() -> None:

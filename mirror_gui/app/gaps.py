@@ -7,6 +7,7 @@ from mirror_gui.app.app import App
 from mirror_gui.app.status import gap_settings_of, status_of, update_status
 from mirror_gui.errors import Remedy
 from mirror_gui.links.addresses import host_of, is_web, path_of, resolve, split_fragment
+from mirror_gui.links.charsets import UTF8
 from mirror_gui.links.diff.likeness import Page
 from mirror_gui.links.names import START_PAGE
 from mirror_gui.links.page_outline import PageOutline, looks_empty, outline_of
@@ -213,7 +214,11 @@ class _Copy:
         return lost if len(lost) > len(keys) - len(states) else {}
 
     def _outline(self, record: FileRecord) -> PageOutline:
-        return outline_of(data, record.charset) if (data := self._original(record)) else PageOutline()
+        return (
+            outline_of(data, UTF8 if record.shown else record.charset)
+            if (data := self._original(record))
+            else PageOutline()
+        )
 
     def _gist(self, record: FileRecord) -> str:
         return Page(Original(self._original(record), record.media_type, record.charset, record.address)).gist
@@ -223,7 +228,7 @@ class _Copy:
         if not (record.is_page and record.original) or record.size > _LARGEST_BYTES:
             return b""
         try:
-            return self._store.content.read(record.original)
+            return self._store.content.read(record.shown or record.original)
         except ContentLost:
             return b""
 

@@ -15,7 +15,7 @@ from mirror_gui.model.report import Problem
 from mirror_gui.model.site import Site
 from mirror_gui.store.shadow_index import ShadowIndex
 from mirror_gui.store.site_store import KEPT_ASIDE
-from mirror_gui.sync.problems import problems_in, refusal_problem
+from mirror_gui.sync.problems import problems_in, refusal_problem, script_problems
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +39,7 @@ def site_problems(app: App, site: Site) -> SiteProblems:
         with app.reading(site) as store:
             index = ShadowIndex(store.database)
             files = index.count_files()
-            problems += problems_in(index) if site.is_mirrored else []
+            problems += problems_in(index) + script_problems(store.recordings) if site.is_mirrored else []
         held = waiting_changes(app, site) if status.held else None
         gap = known_gap(app, site)
     except MirrorError as error:

@@ -1,20 +1,24 @@
-"""The helper process: reads orders from its standard input, and writes what each page shows."""
+"""The helper process: reads orders from its standard input, and writes each answer."""
 
-import json
 import os
 import signal
 import sys
 import threading
 from typing import IO, NoReturn
 
+import msgspec
 from PySide6.QtCore import QCoreApplication, QObject, Qt, Signal
+from PySide6.QtWebEngineCore import QWebEnginePage
 from PySide6.QtWidgets import QApplication
 
-from mirror_gui.sync.crawl.browser.messages import Order, Setup, Shown, to_line
+from mirror_gui.browser_helper.tab import Tab
+from mirror_gui.sync.browser import messages
+from mirror_gui.sync.browser.messages import Answer, Order, Setup, to_line
 
 _FLAGS = (
     "--proxy-bypass-list=<-loopback>",
-    "--host-resolver-rules=MAP * ~NOTFOUND,EXCLUDE 127.0.0.1",  # names are the gate's business
+    "--host-resolver-rules=MAP * ~NOTFOUND,EXCLUDE 127.0.0.1",  # it may reach the proxy and nothing else
+    "--ignore-certificate-errors",  # the proxy's. The engine checks the site's own when it fetches
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--disable-quic",
     "--disable-gpu",
@@ -25,13 +29,46 @@ _FLAGS = (
 )
 
 
-class _Orders(QObject):
+class _Browser(QObject):
     arrived = Signal(object)
 
-    def read(self, stream: IO[bytes]) -> None:
-        for line in stream:
-            self.arrived.emit(Order(**json.loads(line)))
+    def __init__(self, setup: Setup, outgoing: IO[bytes]) -> None:
+        super().__init__()
+        self._setup, self._outgoing = setup, outgoing
+        self._tabs: dict[str, Tab] = {}
+        self._copy: messages.OfferCopy | None = None
+        self.arrived.connect(self._obey)
+        # An empty page proves that Chromium can run here.
+        proof = QWebEnginePage(self)
+        proof.loadFinished.connect(lambda works: self._answer(Answer(0, is_lost=not works)))
+        proof.loadFinished.connect(proof.deleteLater)
+        proof.setUrl("about:blank")
+
+    def read(self, incoming: IO[bytes]) -> None:
+        for line in incoming:
+            self.arrived.emit(msgspec.json.decode(line, type=Order))
         os._exit(0)  # the parent has gone
+
+    def _obey(self, order: Order) -> None:
+        match order:
+            case messages.OfferCopy():
+                self._copy = order
+            case messages.Open():
+                self._tabs[order.tab] = Tab(order, self._setup.user_agent, self._copy, self._answer)
+            case messages.Call():
+                self._tabs[order.tab].call(order)
+            case messages.Resize():
+                self._tabs[order.tab].view.resize(order.width, order.height)
+                self._answer(Answer(order.number))
+            case messages.Photograph():
+                self._tabs[order.tab].view.grab().save(order.file, "PNG")
+                self._answer(Answer(order.number))
+            case messages.Close():
+                self._tabs.pop(order.tab).close()
+
+    def _answer(self, answer: Answer) -> None:
+        self._outgoing.write(to_line(answer))
+        self._outgoing.flush()
 
 
 def main() -> NoReturn:
@@ -39,12 +76,7 @@ def main() -> NoReturn:
     # By number, as a windowed executable has no sys.stdin. Whatever libraries print goes to the log.
     incoming, outgoing = os.fdopen(0, "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
-    setup = Setup(**json.loads(incoming.readline()))
-
-    def answer(shown: Shown) -> None:
-        outgoing.write(to_line(shown))
-        outgoing.flush()
-
+    setup = msgspec.json.decode(incoming.readline(), type=Setup)
     for name in ("QTWEBENGINE_CHROMIUM_FLAGS", "QTWEBENGINE_REMOTE_DEBUGGING", "QTWEBENGINE_DISABLE_SANDBOX"):
         os.environ.pop(name, None)
     if sys.platform not in ("win32", "darwin"):
@@ -56,10 +88,7 @@ def main() -> NoReturn:
         flags.append("--no-sandbox")  # Chromium refuses to start as root otherwise
     QCoreApplication.setAttribute(Qt.ApplicationAttribute.AA_ShareOpenGLContexts)
     application = QApplication([sys.argv[0], "--webEngineArgs", *flags])
-
-    from mirror_gui.browser_helper.page_loader import PageLoader
-
-    loader, orders = PageLoader(setup, answer), _Orders()
-    orders.arrived.connect(loader.show)
-    threading.Thread(target=orders.read, args=(incoming,), daemon=True).start()
+    application.setQuitOnLastWindowClosed(False)
+    browser = _Browser(setup, outgoing)
+    threading.Thread(target=browser.read, args=(incoming,), daemon=True).start()
     os._exit(application.exec())

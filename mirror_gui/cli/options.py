@@ -18,6 +18,7 @@ _SITE_FIELDS = (
     "connections",
     "interval_minutes",
     "browser",
+    "click_signed_in",
     "reader_pages",
     "mark_online_links",
     "history_bytes",
@@ -37,7 +38,10 @@ def add_setting_options(parser: argparse.ArgumentParser) -> None:
     add("--this-host-only", action=switch, help="contact no other host")
     add("--ignore-robots", action=switch, help="for the site's owner: disregard robots.txt and nofollow")
     add("--feeds", action=switch, help="also copy feeds, wp-json and the like")
-    add("--browser", action=switch, help="the site builds its pages with JavaScript: save what they show")
+    add("--browser", action=switch, help="open every page with a script in the browser, not one of each kind")
+    add(
+        "--click-signed-in", action=switch, help="let the browser open menus and tabs on a signed-in site too"
+    )
     add = parser.add_argument_group("other settings").add_argument
     add("--name", help="what to call the site")
     add("--connections", type=number(int, 1, MOST_CONNECTIONS), metavar="N", help="to each host (default 6)")

@@ -38,7 +38,7 @@ from mirror_gui.progress import Monitor
 
 Answer = Downloaded | NotModified | Redirected
 
-_USUAL_HEADERS = {"Accept": "*/*", "Accept-Encoding": OFFERED}
+_USUAL_HEADERS = {"Accept": "*/*", "Accept-Language": "*", "Accept-Encoding": OFFERED}
 _GOOD = (200, 201, 203, 206)
 _WAITING_HEADERS = ("retry-after", "refresh", "location")
 _REDIRECTS = (301, 302, 303, 307, 308)
@@ -235,6 +235,9 @@ class Exchange:
         conditions = parse.conditions(request.etag, request.last_modified)
         ranges = partial.range_headers() if partial else {}
         with self._send(session, "GET", request, origin, target, conditions | ranges) as (reply, headers):
+            if reply.status == 200 and (onward := parse.refresh_target(request.url, headers)):
+                _drain(reply, session.deadline)
+                return Redirected(request, onward, "set-cookie" in headers, temporary=True), ""
             if _may_be_the_file(request, reply.status, headers):
                 return Download(request, reply, headers, session.deadline).save(self._folder, partial), ""
             _drain(reply, session.deadline)
@@ -257,7 +260,9 @@ class Exchange:
         """Yields the first reply that is not a challenge which can be answered."""
         identity, url = self._identity, origin + target
         for turn in range(1, _MOST_CHALLENGES + 1):
-            sent = identity.prepare(origin, target, request.referer, _USUAL_HEADERS | extra, method)
+            sent = identity.prepare(
+                origin, target, request.referer, {**_USUAL_HEADERS, **request.headers, **extra}, method
+            )
             reply = session.get(origin, target, sent)
             try:
                 # Of a repeated header the last one counts: proxies add theirs to the server's.

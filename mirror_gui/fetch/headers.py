@@ -6,8 +6,11 @@ from email.utils import parsedate_to_datetime
 from urllib.parse import quote_from_bytes, unquote_to_bytes
 
 from mirror_gui.fetch.auth import ROBOT_NAME
+from mirror_gui.links.addresses import is_web, resolve
 
 Headers = dict[str, str]  # by name in lower case
+
+_AT_ONCE = re.compile(r"""0\s*[;,]\s*(?:url\s*=\s*)?["']?([^"']+)["']?""", re.I)
 
 _MEDIA_TYPE = re.compile(r"[\w.+-]+/[\w.+-]+", re.ASCII)
 _CHARSET = re.compile(r"""charset\s*=\s*["']?([\w.:-]+)""", re.ASCII | re.IGNORECASE)
@@ -99,3 +102,10 @@ def _text(data: bytes, encoding: str) -> str:
         return data.decode(encoding)
     except UnicodeDecodeError:
         return data.decode("latin-1")
+
+
+def refresh_target(url: str, headers: Headers) -> str:
+    """The other address that a Refresh header leads to at once, if it does."""
+    found = _AT_ONCE.fullmatch(headers.get("refresh", ""))
+    target = resolve(url, location(found[1])) if found else None
+    return target if target and is_web(target) and target != url else ""

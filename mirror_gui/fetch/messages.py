@@ -1,6 +1,7 @@
 """Requests, replies and limits: the values that pass between the crawler and the fetch threads."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
@@ -48,6 +49,7 @@ class Request:
     accept_not_found: bool = False  # if true, the body of a 404 is downloaded too
     # Of the file that the copy has, or "" for none. Only if this is given can a 202 count as the file.
     saved_digest: str | None = None
+    headers: Mapping[str, str] = field(default_factory=dict)  # that a page's script sends with it
 
 
 @dataclass(frozen=True, slots=True)

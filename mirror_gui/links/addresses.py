@@ -18,12 +18,13 @@ _RESPELLED = re.compile(r"%[0-9a-fA-F]{2}|[%|^\[\]]")
 _MEANS_ITSELF = re.compile(r"[A-Za-z0-9._~!()*-]")
 _PATH_PARAMETER = re.compile(r";([^;/=]*)=[^;/]*")
 _INDEX_PAGE = re.compile(r"(?<=/)(?:index|default)\.(?:[sx]?html?|php\d?|aspx?|jsp|cfm|cgi)$", re.I)
-_STAMP = re.compile(
+STAMP = re.compile(
     r"(?:ver|v|version|rev|t|ts|_|cb|time|timestamp|cache|cachebuster|bust|itok"
     r"|x-amz-[^=]*|x-goog-[^=]*|awsaccesskeyid|googleaccessid|key-pair-id|policy|expires|signature|sig"
     r"|se|sp|spr|sr|st|sv)=.*|v?[0-9a-f.]+=?",
     re.I,
 )
+_ROUTE = re.compile(r"(?<=[?&])_route=([^&]*)(?:&|$)")
 _EXAMPLE = "An address looks like https://www.example.com/."
 
 
@@ -49,6 +50,14 @@ def _with_query_in(encoding: str, written: str) -> str:
 def split_fragment(url: str) -> tuple[str, str]:
     address, mark, fragment = url.partition("#")
     return address, mark + fragment
+
+
+def split_route(url: str) -> tuple[str, str]:
+    """The address to ask for, and the fragment to open it with: ?_route=/team stands for #/team."""
+    found = _ROUTE.search(url) if "_route=" in url else None
+    if not found:
+        return url, ""
+    return (url[: found.start()] + url[found.end() :]).rstrip("?&"), "#" + unquote(found[1])
 
 
 def is_web(url: str) -> bool:
@@ -110,7 +119,7 @@ def family_of(key: str, is_page: bool) -> str:
 
 def is_stamp(parameter: str) -> bool:
     """Whether a "name=value" of a query looks like a cache stamp or part of a signature."""
-    return _STAMP.fullmatch(parameter) is not None
+    return STAMP.fullmatch(parameter) is not None
 
 
 def _name(pair: str) -> str:

@@ -12,6 +12,7 @@ from mirror_gui.links.rewrite.document import Document
 from mirror_gui.links.roles import Role
 from mirror_gui.links.scan.records import Kind, Link, Syntax
 from mirror_gui.links.scan.scanner import scan
+from mirror_gui.links.trackers import is_tracker
 from mirror_gui.links.types import Original
 
 _TOP = "http://copy.invalid/"  # stands for the copy's folder; never contacted
@@ -59,7 +60,7 @@ def offline_needs(data: bytes, media_type: str) -> dict[Need, tuple[str, ...]]:
     needs: defaultdict[Need, dict[str, None]] = defaultdict(dict)
     for link in found.links:
         is_live = _LIVE.match(link.text) and link.kind is not Kind.LIVE and link.role is not Role.MENTION
-        if is_live and (need := _need_of(link, data)):
+        if is_live and not is_tracker(link.text) and (need := _need_of(link, data)):
             needs[need][link.text] = None
     for action in _form_actions(decode(data, found.encoding)) if is_page(media_type) else ():
         needs[Need.FORM][action] = None

@@ -106,11 +106,6 @@ def _forward_of(root: "Element", content: Content, scripts: list[str]) -> str:
 
 
 _MOST_LETTERS = 80  # a name or a slogan above the place that scripts fill
-_SCRIPT = re.compile(rb"<script\b", re.I)
-
-
-def has_scripts(data: bytes) -> bool:
-    return _SCRIPT.search(data) is not None
 
 
 def looks_empty(page: PageOutline) -> bool:

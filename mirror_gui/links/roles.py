@@ -13,6 +13,6 @@ class Role(IntFlag):
     MENTION = 16  # never a reason to fetch: form action, canonical, alternate, prefetch, cite
     INLINE = 32  # needed, and its bytes go into the fixed page, since file:// will not load it
     NOFOLLOW = 64  # NAVIGATE or DOWNLOAD, but marked nofollow on the link or for the whole page
-    CARRIED = 128  # with INLINE: scripts import or fetch it, so the copy also holds it in a carrier
+    CARRIED = 128  # with EMBED: scripts import or fetch it, so the copy also holds it in a carrier
     ACTS = 256  # with NOFOLLOW: following it does something, such as deleting, so it is never asked for
     ORDINARY = 512  # its name is a verb, such as remove, but the links round it show it to be a page

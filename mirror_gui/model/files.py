@@ -21,6 +21,9 @@ class FileRecord(NamedTuple):
     charset: str = ""
     listed_id: str = ""
     listed_date: str = ""
+    uses_runtime: bool = False
+    shown: str = ""  # digest of a snapshot that is in it, or that it is
+    remade_from: str = ""  # digest of a file that held the same, as an earlier release fixed it
 
     @property
     def is_page(self) -> bool:
@@ -86,8 +89,8 @@ def changes_between(old: Snapshot, new: Snapshot) -> list[Change]:
             changes.append(Change(ChangeKind.MOVED if moved else ChangeKind.NEW, record, moved))
             continue
         before = old[path]
-        if before.digest != record.digest:
-            same_original = before.original == record.original
+        if before.digest not in (record.digest, record.remade_from):
+            same_original = (before.original, before.shown) == (record.original, record.shown)
             changes.append(Change(ChangeKind.RELINKED if same_original else ChangeKind.STALE, record, before))
         elif before.listed_date and record.listed_date and before.listed_date != record.listed_date:
             changes.append(Change(ChangeKind.STALE, record, before))

@@ -47,6 +47,7 @@ class Verdict(StrEnum):
     NOFOLLOW = "nofollow"
     ACTION = "action"
     MACHINE = "machine"
+    TRACKER = "tracker"
     TOO_DEEP = "too-deep"
     ENDLESS = "endless"
     TOO_MANY = "too-many"

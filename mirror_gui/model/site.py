@@ -97,7 +97,8 @@ class Site:
     allow_metered: bool = False
     history_bytes: Count = 1024 * MEGABYTE
     username: str = ""  # for HTTP basic sign-in; the password is a secret and lives elsewhere
-    browser: bool = False  # the site builds its pages with JavaScript
+    browser: bool = False  # every page with a script is opened in the browser, not one of each kind
+    click_signed_in: bool = False  # menus and tabs may be opened although the site is signed in to
     reader_pages: bool = False
     mark_online_links: bool = False
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
 from enum import StrEnum
 from operator import attrgetter
+from sys import intern
 
 import msgspec
 
@@ -55,6 +56,7 @@ class Node:
     scanned: bool = False  # the stored links are those of `original`
     fixed: str = ""  # digest of the bytes with their links fixed; empty when that must be done again
     fixed_size: int = 0
+    kind: str = ""  # of a page with scripts: the same for those that behave alike
 
     @property
     def address(self) -> str:
@@ -74,7 +76,7 @@ _STATUSES = {status.value: status for status in Status}
 def _nodes_where(database: sqlite3.Connection, condition: str, *values: object) -> Iterator[Node]:
     for row in database.execute(f"{_SELECT} WHERE {condition}", values):
         node = Node(*row)
-        node.status = _STATUSES[row[3]]
+        node.status, node.kind = _STATUSES[row[3]], intern(node.kind)
         yield node
 
 
@@ -192,6 +194,14 @@ class NodeRows:
         return list(
             _nodes_where(self._database, f"id IN (SELECT target FROM links WHERE roles & {Role.CARRIED:d})")
         )
+
+    def other_names(self) -> list[tuple[str, str]]:
+        """(key, path) of each address that redirects to a file, or shares one with another."""
+        shared = "SELECT path FROM nodes WHERE path IS NOT NULL GROUP BY path HAVING count(*) > 1"
+        return self._database.execute(f"SELECT key, path FROM nodes WHERE path IN ({shared})").fetchall()
+
+    def with_query(self) -> list[str]:
+        return [key for (key,) in self._database.execute("SELECT key FROM nodes WHERE instr(key, '?')")]
 
     def leading_to(self, is_wanted: Callable[[str], bool], after: str, most: int) -> list[Node]:
         """The next addresses in a circle, by key, that are or redirect to a file of a wanted media type."""

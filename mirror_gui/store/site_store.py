@@ -14,6 +14,7 @@ from mirror_gui.store.database import open_unchecked
 from mirror_gui.store.history import History
 from mirror_gui.store.nodes import NodeRows
 from mirror_gui.store.published import Ledger
+from mirror_gui.store.recordings import Recordings
 from mirror_gui.store.state import State
 
 VERSION_1 = """
@@ -53,7 +54,14 @@ CREATE TABLE version_files (
 CREATE INDEX version_files_by_version ON version_files (version);
 """
 
-MIGRATIONS = (VERSION_1,)
+VERSION_2 = """
+ALTER TABLE nodes ADD COLUMN kind TEXT NOT NULL DEFAULT '';
+CREATE TABLE recordings (key TEXT PRIMARY KEY, recording TEXT NOT NULL);
+DELETE FROM facts WHERE name IN ('demanding_scripts', 'carrier_recipes');
+UPDATE facts SET name = 'originals_are_snapshots' WHERE name = 'browser';
+"""
+
+MIGRATIONS = (VERSION_1, VERSION_2)
 
 
 CATALOG = "catalog.db"
@@ -70,6 +78,7 @@ class SiteStore:
         self.state = State(self.database)
         self.nodes = NodeRows(self.database)
         self.ledger = Ledger(self.database)
+        self.recordings = Recordings(self.database)
         self.history = History(self.database)
 
     def __enter__(self) -> Self:
@@ -96,7 +105,7 @@ class SiteStore:
 
     def current_digests(self) -> set[str]:
         """The stored files that are needed with no regard to history."""
-        digests = self._digests("original", "fixed", "nodes")
+        digests = self._digests("original", "fixed", "nodes") | self.recordings.digests()
         return digests.union(*map(self.digests_in, ("published", "pending", "journal")))
 
     def digests_in(self, table: str) -> set[str]:

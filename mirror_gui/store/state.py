@@ -67,7 +67,8 @@ class State:
     # The settings that the stored pages were fetched and read under
     scan_settings = _Row[str]("", "reading")
     crawl_settings = _Row[str]("", "rules")
-    used_browser = _Row[bool](False, "browser")
+    recorder_settings = _Row[tuple[bool, bool]]((False, True))  # every page; with clicks
+    originals_are_snapshots = _Row[bool](False)  # as the first release stored them, with --browser
     was_signed_in = _Row[bool](False, "signed_in")
     ignored_robots = _Row[bool](False, "ignores_robots")
 
@@ -76,7 +77,7 @@ class State:
     lenient = _Row[dict[str, bool]]({})  # made-up address → whether it got a page when it was first tried
     doubted = _Row[dict[str, Doubt]]({})
     block_page = _Row[str]("")  # the gist of a notice that came in place of the whole site
-    demanding_scripts = _Row[Sequence[str]](())  # those that import or fetch something
+    browser_fault = _Row[str]("")  # why pages that are due were not opened
     sign_in_refused = _Row[dict[str, str]]({})  # address → the id of the sign-in that was refused there
     behind_sign_in = _Row[Sequence[str]](())
 
@@ -99,7 +100,7 @@ class State:
 
     # What the app adds to the copy
     carried = _Row[Sequence[str]](())  # digests of the originals that have carriers
-    carrier_recipes = _Row[dict[str, list[Any]]]({})
+    carriers = _Row[dict[str, tuple[str, FileRecord]]]({})  # a file's path → what it was, and its carrier
     reader_fingerprint = _Row[str]("", "reader")
     reader_files = _Row[Sequence[FileRecord]](())
     check_noted_at = _Row[int](0, "check_noted")

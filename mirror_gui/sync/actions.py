@@ -7,7 +7,7 @@ from itertools import pairwise
 from urllib.parse import unquote
 
 from mirror_gui.links.addresses import parameters_of, path_of, query_of
-from mirror_gui.links.media import SERVER_PAGE_EXTENSIONS, extension_of, looks_like_document
+from mirror_gui.links.media import SERVER_PAGE_EXTENSIONS, extension_of, looks_like_document, media_type_for
 from mirror_gui.links.tokens import HIDDEN, has_form_token
 
 _LEAVING = r"(?:user)?(?:log|sign) ?(?:out|off)|unsubscribe"
@@ -24,11 +24,15 @@ _DESTROYS = re.compile(rf"(?:\w+ )?(?:{_DESTROYING})|(?:{_DESTROYING}) \w+").ful
 _IS_DESTRUCTIVE_VERB = re.compile(_DESTROYING).fullmatch
 _CHANGES = re.compile(_CHANGING).fullmatch
 _SCRIPT_DESTROYS = re.compile(r"(?:do)?(?:delete|remove|purge|revert)\w+").fullmatch  # removepage.action
+_HAS_VERB = re.compile(
+    rf"\b(?:{_LEAVING}|{_DESTROYING}|{_CHANGING}|add|create|save|set|update|send|submit|order|book|reserve)\b"
+).search
 _IS_ID = re.compile(r"\d+|(?=.*\d)[0-9a-f ]{12,}").fullmatch
 _NAMES_AN_OBJECT = re.compile(r"\w*id|p|item|post|page|file|name", re.I).fullmatch
 
 _COMMAND_PARAMETERS = ("action", "do", "act", "a", "op", "cmd", "task", "mode")
 _SCRIPT_EXTENSIONS = SERVER_PAGE_EXTENSIONS | {"action", "do", "pl"}
+_NEVER_ACTING = ("text/javascript", "text/css", "image/", "font/")
 _EDITORS = ("edit", "submit", "draft", "recover")
 _WORD_BREAK = re.compile(r"[-_.:+ ]+|(?<=[a-z])(?=[A-Z])")
 _DATE = re.compile(r"/(?:19|20)\d\d/\d\d(?:/\d\d)?(?=/)")
@@ -69,6 +73,16 @@ def link_acts(url: str, signed_in: bool) -> bool:
     *folders, name = _segments(url)
     is_help = _HELP.search(url) and (len(folders) > 1 or not signs_out(url) or "/help/" in url)
     return not is_help and (signs_out(url) or bool(folders and _IS_DESTRUCTIVE_VERB(name)))
+
+
+def may_act(url: str, after_click: bool) -> bool:
+    """As `acts`, for an address that a script asks for. After a click, a verb anywhere in it is enough."""
+    if media_type_for(url).startswith(_NEVER_ACTING) and not _has_command(url):
+        return False
+    if acts(url) or has_form_token(url):
+        return True
+    values = (value for name, value in parameters_of(url).items() if name.lower() in _COMMAND_PARAMETERS)
+    return after_click and any(map(_HAS_VERB, (*_segments(url), *map(_words, values))))
 
 
 def pages_named_as_verbs(holder: str, links: Collection[str]) -> set[str]:

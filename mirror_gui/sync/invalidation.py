@@ -22,9 +22,12 @@ def follow_settings(job: Job, rulebook: Rulebook) -> None:
         nodes.forget_spellings(node for node in nodes.respelled() if key_of(node.url) != key_of(node.key))
         state.scan_settings = scan_settings
         state.require_crawl()
-    if state.used_browser != site.browser:  # every stored page is now of the wrong sort
+    if state.originals_are_snapshots:
         nodes.mark_types_stale(lambda media_type: media_type == HTML)
-        state.used_browser, state.thorough_owed = site.browser, True
+        state.thorough_owed = True
+    if state.recorder_settings != (settings := (site.browser, job.may_click)):
+        state.recorder_settings = settings
+        state.require_crawl()
     if state.was_signed_in != job.is_signed_in:
         if job.is_signed_in:  # files are cleaned of the account only as they arrive
             nodes.mark_types_stale(lambda media_type: is_personalised(media_type, ""))
@@ -48,6 +51,7 @@ def forget_lost_content(job: Job) -> None:
     """Has what is gone or damaged, as after a power cut, fixed or fetched again."""
     store = job.store
     store.database.rollback()  # half a crawl; the log has its downloads
+    store.recordings.forget_unsaved()
     digests = sorted(store.current_digests() - {"", None})
     lost = []
     for done, digest in enumerate(digests):
@@ -55,6 +59,8 @@ def forget_lost_content(job: Job) -> None:
         if not store.content.is_whole(digest):
             lost.append(digest)
     store.nodes.forget_content(lost)
+    store.recordings.delete(key for key, each in store.recordings.by_key.items() if each.snapshot in lost)
+    store.state.carriers = {}
     with DownloadLog(store) as log:  # it would bring a lost file back
         if not all(store.content.is_whole(download.digest) for download in log.left_over()):
             log.clear()

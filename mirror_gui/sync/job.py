@@ -33,6 +33,11 @@ class Job:
     def is_signed_in(self) -> bool:
         return bool(self.credentials or self.signed_in)
 
+    @property
+    def may_click(self) -> bool:
+        """Whether the recorder may use a page's controls."""
+        return self.site.click_signed_in or not self.is_signed_in
+
     @contextmanager
     def client(self) -> Iterator[Client]:
         scratch = self.store.folder / "downloads"

@@ -12,9 +12,11 @@ from mirror_gui.model.site import site_from_json
 from mirror_gui.store.content import ContentLost
 from mirror_gui.store.retention import note_clock
 from mirror_gui.sync import invalidation
+from mirror_gui.sync.browser.process import Browser
 from mirror_gui.sync.claim import Copy, claim_copy, with_inherited_removals
 from mirror_gui.sync.compare.staleness import compare, read_listing, stored_listing
 from mirror_gui.sync.crawl.crawler import crawl
+from mirror_gui.sync.fix.check import try_offline
 from mirror_gui.sync.fix.proposal import fix
 from mirror_gui.sync.job import Job
 from mirror_gui.sync.last_check import note_check
@@ -47,11 +49,15 @@ def _run_stages(job: Job, run: Run, copy: Copy, listing: Listing, client: Client
         return report
 
     had_copy = bool(copy.published)
-    with Workers(give_way=client is not None) as workers:
-        # 2. Crawl: follow the links, and download what is stale or new.
-        crawled = crawl(job, copy, comparison, client, workers, run.publishes)
-        # 3. Fix: name the files, and rewrite their links.
+    with Workers(give_way=client is not None) as workers, Browser(job.store.folder, job.monitor) as browser:
+        # 2. Crawl: follow the links, see in a browser what scripts need, and download what is stale or new.
+        crawled = crawl(job, copy, comparison, client, workers, browser if client else None, run.publishes)
+        # 3. Fix: name the files, rewrite their links, and try the result with no network.
         proposal = fix(job, copy, comparison, crawled, workers, run.layout, run.may_hold)
+        while client and try_offline(job, crawled.nodes, proposal.files, browser):
+            # A page fell back to its snapshot, so others of its kind are looked at too.
+            crawled = crawled.followed_by(crawl(job, copy, comparison, None, workers, browser, run.publishes))
+            proposal = fix(job, copy, comparison, crawled, workers, run.layout, run.may_hold)
     if not proposal.files and not (had_copy and run.may_hold):
         raise nothing_saved(job)
     report.requests, report.downloaded = crawled.requests, crawled.downloaded

@@ -65,11 +65,11 @@ class PrivacyFilter:
 
     def published(self, fixed: Original) -> bytes:
         """A fixed file as it may be shared, which one from an earlier release need not be."""
-        job = self._job
-        data = self._cleaned(fixed) if self.is_personal(fixed.media_type, fixed.address) else fixed.data
-        return without_tokens(
-            data, fixed.media_type, TaskContext.of(job.site, job.store.content, job.is_signed_in)
-        )
+        context = TaskContext.of(self._job.site, self._job.store.content, self._job.is_signed_in)
+        return without_tokens(self.without_account(fixed), fixed.media_type, context)
+
+    def without_account(self, file: Original) -> bytes:
+        return self._cleaned(file) if self.is_personal(file.media_type, file.address) else file.data
 
     def _cleaned(self, original: Original) -> bytes:
         who = self._job.credentials

@@ -6,8 +6,10 @@ from mirror_gui.errors import Remedy
 from mirror_gui.fetch.errors import describe
 from mirror_gui.links.scan.scanner import LARGEST_SCANNED_BYTES
 from mirror_gui.model.reasons import Fault, Verdict
+from mirror_gui.model.recording import Result
 from mirror_gui.model.report import Concerned, Problem, Side
 from mirror_gui.store.nodes import TOO_LARGE_TO_SCAN, UNPARSABLE_LINK, Status
+from mirror_gui.store.recordings import Recordings
 from mirror_gui.store.shadow_index import IndexedAddress, ShadowIndex
 from mirror_gui.sync.rules import MOST_FILES
 
@@ -21,6 +23,7 @@ _WORDS: dict[str, tuple[str, str]] = {
     ),
     Verdict.ACTION: ("Links that do something, such as logging out, were not followed.", ""),
     Verdict.MACHINE: ("Feeds and other addresses meant for programs were left out.", ""),
+    Verdict.TRACKER: ("Analytics and advertising were left out.", ""),
     Verdict.TOO_DEEP: ("These pages lie deeper than your limit.", "Raise the limit in “What to copy”."),
     Verdict.ENDLESS: (
         "Addresses that seem to go on without end, such as a calendar’s, were cut off.",
@@ -37,6 +40,20 @@ _WORDS: dict[str, tuple[str, str]] = {
     UNPARSABLE_LINK: (
         "These pages hold a link that is not a valid address.",
         "It was left as it is. Tell whoever looks after the site.",
+    ),
+}
+_SCRIPT_WORDS = {
+    Result.FALLS_BACK: (
+        "These pages do not work from a disk, so the copy holds each one as it looked.",
+        "Their text, pictures and links are there. Their menus and buttons do nothing.",
+    ),
+    Result.CONTROL_FAILS: (
+        "Something on these pages does not work in the copy.",
+        "Open them with no internet before you rely on them.",
+    ),
+    Result.UNCHECKED: (
+        "These pages could not be tried in a browser.",
+        "Whatever their scripts load may be missing. Open them with no internet before you rely on them.",
     ),
 }
 _REMEDIES: dict[str, Remedy] = {
@@ -58,6 +75,16 @@ def problems_in(index: ShadowIndex) -> list[Problem]:
         headline, advice = _words_for(cause)
         problems.append(Problem(side, str(cause), headline, advice, tuple(items), _REMEDIES.get(cause)))
     return sorted(problems, key=lambda problem: (list(Side).index(problem.side), problem.cause))
+
+
+def script_problems(recordings: Recordings) -> list[Problem]:
+    """The pages that did not do in the copy what they did on the site, or were not tried."""
+    pages = sorted(recordings.by_key.items())
+    return [
+        Problem(Side.LEFT_OUT, f"scripts-{result}", headline, advice, items)
+        for result, (headline, advice) in _SCRIPT_WORDS.items()
+        if (items := tuple(Concerned(key, each.fault) for key, each in pages if each.result is result))
+    ]
 
 
 def _words_for(cause: str) -> tuple[str, str]:

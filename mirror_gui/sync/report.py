@@ -8,14 +8,21 @@ from mirror_gui.store.shadow_index import ShadowIndex
 from mirror_gui.sync.backups import untold_notices
 from mirror_gui.sync.claim import Copy
 from mirror_gui.sync.job import Job
-from mirror_gui.sync.problems import problems_in, refusal_problem
+from mirror_gui.sync.problems import problems_in, refusal_problem, script_problems
+
+NOT_CHECKED = "menus, search and whatever else needs scripts"
 
 
 def finish_report(job: Job, copy: Copy, report: Report, of_site: bool = True) -> Report:
     """Adds counts, problems and notices. `of_site`: whether the live site's problems belong in it."""
     files = site_files(copy.published).values()
     report.files, report.pages = len(files), sum(record.is_page for record in files)
-    report.problems = problems_in(ShadowIndex(job.store.database)) if of_site else []
+    if of_site:
+        report.problems = problems_in(ShadowIndex(job.store.database)) + script_problems(job.store.recordings)
+        if fault := job.store.state.browser_fault:
+            report.notices.append(
+                f"{fault} What scripts load may be missing, and {NOT_CHECKED} were not checked."
+            )
     if report.published.refused:
         report.problems.insert(0, refusal_problem(report.published.refused))
     if copy.taken_over:

@@ -26,6 +26,7 @@ from mirror_gui.sync.publish.publisher import publish
 from mirror_gui.sync.report import finish_report
 from mirror_gui.sync.rules import Rulebook
 from mirror_gui.sync.tasks import is_scanned, usual_name
+from mirror_gui.sync.upgrading import with_the_runtime
 
 
 def restore(job: Job, version: int, paths: Sequence[str], about_to_write: Callable[[], object]) -> Report:
@@ -38,6 +39,7 @@ def restore(job: Job, version: int, paths: Sequence[str], about_to_write: Callab
     copy = pipeline.claim_whole_copy(job)
     now = site_files(copy.published)
     try:
+        then = with_the_runtime(job, then)
         renames = _names_without_tokens(job, then, now)
         then, paths = _renamed(job, then, renames), [renames.get(path, path) for path in paths]
         files = now | _with_what_they_need(job, paths, then, now) if paths else then

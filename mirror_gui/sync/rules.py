@@ -11,6 +11,7 @@ from urllib.parse import unquote
 from mirror_gui.links.addresses import address_key, family_of, host_of, origin_of, parameters_of, path_of
 from mirror_gui.links.media import is_page, looks_like_document, media_type_for
 from mirror_gui.links.roles import Role
+from mirror_gui.links.trackers import is_tracker
 from mirror_gui.model.reasons import Verdict
 from mirror_gui.model.site import CopyRules, Scope, Site
 from mirror_gui.sync.actions import acts, may_be_download
@@ -21,6 +22,7 @@ NEEDED = int(Role.EMBED | Role.INLINE)
 FRAME, DOWNLOAD = int(Role.FRAME), int(Role.DOWNLOAD)
 FOLLOWED = int(Role.NAVIGATE | Role.DOWNLOAD | Role.FRAME) | NEEDED
 _NOFOLLOW, _ACTS, _ORDINARY = int(Role.NOFOLLOW), int(Role.ACTS), int(Role.ORDINARY)
+_CARRIED = int(Role.CARRIED)
 
 _FOR_MACHINES = re.compile(r"/xmlrpc\.php(?:$|\?)|/wp-json(?:$|[/?])|[?&](?:replytocom|rest_route)=")
 _MAY_BE_FEED = re.compile(
@@ -138,6 +140,11 @@ class Rulebook:
         page = inside and not displayed and not document and is_page(media_type_for(key) or "text/html")
         if (verdict := self.for_listed(key, page)) is not Verdict.FETCH:
             return verdict
+        is_imported = roles & _CARRIED and media_type_for(key).endswith(
+            "script"
+        )  # its importer cannot do without
+        if displayed and not is_imported and is_tracker(key):
+            return Verdict.TRACKER
         is_static = document or media_type_for(key).endswith(("css", "script"))
         may_act = not roles & _ORDINARY and acts(key)
         if not is_static and (may_act or (page and _ADMINISTRATION.search(key))):

@@ -10,8 +10,8 @@ from mirror_gui.links.addresses import family_of
 from mirror_gui.links.media import has_links, is_page, is_script, media_type_for
 from mirror_gui.links.names import natural_name
 from mirror_gui.links.rewrite.document import Document
-from mirror_gui.links.rewrite.scripts.script_files import needs_its_page
 from mirror_gui.links.roles import Role
+from mirror_gui.links.snapshots import with_snapshot
 from mirror_gui.links.tokens import hide, hide_bytes
 from mirror_gui.links.types import Load, Location, Original
 from mirror_gui.model.site import CopyRules, Scope, Site
@@ -64,20 +64,23 @@ class ScanTask(NamedTuple):
     context: TaskContext
     file: Stored
     nofollow: bool
-    scripts: Mapping[str, Stored]  # by key: those that may import or fetch something for this page
     # On a first copy the file is fixed at once, on the guess that each target gets its usual name.
     early_path: str | None = None
     unsaved: frozenset[str] = frozenset()  # keys that are already known to get none
 
 
-class Scanned(NamedTuple):
-    title: str
+class Links(NamedTuple):
     targets: dict[str, int]  # key → roles
     spellings: dict[str, str]  # key → the address as written, where they differ
+    doubtful: list[str]  # those whose ignored parameters may matter after all
+
+
+class Scanned(NamedTuple):
+    title: str
+    kind: str
+    links: Links
     unparsable: list[str]
     fixed: Fixed | None
-    is_demanding: bool  # a script that imports or fetches something
-    doubtful: list[str]  # links whose ignored parameters may matter after all
 
 
 class FixTask(NamedTuple):
@@ -87,6 +90,7 @@ class FixTask(NamedTuple):
     locations: Mapping[str, Location]
     inlined: Mapping[str, Stored]
     size: int
+    snapshot: str = ""  # digest, for a page that scripts build
 
 
 def is_scanned(media_type: str) -> bool:
@@ -124,40 +128,48 @@ def scan_files(tasks: Sequence[ScanTask]) -> list[Scanned]:
     return [_scan_file(task) for task in tasks]
 
 
-def _scan_file(task: ScanTask) -> Scanned:
-    content, guesser = _tools(task.context)
-    key_of = guesser.rulebook.key_of
-    original = task.file.load(content)
-    document = Document(original)
+def links_in(original: Original, context: TaskContext, nofollow: bool) -> Links:
+    return _links_of(Document(original), original.address, context, nofollow)
+
+
+def _links_of(document: Document, address: str, context: TaskContext, nofollow: bool) -> Links:
+    rulebook = _tools(context)[1].rulebook
     targets: dict[str, int] = {}
     spellings: dict[str, str] = {}
-    every_role, respelled, context = 0, [], task.context
-    links = document.targets(_loader(context, task.scripts))
+    key_of, respelled = rulebook.key_of, []
+    links = document.targets(context.scope.origin)
     has_rights = context.signed_in or context.tokens
-    ordinary = () if has_rights else pages_named_as_verbs(original.address, links)
+    ordinary = () if has_rights else pages_named_as_verbs(address, links)
     for url, role in links.items():
         key, roles = key_of(url), int(role | Role.ORDINARY if url in ordinary else role)
-        if task.nofollow and roles & _FOLLOWED_BY_READERS:
+        if nofollow and roles & _FOLLOWED_BY_READERS:
             roles = roles & ~_FOLLOWED_BY_READERS | int(Role.NOFOLLOW)
         if (context.signed_in or "?" in url) and not roles & NEEDED and link_acts(url, context.signed_in):
             roles = _ACTING
         if key != url and not roles & int(Role.ACTS):
-            spellings.setdefault(key, guesser.rulebook.at_home(url))
-            if guesser.rulebook.for_link(key, roles, 0) in FETCHED:
-                respelled.append(guesser.rulebook.at_home(url))
+            spellings.setdefault(key, rulebook.at_home(url))
+            if rulebook.for_link(key, roles, 0) in FETCHED:
+                respelled.append(rulebook.at_home(url))
         targets[key] = targets.get(key, 0) | roles
-        every_role |= roles
+    return Links(targets, spellings, doubtful_links(respelled, context.doubtful))
+
+
+def _scan_file(task: ScanTask) -> Scanned:
+    content, guesser = _tools(task.context)
+    original = task.file.load(content)
+    document = Document(original)
+    links = _links_of(document, original.address, task.context, task.nofollow)
 
     def guess(url: str) -> Location | None:
-        key = key_of(url)
+        key = guesser.rulebook.key_of(url)
         return None if key in task.unsaved else guesser.remembered(key)
 
     fixed = None
-    if task.early_path and not every_role & _INLINE:
+    if task.early_path and not any(roles & _INLINE for roles in set(links.targets.values())):
         fixed = _store(task, task.early_path, document.fix(task.early_path, guess, lambda _: None), original)
-    is_demanding = is_script(original.media_type) and needs_its_page(original)
-    title, doubtful = hide(document.title, context.tokens), doubtful_links(respelled, context.doubtful)
-    return Scanned(title, targets, spellings, document.unparsable, fixed, is_demanding, doubtful)
+    return Scanned(
+        hide(document.title, task.context.tokens), document.kind, links, document.unparsable, fixed
+    )
 
 
 def fix_file(task: FixTask) -> Fixed:
@@ -165,7 +177,8 @@ def fix_file(task: FixTask) -> Fixed:
     key_of = guesser.rulebook.key_of
     load = _loader(task.context, task.inlined)
     original = task.file.load(content)
-    data = Document(original).fix(task.path, lambda url: task.locations.get(key_of(url)), load)
+    page = with_snapshot(original, content.read(task.snapshot)) if task.snapshot else original
+    data = Document(page).fix(task.path, lambda url: task.locations.get(key_of(url)), load)
     return _store(task, task.path, data, original)
 
 
@@ -185,7 +198,7 @@ def _loader(context: TaskContext, files: Mapping[str, Stored]) -> Load:
     return load
 
 
-_recently_loaded = lru_cache(maxsize=16)(Stored.load)  # one bundle may serve a thousand pages
+_recently_loaded = lru_cache(maxsize=16)(Stored.load)  # one sprite may serve a thousand pages
 
 
 def _store(task: ScanTask | FixTask, path: str, data: bytes, original: Original) -> Fixed:

@@ -22,9 +22,9 @@ def state(file):
         database.close()
 
 
-def test_new_catalog_has_schema_version_1(tmp_path):
+def test_new_catalog_has_the_newest_schema(tmp_path):
     with SiteStore(tmp_path) as store:
-        assert store.database.execute("PRAGMA user_version").fetchone() == (1,)
+        assert store.database.execute("PRAGMA user_version").fetchone() == (2,)
 
 
 def test_each_migration_runs_once_and_keeps_the_data(tmp_path):

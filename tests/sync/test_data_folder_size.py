@@ -38,7 +38,8 @@ def test_pages_with_a_new_token_in_each_reply_are_stored_once(mirror, stored, no
         mirror.cli(command, mirror.folder)
         assert mirror.downloaded
         counts.append(len(stored()))
-    assert counts[-1] == counts[0] <= 3 * len(names)
+    once = 3  # the runtime, its address book, and the snapshot of the one page that was recorded
+    assert counts[-1] == counts[0] <= 3 * len(names) + once
 
 
 def test_old_search_data_and_versions_beyond_the_budget_go_at_once(mirror, stored, no_sweep, monkeypatch):

@@ -149,7 +149,7 @@ def test_a_site_that_begins_to_want_a_password(window, kit, copy, click):
 @pytest.mark.parametrize(("answer", "browser"), [("Copy it with JavaScript", True), ("No, thanks", False)])
 def test_javascript_is_offered_when_pages_look_empty(qtbot, running, window, site, answer, browser):
     site.routes["/"] = page('<div id="app"></div><script src="/app.js"></script>', title="App")
-    site.routes["/app.js"] = script("app.textContent = 'Drawn by a script'")
+    site.routes["/app.js"] = script("app.textContent = ''")
     mirror(qtbot, running, site.url)
     assert "look empty" in banner_text(window)
     press(window.banners, answer)

@@ -154,6 +154,7 @@ def _settings_by_option(site: Site) -> dict[str, object]:
         "--feeds": not rules.skip_machine_addresses,
         "--user": site.username,
         "--browser": site.browser,
+        "--click-signed-in": site.click_signed_in,
         "--reader-pages": site.reader_pages,
         "--mark-online-links": site.mark_online_links,
     }

@@ -5,6 +5,7 @@ import warnings
 from mirror_gui.links.charsets import decode
 from mirror_gui.links.media import HTML
 from mirror_gui.links.scan.scanner import encoding_of
+from mirror_gui.links.snapshots import AS_SHOWN
 
 _UNSEEN = frozenset({"title", "script", "style", "template", "noscript", "iframe", "datalist", "desc"})
 _BLOCKS = frozenset(
@@ -30,7 +31,7 @@ def visible_text(data: bytes, charset: str = "") -> str:
     while waiting:
         node, keeps_lines = waiting.pop()
         if isinstance(node, bs4.Tag):
-            if node.name not in _UNSEEN and not node.has_attr("hidden"):
+            if (node.name not in _UNSEEN or node.has_attr(AS_SHOWN)) and not node.has_attr("hidden"):
                 edge = "\n" if node.name in _BLOCKS else " " if node.name in _CELLS else ""
                 pieces.append(edge)
                 waiting.append((edge, True))

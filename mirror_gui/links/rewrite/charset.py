@@ -6,7 +6,7 @@ from mirror_gui.links import charsets
 from mirror_gui.links.media import CSS, HTML
 from mirror_gui.links.scan.records import Edit, Scan
 
-_BROWSERS_LOOK_AT = 1024  # bytes
+BROWSERS_LOOK_AT = 1024  # bytes
 # A <meta> ahead of the doctype would change how the page is laid out.
 _PROLOGUE = re.compile(
     rb"(?:(?:\s++|<!--.*?-->|(?!))*+"
@@ -59,13 +59,13 @@ def _page_edits(data: bytes, is_stated: bool, scan: Scan) -> list[Edit]:
     if not is_stated and _reads_as_ascii(data):
         return []
     edits = [Edit(start, end, name) for start, end in wrong]
-    if scan.labels and scan.labels[0][0][1] < _BROWSERS_LOOK_AT:
+    if scan.labels and scan.labels[0][0][1] < BROWSERS_LOOK_AT:
         return edits
     if _reads_as_ascii(data) and not scan.loads_text:
         return edits
     position = start_of_head(data)
     meta = b'<meta charset="%b">' % name
-    if position + len(meta) > _BROWSERS_LOOK_AT and scan.encoding == charsets.UTF8:
+    if position + len(meta) > BROWSERS_LOOK_AT and scan.encoding == charsets.UTF8:
         return [*edits, Edit(0, 0, charsets.BYTE_ORDER_MARKS[charsets.UTF8])]
     return [*edits, Edit(position, position, meta)]
 

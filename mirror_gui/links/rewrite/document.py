@@ -5,7 +5,14 @@ from collections.abc import Container, Iterator
 from functools import cached_property, lru_cache
 from urllib.parse import unquote
 
-from mirror_gui.links.addresses import is_web, resolve, split_fragment, without_credentials
+from mirror_gui.links.addresses import (
+    family_of,
+    is_web,
+    origin_of,
+    resolve,
+    split_fragment,
+    without_credentials,
+)
 from mirror_gui.links.charsets import decode
 from mirror_gui.links.media import has_links, is_page, is_script, plain_type
 from mirror_gui.links.names import relative_link
@@ -19,7 +26,7 @@ from mirror_gui.links.scan.scanner import scan
 from mirror_gui.links.splice import escape, splice
 from mirror_gui.links.types import Load, Locate, Location, Original, Rewrite
 
-FIXER_VERSION = 3  # raise it whenever the same original would be fixed differently
+FIXER_VERSION = 4  # raise it whenever the same original would be fixed differently
 
 _CACHED_LINKS = 16_384
 _LONGEST_CACHED = 300  # characters
@@ -59,13 +66,19 @@ class Document:
         pairs = zip(self.links, self._written, strict=True)
         return list({link.text: None for link, written in pairs if self._urls[written] is None})
 
-    def targets(self, load: Load = lambda _: None) -> dict[str, Role]:
-        """The web addresses that this file links to, in order and without fragments.
+    @property
+    def kind(self) -> str:
+        """Words that are the same for pages whose scripts behave alike. Empty if it has no script."""
+        return self._scripts.kind() if self._scripts else ""
 
-        For a page they include what its scripts import and fetch, as far as `load` has those scripts.
+    def targets(self, home: str = "") -> dict[str, Role]:
+        """The web addresses that this file links to or its code names, in order and without fragments.
+
+        `home` is the origin of the pages that run a script, if that is not the script's own.
         """
+        home = home or origin_of(self._address)
         if is_script(self._original.media_type):
-            return script_targets(self._original)
+            return script_targets(self._original, home)
         urls = self._urls
         roles: dict[str, Role] = {}
         for link, written in zip(self.links, self._written, strict=True):
@@ -73,7 +86,7 @@ class Document:
                 known = roles.setdefault(url, link.role)
                 if known is not link.role:
                     roles[url] = known | link.role
-        for url, role in self._scripts.needs(load).targets().items() if self._scripts else ():
+        for url, role in self._scripts.targets(home) if self._scripts else ():
             roles[url] = roles.get(url, role) | role
         return roles
 
@@ -84,7 +97,11 @@ class Document:
         """
         data, media_type, charset, _ = self._original
         if not has_links(media_type):
-            return fix_script(self._original, locate) if is_script(media_type) else data
+            return (
+                fix_script(self._original._replace(address=family_of(self._address, False)))
+                if is_script(media_type)
+                else data
+            )
         found = self._scan
         locations = self._locations(locate)
 
@@ -93,9 +110,7 @@ class Document:
             return relative_link(path, location.path) if location else url
 
         inliner = Inliner(self._original, found.encoding, load, link_to)
-        help_edits, inliner.script_links = (
-            self._scripts.edits(path, locate, load) if self._scripts else ([], {})
-        )
+        help_edits, inliner.script_links = self._scripts.edits(path, locate) if self._scripts else ([], {})
         changes = self._changes(path, locations, inliner)
         edits = [(link.start, link.end, escape(link, text, found.encoding)) for link, _, text in changes]
         removed = {*found.obstacles, *self._broken_seals(locations, inliner.script_links)}
@@ -125,17 +140,21 @@ class Document:
     @cached_property
     def _scripts(self) -> PageScripts | None:
         found = self._scan
-        if not (found.scripts or found.loads_text) or not is_page(self._original.media_type):
+        if not (found.scripts or found.handlers or found.loads_text) or not is_page(
+            self._original.media_type
+        ):
             return None
         plain, urls = Kind.PLAIN, self._urls
         linked = [
             (link, url)
             for link in self.links
-            # A srcdoc is a document of its own, and has no loader.
+            # A srcdoc is a document of its own, and has no runtime.
             if link.kind is not plain and link.kind in _SCRIPT_KINDS and len(link.context) == 1
             if (url := urls[link.text.partition("#")[0]])
         ]
-        return PageScripts(self._original, found, self._base, linked) if linked or found.scripts else None
+        if not (found.scripts or found.handlers or any(link.kind is not Kind.PRELOAD for link, _ in linked)):
+            return None
+        return PageScripts(self._original, found, self._address, self._base, linked)
 
     @cached_property
     def _base(self) -> str:

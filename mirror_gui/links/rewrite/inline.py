@@ -50,7 +50,7 @@ class Inliner:
         self._load = load
         self._link_to = link_to
         self._sprites: Sprites | None = None
-        self.script_links: dict[int, str] = {}  # by where they start: those that now go through the loader
+        self.script_links: dict[int, str] = {}  # by where they start: those that now go through the runtime
         self._room = MOST_INLINED
         self._data_addresses: dict[str, str | None] = {}
 

@@ -55,10 +55,10 @@ _LAZY_PICTURE = re.compile(rb"data-(?:lazy-)?(?:bg|background|background-image|b
 
 _CONFIRMING = re.compile(rb"(?:data-(?:\w+-)?|hx-)confirm(?:-\w+)?|hx-(?:post|put|patch|delete)")
 
-WANTED = rb"data-|hx-|[\w-]++:href|name\s*+=\s*+[\"']?robots|(?:%b)%b" % (
+WANTED = rb"data-|hx-|on[a-z]|[\w-]++:href|name\s*+=\s*+[\"']?robots|(?:%b)%b" % (
     b"|".join(
         sorted({name for name, _, _ in _TABLE} | CSS_ATTRIBUTES | {*SEALS})
-        + b"srcset imagesrcset srcdoc rel download http-equiv charset property onclick".split()
+        + b"srcset imagesrcset srcdoc rel download http-equiv charset property".split()
     ),
     NAME_END,
 )
@@ -80,7 +80,7 @@ def purpose_of(view: bytes, tag: Tag, attribute: bytes) -> Purpose | None:
             return Role.NOFOLLOW, Kind.PLAIN
         return (Role.DOWNLOAD, Kind.PLAIN) if b"download" in tag.attributes else NAVIGATE
     if element == b"link":
-        return _link_purpose(keyword(view, tag, b"rel"))
+        return _link_purpose(keyword(view, tag, b"rel"), has_type=b"type" in tag.attributes)
     if element == b"script":
         return Role.EMBED, Kind.MODULE if keyword(view, tag, b"type") == b"module" else Kind.SCRIPT
     if element == b"input" and attribute == b"src" and keyword(view, tag, b"type") != b"image":
@@ -118,12 +118,12 @@ def lazy_purpose(tag: Tag, attribute: bytes, value: str) -> Purpose | None:
     return EMBED if is_media and not attribute.endswith((b"name", b"title", b"alt", b"id")) else None
 
 
-def _link_purpose(relations: bytes) -> Purpose | None:
+def _link_purpose(relations: bytes, has_type: bool) -> Purpose | None:
     words = set(relations.split())
     if b"modulepreload" in words:
         return Role.EMBED, Kind.PRELOAD
     if _NEEDED_RELATION.search(relations):
         return EMBED
-    if words & _SEQUENCE_RELATIONS:
+    if words & _SEQUENCE_RELATIONS or (words == {b"search"} and not has_type):
         return NAVIGATE
     return None if words & _HOST_RELATIONS else MENTION

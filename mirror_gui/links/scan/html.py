@@ -112,6 +112,8 @@ class _MarkupScanner:
             links += self._srcset(attribute)
         elif name == b"srcdoc" and tag.name == b"iframe":
             self._srcdoc(attribute)
+        elif name.startswith(b"on"):
+            self._scan.handlers.append((name, attribute.start, attribute.end))
         elif name.startswith(b"data-") and rules.is_lazy(name):
             if b"url(" in self._view[attribute.start : attribute.end]:
                 self._inline_css(attribute)

@@ -5,12 +5,19 @@ from collections.abc import Iterable
 from typing import Any
 
 from mirror_gui.links.names import fold
+from mirror_gui.model.site import Site
+from mirror_gui.store.site_store import SiteStore
 
 PAGE = "_Search and what is new.html"  # the underscore puts it first in a file manager
 PAGE_IF_TAKEN = "_site-mirror search.html"  # no file of a site gets a name that begins so
 FOLDER = "_site-mirror/reader/"
 SCRIPT = "text/javascript"
 CACHE = "search-index.json"  # in the site's folder. It holds hashes only, and may be deleted
+
+
+def has_reader_page(site: Site, store: SiteStore) -> bool:
+    """Whether the user wants one, or the site's own search box can give no results without it."""
+    return site.reader_pages or store.recordings.need_the_copys_search()
 
 
 def page_name(others: Iterable[str]) -> str:

@@ -10,7 +10,7 @@ from mirror_gui.links.names import START_PAGE
 from mirror_gui.model.files import Snapshot
 from mirror_gui.offline import marks
 from mirror_gui.offline.inputs import Inputs
-from mirror_gui.offline.reader.files import CACHE, FOLDER, SCRIPT, as_json, page_name
+from mirror_gui.offline.reader.files import CACHE, FOLDER, SCRIPT, as_json, has_reader_page, page_name
 from mirror_gui.offline.reader.news import news_of
 from mirror_gui.resources import RESOURCES
 
@@ -21,7 +21,7 @@ _ENDING = re.compile(r"(?s).+( [-–—|·•»] .+| \(.+\))")
 def reader_files(inputs: Inputs, files: Snapshot, cause: str) -> Snapshot:
     """Makes the reader page and its index. While `files` stay the same, no page is read again."""
     store, site = inputs.store, inputs.site
-    if not site.reader_pages or START_PAGE not in files:
+    if not has_reader_page(site, store) or START_PAGE not in files:
         if store.state.reader_files:
             store.state.reader_files = []
         (store.folder / CACHE).unlink(missing_ok=True)

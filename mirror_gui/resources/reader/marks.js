@@ -21,7 +21,8 @@
       letter-spacing: 0; text-transform: none; white-space: nowrap; pointer-events: none }
     @media print { [${MARK}]::after { display: none } }`;
 
-  const isLive = (address) => /^https?:\/\//i.test((address || "").trim());
+  // To a page with the runtime, the copy's own files have live addresses too.
+  const isLive = (address) => /^https?:\/\//i.test((address || "").trim()) && !self.__live?.has?.(address);
   const hasOwnAfter = (element) => !/^(none|normal)$/.test(getComputedStyle(element, "::after").content);
   const escaped = (text) => text.replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
 

@@ -4,18 +4,20 @@ import queue
 import time
 from collections import Counter, deque
 from collections.abc import Mapping, Sequence, Set
-from contextlib import nullcontext, suppress
-from dataclasses import dataclass
+from contextlib import closing, nullcontext, suppress
+from dataclasses import dataclass, replace
 from functools import partial
 
 from mirror_gui.fetch.client import Client
 from mirror_gui.fetch.errors import error_for
 from mirror_gui.fetch.messages import Crashed, Failed, NotModified, Redirected
 from mirror_gui.links.addresses import split_fragment
+from mirror_gui.links.media import HTML
 from mirror_gui.model.files import Snapshot
 from mirror_gui.model.reasons import Fault, Verdict
 from mirror_gui.progress import REPORT_EVERY_SECONDS
 from mirror_gui.store.nodes import Node, NodeTable, Status
+from mirror_gui.sync.browser.process import Browser
 from mirror_gui.sync.claim import Copy
 from mirror_gui.sync.compare.comparison import Comparison
 from mirror_gui.sync.crawl.downloader import Answer, Downloader
@@ -24,6 +26,7 @@ from mirror_gui.sync.crawl.last_good import LastGood
 from mirror_gui.sync.crawl.node_updates import NodeUpdater, mark_declined
 from mirror_gui.sync.crawl.parameters import ParameterCheck
 from mirror_gui.sync.crawl.probes import Prober
+from mirror_gui.sync.crawl.recorder import Recorder
 from mirror_gui.sync.crawl.scan_queue import Callback, ScanQueue
 from mirror_gui.sync.crawl.screening import Screen
 from mirror_gui.sync.download_log import Download, DownloadLog
@@ -58,16 +61,34 @@ class CrawlResult:
     requests: int
     downloaded: int
 
+    def followed_by(self, later: "CrawlResult") -> "CrawlResult":
+        """This crawl with what a second one found, which made no request."""
+        refreshed = {later.nodes.by_id[node.id] for node in self.refreshed}
+        return replace(
+            self,
+            nodes=later.nodes,
+            reached=later.reached,
+            declined=later.declined,
+            start=later.start,
+            refreshed=refreshed,
+        )
+
 
 def crawl(
-    job: Job, copy: Copy, comparison: Comparison, client: Client | None, workers: Workers, publishes: bool
+    job: Job,
+    copy: Copy,
+    comparison: Comparison,
+    client: Client | None,
+    workers: Workers,
+    browser: Browser | None,
+    publishes: bool,
 ) -> CrawlResult:
     """Goes through the site. Without a client it trusts all that is stored, and makes no request."""
     nodes = NodeTable(job.store.database)
     updater = NodeUpdater(job, nodes, comparison, follows_a_check=publishes and job.store.state.only_checked)
     if publishes and not (copy.published or copy.found):
         updater.on_fixed = job.destination.prepare
-    result = Crawler(job, copy.published, nodes, comparison, updater, client, workers).run()
+    result = Crawler(job, copy.published, nodes, comparison, updater, client, workers, browser).run()
     _forward_moved_pages(copy.published, nodes, comparison)
     for node, (verdict, detail) in result.declined.items():
         if node.status is not Status.SAVED:  # a saved one keeps its file until the run is published
@@ -99,6 +120,7 @@ class Crawler:
         updater: NodeUpdater,
         client: Client | None,
         workers: Workers,
+        browser: Browser | None,
     ) -> None:
         self._job, self._nodes, self._comparison, self._updater = job, nodes, comparison, updater
         self._client, self._rulebook = client, comparison.rulebook
@@ -110,6 +132,16 @@ class Crawler:
         self._screen = Screen(job, published, nodes, updater, prober) if prober else None
         self._parameters = ParameterCheck(job, self._rulebook, prober) if prober else None
         self._events: queue.SimpleQueue[Callback] = queue.SimpleQueue()  # from other threads
+        self._recorder = browser and Recorder(
+            job,
+            nodes,
+            comparison,
+            self._frontier,
+            updater,
+            browser,
+            self._downloader.headers,
+            self._events.put,
+        )
         self._callbacks: deque[Callback] = deque()  # recording scans and following links
         self._busy: set[int] = set()  # with a request or a scan under way
         self._answered: dict[int, bool] = {}  # node id → whether the whole file came
@@ -124,7 +156,10 @@ class Crawler:
             for download in log.left_over():
                 self._record(self._updater.node(download.key, download.url), download)
             self._nodes.commit()
-            with self._downloader.connected(client, log) if client else nullcontext():
+            with (
+                self._downloader.connected(client, log) if client else nullcontext(),
+                closing(self._recorder) if self._recorder else nullcontext(),
+            ):
                 self._crawl()
             self._nodes.commit()
             log.clear()
@@ -145,7 +180,7 @@ class Crawler:
             self._parameters.listing(entry.url for entry in self._comparison.listing.entries)
         self._frontier.seed()
         self._drain()
-        while self._catch_up_with_scripts() or self._reconsider_redirects():
+        while self._reconsider_redirects() or self._record_pages():
             self._drain()
         if self._screen:
             self._screen.finish()
@@ -163,10 +198,14 @@ class Crawler:
         waiting = self._frontier.waiting
         step = "Checking and downloading" if self._client else "Reading the stored pages"
         report_at, commit_at = 0.0, time.monotonic() + COMMIT_EVERY_SECONDS
-        while waiting or self._callbacks or self._busy:
+        recorder = self._recorder
+        while waiting or self._callbacks or self._busy or (recorder and recorder.under_way):
             if (now := time.monotonic()) >= report_at:
                 report_at, total = now + REPORT_EVERY_SECONDS / 2, len(self._frontier.trails)
-                self._job.monitor.report(step, max(0, total - len(self._busy) - len(waiting)), total)
+                if recorder and recorder.under_way:
+                    self._job.monitor.report("Looking at pages in a browser", *recorder.progress)
+                else:
+                    self._job.monitor.report(step, max(0, total - len(self._busy) - len(waiting)), total)
                 if now >= commit_at:
                     commit_at = now + COMMIT_EVERY_SECONDS
                     self._nodes.commit()
@@ -179,6 +218,8 @@ class Crawler:
             elif self._callbacks:
                 self._callbacks.popleft()()
             else:
+                if recorder:
+                    recorder.answer(self._busy)
                 with suppress(queue.Empty):
                     self._events.get(timeout=0.1)()
         self._job.monitor.report(step, len(self._frontier.trails), len(self._frontier.trails))
@@ -275,6 +316,10 @@ class Crawler:
     def _on_failure(self, node: Node, reply: Failed) -> None:
         if node is self._frontier.start and reply.fault in _SITE_IS_DOWN:
             raise error_for(reply)
+        recorder = self._recorder if reply.fault is Fault.NOT_FOUND else None
+        if routed := recorder and recorder.route_page(node, self._comparison.stamp(node.key, HTML)):
+            self._record(node, routed)
+            return
         signed_in = self._job.credentials
         if (
             reply.fault is Fault.SIGN_IN
@@ -329,12 +374,16 @@ class Crawler:
         if node.status is Status.SAVED and not (self._screen and self._screen.detains(node, is_fresh)):
             self._frontier.expand(node, recheck_files=is_fresh)
 
-    def _catch_up_with_scripts(self) -> bool:
-        """Goes on from the pages whose scripts have changed. Returns whether there is more to crawl."""
-        pages = [page for page in self._updater.scripts.take_unsettled() if page.id in self._frontier.trails]
-        for page in pages:
-            self._go_on_from(page)
-        return bool(pages) or self._frontier.expand_put_off()
+    def _record_pages(self) -> bool:
+        """Has the browser look at the pages that are due. Returns whether there is more to crawl."""
+        if not self._recorder:
+            return False
+        if self._recorder.start_round():
+            return True
+        has_dropped_links, self._recorder.has_dropped_links = self._recorder.has_dropped_links, False
+        if has_dropped_links:
+            self._frontier.start_again()
+        return has_dropped_links
 
     def _reconsider_redirects(self) -> bool:
         """Settles redirect loops and last good files. Returns whether there is more to crawl."""

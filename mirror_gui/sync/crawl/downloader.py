@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
-from typing import TYPE_CHECKING
 
 from mirror_gui.fetch.client import Client
 from mirror_gui.fetch.messages import Crashed, Downloaded, Failed, NotModified, Redirected, Reply, Request
 from mirror_gui.fetch.pool import FetchPool
+from mirror_gui.links.addresses import split_route
 from mirror_gui.store.nodes import Node, NodeTable, Status
 from mirror_gui.sync.compare.comparison import Comparison
 from mirror_gui.sync.crawl.frontier import Frontier
@@ -14,9 +14,6 @@ from mirror_gui.sync.download_log import Download, DownloadLog
 from mirror_gui.sync.job import Job
 from mirror_gui.sync.privacy import PrivacyFilter
 from mirror_gui.sync.session import SignInWatch
-
-if TYPE_CHECKING:
-    from mirror_gui.sync.crawl.browser.pool import RenderingPool
 
 Answer = Download | NotModified | Redirected | Failed | Crashed
 
@@ -34,6 +31,8 @@ class Downloader:
     ) -> None:
         self._job, self._nodes, self._comparison, self._frontier = job, nodes, comparison, frontier
         self._on_answer = on_answer
+        recordings = job.store.recordings.by_key.values()
+        self.headers = {key: each for recording in recordings for key, each in recording.headers.items()}
 
     @contextmanager
     def connected(self, client: Client, log: DownloadLog) -> Iterator[None]:
@@ -41,7 +40,8 @@ class Downloader:
         self._watch = SignInWatch(job.store, job.signed_in, client, rulebook) if job.signed_in else None
         self._privacy = PrivacyFilter(job, client.jar)
         self._named = set(map(rulebook.key_of, (job.site.address, *job.site.extra_addresses)))
-        with self._new_pool(client) as self._pool, self._watch or nullcontext():
+        self._pool = FetchPool(client, job.monitor, job.site.connections, self._deliver)
+        with self._pool, self._watch or nullcontext():
             yield
 
     def ask(self, node: Node, conditional: bool, url: str = "") -> None:
@@ -49,7 +49,7 @@ class Downloader:
         referer = self._nodes.by_id.get(self._frontier.trails[node.id].referer)
         rules = self._job.site.rules
         request = Request(
-            url or node.address,
+            split_route(url or node.address)[0],
             node.id,
             referer.address if referer else "",
             node.etag if validated else "",
@@ -58,16 +58,9 @@ class Downloader:
             accept_page=self._frontier.accepts_page(node),
             obey_robots=rules.obey_robots,
             saved_digest=node.original,
+            headers=self.headers.get(node.key, {}),
         )
         self._pool.submit(request)
-
-    def _new_pool(self, client: Client) -> "FetchPool | RenderingPool":
-        job = self._job
-        if job.site.browser:
-            from mirror_gui.sync.crawl.browser.pool import RenderingPool
-
-            return RenderingPool(job, client, self._nodes, self._deliver)
-        return FetchPool(client, job.monitor, job.site.connections, self._deliver)
 
     def _deliver(self, reply: Reply) -> None:
         """Screens, cleans and stores a reply. It is the one method that runs on a fetch thread."""

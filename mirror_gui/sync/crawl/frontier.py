@@ -15,7 +15,7 @@ from mirror_gui.sync.rules import DOWNLOAD, FETCHED, FOLLOWED, FRAME, NEEDED
 
 MOST_REDIRECTS = 20
 _NAVIGATE = int(Role.NAVIGATE)
-_THROUGH_SCRIPTS = int(Role.INLINE | Role.CARRIED)
+_CARRIED = int(Role.CARRIED)
 _FROM_THE_LISTING = Trail()
 _HAS_FILE = (Status.SAVED, Status.REDIRECT, Status.ALIAS)
 _UNREMARKABLE = (Verdict.OUTSIDE, Verdict.MENTIONED)
@@ -34,7 +34,6 @@ class Frontier:
         self._rechecked_links: set[int] = set()
         self._barred: set[int] = set()  # removed for good, and listed under any address
         self._redirects_followed: set[tuple[int, int, int, int]] = set()
-        self._put_off: dict[Node, bool] = {}  # pages, each with whether to check its files
         self.start: Node | None = None  # of a crawl
         self.trails: dict[int, Trail] = {}  # of each node that belongs in the copy
         self.verdicts: dict[int, Verdict] = {}
@@ -44,6 +43,14 @@ class Frontier:
 
     def reached(self) -> list[Node]:
         return [self._nodes.by_id[each] for each in self.trails]
+
+    def start_again(self) -> None:
+        """Forgets what has been reached, so that the next pass finds only what is still linked."""
+        for found in (self._roles, self._offered_links, self._rechecked_links, self._redirects_followed):
+            found.clear()
+        for judged in (self.trails, self.verdicts, self.declined):
+            judged.clear()
+        self.seed()
 
     def seed(self) -> None:
         if self._site.source is Source.CRAWL:
@@ -62,7 +69,7 @@ class Frontier:
             elif self._rulebook.in_section(key) and not self._depth_matters:
                 self._offer(self._node_at(entry.url), _NAVIGATE, Trail(1))
 
-    def expand(self, node: Node, recheck_files: bool, scripts_are_known: bool = False) -> None:
+    def expand(self, node: Node, recheck_files: bool) -> None:
         """Offers what `node` links to. After a download, the files that it uses are checked too."""
         recheck_files = recheck_files or (node.id in self._revalidated and not is_page(node.media_type))
         links = self._nodes.packed_links_of(node)
@@ -71,25 +78,19 @@ class Frontier:
             if done.issuperset(links):
                 return
             links = [link for link in links if link not in done]
-            done.update(link for link in links if unpack_link(link)[1] != _THROUGH_SCRIPTS)
+            done.update(links)
         here = self.trails[node.id]._replace(redirects=0, referer=node.id)
         onward = here._replace(clicks=here.clicks + 1)
         judged, by_id = self._roles, self._nodes.by_id
         for target, roles in map(unpack_link, links):
-            if roles == _THROUGH_SCRIPTS and not scripts_are_known and is_page(node.media_type):
-                self._put_off[node] = recheck_files or self._put_off.get(node, False)
-                continue
             if roles & ~judged.get(target, 0) or self._depth_matters:
                 self._offer(by_id[target], roles, here if roles & (NEEDED | FRAME) else onward)
             if recheck_files and target not in self._revalidated:
                 self._revalidate_if_file(by_id[target], roles)
 
-    def expand_put_off(self) -> bool:
-        """Offers what pages' scripts want. That comes last, as a changed script may want it no more."""
-        pages, self._put_off = self._put_off, {}
-        for page, recheck_files in pages.items():
-            self.expand(page, recheck_files, scripts_are_known=True)
-        return bool(pages)
+    def offer_needed(self, page: Node, node: Node, roles: int) -> None:
+        """Offers a file that the browser asks for while it shows `page`."""
+        self._offer(node, roles, self.trails[page.id]._replace(redirects=0, referer=page.id))
 
     def follow_redirect(self, node: Node, revalidate: bool) -> None:
         assert node.redirect_to is not None
@@ -122,6 +123,10 @@ class Frontier:
     def is_named(self, node: Node) -> bool:
         """Whether the listing names it, or a link that may be followed."""
         return bool(self._roles[node.id] & FOLLOWED)
+
+    def is_shown(self, node: Node) -> bool:
+        """Whether a reader can open it. A page that only a script fetches is data."""
+        return bool(self._roles[node.id] & ~(NEEDED | _CARRIED)) or node.key in self._comparison.entries
 
     def _node_at(self, url: str) -> Node:
         return self._updater.node(self._rulebook.key_of(url), self._rulebook.at_home(url))

@@ -12,10 +12,9 @@ from mirror_gui.model.files import FileRecord
 from mirror_gui.model.reasons import Fault, Verdict
 from mirror_gui.store.nodes import REMARKS, TOO_LARGE_TO_SCAN, UNPARSABLE_LINK, Node, NodeTable, Status
 from mirror_gui.sync.compare.comparison import Comparison
-from mirror_gui.sync.crawl.script_dependencies import ScriptDependencies
 from mirror_gui.sync.download_log import Download
 from mirror_gui.sync.job import Job
-from mirror_gui.sync.tasks import Fixed, Guesser, Scanned, ScanTask, Stored, TaskContext, is_scanned
+from mirror_gui.sync.tasks import Fixed, Guesser, Links, Scanned, ScanTask, Stored, TaskContext, is_scanned
 
 _LEFT_OUT = (Fault.ROBOTS, Fault.TOO_LARGE, Fault.PRIVATE_ADDRESS, Fault.ACCOUNT)
 _BROKEN_ANYWHERE = (Fault.NOT_FOUND, Fault.FORBIDDEN, Fault.SIGN_IN, Fault.REDIRECT_LOOP)
@@ -50,7 +49,7 @@ class NodeUpdater:
         self._context = TaskContext.of(job.site, job.store.content, job.is_signed_in)
         # `path` always says what the pages that link to a node were fixed against, be it only a guess.
         self._guesser = None if nodes.by_id else Guesser(rulebook)
-        self.scripts = ScriptDependencies(job.store, nodes)
+        self._recordings = job.store.recordings.by_key
         self.doubtful_links: list[str] = []  # for the crawl to take
         self._unsaved: frozenset[str] = frozenset()
         self._misguessed: dict[Node, None] = {}
@@ -92,8 +91,6 @@ class NodeUpdater:
         self.confirmed(node)
         update(filename=download.filename, etag=download.etag, last_modified=download.last_modified)
         update(stamp=download.stamp, recheck=lagging)
-        if not same:
-            self.scripts.changed(node)
         if not changed:
             return []
         self._nodes.unfix([node])
@@ -106,11 +103,8 @@ class NodeUpdater:
     def redirected(
         self, node: Node, target: Node, fragment: str = "", status: Status = Status.REDIRECT
     ) -> None:
-        is_new = node.redirect_to != target.id
         self._settle(node, status)
         self._nodes.update(node, redirect_to=target.id, redirect_fragment=fragment)
-        if is_new:
-            self.scripts.changed(node)
 
     def failed(self, node: Node, fault: Fault, detail: str) -> None:
         if fault is Fault.UNWANTED_PAGE and node.status is not Status.SAVED:
@@ -181,34 +175,41 @@ class NodeUpdater:
     def scan_task(self, node: Node) -> ScanTask | None:
         """Makes the task that scans a node. None if there is nothing to scan, which is then recorded."""
         if is_scanned(node.media_type) and node.size <= LARGEST_SCANNED_BYTES:
-            early_path = node.path if self._guesser else None
-            scripts = self.scripts.for_scanning(node)
-            return ScanTask(self._context, Stored.of(node), node.nofollow, scripts, early_path, self._unsaved)
+            has_snapshot = node.key in self._recordings and self._recordings[node.key].shown
+            early_path = node.path if self._guesser and not has_snapshot else None
+            return ScanTask(self._context, Stored.of(node), node.nofollow, early_path, self._unsaved)
         if has_links(node.media_type):
             self._nodes.update(node, reason=TOO_LARGE_TO_SCAN)  # and its earlier links stay
         else:
             self._nodes.set_links(node, {})
             self._nodes.update(node, title="")
             self._fixed(node, Fixed(node.original, node.size))
-        self._nodes.update(node, scanned=True)
+        self._nodes.update(node, scanned=True, kind="")
         return None
 
     def scanned(self, node: Node, task: ScanTask, scan: Scanned) -> None:
-        known = self._nodes.by_key
-        links = {
-            (known.get(key) or self.node(key, scan.spellings.get(key, ""))).id: roles
-            for key, roles in scan.targets.items()
-        }
-        self._nodes.set_links(node, links)
-        self.doubtful_links += scan.doubtful
-        self._nodes.update(node, title=scan.title, scanned=True, fixed="")
+        self.set_links(node, scan.links, is_scripted=bool(scan.kind))
+        self.doubtful_links += scan.links.doubtful
+        self._nodes.update(node, title=scan.title, kind=intern(scan.kind), scanned=True, fixed="")
         if scan.unparsable and not node.reason:
             self._nodes.update(node, reason=UNPARSABLE_LINK, detail=", ".join(scan.unparsable[:5])[:300])
-        if scan.fixed and scan.targets.keys().isdisjoint(self._unsaved ^ task.unsaved):
+        if scan.fixed and scan.links.targets.keys().isdisjoint(self._unsaved ^ task.unsaved):
             self._fixed(node, scan.fixed)
         elif scan.fixed:
             self._misguessed[node] = None
-        self.scripts.scanned(node, links, task.scripts, scan.is_demanding)
+
+    def set_links(self, node: Node, own: Links, is_scripted: bool) -> None:
+        """Indexes a file's own links, with those that a browser saw its scripts use."""
+        known, targets = self._nodes.by_key, own.targets
+        if is_scripted and (recording := self._recordings.get(node.key)):
+            targets = targets | {key: roles | targets.get(key, 0) for key, roles in recording.links.items()}
+        self._nodes.set_links(
+            node,
+            {
+                (known.get(key) or self.node(key, own.spellings.get(key, ""))).id: roles
+                for key, roles in targets.items()
+            },
+        )
 
     def _fixed(self, node: Node, fixed: Fixed) -> None:
         self._nodes.update(node, fixed=fixed.digest, fixed_size=fixed.size)

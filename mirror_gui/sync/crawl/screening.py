@@ -119,6 +119,8 @@ class Screen:
             return self._drop_if_not_found(node)
         if node.original == record.original or not (old := self._published_original(record)):
             return False
+        if node.kind and b"<script" not in old.data and self._job.store.state.originals_are_snapshots:
+            return False  # what the server sends cannot be held against what a browser showed
         new = Stored.of(node).load(self._content)
         now, before = Page(new), Page(old)
         if self._block_page and before.gist == self._block_page:

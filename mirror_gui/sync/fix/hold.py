@@ -22,7 +22,9 @@ def judge_run(
     published: Snapshot, changes: Sequence[Change], crawled: CrawlResult, store: SiteStore, rulebook: Rulebook
 ) -> Hold:
     start = [crawled.start] if crawled.start else []
-    settled = set(store.state.behind_sign_in)
+    # Pages that scripts build may all come as one empty page.
+    built = (key for key, recording in store.recordings.by_key.items() if recording.is_built)
+    settled = {*store.state.behind_sign_in, *built}
     files = [record for record in published.values() if record.address not in settled]
     if alike := became_alike(files, crawled.nodes, store.content):
         reason = (

@@ -7,7 +7,9 @@ from functools import partial
 from mirror_gui.errors import Remedy
 from mirror_gui.links.addresses import family_of
 from mirror_gui.links.media import is_page
+from mirror_gui.links.tokens import hide
 from mirror_gui.model.files import Change, FileRecord, Layout, Snapshot, changes_between
+from mirror_gui.model.recording import Result
 from mirror_gui.store.nodes import Node, Status
 from mirror_gui.sync.claim import Copy
 from mirror_gui.sync.compare.comparison import Comparison
@@ -18,6 +20,7 @@ from mirror_gui.sync.fix.rewrite import rewrite_links
 from mirror_gui.sync.job import Job
 from mirror_gui.sync.redirect_chains import chain_from
 from mirror_gui.sync.rules import shallowness
+from mirror_gui.sync.upgrading import is_only_remade
 from mirror_gui.workers import Workers
 
 
@@ -98,4 +101,17 @@ def _record(job: Job, copy: Copy, file: SharedFile, comparison: Comparison) -> F
     if old and node.reason and (not entry or comparison.is_stale(node)):
         listed = (old.listed_id, old.listed_date)
     about = (node.media_type, node.title, original, node.charset)
-    return FileRecord(file.path, node.fixed, node.fixed_size, address, *about, *listed)
+    record = FileRecord(file.path, node.fixed, node.fixed_size, address, *about, *listed, bool(node.kind))
+    if node.kind and (recording := job.store.recordings.by_key.get(node.key)) and recording.shown:
+        title, falls_back = (
+            hide(recording.title, job.site.address_tokens),
+            recording.result is Result.FALLS_BACK,
+        )
+        record = record._replace(title=title, shown=recording.shown, uses_runtime=not falls_back)
+    if old and old.digest == record.digest:
+        return (
+            record._replace(shown=old.shown, remade_from=old.remade_from)
+            if old.shown or old.remade_from
+            else record
+        )
+    return record._replace(remade_from=old.digest) if old and is_only_remade(job, old, record) else record

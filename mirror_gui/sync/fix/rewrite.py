@@ -3,16 +3,17 @@
 from collections.abc import Iterable
 from operator import attrgetter
 
+from mirror_gui.links.charsets import UTF8
 from mirror_gui.links.diff.masking import comparison_hash
-from mirror_gui.links.media import has_links
+from mirror_gui.links.media import HTML, has_links
 from mirror_gui.links.roles import Role
 from mirror_gui.links.scan.scanner import LARGEST_SCANNED_BYTES
 from mirror_gui.links.types import Location, Original
 from mirror_gui.model.files import FileRecord, Snapshot
+from mirror_gui.model.recording import Recording, Result
 from mirror_gui.store.nodes import Node, NodeTable
 from mirror_gui.sync.backups import published_bytes
 from mirror_gui.sync.crawl.crawler import CrawlResult
-from mirror_gui.sync.crawl.script_dependencies import ScriptDependencies
 from mirror_gui.sync.fix.names import SharedFile
 from mirror_gui.sync.job import Job
 from mirror_gui.sync.privacy import PrivacyFilter
@@ -58,20 +59,20 @@ def _relocate(nodes: NodeTable, files: Iterable[SharedFile], reached: Iterable[N
 
 def _fix(job: Job, nodes: NodeTable, unfixed: list[Node], workers: Workers) -> None:
     context = TaskContext.of(job.site, job.store.content, job.is_signed_in)
-    scripts, with_links = ScriptDependencies(job.store, nodes), []
+    recordings, with_links = job.store.recordings.by_key, []
     for node in unfixed:
         if is_scanned(node.media_type) and node.size <= LARGEST_SCANNED_BYTES:
             with_links.append(node)
         else:
             nodes.update(node, fixed=node.original, fixed_size=node.size)
-    tasks = (_task(context, nodes, node, scripts.needed_by(node)) for node in with_links)
+    tasks = (_task(context, nodes, node, recordings.get(node.key)) for node in with_links)
     answers = parallel_map(fix_file, tasks, attrgetter("size"), job.monitor, workers, _BATCH_BYTES)
     for done, (node, fixed) in enumerate(zip(with_links, answers, strict=True)):
         job.monitor.report("Fixing links", done, len(with_links))
         nodes.update(node, fixed=fixed.digest, fixed_size=fixed.size)
 
 
-def _task(context: TaskContext, nodes: NodeTable, node: Node, scripts: dict[str, Stored]) -> FixTask:
+def _task(context: TaskContext, nodes: NodeTable, node: Node, recording: Recording | None) -> FixTask:
     """Makes the task that fixes a file. What is inlined brings its own links' targets along."""
     locations, inlined = {}, {}
     waiting = [node]
@@ -87,7 +88,10 @@ def _task(context: TaskContext, nodes: NodeTable, node: Node, scripts: dict[str,
                     inlined[target.key] = Stored.of(end)
                     waiting.append(end)
     assert node.path
-    return FixTask(context, Stored.of(node), node.path, locations, scripts | inlined, node.size)
+    file, snapshot = Stored.of(node), recording.shown if recording and node.kind else ""
+    if recording and snapshot and recording.result is Result.FALLS_BACK:
+        file, snapshot = Stored(snapshot, HTML, UTF8, node.address), ""
+    return FixTask(context, file, node.path, locations, inlined, node.size, snapshot)
 
 
 def _differs_only_in_tokens(job: Job, node: Node, published: FileRecord) -> bool:

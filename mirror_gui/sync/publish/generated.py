@@ -1,14 +1,12 @@
 """The files that the app adds to a copy: the start page, forwarding pages and aids for readers."""
 
-from functools import partial
 from html import escape
 
 from mirror_gui.links.names import START_PAGE, relative_link
 from mirror_gui.model.files import FileRecord, Snapshot
-from mirror_gui.offline.carriers import carriers
-from mirror_gui.offline.inputs import Inputs
 from mirror_gui.offline.reader.page import marker_files, reader_files
-from mirror_gui.sync.backups import ensure_stored
+from mirror_gui.offline.runtime import runtime_files
+from mirror_gui.sync.fix.inputs import inputs_of
 from mirror_gui.sync.job import Job
 from mirror_gui.sync.rules import shallowness
 
@@ -26,8 +24,8 @@ def with_generated(job: Job, files: Snapshot, cause: str) -> Snapshot:
         if target and path not in files:
             data = forwarding_page(relative_link(path, target.path), target.title or job.site.public_name)
             generated[path] = FileRecord(path, job.store.content.add(data), len(data), media_type="text/html")
-    inputs = Inputs(job.site, job.store, job.monitor, job.clock(), partial(ensure_stored, job))
-    wanted = files | generated | marker_files(inputs) | carriers(inputs, files)
+    inputs = inputs_of(job)
+    wanted = files | generated | marker_files(inputs) | runtime_files(inputs, files)
     return wanted | reader_files(inputs, wanted, cause)
 
 

@@ -40,11 +40,15 @@ def publish_proposal(
     store.ledger.write_delta("pending", {})
     state.pending_templates = []
     state.unpublished = state.only_checked = False
+    if state.originals_are_snapshots and crawled.was_online:
+        state.originals_are_snapshots = False
     if not published.refused:
         _end_move(store)
         state.published_templates = comparison.listing.templates
         if proposal.whole:
             _forget_what_left(crawled)
+            scripted = {node.key for node in crawled.reached if node.kind and node.status is Status.SAVED}
+            store.recordings.delete(store.recordings.by_key.keys() - scripted)
             if crawled.was_online and not any(map(comparison.needs_request, crawled.reached)):
                 state.settled_listing = comparison.digest
     store.database.commit()

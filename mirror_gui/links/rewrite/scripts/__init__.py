@@ -1,1 +1,1 @@
-"""Lets scripts import and fetch from a disk."""
+"""Edits scripts so that they work with the runtime, and finds what they plainly name."""

@@ -20,9 +20,11 @@ def web_address(url: str | None) -> str:
 
 
 class ImportMap:
+    """A page's import maps as one. `scopes` has whole addresses, and the top level under ""."""
+
     def __init__(self, texts: Iterable[str], base: str) -> None:
         self._base = base
-        self._scopes: dict[str, Table] = {"": {}}
+        self.scopes: dict[str, Table] = {"": {}}
         for text in texts:
             try:
                 parsed = json.loads(text)
@@ -38,17 +40,22 @@ class ImportMap:
     def target(self, specifier: str, importer: str) -> str | None:
         plain = plain_target(specifier, importer)
         name = plain or specifier
-        for scope in sorted(self._scopes, key=len, reverse=True):
+        for scope in sorted(self.scopes, key=len, reverse=True):
             if not scope or _covers(scope, importer):
-                table = self._scopes[scope]
+                table = self.scopes[scope]
                 if keys := [key for key in table if _covers(key, name)]:
                     key = max(keys, key=len)
                     address = table[key]
                     return address and (address if key == name else resolve(address, name[len(key) :]))
         return plain
 
+    def files(self) -> list[str]:
+        """The addresses that it names, but for folders."""
+        named = (web_address(address) for table in self.scopes.values() for address in table.values())
+        return [url for url in named if url and not url.endswith("/")]
+
     def _add(self, scope: str, table: object) -> None:
-        known = self._scopes.setdefault(scope, {})
+        known = self.scopes.setdefault(scope, {})
         for key, value in table.items() if isinstance(table, dict) else ():
             address = plain_target(value, self._base) if isinstance(value, str) else None
             known.setdefault(plain_target(key, self._base) or key, address)

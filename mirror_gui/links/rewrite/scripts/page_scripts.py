@@ -1,150 +1,120 @@
-"""What a page's scripts import and fetch, and the edits that let them do so from file://."""
+"""A page's scripts: what they name, their edits, and the tags that load the runtime ahead of them."""
 
+import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from functools import lru_cache
+from html import escape
 from urllib.parse import quote
+from zlib import crc32
 
-from mirror_gui.links.addresses import resolve
+from mirror_gui.links.addresses import split_route
 from mirror_gui.links.charsets import encode
-from mirror_gui.links.media import HTML, is_script, media_type_for, plain_type
+from mirror_gui.links.media import HTML, plain_type
 from mirror_gui.links.names import relative_link
-from mirror_gui.links.rewrite.charset import start_of_head
-from mirror_gui.links.rewrite.scripts.carrying import FOLDER, LOADER, carrier_path, fragment_links
-from mirror_gui.links.rewrite.scripts.import_maps import ImportMap, plain_target, web_address
-from mirror_gui.links.rewrite.scripts.script_files import (
-    CARRIED,
-    FILES,
-    IMPORTS,
-    asset_target,
-    literal,
-    uses_of,
-)
-from mirror_gui.links.rewrite.scripts.script_uses import Use, Way, uses_in
+from mirror_gui.links.rewrite.charset import BROWSERS_LOOK_AT, start_of_head
+from mirror_gui.links.rewrite.scripts.import_maps import ImportMap
+from mirror_gui.links.rewrite.scripts.parsing import literal
+from mirror_gui.links.rewrite.scripts.script_files import CARRIED, Script
 from mirror_gui.links.roles import Role
-from mirror_gui.links.scan.records import Edit, InlineScript, Kind, Link, Scan
-from mirror_gui.links.scan.source import Source
-from mirror_gui.links.types import Load, Locate, Original
+from mirror_gui.links.scan.records import Edit, Kind, Link, Scan, Syntax
+from mirror_gui.links.scan.source import Escaped, Source
+from mirror_gui.links.types import Locate, Original
+
+FOLDER = "_site-mirror/scripts/"
+RUNTIME = FOLDER + "runtime.js"
+ADDRESS_BOOK = FOLDER + "addresses.js"
 
 _NOTHING = "data:text/javascript,"
-
-
-@dataclass
-class Needs:
-    """What a page's scripts need, by live address and in the order in which it was found."""
-
-    modules: dict[str, None] = field(default_factory=dict)
-    data: dict[str, list[str]] = field(default_factory=dict)  # with each way in which it is written
-    blocking: set[str] = field(default_factory=set)
-    files: dict[str, Role] = field(default_factory=dict)  # scripts are told where these are in the copy
-    mapped: dict[str, dict[str, str]] = field(default_factory=dict)  # importer → specifier → address
-
-    def targets(self) -> dict[str, Role]:
-        return self.files | dict.fromkeys([*self.modules, *self.data], CARRIED)
+_SCRIPT_LINK = re.compile(rb"""href=(?:"javascript:([^"]*+)|'javascript:([^']*+))""")
+_NOT_CODE = re.compile(rb""""(?:[^"\\]++|\\.)*+"|'(?:[^'\\]++|\\.)*+'|\d++""", re.S)
+_CALLED = re.compile(rb"(?<![\w$])([\w$]{3,}+)\s*+\(")
+_DATA_ATTRIBUTE = re.compile(rb" (data-[a-z-]{1,40}+)(?<!data-v-)=")
+_WIDGETS = {
+    start: re.compile(start + rb"\b[^<>]{0,1000}+")
+    for start in (b"<button", b"<select", b"<details", b"<form", b"<input", b"<video", b"<canvas", b"<table")
+}
+_PARTICULARS = re.compile(rb"""(?<! class)(?<! role)(?<! type)=(?:"[^"]*+"|'[^']*+'|\S*+)|\d++""")
 
 
 class PageScripts:
-    """A page's scripts. `linked` are its script and modulepreload links, each with its address."""
+    """`linked` are the page's script and modulepreload links, each with its address."""
 
-    def __init__(self, page: Original, scan: Scan, base: str, linked: Iterable[tuple[Link, str]]) -> None:
-        self._page, self._scan, self._base = page, scan, base
-        self._linked = list(linked)
-        self._source = Source(page.data, scan.encoding)
-        self._maps = [each for each in scan.scripts if each.is_import_map]
-        self._map = ImportMap((self._source.text(each.start, each.end) for each in self._maps), base)
-        self._inline = [use for each in scan.scripts if not each.is_import_map for use in self._uses(each)]
+    def __init__(
+        self, page: Original, scan: Scan, address: str, base: str, linked: Iterable[tuple[Link, str]]
+    ) -> None:
+        self._scan, self._address, self._base, self._linked = scan, address, base, list(linked)
+        self._is_html = plain_type(page.media_type) == HTML
+        self._source = source = Source(page.data, scan.encoding)
+        self._map_tags = [each for each in scan.scripts if each.is_import_map]
+        self._map = ImportMap((source.text(each.start, each.end) for each in self._map_tags), base)
+        self._spans = [(each.start, each.end) for each in scan.scripts if not each.is_import_map]
+        self._inline = [Script(source, span, base, self._map.target) for span in self._spans]
 
-    def needs(self, load: Load) -> Needs:
-        """What the scripts import and fetch, as far as `load` has them."""
-        needs = Needs()
-        needs.modules = {url: None for link, url in self._linked if link.kind is not Kind.SCRIPT}
-        waiting = [url for _, url in self._linked]
-        waiting += self._note(needs, self._inline, self._base)
-        seen = set()
-        for url in waiting:  # grows on the way
-            if url not in seen:
-                seen.add(url)
-                script = load(url)
-                if script and is_script(script.media_type):
-                    waiting += self._note(needs, uses_of(script), script.address)
-        for url in needs.data:
-            markup = load(url) if media_type_for(url) in ("", HTML) else None
-            if markup and plain_type(markup.media_type) == HTML:
-                self._note_fragment(needs, markup)
-        return needs
+    def targets(self, home: str) -> Iterator[tuple[str, Role]]:
+        yield from ((url, CARRIED) for link, url in self._linked if link.kind is not Kind.SCRIPT)
+        yield from ((url, CARRIED) for url in self._map.files())
+        for script in self._inline:
+            yield from script.targets(self._base, home)
 
-    def edits(self, path: str, locate: Locate, load: Load) -> tuple[list[Edit], dict[int, str]]:
-        """The edits, and the new text of links by where they start. None if nothing needed is saved."""
-        needs = self.needs(load)
-        places = {url: place.path for url in needs.targets() if (place := locate(url))}
-        carriers = {url: carrier_path(places[url]) for url in (*needs.modules, *needs.data) if url in places}
-        if not carriers:
-            return [], {}
-        names = {url: name.removeprefix(FOLDER) for url, name in carriers.items()}
-        plan = {
-            "base": self._base,
-            "modules": {url: names[url] for url in needs.modules if url in names},
-            "data": {url: [names[url], *written] for url, written in needs.data.items() if url in names},
-            "files": {url: relative_link(path, place) for url, place in places.items()},
-            "mapped": needs.mapped,
+    def kind(self) -> str:
+        """Words that are the same for pages which behave alike.
+
+        The first stands for the scripts that it loads, and each other one for a trait of its markup or code.
+        """
+        view = self._source.view
+        loaded = {url.partition("?")[0] for link, url in self._linked if link.kind is not Kind.PRELOAD}
+        widgets = {tag for start, tags in _WIDGETS.items() if start in view for tag in tags.findall(view)}
+        traits = {*_DATA_ATTRIBUTE.findall(view), *(_PARTICULARS.sub(b"", tag) for tag in widgets)}
+        traits.update(name for start, end in self._spans for name in _called_names(view[start:end]))
+        traits.update(name for name, _, _ in self._scan.handlers)
+        words = (" ".join(sorted(loaded)).encode(errors="replace"), *sorted(traits))
+        return " ".join(f"{crc32(word):x}" for word in words)
+
+    def edits(self, path: str, locate: Locate) -> tuple[list[Edit], dict[int, str]]:
+        """The edits, and the new text of links by where they start."""
+        source, encoding = self._source, self._scan.encoding
+        modules = {link.start: url for link, url in self._linked if link.kind is Kind.MODULE and locate(url)}
+        imported = [*modules.values(), *(url for script in self._inline for url in script.imports())]
+        head = start_of_head(source.view)
+        changes = [(head, head, self._tags(path, imported))]
+        changes += [(*each.type, "text/plain") for each in self._map_tags]  # the runtime makes the only one
+        edits = [Edit(*source.span(start, end), encode(text, encoding)) for start, end, text in changes]
+        for script in (*self._inline, *self._in_attributes()):
+            edits += script.edits(encoding, is_inline=True)
+        links = {link.start: _NOTHING for link, _ in self._linked if link.kind is Kind.PRELOAD}
+        return edits, links | {
+            at: _NOTHING + quote(f"import{literal(url)}", "/:") for at, url in modules.items()
         }
-        at_once = [name for url, name in carriers.items() if url in needs.modules or url in needs.blocking]
-        markup = "".join(
-            f'<script src="{relative_link(path, name)}"></script>'
-            for name in dict.fromkeys([LOADER, *at_once])
+
+    def _tags(self, path: str, modules: list[str]) -> str:
+        facts = {
+            "address": "".join(split_route(self._address)),
+            "base": self._base if self._scan.base else "",
+            "modules": list(dict.fromkeys(modules)),
+            "scopes": self._map.scopes if self._map_tags else {},
+        }
+        page = escape(literal({name: value for name, value in facts.items() if value}))
+        tags = (
+            f'<script src="{relative_link(path, ADDRESS_BOOK)}"></script>'
+            f'<script src="{relative_link(path, RUNTIME)}" data-page="{page}"></script>'
         )
-        markup += f"<script>siteMirror.start({literal(plan)})</script>"
-        if plain_type(self._page.media_type) == HTML:  # the page's own may now come too late to be seen
-            markup = f'<meta charset="{self._scan.encoding}">{markup}'
-        head = start_of_head(self._source.view)
-        changes = [(head, head, markup), *self._inline_changes()]
-        changes += [(*each.type, "text/plain") for each in self._maps]  # the loader makes the only one
-        edits = [Edit(*self._source.span(a, b), encode(text, self._scan.encoding)) for a, b, text in changes]
-        return edits, {
-            link.start: _NOTHING + (quote(f"import{literal(url)}", "/:") if link.kind is Kind.MODULE else "")
-            for link, url in self._linked
-            if link.kind is Kind.PRELOAD or (link.kind is Kind.MODULE and url in carriers)
-        }
+        label_end = self._scan.labels[0][0][1] if self._scan.labels and self._is_html else BROWSERS_LOOK_AT
+        pushes_the_label_away = label_end < BROWSERS_LOOK_AT <= label_end + len(tags)
+        return f'<meta charset="{self._scan.encoding}">{tags}' if pushes_the_label_away else tags
 
-    def _uses(self, script: InlineScript) -> list[Use]:
-        return uses_in(self._source, script.start, script.end)
+    def _in_attributes(self) -> Iterator[Script]:
+        view = self._source.view
+        spans = [(start, end) for _, start, end in self._scan.handlers]
+        if b"javascript:" in view:
+            links = {link.start for link in self._scan.links if link.text.startswith("javascript:")}
+            found = (each.span(each.lastindex or 0) for each in _SCRIPT_LINK.finditer(view))
+            spans += [(start, end) for start, end in found if start - len("javascript:") in links]
+        for start, end in spans:
+            if view.find(b"location", start, end) >= 0:
+                code = Escaped(self._source, start, end, Syntax.QUOTED)
+                yield Script(code, (0, len(code.view)), self._base)
 
-    def _note(self, needs: Needs, uses: Iterable[Use], importer: str) -> list[str]:
-        """Returns the modules that these uses import."""
-        imported = []
-        for use in uses:
-            if use.way in IMPORTS and use.text:
-                target = self._map.target(use.text, importer)
-                if target and target != plain_target(use.text, importer):
-                    needs.mapped.setdefault(importer, {})[use.text] = target
-                if url := web_address(target):
-                    needs.modules[url] = None
-                    imported.append(url)
-            elif use.way in FILES:
-                url, role = asset_target(use, importer)
-                if url and role is Role.EMBED and importer != self._base:
-                    needs.files[url] = role
-                elif url:
-                    needs.data.setdefault(url, [])
-            elif use.text and (url := web_address(resolve(self._base, use.text))):
-                if use.text not in needs.data.setdefault(url, []):
-                    needs.data[url].append(use.text)
-                if use.way is Way.BLOCKING_FETCH:
-                    needs.blocking.add(url)
-        return imported
 
-    def _note_fragment(self, needs: Needs, markup: Original) -> None:
-        """Notes the links of fetched markup, which will be relative to the page."""
-        for link in fragment_links(markup)[1]:
-            if url := web_address(resolve(self._base, link.text)):
-                role = Role.EMBED if link.role is Role.INLINE else link.role
-                needs.files[url] = needs.files.get(url, role) | role
-
-    def _inline_changes(self) -> Iterator[tuple[int, int, str]]:
-        base = literal(self._base)
-        for use in self._inline:
-            if use.way is Way.IMPORT and (target := self._map.target(use.text, self._base)):
-                yield use.start, use.end, literal(web_address(target) or target)
-            elif use.way is Way.LATE_IMPORT:
-                yield use.start, use.end, f"siteMirror.importer({base})"
-            elif use.way is Way.ASSET and (url := asset_target(use, self._base)[0]):
-                yield use.start, use.end, f"siteMirror.local({literal(resolve(self._base, use.text) or url)})"
+@lru_cache(maxsize=64)
+def _called_names(code: bytes) -> list[bytes]:
+    return _CALLED.findall(_NOT_CODE.sub(b"", code))

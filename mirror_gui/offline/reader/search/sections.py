@@ -6,6 +6,7 @@ from typing import NamedTuple
 from mirror_gui.links.charsets import decode
 from mirror_gui.links.media import HTML
 from mirror_gui.links.scan.scanner import encoding_of
+from mirror_gui.links.snapshots import AS_SHOWN
 from mirror_gui.offline.reader.search.words import in_parts
 
 # Menus are left out as well, or their words would find every page.
@@ -62,7 +63,7 @@ class _Listener:
             if "hidden" in attributes or attributes.get("role") == "navigation":
                 self._skipped_at = self._depth
                 return
-        if tag in _UNSEARCHED:
+        if tag in _UNSEARCHED and AS_SHOWN not in attributes:
             self._skipped_at = self._depth
         elif self._heading_at:
             self._anchor = self._anchor or anchor

@@ -1,4 +1,4 @@
-// Writes out what a page shows as markup that needs no script: run again on a disk, a router would blank it.
+// Writes out what a page shows as markup that needs no script.
 const shadowRoots = new WeakMap();
 const { attachShadow } = Element.prototype;
 Element.prototype.attachShadow = function (options) {
@@ -7,10 +7,23 @@ Element.prototype.attachShadow = function (options) {
   return root;
 };
 
+// Elements in a document without a window load nothing and run nothing.
+const inert = document.implementation.createHTMLDocument("");
+
+// An element without its content or its handlers. A link that asks first stays marked as one that acts.
+function bareCopy(element, isDeep = false) {
+  const copy = inert.importNode(element, isDeep);
+  if (/confirm/.test(copy.getAttribute("onclick"))) copy.setAttribute("data-confirm", "");
+  for (const name of copy.getAttributeNames()) {
+    if (name === "nonce" || (name.startsWith("on") && name in element)) copy.removeAttribute(name);
+  }
+  return copy;
+}
+
+const bareTag = (element) => bareCopy(element).outerHTML;
+
 function snapshot(address, hasRouter, usesBareRoutes) {
   const HINTS = /\b(?:modulepreload|preload|prefetch|preconnect|dns-prefetch)\b/i;
-  // Elements in a document without a window load nothing and run nothing.
-  const inert = document.implementation.createHTMLDocument("");
   const rulesOf = (sheet) => [...sheet.cssRules].map((rule) => rule.cssText).join("\n");
 
   function styleWith(text) {
@@ -46,7 +59,7 @@ function snapshot(address, hasRouter, usesBareRoutes) {
     return rules.length === written.cssRules.length ? style.textContent : rulesOf(style.sheet);
   }
 
-  // sync/browser/routes.py reads this form.
+  // split_route in links/addresses.py reads this form.
   function routeLink(link) {
     const url = new URL(link.href);
     const route = encodeURIComponent(url.hash.slice(1));
@@ -90,10 +103,7 @@ function snapshot(address, hasRouter, usesBareRoutes) {
   const adopted = (root) => root.adoptedStyleSheets.map((sheet) => styleWith(rulesOf(sheet)));
 
   function copyOf(element) {
-    const copy = inert.importNode(element, element.localName === "template");
-    for (const name of copy.getAttributeNames()) {
-      if (name === "nonce" || (name.startsWith("on") && name in element)) copy.removeAttribute(name);
-    }
+    const copy = bareCopy(element, element.localName === "template");
     const root = shadowRoots.get(element) ?? element.shadowRoot;
     if (root) {
       const template = copy.appendChild(inert.createElement("template"));

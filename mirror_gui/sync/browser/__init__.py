@@ -1,0 +1,1 @@
+"""The engine's side of the helper browser, which the recorder and the check both use."""

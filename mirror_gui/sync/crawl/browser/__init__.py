@@ -1,1 +1,0 @@
-"""Shows pages that scripts build, in the helper process."""

@@ -1,0 +1,232 @@
+"""Has pages recorded in the browser while the crawler fetches what they ask for, and indexes the result."""
+
+import threading
+from collections import Counter
+from collections.abc import Callable, Container
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from functools import partial
+from html import escape
+
+from msgspec.structs import replace
+
+from mirror_gui.links.charsets import encode
+from mirror_gui.links.media import HTML, is_page, media_type_for
+from mirror_gui.links.rewrite.charset import start_of_head
+from mirror_gui.links.roles import Role
+from mirror_gui.links.scan.scanner import encoding_of
+from mirror_gui.model.reasons import Fault, Verdict
+from mirror_gui.model.recording import Recording, Result
+from mirror_gui.store.nodes import Node, NodeTable, Status
+from mirror_gui.sync.browser.gate import Need
+from mirror_gui.sync.browser.process import TABS, Browser, NoBrowser, PageLost
+from mirror_gui.sync.browser.stored_site import StoredSite
+from mirror_gui.sync.compare.comparison import Comparison
+from mirror_gui.sync.crawl.frontier import Frontier
+from mirror_gui.sync.crawl.node_updates import NodeUpdater
+from mirror_gui.sync.crawl.recording import Brief, PageRecorder
+from mirror_gui.sync.crawl.sampling import Sampler, essence_of, settings_of
+from mirror_gui.sync.download_log import Download
+from mirror_gui.sync.job import Job
+from mirror_gui.sync.redirect_chains import chain_from
+from mirror_gui.sync.rules import NEEDED
+
+_OUT_OF_REACH = (Fault.ROBOTS, Fault.TOO_LARGE, Fault.PRIVATE_ADDRESS, Fault.ACCOUNT, Verdict.OTHER_HOST)
+
+Callback = Callable[[], None]
+
+
+class Recorder:
+    """Belongs to the crawler's thread, but for `_record`, `_supply` and `_search_page`, which use `post`."""
+
+    def __init__(
+        self,
+        job: Job,
+        nodes: NodeTable,
+        comparison: Comparison,
+        frontier: Frontier,
+        updater: NodeUpdater,
+        browser: Browser,
+        headers: dict[str, dict[str, str]],
+        post: Callable[[Callback], None],
+    ) -> None:
+        self._job, self._nodes, self._frontier, self._updater = job, nodes, frontier, updater
+        self._rulebook, self._browser, self._post = comparison.rulebook, browser, post
+        self._recordings = job.store.recordings
+        self._sampler = Sampler(job, nodes)
+        self._site = StoredSite(browser, nodes, job.store.content)
+        self._threads = ThreadPoolExecutor(TABS, "recorder")
+        self._awaited: list[tuple[Node, Future[Node | None]]] = []
+        self._tried: set[Node] = set()
+        self._tried_searches: dict[str, Node] = {}  # a form's key → the page whose recording tried it
+        self._searching = threading.Lock()
+        self._fault = ""
+        self.under_way = 0
+        self.has_dropped_links = False  # so the frontier may hold what nothing needs any more
+        self._headers = headers  # by key: what the downloader sends
+
+    def close(self) -> None:
+        self._threads.shutdown(wait=False, cancel_futures=True)
+
+    def start_round(self) -> bool:
+        """Starts on the pages that are due, once the crawl is at rest. Returns whether there are any."""
+        reached = self._frontier.reached()
+        pages = [
+            each
+            for each in reached
+            if each.kind and each.status is Status.SAVED and self._frontier.is_shown(each)
+        ]
+        stale = [page for page in self._sampler.stale(pages, reached) if page not in self._tried]
+        has_changed = bool(self._tried) or not all(page.fixed for page in pages)
+        due = stale or [
+            page for page in self._sampler.unrecorded(pages, has_changed) if page not in self._tried
+        ]
+        if self._fault:
+            for page in stale:
+                self._give_up(page, self._fault, attempts=0)
+        if self._fault or not due:
+            self._job.store.state.browser_fault = self._fault
+            return False
+        self._tried.update(due)
+        others = [
+            each for key, each in self._recordings.by_key.items() if self._nodes.by_key.get(key) not in due
+        ]
+        yields = Counter(each for recording in others for each in recording.yields.items())
+        known = {control for (control, brought), count in yields.items() if not brought or count > 1}
+        searched = {key for recording in others for key in recording.searches}
+        for page in due:
+            brief = Brief(page, self._linked_by(page), known, partial(self._search_page, page, searched))
+            self.under_way += 1
+            future = self._threads.submit(self._record, brief)
+            future.add_done_callback(lambda done, page=page: self._post(partial(self._finish, page, done)))  # type: ignore[misc]
+        return True
+
+    @property
+    def progress(self) -> tuple[int, int]:
+        return len(self._tried) - self.under_way, len(self._tried)
+
+    def answer(self, busy: Container[int]) -> None:
+        """Hands the browser what has arrived. Nothing may be waiting in the frontier."""
+        awaited, self._awaited = self._awaited, []
+        for node, future in awaited:
+            if node.id in busy:
+                self._awaited.append((node, future))
+            else:
+                future.set_result(node if node.id in self._frontier.trails else None)
+
+    def route_page(self, node: Node, stamp: str) -> Download | None:
+        """The page for an address that the server does not know, if a router made the link to it."""
+        entrance = self._nodes.by_id.get(self._frontier.trails[node.id].referer)
+        recording = self._recordings.by_key.get(entrance.key) if entrance else None
+        if not (entrance and recording and recording.is_built and recording.has_router):
+            return None
+        is_route = self._rulebook.is_own_host(node.key) and is_page(media_type_for(node.key) or HTML)
+        if not (is_route and recording.links.get(node.key, 0) & Role.NAVIGATE):
+            return None
+        content = self._job.store.content
+        data = content.read(entrance.original)
+        if b"<base " not in data:  # its links to scripts may be relative
+            base = encode(
+                f'<base href="{escape(entrance.address)}">', encoding_of(data, HTML, entrance.charset)
+            )
+            data = data[: (head := start_of_head(data))] + base + data[head:]
+        return Download(
+            node.key,
+            node.address,
+            stamp,
+            content.add(data),
+            len(data),
+            HTML,
+            entrance.charset,
+            "",
+            "",
+            "",
+            False,
+        )
+
+    def _linked_by(self, page: Node) -> set[str]:
+        """What the page's markup links to, and what its style sheets and scripts do."""
+        old = self._recordings.by_key.get(page.key)
+        linked, waiting = {page.key}, [page]
+        for source in waiting:  # grows on the way
+            for target, roles in self._nodes.links_of(source):
+                node = self._nodes.by_id[target]
+                if node.key not in linked and not (source is page and old and node.key in old.links):
+                    linked.add(node.key)
+                    waiting += [node] if roles & NEEDED and not is_page(node.media_type) else []
+        return linked
+
+    def _record(self, brief: Brief) -> tuple[Recording, PageRecorder]:
+        gate, open_tab = self._site.opening(brief.page, partial(self._supply, brief.page))
+        recorder = PageRecorder(self._job, brief, gate, open_tab)
+        return recorder.record(), recorder
+
+    def _supply(self, page: Node, need: Need) -> Node | None:
+        future: Future[Node | None] = Future()
+        self._post(partial(self._fetch, page, need, future))
+        while not future.done():
+            self._browser.check()
+            with suppress(TimeoutError):
+                future.result(0.1)
+        return future.result()
+
+    def _search_page(self, page: Node, searched: set[str], key: str) -> Node | None:
+        with self._searching:
+            if key in searched or self._tried_searches.setdefault(key, page) is not page:
+                return None
+        node = self._nodes.by_key.get(key)
+        end = chain_from(node, self._nodes)[-1] if node and node.id in self._frontier.trails else None
+        return end if end and end.status is Status.SAVED else Node(0, key)
+
+    def _fetch(self, page: Node, need: Need, future: Future[Node | None]) -> None:
+        node = self._updater.node(self._rulebook.key_of(need.url), self._rulebook.at_home(need.url))
+        if need.headers and not node.kind:
+            self._headers[node.key] = need.headers
+        is_tagged = need.sort in ("picture", "other") or (need.sort == "script" and not need.is_module)
+        self._frontier.offer_needed(page, node, int(Role.EMBED if is_tagged else Role.EMBED | Role.CARRIED))
+        self._awaited.append((node, future))
+
+    def _finish(self, page: Node, done: Future[tuple[Recording, PageRecorder]]) -> None:
+        self.under_way -= 1
+        old = self._recordings.by_key.get(page.key) or Recording()
+        try:
+            recording, recorder = done.result()
+        except NoBrowser as error:
+            self._fault = str(error)
+            self._tried.discard(page)
+            return
+        except PageLost:
+            self.has_dropped_links = True
+            is_same = (old.kind, old.original) == (page.kind, page.original)
+            self._give_up(page, "It hung or crashed in the browser.", old.attempts * is_same + 1)
+            return
+        for sources in (recording.scripts, recording.data):
+            for key in sources:
+                end = chain_from(self._nodes.by_key[key], self._nodes)[-1]
+                sources[key] = (
+                    end.original if end.status is Status.SAVED and end.id in self._frontier.trails else ""
+                )
+                recording.online += [key.partition("?")[0]] if end.reason in _OUT_OF_REACH else []
+        recording.headers = {key: each for key, each in recording.headers.items() if key in self._headers}
+        self._put(page, recording)
+        self._updater.set_links(page, recorder.own_links, is_scripted=True)
+        self.has_dropped_links |= not old.links.keys() <= recording.links.keys()
+        self._frontier.expand(page, recheck_files=False)
+
+    def _give_up(self, page: Node, fault: str, attempts: int) -> None:
+        """Notes that a page was not seen. What it was known to need stays in the copy."""
+        old = self._recordings.by_key.get(page.key) or Recording()
+        essence = essence_of(self._job.store.content.read(page.original), page.media_type, old.is_built)
+        unseen = replace(old, result=Result.UNCHECKED, fault=fault, attempts=attempts, essence=essence)
+        self._put(page, replace(unseen, scripts={}, data={}, steps=[], pictures=("", "")))
+
+    def _put(self, page: Node, recording: Recording) -> None:
+        old = self._recordings.by_key.get(page.key)
+        recording.settings, recording.kind, recording.original = (
+            settings_of(self._job),
+            page.kind,
+            page.original,
+        )
+        self._recordings.put(page.key, recording)
+        if recording.shown or (old and old.shown):
+            self._nodes.update(page, fixed="")

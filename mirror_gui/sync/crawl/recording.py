@@ -1,0 +1,235 @@
+"""Records one page: opens it, uses its controls as a reader would, and works out what it needs."""
+
+import re
+import time
+from collections import Counter
+from collections.abc import Callable, Set
+from contextlib import AbstractContextManager
+from html import escape
+from typing import NamedTuple
+from urllib.parse import urlencode
+from zlib import crc32
+
+from mirror_gui.links.addresses import is_web, split_fragment
+from mirror_gui.links.media import HTML
+from mirror_gui.links.page_outline import outline_of
+from mirror_gui.links.roles import Role
+from mirror_gui.links.types import Original
+from mirror_gui.model.recording import Recording, Seen, Step
+from mirror_gui.store.nodes import Node
+from mirror_gui.sync.actions import may_act
+from mirror_gui.sync.browser.gate import Gate
+from mirror_gui.sync.browser.process import Tab
+from mirror_gui.sync.browser.visit import Control, Notes, Visit
+from mirror_gui.sync.crawl.sampling import essence_of
+from mirror_gui.sync.job import Job
+from mirror_gui.sync.privacy import PrivacyFilter
+from mirror_gui.sync.rules import FOLLOWED, NEEDED, Rulebook
+from mirror_gui.sync.tasks import Links, Stored, TaskContext, links_in
+
+EXPLORING_SECONDS = 60.0
+MOST_STEPS = 400
+MOST_IN_VAIN = 2  # controls of one group that ask for nothing, before the rest are taken to be alike
+MOST_TABS_IN_VAIN = 8
+MOST_REPEATS = 10  # of one that keeps bringing more, such as "Next"
+
+_CARRIED = int(Role.EMBED | Role.CARRIED)
+_NOT_FOLLOWED = int(Role.NOFOLLOW | Role.ACTS)
+_WORD = re.compile(r"[^\W_]+")
+
+
+class Brief(NamedTuple):
+    """What is known before a page is recorded."""
+
+    page: Node
+    linked: Set[str]  # keys that its links lead to, or those of its style sheets and scripts
+    known_controls: Set[str]  # other recordings show what these do
+    search_page: Callable[[str], Node | None]  # for a form's key: its page, if that has yet to be tried
+
+
+class PageRecorder:
+    """Runs on a thread of its own. `open_tab` opens the page of a step behind `gate`."""
+
+    def __init__(
+        self, job: Job, brief: Brief, gate: Gate, open_tab: Callable[[Step], AbstractContextManager[Tab]]
+    ) -> None:
+        self._job, self._brief, self._gate = job, brief, gate
+        self._visit = Visit(open_tab, gate)
+        self._key_of = Rulebook(job.site.scope, job.site.rules).key_of
+        self._context = TaskContext.of(job.site, job.store.content, job.is_signed_in)
+        self._original = Stored.of(brief.page).load(job.store.content)
+        self._recording = Recording()
+        self._notes: list[Notes] = []
+        self._met = set(brief.linked)
+        self.own_links = links_in(self._original, self._context, brief.page.nofollow)
+
+    def record(self) -> Recording:
+        recording, visit = self._recording, self._visit
+        with visit:
+            self._take(Step())
+            recording.loaded = _hash({key for key, _ in self._needs("script")})
+            snapshot = self._cleaned(visit.tab.call("snapshot", str))
+            notes = self._take_notes()
+            if self._job.may_click and not recording.steps[0].seen.led_to:
+                self._explore(notes.word)
+                self._take_notes()
+            for action, name, value in notes.search_forms:
+                self._try_search(
+                    self._key_of(split_fragment(action)[0].partition("?")[0]), name, value or notes.word
+                )
+        recording.snapshot = self._job.store.content.add(snapshot.data)
+        recording.title, recording.has_router = notes.title, notes.has_router
+        recording.is_built = self._is_built(recording.steps[0].seen)
+        recording.essence = essence_of(self._original.data, self._original.media_type, recording.is_built)
+        recording.online, recording.searches_online = (
+            sorted(set(self._gate.online)),
+            self._gate.searches_online,
+        )
+        self._note_requests()
+        self._note_links(links_in(snapshot, self._context, self._brief.page.nofollow))
+        self._note_links(links_in(self._as_page(self._revealed()), self._context, self._brief.page.nofollow))
+        return recording
+
+    def _take(self, step: Step) -> set[str] | None:
+        """Takes a step. Returns the keys that it newly asked for or led to; None if its control has gone."""
+        if (seen := self._visit.take(step)) is None:
+            return None
+        seen.led_to = [url for url in seen.led_to if is_web(url) and not may_act(url, bool(step.control))]
+        step.seen = seen
+        self._recording.steps.append(step)
+        keys = {self._key_of(split_fragment(url)[0]) for url in (*self._gate.needs, *seen.led_to)}
+        new, self._met = keys - self._met, keys | self._met
+        return new
+
+    def _take_notes(self) -> Notes:
+        self._notes.append(self._visit.tab.call("notes", Notes))
+        return self._notes[-1]
+
+    def _explore(self, word: str) -> None:
+        """Uses each distinct control. What one reveals comes next, and is then closed."""
+        until, yields = time.monotonic() + EXPLORING_SECONDS, self._recording.yields
+        used, listed, in_vain = set[str](), set[str](), Counter[str]()
+        is_open = closes = False
+        for narrow in (False, True):
+            while len(self._recording.steps) < MOST_STEPS and time.monotonic() < until:
+                self._visit.prepare(narrow)
+                controls = self._visit.tab.call("controls", list[Control])
+                wanted = [
+                    each
+                    for each in controls
+                    if each.key not in used and each.name not in self._brief.known_controls
+                    if yields.get(each.name) != ""
+                    and in_vain[each.group] < (MOST_TABS_IN_VAIN if each.is_tab else MOST_IN_VAIN)
+                ]
+                revealed = [each for each in wanted if listed and each.key not in listed]
+                is_open |= bool(listed) and any(each.key not in listed for each in controls)
+                listed.update(each.key for each in controls)
+                if is_open and not revealed:
+                    self._visit.prepare(narrow, closes=True)
+                    is_open, closes = False, True
+                    continue
+                if not wanted:
+                    break
+                control = min(revealed or wanted, key=lambda each: each.sort != "search")
+                used.add(control.key)
+                step = Step(control.key, control.label, closes_first=closes, narrow=narrow)
+                new, closes = self._use(control, step, word), False
+                yields[control.name] = _hash(new) or yields.get(control.name, "")
+                in_vain[control.group] += not new
+
+    def _use(self, control: Control, step: Step, word: str) -> set[str]:
+        """Uses a control, and again or with its next option for as long as that brings something new."""
+        is_choice = control.sort == "choice"
+        step.word = word if control.sort == "search" else ""
+        brought: set[str] = set()
+        for turn in range(control.options if is_choice else MOST_REPEATS):
+            option = (turn + 1) % control.options if is_choice else 0
+            new = self._take(
+                Step(step.control, step.label, option, step.word, step.closes_first and not turn, step.narrow)
+            )
+            brought |= new or set()
+            leads_on = new is not None and bool(self._recording.steps[-1].seen.led_to)
+            goes_on = (leads_on or new or not turn) if is_choice else (new and not leads_on and not step.word)
+            if not goes_on:
+                break
+        return brought
+
+    def _try_search(self, key: str, name: str, word: str) -> None:
+        """Sees whether a search form's page searches by itself. It gets the query; the server does not."""
+        if key in self._recording.searches or not (page := self._brief.search_page(key)):
+            return
+        works = False
+        if page.kind:
+            self._visit.take(Step(page=page.key))
+            without = self._visit.tab.call("text", str)
+            asked_online, self._gate.searches_online = self._gate.searches_online, False
+            self._take(Step(label="Search", word=word, page=page.key, query=urlencode({name: word})))
+            text, notes = self._visit.tab.call("text", str), self._take_notes()
+            shows_results = text.count(word) > without.count(word) or (
+                name in notes.queried and text != without
+            )
+            works = shows_results and not self._gate.searches_online
+            self._gate.searches_online = asked_online
+            if not works:
+                self._recording.steps.pop()
+        self._recording.searches[key] = works
+
+    def _needs(self, *sorts: str) -> list[tuple[str, str]]:
+        return [
+            (self._key_of(url), url) for url, need in list(self._gate.needs.items()) if need.sort in sorts
+        ]
+
+    def _note_requests(self) -> None:
+        recording, needs = self._recording, self._gate.needs
+        classic = {url for notes in self._notes for url in notes.classic}
+        has_worker = any(notes.starts_worker for notes in self._notes)
+        for key, url in self._needs("script", "worker", "data", "picture", "other"):
+            need = needs[url]
+            is_tagged = need.sort in ("picture", "other") or (
+                need.sort == "script" and need.written in classic
+            )
+            if not (is_tagged and key in self._brief.linked):
+                self._note_link(key, url, int(Role.EMBED) if is_tagged else _CARRIED)
+            if need.sort == "script" and has_worker and not (is_tagged or need.is_module):
+                recording.worker_scripts.append(key)
+            if need.headers:
+                recording.headers[key] = need.headers
+        # The caller fills in their digests.
+        recording.scripts = {key: "" for key, _ in self._needs("script", "worker")}
+        recording.data = {key: "" for key, _ in self._needs("data")}
+        blocking = {url for notes in self._notes for url in notes.blocking}
+        recording.blocking = sorted(key for key, url in self._needs("data") if needs[url].written in blocking)
+
+    def _note_links(self, links: Links) -> None:
+        for key, roles in links.targets.items():
+            self._note_link(key, links.spellings.get(key, key), roles)
+
+    def _note_link(self, key: str, url: str, roles: int) -> None:
+        """Adds to what the page's own markup says. It cannot make a link followed which that forbids."""
+        own = self.own_links.targets.get(key, 0)
+        roles &= ~own & (~FOLLOWED | NEEDED if own & _NOT_FOLLOWED else -1)
+        if roles:
+            self._recording.links[key] = self._recording.links.get(key, 0) | roles
+            self.own_links.spellings.setdefault(key, url)
+
+    def _revealed(self) -> str:
+        visited = (url for step in self._recording.steps for url in step.seen.led_to)
+        onward = "".join(f'<a href="{escape(url)}">' for url in visited)
+        return onward + "".join(notes.revealed for notes in self._notes)
+
+    def _as_page(self, markup: str) -> Original:
+        return Original(markup.encode(errors="replace"), HTML, "utf-8", self._original.address)
+
+    def _cleaned(self, markup: str) -> Original:
+        page = self._as_page(markup)
+        return page._replace(data=PrivacyFilter(self._job).without_account(page))
+
+    def _is_built(self, seen: Seen) -> bool:
+        sent = outline_of(self._original.data, self._original.charset).whole.text.casefold()
+        joined, words = sent.replace(" ", ""), set(_WORD.findall(sent))
+        added = [word for word in map(str.casefold, seen.words) if word not in words and word not in joined]
+        return 2 * sum(map(len, added)) > sum(map(len, seen.words))
+
+
+def _hash(keys: Set[str]) -> str:
+    return f"{crc32(ascii(sorted(keys)).encode()):x}" if keys else ""
