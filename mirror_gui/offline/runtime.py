@@ -9,7 +9,7 @@ import re
 from functools import cache
 
 from mirror_gui.links.charsets import decode, encoding_named
-from mirror_gui.links.media import is_script, plain_type
+from mirror_gui.links.media import SVG, is_script, plain_type
 from mirror_gui.links.rewrite.scripts.page_scripts import ADDRESS_BOOK, FOLDER, RUNTIME
 from mirror_gui.links.rewrite.scripts.parsing import LIVE, literal
 from mirror_gui.links.rewrite.scripts.script_files import encoding_of_text
@@ -24,17 +24,9 @@ from mirror_gui.resources import RESOURCES
 from mirror_gui.store.content import ContentLost
 from mirror_gui.store.site_store import SiteStore
 
-_PARTS = (
-    "addresses",
-    "network",
-    "modules",
-    "workers",
-    "location",
-    "elements",
-    "search-box",
-    "reader",
-    "storage",
-)
+# With a byte order mark, a script is read right whatever the encoding of the page that loads it.
+_MARKED = "utf-8-sig"
+_ICON = re.compile(rb"<symbol\b[^<>]*\bviewBox\b")
 
 
 def runtime_files(inputs: Inputs, files: Snapshot) -> Snapshot:
@@ -46,7 +38,7 @@ def runtime_files(inputs: Inputs, files: Snapshot) -> Snapshot:
         return {}
     carriers = _carriers(inputs, files)
     names = {path: carrier.path.removeprefix(FOLDER) for path, carrier in carriers.items()}
-    book = f"self.siteMirrorKnows={literal(address_book(inputs, files, names))};\n".encode()
+    book = f"self.siteMirrorKnows={literal(address_book(inputs, files, names))};\n".encode(_MARKED)
     return {carrier.path: carrier for carrier in carriers.values()} | {
         ADDRESS_BOOK: inputs.add(ADDRESS_BOOK, hide_bytes(book, inputs.site.address_tokens), SCRIPT),
         RUNTIME: inputs.add(RUNTIME, _runtime(), SCRIPT),
@@ -55,13 +47,10 @@ def runtime_files(inputs: Inputs, files: Snapshot) -> Snapshot:
 
 @cache
 def _runtime() -> bytes:
-    parts = "\n".join(
-        (RESOURCES / "runtime" / f"{name}.js").read_text("utf-8") for name in (*_PARTS, "start")
-    )
+    """The parts only declare things, in one scope, so their order is no matter."""
+    parts = "\n".join(file.read_text("utf-8") for file in sorted((RESOURCES / "runtime").glob("*.js")))
     call = "if (self.siteMirrorKnows) start(document.currentScript, siteMirrorKnows);"
-    return f'(() => {{\n"use strict";\n{parts}\n{call}\n}})();\n'.encode(
-        "utf-8-sig"
-    )  # whatever the page's encoding
+    return f'(() => {{\n"use strict";\n{parts}\n{call}\n}})();\n'.encode(_MARKED)
 
 
 def _carriers(inputs: Inputs, files: Snapshot) -> dict[str, FileRecord]:
@@ -82,6 +71,7 @@ def _carriers(inputs: Inputs, files: Snapshot) -> dict[str, FileRecord]:
 
 def _carried(store: SiteStore, files: Snapshot) -> list[FileRecord]:
     paths = {node.path for node in store.nodes.carried()}
+    paths.update(path for path, record in files.items() if _is_sprite_sheet(store, record))
     # A restored version needs what the site carried then, so that is remembered while history holds it.
     earlier = store.state.carried
     originals = {digest for digest in earlier if store.content.size_of(digest)}
@@ -90,6 +80,16 @@ def _carried(store: SiteStore, files: Snapshot) -> list[FileRecord]:
         store.state.carried = sorted(originals)
     carried = (record for record in files.values() if record.path in paths or record.original in originals)
     return [record for record in carried if record.size <= LARGEST_SCANNED_BYTES]
+
+
+def _is_sprite_sheet(store: SiteStore, record: FileRecord) -> bool:
+    """Whether it holds icons for <use>. A browser asks for one as for any picture, so no recording tells."""
+    if plain_type(record.media_type) != SVG or record.size > LARGEST_SCANNED_BYTES:
+        return False
+    try:
+        return bool(_ICON.search(store.content.read(record.digest)))
+    except ContentLost:
+        return False
 
 
 def _carrier_of(inputs: Inputs, record: FileRecord) -> FileRecord | None:
@@ -111,4 +111,4 @@ def _carrier_of(inputs: Inputs, record: FileRecord) -> FileRecord | None:
         held["base64"] = base64.b64encode(data).decode()
     name = re.sub(r"[^A-Za-z0-9_-]+", "-", record.path.rpartition("/")[2])[:60]
     path = f"{FOLDER}{name}-{hashlib.sha256(record.path.encode()).hexdigest()[:12]}.js"
-    return inputs.add(path, f"{LIVE}.hold({literal(record.path)},{literal(held)});\n".encode(), SCRIPT)
+    return inputs.add(path, f"{LIVE}.hold({literal(record.path)},{literal(held)});\n".encode(_MARKED), SCRIPT)

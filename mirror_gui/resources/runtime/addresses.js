@@ -1,4 +1,4 @@
-// Which file of the copy an address leads to, and the reverse. `known` is what addresses.js holds.
+// Which file of the copy an address leads to, and the reverse. `known` is made by address_book.py.
 function addressBook(known) {
   const SIZES = /^(?:w|h|width|height|q|quality|dpr|size|format|fm|fit|resize|auto)=/i;
   const ignored = new RegExp(`^(?:${known.ignored.join("|")})(?:=|$)`, "i");
@@ -6,14 +6,6 @@ function addressBook(known) {
   const home = new URL(known.origin);
   const isOwn = (url) => url.host === home.host || known.aliases.includes(url.host);
   const isPage = (path) => /\.x?html?$/i.test(path);
-
-  function decoded(text) {
-    try {
-      return decodeURIComponent(text);
-    } catch {
-      return text;
-    }
-  }
 
   const placeOf = (url) => (isOwn(url) ? "" : `//${url.host}`) + decoded(url.pathname);
   const pairsOf = (query) => query.split("&").map(decoded).filter((pair) => pair && !ignored.test(pair));
@@ -57,9 +49,10 @@ function addressBook(known) {
   function fileOf(url, isPicture) {
     const [place, pairs] = [placeOf(url), pairsOf(url.search.slice(1))];
     const exact = lookUp(place, pairs);
-    if (exact || !/^https?:$/.test(url.protocol)) return exact;
+    if (exact || !isWeb(url)) return exact;
     const unstamped = pairs.filter((pair) => !stamp.test(pair));
-    const near = lookUp(place, unstamped, stamp) ?? (isPicture ? lookUp(place, unstamped, SIZES) : largerBundle(place, pairs));
+    const alike = () => (isPicture ? lookUp(place, unstamped, SIZES) : largerBundle(place, pairs));
+    const near = lookUp(place, unstamped, stamp) ?? alike();
     return near && !isPage(near) ? near : undefined;
   }
 
@@ -76,5 +69,10 @@ function addressBook(known) {
     return bare && isPage(bare) && !known.queried.includes(bare) ? { path: bare, search: url.search } : undefined;
   }
 
-  return { fileOf, pageOf, isOwn, isPage, decoded, addressOf: (path) => (read(), addresses.get(path)) };
+  function addressOf(path) {
+    read();
+    return addresses.get(path);
+  }
+
+  return { fileOf, pageOf, addressOf, isOwn, isPage };
 }

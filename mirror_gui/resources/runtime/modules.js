@@ -77,13 +77,14 @@ function moduleLoader(site, book, scopes = {}) {
     return import(names.get(path) ?? address, options);
   }
 
+  const here = () => site.live("").href;
   const metas = {};
   return {
     load,
     pathOf,
     importsOf,
     start: (addresses) => importMap(inOrder(addresses.map(pathOf))[0], addresses),
-    importer: (base) => async (specifier, options) => load(resolve(`${specifier}`, base ?? site.live("").href), options),
-    meta: (url = site.live("").href) => (metas[url] ??= { url, resolve: (specifier) => resolve(specifier, url) }),
+    importer: (base) => async (specifier, options) => load(resolve(`${specifier}`, base ?? here()), options),
+    meta: (url = here()) => (metas[url] ??= { url, resolve: (specifier) => resolve(specifier, url) }),
   };
 }

@@ -1,13 +1,13 @@
+// What a carrier holds, as a file.
+function blobOf({ type, text, base64 }) {
+  return new Blob([text ?? Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0))], { type });
+}
+
 // Answers fetch and XMLHttpRequest from the copy, in a page or a worker.
 // `site` gives an address's live form, a file's carrier, and hears of what the copy lacks.
 function answerRequests(site, book) {
-  const isWeb = (url) => /^https?:$/.test(url?.protocol);
   const pathFor = (method, url) => (/^(?:get|head)$/i.test(method) && isWeb(url) ? book.fileOf(url) : undefined);
   const isForOthers = (url, file) => !file && !(isWeb(url) && book.isOwn(url));
-
-  function blobOf({ type, text, base64 }) {
-    return new Blob([text ?? Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0))], { type });
-  }
 
   self.Request = new Proxy(Request, {
     construct: (Native, [to, ...rest], target) =>
@@ -22,7 +22,10 @@ function answerRequests(site, book) {
     const file = path && (await site.carried(path));
     signal?.throwIfAborted();
     if (isForOthers(url, file)) {
-      return fetch(input, options).catch((error) => (site.lacks(url, method), Promise.reject(error)));
+      return fetch(input, options).catch((error) => {
+        site.lacks(url, method);
+        throw error;
+      });
     }
     if (!file && !/prefetch/i.test([...new Headers(headers)].join())) site.lacks(url, method);
     if (!file && !/^get$/i.test(method)) throw new TypeError("Failed to fetch");
@@ -56,7 +59,8 @@ function answerRequests(site, book) {
         send.call(this);
       };
       const path = pathFor(method, url);
-      return path && !blocks ? void site.carried(path).then(answer) : answer(site.held.get(path));
+      if (path && !blocks) site.carried(path).then(answer);
+      else answer(site.held.get(path));
     },
     abort() {
       opened.delete(this);

@@ -2,7 +2,9 @@
 function isSearchBox(field) {
   if (field?.localName !== "input" || !/^(?:text|search)$/.test(field.type)) return false;
   const words = ["id", "class", "name", "placeholder", "aria-label", "title"].map((name) => field.getAttribute(name));
-  const isOneOfMany = field.form?.querySelectorAll("input:is([type=text], [type=email], [type=password], :not([type])), textarea").length > 1;
+  const typedIn = "input:is([type=text], [type=email], [type=password], :not([type])), textarea";
+  const isOneOfMany = field.form?.querySelectorAll(typedIn).length > 1;
   if (field.type === "search" || field.closest("[role=search], search")) return true;
-  return !isOneOfMany && (/^(?:q|s|query|keys|keywords?)$/i.test(field.name) || /search|such|busca|recherch|zoek|cerca/i.test(words.join()));
+  const hasUsualName = /^(?:q|s|query|keys|keywords?)$/i.test(field.name);
+  return !isOneOfMany && (hasUsualName || /search|such|busca|recherch|zoek|cerca/i.test(words.join()));
 }

@@ -37,6 +37,8 @@ function standInForStorage(known) {
 
   if (self.ServiceWorkerContainer) {
     const never = () => new Promise(() => {});
-    Object.assign(ServiceWorkerContainer.prototype, { register: never, getRegistration: never, getRegistrations: never });
+    for (const name of ["register", "getRegistration", "getRegistrations"]) {
+      ServiceWorkerContainer.prototype[name] = never;
+    }
   }
 }

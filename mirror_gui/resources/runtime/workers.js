@@ -1,6 +1,6 @@
 // Starts each worker from a blob that sets up the same stand-ins, and passes it carriers through a port.
 function startWorkersFromCarriers(site, book, known) {
-  function inWorker(addressBook, answerRequests, moduleLoader) {
+  function inWorker() {
     const early = []; // messages that come before the worker's own code listens
     const keep = (event) => {
       event.stopImmediatePropagation();
@@ -13,7 +13,7 @@ function startWorkersFromCarriers(site, book, known) {
       const [book, held, here] = [addressBook(known), new Map(), new URL(address)];
       const site = {
         held,
-        live: (value) => (URL.canParse(value, here) ? new URL(value, here) : undefined),
+        live: (value) => parseUrl(value, here),
         lacks: (url, method) => port.postMessage({ lacks: [url.href, method] }),
         carried: (path) =>
           new Promise((resolve) => {
@@ -24,7 +24,8 @@ function startWorkersFromCarriers(site, book, known) {
       };
       answerRequests(site, book);
       const modules = moduleLoader(site, book);
-      const live = (value) => (value === self.location ? here : value === self ? { location: here } : value);
+      const standIns = new Map([[self.location, here], [self, { location: here }]]);
+      const live = (value) => standIns.get(value) ?? value;
       self.__live = Object.assign(live, modules, { to: (_, value) => value });
       const run = importScripts.bind(self);
       const runText = (text) => run(URL.createObjectURL(new Blob([text], { type: "text/javascript" })));
@@ -32,7 +33,8 @@ function startWorkersFromCarriers(site, book, known) {
         for (const url of all.map(site.live)) {
           const file = held.get(book.fileOf(url));
           if (!file) site.lacks(url, "GET");
-          file ? runText(file.text) : run(url);
+          if (file) runText(file.text);
+          else run(url);
         }
       };
       // importScripts cannot wait for a file, so those that workers were seen to import come first.
@@ -52,9 +54,13 @@ function startWorkersFromCarriers(site, book, known) {
     blobs.set(address, blob);
     return address;
   };
-  URL.revokeObjectURL = (address) => void (blobs.delete(address), revokeObjectURL(address));
+  URL.revokeObjectURL = (address) => {
+    blobs.delete(address);
+    revokeObjectURL(address);
+  };
 
-  const starter = new Blob([`(${inWorker})(${addressBook}, ${answerRequests}, ${moduleLoader})`]);
+  const shared = [isWeb, parseUrl, decoded, blobOf, addressBook, answerRequests, moduleLoader];
+  const starter = new Blob([`(() => {\n${shared.join("\n")}\n(${inWorker})();\n})();`]);
   self.Worker = new Proxy(Worker, {
     construct(Native, [given, options], target) {
       const [url, blob] = [site.live(given), blobs.get(`${given}`)];
@@ -67,7 +73,8 @@ function startWorkersFromCarriers(site, book, known) {
       port1.onmessage = async ({ data: { path, lacks }, ports }) =>
         lacks ? site.lacks(new URL(lacks[0]), lacks[1]) : ports[0].postMessage(await site.carried(path));
       const address = (blob ? site.live("") : url).href;
-      Native.prototype.postMessage.call(worker, { known, address, blob, isModule: options?.type === "module" }, [port2]);
+      const isModule = options?.type === "module";
+      Native.prototype.postMessage.call(worker, { known, address, blob, isModule }, [port2]);
       return worker;
     },
   });
