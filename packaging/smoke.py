@@ -21,9 +21,11 @@ from mirror_gui.workers import BYTES_BEFORE_PROCESSES
 
 _PAGES = 40
 _PATIENCE_SECONDS = 180
-_SCRIPTED_PAGE = (
-    "<!doctype html><title>App</title><body><script>document.body.append('Sum ' + 6 * 7)</script>"
-)
+# `location` needs the JavaScript parser, and https a certificate. The browser's proxy keeps the POST back.
+_SCRIPTED_PAGE = """<!doctype html><title>App</title><body><script>
+document.body.append('Sum ' + 6 * 7 + ' at ' + location.pathname);
+fetch('https://' + location.host + '/ping', {method: 'POST'}).catch(() => {});
+</script>"""
 
 
 class Installation:
@@ -101,8 +103,12 @@ def mirrors_a_site_with_worker_processes(app: Installation) -> None:
 
 def saves_a_page_that_a_script_builds(app: Installation) -> None:
     with served(app.scratch / "scripted-site", {"index.html": _SCRIPTED_PAGE}) as address:
-        copy = app.sync(address, "scripted", "--browser")
+        copy = app.sync(address, "scripted")
+        ready = app.cli("ready", "scripted")
     app.expect(b"Sum 42" in (copy / "index.html").read_bytes(), "the page was saved without its text")
+    app.expect((ready["verdict"], ready["pages_tried"]) == ("ready", 1), f"the check gave {ready}")
+    asked = [url for each in ready["exceptions"] for url in each["addresses"]]
+    app.expect(asked == [address.replace("http", "https") + "ping"], "the browser could not use https")
 
 
 def opens_the_window_and_syncs_the_sample(app: Installation) -> None:
