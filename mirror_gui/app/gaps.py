@@ -14,7 +14,9 @@ from mirror_gui.links.page_outline import PageOutline, looks_empty, outline_of
 from mirror_gui.links.types import Original
 from mirror_gui.model.files import FileRecord
 from mirror_gui.model.gap import Gap, GapKind
+from mirror_gui.model.offline_check import FAILING
 from mirror_gui.model.reasons import Fault
+from mirror_gui.model.recording import Result
 from mirror_gui.model.report import Report
 from mirror_gui.model.site import Site
 from mirror_gui.store.content import ContentLost
@@ -74,7 +76,7 @@ def known_gap(app: App, site: Site) -> Gap | None:
 
 
 def note_gap(app: App, site: Site, report: Report) -> None:
-    """Brings the status's gap up to date after a job.
+    """Brings the status's gap, and what it says of the recordings, up to date after a job.
 
     Judging reads the whole index. A gap concerns the start page or most pages, so other changes are only
     added up until they could matter.
@@ -87,7 +89,10 @@ def note_gap(app: App, site: Site, report: Report) -> None:
     if report.thorough or may_differ or is_start_changed or not status.knows_gap(site):
         _judge(app, site)
         drift = 0
-    update_status(app, site, gap_drift=drift, troubled=troubled)
+    with app.reading(site) as store:
+        failing = sum(each.result in FAILING for each in store.recordings.by_key.values())
+        needs_search = store.recordings.need_the_copys_search()
+    update_status(app, site, gap_drift=drift, troubled=troubled, failing=failing, needs_search=needs_search)
 
 
 def _judge(app: App, site: Site) -> Gap | None:
@@ -153,12 +158,22 @@ class _Copy:
         return self._blank(blank) if 2 * len(blank) > len(sample) else None
 
     def _blank(self, addresses: list[str]) -> Gap:
-        if self._site.browser:
-            headline = "The copy shows next to nothing until scripts run."
-            advice = "If a sync with JavaScript leaves it so, open it with no internet and see if it works."
-            return Gap(GapKind.BLANK, headline, advice, None, tuple(addresses))
-        headline, advice = "Pages in the copy look empty.", "This site may build its pages with JavaScript."
-        return Gap(GapKind.BLANK, headline, advice, Remedy.BROWSER, tuple(addresses))
+        recordings, remedy = [*map(self._store.recordings.by_key.get, addresses)], None
+        if fault := self._store.state.browser_fault:
+            advice = f"{fault} Pages that scripts build cannot be copied without it. Sync again."
+        elif not any(each.uses_runtime or each.shown for each in self._pages.values()):
+            advice = "Scripts build them, and they have not been opened in the browser yet. Sync the site."
+        elif not all(recordings) and not self._site.browser:
+            advice = "Not all of them were opened in the browser. Opening every page is slower, and may help."
+            remedy = Remedy.BROWSER
+        elif any(each is None or each.result is Result.UNCHECKED for each in recordings):
+            advice = "Scripts build them, and not all have been seen in the browser yet. Sync again."
+        else:
+            advice = (
+                "They showed next to nothing in the browser too. They may need a sign-in, or answers from "
+                "the server that no copy can hold."
+            )
+        return Gap(GapKind.BLANK, "Pages in the copy look empty.", advice, remedy, tuple(addresses))
 
     def _block_pages(self, sample: dict[str, PageOutline]) -> Gap | None:
         if not (gist := self._store.state.block_page):

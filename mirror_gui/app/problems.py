@@ -12,7 +12,7 @@ from mirror_gui.model.files import Change
 from mirror_gui.model.gap import Gap
 from mirror_gui.model.graph import IndexedFile
 from mirror_gui.model.report import Problem
-from mirror_gui.model.site import Site
+from mirror_gui.model.site import Pause, Site
 from mirror_gui.store.shadow_index import ShadowIndex
 from mirror_gui.store.site_store import KEPT_ASIDE
 from mirror_gui.sync.problems import problems_in, refusal_problem, script_problems
@@ -28,6 +28,7 @@ class SiteProblems:
     kept_in: Path | None = None
     unreadable: MirrorError | None = None  # the site's records could not be read
     gap: Gap | None = None
+    browser_fault: str = ""
 
 
 def site_problems(app: App, site: Site) -> SiteProblems:
@@ -35,11 +36,15 @@ def site_problems(app: App, site: Site) -> SiteProblems:
     status = status_of(app, site)
     problems = [refusal_problem(dict(status.locked_files))] if status.locked_files else []
     files, held, gap, unreadable = 0, None, None, None
+    browser_fault = ""
     try:
         with app.reading(site) as store:
             index = ShadowIndex(store.database)
             files = index.count_files()
-            problems += problems_in(index) + script_problems(store.recordings) if site.is_mirrored else []
+            problems += problems_in(index) if site.is_mirrored else []
+            if site.is_mirrored and site.paused_by is not Pause.RESTORE:
+                problems += script_problems(store.recordings)
+                browser_fault = store.state.browser_fault
         held = waiting_changes(app, site) if status.held else None
         gap = known_gap(app, site)
     except MirrorError as error:
@@ -47,7 +52,15 @@ def site_problems(app: App, site: Site) -> SiteProblems:
     kept_in = app.site_folder(site) / KEPT_ASIDE
     kept = sorted((each for each in kept_in.glob("*/**/*") if not each.is_dir()), reverse=True)
     return SiteProblems(
-        status, files, tuple(problems), held.changes if held else (), tuple(kept), kept_in, unreadable, gap
+        status,
+        files,
+        tuple(problems),
+        held.changes if held else (),
+        tuple(kept),
+        kept_in,
+        unreadable,
+        gap,
+        browser_fault,
     )
 
 

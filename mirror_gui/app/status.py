@@ -51,6 +51,8 @@ class SiteStatus:
     waiting: Count = 0  # found by a check or a held run, and not published yet
     behind: Count = 0  # files that could not be brought up to date
     broken: Count = 0  # addresses that are broken on the live site too
+    failing: Count = 0  # pages that do not work offline as they do on the site
+    needs_search: bool = False  # the site's own search box relies on the copy's search page
     held: str = ""
     held_rules: RulesChange | None = None  # made by the held run's own options
     unfinished: Unfinished | None = None

@@ -1,13 +1,15 @@
 """Ready to travel: one verdict on a copy, from the files that are really on this disk."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import partial
 from typing import NamedTuple
 
 from mirror_gui.app.app import App
 from mirror_gui.app.gaps import gap_in_copy
+from mirror_gui.app.offline_check import offline_check, recorded_pages
+from mirror_gui.app.offline_forms import OfflineForms
 from mirror_gui.app.status import status_of
 from mirror_gui.app.syncing import SyncOptions, sync_site, verify_copy
 from mirror_gui.destinations.backends import place_at
@@ -15,23 +17,25 @@ from mirror_gui.destinations.folder import FolderDestination
 from mirror_gui.errors import BusyError, MirrorError, OfflineError, Outcome, Remedy, UsageError
 from mirror_gui.links.addresses import split_fragment
 from mirror_gui.links.copy_links import Need, offline_needs
+from mirror_gui.links.forms import Form, forms_in
 from mirror_gui.links.media import has_links
 from mirror_gui.links.scan.scanner import LARGEST_SCANNED_BYTES
 from mirror_gui.model.files import FileRecord
 from mirror_gui.model.gap import Gap
+from mirror_gui.model.offline_check import OfflineCheck, PageFault
 from mirror_gui.model.reasons import Fault
 from mirror_gui.model.site import CopyIsRestored, Site
 from mirror_gui.progress import Monitor
 from mirror_gui.store.content import ContentStore
 from mirror_gui.store.shadow_index import ShadowIndex
 from mirror_gui.sync.rules import Rulebook
-from mirror_gui.words import counted
+from mirror_gui.words import counted, named
 from mirror_gui.workers import parallel_map
 
 
 class Verdict(StrEnum):
     READY = "ready"
-    WORKS = "works"  # whole and on this disk, but not known to be up to date
+    WORKS = "works"  # whole and on this disk, but not known to be up to date, or not all tried
     NOT_READY = "not-ready"
 
 
@@ -73,12 +77,15 @@ class Readiness:
     shortfalls: tuple[Shortfall, ...] = ()  # flaws first, then by path
     gap: Gap | None = None
     not_checked: tuple[str, ...] = ()
+    is_up_to_date: bool = False
+    check: OfflineCheck = field(default_factory=OfflineCheck)
 
 
 class _Inspection(NamedTuple):
     whole: list[FileRecord]
     flaws: list[Shortfall]
     needs: list[Shortfall]
+    check: OfflineCheck
 
 
 _TO_TAKE_ALONG = (
@@ -94,7 +101,7 @@ _RESTORED = Reason(
     "The copy is an earlier version that was restored, so it was not synced.",
     "Sync the site if you want today’s version instead.",
 )
-_NOT_OPENED = "menus, search and whatever else needs scripts, as no page was opened in a browser"
+_TRY_BY_HAND = "Check again, or open the copy with no internet and try it before you rely on it."
 
 
 def check_readiness(app: App, site: Site, monitor: Monitor) -> Readiness:
@@ -115,9 +122,11 @@ def check_readiness(app: App, site: Site, monitor: Monitor) -> Readiness:
         except MirrorError as error:
             obstacle = _reason_of(error)
         found = _inspect(app, site, disk, monitor)
+    check = found.check
+    doubt = behind or (Reason(check.obstacle, _TRY_BY_HAND) if check.obstacle else None)
     facts = Readiness(
-        Verdict.WORKS if behind else Verdict.READY,
-        behind,
+        Verdict.WORKS if doubt else Verdict.READY,
+        doubt,
         offline,
         status_of(app, site).synced_at,
         len(found.whole),
@@ -125,20 +134,30 @@ def check_readiness(app: App, site: Site, monitor: Monitor) -> Readiness:
         sum(record.size for record in found.whole),
         repaired,
         (*found.flaws, *found.needs),
-        not_checked=_not_checked(found.whole),
+        not_checked=(*_too_large(found.whole), *check.not_checked),
+        is_up_to_date=not behind,
+        check=check,
     )
     if found.flaws or not found.whole:
         return replace(facts, verdict=Verdict.NOT_READY, reason=obstacle or _why_not(found.flaws, behind))
     if gap := gap_in_copy(app, site):
         reason = Reason(gap.headline, gap.advice, gap.remedy, is_in_problems=True)
         return replace(facts, verdict=Verdict.NOT_READY, reason=reason, gap=gap)
+    if check.failing:
+        return replace(facts, verdict=Verdict.NOT_READY, reason=_why_failing(check.failing))
     return facts
 
 
-def _not_checked(files: list[FileRecord]) -> tuple[str, ...]:
-    if large := sum(record.is_page and record.size > LARGEST_SCANNED_BYTES for record in files):
-        return _NOT_OPENED, f"the links and pictures of {counted(large, 'page')} too large to read"
-    return (_NOT_OPENED,)
+def _too_large(files: list[FileRecord]) -> list[str]:
+    large = sum(record.is_page and record.size > LARGEST_SCANNED_BYTES for record in files)
+    return [f"the links and pictures of {counted(large, 'page')} too large to read"] if large else []
+
+
+def _why_failing(pages: tuple[PageFault, ...]) -> Reason:
+    names = named([each.title or each.path for each in pages], 3)
+    verb = "does not work offline as it does" if len(pages) == 1 else "do not work offline as they do"
+    advice = "If you can do without what fails, the rest of the copy can go with you."
+    return Reason(f"{counted(len(pages), 'page')} {verb} on the site: {names}.", advice)
 
 
 def _bring_up_to_date(app: App, site: Site, monitor: Monitor) -> tuple[Reason | None, bool, int]:
@@ -180,10 +199,12 @@ def _reason_of(error: MirrorError) -> Reason:
 
 def _inspect(app: App, site: Site, disk: FolderDestination, monitor: Monitor) -> _Inspection:
     step = "Checking the files on this computer"
-    result = _Inspection([], [], [])
     with app.locked(site) as store:
         monitor.report(step)
         published = store.ledger.published()
+        result = _Inspection([], [], [], offline_check(site, store, published))
+        answered = OfflineForms(site, store, published)
+        requests = {page.path: each.online for page, each in recorded_pages(site, store, published)}
         there = disk.survey(list(published))
         readable = []
         for path, record in sorted(published.items()):
@@ -194,13 +215,19 @@ def _inspect(app: App, site: Site, disk: FolderDestination, monitor: Monitor) ->
                 readable.append(record)
         work = partial(_needs_of, disk, store.content)
         answers = parallel_map(work, readable, lambda each: min(each.size, LARGEST_SCANNED_BYTES), monitor)
-        for done, (record, needs) in enumerate(zip(readable, answers, strict=True), 1):
+        for done, (record, answer) in enumerate(zip(readable, answers, strict=True), 1):
             monitor.report(step, done, len(readable))
-            if needs is None:
+            if answer is None:
                 result.flaws.append(Shortfall(Flaw.DAMAGED, record.path, record.title))
                 continue
             result.whole.append(record)
-            result.needs.extend(Shortfall(need, record.path, record.title, needs[need]) for need in needs)
+            needs, forms = answer
+            needs[Need.REQUEST] = tuple(dict.fromkeys(requests.get(record.path, ())))
+            unanswered = (form.action for form in forms if not answered.answers(form, record))
+            needs[Need.FORM] = tuple(dict.fromkeys(unanswered))
+            result.needs.extend(
+                Shortfall(need, record.path, record.title, needs[need]) for need in Need if needs.get(need)
+            )
         troubled = ShadowIndex(store.database).troubled()
     gone = {each.address for each in troubled if each.reason == Fault.NOT_FOUND}
     return result._replace(needs=list(_with_gone_once(result.needs, gone, Rulebook(site.scope, site.rules))))
@@ -210,7 +237,7 @@ def _with_gone_once(needs: list[Shortfall], gone: set[str], rulebook: Rulebook) 
     """What the live site lacks too is one fault of the site, however many pages name it."""
     listed: set[str] = set()
     for each in needs:
-        fetched = each.addresses if gone and each.kind is not Need.FORM else ()
+        fetched = each.addresses if gone and each.kind not in (Need.FORM, Need.REQUEST) else ()
         dead = {at: key for at in fetched if (key := rulebook.key_of(split_fragment(at)[0])) in gone}
         if others := tuple(address for address in each.addresses if address not in dead):
             yield each._replace(addresses=others)
@@ -221,14 +248,16 @@ def _with_gone_once(needs: list[Shortfall], gone: set[str], rulebook: Rulebook) 
 
 def _needs_of(
     disk: FolderDestination, content: ContentStore, record: FileRecord
-) -> dict[Need, tuple[str, ...]] | None:
-    """What a file needs from elsewhere. None if it is not what was published, or cannot be read."""
+) -> tuple[dict[Need, tuple[str, ...]], list[Form]] | None:
+    """What a file needs from elsewhere, and its forms. None if it is not as published, or unreadable."""
     try:
         if not disk.holds(record.path, record.digest, content.file(record.digest)):
             return None
         if not (record.address and has_links(record.media_type)) or record.size > LARGEST_SCANNED_BYTES:
-            return {}
+            return {}, []
         data = disk.read(record.path)
     except MirrorError:
         return None
-    return None if data is None else offline_needs(data, record.media_type)
+    if data is None:
+        return None
+    return offline_needs(data, record.media_type), forms_in(data, record.media_type) if record.is_page else []

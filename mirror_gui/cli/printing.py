@@ -10,6 +10,7 @@ from mirror_gui.cli.command import Result
 from mirror_gui.errors import Outcome
 from mirror_gui.model.files import Change, ChangeKind
 from mirror_gui.model.gap import Gap
+from mirror_gui.model.offline_check import FAILING, RESULT_BY_CAUSE
 from mirror_gui.model.report import Problem, Report
 from mirror_gui.model.site import Site
 from mirror_gui.redaction import redacted
@@ -109,6 +110,10 @@ def sync_summary(site: Site, report: Report, gap: Gap | None) -> str:
         state = "synced, but the copy does not show the site"
     else:
         state = "up to date" if report.thorough else "up to date as listed"
+    if failing := sum(
+        len(each.items) for each in report.problems if RESULT_BY_CAUSE.get(each.cause) in FAILING
+    ):
+        state += f", with {counted(failing, 'page')} failing offline"
     published = report.published
     return (
         f"{state}. {report.downloaded:,} downloaded, {published.written:,} written, "
@@ -129,7 +134,10 @@ def _problem_json(problem: Problem) -> dict[str, Any]:
 def _problem_lines(problem: Problem) -> list[str]:
     option = f" (Option: --{problem.remedy})" if problem.remedy in ("ignore-robots", "accept-replies") else ""
     words = f"{problem.headline.rstrip('.')}. {problem.advice}".strip()
-    lines = [f"{_SIDES[problem.side]} ({len(problem.items):,}): {words}{option}"]
+    label = _SIDES[problem.side]
+    if result := RESULT_BY_CAUSE.get(problem.cause):
+        label = "Fails offline" if result in FAILING else "Not checked"
+    lines = [f"{label} ({len(problem.items):,}): {words}{option}"]
     lines += [f"  {item.address}  {item.detail}".rstrip() for item in problem.items[:MOST_PROBLEM_LINES]]
     if len(problem.items) > MOST_PROBLEM_LINES:
         lines.append(f"  and {len(problem.items) - MOST_PROBLEM_LINES:,} more")

@@ -6,8 +6,7 @@ from enum import StrEnum
 from urllib.parse import quote, unquote
 
 from mirror_gui.links.addresses import path_of, resolve
-from mirror_gui.links.charsets import decode
-from mirror_gui.links.media import is_page, media_type_for
+from mirror_gui.links.media import media_type_for
 from mirror_gui.links.rewrite.document import Document
 from mirror_gui.links.roles import Role
 from mirror_gui.links.scan.records import Kind, Link, Syntax
@@ -18,7 +17,6 @@ from mirror_gui.links.types import Original
 _TOP = "http://copy.invalid/"  # stands for the copy's folder; never contacted
 
 _LIVE = re.compile(r"https?://", re.IGNORECASE)
-_FORM = re.compile(r"<form[\s>]", re.IGNORECASE)
 _TAG_NAME = re.compile(rb"<([a-z]*)", re.IGNORECASE)
 _ICON = re.compile(rb"""<link\b[^>]*?\srel\s*=\s*(?:["'][^"'>]*?)?[\w-]*icon\b""", re.IGNORECASE)
 _PLAYER = re.compile(
@@ -37,6 +35,7 @@ class Need(StrEnum):
     VIDEO = "video"
     EMBEDDED = "embedded"  # a map or another site's page in a frame
     PART = "part"  # a style sheet, script or font
+    REQUEST = "request"  # a script asks the server for what no copy can hold
     FORM = "form"
     LINK = "link"
 
@@ -55,15 +54,13 @@ def linked_paths(data: bytes, media_type: str, holder: str) -> dict[str, Role]:
 
 
 def offline_needs(data: bytes, media_type: str) -> dict[Need, tuple[str, ...]]:
-    """The live addresses that a file depends on, for each need. A form that names no address has ""."""
+    """The live addresses that a file depends on, for each need that its links show."""
     found = scan(data, media_type, server_code=False)
     needs: defaultdict[Need, dict[str, None]] = defaultdict(dict)
     for link in found.links:
         is_live = _LIVE.match(link.text) and link.kind is not Kind.LIVE and link.role is not Role.MENTION
         if is_live and not is_tracker(link.text) and (need := _need_of(link, data)):
             needs[need][link.text] = None
-    for action in _form_actions(decode(data, found.encoding)) if is_page(media_type) else ():
-        needs[Need.FORM][action] = None
     return {need: tuple(needs[need]) for need in Need if need in needs}
 
 
@@ -87,16 +84,3 @@ def _need_of(link: Link, data: bytes) -> Need | None:
     if link.role is Role.FRAME or tag in (b"embed", b"object"):
         return Need.VIDEO if _PLAYER.search(link.text) else Need.EMBEDDED
     return Need.PART
-
-
-def _form_actions(markup: str) -> list[str]:
-    """Where a page's forms are sent, but for those that close a dialog, write an email or run a script."""
-    if not _FORM.search(markup):
-        return []
-    from lxml import etree
-
-    parser = etree.HTMLParser(encoding="utf-8", huge_tree=True)
-    tree = etree.fromstring(markup.encode(errors="replace"), parser)
-    forms = [] if tree is None else tree.iter("form")
-    actions = [form.get("action", "").strip() for form in forms if form.get("method", "").lower() != "dialog"]
-    return [action for action in actions if not action.lower().startswith(("mailto:", "javascript:"))]

@@ -5,6 +5,7 @@ from collections import defaultdict
 from mirror_gui.errors import Remedy
 from mirror_gui.fetch.errors import describe
 from mirror_gui.links.scan.scanner import LARGEST_SCANNED_BYTES
+from mirror_gui.model.offline_check import RESULT_BY_CAUSE
 from mirror_gui.model.reasons import Fault, Verdict
 from mirror_gui.model.recording import Result
 from mirror_gui.model.report import Concerned, Problem, Side
@@ -23,7 +24,7 @@ _WORDS: dict[str, tuple[str, str]] = {
     ),
     Verdict.ACTION: ("Links that do something, such as logging out, were not followed.", ""),
     Verdict.MACHINE: ("Feeds and other addresses meant for programs were left out.", ""),
-    Verdict.TRACKER: ("Analytics and advertising were left out.", ""),
+    Verdict.TRACKER: ("Analytics and advertising were left out.", "The copy does not need them."),
     Verdict.TOO_DEEP: ("These pages lie deeper than your limit.", "Raise the limit in “What to copy”."),
     Verdict.ENDLESS: (
         "Addresses that seem to go on without end, such as a calendar’s, were cut off.",
@@ -44,8 +45,8 @@ _WORDS: dict[str, tuple[str, str]] = {
 }
 _SCRIPT_WORDS = {
     Result.FALLS_BACK: (
-        "These pages do not work from a disk, so the copy holds each one as it looked.",
-        "Their text, pictures and links are there. Their menus and buttons do nothing.",
+        "These pages’ scripts do not work in the copy.",
+        "It holds each page as it looked, with text, pictures and links. Menus and buttons do nothing.",
     ),
     Result.CONTROL_FAILS: (
         "Something on these pages does not work in the copy.",
@@ -78,11 +79,14 @@ def problems_in(index: ShadowIndex) -> list[Problem]:
 
 
 def script_problems(recordings: Recordings) -> list[Problem]:
-    """The pages that did not do in the copy what they did on the site, or were not tried."""
+    """The pages that did not do in the copy what they did on the site, or were not tried.
+
+    The copy is up to date all the same, so their side is one that leaves the outcome alone.
+    """
     pages = sorted(recordings.by_key.items())
     return [
-        Problem(Side.LEFT_OUT, f"scripts-{result}", headline, advice, items)
-        for result, (headline, advice) in _SCRIPT_WORDS.items()
+        Problem(Side.LEFT_OUT, cause, *_SCRIPT_WORDS[result], items)
+        for cause, result in RESULT_BY_CAUSE.items()
         if (items := tuple(Concerned(key, each.fault) for key, each in pages if each.result is result))
     ]
 

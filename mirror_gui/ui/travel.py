@@ -5,15 +5,17 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QDialog, QProgressBar, QWidget
+from PySide6.QtWidgets import QComboBox, QDialog, QProgressBar, QTabWidget, QWidget
 
 from mirror_gui.app.places import local_folder
 from mirror_gui.app.travel import Flaw, Readiness, Shortfall, Verdict, check_readiness
 from mirror_gui.errors import MirrorError
 from mirror_gui.links.copy_links import Need
+from mirror_gui.model.offline_check import PageFault
 from mirror_gui.model.site import Site
 from mirror_gui.progress import Monitor, Progress
 from mirror_gui.ui import wording
+from mirror_gui.ui.page_faults import PageFaults
 from mirror_gui.ui.theme import Space
 from mirror_gui.ui.widgets.controls import ElidedLabel, IconLabel, Label, OnClick, button, primary_button
 from mirror_gui.ui.widgets.forms import SearchField
@@ -23,7 +25,7 @@ from mirror_gui.ui.widgets.table import Column, RowsModel, RowsTable, show_two_l
 from mirror_gui.ui.wording import remedy_words, tr
 from mirror_gui.ui.workspace import Task, Workspace
 
-WIDTH, FULL_HEIGHT = 760, 560
+WIDTH, WIDTH_WITH_PICTURES, FULL_HEIGHT = 760, 960, 560
 _MOST_ADDRESSES = 12  # in a tooltip
 _ON_SITE_TOO = "on-site-too"
 
@@ -58,7 +60,12 @@ class TravelDialog(QDialog):
         self.reason = Banner()
         self.step, self.bar = ElidedLabel(role="muted"), QProgressBar()
         self.bar.setAccessibleName(self.tr("Progress"))
-        self.exceptions = Exceptions()
+        self.faults, self.exceptions = PageFaults(workspace), Exceptions()
+        self.lists = QTabWidget()
+        self.lists.addTab(self.faults, self.tr("Pages to look at"))
+        self.lists.addTab(self.exceptions, self.tr("What needs the internet"))
+        for each in (self.faults, self.exceptions):
+            each.setContentsMargins(0, Space.S, 0, 0)
         self.again_button = button(self.tr("Check again"), self._start, "sync")
         self.cancel_button = button(self.tr("Cancel"), self.reject)
         self.close_button = primary_button(self.tr("Close"), self.accept)
@@ -66,11 +73,12 @@ class TravelDialog(QDialog):
         top = row(column(self._icon, STRETCH), spacing=Space.L)
         top.addLayout(column(self.headline, self.sentence, self.not_checked, spacing=Space.XS), 1)
         whole = column(top, self.reason, self._progress, spacing=Space.L, margin=Space.XL)
-        whole.addWidget(self.exceptions, 1)
+        whole.addWidget(self.lists, 1)
         whole.addLayout(row(self.again_button, STRETCH, self.cancel_button, self.close_button))
         self.setLayout(whole)
         self._whole = whole
-        self.exceptions.table.row_activated.connect(self._open)
+        self.exceptions.table.row_activated.connect(lambda chosen: self._open(chosen.shortfall))
+        self.faults.table.row_activated.connect(self._open)
         self.finished.connect(self._stop)
         self._start()
 
@@ -114,7 +122,14 @@ class TravelDialog(QDialog):
 
     def _show(self, found: tuple[Readiness, list[ExceptionRow]]) -> None:
         readiness, rows = found
+        faults = readiness.check.failing + readiness.check.untried
         self.exceptions.show_rows(rows)
+        self.faults.show_pages(faults)
+        self.lists.setTabVisible(0, bool(faults))
+        self.lists.setTabVisible(1, bool(rows))
+        self.lists.tabBar().setVisible(bool(faults and rows))
+        has_flaws = any(isinstance(each.kind, Flaw) for each in readiness.shortfalls)
+        self.lists.setCurrentWidget(self.faults if faults and not has_flaws else self.exceptions)
         if reason := readiness.reason:
             self.reason.tell(
                 "bad" if readiness.verdict is Verdict.NOT_READY else "warning",
@@ -124,17 +139,28 @@ class TravelDialog(QDialog):
             )
         icon_name, headline = {
             Verdict.READY: ("good", self.tr("Ready to travel")),
-            Verdict.WORKS: ("warning", self.tr("It works offline, but may be out of date")),
+            Verdict.WORKS: ("warning", self._doubt(readiness)),
             Verdict.NOT_READY: ("bad", self.tr("Not ready to travel")),
         }[readiness.verdict]
         not_checked = "" if readiness.verdict is Verdict.NOT_READY else "; ".join(readiness.not_checked)
-        self._tell(icon_name, headline, self._facts(readiness), not_checked, has_exceptions=bool(rows))
+        self._tell(icon_name, headline, self._facts(readiness), not_checked, has_lists=bool(rows or faults))
+
+    def _doubt(self, readiness: Readiness) -> str:
+        if not readiness.check.obstacle:
+            return self.tr("It works offline, but may be out of date")
+        if readiness.is_up_to_date:
+            return self.tr("It is up to date, but not fully checked")
+        return self.tr("It is not fully checked, and may be out of date")
 
     def _facts(self, readiness: Readiness) -> str:
+        tried = self.tr("{pages} tried in a browser with no internet.").format(
+            pages=wording.count(readiness.check.tried, self.tr("page was"), self.tr("pages were"))
+        )
         if readiness.verdict is Verdict.NOT_READY:
-            return self.tr("“{name}” would not open properly without the internet.").format(
-                name=self._site.name
-            )
+            words = self.tr("Not all of “{name}” would work without the internet.")
+            if not readiness.check.failing:
+                words, tried = self.tr("“{name}” would not open properly without the internet."), ""
+            return f"{words.format(name=self._site.name)} {tried}".strip()
         whole = self.tr("“{name}” is whole on this computer: {pages}, {size} in all.")
         facts = [
             whole.format(
@@ -146,6 +172,8 @@ class TravelDialog(QDialog):
         elif readiness.synced_at:
             when = wording.moment(readiness.synced_at, self._workspace.app.clock())
             facts.append(self.tr("It was last synced at {time}.").format(time=when))
+        if readiness.check.tried:
+            facts.append(tried)
         if readiness.repaired:
             facts.append(
                 self.tr("{files} had to be put back.").format(files=wording.files(readiness.repaired))
@@ -168,7 +196,7 @@ class TravelDialog(QDialog):
             return [(words, leave_for(lambda: workspace.remedy_wanted.emit(site.id, remedy)))]
         if (folder := local_folder(site.folder)) is None:
             return [(self.tr("Settings…"), leave_for(lambda: workspace.settings_wanted.emit(site.id)))]
-        if readiness.verdict is Verdict.NOT_READY and readiness.shortfalls and not readiness.gap:
+        if any(isinstance(each.kind, Flaw) for each in readiness.shortfalls):
             return [(self.tr("Show the folder"), lambda: workspace.open_path(folder.parent))]
         if readiness.reason and readiness.reason.is_in_problems:
             return [(self.tr("Show problems"), leave_for(lambda: workspace.navigate.emit("problems", "")))]
@@ -187,29 +215,31 @@ class TravelDialog(QDialog):
         sentence: str,
         not_checked: str = "",
         is_working: bool = False,
-        has_exceptions: bool = False,
+        has_lists: bool = False,
     ) -> None:
-        middle = self.y() + self.height() // 2
+        middle, room = self.geometry().center(), self.screen().availableGeometry()
         self._icon.set_icon(icon_name, "accent" if is_working else "")
         self.headline.setText(headline)
         self.sentence.setText(sentence)
         self.not_checked.setText(self.tr("Not checked: {what}.").format(what=not_checked))
         self.not_checked.setVisible(bool(not_checked))
-        self.exceptions.setVisible(has_exceptions)
+        self.lists.setVisible(has_lists)
         for each in (self._progress, self.cancel_button):
             each.setVisible(is_working)
         for each in (self.again_button, self.close_button):
             each.setVisible(not is_working)
         (self.cancel_button if is_working else self.close_button).setFocus()
         self._whole.activate()
-        self.resize(WIDTH, FULL_HEIGHT if has_exceptions else self._whole.totalHeightForWidth(WIDTH))
+        width = WIDTH_WITH_PICTURES if has_lists and self.lists.isTabVisible(0) else WIDTH
+        self.resize(width, FULL_HEIGHT if has_lists else self._whole.totalHeightForWidth(width))
         if self.isVisible():  # Growing only downwards would push the buttons off a small screen.
-            self.move(self.x(), max(middle - self.height() // 2, self.screen().availableGeometry().top()))
+            corner = self.pos() + middle - self.geometry().center()
+            self.move(max(corner.x(), room.left()), max(corner.y(), room.top()))
 
-    def _open(self, chosen: ExceptionRow) -> None:
+    def _open(self, chosen: Shortfall | PageFault) -> None:
         folder = local_folder(self._site.folder)
-        if folder and chosen.shortfall.path.endswith((".html", ".htm")):
-            self._workspace.open_path(folder / chosen.shortfall.path)
+        if folder and chosen.path.endswith((".html", ".htm")):
+            self._workspace.open_path(folder / chosen.path)
 
 
 def exception_rows(shortfalls: Sequence[Shortfall]) -> list[ExceptionRow]:
@@ -296,6 +326,12 @@ def _words() -> dict[str, _Words]:
             tr("Styles and scripts"),
             tr("A style, script or font is missing"),
             tr("{number} styles, scripts or fonts are missing"),
+        ),
+        Need.REQUEST: _Words(
+            "script",
+            tr("Parts that ask the server"),
+            tr("A part of the page needs the internet"),
+            tr("{number} parts of the page need the internet"),
         ),
         Need.FORM: _Words(
             "form", tr("Forms"), tr("A form cannot be sent"), tr("{number} forms cannot be sent")

@@ -98,12 +98,12 @@ def moment(when: float, now: float) -> str:
 def step(progress: Progress) -> str:
     """Progress in words, such as "Reading links: 40 of 1,204", or "Reading links…" with no total."""
     pattern = tr("{step}: {done:,} of {total:,}") if progress.total else "{step}…"
-    return pattern.format(step=progress.step, done=progress.done, total=progress.total)
+    return pattern.format(step=tr(progress.step), done=progress.done, total=progress.total)
 
 
 def remedy_words(remedy: Remedy) -> str:
     return {
-        Remedy.BROWSER: tr("Copy it with JavaScript"),
+        Remedy.BROWSER: tr("Open every page in the browser"),
         Remedy.ADOPT: tr("Use this existing copy"),
         Remedy.TAKE_OVER: tr("Take over"),
         Remedy.REBUILD: tr("Make the copy again"),

@@ -55,24 +55,24 @@ def ready(cli, site, tmp_path):
 
 SHEET = '<link rel="stylesheet" href="/theme/load?part=all">'
 NOT_READY = {
-    "an empty shell": ({"/": page(SHELL)}, "blank", "browser"),
+    "an empty shell": ({"/": page(SHELL)}, "blank", None),
     "a shell that says it is loading": (
         {"/": page("<p>Loading, please wait</p><noscript>" + WORDS + "</noscript><script>go()</script>")},
         "blank",
-        "browser",
+        None,
     ),
     "a shell with a menu and a footer": (
         shop()
         | {"/": page(f"<nav>{links(PATHS)}</nav><app-root></app-root><footer>{WORDS}</footer>{COUNTER}")},
         "blank",
-        "browser",
+        None,
     ),
     "a start page before many shells": (shop(reply=page(SHELL)), "blank", "browser"),
     "a refresh to a shell": (
         shop()
         | {"/": page(links(PATHS), '<meta http-equiv=refresh content="0;url=app">'), "/app": page(SHELL)},
         "blank",
-        "browser",
+        None,
     ),
     "a refresh to another site": (
         {"/": page("We have moved.", '<meta http-equiv="Refresh" content="3; URL=https://new.test/">')},

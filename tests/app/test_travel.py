@@ -132,10 +132,9 @@ def test_the_command_says_it_in_words(cli, mirrored, capsys):
     assert "ready to travel" in said
 
 
-def test_it_says_what_it_did_not_check(cli, mirrored):
-    assert "Not checked: menus, search" in str(cli.text("ready", mirrored.name))
-    (what,) = cli("ready", mirrored.name).json["not_checked"]
-    assert "no page was opened in a browser" in what
+def test_a_site_with_no_script_leaves_nothing_unchecked(cli, mirrored):
+    assert "Not checked" not in str(cli.text("ready", mirrored.name))
+    assert cli("ready", mirrored.name).json["not_checked"] == []
 
 
 def test_what_the_live_site_lacks_too_is_listed_once(cli, app, site, other_site, copy):

@@ -13,9 +13,7 @@ from mirror_gui.links.copy_links import Need, offline_needs
         ('<video><source src="https://x.test/stream"></video>', Need.VIDEO),
         ('<iframe src="https://x.test/map"></iframe>', Need.EMBEDDED),
         ('<script src="https://x.test/a.js"></script>', Need.PART),
-        ('<FORM action="https://x.test/send"></FORM>', Need.FORM),
         ('<link rel=stylesheet href="https://x.test/icon.css">', Need.PART),
-        ("<form><input></form>", Need.FORM),
     ],
 )
 def test_each_need_is_told_apart(markup, need):
@@ -25,8 +23,7 @@ def test_each_need_is_told_apart(markup, need):
 def test_what_works_offline_is_no_need():
     markup = b"""<link rel=canonical href="https://x.test/"><meta property="og:url" content="https://x.test/">
     <link rel="shortcut icon" href="https://x.test/a.ico"><link href="https://x.test/t" rel=apple-touch-icon>
-    <a href="b.html"><img src="a.png"></a><a href="mailto:a@x.test">a</a><!-- <form action="/old"> -->
-    <form method="dialog"></form><form action="mailto:a@x.test"></form><script>"<form >"</script>"""
+    <a href="b.html"><img src="a.png"></a><a href="mailto:a@x.test">a</a>"""
     assert offline_needs(markup, "text/html") == {}
 
 

@@ -146,9 +146,12 @@ def test_a_site_that_begins_to_want_a_password(window, kit, copy, click):
     assert window.header.sentence.text().startswith("Up to date.")
 
 
-@pytest.mark.parametrize(("answer", "browser"), [("Copy it with JavaScript", True), ("No, thanks", False)])
-def test_javascript_is_offered_when_pages_look_empty(qtbot, running, window, site, answer, browser):
-    site.routes["/"] = page('<div id="app"></div><script src="/app.js"></script>', title="App")
+@pytest.mark.parametrize(
+    ("answer", "browser"), [("Open every page in the browser", True), ("No, thanks", False)]
+)
+def test_opening_every_page_is_offered_when_pages_look_empty(qtbot, running, window, site, answer, browser):
+    site.routes["/"] = page("".join(f'<a href="/{name}">{name}</a>' for name in "abc"), title="App")
+    site.routes |= {f"/{name}": page('<div id="app"></div><script src="/app.js"></script>') for name in "abc"}
     site.routes["/app.js"] = script("app.textContent = ''")
     mirror(qtbot, running, site.url)
     assert "look empty" in banner_text(window)
@@ -156,7 +159,7 @@ def test_javascript_is_offered_when_pages_look_empty(qtbot, running, window, sit
     assert window.header.site.browser is running.workspace.is_busy(window.header.site) is browser
     running.workspace.cancel_all()  # The browser has tests of its own.
     settle(qtbot, running.workspace)
-    assert "look empty" not in banner_text(window)
+    assert "Opening every page" not in banner_text(window)
 
 
 def test_a_restored_copy_stays_until_the_user_agrees(running, window, kit, copy, click):

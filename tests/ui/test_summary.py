@@ -63,20 +63,21 @@ def test_an_ignored_gap_stops_warning_but_is_not_called_up_to_date(qtbot, runnin
 
 
 def test_ready_to_travel_and_problems_offer_the_remedy_for_a_blank_copy(qtbot, running, site):
-    site.routes["/"] = page("<main></main><script>draw()</script>", title="Shop")
+    site.routes["/"] = page(MENU, title="Shop")
+    site.routes |= dict.fromkeys(PATHS, page("<main></main><script>draw()</script>"))
     added = mirror(qtbot, running, site.url)
     running.window.tabs.go_to("problems")
     settle(qtbot, running.workspace)
     view = running.window.tab("problems").view
     assert (view.headline.text(), *view.buttons) == (
         "Pages in the copy look empty",
-        "Copy it with JavaScript",
+        "Open every page in the browser",
     )
     dialog = TravelDialog(running.workspace, added, running.window)
     dialog.open()
     settle(qtbot, running.workspace)
     assert dialog.headline.text() == "Not ready to travel"
-    press(dialog, "Copy it with JavaScript")
+    press(dialog, "Open every page in the browser")
     assert running.window.header.site.browser
     running.workspace.cancel_all()  # The browser has tests of its own.
     settle(qtbot, running.workspace)

@@ -2,6 +2,7 @@
 
 from argparse import Namespace
 from pathlib import Path
+from typing import Any
 
 from mirror_gui.app.app import App
 from mirror_gui.app.archive import save_zip
@@ -10,6 +11,7 @@ from mirror_gui.cli.command import Commands, Result, iso_time, local_time
 from mirror_gui.cli.printing import command_for, site_json
 from mirror_gui.disk import MEGABYTE
 from mirror_gui.errors import Outcome, Remedy
+from mirror_gui.model.offline_check import PageFault
 from mirror_gui.progress import Monitor
 from mirror_gui.words import counted
 
@@ -28,6 +30,7 @@ _HEADINGS = {
     "video": "Video or sound that needs the internet",
     "embedded": "Embedded pages that need the internet",
     "part": "Missing styles, scripts or fonts",
+    "request": "Parts of pages that need the internet",
     "form": "Forms that cannot be sent",
     "link": "Links that need the internet",
 }
@@ -57,7 +60,7 @@ def save(app: App, arguments: Namespace, monitor: Monitor) -> Result:
 def ready(app: App, arguments: Namespace, monitor: Monitor) -> Result:
     site = app.sites.find(arguments.site)
     found = check_readiness(app, site, monitor)
-    reason = found.reason
+    reason, check = found.reason, found.check
     data = {
         "site": site_json(site),
         "verdict": found.verdict,
@@ -70,8 +73,16 @@ def ready(app: App, arguments: Namespace, monitor: Monitor) -> Result:
         "bytes": found.size,
         "repaired": found.repaired,
         "exceptions": [each._asdict() for each in found.shortfalls],
+        "up_to_date": found.is_up_to_date,
+        "pages_tried": check.tried,
+        "failing_pages": [*map(_page_json, check.failing)],
+        "untried_pages": [*map(_page_json, check.untried)],
     }
     lines = _shortfall_lines(found)
+    for heading, pages in (("Pages that fail offline", check.failing), ("Pages not tried", check.untried)):
+        if pages:
+            lines += _listed(f"{heading} ({len(pages):,}):", [f"{each.path}  {each.fault}" for each in pages])
+    lines += [f"Tried in a browser with no internet: {counted(check.tried, 'page')}."] if check.tried else []
     lines += [f"Put back: {counted(found.repaired, 'file')}."] if found.repaired else []
     lines += [f"Not checked: {'; '.join(found.not_checked)}."] if found.not_checked else []
     lines += [f"{reason.headline} {reason.advice}".strip()] if reason else []
@@ -81,12 +92,22 @@ def ready(app: App, arguments: Namespace, monitor: Monitor) -> Result:
             command = f"If that notice really is the site: {command_for('sync', site)} --{remedy}"
         lines.append(_SIGNING_IN if remedy is Remedy.SIGN_IN else command)
     lines.append(
-        f"{site.name}: {_VERDICTS[found.verdict]}. {counted(found.files, 'file')} whole on this computer; "
+        f"{site.name}: {_verdict_words(found)}. {counted(found.files, 'file')} whole on this computer; "
         f"last synced {local_time(found.synced_at)}."
     )
     if found.verdict is Verdict.WORKS:
         return Result(data, lines, Outcome.OFFLINE if found.offline else Outcome.PARTIAL, status=1)
     return Result(data, lines, Outcome.DONE if found.verdict is Verdict.READY else Outcome.FAILED)
+
+
+def _verdict_words(found: Readiness) -> str:
+    if found.verdict is Verdict.WORKS and found.check.obstacle:
+        return "not fully checked" if found.is_up_to_date else "not fully checked, and may not be up to date"
+    return _VERDICTS[found.verdict]
+
+
+def _page_json(page: PageFault) -> dict[str, Any]:
+    return {name: str(each) if isinstance(each, Path) else each for name, each in page._asdict().items()}
 
 
 def _shortfall_lines(found: Readiness) -> list[str]:

@@ -22,7 +22,9 @@
     @media print { [${MARK}]::after { display: none } }`;
 
   // To a page with the runtime, the copy's own files have live addresses too.
-  const isLive = (address) => /^https?:\/\//i.test((address || "").trim()) && !self.__live?.has?.(address);
+  const isWeb = (address) => /^https?:\/\//i.test((address || "").trim());
+  const isInCopy = (address) => Boolean(self.__live?.has?.(address));
+  const isLive = (address) => isWeb(address) && !isInCopy(address);
   const hasOwnAfter = (element) => !/^(none|normal)$/.test(getComputedStyle(element, "::after").content);
   const escaped = (text) => text.replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
 
@@ -80,17 +82,46 @@
     player.after(frame);
   }
 
-  const targetOf = (element) => element.getAttribute(element.localName === "form" ? "action" : "href");
+  // The same rule as in runtime/search-box.js.
+  function hasSearchBox(form) {
+    const isAlone = form.querySelectorAll("input:is([type=text], [type=email], [type=password], :not([type])), textarea").length < 2;
+    return [...form.querySelectorAll("input")].some((box) => {
+      if (box.type !== "text") return box.type === "search";
+      const words = ["id", "class", "name", "placeholder", "aria-label", "title"].map((name) => box.getAttribute(name));
+      const isNamedSo = /^(?:q|s|query|keys|keywords?)$/i.test(box.name) || /search|such|busca|recherch|zoek|cerca/i.test(words.join());
+      return box.closest("[role=search], search") || (isAlone && isNamedSo);
+    });
+  }
+
+  // Whether its only field is a drop-down, and each option after the prompt leads to a page of the copy.
+  function leadsWithinCopy(form, action) {
+    const [list, ...others] = form.querySelectorAll("select, textarea, input:not([type=hidden], [type=submit], [type=button], [type=image])");
+    const values = [...(list?.options ?? [])].slice(1).map((each) => each.value).filter(Boolean);
+    const sent = (name, value) => {
+      const query = new URLSearchParams(new FormData(form));
+      query.set(name, value);
+      return `${action.replace(/[?#].*/, "")}?${query}`;
+    };
+    // The runtime also finds a page under a query that it never saw, and the form then leads nowhere new.
+    const readsQuery = !/post/i.test(form.getAttribute("method")) && !isInCopy(sent("no-such-field", 1));
+    return !others.length && values.length > 0 && values.every((each) => isInCopy(each) || (readsQuery && isInCopy(sent(list.name, each))));
+  }
+
+  function needsInternet(element) {
+    if (element.localName !== "form") return isLive(element.getAttribute("href"));
+    const [action, known] = [element.getAttribute("action"), self.__live && self.siteMirrorKnows];
+    if (!isWeb(action) || !known) return isWeb(action);
+    if (hasSearchBox(element)) return !known.readerPage && !(known.searchPages.length && isInCopy(action));
+    return !leadsWithinCopy(element, action);
+  }
 
   function markAll() {
     for (const element of document.querySelectorAll(`a[${MARK}], form[${MARK}]`)) {
-      if (isLive(targetOf(element))) continue;
+      if (needsInternet(element)) continue;
       element.removeAttribute(MARK);
       element.setAttribute("title", (element.getAttribute("title") || "").replace(new RegExp(`\n?${WORDS}$`), ""));
     }
-    const live = [...document.querySelectorAll(`:is(a[href], form[action]):not([${MARK}])`)].filter((each) =>
-      isLive(targetOf(each)),
-    );
+    const live = [...document.querySelectorAll(`:is(a[href], form[action]):not([${MARK}])`)].filter(needsInternet);
     // All styles are read before any is changed, or a page of many links would be laid out for each.
     const marks = live.map((each) => (each.localName === "form" ? formMark(each) : linkMark(each)));
     live.forEach((element, index) => {

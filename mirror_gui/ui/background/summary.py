@@ -91,7 +91,11 @@ def mirror_summary(
         return behind
     if caveats.gap:
         return Summary(State.UP_TO_DATE, gap_words(caveats.gap), f"{ready} {checked}", "info")
-    return _freshness(site, status, timing.now, caveats, checked)
+    fresh = _freshness(site, status, timing.now, caveats, checked)
+    if status.failing:  # No sync mends it, so the tray does not warn.
+        brief = wording.count(status.failing, tr("page fails offline"), tr("pages fail offline"))
+        return Summary(State.UP_TO_DATE, brief, f"{brief}: {tr('see Problems.')} {fresh.sentence}", "info")
+    return fresh
 
 
 def gap_words(gap: Gap) -> str:

@@ -26,6 +26,7 @@ _SHAPE_THE_COPY = (
     "extra_addresses",
     "username",
     "browser",
+    "click_signed_in",
     "reader_pages",
     "mark_online_links",
 )

@@ -58,7 +58,7 @@ class MoreMenu(QMenu):
     def _fill_for_copy(self, site: Site) -> None:
         has_copy = bool(self._states.status(site).synced_at)
         folder = local_folder(site.folder)
-        if folder and site.reader_pages:
+        if folder and (site.reader_pages or self._states.status(site).needs_search):
             search = partial(open_search, self._workspace, site, folder)
             self._add("search", self.tr("Search the copy"), search, has_copy)
         self._add("travel", self.tr("Ready to travel?"), partial(self._travel, site), has_copy)

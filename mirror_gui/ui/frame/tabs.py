@@ -7,7 +7,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShortcut, QShowEvent
 from PySide6.QtWidgets import QTabWidget
 
-from mirror_gui.model.site import Site
+from mirror_gui.model.site import Pause, Site
 from mirror_gui.progress import Monitor
 from mirror_gui.ui.background.site_states import SiteStates
 from mirror_gui.ui.tabs.base import SiteTab
@@ -111,6 +111,7 @@ class SiteTabs(QTabWidget):
             return
         status, news = self._states.status(self._site), self._states.folder_news.get(self._site.id)
         problems = news.broken_links + news.unreadable if news else status.behind + status.broken
+        problems += 0 if self._site.paused_by is Pause.RESTORE else status.failing
         problems += bool(self._states.gaps.of(self._site))
         counts = {"changes": status.waiting or status.changes, "problems": problems} | self._counts
         for position, (name, title) in enumerate(self._titles.items()):

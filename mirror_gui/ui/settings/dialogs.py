@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLayout, QLineEdit, QTa
 
 from mirror_gui.app import folders, history, sites
 from mirror_gui.app.app import App
+from mirror_gui.app.credentials import is_signed_in
 from mirror_gui.app.status import status_of
 from mirror_gui.disk import MEGABYTE
 from mirror_gui.errors import MirrorError, UsageError
@@ -83,7 +84,7 @@ class SettingsDialog(FormDialog):
         self.general = GeneralForm(workspace, site, status_of(workspace.app, site).costly)
         self.rules = RulesForm(site.rules, site.extra_addresses)
         self.preview = RulesPreviewBanner(workspace, site, self.rules)
-        self.copy = CopyForm(site.reader_pages, site.mark_online_links, site.browser)
+        self.copy = CopyForm(site, bool(site.username) or is_signed_in(site, workspace.app.secrets))
         self.password = PasswordForm(site.username)
         self.connections = number_box(site.connections, 1, 32)
         self.budget = number_box(site.history_bytes // MEGABYTE, 0, 9_999_999, self.tr("MB"))

@@ -14,7 +14,7 @@ from mirror_gui.ui.dropbox.place_field import PlaceField
 from mirror_gui.ui.theme import Space
 from mirror_gui.ui.widgets.controls import ElidedLabel, Label
 from mirror_gui.ui.widgets.forms import check_box, explained, labelled
-from mirror_gui.ui.widgets.layouts import column, row
+from mirror_gui.ui.widgets.layouts import column, panel, row
 from mirror_gui.ui.wording import tr
 from mirror_gui.ui.workspace import Workspace
 
@@ -76,24 +76,49 @@ class GeneralForm(QWidget):
 
 
 class CopyForm(QWidget):
-    def __init__(self, reader_pages: bool = True, mark_online_links: bool = False, browser: bool = False):
+    def __init__(self, site: Site | None = None, is_signed_in: bool = False) -> None:
+        """With no site, it shows the settings for a new one."""
         super().__init__()
-        self.reader_pages = check_box(self.tr("Add a page with search and what is new"), reader_pages)
-        self.mark_online_links = check_box(self.tr("Mark what needs the internet"), mark_online_links)
-        self.browser = check_box(self.tr("This site builds its pages with JavaScript"), browser)
+        self.reader_pages = check_box(
+            self.tr("Add a page with search and what is new"), site.reader_pages if site else True
+        )
+        self.mark_online_links = check_box(
+            self.tr("Mark what needs the internet"), bool(site and site.mark_online_links)
+        )
+        self.browser = check_box(
+            self.tr("Open every page in the browser (slower)"), bool(site and site.browser)
+        )
+        self.click_signed_in = check_box(
+            self.tr("Open menus and tabs while signed in"), bool(site and site.click_signed_in)
+        )
+        risk = self.tr(
+            "Finds and checks what they load. The clicks are made in your name: no form is sent, but a "
+            "harmless-looking button could still change something on the site."
+        )
+        clicking = panel(explained(self.click_signed_in, risk))
         self.setLayout(
             column(
                 explained(
                     self.reader_pages,
-                    self.tr("It works offline, also for colleagues who only get the folder."),
+                    self.tr(
+                        "It works offline, also for colleagues who only get the folder. "
+                        "It is added anyway if the site’s own search box needs it."
+                    ),
                 ),
                 explained(
                     self.mark_online_links, self.tr("Readers see it before they click a link, form or video.")
                 ),
-                explained(self.browser, self.tr("Slower. Tick it if pages in the copy look empty.")),
+                explained(
+                    self.browser,
+                    self.tr(
+                        "Otherwise one of each kind is opened. Tick it if some pages lack what scripts load."
+                    ),
+                ),
+                clicking,
                 spacing=Space.S,
             )
         )
+        clicking.setVisible(is_signed_in)
 
     def settings(self) -> dict[str, bool]:
         """The chosen values of Site's fields."""
@@ -101,6 +126,7 @@ class CopyForm(QWidget):
             "reader_pages": self.reader_pages.isChecked(),
             "mark_online_links": self.mark_online_links.isChecked(),
             "browser": self.browser.isChecked(),
+            "click_signed_in": self.click_signed_in.isChecked(),
         }
 
 

@@ -34,7 +34,7 @@ def test_one_verdict_with_the_exceptions_by_page(qtbot, workspace, mirrored):
     settle(qtbot, workspace)
     assert dialog.headline.text() == "Ready to travel"
     assert not dialog.bar.isVisible()
-    assert dialog.not_checked.isVisible() and "menus, search" in dialog.not_checked.text()
+    assert not dialog.not_checked.isVisible() and not dialog.faults.isVisible()
     assert exceptions(dialog) == [("Home", "A form cannot be sent"), ("Home", "2 links need the internet")]
     choose(dialog.exceptions.kinds, "Forms")
     assert exceptions(dialog) == [("Home", "A form cannot be sent")]

@@ -24,7 +24,7 @@ def scenes(stage: Stage) -> Scenes:
     sample = stage.sample()
     yield from _changes(stage, sample)
     yield from _history(stage, sample)
-    yield from _travel(stage, sample, "travel-ready")
+    yield from travel(stage, sample, "travel-ready")
     with LoopbackSite() as server:
         yield from _troubled_site(stage, server)
     with LoopbackSite() as server:
@@ -64,7 +64,7 @@ def _history(stage: Stage, site: Site) -> Scenes:
     yield "history-comparing", window
 
 
-def _travel(stage: Stage, site: Site, name: str) -> Scenes:
+def travel(stage: Stage, site: Site, name: str) -> Scenes:
     dialog = TravelDialog(stage.workspace, site, stage.window(site))
     dialog.open()
     yield name, dialog
@@ -93,18 +93,18 @@ def _troubled_site(stage: Stage, server: LoopbackSite) -> Scenes:
     causes = window.tab("problems").causes
     causes.setCurrentRow(next(row for row, group in causes.groups.items() if group.key == "site:not-found"))
     yield "problems", window
-    yield from _travel(stage, site, "travel-out-of-date")
+    yield from travel(stage, site, "travel-out-of-date")
 
     server.routes["/"] = page("Closed for repairs", title="Price list")
     stage.sync(site)
     yield "problems-held", stage.window(site, "problems")
     server.routes["/"] = page("", fault="stall")
     stage.is_held = True
-    yield from _travel(stage, site, "travel-checking")
+    yield from travel(stage, site, "travel-checking")
     stage.is_held = False
     stage.settle()
     shutil.rmtree(site.folder)
-    yield from _travel(stage, site, "travel-not-ready")
+    yield from travel(stage, site, "travel-not-ready")
     yield "problems-error", stage.window(site, "problems")
 
 
@@ -116,7 +116,7 @@ def _closed_site(stage: Stage, server: LoopbackSite) -> Scenes:
     stage.sync(site)
     yield "pages-missing", stage.window(site, "history")
     yield "problems-pages-missing", stage.window(site, "problems")
-    yield from _travel(stage, site, "travel-pages-missing")
+    yield from travel(stage, site, "travel-pages-missing")
 
 
 def _site_folder(stage: Stage) -> Scenes:

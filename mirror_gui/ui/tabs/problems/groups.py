@@ -9,7 +9,8 @@ from typing import NamedTuple
 from mirror_gui.app.problems import SiteProblems
 from mirror_gui.errors import MirrorError, Outcome, Remedy
 from mirror_gui.model.files import ChangeKind
-from mirror_gui.model.gap import Gap
+from mirror_gui.model.gap import Gap, GapKind
+from mirror_gui.model.offline_check import FAILING, RESULT_BY_CAUSE
 from mirror_gui.model.reasons import Fault, Verdict
 from mirror_gui.model.report import Problem, Side
 from mirror_gui.ui import wording
@@ -37,6 +38,7 @@ class Step(Enum):
     OPEN_KEPT = auto()
     CHECK_LINKS = auto()
     EXPORT = auto()
+    TRAVEL = auto()
 
 
 class Item(NamedTuple):
@@ -93,6 +95,10 @@ def _of_the_last_run(found: SiteProblems, now: float) -> Iterator[Group]:
         yield _of_error("unreadable", "bad", found.unreadable, "", "")
     if found.gap:
         yield _of_gap(found.gap)
+    if found.browser_fault:
+        advice = tr("What scripts load may be missing from the copy, and menus and search were not checked.")
+        headline = found.browser_fault.removesuffix(".")
+        yield Group("browser", Section.COPY, "warning", headline, advice, when, steps=(Step.SYNC,))
     if status.outcome is Outcome.PARTIAL and not any(each.side is Side.COPY for each in found.problems):
         headline = tr("Only part of the site could be checked")
         advice = " ".join(status.notices) or tr("Sync again in a while.")
@@ -108,7 +114,7 @@ def _of_gap(gap: Gap) -> Group:
         gap.advice,
         items=[Item(address, address) for address in gap.addresses],
         items_title=tr("Addresses"),
-        steps=(Step.REMEDY,) if gap.remedy else (Step.SETTINGS,),
+        steps=(Step.REMEDY,) if gap.remedy else (Step.SYNC if gap.kind is GapKind.BLANK else Step.SETTINGS,),
         remedy=gap.remedy,
     )
 
@@ -153,7 +159,24 @@ def _of_held_run(found: SiteProblems) -> Group:
     )
 
 
+def _of_scripts(problem: Problem) -> Group:
+    fails = RESULT_BY_CAUSE[problem.cause] in FAILING
+    return Group(
+        problem.cause,
+        Section.COPY,
+        "bad" if fails else "warning",
+        problem.headline.removesuffix("."),
+        problem.advice,
+        wording.pages(len(problem.items)),
+        [Item(two_lines(*each)) for each in problem.items],
+        tr("Pages"),
+        steps=(Step.TRAVEL,) if fails else (Step.SYNC,),
+    )
+
+
 def _of_problem(problem: Problem) -> Group:
+    if problem.cause in RESULT_BY_CAUSE:
+        return _of_scripts(problem)
     section, icon = {
         Side.COPY: (Section.COPY, "warning"),
         Side.SITE: (Section.SITE, "broken-link"),

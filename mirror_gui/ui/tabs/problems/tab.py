@@ -154,6 +154,7 @@ class ProblemsTab(SiteTab):
                 "",
             ),
             Step.EXPORT: (self.tr("Save as CSV…"), self._ask_where_to_export, "save"),
+            Step.TRAVEL: (self.tr("Compare with the live site…"), self._compare, "travel"),
         }
         return button(*steps[step])
 
@@ -180,6 +181,11 @@ class ProblemsTab(SiteTab):
 
         app, site = self.workspace.app, self.site
         self.workspace.start(site, self.tr("Dismissing"), lambda monitor: dismiss_held(app, site, monitor))
+
+    def _compare(self) -> None:
+        from mirror_gui.ui.travel import TravelDialog
+
+        TravelDialog(self.workspace, self.site, self.window()).open()
 
     def _open_kept(self) -> None:
         if self._found and self._found.kept_in:
