@@ -5,13 +5,13 @@ const asSet = new WeakMap(); // element → its address attributes as a script s
 function translateAttributes(site, book, translator) {
   const { getAttribute, setAttribute, setAttributeNS, removeAttribute } = Element.prototype;
   const note = (element, name, value) => asSet.set(element, { ...asSet.get(element), [name]: value });
-  const loads = (element, name) => LOADED[element.localName]?.includes(name);
-  const holdsAddress = (element, name) => loads(element, name) || (name === "href" && isLink(element));
+  const holdsAddress = (element, name) =>
+    LOADED[element.localName]?.includes(name) || (name === "href" && isLink(element));
 
   // A link's own text stays until it is used, as style sheets and scripts look for it.
   function translated(element, name, value) {
     if (holdsAddress(element, name)) note(element, name, `${value}`);
-    if (!loads(element, name)) return value;
+    if (!needsTranslating(element.localName, name)) return value;
     return translator.inElement(element.localName, name, `${value}`, (other) => getAttribute.call(element, other));
   }
 

@@ -15,27 +15,36 @@ function translateMarkup(translator) {
   const SCRIPT_TEXT = /(?<=<script\b[^>]*>)([^]*?)(?=<\/script)/i;
   const START_TAG = /<([a-z]+)\s(?:[^>"']|"[^"]*"|'[^']*')*>/gi;
   const ATTRIBUTE = /\s([\w:-]+)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]+)))?/g;
-  const ENTITY = /&(?:amp|#x([\da-f]{1,5})|#(\d{1,6}));/gi;
-  const character = (_, hex, decimal = 38) => String.fromCodePoint(hex ? parseInt(hex, 16) : decimal);
+  const STYLE_TEXT = /(<style\b[^>]*>)([^]*?)(?=<\/style)/gi;
+  const decoder = new DOMParser();
+  const { parseFromString } = DOMParser.prototype;
   const nameAndValue = ([, name, inDouble, inSingle, bare]) => [name.toLowerCase(), inDouble ?? inSingle ?? bare];
+
+  function withoutReferences(value) {
+    const parsed = parseFromString.call(decoder, `<p title="${value.replaceAll('"', "&quot;")}">`, "text/html");
+    return parsed.body.firstChild.title;
+  }
 
   function inTag(text, writtenName) {
     const tag = writtenName.toLowerCase();
-    if (!(tag in LOADED)) return text;
+    if (!(tag in LOADED || text.includes("url("))) return text;
     const values = new Map([...text.matchAll(ATTRIBUTE)].map(nameAndValue));
     return text.replace(ATTRIBUTE, (whole, ...groups) => {
       const [name, value] = nameAndValue([whole, ...groups]);
-      if (isSeal(name)) return "";
-      if (!value || !LOADED[tag].includes(name)) return whole;
-      const plain = value.replace(ENTITY, character);
+      if (isSeal(name) && tag in LOADED) return "";
+      if (!value || !needsTranslating(tag, name)) return whole;
+      const plain = value.includes("&") ? withoutReferences(value) : value;
       const translated = translator.inElement(tag, name, plain, (other) => values.get(other));
       return translated === plain ? whole : ` ${name}="${inAttribute(translated)}"`;
     });
   }
 
+  const inStyle = (_, startTag, text) => startTag + translator.inCss(text);
+
   function inMarkup(markup) {
     const parts = `${markup}`.split(SCRIPT_TEXT); // every other one is the text of a script
-    return parts.map((part, at) => (at % 2 ? part : part.replace(START_TAG, inTag))).join("");
+    const inTags = (part) => part.replace(START_TAG, inTag).replace(STYLE_TEXT, inStyle);
+    return parts.map((part, at) => (at % 2 ? part : inTags(part))).join("");
   }
 
   function asContent(markup) {

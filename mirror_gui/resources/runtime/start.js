@@ -14,7 +14,7 @@ function start(tag, known) {
     held: carriers.held,
     carried: carriers.carried,
     noteMissing: (url) => missing.add(url.href),
-    lacks(url, method) {
+    lacks(url, method = "GET") {
       if (!isWeb(url)) return;
       site.noteMissing(url);
       reader.lacks(url, method);

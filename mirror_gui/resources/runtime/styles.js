@@ -3,6 +3,7 @@ function translateStyles({ inCss }) {
   for (const name of ["insertRule", "replace", "replaceSync"]) {
     changeArguments(CSSStyleSheet.prototype, name, (text, ...rest) => [inCss(text), ...rest]);
   }
+  changeArguments(CSSStyleDeclaration.prototype, "cssText", (text) => [text && inCss(text)]);
   self.FontFace = new Proxy(FontFace, {
     construct: (Native, [name, source, ...rest]) =>
       new Native(name, typeof source === "string" ? inCss(source) : source, ...rest),
@@ -21,7 +22,7 @@ function translateStyles({ inCss }) {
     if (sheet) element.textContent = sheet;
   }
 
-  // Styles are worked out after observers have run, so nothing is asked for under the wrong address.
+  // This catches every other way. Styles are worked out after observers have run, unless a script measures first.
   const observer = new MutationObserver((records) => {
     const touched = new Set(records.flatMap(({ target, addedNodes }) => [target, ...addedNodes]));
     for (const each of touched) if (each instanceof Element) mend(each);

@@ -18,6 +18,7 @@ const LOADED = {
 };
 const EMPTY_SCRIPT = "data:text/javascript,";
 const isLink = (element) => element.localName === "a" || element.localName === "area";
+const needsTranslating = (tag, name) => name === "style" || LOADED[tag]?.includes(name);
 const isSeal = (name) => name === "crossorigin" || name === "integrity"; // a file on a disk fails both
 
 // Turns the live addresses that scripts give to elements and styles into ones that load from the copy.
@@ -28,11 +29,11 @@ function addressTranslator(site, book, modules) {
   const iconFor = spriteLoader(site, book);
   const moduleTagFor = addedModuleTags(modules);
 
-  function local(value, isPicture = true) {
+  function local(value, isPicture = true, onMissing = site.noteMissing) {
     const url = /^\s*(?:#|$)/.test(value) ? undefined : site.live(value);
     if (!isWeb(url)) return value;
     const path = book.fileOf(url, isPicture);
-    if (!path) site.noteMissing(url);
+    if (!path) onMissing(url);
     return path ? site.fileAddress(path) + url.hash : url.href;
   }
 
@@ -49,14 +50,16 @@ function addressTranslator(site, book, modules) {
     return /^$|stylesheet|icon|preload/.test(relation) ? local(value, as === "image") : value;
   }
 
-  // The new value of one of the LOADED attributes. `attribute` gives the element's others.
+  // The new value of an attribute that needs translating. `attribute` gives the element's others.
   function inElement(tag, name, value, attribute) {
+    if (name === "style") return inCss(value);
     if (name.endsWith("srcset")) return value.replace(IN_SRCSET, (_, gap, each) => gap + local(each));
     if (tag === "link") return inLink(value, attribute("rel") ?? "", attribute("as"));
     if (tag === "use") return iconFor(value) ?? local(value);
     if (tag.endsWith("frame")) return (value && site.destination(site.live(value))) || local(value);
     const isModule = tag === "script" && attribute("type") === "module" && isWeb(site.live(value));
-    return isModule ? moduleTagFor(site.live(value).href) : local(value, tag !== "script");
+    if (isModule) return moduleTagFor(site.live(value).href);
+    return local(value, tag !== "script", tag === "script" ? site.lacks : site.noteMissing);
   }
 
   return { local, inCss, inElement };

@@ -34,7 +34,11 @@ _READ_IN = {
     "assignment_expression": "right",
     "augmented_assignment_expression": "right",
     "assignment_pattern": "right",
+    "object_assignment_pattern": "right",
     "pair": "value",
+    "field_definition": "value",
+    "for_in_statement": "right",
+    "export_statement": "value",
     "arrow_function": "body",
 }
 _READ_ANYWHERE_IN = {
@@ -47,7 +51,16 @@ _READ_ANYWHERE_IN = {
     "template_substitution",
     "parenthesized_expression",
     "sequence_expression",
+    "await_expression",
+    "yield_expression",
 }
+# What a pattern takes apart, by its parent's type.
+_UNPACKED_IN = {
+    "variable_declarator": "value",
+    "assignment_expression": "right",
+    "assignment_pattern": "right",
+}
+_ASSIGNING = ("assignment_expression", "augmented_assignment_expression", "update_expression")
 _CHAINS = ("member_expression", "subscript_expression", "call_expression")
 _WINDOW_FETCH = (b"fetch", b"window.fetch", b"self.fetch", b"globalThis.fetch")
 _OTHER_METHOD = re.compile(rb"""\bmethod\b(?!["']?\s*+:\s*+["'`]get["'`])""", re.I)
@@ -160,10 +173,12 @@ class _Reader:
             self._wrap_owner(parent)
         elif parent.type == "string" and parent.parent and parent.parent.type == "subscript_expression":
             self._wrap_owner(parent.parent)
-        elif parent.type in ("object_pattern", "pair_pattern"):
+        elif parent.type in ("object_pattern", "pair_pattern", "object_assignment_pattern") and (
+            node == parent.children[0] or parent.type == "object_pattern"
+        ):
             pattern = parent if parent.type == "object_pattern" else parent.parent
-            if pattern and (holder := pattern.parent) and holder.type == "variable_declarator":
-                self._wrap(holder.child_by_field_name("value"))
+            if pattern and (holder := pattern.parent) and (field := _UNPACKED_IN.get(holder.type)):
+                self._wrap(holder.child_by_field_name(field))
 
     def _wrap_owner(self, access: Node) -> None:
         owner = access.child_by_field_name("object")
@@ -222,6 +237,9 @@ def _are_options_of_a_get(node: Node) -> bool:
 
 
 def _is_read(node: Node, parent: Node) -> bool:
+    if parent.type == "parenthesized_expression" and (outer := parent.parent):
+        is_assigned = outer.type in _ASSIGNING and parent == outer.named_children[0]
+        return not is_assigned and (outer.type != parent.type or _is_read(parent, outer))
     field = _READ_IN.get(parent.type)
     return parent.type in _READ_ANYWHERE_IN or (
         field is not None and node == parent.child_by_field_name(field)

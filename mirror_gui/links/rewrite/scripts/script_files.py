@@ -16,7 +16,7 @@ from mirror_gui.links.types import Original
 CARRIED = Role.EMBED | Role.CARRIED
 _SPECIFIER_MARK = f"/*{LIVE}*/"  # the runtime finds a module's imports by it
 # A script may also run where there is no runtime, such as in a frame that another script made.
-_PRELUDE = f";globalThis.{LIVE}??=(value)=>value;"
+_PRELUDE = f";globalThis.{LIVE}??=Object.assign((value)=>value,{{to:(_,value)=>value}});"
 _LOADS_FROM_A_DISK = ("image/", "video/", "audio/", "font/", "text/css")
 
 Resolve = Callable[[str, str], str | None]  # a module specifier and its importer → an address
