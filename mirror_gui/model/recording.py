@@ -50,6 +50,7 @@ class Recording(msgspec.Struct, omit_defaults=True):
 
     # What the page needs beyond its own links, by key
     links: dict[str, int] = {}  # with their roles
+    optional: list[str] = []  # those of a lightbox whose link leads to a page without them
     headers: dict[str, dict[str, str]] = {}  # that its scripts sent
     loaded: str = ""  # a hash of the scripts that it loads before any control is used
     blocking: list[str] = []  # data that a script cannot wait for

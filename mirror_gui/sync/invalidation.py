@@ -28,6 +28,8 @@ def follow_settings(job: Job, rulebook: Rulebook) -> None:
     if state.recorder_settings != (settings := (site.browser, job.may_click)):
         state.recorder_settings = settings
         state.require_crawl()
+    if state.browser_fault:  # pages are waiting for it, whatever the listing says
+        state.require_crawl()
     if state.was_signed_in != job.is_signed_in:
         if job.is_signed_in:  # files are cleaned of the account only as they arrive
             nodes.mark_types_stale(lambda media_type: is_personalised(media_type, ""))

@@ -48,16 +48,15 @@ class PrivacyFilter:
         """Cleans a download, or refuses a page about the account unless the user named it (`is_wanted`)."""
         personal = self.is_personal(reply.media_type, reply.request.url)
         # Where there are links, they need their tokens until they have been followed and fixed.
-        echoes = self._tokens and is_data_text(reply.media_type)
+        secrets = self._secrets() if self._job.is_signed_in else ()
+        echoes = (*self._tokens, *secrets) if is_data_text(reply.media_type) else ()
         if not (personal or echoes) or reply.size > LARGEST_SCANNED_BYTES:
             return reply
         original = Original(reply.file.read_bytes(), reply.media_type, reply.charset, reply.request.url)
         if personal and not is_wanted and is_account_page(original):
             reply.file.unlink()
             return Failed(reply.request, Fault.ACCOUNT)
-        data = hide_bytes(
-            self._cleaned(original) if personal else original.data, self._tokens if echoes else ()
-        )
+        data = hide_bytes(self._cleaned(original) if personal else original.data, echoes)
         if data is original.data:
             return reply
         reply.file.write_bytes(data)
@@ -73,9 +72,12 @@ class PrivacyFilter:
 
     def _cleaned(self, original: Original) -> bytes:
         who = self._job.credentials
+        return without_account(original, Account(who.username if who else "", self._secrets(), signs_out))
+
+    def _secrets(self) -> tuple[str, ...]:
+        who = self._job.credentials
         values = [cookie.value or "" for cookie in self._cookies] + [who.password if who else ""]
         # One that could be a word of the text would be given away by the gap that it left.
-        secrets = [each for each in values if len(each) >= _SHORTEST_SECRET and _MIXED.match(each)]
-        return without_account(
-            original, Account(who.username if who else "", spellings_of(secrets), signs_out)
+        return tuple(
+            spellings_of([each for each in values if len(each) >= _SHORTEST_SECRET and _MIXED.match(each)])
         )

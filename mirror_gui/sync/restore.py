@@ -42,7 +42,7 @@ def restore(job: Job, version: int, paths: Sequence[str], about_to_write: Callab
         then = with_the_runtime(job, then)
         renames = _names_without_tokens(job, then, now)
         then, paths = _renamed(job, then, renames), [renames.get(path, path) for path in paths]
-        files = now | _with_what_they_need(job, paths, then, now) if paths else then
+        files = with_the_runtime(job, now) | _with_what_they_need(job, paths, then, now) if paths else then
         files = _without_secrets(job, _without_links_to_erased(job, files))
         for record in files.values():
             is_needed = record.path not in now or now[record.path].digest != record.digest
@@ -64,7 +64,8 @@ def verify(job: Job) -> Report:
     if not copy.published:
         raise MirrorError(f"“{job.site.name}” has no copy yet.", "Sync it first.")
     try:
-        published = publish(job, copy, site_files(copy.published), "sync", verify=True)
+        files = with_the_runtime(job, site_files(copy.published))
+        published = publish(job, copy, files, "sync", verify=True)
     except ContentLost as lost:
         if job.site.paused:  # a sync would bring in more than the repair
             advice = "Resume syncing, and it is fetched again."

@@ -58,5 +58,7 @@ def with_the_runtime(job: Job, version: Snapshot) -> Snapshot:
         digest, size = fix_file(
             FixTask(context, stored[record.address], record.path, locations, stored, record.size)
         )
-        upgraded[record.path] = record._replace(digest=digest, size=size, uses_runtime=record.is_page)
+        upgraded[record.path] = record._replace(
+            digest=digest, size=size, uses_runtime=record.is_page, remade_from=record.digest
+        )
     return upgraded

@@ -1,6 +1,8 @@
 // Finds what a reader would open on a page, and opens it as a pointer and a keyboard would.
-const CONTROLS = `button, summary, select, input, label[for], a[href], [onclick], [onmouseover], [aria-expanded], [aria-haspopup],
-  [role=tab], [role=button], [role=switch], [role=menuitem]`;
+const CONTROLS = `button, summary, select, input, label[for], a[href], [onclick], [onmouseover], [aria-expanded],
+  [aria-haspopup], [role=tab], [role=button], [role=switch], [role=menuitem]`;
+const TOGGLES = "[role], [aria-expanded], [aria-controls], [onclick], [data-toggle], [data-bs-toggle]";
+const SENDING = "[data-confirm], [data-method], [hx-post], [hx-put], [hx-patch], [hx-delete]";
 // Controls that say that they do something are left alone, whatever they would ask the server.
 const ACTING = new RegExp(
   "\\b(?:delete|remove|discard|erase|trash|clear|reset|revert|cancel|(?:log|sign) ?(?:out|off|in|up|on)|register|(?:un)?subscribe" +
@@ -13,27 +15,34 @@ const ACTING = new RegExp(
 const shadowsOf = (root) => [...root.querySelectorAll("*")].flatMap((each) => (shadowRoots.has(each) ? [shadowRoots.get(each)] : []));
 const everything = (root = document.body) => [...root.querySelectorAll("*"), ...shadowsOf(root).flatMap(everything)];
 const isShown = (element) => element.checkVisibility({ visibilityProperty: true }) && element.getClientRects().length > 0;
-const isRoute = (link) => /^#[!/]/.test(getAttribute.call(link, "href"));
+const hasTypedField = (form) => Boolean(form?.querySelector("textarea, input:not([type=hidden], [type=submit], [type=button])"));
+const isPicture = (address) => /\.(?:png|jpe?g|gif|webp|avif)$/i.test(address.replace(/[?#].*/, ""));
 
-function isLinkControl(link) {
+// A link is a control if it leads nowhere, or a script shows its picture in a lightbox.
+function sortOfLink(link) {
   const written = getAttribute.call(link, "href");
-  if (/^javascript:|^#$/i.test(written)) return true;
-  if (written.startsWith("#")) return !isRoute(link) && link.matches("[role], [aria-expanded], [aria-controls], [onclick], [data-toggle], [data-bs-toggle]");
-  const opensPicture = /\.(?:png|jpe?g|gif|webp|avif)(?:$|\?)/i.test(written) && !link.hasAttribute("download");
-  return opensPicture && Boolean(link.querySelector("img") || noted.clickable.has(link) || Object.keys(link.dataset ?? {}).length);
+  if (/^javascript:|^#$/i.test(written)) return "click";
+  if (written.startsWith("#")) return link.matches(TOGGLES) && !/^#[!/]/.test(written) ? "click" : undefined;
+  if (link.hasAttribute("download")) return undefined;
+  const [hasPicture, isHeard] = [link.querySelector("img"), noted.clickable.has(link)];
+  if (isPicture(written)) return hasPicture || isHeard || Object.keys(link.dataset).length ? "click" : undefined;
+  return hasPicture && isHeard && !link.closest("header, nav") ? "link" : undefined;
 }
 
-// "search", "choice" or "click"; nothing for what is no control, or may not be touched.
+// "search", "choice", "click", or "link" for one that leads to a page if its script fails.
+// Nothing for what is no control, or may not be touched.
 function sortOf(element) {
   const isMarked = element.matches(CONTROLS);
   if (!isMarked && !element.onclick && !noted.clickable.has(element)) return undefined;
-  if (element.disabled || element.matches("[data-confirm], [data-method], [hx-post], [hx-put], [hx-patch], [hx-delete]")) return undefined;
-  if (element.localName === "input") return isSearchBox(element) ? "search" : element.type === "button" && !element.form ? "click" : undefined;
-  if (/post/i.test(element.closest("form") && getAttribute.call(element.closest("form"), "method"))) return undefined;
-  if (element.localName === "select") return "choice";
+  if (element.disabled || element.matches(SENDING)) return undefined;
+  if (isSearchBox(element)) return "search";
+  const form = element.closest("form");
+  if (form && /post/i.test(getAttribute.call(form, "method"))) return undefined;
+  if (element.localName === "select") return hasTypedField(element.form) ? undefined : "choice";
+  if (element.localName === "input") return element.type === "button" && !element.form ? "click" : undefined;
   if (element.localName === "label") return /^(?:checkbox|radio)$/.test(element.control?.type) ? "click" : undefined;
   if (element.form && element.type !== "button") return undefined;
-  if (element.closest("a[href]")) return element.localName === "a" && isLinkControl(element) ? "click" : undefined;
+  if (element.closest("a[href]")) return element.localName === "a" ? sortOfLink(element) : undefined;
   // A listener on a whole region serves the controls within it.
   return isMarked || element.querySelectorAll("*").length < 10 ? "click" : undefined;
 }
@@ -45,22 +54,26 @@ function labelOf(element) {
   return (label || element.querySelector("img")?.alt || element.id).replace(/\s+/g, " ").slice(0, 60).toWellFormed();
 }
 
-// Each control by its key. Those of one group differ only in their words.
+// Each control by its key, which is the same in the copy. Those of one group differ only in their words.
 function controls() {
   const look = (element) => `${element?.localName}.${element?.classList[0] ?? ""}`.replace(/\d+/g, "");
   const [found, counts] = [new Map(), {}];
   for (const element of document.body ? everything() : []) {
     const sort = sortOf(element);
-    if (!sort || !isShown(element)) continue;
+    // A link's address is another in the copy, so it has no part in the key.
+    const isPictureLink = element.localName === "a" && element.querySelector("img");
+    if (!(sort || isPictureLink) || !isShown(element)) continue;
     const label = labelOf(element);
     const isOpener = element.matches("summary, [role=tab], [aria-expanded], [aria-haspopup]");
     const doesSomething = ACTING.test(label) || /confirm/.test(getAttribute.call(element, "onclick"));
-    if (sort === "click" && doesSomething && !isOpener) continue;
-    const group = `${sort} ${look(element.parentElement)} ${look(element)} ${element.id.replace(/\d+/g, "")}`;
-    const name = `${group} ${label}`;
+    if (sort !== "search" && sort !== "choice" && doesSomething && !isOpener) continue;
+    const prefix = sort === "search" || sort === "choice" ? sort : "click";
+    const group = `${prefix} ${look(element.parentElement)} ${look(element)} ${element.id.replace(/\d+/g, "")}`;
+    const name = isPictureLink ? group : `${group} ${label}`;
     counts[name] = (counts[name] ?? 0) + 1;
-    const isTab = element.matches("[role=tab], label");
-    found.set(`${name} ${counts[name]}`, { element, sort, group, label, isTab, options: element.options?.length ?? 0 });
+    const options = [...(element.options ?? [])].filter((each) => each.value && !each.defaultSelected && each.index);
+    const about = { sort, group, label, is_tab: element.matches("[role=tab], label") };
+    found.set(`${name} ${counts[name]}`, { element, ...about, options: options.map((each) => each.index) });
   }
   return found;
 }

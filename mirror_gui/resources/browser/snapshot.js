@@ -13,7 +13,8 @@ const inert = document.implementation.createHTMLDocument("");
 // An element without its content or its handlers. A link that asks first stays marked as one that acts.
 function bareCopy(element, isDeep = false) {
   const copy = inert.importNode(element, isDeep);
-  if (/confirm/.test(copy.getAttribute("onclick"))) copy.setAttribute("data-confirm", "");
+  const asks = element.localName === "a" && (noted.confirming.has(element) || asksFirst(element.onclick));
+  if (asks || /confirm/.test(copy.getAttribute("onclick"))) copy.setAttribute("data-confirm", "");
   for (const name of copy.getAttributeNames()) {
     if (name === "nonce" || (name.startsWith("on") && name in element)) copy.removeAttribute(name);
   }

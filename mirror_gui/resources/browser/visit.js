@@ -12,6 +12,7 @@ const queried = new Set(); // the parameters of its address that the page has re
 
 const shownText = () => [document.body?.innerText ?? "", ...(document.body ? shadowsOf(document.body) : []).flatMap((root) => [...root.children].filter(isShown).map((each) => each.innerText ?? ""))].join("\n");
 const shownWords = () => new Set(shownText().toLowerCase().match(/[\p{L}\p{N}]+/gu));
+const hasRouter = () => noted.hasRouter || Boolean(self.onpopstate ?? self.onhashchange);
 const pictures = () => [...document.images].filter((each) => each.currentSrc && each.complete && isShown(each));
 
 async function scrollThrough(box) {
@@ -44,7 +45,7 @@ const calls = {
   async arrive() {
     const hasLoaded = () => document.readyState === "complete" || noted.isLeaving;
     while (!hasLoaded() && now() < LOADING_MS) await sleep(20);
-    await rest(2000);
+    await rest(shownText().length < 200 ? 2000 : 1050); // a page that is still empty may be waiting to be built
   },
 
   rest: () => rest(300),
@@ -56,7 +57,7 @@ const calls = {
     for (const box of [document.scrollingElement ?? document.documentElement, ...boxes]) await scrollThrough(box);
   },
 
-  controls: () => [...controls()].map(([key, { sort, group, label, isTab, options }]) => ({ key, sort, group, label, is_tab: isTab, options })),
+  controls: () => [...controls()].filter(([, { sort }]) => sort).map(([key, { element, ...about }]) => ({ key, ...about })),
 
   async close() {
     closeWhatIsOpen();
@@ -67,7 +68,7 @@ const calls = {
   async use(key, option, word) {
     const until = now() + (isLive ? 0 : PATIENCE_MS);
     while (!controls().has(key) && now() < until) await sleep(100);
-    const { element, sort } = controls().get(key) ?? {};
+    const { element, sort = "click" } = controls().get(key) ?? {};
     if (!element) return false;
     [wordsBefore, sortInUse] = [shownWords(), sort];
     noteMarkup(false);
@@ -105,7 +106,7 @@ const calls = {
     };
   },
 
-  snapshot: () => snapshot(openedAt, noted.hasRouter, noted.watchesFragment || Boolean(self.onhashchange)).toWellFormed(),
+  snapshot: () => snapshot(openedAt, hasRouter(), noted.watchesFragment || Boolean(self.onhashchange)).toWellFormed(),
 
   notes() {
     const boxes = [...document.querySelectorAll("form input")].filter(isSearchBox);
@@ -118,7 +119,7 @@ const calls = {
       classic: [...noted.classic],
       blocking: [...noted.blocking],
       revealed: revealed.splice(0).join("").toWellFormed(),
-      has_router: noted.hasRouter || Boolean(self.onpopstate),
+      has_router: hasRouter(),
       starts_worker: noted.startsWorker,
       search_forms: boxes.filter(isSent).map(({ form, name, defaultValue }) => [actionOf(form), name, defaultValue]),
       queried: [...queried],

@@ -5,6 +5,7 @@ const { getAttribute } = Element.prototype;
 const now = performance.now.bind(performance);
 const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 const frame = () => Promise.race([new Promise(requestAnimationFrame), sleep(100)]);
+const asksFirst = (handler) => typeof handler === "function" && /\bconfirm\(/.test(handler);
 const isLive = location.protocol !== "file:";
 
 const noted = {
@@ -12,6 +13,7 @@ const noted = {
   classic: new Set(), // scripts that a tag loads, which a disk can do too
   blocking: new Set(), // addresses of synchronous requests
   clickable: new WeakSet(),
+  confirming: new WeakSet(), // a click on these asks "Are you sure?"
   awaited: new Set(), // elements whose coming into view a script waits for
   routedTo: [],
   hasRouter: false,
@@ -38,6 +40,7 @@ function watch() {
     noted.hasRouter ||= type === "popstate" || type === "hashchange";
     noted.watchesFragment ||= type === "hashchange";
     if (/^(?:click|mousedown|pointerdown)$/.test(type) && this instanceof Element) noted.clickable.add(this);
+    if (type === "click" && this instanceof Element && asksFirst(rest[0])) noted.confirming.add(this);
     return listen.call(this ?? self, type, ...rest);
   };
   const { observe } = IntersectionObserver.prototype;
@@ -80,8 +83,7 @@ function keepFromActing(maySendForm) {
   };
   // A drop-down whose form is its only job is a list of links. The helper notes the address, and does not go.
   const notSent = (form) => {
-    const isTyped = (field) => field.matches("textarea, input:not([type=hidden], [type=submit], [type=button])");
-    if (!maySendForm() || /post|dialog/i.test(getAttribute.call(form, "method")) || [...form.elements].some(isTyped)) return;
+    if (!maySendForm() || /post|dialog/i.test(getAttribute.call(form, "method")) || hasTypedField(form)) return;
     const url = new URL(getAttribute.call(form, "action") ?? "", document.baseURI);
     location.assign(Object.assign(url, { search: new URLSearchParams(new FormData(form)) }));
   };
@@ -92,6 +94,9 @@ function keepFromActing(maySendForm) {
   HTMLFormElement.prototype.submit = function () {
     notSent(this);
   };
+  const { fetch } = self;
+  // Only a beacon needs to outlive its page.
+  self.fetch = (...given) => (given[1]?.keepalive ? Promise.resolve(new Response(null, { status: 204 })) : fetch(...given));
   self.open = (to) => (to && location.assign(to), null);
   if (self.ServiceWorkerContainer) ServiceWorkerContainer.prototype.register = () => new Promise(() => {});
 }

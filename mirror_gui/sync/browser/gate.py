@@ -7,8 +7,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 from urllib.parse import unquote_plus
 
-from mirror_gui.links.addresses import is_web, query_of, resolve, split_fragment
-from mirror_gui.links.media import is_page
+from mirror_gui.links.addresses import is_web, parameters_of, query_of, resolve, split_fragment
+from mirror_gui.links.media import is_page, media_type_for
 from mirror_gui.links.trackers import is_tracker
 from mirror_gui.sync.actions import may_act
 from mirror_gui.sync.browser.proxy import Asked, Served
@@ -21,7 +21,10 @@ _BROWSERS_OWN = re.compile(
 )
 _MILLISECONDS, _RANDOM = re.compile(r"\d{13}"), re.compile(r"0\.\d{10,}")
 _RECENT_SECONDS = 600
-_SCREEN_SIZE = re.compile(r"=(?:800x[68]00|1280x\d{3})\b")
+_SCREEN_SIZE = re.compile(
+    r"(?:^|&)(?:\w*sr|res|resolution|screen\w*|vp|viewport)=(?:800x[68]00|1280x800)\b", re.I
+)
+_SEARCH_PARAMETER = re.compile(r"q|s|text|keys|\w*(?:query|search|term|keyword)\w*", re.I)
 
 
 class Need(NamedTuple):
@@ -46,10 +49,21 @@ class Gate:
         self._under_way = self._count = 0
         self._redirected_to: set[str] = set()
         self.is_after_click = False
-        self.typed = ""  # the word in a search box, which is sent nowhere
+        self._typed = ""
+        self._left_in_a_box: set[str] = set()  # a timer or a button may send it later
         self.needs: dict[str, Need] = {}
         self.online: list[str] = []  # refused, as no copy could answer them
         self.searches_online = False
+
+    @property
+    def typed(self) -> str:
+        """The word that is being typed into a search box, which is sent nowhere."""
+        return self._typed
+
+    @typed.setter
+    def typed(self, word: str) -> None:
+        self._typed = word
+        self._left_in_a_box = (self._left_in_a_box | {word.lower()}) - {""}
 
     def __call__(self, asked: Asked) -> Served | None:
         with self._changed:
@@ -78,10 +92,10 @@ class Gate:
         url = _without_cache_buster(resolve(asked.url, asked.url) or "")
         if not is_web(url) or self._is_beside_the_point(url, asked) or len(self.needs) >= MOST_REQUESTS:
             return None
-        if self.typed and asked.sort != "picture" and _holds_word(url, self.typed):
+        if asked.sort != "picture" and self._is_search(url, asked.sort):
             self.searches_online = True
             return None
-        if asked.method not in ("GET", "HEAD") or may_act(url, self.is_after_click):
+        if not _only_reads(url, asked) or may_act(url, self.is_after_click):
             self.searches_online |= bool(self.typed)
             self.online.append(url.partition("?")[0])
             return None
@@ -97,6 +111,15 @@ class Gate:
             self._redirected_to.add(served.location)
         return served
 
+    def _is_search(self, url: str, sort: str) -> bool:
+        """Whether it asks the server about what was typed."""
+        if word := re.escape(self.typed):
+            within = rf"|\?.*\b{word}\b" if sort == "data" else ""
+            if re.search(rf"[=/]{word}\*?(?:&|$){within}", unquote_plus(url), re.I):
+                return True
+        queries = (value for name, value in parameters_of(url).items() if _SEARCH_PARAMETER.fullmatch(name))
+        return any(unquote_plus(query).lower() in self._left_in_a_box for query in queries)
+
     def _is_beside_the_point(self, url: str, asked: Asked) -> bool:
         """Whether it is a prefetch, or tells someone about the visit."""
         if any(
@@ -108,8 +131,20 @@ class Gate:
         if is_tracker(url) and not (asked.sort == "script" and "origin" in asked.headers):
             return True
         query = unquote_plus(query_of(url))
+        if asked.sort != "picture":
+            return asked.sort == "data" and bool(_SCREEN_SIZE.search(query))
         names_the_page = re.search(rf"={re.escape(split_fragment(self.url)[0])}(?:&|$)", query)
-        return asked.sort == "picture" and bool(names_the_page or _SCREEN_SIZE.search(query))
+        # A web camera's photograph is never cached either, but it is no GIF.
+        is_pixel = _without_cache_buster(asked.url) != asked.url and media_type_for(url) == "image/gif"
+        return bool(names_the_page or is_pixel or _SCREEN_SIZE.search(query))
+
+
+def _only_reads(url: str, asked: Asked) -> bool:
+    """Whether it asks for a file. A GET may stand for another method, or open a stream with no end."""
+    overrides = (value for name, value in asked.headers.items() if re.search("method(?:-override)?$", name))
+    methods = {asked.method, parameters_of(url).get("_method", "GET"), *overrides}
+    is_stream = asked.headers.get("accept") == "text/event-stream"
+    return {each.upper() for each in methods} <= {"GET", "HEAD"} and not is_stream
 
 
 def _without_cache_buster(url: str) -> str:
@@ -123,8 +158,3 @@ def _without_cache_buster(url: str) -> str:
     address, _, query = url.partition("?")
     kept = [pair for pair in query.split("&") if not busts(pair)]
     return url if len(kept) > query.count("&") else f"{address}?{'&'.join(kept)}".removesuffix("?")
-
-
-def _holds_word(url: str, word: str) -> bool:
-    """Whether a parameter or the last part of the path is the word."""
-    return re.search(rf"[=/]{re.escape(word)}\*?(?:&|$)", unquote_plus(url), re.I) is not None

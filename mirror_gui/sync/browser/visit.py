@@ -15,11 +15,11 @@ DESK, PHONE = (1280, 800), (390, 800)
 
 class Control(msgspec.Struct):
     key: str
-    sort: str  # "click", "choice" or "search"
+    sort: str  # "click", "choice", "search", or "link" for one that leads to a page if its script fails
     group: str  # the same for those that differ only in their words
     label: str
     is_tab: bool
-    options: int
+    options: list[int]  # of a drop-down: those that can be chosen
 
     @property
     def name(self) -> str:

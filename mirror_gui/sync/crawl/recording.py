@@ -3,12 +3,14 @@
 import re
 import time
 from collections import Counter
-from collections.abc import Callable, Set
+from collections.abc import Callable, Iterator, Set
 from contextlib import AbstractContextManager
 from html import escape
 from typing import NamedTuple
 from urllib.parse import urlencode
 from zlib import crc32
+
+from msgspec.structs import replace
 
 from mirror_gui.links.addresses import is_web, split_fragment
 from mirror_gui.links.media import HTML
@@ -25,9 +27,9 @@ from mirror_gui.sync.crawl.sampling import essence_of
 from mirror_gui.sync.job import Job
 from mirror_gui.sync.privacy import PrivacyFilter
 from mirror_gui.sync.rules import FOLLOWED, NEEDED, Rulebook
-from mirror_gui.sync.tasks import Links, Stored, TaskContext, links_in
+from mirror_gui.sync.tasks import Stored, TaskContext, links_in
 
-EXPLORING_SECONDS = 60.0
+EXPLORING_SECONDS = 90.0
 MOST_STEPS = 400
 MOST_IN_VAIN = 2  # controls of one group that ask for nothing, before the rest are taken to be alike
 MOST_TABS_IN_VAIN = 8
@@ -35,6 +37,7 @@ MOST_REPEATS = 10  # of one that keeps bringing more, such as "Next"
 
 _CARRIED = int(Role.EMBED | Role.CARRIED)
 _NOT_FOLLOWED = int(Role.NOFOLLOW | Role.ACTS)
+_STYLES = re.compile(rb"<style\b.*?</style>", re.S)
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -61,6 +64,10 @@ class PageRecorder:
         self._recording = Recording()
         self._notes: list[Notes] = []
         self._met = set(brief.linked)
+        self._until = time.monotonic() + EXPLORING_SECONDS
+        self._used: set[str] = set()
+        self._in_vain: Counter[str] = Counter()  # by group
+        self._has_closed = self._was_kept_from_acting = False
         self.own_links = links_in(self._original, self._context, brief.page.nofollow)
 
     def record(self) -> Recording:
@@ -86,15 +93,18 @@ class PageRecorder:
             self._gate.searches_online,
         )
         self._note_requests()
-        self._note_links(links_in(snapshot, self._context, self._brief.page.nofollow))
-        self._note_links(links_in(self._as_page(self._revealed()), self._context, self._brief.page.nofollow))
+        # Of the pictures that a script's style sheets name, only those that were shown are wanted.
+        self._note_links(snapshot._replace(data=_STYLES.sub(b"", snapshot.data)))
+        self._note_links(self._as_page(self._revealed()))
         return recording
 
     def _take(self, step: Step) -> set[str] | None:
         """Takes a step. Returns the keys that it newly asked for or led to; None if its control has gone."""
         if (seen := self._visit.take(step)) is None:
             return None
-        seen.led_to = [url for url in seen.led_to if is_web(url) and not may_act(url, bool(step.control))]
+        onward = [url for url in seen.led_to if is_web(url)]
+        seen.led_to = [url for url in onward if not may_act(url, bool(step.control))]
+        self._was_kept_from_acting = seen.led_to != onward
         step.seen = seen
         self._recording.steps.append(step)
         keys = {self._key_of(split_fragment(url)[0]) for url in (*self._gate.needs, *seen.led_to)}
@@ -106,53 +116,81 @@ class PageRecorder:
         return self._notes[-1]
 
     def _explore(self, word: str) -> None:
-        """Uses each distinct control. What one reveals comes next, and is then closed."""
-        until, yields = time.monotonic() + EXPLORING_SECONDS, self._recording.yields
-        used, listed, in_vain = set[str](), set[str](), Counter[str]()
-        is_open = closes = False
+        """Uses each distinct control at both widths, and after each, those that it has revealed."""
         for narrow in (False, True):
-            while len(self._recording.steps) < MOST_STEPS and time.monotonic() < until:
-                self._visit.prepare(narrow)
-                controls = self._visit.tab.call("controls", list[Control])
-                wanted = [
-                    each
-                    for each in controls
-                    if each.key not in used and each.name not in self._brief.known_controls
-                    if yields.get(each.name) != ""
-                    and in_vain[each.group] < (MOST_TABS_IN_VAIN if each.is_tab else MOST_IN_VAIN)
-                ]
-                revealed = [each for each in wanted if listed and each.key not in listed]
-                is_open |= bool(listed) and any(each.key not in listed for each in controls)
-                listed.update(each.key for each in controls)
-                if is_open and not revealed:
+            for control in self._worth_using(self._controls(narrow)):
+                before = {each.key for each in self._controls(narrow)}
+                self._use(control, narrow, word)
+                revealed = [each for each in self._controls(narrow) if each.key not in before]
+                for inner in self._worth_using(revealed if control.sort != "link" else []):
+                    self._use(inner, narrow, word)
+                if revealed:
                     self._visit.prepare(narrow, closes=True)
-                    is_open, closes = False, True
-                    continue
-                if not wanted:
-                    break
-                control = min(revealed or wanted, key=lambda each: each.sort != "search")
-                used.add(control.key)
-                step = Step(control.key, control.label, closes_first=closes, narrow=narrow)
-                new, closes = self._use(control, step, word), False
-                yields[control.name] = _hash(new) or yields.get(control.name, "")
-                in_vain[control.group] += not new
+                    self._has_closed = True
 
-    def _use(self, control: Control, step: Step, word: str) -> set[str]:
-        """Uses a control, and again or with its next option for as long as that brings something new."""
-        is_choice = control.sort == "choice"
-        step.word = word if control.sort == "search" else ""
+    def _controls(self, narrow: bool) -> list[Control]:
+        self._visit.prepare(narrow)
+        return self._visit.tab.call("controls", list[Control])
+
+    def _worth_using(self, controls: list[Control]) -> Iterator[Control]:
+        """Yields search boxes first. It passes over a control once those like it have brought nothing."""
+        for each in sorted(controls, key=lambda control: control.sort != "search"):
+            if len(self._recording.steps) >= MOST_STEPS or time.monotonic() > self._until:
+                return
+            is_known = each.name in self._brief.known_controls or self._recording.yields.get(each.name) == ""
+            most = MOST_TABS_IN_VAIN if each.is_tab else MOST_IN_VAIN
+            if not (is_known or each.key in self._used) and self._in_vain[each.group] < most:
+                yield each
+
+    def _use(self, control: Control, narrow: bool, word: str) -> None:
+        """Uses a control, and notes what it brought."""
+        first = len(self._recording.steps)
+        step = Step(
+            control.key, control.label, 0, word if control.sort == "search" else "", self._has_closed, narrow
+        )
+        if control.sort == "choice":
+            brought = self._choose(step, control.options)
+        else:
+            brought = self._press(step, MOST_REPEATS if control.sort == "click" else 1)
+        if len(self._recording.steps) == first:
+            return
+        self._has_closed = False
+        self._used.add(control.key)
+        if control.sort == "link":  # on other pages the reader gets the page that it leads to
+            self._recording.optional += sorted(brought)
+            brought = set()
+        self._recording.yields[control.name] = _hash(brought) or self._recording.yields.get(control.name, "")
+        self._in_vain[control.group] += not brought
+
+    def _press(self, step: Step, most: int) -> set[str]:
+        """Presses a control, and again for as long as that brings more, as "Next" does."""
         brought: set[str] = set()
-        for turn in range(control.options if is_choice else MOST_REPEATS):
-            option = (turn + 1) % control.options if is_choice else 0
-            new = self._take(
-                Step(step.control, step.label, option, step.word, step.closes_first and not turn, step.narrow)
-            )
+        for turn in range(most):
+            new = self._take(replace(step, closes_first=step.closes_first and not turn))
             brought |= new or set()
-            leads_on = new is not None and bool(self._recording.steps[-1].seen.led_to)
-            goes_on = (leads_on or new or not turn) if is_choice else (new and not leads_on and not step.word)
-            if not goes_on:
+            if not new or self._recording.steps[-1].seen.led_to:
                 break
         return brought
+
+    def _choose(self, step: Step, options: list[int]) -> set[str]:
+        """Goes through a drop-down's options. If one leads where programs may not go, none is followed."""
+        first, brought = len(self._recording.steps), set[str]()
+        for turn, option in enumerate(options):
+            new = self._take(replace(step, option=option, closes_first=step.closes_first and not turn))
+            if new is None:
+                break
+            led_to = self._recording.steps[-1].seen.led_to
+            if self._was_kept_from_acting or any(map(self._is_forbidden, led_to)):
+                for taken in self._recording.steps[first:]:
+                    taken.seen.led_to = []
+                return set()
+            brought |= new
+            if turn and not (new or led_to):
+                break
+        return brought
+
+    def _is_forbidden(self, url: str) -> bool:
+        return bool(self.own_links.targets.get(self._key_of(split_fragment(url)[0]), 0) & _NOT_FOLLOWED)
 
     def _try_search(self, key: str, name: str, word: str) -> None:
         """Sees whether a search form's page searches by itself. It gets the query; the server does not."""
@@ -200,7 +238,8 @@ class PageRecorder:
         blocking = {url for notes in self._notes for url in notes.blocking}
         recording.blocking = sorted(key for key, url in self._needs("data") if needs[url].written in blocking)
 
-    def _note_links(self, links: Links) -> None:
+    def _note_links(self, markup: Original) -> None:
+        links = links_in(markup, self._context, self._brief.page.nofollow)
         for key, roles in links.targets.items():
             self._note_link(key, links.spellings.get(key, key), roles)
 

@@ -4,7 +4,7 @@ import hashlib
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cache, partial
+from functools import cache
 
 from mirror_gui.links.diff.masking import comparison_hash
 from mirror_gui.links.roles import Role
@@ -16,7 +16,7 @@ from mirror_gui.sync.rules import shallowness
 
 RECORDER_VERSION = 1  # raise it whenever the same page would be recorded or checked differently
 QUIET_FOR_EACH = 3  # pages that need nothing of their own, before one that does is taken for an exception
-MOST_UNLIKE = 40  # recordings of one kind, beyond which no more are made for their markup alone
+MOST_UNLIKE = 20  # recordings of one kind, beyond which no more are made for their markup alone
 MOST_ATTEMPTS = 2  # at a page that hangs, until it changes
 
 _CLASSES = re.compile(rb"""<(?!body|html)[a-z][^<>]*? class=["']([^"']*)""")
@@ -41,7 +41,6 @@ class Sampler:
     def __init__(self, job: Job, nodes: NodeTable) -> None:
         self._job, self._nodes, self._settings = job, nodes, settings_of(job)
         self._recordings = job.store.recordings.by_key
-        self._by_depth = partial(shallowness, scope=job.site.scope)
         self._classes = cache(self._classes_in)
         self._essence = cache(self._essence_of)
 
@@ -92,13 +91,19 @@ class Sampler:
         """Where pages load different code, it goes by their classes: one for a sortable table, say."""
         classes = {page: self._classes(page.original) for page in (*done, *others)}
         counts = Counter(name for each in classes.values() for name in each)
-        lacking = {name for name, count in counts.items() if count > 1}.difference(*map(classes.get, done))  # type: ignore[arg-type]
+        lacking = {name for name, count in counts.items() if count > 1}.difference(
+            *(classes[page] for page in done)
+        )
         chosen: list[Node] = []
         others.sort(key=lambda page: self._by_depth(page.key))
         while lacking and len(done) + len(chosen) < MOST_UNLIKE:
-            chosen.append(max(others, key=lambda page: len(lacking & classes[page])))
+            chosen.append(max(others, key=lambda page: sum(counts[name] for name in lacking & classes[page])))
             lacking -= classes[chosen[-1]]
         return chosen
+
+    def _by_depth(self, key: str) -> tuple[object, ...]:
+        """Sorts first the pages that readers are likeliest to open."""
+        return key.count("="), *shallowness(key, self._job.site.scope)
 
     def _shallowest(self, pages: Sequence[Node], most: int) -> list[Node]:
         return sorted(pages, key=lambda page: self._by_depth(page.key))[:most]
@@ -117,7 +122,11 @@ class Sampler:
             page
             for page in recorded
             if (recording := self._recordings[page.key]).shown
-            or any(is_its_own(*link) for link in recording.links.items())
+            or any(
+                is_its_own(key, roles)
+                for key, roles in recording.links.items()
+                if key not in recording.optional
+            )
         }
 
     def _holds(self, page: Node, is_particular: bool, digests: set[str]) -> bool:

@@ -1,6 +1,8 @@
 """Opens the newly recorded pages from the proposed files, with no network, and repeats their steps."""
 
+import re
 import shutil
+from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, suppress
@@ -28,6 +30,8 @@ MOST_LOST_AT_REST = 0.1  # of the words. Slide shows and clocks make no two visi
 MOST_LOST_BY_A_CONTROL = 0.5
 MOST_LOST_PICTURES = 0.2
 MOST_OPTIONS = 2  # of a drop-down
+
+_HAS_FIGURE = re.compile(r"\d").search
 
 
 class Fault(NamedTuple):
@@ -89,13 +93,15 @@ class _Checker:
 
     def judge(self, page: Node, recording: Recording) -> Recording:
         """A fault counts only if it comes again, and against what two visits to the live page agree on."""
-        steps = [step for step in recording.steps if step.option <= MOST_OPTIONS]
+        steps = list(_worth_repeating(recording.steps))
         try:
             fault, copy_picture = self._first_fault(page, recording, steps)
             if fault:
                 steps, live_pictures = self._steady(page, steps)
                 fault, copy_picture = self._first_fault(page, recording, steps)
-        except (NoBrowser, PageLost):
+        except NoBrowser as error:
+            return replace(recording, result=Result.UNCHECKED, fault=str(error))
+        except PageLost:
             return replace(
                 recording, result=Result.UNCHECKED, fault="It hung or crashed in the browser.", attempts=1
             )
@@ -130,14 +136,7 @@ class _Checker:
         with Visit(open_tab, gate) as visit:
             for step in steps:
                 if again := visit.take(step):
-                    first = step.seen
-                    words, shown = (
-                        sorted(set(first.words) & set(again.words)),
-                        min(first.pictures, again.pictures),
-                    )
-                    broken, errors = max(first.broken, again.broken), first.errors + again.errors
-                    seen = replace(first, words=words, pictures=shown, broken=broken, errors=errors)
-                    steady.append(replace(step, seen=seen))
+                    steady.append(replace(step, seen=_in_common(step.seen, again)))
                     pictures.append(self._picture(visit))
         return steady, pictures
 
@@ -188,3 +187,26 @@ class _Checker:
             return b""
         finally:
             file.unlink(missing_ok=True)
+
+
+def _worth_repeating(steps: list[Step]) -> Iterator[Step]:
+    """All but a drop-down's later options, which work as its first ones do."""
+    chosen: Counter[str] = Counter()
+    for step in steps:
+        chosen[step.control] += bool(step.option)
+        if chosen[step.control] <= MOST_OPTIONS:
+            yield step
+
+
+def _in_common(first: Seen, again: Seen) -> Seen:
+    """What two visits agree on. Where figures differ, none counts: a clock's minutes may be the next to."""
+    words, differing = set(first.words) & set(again.words), set(first.words) ^ set(again.words)
+    if any(map(_HAS_FIGURE, differing)):
+        words = {word for word in words if not _HAS_FIGURE(word)}
+    return replace(
+        first,
+        words=sorted(words),
+        pictures=min(first.pictures, again.pictures),
+        broken=max(first.broken, again.broken),
+        errors=first.errors + again.errors,
+    )

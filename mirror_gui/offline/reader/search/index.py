@@ -73,8 +73,9 @@ def _part_bytes(depth: int) -> float:
 
 
 def _entry(inputs: Inputs, record: FileRecord) -> Entry:
-    """Makes a file's entry, from its original, which stays the same when only links are fixed again."""
-    source = record.original if record.is_page and record.size <= LARGEST_SCANNED_BYTES else ""
+    """Makes a file's entry from its original or snapshot, which stay the same when links are fixed again."""
+    is_read = record.is_page and record.size <= LARGEST_SCANNED_BYTES
+    source = (record.shown or record.original) if is_read else ""
     # A copy that was taken over has no originals, and those of an address with a token may repeat it.
     if (
         record.is_page
@@ -87,7 +88,7 @@ def _entry(inputs: Inputs, record: FileRecord) -> Entry:
         record.path,
         title_of(record),
         source,
-        record.charset,
+        "utf-8" if source == record.shown else record.charset,
         record.size if source else 0,
     )
 

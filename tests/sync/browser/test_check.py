@@ -1,0 +1,45 @@
+"""The copy's pages are tried with no network, beside what the live ones showed."""
+
+from tests.support.mirror import links, problems
+from tests.support.server import page, script
+
+# No copy can hide from this that it lies on a disk.
+ON_A_DISK = "new Error().stack.includes('file:')"
+
+
+def shop(draws_offline):
+    blank = "false" if draws_offline else ON_A_DISK
+    return script(f"onload = () => document.body.append({blank} ? '' : 'Open daily from nine until five')")
+
+
+def test_failures_are_found_and_chance_is_not_taken_for_one(site, mirror, offline_tab):
+    shops = ["/shop1", "/shop2"]
+    site.routes["/"] = page(links(*shops, "/fold", "/clock"))
+    for path in shops:
+        site.routes[path] = page(
+            f"<p>The shop at {path} sells rope, paint, charts and lamps to every passing boat</p>",
+            '<script src="/shop.js"></script>',
+        )
+    site.routes["/shop.js"] = shop(draws_offline=False)
+    site.routes["/fold"] = page(
+        f"""<p>Tides</p><button onclick="{ON_A_DISK} || this.after('High water at noon')">Table</button>"""
+    )
+    site.routes["/clock"] = page(
+        """<p>Now</p><p id=time></p><p id=luck></p><button onclick="draw()">Again</button><script>
+        const draw = () => luck.innerText = `${crypto.getRandomValues(new Uint32Array(3))} ${Math.random()}`;
+        draw();
+        setInterval(() => time.innerText = `10:${MINUTE} ${Date.now()}`, 50);
+        </script>""".replace("MINUTE", f"{ON_A_DISK} ? 16 : 15")  # it moves on just before the copy is tried
+    )
+    assert problems(mirror.sync()) == {
+        ("left-out", "scripts-falls-back"): shops,
+        ("left-out", "scripts-control-fails"): ["/fold"],
+    }
+    assert "Open daily" in offline_tab.open(mirror.folder / "shop2.html").inner_text("body")
+    before = mirror.stamps()
+    assert (len(mirror.sync()["problems"]), mirror.stamps()) == (2, before)
+
+    site.routes["/shop.js"] = shop(draws_offline=True)
+    assert list(problems(mirror.sync()).values()) == [["/fold"]]
+    assert all("shop.js" in mirror.text(f"{path[1:]}.html") for path in shops)
+    assert offline_tab.open(mirror.folder / "shop2.html").inner_text("body").count("Open daily") == 1
