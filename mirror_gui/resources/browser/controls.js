@@ -20,7 +20,7 @@ const isPicture = (address) => /\.(?:png|jpe?g|gif|webp|avif)$/i.test(address.re
 
 // A link is a control if it leads nowhere, or a script shows its picture in a lightbox.
 function sortOfLink(link) {
-  const written = getAttribute.call(link, "href");
+  const written = link.getAttribute("href"); // in the copy, the runtime answers with the site's address
   if (/^javascript:|^#$/i.test(written)) return "click";
   if (written.startsWith("#")) return link.matches(TOGGLES) && !/^#[!/]/.test(written) ? "click" : undefined;
   if (link.hasAttribute("download")) return undefined;

@@ -43,3 +43,13 @@ def test_failures_are_found_and_chance_is_not_taken_for_one(site, mirror, offlin
     assert list(problems(mirror.sync()).values()) == [["/fold"]]
     assert all("shop.js" in mirror.text(f"{path[1:]}.html") for path in shops)
     assert offline_tab.open(mirror.folder / "shop2.html").inner_text("body").count("Open daily") == 1
+
+
+def test_a_link_is_the_same_control_though_its_file_has_another_ending(site, mirror):
+    site.routes["/"] = page(
+        """<p>Pumps</p><a id=larger href="/about/File:Pump.jpg">Enlarge</a><script>
+        larger.addEventListener("click", (event) => (event.preventDefault(), larger.after("A large pump")));
+        </script>"""
+    )
+    site.routes["/about/File:Pump.jpg"] = page("<p>Who took this picture</p>")
+    assert problems(mirror.sync()) == {}
