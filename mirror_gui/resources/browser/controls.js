@@ -5,17 +5,20 @@ const TOGGLES = "[role], [aria-expanded], [aria-controls], [onclick], [data-togg
 const SENDING = "[data-confirm], [data-method], [hx-post], [hx-put], [hx-patch], [hx-delete]";
 // Controls that say that they do something are left alone, whatever they would ask the server.
 const ACTING = new RegExp(
-  "\\b(?:delete|remove|discard|erase|trash|clear|reset|revert|cancel|(?:log|sign) ?(?:out|off|in|up|on)|register|(?:un)?subscribe" +
-    "|(?:un)?(?:like|follow|watch)|(?:up|down)?vote|rate|helpful|yes|no|send|submit|save|post|publish|approve|reject|confirm" +
-    "|accept|agree|allow|buy|order|pay|check ?out|book|reserve|donate|apply|join|add|report|flag|mark|archive|run|start|stop" +
-    "|restart|enable|disable|update|upload|share|print|download)\\b",
+  "\\b(?:delete|remove|discard|erase|trash|clear|reset|revert|cancel|(?:log|sign) ?(?:out|off|in|up|on)|register" +
+    "|(?:un)?subscribe|(?:un)?(?:like|follow|watch)|(?:up|down)?vote|rate|helpful|yes|no|send|submit|save|post" +
+    "|publish|approve|reject|confirm|accept|agree|allow|buy|order|pay|check ?out|book|reserve|donate|apply|join|add" +
+    "|report|flag|mark|archive|run|start|stop|restart|enable|disable|update|upload|share|print|download)\\b",
   "i",
 );
 
-const shadowsOf = (root) => [...root.querySelectorAll("*")].flatMap((each) => (shadowRoots.has(each) ? [shadowRoots.get(each)] : []));
+const shadowsOf = (root) =>
+  [...root.querySelectorAll("*")].flatMap((each) => (shadowRoots.has(each) ? [shadowRoots.get(each)] : []));
 const everything = (root = document.body) => [...root.querySelectorAll("*"), ...shadowsOf(root).flatMap(everything)];
-const isShown = (element) => element.checkVisibility({ visibilityProperty: true }) && element.getClientRects().length > 0;
-const hasTypedField = (form) => Boolean(form?.querySelector("textarea, input:not([type=hidden], [type=submit], [type=button])"));
+const isShown = (element) =>
+  element.checkVisibility({ visibilityProperty: true }) && element.getClientRects().length > 0;
+const hasTypedField = (form) =>
+  Boolean(form?.querySelector("textarea, input:not([type=hidden], [type=submit], [type=button])"));
 const isPicture = (address) => /\.(?:png|jpe?g|gif|webp|avif)$/i.test(address.replace(/[?#].*/, ""));
 
 // A link is a control if it leads nowhere, or a script shows its picture in a lightbox.
@@ -79,7 +82,8 @@ function controls() {
 }
 
 function fire(element, Type, names, more = {}) {
-  for (const name of names) element.dispatchEvent(new Type(name, { bubbles: true, cancelable: true, composed: true, view: self, ...more }));
+  const how = { bubbles: true, cancelable: true, composed: true, view: self, ...more };
+  for (const name of names) element.dispatchEvent(new Type(name, how));
 }
 
 function click(element) {
@@ -87,13 +91,15 @@ function click(element) {
   const { x, y, width, height } = element.getBoundingClientRect();
   const where = { clientX: x + width / 2, clientY: y + height / 2, pointerType: "mouse", isPrimary: true };
   const target = element.querySelector("img") ?? element;
-  fire(target, PointerEvent, ["pointerover", "mouseover", "pointerenter", "mouseenter", "pointerdown", "mousedown"], where);
+  fire(target, PointerEvent, ["pointerover", "mouseover", "pointerenter", "mouseenter"], where);
+  fire(target, PointerEvent, ["pointerdown", "mousedown"], where);
   element.focus?.();
   fire(target, PointerEvent, ["pointerup", "mouseup", "click"], where);
 }
 
 function setValue(field, name, value) {
-  Object.getOwnPropertyDescriptor(Object.getPrototypeOf(field), name).set.call(field, value); // past a framework's own setter
+  // Past a framework's own setter.
+  Object.getOwnPropertyDescriptor(Object.getPrototypeOf(field), name).set.call(field, value);
   fire(field, Event, ["input"]);
 }
 
@@ -113,6 +119,7 @@ function choose(list, option) {
 }
 
 function closeWhatIsOpen() {
-  fire(document.activeElement ?? document.body, KeyboardEvent, ["keydown", "keyup"], { key: "Escape", code: "Escape", keyCode: 27 });
+  const key = { key: "Escape", code: "Escape", keyCode: 27 };
+  fire(document.activeElement ?? document.body, KeyboardEvent, ["keydown", "keyup"], key);
   for (const dialog of document.querySelectorAll("dialog[open]")) dialog.close();
 }

@@ -96,7 +96,8 @@ function keepFromActing(maySendForm) {
   };
   const { fetch } = self;
   // Only a beacon needs to outlive its page.
-  self.fetch = (...given) => (given[1]?.keepalive ? Promise.resolve(new Response(null, { status: 204 })) : fetch(...given));
+  self.fetch = (...given) =>
+    (given[1]?.keepalive ? Promise.resolve(new Response(null, { status: 204 })) : fetch(...given));
   self.open = (to) => (to && location.assign(to), null);
   if (self.ServiceWorkerContainer) ServiceWorkerContainer.prototype.register = () => new Promise(() => {});
 }
