@@ -31,6 +31,8 @@ MOST_LOST_BY_A_CONTROL = 0.5
 MOST_LOST_PICTURES = 0.2
 MOST_OPTIONS = 2  # of a drop-down
 
+# A request that fails is judged by its address. Those that the recorder refuses fail without this error.
+_REQUEST_FAILED = "Failed to fetch"
 _HAS_FIGURE = re.compile(r"\d").search
 
 
@@ -157,9 +159,8 @@ class _Checker:
             return Fault(number, f"{what} lacks pictures that it has on the site.", is_at_rest)
         if missing := next((url for url in seen.missing if self._was_had(url, recording)), ""):
             return Fault(number, f"{what} cannot load {path_of(missing).rpartition('/')[2]}.")
-        if errors := [
-            each for each in seen.errors if not live.errors and not self._ever_fails(recording, each)
-        ]:
+        errors = [each for each in seen.errors if each != _REQUEST_FAILED and not live.errors]
+        if errors := [each for each in errors if not self._ever_fails(recording, each)]:
             return Fault(number, f"{what} has a script error that it does not have on the site: {errors[0]}")
         return None
 

@@ -53,3 +53,9 @@ def test_a_link_is_the_same_control_though_its_file_has_another_ending(site, mir
     )
     site.routes["/about/File:Pump.jpg"] = page("<p>Who took this picture</p>")
     assert problems(mirror.sync()) == {}
+
+
+def test_a_request_that_no_copy_can_answer_is_no_script_error(site, mirror):
+    site.routes["/"] = page("<p>Examples</p>", '<script src="/run.js"></script>')
+    site.routes["/run.js"] = script("fetch('/crates', {method: 'POST'}).then((reply) => reply.json())")
+    assert problems(mirror.sync()) == {}
