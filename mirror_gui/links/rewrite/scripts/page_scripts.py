@@ -26,6 +26,7 @@ ADDRESS_BOOK = FOLDER + "addresses.js"
 
 _NOTHING = "data:text/javascript,"
 _SCRIPT_LINK = re.compile(rb"""href=(?:"javascript:([^"]*+)|'javascript:([^']*+))""")
+_MAY_NEED_EDITS = re.compile(rb"location|import")
 _NOT_CODE = re.compile(rb""""(?:[^"\\]++|\\.)*+"|'(?:[^'\\]++|\\.)*+'|\d++""", re.S)
 _CALLED = re.compile(rb"(?<![\w$])([\w$]{3,}+)\s*+\(")
 _DATA_ATTRIBUTE = re.compile(rb" (data-[a-z-]{1,40}+)(?<!data-v-)=")
@@ -110,7 +111,7 @@ class PageScripts:
             found = (each.span(each.lastindex or 0) for each in _SCRIPT_LINK.finditer(view))
             spans += [(start, end) for start, end in found if start - len("javascript:") in links]
         for start, end in spans:
-            if view.find(b"location", start, end) >= 0:
+            if _MAY_NEED_EDITS.search(view, start, end):
                 code = Escaped(self._source, start, end, Syntax.QUOTED)
                 yield Script(code, (0, len(code.view)), self._base)
 
