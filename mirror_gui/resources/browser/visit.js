@@ -10,7 +10,12 @@ let markupBefore = new WeakSet();
 const revealed = []; // the links and pictures that controls have brought in
 const queried = new Set(); // the parameters of its address that the page has read
 
-const shownText = () => [document.body?.innerText ?? "", ...(document.body ? shadowsOf(document.body) : []).flatMap((root) => [...root.children].filter(isShown).map((each) => each.innerText ?? ""))].join("\n");
+function shownText() {
+  if (!document.body) return "";
+  const inShadows = shadowsOf(document.body).flatMap((root) => [...root.children].filter(isShown));
+  return [document.body, ...inShadows].map((each) => each.innerText ?? "").join("\n");
+}
+
 const shownWords = () => new Set(shownText().toLowerCase().match(/[\p{L}\p{N}]+/gu));
 const hasRouter = () => noted.hasRouter || Boolean(self.onpopstate ?? self.onhashchange);
 const pictures = () => [...document.images].filter((each) => each.currentSrc && each.complete && isShown(each));
@@ -20,7 +25,8 @@ async function scrollThrough(box) {
   for (let screen = 0; screen < MOST_SCREENS && growths < MOST_GROWTHS; screen++) {
     const [top, height, since] = [box.scrollTop, box.scrollHeight, now()];
     // Where scrolling has done nothing for a while, it skips to what a script is waiting for.
-    const awaited = quiet > 2 && [...noted.awaited].map((each) => each.getBoundingClientRect().top).filter((y) => y > box.clientHeight);
+    const topOf = (element) => element.getBoundingClientRect().top;
+    const awaited = quiet > 2 && [...noted.awaited].map(topOf).filter((y) => y > box.clientHeight);
     const stride = awaited ? Math.min(height, ...awaited) - box.clientHeight / 4 : box.clientHeight * 0.9;
     box.scrollTo({ top: top + stride, behavior: "instant" });
     if (box.scrollTop <= top) break;
@@ -51,13 +57,17 @@ const calls = {
   rest: () => rest(300),
 
   async scroll() {
-    const scrolls = (box) => box.scrollHeight > box.clientHeight && box.clientHeight > innerHeight / 3 && /auto|scroll/.test(getComputedStyle(box).overflowY);
+    const scrolls = (box) =>
+      box.scrollHeight > box.clientHeight &&
+      box.clientHeight > innerHeight / 3 &&
+      /auto|scroll/.test(getComputedStyle(box).overflowY);
     for (const picture of document.querySelectorAll("img[loading=lazy]")) picture.loading = "eager";
     const boxes = [...document.querySelectorAll("body, body *")].filter(scrolls);
     for (const box of [document.scrollingElement ?? document.documentElement, ...boxes]) await scrollThrough(box);
   },
 
-  controls: () => [...controls()].filter(([, { sort }]) => sort).map(([key, { element, ...about }]) => ({ key, ...about })),
+  controls: () =>
+    [...controls()].filter(([, { sort }]) => sort).map(([key, { element, ...about }]) => ({ key, ...about })),
 
   async close() {
     closeWhatIsOpen();
@@ -78,7 +88,8 @@ const calls = {
     const since = now();
     await rest(sort === "choice" ? 0 : 600);
     // Results may come from a worker, whose work nothing else shows.
-    while (sort === "search" && noted.startsWorker && noted.changedAt < since + 50 && now() < since + 1500) await sleep(50);
+    const awaitsWorker = () => sort === "search" && noted.startsWorker && noted.changedAt < since + 50;
+    while (awaitsWorker() && now() < since + 1500) await sleep(50);
     return true;
   },
 
@@ -111,11 +122,17 @@ const calls = {
   notes() {
     const boxes = [...document.querySelectorAll("form input")].filter(isSearchBox);
     const actionOf = (form) => new URL(getAttribute.call(form, "action") ?? "", document.baseURI).href;
-    const isSent = ({ form, name }) => form && name && (form.hasAttribute("action") || form.querySelector("[type=submit]"));
+    const isSent = ({ form, name }) =>
+      form && name && (form.hasAttribute("action") || form.querySelector("[type=submit]"));
     const heading = document.querySelector("h1")?.textContent ?? "";
+    const wordsIn = (text) => text.toLowerCase().match(/\p{L}{4,}/gu) ?? [];
+    const [word] = wordsIn(`${heading} ${document.title} search`);
+    const elsewhere = [...document.links].filter((link) => link.host === location.host && !link.hash).slice(0, 200);
+    const others = elsewhere.flatMap((link) => wordsIn(link.textContent)).filter((each) => each[0] !== word[0]);
     return {
       title: document.title.toWellFormed(),
-      word: `${heading} ${document.title} search`.toLowerCase().match(/\p{L}{4,}/u)[0],
+      word,
+      other_word: others.at(-1) ?? "",
       classic: [...noted.classic],
       blocking: [...noted.blocking],
       revealed: revealed.splice(0).join("").toWellFormed(),
@@ -141,7 +158,10 @@ if (self === top) {
   };
   // The helper reads answers from the console, which needs no channel that the page could find.
   Object.defineProperty(self, "siteMirrorVisit", {
-    value: async (mark, name, given) => report(mark + stringify((await Promise.resolve().then(() => calls[name](...given)).catch(() => null)) ?? null)),
+    async value(mark, name, given) {
+      const answer = await Promise.resolve().then(() => calls[name](...given)).catch(() => null);
+      report(mark + stringify(answer ?? null));
+    },
   });
   report(`${OPENED}null`);
 }

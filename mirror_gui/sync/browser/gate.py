@@ -88,6 +88,15 @@ class Gate:
             rest()
             is_quiet = not self._under_way and count == self._count
 
+    def read(self, url: str) -> bytes | None:
+        """What the site has at an address, without noting that the page needs it."""
+        if may_act(url, False):
+            return None
+        known = self.needs.get(url)
+        served = self._supply(known or Need(url, url, "data", {}, False))
+        is_file = served and served.status == 200 and not is_page(served.content_type)
+        return served.body if served and is_file else None
+
     def _answer(self, asked: Asked) -> Served | None:
         url = _without_cache_buster(resolve(asked.url, asked.url) or "")
         if not is_web(url) or self._is_beside_the_point(url, asked) or len(self.needs) >= MOST_REQUESTS:

@@ -30,6 +30,7 @@ class Control(msgspec.Struct):
 class Notes(msgspec.Struct):
     title: str
     word: str  # one that a search should find
+    other_word: str  # one that it should find on another page, if there is any
     classic: list[str]  # scripts that a tag loads
     blocking: list[str]
     revealed: str  # the tags of the links and pictures that controls brought in

@@ -21,6 +21,7 @@ from mirror_gui.model.recording import Recording, Seen, Step
 from mirror_gui.store.nodes import Node
 from mirror_gui.sync.actions import may_act
 from mirror_gui.sync.browser.gate import Gate
+from mirror_gui.sync.browser.index_parts import parts_like
 from mirror_gui.sync.browser.process import Tab
 from mirror_gui.sync.browser.visit import Control, Notes, Visit
 from mirror_gui.sync.crawl.sampling import essence_of
@@ -67,8 +68,14 @@ class PageRecorder:
         self._until = time.monotonic() + EXPLORING_SECONDS
         self._used: set[str] = set()
         self._in_vain: Counter[str] = Counter()  # by group
+        self._index_parts: set[str] = set()  # addresses
         self._has_closed = self._was_kept_from_acting = False
         self.own_links = links_in(self._original, self._context, brief.page.nofollow)
+
+    @property
+    def has_guessed(self) -> bool:
+        """Whether it may have asked for addresses that nothing links to."""
+        return bool(self._index_parts)
 
     def record(self) -> Recording:
         recording, visit = self._recording, self._visit
@@ -150,6 +157,8 @@ class PageRecorder:
         )
         if control.sort == "choice":
             brought = self._choose(step, control.options)
+        elif control.sort == "search":
+            brought = self._search(step)
         else:
             brought = self._press(step, MOST_REPEATS if control.sort == "click" else 1)
         if len(self._recording.steps) == first:
@@ -168,9 +177,34 @@ class PageRecorder:
         for turn in range(most):
             new = self._take(replace(step, closes_first=step.closes_first and not turn))
             brought |= new or set()
-            if not new or self._recording.steps[-1].seen.led_to:
+            if not new or self._recording.steps[-1].seen.led_to or self._shows_new_search_box(step.narrow):
                 break
         return brought
+
+    def _shows_new_search_box(self, narrow: bool) -> bool:
+        """Whether there is one yet to be tried. A second press might put it away again."""
+        return any(each.sort == "search" for each in self._worth_using(self._controls(narrow)))
+
+    def _search(self, step: Step) -> set[str]:
+        """Types a word. If that loads data, a second word tells whether the copy will have all the index."""
+        brought = self._take(step) or set()
+        if not self._data_among(brought):
+            return brought
+        self._complete_index(brought)
+        if other := self._notes[0].other_word:
+            more = self._take(replace(step, word=other, closes_first=False)) or set()
+            self._gate.searches_online |= not self._complete_index(more)
+            brought |= more
+        return brought | set(map(self._key_of, self._index_parts))
+
+    def _data_among(self, keys: Set[str]) -> list[str]:
+        return [url for key, url in self._needs("data") if key in keys]
+
+    def _complete_index(self, brought: Set[str]) -> bool:
+        """Adds the parts listed with those that a word brought. Returns whether it knows them all."""
+        asked = [url for url in self._data_among(brought) if url not in self._index_parts]
+        self._index_parts |= parts_like(asked, (url for _, url in self._needs("data")), self._gate.read)
+        return self._index_parts.issuperset(asked)
 
     def _choose(self, step: Step, options: list[int]) -> set[str]:
         """Goes through a drop-down's options. If one leads where programs may not go, none is followed."""
@@ -232,8 +266,12 @@ class PageRecorder:
                 recording.worker_scripts.append(key)
             if need.headers:
                 recording.headers[key] = need.headers
+        for url in sorted(self._index_parts):
+            self._note_link(self._key_of(url), url, _CARRIED)
+        # The list of an index's parts decides what is loaded, as code does.
+        deciding = self._needs("script", "worker") + (self._needs("data") if self._index_parts else [])
         # The caller fills in their digests.
-        recording.scripts = {key: "" for key, _ in self._needs("script", "worker")}
+        recording.scripts = {key: "" for key, _ in deciding}
         recording.data = {key: "" for key, _ in self._needs("data")}
         blocking = {url for notes in self._notes for url in notes.blocking}
         recording.blocking = sorted(key for key, url in self._needs("data") if needs[url].written in blocking)
