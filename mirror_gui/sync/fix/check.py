@@ -127,6 +127,8 @@ class _Checker:
                     seen = visit.take(step, step.seen)
                 except PageLost:
                     return Fault(number, "It hangs or crashes in the copy.", not number), b""
+                if seen is None and _is_idle(step, steps[number - 1]):
+                    continue
                 if fault := self._compare(number, step, seen, recording):
                     return fault, self._picture(visit)
         return None, b""
@@ -197,6 +199,12 @@ def _worth_repeating(steps: list[Step]) -> Iterator[Step]:
         chosen[step.control] += bool(step.option)
         if chosen[step.control] <= MOST_OPTIONS:
             yield step
+
+
+def _is_idle(step: Step, before: Step) -> bool:
+    """Whether its control has no name and showed nothing, like a placeholder while a picture loads."""
+    has_shown = step.seen.words or step.seen.led_to or step.seen.pictures != before.seen.pictures
+    return not (step.label or step.word or has_shown)
 
 
 def _in_common(first: Seen, again: Seen) -> Seen:

@@ -59,3 +59,13 @@ def test_a_request_that_no_copy_can_answer_is_no_script_error(site, mirror):
     site.routes["/"] = page("<p>Examples</p>", '<script src="/run.js"></script>')
     site.routes["/run.js"] = script("fetch('/crates', {method: 'POST'}).then((reply) => reply.json())")
     assert problems(mirror.sync()) == {}
+
+
+def test_a_nameless_control_is_missed_only_if_it_did_something(site, mirror):
+    site.routes["/"] = page(links("/placeholder", "/menu"))
+    for name, action in ("placeholder", ""), ("menu", "this.after('Charts and lamps')"):
+        site.routes[f"/{name}"] = page(
+            f"""<p>Harbour</p><button class={name} onclick="{action}"></button>
+            <script>if ({ON_A_DISK}) document.querySelector("button").remove()</script>"""
+        )
+    assert problems(mirror.sync("--browser")) == {("left-out", "scripts-control-fails"): ["/menu"]}
