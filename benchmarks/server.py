@@ -83,7 +83,7 @@ def serve(site: Path, work: Path, pause_ms: int) -> Iterator[Server]:
     program = shutil.which("nginx") or "/usr/sbin/nginx"
     with subprocess.Popen([program, "-c", work / "nginx.conf", "-e", work / "errors.log"]) as nginx:
         try:
-            while not _listens(port):
+            while not listens(port):
                 if nginx.poll() is not None:
                     raise SystemExit(f"nginx did not start: {(work / 'errors.log').read_text()}")
                 time.sleep(0.05)
@@ -92,6 +92,6 @@ def serve(site: Path, work: Path, pause_ms: int) -> Iterator[Server]:
             nginx.terminate()
 
 
-def _listens(port: int) -> bool:
+def listens(port: int) -> bool:
     with socket.socket() as probe:
         return probe.connect_ex(("127.0.0.1", port)) == 0

@@ -4,6 +4,7 @@ import random
 import shutil
 import subprocess
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 import platformdirs
@@ -26,12 +27,19 @@ def manual(name: str) -> Path:
         inner, packages = MANUALS[name]
         CACHE.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=CACHE) as scratch:
-            subprocess.run(["apt-get", "download", *packages], cwd=scratch, check=True, capture_output=True)
-            for package in Path(scratch).glob("*.deb"):
-                subprocess.run(["dpkg-deb", "--extract", package, Path(scratch, "root")], check=True)
-            shutil.copytree(Path(scratch, "root", inner), Path(scratch, "site"), ignore=_dangling)
+            shutil.copytree(
+                unpacked(packages, Path(scratch)) / inner, Path(scratch, "site"), ignore=_dangling
+            )
             Path(scratch, "site").rename(site)
     return site
+
+
+def unpacked(packages: Sequence[str], folder: Path) -> Path:
+    """The root of Debian's packages, unpacked in `folder` and not installed."""
+    subprocess.run(["apt-get", "download", *packages], cwd=folder, check=True, capture_output=True)
+    for package in folder.glob("*.deb"):
+        subprocess.run(["dpkg-deb", "--extract", package, folder / "root"], check=True)
+    return folder / "root"
 
 
 def _dangling(folder: str, names: list[str]) -> list[str]:

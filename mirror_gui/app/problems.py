@@ -15,7 +15,7 @@ from mirror_gui.model.report import Problem
 from mirror_gui.model.site import Pause, Site
 from mirror_gui.store.shadow_index import ShadowIndex
 from mirror_gui.store.site_store import KEPT_ASIDE
-from mirror_gui.sync.problems import problems_in, refusal_problem, script_problems
+from mirror_gui.sync.problems import problems_in, refusal_problem, script_problems, surplus_problems
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +43,7 @@ def site_problems(app: App, site: Site) -> SiteProblems:
             files = index.count_files()
             problems += problems_in(index) if site.is_mirrored else []
             if site.is_mirrored and site.paused_by is not Pause.RESTORE:
-                problems += script_problems(store.recordings)
+                problems += script_problems(store.recordings) + surplus_problems(store.state)
                 browser_fault = store.state.browser_fault
         held = waiting_changes(app, site) if status.held else None
         gap = known_gap(app, site)

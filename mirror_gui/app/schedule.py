@@ -6,10 +6,9 @@ That is counted by the wall clock from the last attempt, so any number of runs m
 from mirror_gui.app.app import App
 from mirror_gui.app.status import SiteStatus, if_past
 from mirror_gui.errors import Outcome, Remedy
-from mirror_gui.model.site import Pause, Site, Source
+from mirror_gui.model.site import Pause, Site
 
 OFFLINE_RETRY_SECONDS = 5 * 60
-COSTLY_FACTOR = 6
 DAY_SECONDS = 24 * 3600
 
 
@@ -60,6 +59,4 @@ def _wait(site: Site, status: SiteStatus) -> float:
         return min(interval, OFFLINE_RETRY_SECONDS)
     if status.remedy is Remedy.SIGN_IN:  # A wrong password every hour could lock the account.
         return max(interval, DAY_SECONDS)
-    if status.costly and site.source is not Source.CASTLIST:  # A castlist keeps quick checks cheap.
-        return max(interval, min(interval * COSTLY_FACTOR, DAY_SECONDS))
     return interval

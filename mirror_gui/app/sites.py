@@ -24,7 +24,7 @@ from mirror_gui.model.applied import Stage
 from mirror_gui.model.cookies import SignIn
 from mirror_gui.model.listing import Discoveries, Discovery
 from mirror_gui.model.report import RulesPreview
-from mirror_gui.model.site import CopyRules, Site, Source, site_from_json, site_to_json
+from mirror_gui.model.site import CopyRules, Site, Source, address_settings, site_from_json, site_to_json
 from mirror_gui.moves.history import DATABASE, UNFINISHED, PlanHistory
 from mirror_gui.moves.notices.database import OUTSIDE_DATABASE
 from mirror_gui.offline.reader.files import PAGE, PAGE_IF_TAKEN
@@ -169,9 +169,14 @@ def _place_for_a_copy(app: App, folder: str) -> str:
 
 
 def is_address_of(site: Site, text: str) -> bool:
-    typed = split_sign_in(typed_address(text))[0]
-    known = [site.address, *site.extra_addresses[:1]]
-    return _loosely(typed) in map(_loosely, known)
+    known = (site.address, *site.extra_addresses[:1])
+    return any(
+        is_same_address(each, text) for address in known for each in site.scope.as_it_has_been(address)
+    )
+
+
+def is_same_address(known: str, text: str) -> bool:
+    return _loosely(split_sign_in(typed_address(text))[0]) == _loosely(known)
 
 
 def _loosely(address: str) -> str:
@@ -223,6 +228,29 @@ def change_folder(app: App, site: Site, folder: str) -> Site:
             store.database.commit()
             update_status(app, site, **asdict(SiteStatus()))
     return site
+
+
+def change_address(app: App, site: Site, text: str, monitor: Monitor) -> Site:
+    """Follows a site that has moved. Its folder, the names of its files and its history stay."""
+    if not site.is_mirrored:
+        raise UsageError(
+            f"“{site.name}” is a site folder.", "Give its address with: mirror-cli index --site-url"
+        )
+    password = app.secrets.get(password_name(site)) if site.username else None
+    sign_in = SignIn(site.username, password) if password is not None else None
+    found = look_at(app, text, monitor, sign_in).choices[0]
+    is_top = path_of(found.address) == "/"
+    scope = (
+        replace(found.scope, section=site.scope.section)
+        if is_top and found.source is not site.source
+        else found.scope
+    )
+    with app.locked(site):
+        settings = address_settings(app.sites.get(site.id), scope)
+        # A castlist or sitemap stays the source if only the new host is given.
+        if found.source is site.source or found.source is not Source.CRAWL:
+            settings |= {"source": found.source, "address": found.address}
+        return app.sites.update(site.id, **settings)
 
 
 def remove_site(app: App, site: Site, monitor: Monitor, delete_copy: bool = False) -> Path | None:

@@ -11,6 +11,7 @@ import msgspec
 from mirror_gui.app.app import App
 from mirror_gui.errors import MirrorError, Outcome, Remedy
 from mirror_gui.model.gap import Gap
+from mirror_gui.model.signals import Method
 from mirror_gui.model.site import CopyRules, Count, Site
 from mirror_gui.moves.history import has_unfinished_plan
 from mirror_gui.store.jsonfile import changing, what_is_wrong, write_json
@@ -54,13 +55,14 @@ class SiteStatus:
     failing: Count = 0  # pages that do not work offline as they do on the site
     needs_search: bool = False  # the site's own search box relies on the copy's search page
     held: str = ""
+    moved_to: str = ""  # the site's new address, if that is why it is held
     held_rules: RulesChange | None = None  # made by the held run's own options
     unfinished: Unfinished | None = None
     gap: Gap | None = None
     gap_settings: str = ""  # the settings that the gap was judged under; empty if it has to be judged
     gap_drift: Count = 0  # files and problems that came, changed or went since the gap was judged
     troubled: Count = 0  # addresses with a problem of any kind
-    costly: bool = False  # the site sends no validators, so a thorough check downloads all of it
+    method: Method | None = None  # how it is checked between thorough checks
     notices: tuple[str, ...] = ()
     locked_files: tuple[tuple[str, str], ...] = ()  # (path, why) that could not be replaced
     headline: str = ""  # these four: the error that ended the last sync

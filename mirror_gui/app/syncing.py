@@ -35,12 +35,11 @@ from mirror_gui.links.tokens import hide
 from mirror_gui.model.cookies import SignIn
 from mirror_gui.model.listing import Listing
 from mirror_gui.model.report import Report, Side
-from mirror_gui.model.site import CopyIsRestored, CopyRules, Pause, Site
+from mirror_gui.model.site import CopyIsRestored, CopyRules, Pause, SettingsLearned, Site
 from mirror_gui.moves.notices.database import is_in_use
 from mirror_gui.moves.notices.drafts import draft_change_notices
 from mirror_gui.progress import Monitor
 from mirror_gui.sync import pipeline, restore
-from mirror_gui.sync.crawl.parameters import ParametersLearned
 from mirror_gui.sync.job import Job
 from mirror_gui.words import named
 
@@ -55,6 +54,7 @@ class SyncOptions:
     """What the user asks of one sync."""
 
     thorough: bool = False  # without it, a sync is thorough only if none has been for a day
+    quick: bool = False  # trust the site's signals
     resume: bool = False  # a restored copy may be brought up to date
     allowed: Collection[Remedy] = ()
     settings: Callable[[CopyRules], dict[str, Any]] = lambda _: {}  # fields of Site, given its present rules
@@ -93,6 +93,8 @@ def add_and_sync(
             site = _if_same_address(in_use.site, address)
         else:
             options = replace(options, sign_in=sign_in, listing=chosen.listing)
+    elif (status := status_of(app, site)).held and sites.is_same_address(status.moved_to, address):
+        site = sites.change_address(app, site, address, monitor)
     else:
         site = _if_same_address(site, address)
     try:
@@ -151,7 +153,7 @@ def _sync(app: App, site: Site, monitor: Monitor, options: SyncOptions) -> Repor
 
     def sync(job: Job) -> Report:
         _note_unfinished(app, site, Unfinished.SYNC)  # beforehand, since a killed sync notes nothing
-        return pipeline.sync(job, options.thorough or is_due, listing=options.listing)
+        return pipeline.sync(job, options.thorough or is_due, options.quick, options.listing)
 
     try:
         report = run_job(app, site, monitor, sync, options.allowed)
@@ -189,11 +191,14 @@ def _note_failure(app: App, site: Site, error: MirrorError, before: SiteStatus) 
 def check_site(app: App, site: Site, monitor: Monitor, thorough: bool = False) -> Report:
     report = run_job(app, site, monitor, lambda job: pipeline.check(job, thorough))
     _note_unfinished(app, site, Unfinished.CHECK if report.outcome is Outcome.PARTIAL else None)
-    update_status(app, site, waiting=len(report.changes), held=report.held)
+    update_status(app, site, waiting=len(report.changes), held=report.held, moved_to=report.moved_to)
     return report
 
 
 def accept_held(app: App, site: Site, monitor: Monitor) -> Report:
+    """Publishes a held run, or follows the site if the run was held because it has moved."""
+    if (status := status_of(app, site)).held and status.moved_to:
+        return sync_site(app, sites.change_address(app, site, status.moved_to, monitor), monitor)
     report = run_job(app, site, monitor, pipeline.accept)
     status = status_of(app, site)
     was_last_attempt = status.outcome is Outcome.HELD  # a later one that failed has checked nothing
@@ -253,13 +258,14 @@ def run_job(
 def _run_learning(
     app: App, site: Site, monitor: Monitor, work: Callable[[Job], Report], allowed: Collection[Remedy]
 ) -> Report:
-    """Runs the work, and starts again whenever the site shows that other parameters must be ignored."""
+    """Runs the work, and starts again whenever the site shows some of its settings to be wrong."""
     try:
         with app.job(site, monitor, allowed) as job:
             return work(job)
-    except ParametersLearned as learned:
-        rules = replace(app.sites.get(site.id).rules, ignored_parameters=learned.ignored)
-        site, notice = replace(site, rules=app.sites.update(site.id, rules=rules).rules), learned.notice
+    except SettingsLearned as learned:
+        corrections, notice = learned.correct(app.sites.get(site.id)), learned.notice
+        app.sites.update(site.id, **corrections)
+        site = replace(site, **corrections)
     report = _run_learning(app, site, monitor, work, allowed)
     report.notices += [notice] if notice else []
     return report
@@ -299,7 +305,6 @@ def _note_sync(app: App, site: Site, report: Report, checked_at: float) -> None:
     now, before = app.clock(), status_of(app, site)
     counts = {side: sum(len(each.items) for each in report.problems if each.side is side) for side in Side}
     thorough = report.thorough and not report.held
-    repeat = thorough and before.synced_at and not report.changes
     update_status(
         app,
         site,
@@ -314,7 +319,8 @@ def _note_sync(app: App, site: Site, report: Report, checked_at: float) -> None:
         broken=counts[Side.SITE],
         held=report.held,
         held_rules=before.held_rules if report.held else None,
-        costly=report.downloaded * 2 > report.pages if repeat else before.costly,
+        moved_to=report.moved_to,
+        method=report.method or before.method,
         **_NO_ERROR,
     )
     if not report.held and site.paused_by is Pause.RESTORE:

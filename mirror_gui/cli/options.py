@@ -10,6 +10,7 @@ from typing import Any
 from mirror_gui.cli.command import byte_size, number
 from mirror_gui.errors import UsageError
 from mirror_gui.model.cookies import SignIn
+from mirror_gui.model.reasons import VIEWS
 from mirror_gui.model.site import MOST_CONNECTIONS, CopyRules
 
 PASSWORD_VARIABLE = "MIRROR_GUI_PASSWORD"
@@ -23,7 +24,12 @@ _SITE_FIELDS = (
     "mark_online_links",
     "history_bytes",
 )
-_LISTS = {"include": "include", "exclude": "exclude", "ignore-parameter": "ignored_parameters"}
+_LISTS = {
+    "include": "include",
+    "exclude": "exclude",
+    "ignore-parameter": "ignored_parameters",
+    "views": "views",
+}
 _LIMITS = {"max-depth": "max_depth", "max-file-size": "max_file_bytes"}
 
 
@@ -38,6 +44,8 @@ def add_setting_options(parser: argparse.ArgumentParser) -> None:
     add("--this-host-only", action=switch, help="contact no other host")
     add("--ignore-robots", action=switch, help="for the site's owner: disregard robots.txt and nofollow")
     add("--feeds", action=switch, help="also copy feeds, wp-json and the like")
+    kinds = [kind.value for kind in VIEWS]
+    add("--views", action="append", choices=kinds, metavar="KIND", help=f"also copy: {', '.join(kinds)}")
     add("--browser", action=switch, help="open every page with a script in the browser, not one of each kind")
     add(
         "--click-signed-in", action=switch, help="let the browser open menus and tabs on a signed-in site too"
@@ -87,8 +95,10 @@ def settings_from(arguments: argparse.Namespace, rules: CopyRules) -> dict[str, 
     """The fields of Site that the options change."""
     given = {name: value for name, value in vars(arguments).items() if value is not None}
     changes = {each.name: given[each.name] for each in fields(CopyRules) if each.name in given}
-    for name in changes.keys() & {"include", "exclude"}:
+    for name in changes.keys() & {"include", "exclude", "views"}:
         changes[name] = tuple(dict.fromkeys([*getattr(rules, name), *filter(None, changes[name])]))
+    if "views" in changes:
+        changes["views"] = tuple(sorted(changes["views"]))
     if "ignore_parameter" in given:
         changes["ignored_parameters"] = tuple(
             dict.fromkeys([*rules.ignored_parameters, *given["ignore_parameter"]])

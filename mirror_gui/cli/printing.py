@@ -7,10 +7,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from mirror_gui.cli.command import Result
-from mirror_gui.errors import Outcome
+from mirror_gui.errors import Outcome, Remedy
 from mirror_gui.model.files import Change, ChangeKind
 from mirror_gui.model.gap import Gap
 from mirror_gui.model.offline_check import FAILING, RESULT_BY_CAUSE
+from mirror_gui.model.reasons import SURPLUS, VIEWS
 from mirror_gui.model.report import Problem, Report
 from mirror_gui.model.site import Site
 from mirror_gui.redaction import redacted
@@ -18,6 +19,7 @@ from mirror_gui.words import counted
 
 MOST_CHANGE_LINES = 20
 MOST_PROBLEM_LINES = 5
+_REMEDY_OPTIONS = (Remedy.IGNORE_ROBOTS, Remedy.ACCEPT_REPLIES, Remedy.CLEAN_UP)
 _SIDES = {"copy": "Not up to date", "site": "Broken on the live site", "left-out": "Left out"}
 
 
@@ -76,6 +78,7 @@ def report_result(site: Site, report: Report, summary: str, most: int | None = M
         "site": site_json(site),
         "thorough": report.thorough,
         "held": report.held or None,
+        "moved_to": redacted(report.moved_to) or None,
         "files": report.files,
         "pages": report.pages,
         "downloaded": report.downloaded,
@@ -92,7 +95,13 @@ def report_result(site: Site, report: Report, summary: str, most: int | None = M
     for problem in report.problems:
         lines += _problem_lines(problem)
     lines += report.notices
-    if report.outcome is Outcome.HELD:
+    if report.moved_to:
+        lines = report.notices
+        summary = (
+            f"held, and the copy is as it was. {report.held}\n"
+            f"  To follow it there, with the same files and history: {command_for('accept', site)}"
+        )
+    elif report.outcome is Outcome.HELD:
         lines.insert(0, "This run would have made these changes:")
         summary = (
             f"held, and the copy is as it was. {report.held}\n"
@@ -132,9 +141,11 @@ def _problem_json(problem: Problem) -> dict[str, Any]:
 
 
 def _problem_lines(problem: Problem) -> list[str]:
-    option = f" (Option: --{problem.remedy})" if problem.remedy in ("ignore-robots", "accept-replies") else ""
+    option = f" (Option: --{problem.remedy})" if problem.remedy in _REMEDY_OPTIONS else ""
+    if problem.cause in VIEWS:
+        option = f" (Option: --views {problem.cause})"
     words = f"{problem.headline.rstrip('.')}. {problem.advice}".strip()
-    label = _SIDES[problem.side]
+    label = "Not needed" if problem.cause == SURPLUS else _SIDES[problem.side]
     if result := RESULT_BY_CAUSE.get(problem.cause):
         label = "Fails offline" if result in FAILING else "Not checked"
     lines = [f"{label} ({len(problem.items):,}): {words}{option}"]

@@ -3,7 +3,8 @@
 import re
 import threading
 from base64 import b64encode
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from email.message import Message
 from http.cookiejar import Cookie, CookieJar, DefaultCookiePolicy
@@ -59,12 +60,17 @@ class Identity:
         self.jar = CookieJar(DefaultCookiePolicy(strict_ns_domain=DefaultCookiePolicy.DomainStrictNonDomain))
         self.authenticator = Authenticator(credentials, site_origin)
         self._has_cookies = False
+        # Without a sign-in, what pages set would only carry the crawl's trail or a language into other pages.
+        self._sends_all = False
+        self._needed: set[str] = set()  # names of those without which the site does not answer
+        self._trial = threading.local()
         self.add_cookies(cookies)
 
     def add_cookies(self, cookies: Iterable[Cookie]) -> None:
+        """Adds those of a sign-in."""
         for cookie in cookies:
             self.jar.set_cookie(cookie)
-            self._has_cookies = True
+            self._has_cookies = self._sends_all = True
 
     def prepare(
         self, origin: str, target: str, referer: str, headers: dict[str, str], method: str = "GET"
@@ -77,11 +83,37 @@ class Identity:
         if authorization := self.authenticator.authorization(method, origin, target):
             request.headers["Authorization"] = authorization
         if self._has_cookies:
-            asked = JarRequest(origin + target)
-            self.jar.add_cookie_header(asked)
-            if cookie := asked.get_header("Cookie"):
-                request.headers["Cookie"] = _UNSENDABLE_IN_HEADER.sub("", cookie)
+            sent = self._needed.union(getattr(self._trial, "names", ()))
+            pairs = [
+                pair for name, pair in self._cookies_for(origin + target) if self._sends_all or name in sent
+            ]
+            if pairs:
+                request.headers["Cookie"] = _UNSENDABLE_IN_HEADER.sub("", "; ".join(pairs))
         return request
+
+    def withheld(self, url: str) -> set[str]:
+        """The names of the cookies that pages have set for an address, and that it is not sent."""
+        if self._sends_all or not self._has_cookies:
+            return set()
+        return {name for name, _ in self._cookies_for(url)} - self._needed
+
+    @contextmanager
+    def trying(self, names: set[str]) -> Iterator[None]:
+        """Sends these cookies too, on this thread."""
+        self._trial.names = names
+        try:
+            yield
+        finally:
+            self._trial.names = ()
+
+    def send_from_now_on(self, names: set[str]) -> None:
+        self._needed = self._needed | names
+
+    def _cookies_for(self, url: str) -> list[tuple[str, str]]:
+        asked = JarRequest(url)
+        self.jar.add_cookie_header(asked)
+        pairs = filter(None, asked.get_header("Cookie", "").split("; "))
+        return [(pair.partition("=")[0], pair) for pair in pairs]
 
     def remember_cookies(self, url: str, set_cookies: list[str]) -> None:
         headers = Message()

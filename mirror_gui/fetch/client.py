@@ -33,6 +33,7 @@ from mirror_gui.fetch.robots import Robots
 from mirror_gui.fetch.throttle import Throttle
 from mirror_gui.fetch.transport import Deadline, Environment, Session
 from mirror_gui.links.addresses import host_of, is_web, origin_of, resolve, split_fragment
+from mirror_gui.links.media import is_page
 from mirror_gui.model.reasons import Fault
 from mirror_gui.progress import Monitor
 
@@ -47,6 +48,8 @@ _DRAIN_BYTES = 64 * 1024
 _DRAIN_SECONDS = 0.3
 
 _USUAL_LIMITS = Limits()
+_BARE_BYTES = 5000
+_MOST_VAIN_TRIALS = 50  # of cookies, for one host in one run
 _MOST_VISITS = 3  # to one address in a chain of redirects that set cookies
 
 
@@ -77,6 +80,7 @@ class Client:
         self._environment = Environment()
         self._robots = Robots(self.follow)
         self._throttles = {self.site_origin: Throttle(limits, limits.site_failures)}
+        self._vain_trials: Counter[str] = Counter()  # by origin
         self._sessions: dict[threading.Thread, Session] = {}
 
     def __enter__(self) -> Self:
@@ -89,13 +93,38 @@ class Client:
 
     def fetch(self, request: Request) -> Reply:
         """One hop, with retries. Raises only Cancelled."""
+        withheld = self._identity.withheld(request.url)
         reply = self._fetch(request)
+        if isinstance(reply, Redirected) and split_fragment(reply.location)[0] == request.url:
+            withheld = self._identity.withheld(request.url)
+        if withheld and _may_want_a_cookie(reply):
+            reply = self._with_cookies(reply, withheld)
         fault = reply.fault if isinstance(reply, Failed) else None
         if host_of(request.url).removeprefix("www.") == host_of(self.site_origin).removeprefix("www."):
             self._site_answers = fault not in (Fault.NO_NETWORK, Fault.UNKNOWN_HOST, Fault.TIMEOUT)
         elif isinstance(reply, Failed) and fault is Fault.NO_NETWORK and self._site_answers:
             return replace(reply, fault=Fault.UNREACHABLE)
         return reply
+
+    def _with_cookies(self, without: Reply, names: set[str]) -> Reply:
+        """Asks again with cookies that pages have set. If only that brings the file, they are needed."""
+        origin = origin_of(without.request.url)
+        if self._vain_trials[origin] >= _MOST_VAIN_TRIALS:
+            return without
+        with self._identity.trying(names):
+            reply = self._fetch(without.request)
+        is_better = isinstance(reply, Downloaded | NotModified)
+        if isinstance(without, Downloaded):
+            is_better = isinstance(reply, Downloaded) and (
+                not _is_bare(reply) or reply.size > 2 * without.size
+            )
+        if is_better:
+            self._identity.send_from_now_on(names)
+        self._vain_trials[origin] += not is_better
+        kept, dropped = (reply, without) if is_better else (without, reply)
+        if isinstance(dropped, Downloaded):
+            dropped.file.unlink()
+        return kept
 
     def _fetch(self, request: Request) -> Reply:
         try:
@@ -279,6 +308,20 @@ class Exchange:
             challenges = parse_challenges(reply.headers.getlist("www-authenticate"))
             authorization = str(sent.headers.get("Authorization", ""))
             identity.authenticator.answer(url, challenges, authorization, is_retry=turn > 1)
+
+
+def _may_want_a_cookie(reply: Reply) -> bool:
+    if isinstance(reply, Redirected):
+        return reply.temporary or split_fragment(reply.location)[0] == reply.request.url
+    if isinstance(reply, Downloaded):
+        return _is_bare(reply)
+    return isinstance(reply, Failed) and reply.fault is Fault.FORBIDDEN
+
+
+def _is_bare(reply: Downloaded) -> bool:
+    """Whether it is a short page that leads nowhere, as one that asks for cookies is."""
+    is_short = is_page(reply.media_type) and reply.size < _BARE_BYTES
+    return is_short and b"<a " not in reply.file.read_bytes().lower()
 
 
 def _may_be_the_file(request: Request, status: int, headers: parse.Headers) -> bool:

@@ -10,6 +10,7 @@ from ada_url import join_url, normalize_url
 
 from mirror_gui.errors import UsageError
 from mirror_gui.links.charsets import UTF8, encode, is_wide
+from mirror_gui.links.media import is_document, media_type_for
 from mirror_gui.redaction import redacted_input
 
 _PARTS = re.compile(r"([^:/?#]*://)(?:[^/?#]*@)?([^/?#]*)([^?#]*)\??([^#]*)")
@@ -24,6 +25,10 @@ STAMP = re.compile(
     r"|se|sp|spr|sr|st|sv)=.*|v?[0-9a-f.]+=?",
     re.I,
 )
+_STAMP_IN_A_PATH = re.compile(r"(?<![^/._-])(?=[^/._-]*\d)[^/._-]{6,}")
+# ASP.NET's, as in /(S(id))/page.aspx
+_SESSION_FOLDER = re.compile(r"/\((?:[A-Z]\([\w-]+\))+\)(?=/)")
+_LEARNT_FOLDER = re.compile(r"(/.*)\{(\d+)\}/")
 _ROUTE = re.compile(r"(?<=[?&])_route=([^&]*)(?:&|$)")
 _EXAMPLE = "An address looks like https://www.example.com/."
 
@@ -97,6 +102,10 @@ def without_credentials(url: str) -> str:
 
 def address_key(url: str, ignored_parameters: tuple[str, ...] = ()) -> str:
     """One spelling for all the ways to write an address. Requests use the page's own spelling."""
+    if sessions := _session_folders(ignored_parameters):
+        url = sessions.sub(r"\1\2", url, count=1)
+    if "/(" in url:
+        url = _SESSION_FOLDER.sub("", url, count=1)
     parts = _PARTS.match(url) if _NEEDS_NORMALISING.search(url) else None
     if not parts:
         return url
@@ -117,6 +126,14 @@ def family_of(key: str, is_page: bool) -> str:
     return _with_parameters(address, [pair for pair in query.split("&") if pair and not is_stamp(pair)])
 
 
+def stampless(url: str) -> str:
+    """An address without its query, and without what may be a hash or a signature in its path."""
+    path = path_of(url)
+    # The figures in a document's name are often its date.
+    kept = len(path) - path.rfind("/") if is_document(media_type_for(url)) else 0
+    return origin_of(url) + _STAMP_IN_A_PATH.sub("*", path[: len(path) - kept]) + path[len(path) - kept :]
+
+
 def is_stamp(parameter: str) -> bool:
     """Whether a "name=value" of a query looks like a cache stamp or part of a signature."""
     return STAMP.fullmatch(parameter) is not None
@@ -135,6 +152,14 @@ def _respell(found: re.Match[str]) -> str:
         return quote(found[0])
     character = chr(int(found[0][1:], 16))
     return character if _MEANS_ITSELF.match(character) else found[0].upper()
+
+
+@lru_cache(maxsize=32)
+def _session_folders(ignored: tuple[str, ...]) -> re.Pattern[str] | None:
+    """Matches up to the end of a session's folder. The entry /s/{32}/ means one of 32 characters in /s/."""
+    learnt = filter(None, map(_LEARNT_FOLDER.fullmatch, ignored))
+    places = "|".join(rf"{re.escape(each[1])}(?=(?=[a-zA-Z]*\d)\w{{{each[2]}}}/)" for each in learnt)
+    return re.compile(rf"\A(\w+://[^/]+)({places})\w+/") if places else None
 
 
 @lru_cache(maxsize=32)

@@ -51,3 +51,23 @@ class Verdict(StrEnum):
     TOO_DEEP = "too-deep"
     ENDLESS = "endless"
     TOO_MANY = "too-many"
+    EDITING = "editing"
+    HISTORY = "history"
+    PRINT = "print"
+    TOOLS = "tools"
+    REPLIES = "replies"
+    SORTING = "sorting"
+    CALENDAR = "calendar"
+
+
+# The kinds of page that a site makes for editors and machines. The user can have each copied after all.
+VIEWS = (
+    Verdict.EDITING,
+    Verdict.HISTORY,
+    Verdict.PRINT,
+    Verdict.TOOLS,
+    Verdict.REPLIES,
+    Verdict.SORTING,
+    Verdict.CALENDAR,
+)
+SURPLUS = "surplus"  # the cause of the problem that lists such pages in a copy which already holds them

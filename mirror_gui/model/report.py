@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from mirror_gui.errors import Outcome, Remedy
 from mirror_gui.model.files import Change
+from mirror_gui.model.signals import Method
 
 
 class Side(StrEnum):
@@ -51,6 +52,8 @@ class Report:
     files: int = 0
     pages: int = 0
     held: str = ""  # why
+    moved_to: str = ""  # the site's new address, if that is why
+    method: Method | None = None  # how quick checks go, if this run found that out
     rules_changed: bool = False  # by this run's options, and for good
     complete: bool = True  # false if the castlist or sitemap could be read only in part
     published: Published = field(default_factory=Published)

@@ -1,6 +1,7 @@
 """A site's settings, and their JSON form."""
 
-from dataclasses import asdict, dataclass, field
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field, replace
 from enum import StrEnum
 from typing import Annotated, Any
 
@@ -8,6 +9,7 @@ import msgspec
 
 from mirror_gui.disk import MEGABYTE
 from mirror_gui.errors import MirrorError, Outcome
+from mirror_gui.links.addresses import host_of
 from mirror_gui.links.tokens import hide, tokens_in
 
 SETTINGS_FORMAT = 1
@@ -57,12 +59,36 @@ class Pause(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Scope:
-    """Which pages belong to a mirrored site. It is fixed when the site is added."""
+    """Which pages belong to a mirrored site. It is set when the site is added, and when it moves."""
 
     origin: str = ""
     aliases: tuple[str, ...] = ()  # hosts that are other names of the origin
     section: str = "/"
     other_hosts: tuple[str, ...] = ()  # further hosts that hold pages of the castlist or sitemap
+    moves: tuple[tuple[str, str], ...] = ()  # how its addresses began before and after each, oldest first
+
+    def moved_to(self, new: "Scope") -> "Scope":
+        """The scope at a new address. Links that still name the old one lead there too."""
+        moves = [(self.origin + "/", new.origin + "/")]
+        if self.section != new.section:
+            moves.insert(0, (self.origin + self.section, new.origin + new.section))
+        aliases = tuple(sorted({*self.aliases, host_of(self.origin), *new.aliases}))
+        return replace(
+            new, aliases=aliases, moves=(*self.moves, *(each for each in moves if each[0] != each[1]))
+        )
+
+    def as_it_is_now(self, address: str) -> str:
+        for old, new in self.moves:
+            if address.startswith(old) and not (new.startswith(old) and address.startswith(new)):
+                address = new + address[len(old) :]
+        return address
+
+    def as_it_has_been(self, address: str) -> list[str]:
+        """The address, and each that it may have had before a move."""
+        spellings = [address]
+        for old, new in reversed(self.moves):
+            spellings += [old + each[len(new) :] for each in spellings if each.startswith(new)]
+        return spellings
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,6 +103,7 @@ class CopyRules:
     this_host_only: bool = False
     obey_robots: bool = True  # robots.txt and nofollow
     skip_machine_addresses: bool = True  # feeds, wp-json, xmlrpc, reply-to-comment
+    views: tuple[str, ...] = ()  # the kinds of VIEWS that are copied after all
     removed_for_good: tuple[str, ...] = ()  # keys
     removed_ids: tuple[str, ...] = ()  # their castlist ids, which follow them when they move
 
@@ -123,6 +150,21 @@ class Site:
     @property
     def pause_notice(self) -> str:
         return self.paused_by.notice if self.paused_by else ""
+
+
+class SettingsLearned(Exception):
+    """The site has shown some of its settings to be wrong. The run starts again with `correct(site)`."""
+
+    def __init__(self, correct: Callable[[Site], dict[str, Any]], notice: str = "") -> None:
+        super().__init__(notice)
+        self.correct, self.notice = correct, notice
+
+
+def address_settings(site: Site, scope: Scope) -> dict[str, Any]:
+    """The fields of a site that has moved to `scope`."""
+    scope = site.scope.moved_to(scope)
+    extra = tuple(map(scope.as_it_is_now, site.extra_addresses))
+    return {"scope": scope, "address": scope.as_it_is_now(site.address), "extra_addresses": extra}
 
 
 class CopyIsRestored(MirrorError):

@@ -27,8 +27,10 @@ def address_book(inputs: Inputs, files: Snapshot, carriers: Mapping[str, str]) -
         if users[family] == 1 and family not in paths and not files[paths.get(key) or others[key]].is_page
     }
 
-    def listed(entries: Mapping[str, str]) -> dict[str, dict[str, str | int]]:
-        return _by_folder(((plain.get(key, key), path) for key, path in entries.items()), site.scope.origin)
+    own_names = {plain.get(key, key): path for key, path in paths.items()}
+    other_names = {
+        name: path for key, path in others.items() if (name := plain.get(key, key)) not in own_names
+    }
 
     def located(keys: Iterable[str]) -> list[str]:
         return sorted({path for key in keys if (path := paths.get(key) or others.get(key))})
@@ -46,8 +48,8 @@ def address_book(inputs: Inputs, files: Snapshot, carriers: Mapping[str, str]) -
         "aliases": site.scope.aliases,
         "ignored": list(ignored),
         "stamp": STAMP.pattern,
-        "files": listed(paths),
-        "otherNames": listed(others),
+        "files": _by_folder(own_names.items(), site.scope.origin),
+        "otherNames": _by_folder(other_names.items(), site.scope.origin),
         "queried": located(
             key.partition("?")[0] for key in store.nodes.with_query() if not split_route(key)[1]
         ),

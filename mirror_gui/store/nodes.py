@@ -10,7 +10,7 @@ from sys import intern
 
 import msgspec
 
-from mirror_gui.links.media import is_page
+from mirror_gui.links.media import UNKNOWN_TYPE, is_page
 from mirror_gui.links.roles import Role
 
 # Reasons that are only remarks on a file which is itself up to date.
@@ -57,6 +57,7 @@ class Node:
     fixed: str = ""  # digest of the bytes with their links fixed; empty when that must be done again
     fixed_size: int = 0
     kind: str = ""  # of a page with scripts: the same for those that behave alike
+    made_up: str = ""  # JSON: the places in `original` where each reply has another value
 
     @property
     def address(self) -> str:
@@ -182,8 +183,23 @@ class NodeRows:
     def by_id(self, node_id: int | None) -> Node | None:
         return next(_nodes_where(self._database, "id = ?", node_id), None)
 
+    def by_key(self, key: str) -> Node | None:
+        return next(_nodes_where(self._database, "key = ?", key), None)
+
     def saved_at(self, path: str) -> list[Node]:
         return list(_nodes_where(self._database, "path = ? AND status = 'saved'", path))
+
+    def sources_of(self, target: Node) -> list[Node]:
+        return list(
+            _nodes_where(self._database, "id IN (SELECT source FROM links WHERE target = ?)", target.id)
+        )
+
+    def targets_of(self, source: Node) -> list[Node]:
+        condition = "status = 'saved' AND id IN (SELECT target FROM links WHERE source = ?) ORDER BY id"
+        return list(_nodes_where(self._database, condition, source.id))
+
+    def titled(self, title: str, most: int) -> list[Node]:
+        return list(_nodes_where(self._database, "title = ? AND status = 'saved' LIMIT ?", title, most))
 
     def respelled(self) -> list[Node]:
         """The nodes that a page spells otherwise than their key."""
@@ -204,12 +220,17 @@ class NodeRows:
         return [key for (key,) in self._database.execute("SELECT key FROM nodes WHERE instr(key, '?')")]
 
     def leading_to(self, is_wanted: Callable[[str], bool], after: str, most: int) -> list[Node]:
-        """The next addresses in a circle, by key, that are or redirect to a file of a wanted media type."""
+        """The next addresses in a circle, by key, that are or redirect to a file of a wanted media type.
+
+        Servers give vague types to fonts and icons too, so such a file does not count if it is only embedded.
+        """
         if not (types := self._media_types(is_wanted)):
             return []
-        files = (
-            "SELECT path FROM nodes WHERE status = 'saved' AND media_type IN (SELECT value FROM json_each(?))"
-        )
+        files = f"""
+            SELECT path FROM nodes WHERE status = 'saved' AND media_type IN (SELECT value FROM json_each(?))
+            AND (media_type NOT IN ('text/plain', '{UNKNOWN_TYPE}') OR coalesce(
+                (SELECT max(roles & ~{int(Role.EMBED | Role.INLINE)}) FROM links WHERE target = id), 1))
+        """
         condition = f"status IN ('saved', 'redirect') AND path IN ({files}) ORDER BY key <= ?, key LIMIT ?"
         return list(_nodes_where(self._database, condition, json.dumps(types), after, most))
 
@@ -223,6 +244,20 @@ class NodeRows:
     def forget_spellings(self, nodes: Iterable[Node]) -> None:
         query = "UPDATE nodes SET url = '', recheck = 1 WHERE id = ?"
         self._database.executemany(query, ((node.id,) for node in nodes))
+
+    def note_made_up(self, node: Node, places: str) -> None:
+        self._database.execute("UPDATE nodes SET made_up = ? WHERE id = ?", (places, node.id))
+
+    def respell(self, new_address: Callable[[str], str]) -> None:
+        """Gives nodes other addresses. One that had such an address gets a key that nothing leads to."""
+        moved = [node for node in _nodes_where(self._database, "1") if new_address(node.key) != node.key]
+        keys = [(new_address(node.key),) for node in moved]
+        self._database.executemany("UPDATE nodes SET key = key || '#' || id WHERE key = ?", keys)
+        self._database.executemany(
+            "UPDATE OR IGNORE nodes SET key = ?, url = ?, redirect_to = NULL, reason = '', detail = '', "
+            "status = iif(original = '', 'new', 'saved') WHERE id = ?",
+            ((new_address(node.key), new_address(node.url), node.id) for node in moved),
+        )
 
     def forget_scans(self) -> None:
         self._database.execute("UPDATE nodes SET scanned = 0, fixed = ''")

@@ -61,7 +61,15 @@ DELETE FROM facts WHERE name IN ('demanding_scripts', 'carrier_recipes');
 UPDATE facts SET name = 'originals_are_snapshots' WHERE name = 'browser';
 """
 
-MIGRATIONS = (VERSION_1, VERSION_2)
+# A page that differed only in a token used to get a newer original than the one that its file was made from.
+VERSION_3 = """
+ALTER TABLE nodes ADD COLUMN made_up TEXT NOT NULL DEFAULT '';
+UPDATE nodes SET original = json_extract(record, '$[5]'), scanned = 0 FROM published
+WHERE published.path = nodes.path AND key = json_extract(record, '$[2]')
+    AND fixed = json_extract(record, '$[0]') AND json_extract(record, '$[5]') NOT IN ('', original);
+"""
+
+MIGRATIONS = (VERSION_1, VERSION_2, VERSION_3)
 
 
 CATALOG = "catalog.db"

@@ -9,6 +9,7 @@ from typing import Any, Generic, NamedTuple, TypeVar, get_args
 import msgspec
 
 from mirror_gui.model.files import FileRecord, Layout
+from mirror_gui.model.signals import Mark
 
 Value = TypeVar("Value")
 
@@ -64,16 +65,27 @@ class State:
     thorough_owed = _Row[bool](True)  # the next run must ask about every file
     last_document_checked = _Row[str]("", "document_checked")
 
+    # Signals
+    signals = _Row[dict[str, dict[str, Mark]]]({})  # the last reading of each
+    announced = _Row[Sequence[str]](())  # new pages that a crawl starts from, since nothing may link to them
+    before_news = _Row[dict[str, str]]({})  # key → the digest that it had when the last news named it
+    had_news = _Row[bool](False)  # since the last thorough check
+    distrusted_at = _Row[float](0)
+
     # The settings that the stored pages were fetched and read under
     scan_settings = _Row[str]("", "reading")
     crawl_settings = _Row[str]("", "rules")
     recorder_settings = _Row[tuple[bool, bool]]((False, True))  # every page; with clicks
     originals_are_snapshots = _Row[bool](False)  # as the first release stored them, with --browser
+    moves_followed = _Row[int](0)  # of the site's own, to another address
     was_signed_in = _Row[bool](False, "signed_in")
     ignored_robots = _Row[bool](False, "ignores_robots")
 
     # Crawl
     address_examined = _Row[bool](False)  # for parameters that are no part of the start page's name
+    systems = _Row[Sequence[str]](())  # those of views.toml whose signs the site's pages have
+    may_drop_views = _Row[bool](False)  # the user has agreed, or the copy never had any
+    surplus = _Row[Sequence[str]](())  # the views that stay until then
     lenient = _Row[dict[str, bool]]({})  # made-up address → whether it got a page when it was first tried
     doubted = _Row[dict[str, Doubt]]({})
     block_page = _Row[str]("")  # the gist of a notice that came in place of the whole site

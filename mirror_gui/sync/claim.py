@@ -36,7 +36,7 @@ def claim_copy(job: Job) -> Copy:
     job.monitor.report("Looking at the copy")
     destination, published = job.destination, job.store.ledger.published()
     manifest = read_manifest(destination, job.site)
-    if manifest and not manifest.is_of(job.site.address):
+    if manifest and not (manifest.is_of(job.site.address) or _has_moved(job.site, manifest)):
         if Remedy.ADOPT not in job.allowed:
             raise MirrorError(
                 f"{destination.label} holds the copy of another site, {manifest.site.address}.",
@@ -70,6 +70,11 @@ def claim_copy(job: Job) -> Copy:
     if manifest and not copy.taken_over and not manifest.lists(copy.published):
         _catch_up(job, copy, manifest)
     return copy
+
+
+def _has_moved(site: Site, manifest: Manifest) -> bool:
+    """Whether the manifest is this site's own, from before its address changed."""
+    return manifest.site.id == site.id
 
 
 def with_inherited_removals(job: Job) -> Site:

@@ -20,6 +20,7 @@ class Download(NamedTuple):
     last_modified: str
     nofollow: bool
     may_be_cut: bool = False
+    made_up: str = ""
 
 
 class DownloadLog:
@@ -45,7 +46,7 @@ class DownloadLog:
                 continue  # the line that was being written
         return downloads
 
-    def add(self, key: str, stamp: str, reply: Downloaded) -> Download:
+    def add(self, key: str, stamp: str, reply: Downloaded, made_up: str = "") -> Download:
         self._content.take(reply.file, reply.digest)
         about = (
             reply.media_type,
@@ -56,7 +57,7 @@ class DownloadLog:
             reply.nofollow,
             reply.may_be_cut,
         )
-        download = Download(key, reply.request.url, stamp, reply.digest, reply.size, *about)
+        download = Download(key, reply.request.url, stamp, reply.digest, reply.size, *about, made_up)
         self._stream.write(b"\n" + json.dumps(download).encode())
         return download
 

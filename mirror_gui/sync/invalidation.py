@@ -2,6 +2,7 @@
 
 from dataclasses import asdict
 
+from mirror_gui.errors import Remedy
 from mirror_gui.links.media import HTML
 from mirror_gui.links.rewrite.document import FIXER_VERSION
 from mirror_gui.store.site_store import SiteStore
@@ -28,7 +29,7 @@ def follow_settings(job: Job, rulebook: Rulebook) -> None:
     if state.recorder_settings != (settings := (site.browser, job.may_click)):
         state.recorder_settings = settings
         state.require_crawl()
-    if state.browser_fault:  # pages are waiting for it, whatever the listing says
+    if state.browser_fault or Remedy.CLEAN_UP in job.allowed:  # pages are waiting, whatever the listing says
         state.require_crawl()
     if state.was_signed_in != job.is_signed_in:
         if job.is_signed_in:  # files are cleaned of the account only as they arrive

@@ -110,6 +110,9 @@ class Manifest:
 
 def manifest_bytes(site: Site, writer: str, layout: Layout, files: Snapshot) -> bytes:
     stored = site_to_json(site)
+    for part, name in (("rules", "views"), ("scope", "moves")):  # so that an older manifest stays as it is
+        if not stored[part][name]:
+            del stored[part][name]
     settings = {"address": _without_query(site.address)} | {name: stored[name] for name in COPY_SETTINGS}
     head = {"format": MANIFEST_FORMAT, "site": site.id, "writer": writer, "settings": settings}
     arranged = {"moves": layout.moves, "forwards": layout.forwards}

@@ -1,6 +1,7 @@
 """A run from top to bottom: compare, crawl, fix, publish."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import partial
 
 from mirror_gui.errors import MirrorError
 from mirror_gui.fetch.client import Client
@@ -8,18 +9,22 @@ from mirror_gui.links.names import START_PAGE, fold
 from mirror_gui.model.files import Layout, site_files
 from mirror_gui.model.listing import Listing
 from mirror_gui.model.report import Report
-from mirror_gui.model.site import site_from_json
+from mirror_gui.model.signals import Method
+from mirror_gui.model.site import Source, site_from_json
 from mirror_gui.store.content import ContentLost
 from mirror_gui.store.retention import note_clock
 from mirror_gui.sync import invalidation
 from mirror_gui.sync.browser.process import Browser
 from mirror_gui.sync.claim import Copy, claim_copy, with_inherited_removals
+from mirror_gui.sync.compare.comparison import Advice
+from mirror_gui.sync.compare.quick import Consultation
 from mirror_gui.sync.compare.staleness import compare, read_listing, stored_listing
 from mirror_gui.sync.crawl.crawler import crawl
 from mirror_gui.sync.fix.check import try_offline
 from mirror_gui.sync.fix.proposal import fix
 from mirror_gui.sync.job import Job
 from mirror_gui.sync.last_check import note_check
+from mirror_gui.sync.new_address import at_the_present_address, follow_new_address
 from mirror_gui.sync.publish.outcome import keep_waiting, publish_proposal, tidy_store
 from mirror_gui.sync.publish.publisher import publish, refuse_if_occupied
 from mirror_gui.sync.report import finish_report, nothing_saved
@@ -32,6 +37,8 @@ class Run:
 
     cause: str = "sync"  # for history
     thorough: bool = False
+    quick: bool = False  # trust the site's signals
+    advice: Advice = field(default_factory=Advice)  # what they have said
     publishes: bool = True  # false for a check
     may_hold: bool = True
     verify: bool = False  # check each file of the copy against its hash
@@ -41,27 +48,28 @@ class Run:
 def _run_stages(job: Job, run: Run, copy: Copy, listing: Listing, client: Client | None) -> Report:
     """Goes through the four stages once. Without a client, all comes from the store."""
     # 1. Compare: is anything that the site lists stale?
-    comparison = compare(job, listing, client, run.thorough)
+    comparison = compare(job, listing, client, run.thorough, run.advice)
     report = Report(comparison.thorough, complete=comparison.is_complete)
     if comparison.is_settled:
         if run.publishes:  # only puts back what someone has deleted or edited
             report.published = publish(job, copy, site_files(copy.published), run.cause, verify=run.verify)
         return report
 
-    had_copy = bool(copy.published)
+    had_copy, seen = bool(copy.published), at_the_present_address(copy, job.site.scope)
     with Workers(give_way=client is not None) as workers, Browser(job.store.folder, job.monitor) as browser:
         # 2. Crawl: follow the links, see in a browser what scripts need, and download what is stale or new.
-        crawled = crawl(job, copy, comparison, client, workers, browser if client else None, run.publishes)
+        crawled = crawl(job, seen, comparison, client, workers, browser if client else None, run.publishes)
         # 3. Fix: name the files, rewrite their links, and try the result with no network.
-        proposal = fix(job, copy, comparison, crawled, workers, run.layout, run.may_hold)
+        proposal = fix(job, seen, comparison, crawled, workers, run.layout, run.may_hold)
         while client and try_offline(job, crawled.nodes, proposal.files, browser):
             # A page fell back to its snapshot, so others of its kind are looked at too.
-            crawled = crawled.followed_by(crawl(job, copy, comparison, None, workers, browser, run.publishes))
-            proposal = fix(job, copy, comparison, crawled, workers, run.layout, run.may_hold)
+            crawled = crawled.followed_by(crawl(job, seen, comparison, None, workers, browser, run.publishes))
+            proposal = fix(job, seen, comparison, crawled, workers, run.layout, run.may_hold)
     if not proposal.files and not (had_copy and run.may_hold):
         raise nothing_saved(job)
     report.requests, report.downloaded = crawled.requests, crawled.downloaded
     report.changes, report.templates, report.held = proposal.changes, proposal.templates, proposal.hold.reason
+    report.moved_to = proposal.hold.moved_to
 
     # 4. Publish: write the files, or record them for later.
     if report.held or not run.publishes:
@@ -72,10 +80,16 @@ def _run_stages(job: Job, run: Run, copy: Copy, listing: Listing, client: Client
     return report
 
 
-def sync(job: Job, thorough: bool = False, verify: bool = False, listing: Listing | None = None) -> Report:
+def sync(job: Job, thorough: bool = False, quick: bool = False, listing: Listing | None = None) -> Report:
     """Brings the copy up to date with the site. `listing` is given if it has just been read."""
     job.destination.check_writable()
-    return _run_online(job, Run(thorough=thorough, verify=verify), listing)
+    return _run_online(job, Run(thorough=thorough, quick=quick), listing)
+
+
+def verify(job: Job) -> Report:
+    """Syncs, and checks each file of the copy against its hash."""
+    job.destination.check_writable()
+    return _run_online(job, Run(verify=True))
 
 
 def check(job: Job, thorough: bool = False) -> Report:
@@ -113,6 +127,7 @@ def claim_whole_copy(job: Job) -> Copy:
 def run_offline(job: Job, run: Run, copy: Copy) -> tuple[Copy, Report]:
     """Goes through the stages with no request."""
     job = replace(job, site=with_inherited_removals(job))
+    follow_new_address(job)
     copy, report = _run_with_repair(job, run, copy, stored_listing(job.store), None)
     note_check(job, copy, report, online=False)
     return copy, report
@@ -123,15 +138,36 @@ def _run_online(job: Job, run: Run, just_read: Listing | None = None) -> Report:
     job = replace(job, site=with_inherited_removals(job))
     if run.publishes and not copy.published:  # say so before a long download, if it is plain already
         refuse_if_occupied(job, [path for path in copy.foreign() if fold(path) == START_PAGE])
+    follow_new_address(job)
+    published = at_the_present_address(copy, job.site.scope).published
     with job.client() as client:
-        listing = read_listing(job, copy.published, client, just_read)
-        copy, report = _run_with_repair(job, run, copy, listing, client)
+        read = partial(read_listing, job, published, client, just_read)
+        if _has_signals_to_consult(job, run):
+            signals = Consultation(job, client, read)
+            listing, advice = signals.advise(published, is_quick=run.quick and not run.thorough)
+            run = replace(run, thorough=not advice.is_trusted, advice=advice)
+            copy, report = _run_with_repair(job, run, copy, listing, client)
+            if not report.held:
+                report.method = signals.learn(copy.published, report.changes, report.thorough)
+        else:
+            copy, report = _run_with_repair(job, run, copy, listing := read(), client)
+            report.method = Method.CASTLIST if job.site.source is Source.CASTLIST else None
     finish_report(job, copy, report)
     if run.publishes:
         note_check(job, copy, report, online=True)
     note_clock(job.store, job.clock())
     report.notices += listing.warnings
     return report
+
+
+def _has_signals_to_consult(job: Job, run: Run) -> bool:
+    """A castlist is its own signal. A thorough sync reads them too, as the starting point for quick ones."""
+    source = job.site.source
+    return (
+        run.publishes
+        and source is not Source.CASTLIST
+        and (run.quick or run.thorough or source is Source.CRAWL)
+    )
 
 
 def _run_with_repair(

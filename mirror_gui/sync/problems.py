@@ -6,14 +6,16 @@ from mirror_gui.errors import Remedy
 from mirror_gui.fetch.errors import describe
 from mirror_gui.links.scan.scanner import LARGEST_SCANNED_BYTES
 from mirror_gui.model.offline_check import RESULT_BY_CAUSE
-from mirror_gui.model.reasons import Fault, Verdict
+from mirror_gui.model.reasons import SURPLUS, Fault, Verdict
 from mirror_gui.model.recording import Result
 from mirror_gui.model.report import Concerned, Problem, Side
 from mirror_gui.store.nodes import TOO_LARGE_TO_SCAN, UNPARSABLE_LINK, Status
 from mirror_gui.store.recordings import Recordings
 from mirror_gui.store.shadow_index import IndexedAddress, ShadowIndex
+from mirror_gui.store.state import State
 from mirror_gui.sync.rules import MOST_FILES
 
+_NOT_FOR_READERS = "Readers seldom need them."
 _WORDS: dict[str, tuple[str, str]] = {
     Verdict.OTHER_HOST: ("Files on other hosts were left out.", "Switch off “This host only” to copy them."),
     Verdict.EXCLUDED: ("Your rules leave these out.", "Change “What to copy” to have them."),
@@ -34,6 +36,16 @@ _WORDS: dict[str, tuple[str, str]] = {
         f"The site has more than {MOST_FILES:,} files, which is the most that one copy holds.",
         "Copy it as several sections, or leave parts out under “What to copy”.",
     ),
+    Verdict.EDITING: ("Forms for editing the site and for signing in were left out.", _NOT_FOR_READERS),
+    Verdict.HISTORY: ("Old versions of pages and lists of changes were left out.", _NOT_FOR_READERS),
+    Verdict.PRINT: (
+        "Print, export and sharing views of pages were left out.",
+        "The pages themselves are copied.",
+    ),
+    Verdict.TOOLS: ("The site’s tools, such as “What links here”, were left out.", _NOT_FOR_READERS),
+    Verdict.REPLIES: ("Links for replying to comments were left out.", "The comments themselves are copied."),
+    Verdict.SORTING: ("Other sort orders and repeats of pages were left out.", "Each page is copied once."),
+    Verdict.CALENDAR: ("Empty and repeated pages of a calendar were left out.", "What is on is copied."),
     TOO_LARGE_TO_SCAN: (
         f"Pages over {LARGEST_SCANNED_BYTES >> 20} MB are saved as they are, with their links not fixed.",
         "Their links may not work offline.",
@@ -89,6 +101,14 @@ def script_problems(recordings: Recordings) -> list[Problem]:
         for cause, result in RESULT_BY_CAUSE.items()
         if (items := tuple(Concerned(key, each.fault) for key, each in pages if each.result is result))
     ]
+
+
+def surplus_problems(state: State) -> list[Problem]:
+    """The offer to clean up a copy that holds views from before they were left out."""
+    headline = "The copy holds pages that the site makes for editors and machines."
+    advice = "Cleaning up takes them out, which makes syncs quicker. They stay in History."
+    items = tuple(map(Concerned, state.surplus))
+    return [Problem(Side.LEFT_OUT, SURPLUS, headline, advice, items, Remedy.CLEAN_UP)] if items else []
 
 
 def _words_for(cause: str) -> tuple[str, str]:

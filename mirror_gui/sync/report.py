@@ -8,7 +8,7 @@ from mirror_gui.store.shadow_index import ShadowIndex
 from mirror_gui.sync.backups import untold_notices
 from mirror_gui.sync.claim import Copy
 from mirror_gui.sync.job import Job
-from mirror_gui.sync.problems import problems_in, refusal_problem, script_problems
+from mirror_gui.sync.problems import problems_in, refusal_problem, script_problems, surplus_problems
 
 NOT_CHECKED = "menus, search and whatever else needs scripts"
 
@@ -19,6 +19,7 @@ def finish_report(job: Job, copy: Copy, report: Report, of_site: bool = True) ->
     report.files, report.pages = len(files), sum(record.is_page for record in files)
     if of_site:
         report.problems = problems_in(ShadowIndex(job.store.database)) + script_problems(job.store.recordings)
+        report.problems += surplus_problems(job.store.state)
         if fault := job.store.state.browser_fault:
             report.notices.append(
                 f"{fault} What scripts load may be missing, and {NOT_CHECKED} were not checked."

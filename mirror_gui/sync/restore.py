@@ -71,7 +71,7 @@ def verify(job: Job) -> Report:
             advice = "Resume syncing, and it is fetched again."
             raise MirrorError("A file of the copy is damaged, and so is its stored twin.", advice) from lost
         job.store.state.require_crawl()
-        return pipeline.sync(job, verify=True)
+        return pipeline.verify(job)
     return finish_report(job, copy, Report(published=published), of_site=False)
 
 

@@ -15,6 +15,7 @@ from mirror_gui.links.trackers import is_tracker
 from mirror_gui.model.reasons import Verdict
 from mirror_gui.model.site import CopyRules, Scope, Site
 from mirror_gui.sync.actions import acts, may_be_download
+from mirror_gui.sync.views import kind_of_view
 
 MOST_FILES = 250_000
 FETCHED = (Verdict.FETCH, Verdict.FETCH_UNLESS_PAGE)
@@ -24,7 +25,7 @@ FOLLOWED = int(Role.NAVIGATE | Role.DOWNLOAD | Role.FRAME) | NEEDED
 _NOFOLLOW, _ACTS, _ORDINARY = int(Role.NOFOLLOW), int(Role.ACTS), int(Role.ORDINARY)
 _CARRIED = int(Role.CARRIED)
 
-_FOR_MACHINES = re.compile(r"/xmlrpc\.php(?:$|\?)|/wp-json(?:$|[/?])|[?&](?:replytocom|rest_route)=")
+_FOR_MACHINES = re.compile(r"/xmlrpc\.php(?:$|\?)|/wp-json(?:$|[/?])|[?&]rest_route=")
 _MAY_BE_FEED = re.compile(
     r"/(?:feed(?:/(?:atom|rss2?|rdf))?|trackback)/?(?:$|\?)|[?&]feed=(?:comments-)?(?:rss|atom|rdf)"
 )
@@ -64,9 +65,10 @@ def _hashed(name: str) -> str:
 
 
 class Rulebook:
-    def __init__(self, scope: Scope, rules: CopyRules) -> None:
+    def __init__(self, scope: Scope, rules: CopyRules, systems: Iterable[str] = ()) -> None:
         self.scope = scope
         self.rules = rules
+        self.systems = set(systems)  # grows as a crawl recognises them
         self._home = scope.origin + "/"  # how nearly every address begins, which spares parsing it
         self._home_hosts = {host_of(scope.origin), *scope.aliases}
         self._own_hosts = self._home_hosts | set(scope.other_hosts)
@@ -97,7 +99,8 @@ class Rulebook:
         return self.is_own_host(key) and (path_of(key) + "/").startswith(self.scope.section)
 
     def is_removed(self, key: str) -> bool:
-        return bool(self._removed) and _hashed(_unstamped(key)) in self._removed
+        spellings = self.scope.as_it_has_been(key) if self._removed else ()
+        return any(_hashed(_unstamped(each)) in self._removed for each in spellings)
 
     def is_removed_id(self, listed_id: str) -> bool:
         return bool(self._removed_ids) and _hashed(listed_id) in self._removed_ids
@@ -106,17 +109,30 @@ class Rulebook:
         """Judges an address that the castlist, the sitemap or the user names outright."""
         if self.is_removed(key):
             return Verdict.REMOVED_FOR_GOOD
-        if self.rules.exclude and any(matches(pattern, key) for pattern in self.rules.exclude):
+        if self.rules.exclude and self._fits(self.rules.exclude, key):
             return Verdict.EXCLUDED
-        if page and self.rules.include and not any(matches(pattern, key) for pattern in self.rules.include):
+        if page and self.rules.include and not self._fits(self.rules.include, key):
             return Verdict.EXCLUDED
         if self.rules.this_host_only and not self._is_on(self._home_hosts, key):
             return Verdict.OTHER_HOST
         return Verdict.FETCH
 
+    def _fits(self, patterns: Iterable[str], key: str) -> bool:
+        return any(matches(pattern, each) for each in self.scope.as_it_has_been(key) for pattern in patterns)
+
     def for_probe(self, key: str) -> Verdict:
         """Judges an address that is asked for only as evidence."""
         return Verdict.ACTION if acts(key) else self.for_listed(key, page=False)
+
+    def leaves_out(self, kind: Verdict) -> bool:
+        """Whether this kind of view is not wanted."""
+        comes_with_feeds = kind is Verdict.REPLIES and not self.rules.skip_machine_addresses
+        return kind not in self.rules.views and not comes_with_feeds
+
+    def unwanted_view(self, key: str) -> Verdict | None:
+        """The kind of an address that its system makes for editors or machines, unless that is wanted."""
+        kind = kind_of_view(key, sorted(self.systems)) if self.systems or "?" in key else None
+        return kind if kind and self.is_own_host(key) and self.leaves_out(kind) else None
 
     def is_feed(self, key: str, media_type: str) -> bool:
         """Whether it is a feed to leave out. Only its type can tell: /feed/ may be a page about oats."""

@@ -20,6 +20,7 @@ from mirror_gui.store.content import ContentStore
 from mirror_gui.store.nodes import Node
 from mirror_gui.sync.actions import link_acts, pages_named_as_verbs
 from mirror_gui.sync.rules import FETCHED, NEEDED, Rulebook, doubtful_links, doubtful_names
+from mirror_gui.sync.views import systems_of
 
 _INLINE = int(Role.INLINE)
 _ACTING = int(Role.NOFOLLOW | Role.ACTS)
@@ -81,6 +82,7 @@ class Scanned(NamedTuple):
     links: Links
     unparsable: list[str]
     fixed: Fixed | None
+    systems: tuple[str, ...]
 
 
 class FixTask(NamedTuple):
@@ -167,9 +169,9 @@ def _scan_file(task: ScanTask) -> Scanned:
     fixed = None
     if task.early_path and not any(roles & _INLINE for roles in set(links.targets.values())):
         fixed = _store(task, task.early_path, document.fix(task.early_path, guess, lambda _: None), original)
-    return Scanned(
-        hide(document.title, task.context.tokens), document.kind, links, document.unparsable, fixed
-    )
+    systems = systems_of(original.data) if is_page(original.media_type) else ()
+    title = hide(document.title, task.context.tokens)
+    return Scanned(title, document.kind, links, document.unparsable, fixed, systems)
 
 
 def fix_file(task: FixTask) -> Fixed:

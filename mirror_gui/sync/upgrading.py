@@ -1,6 +1,5 @@
 """Brings pages that were fixed before there was a runtime into today's form, with no false change."""
 
-from mirror_gui.links.diff.masking import comparison_hash
 from mirror_gui.links.diff.text import visible_text
 from mirror_gui.links.media import is_script
 from mirror_gui.links.rewrite.scripts.page_scripts import FOLDER
@@ -23,16 +22,13 @@ def is_only_remade(job: Job, old: FileRecord, new: FileRecord) -> bool:
         return False
     if old.original == new.original:
         return True
-    content = job.store.content
+    if not job.store.state.originals_are_snapshots:
+        return False
     try:
-        before, now = content.read(old.original), content.read(new.original)
-        if job.store.state.originals_are_snapshots and b"<script" not in before:
-            return visible_text(before) == visible_text(
-                content.read(new.shown) if new.shown else now, new.charset
-            )
-        return comparison_hash(before, old.media_type) == comparison_hash(now, new.media_type)
+        before, now = map(job.store.content.read, (old.original, new.shown or new.original))
     except ContentLost:
         return False
+    return b"<script" not in before and visible_text(before) == visible_text(now, new.charset)
 
 
 def with_the_runtime(job: Job, version: Snapshot) -> Snapshot:

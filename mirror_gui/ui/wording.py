@@ -110,5 +110,6 @@ def remedy_words(remedy: Remedy) -> str:
         Remedy.SIGN_IN: tr("Sign in…"),
         Remedy.IGNORE_ROBOTS: tr("It is my site…"),
         Remedy.ACCEPT_REPLIES: tr("The site really changed…"),
+        Remedy.CLEAN_UP: tr("Clean up…"),
         Remedy.DROPBOX_SIGN_IN: tr("Sign in to Dropbox…"),
     }.get(remedy, "")

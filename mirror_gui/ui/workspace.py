@@ -192,7 +192,9 @@ class Workspace(QObject):
         def work(monitor: Monitor) -> Report:
             from mirror_gui.app.syncing import SyncOptions, sync_site
 
-            options = SyncOptions(thorough=not automatic, resume=resume, allowed=allowed, listing=listing)
+            options = SyncOptions(
+                thorough=not automatic, quick=automatic, resume=resume, allowed=allowed, listing=listing
+            )
             return sync_site(app, site, monitor, options)
 
         def failed(error: Exception) -> None:

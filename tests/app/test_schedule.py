@@ -12,7 +12,6 @@ THEN = 1_000_000_000
 SITE = Site("a", "Kit", Source.CRAWL, "http://kit.test/", "/copy")
 DONE = SiteStatus(Outcome.DONE, attempted_at=THEN)
 OFFLINE = replace(DONE, outcome=Outcome.OFFLINE)
-COSTLY = replace(DONE, costly=True)
 
 
 @pytest.mark.parametrize(
@@ -24,10 +23,6 @@ COSTLY = replace(DONE, costly=True)
         (SITE, OFFLINE, 5 * MINUTE),
         (replace(SITE, interval_minutes=2), OFFLINE, 2 * MINUTE),
         (SITE, replace(DONE, outcome=Outcome.FAILED, remedy=Remedy.SIGN_IN), DAY),
-        (SITE, COSTLY, 6 * HOUR),
-        (replace(SITE, interval_minutes=12 * 60), COSTLY, DAY),
-        (replace(SITE, interval_minutes=7 * 24 * 60), COSTLY, 7 * DAY),
-        (replace(SITE, source=Source.CASTLIST), COSTLY, HOUR),
     ],
 )
 def test_the_wait_is_counted_from_the_last_attempt(site, status, wait):

@@ -104,4 +104,5 @@ def test_only_a_cookie_that_names_a_domain_goes_to_subdomains(origin, cookies, f
         identity.add_cookies(map(jar_cookie, kept))
     else:
         identity.remember_cookies("https://site.test/", ["own=1", "wide=2; Domain=site.test"])
+        identity.send_from_now_on({"own", "wide"})
     assert set(identity.prepare(origin, "/", "", {}).headers["Cookie"].split("; ")) == cookies

@@ -1,53 +1,51 @@
 import pytest
 
-from mirror_gui.links.diff.masking import comparison_hash
+from mirror_gui.links.diff.plain import PlainFile
 from mirror_gui.links.diff.text import visible_text
+from mirror_gui.links.types import Original
+
+
+def plain(text, media_type="text/html"):
+    original = Original(text.encode(), media_type, "", "https://s.test/")
+    return PlainFile(original, lambda url: ".png" in url or ".js" in url).data
 
 
 def differs(template, media_type="text/html"):
-    one, other = (template.replace("@", token).encode() for token in ("1700000001", "1700000092"))
-    return comparison_hash(one, media_type) != comparison_hash(other, media_type)
+    one, other = (template.replace("@", token) for token in ("1700000001", "1700000092"))
+    return plain(one, media_type) != plain(other, media_type)
 
 
 @pytest.mark.parametrize(
     "template",
     [
-        '<script nonce="@">let a</script><link nonce=@><p data-nonce="@">',
-        '<input type=hidden name=csrf_token value="@"><input value="@" name="_wpnonce" type="HIDDEN">',
-        '<input type=hidden name=__VIEWSTATE value="@"><meta name="csrf-token" content="@">',
         "<p>x</p><!-- cached at @ -->",
-        '<script>var wp = {"url":"/a","nonce":"@","ajax_nonce": \'@\'}</script>',
-        '<a href="https://s.test/out?a=1&#038;_wpnonce=@">',
-        '<script src="https://s.test/a.js?ver=@"></script><style>a{b:url(https://s.test/f.woff?v=@)}</style>',
+        '<script src="/a.js?ver=@"></script><style>a{b:url(https://s.test/f.png?v=@)}</style>',
+        '<img src="/@/i.png"><script src="/app.@.js"></script>',
     ],
 )
-def test_one_time_values_are_masked(template):
+def test_comments_and_the_stamps_of_files_are_no_edit(template):
     assert not differs(template)
 
 
 @pytest.mark.parametrize(
     "template",
     [
-        '<p>nonce="@" and ?ver=@</p>',
         "<textarea><!-- @ --></textarea>",
         "<!--[if IE]><p>@</p><![endif]-->",
-        '<input name=csrf_token value="@">',
-        '<input type=hidden name=price value="@">',
-        '<input type=hidden name=announce_id value="@"><input type=hidden name=annonce value="@">',
-        '<script nonce=x>var wp = {"nonce":"abc123","price":"@"}</script>',
+        '<input type=hidden name=csrf_token value="@">',
+        '<script nonce="@"></script>',
         '<script>s = "<!-- @ -->"</script>',
         '<a href="https://s.test/get?ver=@">',
         '<iframe src="https://s.test/watch?v=@"></iframe>',
-        '<img src="https://s.test/i.png?id=@&ver=1">',
-        '<link rel=stylesheet href="s-@.css">',
     ],
 )
-def test_real_edits_count(template):
+def test_a_name_alone_hides_nothing(template):
     assert differs(template)
 
 
-def test_a_comment_that_only_a_cached_page_has_is_masked():
-    assert comparison_hash(b"<p>x\n<!-- hit -->\n", "text/html") == comparison_hash(b"<p>x", "text/html")
+def test_a_cache_s_comment_and_the_spelling_of_letters_do_not_count():
+    assert plain("<p>&#97;&#x40;b\n<!-- hit -->\n") == plain("<p>a@b")
+    assert plain("<p>&#60;b>") != plain("<p><b>")
 
 
 def test_other_types():

@@ -8,9 +8,10 @@ import tinycss2
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mirror_gui.links.diff.masking import comparison_hash
+from mirror_gui.links.diff.plain import PlainFile
 from mirror_gui.links.scan.scanner import anchors, scan
 from mirror_gui.links.splice import escape, splice
+from mirror_gui.links.types import Original
 from tests.support.links import HOME, document, fixed, path_for
 
 seeded = settings(max_examples=250)
@@ -148,4 +149,4 @@ def test_malformed_pages_take_linear_time(opening, unit):
     assert len(scan(page, "text/html").links) <= 60_000
     assert anchors(page, "text/html") == set()
     assert fixed(page, charset="utf-8", files={"/s.svg": "<svg><g id='a'/></svg>"}).endswith(b">")
-    assert comparison_hash(page, "text/html") != comparison_hash(b"edited" + page[:50], "text/html")
+    assert len(PlainFile(Original(page, "text/html", "", "https://s.test/")).data) <= len(page)

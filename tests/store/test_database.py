@@ -24,7 +24,7 @@ def state(file):
 
 def test_new_catalog_has_the_newest_schema(tmp_path):
     with SiteStore(tmp_path) as store:
-        assert store.database.execute("PRAGMA user_version").fetchone() == (2,)
+        assert store.database.execute("PRAGMA user_version").fetchone() == (3,)
 
 
 def test_each_migration_runs_once_and_keeps_the_data(tmp_path):

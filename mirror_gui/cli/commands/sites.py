@@ -37,6 +37,7 @@ def register(commands: Commands) -> None:
     parser = commands.add("set", change, "show a site's settings, or change them for good")
     parser.add_argument("site", metavar="SITE")
     parser.add_argument("--folder", help="keep the copy here from now on")
+    parser.add_argument("--address", help="the site has moved there; the folder, names and history stay")
     parser.add_argument("--paused", action=BooleanOptionalAction, help="leave it out of automatic syncs")
     parser.add_argument("--preview", action="store_true", help="only say what the new rules would skip")
     add_setting_options(parser)
@@ -60,6 +61,8 @@ def status(app: App, arguments: Namespace, _monitor: Monitor) -> Result:
             f"{site.name}: {_in_words(site, state, now)}{' OVERDUE.' if overdue else ''}",
             f"  {site.folder}",
         ]
+        if state.method:
+            lines.append(f"  {state.method.words} Last checked in full: {local_time(state.thorough_at)}.")
     unreadable = [result_of_error(error) for error in app.sites.unreadable()]
     lines += [line for each in unreadable for line in each.lines]
     data = {"sites": rows, "unreadable": [each.data["error"] for each in unreadable]}
@@ -73,6 +76,7 @@ def _status_json(site: Site, state: SiteStatus) -> dict[str, Any]:
     return (
         site_json(site)
         | {"outcome": state.outcome, "paused": site.pause_notice or None, "held": state.held or None}
+        | {"checked_by": state.method}
         | {name: iso_time(getattr(state, name)) for name in times}
         | {name: getattr(state, name) for name in counts}
         | {"error": state.error and result_of_error(state.error).data["error"]}
@@ -118,6 +122,8 @@ def change(app: App, arguments: Namespace, monitor: Monitor) -> Result:
         return Result(data, [*preview.pages, *preview.other_files, summary])
     if arguments.folder:
         site = sites.change_folder(app, site, arguments.folder)
+    if arguments.address is not None:
+        site = sites.change_address(app, site, arguments.address, monitor)
     site = app.sites.update(site.id, **settings)
     if arguments.paused is not None:
         site = set_paused(app, site, arguments.paused)
@@ -137,7 +143,7 @@ def change(app: App, arguments: Namespace, monitor: Monitor) -> Result:
 def _settings_by_option(site: Site) -> dict[str, object]:
     rules = site.rules
     return {
-        "address": site.address,
+        "--address": site.address,
         "--name": site.name,
         "--folder": site.folder,
         "--every": f"{site.interval_minutes} minutes" if site.interval_minutes else "only on request",
@@ -152,6 +158,7 @@ def _settings_by_option(site: Site) -> dict[str, object]:
         "--this-host-only": rules.this_host_only,
         "--ignore-robots": not rules.obey_robots,
         "--feeds": not rules.skip_machine_addresses,
+        "--views": rules.views,
         "--user": site.username,
         "--browser": site.browser,
         "--click-signed-in": site.click_signed_in,

@@ -30,9 +30,9 @@ def register(commands: Commands) -> None:
     )
     parser.add_argument("folder", nargs="?", metavar="FOLDER", help=place_help())
     parser.add_argument("--all", action="store_true", help="every mirrored site that is not paused")
-    parser.add_argument(
-        "--thorough", action="store_true", help="ask about every file, whatever the castlist says"
-    )
+    depth = parser.add_mutually_exclusive_group().add_argument
+    depth("--thorough", action="store_true", help="ask about every file, whatever the castlist says")
+    depth("--quick", action="store_true", help="ask only about what the site says has changed")
     parser.add_argument("--whole-site", action="store_true", help="not only the section that ADDRESS lies in")
     parser.add_argument(
         "--adopt", action="store_true", help="use this existing copy; what is replaced is kept"
@@ -42,6 +42,7 @@ def register(commands: Commands) -> None:
     parser.add_argument(
         "--accept-replies", action="store_true", help="save the replies that were not believed"
     )
+    parser.add_argument("--clean-up", action="store_true", help="take editors' views out of an older copy")
     parser.add_argument("--resume", action="store_true", help="end the pause of a restored copy")
     add_setting_options(parser)
 
@@ -108,9 +109,10 @@ def _sync_all(app: App, arguments: Namespace, monitor: Monitor) -> Result:
 
 
 def _options(arguments: Namespace) -> SyncOptions:
-    remedies = (Remedy.ADOPT, Remedy.TAKE_OVER, Remedy.REBUILD, Remedy.ACCEPT_REPLIES)
+    remedies = (Remedy.ADOPT, Remedy.TAKE_OVER, Remedy.REBUILD, Remedy.ACCEPT_REPLIES, Remedy.CLEAN_UP)
     return SyncOptions(
         thorough=arguments.thorough,
+        quick=arguments.quick,
         resume=arguments.resume,
         allowed=[each for each in remedies if getattr(arguments, each.name.lower())],
         settings=partial(settings_from, arguments),
@@ -153,6 +155,7 @@ def check(app: App, arguments: Namespace, monitor: Monitor) -> Result:
 def accept(app: App, arguments: Namespace, monitor: Monitor) -> Result:
     site = app.sites.find(arguments.site)
     report = syncing.accept_held(app, site, monitor)
+    site = app.sites.get(site.id)  # it may have moved
     return report_result(site, report, sync_summary(site, report, status_of(app, site).gap))
 
 

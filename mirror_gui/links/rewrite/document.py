@@ -90,6 +90,11 @@ class Document:
             roles[url] = roles.get(url, role) | role
         return roles
 
+    def resolved_links(self) -> list[tuple[Link, str]]:
+        """Each link to a web address, with that address."""
+        pairs = zip(self.links, self._written, strict=True)
+        return [(link, url) for link, written in pairs if (url := self._urls[written])]
+
     def fix(self, path: str, locate: Locate, load: Load) -> bytes:
         """The file as the copy holds it at `path`.
 

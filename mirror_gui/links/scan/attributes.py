@@ -34,7 +34,7 @@ _TABLE: list[tuple[bytes, bytes, Purpose]] = [
 ]
 _PURPOSES = {(tag, name): purpose for name, tags, purpose in _TABLE for tag in tags.split()}
 _NEEDED_RELATION = re.compile(rb"stylesheet|icon|startup-image|manifest|preload|image_src")
-_SEQUENCE_RELATIONS = {b"next", b"prev", b"previous"}
+_SEQUENCE_RELATIONS = {b"next", b"prev", b"previous", b"contents"}
 _HOST_RELATIONS = {b"preconnect", b"dns-prefetch"}
 
 CSS_ATTRIBUTES = frozenset(

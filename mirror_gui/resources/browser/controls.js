@@ -76,6 +76,7 @@ function controls() {
     counts[name] = (counts[name] ?? 0) + 1;
     const options = [...(element.options ?? [])].filter((each) => each.value && !each.defaultSelected && each.index);
     const about = { sort, group, label, is_tab: element.matches("[role=tab], label") };
+    about.leads_to = isPictureLink ? String(element.href) : "";
     found.set(`${name} ${counts[name]}`, { element, ...about, options: options.map((each) => each.index) });
   }
   return found;

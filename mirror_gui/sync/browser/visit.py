@@ -19,6 +19,7 @@ class Control(msgspec.Struct):
     group: str  # the same for those that differ only in their words
     label: str
     is_tab: bool
+    leads_to: str  # of a link round a picture
     options: list[int]  # of a drop-down: those that can be chosen
 
     @property

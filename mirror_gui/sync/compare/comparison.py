@@ -5,14 +5,24 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from mirror_gui.links.media import is_page
 from mirror_gui.model.listing import Entry, Listing
-from mirror_gui.model.reasons import Fault
+from mirror_gui.model.reasons import Fault, Verdict
 from mirror_gui.store.nodes import REMARKS, Node, Status
 from mirror_gui.sync.rules import Rulebook
 
-_SETTLED_BY_THE_SERVER = {fault.value for fault in Fault}
+_SETTLED_BY_THE_SERVER = {*Fault, Verdict.SORTING}
+
+
+class Advice(NamedTuple):
+    """What a site's signals add to its listing. What they make stale is marked in the store."""
+
+    is_trusted: bool = False  # so that only what is stale is asked about
+    dates_all: bool = False  # they cover the pages that the listing gives no date
+    named: frozenset[str] = frozenset()  # keys that are new or changed
+    gone: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -22,6 +32,7 @@ class Comparison:
     is_hint: bool  # a sitemap that robots.txt names only adds addresses
     thorough: bool  # every file is asked about, whatever the listing says
     changed_templates: Sequence[str]  # by name, since the last publish
+    advice: Advice
     is_settled: bool = False  # nothing is stale, so there is nothing to crawl
 
     @property
@@ -39,7 +50,7 @@ class Comparison:
 
     @property
     def digest(self) -> str:
-        return _digest(self.text)
+        return _digest(self.text + "*" * self.advice.dates_all)
 
     def listed_twin(self, key: str) -> str | None:
         """The listed page that an unlisted address is another spelling of: /about/ for /about/index.html."""
@@ -65,7 +76,7 @@ class Comparison:
 
     def is_doubtful(self, node: Node) -> bool:
         """Whether the server must be asked although no date has moved: there is none, or it failed before."""
-        if (entry := self.entries.get(node.key)) and not entry.date:
+        if (entry := self.entries.get(node.key)) and not (entry.date or self.advice.dates_all):
             return True
         if node.status in (Status.SAVED, Status.REDIRECT):
             return node.reason not in ("", *REMARKS) or (node.status is Status.SAVED and not node.original)

@@ -14,7 +14,7 @@ from mirror_gui.sync.rules import DOWNLOAD, FETCHED, FRAME, NEEDED, Rulebook
 
 
 def preview_rules(site: Site, store: SiteStore, monitor: Monitor) -> RulesPreview:
-    nodes, rulebook = NodeTable(store.database), Rulebook(site.scope, site.rules)
+    nodes, rulebook = NodeTable(store.database), Rulebook(site.scope, site.rules, store.state.systems)
     saved = [node for node in nodes if node.status is Status.SAVED and node.path]
     reached = _reach(site, store, nodes, rulebook, monitor)
     limit = site.rules.max_file_bytes
@@ -40,7 +40,7 @@ def _reach(site: Site, store: SiteStore, nodes: NodeTable, rulebook: Rulebook, m
             waiting.append((nodes.by_key.get(key), 1, int(Role.NAVIGATE)))
         elif not crawl and rulebook.for_listed(key, entry.is_page) in FETCHED:
             waiting.append((nodes.by_key.get(key), 0, None))
-    keeps = not store.state.ignored_robots
+    keeps, drops_views = not store.state.ignored_robots, store.state.may_drop_views
     reached: set[int] = set()
     judged: dict[int, int] = {}
     while waiting:
@@ -52,6 +52,8 @@ def _reach(site: Site, store: SiteStore, nodes: NodeTable, rulebook: Rulebook, m
             roles is not None
             and rulebook.for_link(node.key, roles, clicks, keeps and bool(node.path)) not in FETCHED
         ):
+            continue
+        if roles is not None and not roles & NEEDED and drops_views and rulebook.unwanted_view(node.key):
             continue
         reached.add(node.id)
         if node.redirect_to is not None:

@@ -60,13 +60,18 @@ def read_sitemap(data: bytes, address: str, most: float = math.inf) -> Sitemap:
     return Sitemap(tuple(entries.values()), tuple(children), tuple(source.warnings), complete)
 
 
+def address_of_item(fields: Fields, source: Source) -> str | None:
+    """The page that an entry of a feed is about."""
+    permalink = fields["guid"] if fields.get("guid", "").startswith("http") else ""
+    written = fields.get("link") or fields.get("link@href") or permalink
+    return source.web_address(written) if written else None
+
+
 def _read_feed(text: str, source: Source) -> Sitemap:
     entries: dict[str, Entry] = {}
 
     def add(_element: str, _line: int, fields: Fields) -> None:
-        permalink = fields["guid"] if fields.get("guid", "").startswith("http") else ""
-        written = fields.get("link") or fields.get("link@href") or permalink
-        if url := written and source.web_address(written):
+        if url := address_of_item(fields, source):
             # Not RSS's pubDate, which stays the same when a page is edited.
             add_entry(entries, Entry("", url, normal_date(fields.get("updated", "")), looks_like_page(url)))
 

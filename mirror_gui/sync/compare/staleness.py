@@ -13,7 +13,7 @@ from mirror_gui.model.listing import Entry, Listing, Template
 from mirror_gui.model.reasons import Verdict
 from mirror_gui.model.site import Source
 from mirror_gui.store.site_store import SiteStore
-from mirror_gui.sync.compare.comparison import Comparison
+from mirror_gui.sync.compare.comparison import Advice, Comparison
 from mirror_gui.sync.compare.documents import check_documents
 from mirror_gui.sync.compare.download import download_castlist, download_sitemaps
 from mirror_gui.sync.compare.mistakes import made_up_example, with_right_host
@@ -23,13 +23,18 @@ from mirror_gui.sync.job import Job
 from mirror_gui.sync.rules import MOST_FILES, Rulebook
 
 
-def compare(job: Job, listing: Listing, client: Client | None, thorough: bool) -> Comparison:
+def compare(job: Job, listing: Listing, client: Client | None, thorough: bool, advice: Advice) -> Comparison:
     """Holds the site's listing against the store. Unless nothing is stale, records that a crawl is owed."""
-    store, state, rulebook = job.store, job.store.state, Rulebook(job.site.scope, job.site.rules)
+    store, state, rulebook = (
+        job.store,
+        job.store.state,
+        Rulebook(job.site.scope, job.site.rules, job.store.state.systems),
+    )
     follow_settings(job, rulebook)
     is_hint = job.site.source is Source.CRAWL
-    thorough = client is not None and (thorough or is_hint or state.thorough_owed)
-    comparison = Comparison(listing, rulebook, is_hint, thorough, _changed_templates(store, listing))
+    thorough = client is not None and (thorough or state.thorough_owed or (is_hint and not advice.is_trusted))
+    advice = advice._replace(is_trusted=advice.is_trusted and not thorough)
+    comparison = Comparison(listing, rulebook, is_hint, thorough, _changed_templates(store, listing), advice)
     is_quick = client is not None and not thorough
     has_new_documents = client is not None and is_quick and check_documents(job, client, comparison)
     if is_quick and not has_new_documents and state.settled_listing == comparison.digest:

@@ -8,11 +8,13 @@ from contextlib import closing, nullcontext, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
+from mirror_gui.errors import Remedy
 from mirror_gui.fetch.client import Client
 from mirror_gui.fetch.errors import error_for
 from mirror_gui.fetch.messages import Crashed, Failed, NotModified, Redirected
 from mirror_gui.links.addresses import split_fragment
-from mirror_gui.links.media import HTML
+from mirror_gui.links.media import HTML, is_page
+from mirror_gui.links.roles import Role
 from mirror_gui.model.files import Snapshot
 from mirror_gui.model.reasons import Fault, Verdict
 from mirror_gui.progress import REPORT_EVERY_SECONDS
@@ -20,17 +22,20 @@ from mirror_gui.store.nodes import Node, NodeTable, Status
 from mirror_gui.sync.browser.process import Browser
 from mirror_gui.sync.claim import Copy
 from mirror_gui.sync.compare.comparison import Comparison
+from mirror_gui.sync.crawl.address_watch import AddressWatch
 from mirror_gui.sync.crawl.downloader import Answer, Downloader
+from mirror_gui.sync.crawl.duplicates import Duplicates
 from mirror_gui.sync.crawl.frontier import Frontier
 from mirror_gui.sync.crawl.last_good import LastGood
 from mirror_gui.sync.crawl.node_updates import NodeUpdater, mark_declined
 from mirror_gui.sync.crawl.parameters import ParameterCheck
-from mirror_gui.sync.crawl.probes import Prober
 from mirror_gui.sync.crawl.recorder import Recorder
+from mirror_gui.sync.crawl.ripples import Ripples
 from mirror_gui.sync.crawl.scan_queue import Callback, ScanQueue
 from mirror_gui.sync.crawl.screening import Screen
 from mirror_gui.sync.download_log import Download, DownloadLog
 from mirror_gui.sync.job import Job
+from mirror_gui.sync.probes import Prober
 from mirror_gui.sync.redirect_chains import chain_from, is_sign_in_address
 from mirror_gui.sync.session import sign_in_expired
 from mirror_gui.workers import Workers
@@ -55,22 +60,21 @@ class CrawlResult:
     nodes: NodeTable  # the shadow index, where later stages record each file's path and fixed bytes
     reached: Sequence[Node]  # all that belongs in the copy
     declined: Mapping[Node, tuple[Verdict, str]]  # what is linked or listed and left out, and why
+    surplus: Set[str]  # views that stay until the user agrees to a clean-up
     start: Node | None  # of a site with no listing
-    refreshed: Set[Node]  # downloaded again because the listing said so
+    moved_to: str  # the address to which the site sends its readers for good, if it does
     was_online: bool
     requests: int
     downloaded: int
 
     def followed_by(self, later: "CrawlResult") -> "CrawlResult":
         """This crawl with what a second one found, which made no request."""
-        refreshed = {later.nodes.by_id[node.id] for node in self.refreshed}
         return replace(
             self,
             nodes=later.nodes,
             reached=later.reached,
             declined=later.declined,
             start=later.start,
-            refreshed=refreshed,
         )
 
 
@@ -84,11 +88,14 @@ def crawl(
     publishes: bool,
 ) -> CrawlResult:
     """Goes through the site. Without a client it trusts all that is stored, and makes no request."""
-    nodes = NodeTable(job.store.database)
-    updater = NodeUpdater(job, nodes, comparison, follows_a_check=publishes and job.store.state.only_checked)
+    nodes, state = NodeTable(job.store.database), job.store.state
+    updater = NodeUpdater(job, nodes, comparison, follows_a_check=publishes and state.only_checked)
     if publishes and not (copy.published or copy.found):
         updater.on_fixed = job.destination.prepare
+    if Remedy.CLEAN_UP in job.allowed or not copy.published:
+        state.may_drop_views = True
     result = Crawler(job, copy.published, nodes, comparison, updater, client, workers, browser).run()
+    state.systems, state.surplus = sorted(comparison.rulebook.systems), sorted(result.surplus)
     _forward_moved_pages(copy.published, nodes, comparison)
     for node, (verdict, detail) in result.declined.items():
         if node.status is not Status.SAVED:  # a saved one keeps its file until the run is published
@@ -128,6 +135,10 @@ class Crawler:
         self._downloader = Downloader(job, nodes, comparison, self._frontier, self._post_answer)
         self._scans = ScanQueue(updater, workers, self._post_callback, self._on_scanned)
         self._last_good = LastGood(nodes, comparison, published, updater)
+        self._duplicates = Duplicates(job.store.content, published, comparison)
+        self._ripples = Ripples(nodes, comparison.advice) if comparison.advice.is_trusted else None
+        self._moves = AddressWatch(job, self._rulebook)
+        self._has_dropped_links = False  # so the frontier may hold what nothing needs any more
         prober = client and Prober(job, client, self._rulebook)
         self._screen = Screen(job, published, nodes, updater, prober) if prober else None
         self._parameters = ParameterCheck(job, self._rulebook, prober) if prober else None
@@ -147,7 +158,7 @@ class Crawler:
         self._answered: dict[int, bool] = {}  # node id → whether the whole file came
         self._self_redirects: Counter[int] = Counter()
         self._set_a_cookie: set[int] = set()
-        self._refreshed: set[Node] = set()
+        self._first_targets: dict[int, str] = {}  # of redirects that are being asked for again
         self._downloaded = self._requests = 0
 
     def run(self) -> CrawlResult:
@@ -167,8 +178,9 @@ class Crawler:
             self._nodes,
             frontier.reached(),
             {self._nodes.by_id[each]: why for each, why in frontier.declined.items()},
+            frontier.surplus,
             frontier.start,
-            self._refreshed,
+            self._moves.new_address,
             client is not None,
             self._requests,
             self._downloaded,
@@ -180,7 +192,13 @@ class Crawler:
             self._parameters.listing(entry.url for entry in self._comparison.listing.entries)
         self._frontier.seed()
         self._drain()
-        while self._reconsider_redirects() or self._record_pages():
+        while (
+            self._reconsider_redirects()
+            or self._record_pages()
+            or self._ask_again_for_generated_scripts()
+            or self._keep_the_unlinked()
+            or self._drop_the_unlinked()
+        ):
             self._drain()
         if self._screen:
             self._screen.finish()
@@ -264,7 +282,9 @@ class Crawler:
         if isinstance(answer, Download):
             self._downloaded += 1
             self._record(node, answer)
+            self._moves.answered(node)
         elif isinstance(answer, NotModified):
+            self._moves.answered(node)
             self._updater.confirmed(node)
         elif isinstance(answer, Redirected):
             self._on_redirect(node, answer)
@@ -280,14 +300,15 @@ class Crawler:
         if self._comparison.is_unlisted_feed(node, download.media_type):
             self._updater.found_feed(node, download.media_type)
             return
-        if node.original and self._updater.is_first_look(node, download):
-            self._refreshed.add(node)
+        if self._ripples and download.digest != node.original:
+            self._ripples.note(node)
         for twin in self._updater.downloaded(node, download):
             self._make_stale(twin)
 
     def _on_redirect(self, node: Node, reply: Redirected) -> None:
         url, fragment = split_fragment(reply.location)
         key = self._rulebook.key_of(url)
+        self._moves.redirected(node, reply)
         if key == node.key:
             self._self_redirects[node.id] += 1
             if self._self_redirects[node.id] > MOST_REDIRECTS_TO_SELF:
@@ -302,6 +323,20 @@ class Crawler:
         is_new = node.redirect_to is None or self._nodes.by_id[node.redirect_to].key != key
         # A start page that leads to another host takes the whole site along, which holds the run.
         leaves_the_site = node is self._frontier.start and not self._rulebook.is_own_host(key)
+        if (
+            reply.temporary
+            and is_new
+            and end is not node
+            and end.status is Status.SAVED
+            and is_page(end.media_type)
+        ):
+            # A link to a random page keeps the one that it has.
+            if node.id not in self._first_targets:
+                self._first_targets[node.id] = key
+                self._request(node, conditional=False)
+                return
+            if self._first_targets[node.id] != key:
+                return
         may_doubt = reply.temporary and is_new and not leaves_the_site
         if may_doubt and self._screen and (doubt := self._screen.doubt_about_redirect(node, url)):
             self._updater.failed(node, Fault.WRONG_REPLY, doubt)
@@ -356,6 +391,14 @@ class Crawler:
         while self._updater.doubtful_links and self._parameters:
             url = self._updater.doubtful_links.pop(0)
             self._parameters.link(url, self._nodes.by_key[self._rulebook.key_of(url)].address)
+        start = self._frontier.start
+        if self._parameters and start and node is chain_from(start, self._nodes)[-1]:
+            linked = (
+                self._nodes.by_id[each] for each, roles in self._nodes.links_of(node) if roles & Role.NAVIGATE
+            )
+            self._parameters.sessions(node, (each.address for each in linked))
+        for stale in self._ripples.made_stale_by(node) if self._ripples else ():
+            self._make_stale(stale)
         self._expand(node)
         self._fix_again()
         if node.recheck:
@@ -371,19 +414,51 @@ class Crawler:
     def _expand(self, node: Node) -> None:
         # A file that is not fixed yet was fetched by a run that did not finish.
         is_fresh = self._answered.get(node.id, not node.fixed)
-        if node.status is Status.SAVED and not (self._screen and self._screen.detains(node, is_fresh)):
+        if node.status is not Status.SAVED or (self._screen and self._screen.detains(node, is_fresh)):
+            return
+        if (pair := self._duplicates.pair_with(node)) and self._frontier.may_drop(pair[1], Verdict.SORTING):
+            kept, duplicate = pair
+            self._updater.found_duplicate(duplicate, of=kept)
+            self._go_on_from(duplicate)
+            self._has_dropped_links |= kept is node
+        if node.status is Status.SAVED:
             self._frontier.expand(node, recheck_files=is_fresh)
 
     def _record_pages(self) -> bool:
         """Has the browser look at the pages that are due. Returns whether there is more to crawl."""
-        if not self._recorder:
-            return False
-        if self._recorder.start_round():
-            return True
-        has_dropped_links, self._recorder.has_dropped_links = self._recorder.has_dropped_links, False
-        if has_dropped_links:
+        return bool(self._recorder and self._recorder.start_round())
+
+    def _ask_again_for_generated_scripts(self) -> bool:
+        scripts = self._recorder.take_generated_scripts() if self._recorder and self._client else []
+        for node in scripts:
+            self._request(node, conditional=True)
+        return bool(scripts)
+
+    def _keep_the_unlinked(self) -> bool:
+        """Keeps the pages that a quick check has not reached. A list that it passed over may have them."""
+        frontier, advice = self._frontier, self._comparison.advice
+        unlinked = [
+            node
+            for node in (self._nodes if advice.is_trusted else ())
+            if node.id not in frontier.trails and node.id not in frontier.declined
+            if node.status is Status.SAVED
+            and node.path
+            and is_page(node.media_type)
+            and node.key not in advice.gone
+        ]
+        for node in unlinked:
+            self._has_dropped_links |= node.id not in self._answered  # it may turn out to be gone
+            frontier.keep(node)
+        return bool(unlinked)
+
+    def _drop_the_unlinked(self) -> bool:
+        """Goes through what is stored once more if links have gone. Returns whether it does."""
+        is_due, self._has_dropped_links = self._has_dropped_links, False
+        if self._recorder and self._recorder.has_dropped_links:
+            is_due, self._recorder.has_dropped_links = True, False
+        if is_due:
             self._frontier.start_again()
-        return has_dropped_links
+        return is_due
 
     def _reconsider_redirects(self) -> bool:
         """Settles redirect loops and last good files. Returns whether there is more to crawl."""

@@ -7,12 +7,15 @@ from mirror_gui.fetch.client import Client
 from mirror_gui.fetch.messages import Crashed, Downloaded, Failed, NotModified, Redirected, Reply, Request
 from mirror_gui.fetch.pool import FetchPool
 from mirror_gui.links.addresses import split_route
+from mirror_gui.links.media import is_page
 from mirror_gui.store.nodes import Node, NodeTable, Status
 from mirror_gui.sync.compare.comparison import Comparison
 from mirror_gui.sync.crawl.frontier import Frontier
 from mirror_gui.sync.download_log import Download, DownloadLog
 from mirror_gui.sync.job import Job
 from mirror_gui.sync.privacy import PrivacyFilter
+from mirror_gui.sync.redirect_chains import chain_from
+from mirror_gui.sync.second_look import SecondLook
 from mirror_gui.sync.session import SignInWatch
 
 Answer = Download | NotModified | Redirected | Failed | Crashed
@@ -40,6 +43,7 @@ class Downloader:
         self._watch = SignInWatch(job.store, job.signed_in, client, rulebook) if job.signed_in else None
         self._privacy = PrivacyFilter(job, client.jar)
         self._named = set(map(rulebook.key_of, (job.site.address, *job.site.extra_addresses)))
+        self._second_look = SecondLook(job, client, self._cleaned, self._is_file)
         self._pool = FetchPool(client, job.monitor, job.site.connections, self._deliver)
         with self._pool, self._watch or nullcontext():
             yield
@@ -63,18 +67,29 @@ class Downloader:
         self._pool.submit(request)
 
     def _deliver(self, reply: Reply) -> None:
-        """Screens, cleans and stores a reply. It is the one method that runs on a fetch thread."""
+        """Screens, cleans and stores a reply. This and what follows run on a fetch thread."""
         node = self._nodes.by_id[reply.request.ticket]
-        if self._watch:
-            reply = self._watch.screen(node, reply, is_start=node is self._frontier.start)
-        if isinstance(reply, Downloaded):
-            reply = self._privacy.apply(reply, is_wanted=node.key in self._named)
         answer: Answer
-        if isinstance(reply, Downloaded):
+        if isinstance(reply := self._cleaned(reply), Downloaded):
             try:
-                answer = self._log.add(node.key, self._comparison.stamp(node.key, reply.media_type), reply)
-            except (OSError, ValueError) as error:  # the disk is full, or the run has just ended
+                reply, made_up = self._second_look.settle(node, reply)
+                stamp = self._comparison.stamp(node.key, reply.media_type)
+                answer = self._log.add(node.key, stamp, reply, made_up)
+            except Exception as error:  # the disk is full, or the run has just ended
                 answer = Crashed(reply.request, error)
         else:
             answer = reply
         self._on_answer(node, answer)
+
+    def _cleaned(self, reply: Reply) -> Reply:
+        node = self._nodes.by_id[reply.request.ticket]
+        if self._watch:
+            reply = self._watch.screen(node, reply, is_start=node is self._frontier.start)
+        if isinstance(reply, Downloaded):
+            return self._privacy.apply(reply, is_wanted=node.key in self._named)
+        return reply
+
+    def _is_file(self, url: str) -> bool:
+        node = self._nodes.by_key.get(self._comparison.rulebook.key_of(url))
+        end = chain_from(node, self._nodes)[-1] if node else None
+        return end is not None and bool(end.original) and not is_page(end.media_type)

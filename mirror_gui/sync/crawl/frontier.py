@@ -9,7 +9,7 @@ from mirror_gui.model.site import Source
 from mirror_gui.store.nodes import Node, NodeTable, Status, unpack_link
 from mirror_gui.sync.compare.comparison import Comparison
 from mirror_gui.sync.crawl.node_updates import NodeUpdater, mark_declined
-from mirror_gui.sync.crawl.traps import Trail, Traps
+from mirror_gui.sync.crawl.traps import Trail, Traps, is_beyond_the_calendar, shows_only_other_dates
 from mirror_gui.sync.job import Job
 from mirror_gui.sync.rules import DOWNLOAD, FETCHED, FOLLOWED, FRAME, NEEDED
 
@@ -27,6 +27,8 @@ class Frontier:
         self._rulebook, self._updater = comparison.rulebook, updater
         self._keeps_nofollow = not job.store.state.ignored_robots  # but not what the owner's switch brought
         self._traps = Traps(node.key for node in nodes if node.status is Status.SAVED)
+        self._content, self._may_drop_views = job.store.content, job.store.state.may_drop_views
+        self._announced = job.store.state.announced
         self._depth_matters = job.site.rules.max_depth is not None
         self._roles: dict[int, int] = {}  # every role in which a node has been judged
         self._revalidated: set[int] = set()
@@ -38,6 +40,7 @@ class Frontier:
         self.trails: dict[int, Trail] = {}  # of each node that belongs in the copy
         self.verdicts: dict[int, Verdict] = {}
         self.declined: dict[int, tuple[Verdict, str]] = {}
+        self.surplus: set[str] = set()  # views that stay until the user agrees to a clean-up
         self._files_to_recheck: set[int] = set()  # once a link that may be followed has reached them
         self.waiting: deque[tuple[Node, bool]] = deque()  # with whether to ask the server, come what may
 
@@ -48,7 +51,7 @@ class Frontier:
         """Forgets what has been reached, so that the next pass finds only what is still linked."""
         for found in (self._roles, self._offered_links, self._rechecked_links, self._redirects_followed):
             found.clear()
-        for judged in (self.trails, self.verdicts, self.declined):
+        for judged in (self.trails, self.verdicts, self.declined, self.surplus):
             judged.clear()
         self.seed()
 
@@ -68,6 +71,13 @@ class Frontier:
                 self._seed_listed(self._updater.node(key, self._rulebook.at_home(entry.url)), entry.is_page)
             elif self._rulebook.in_section(key) and not self._depth_matters:
                 self._offer(self._node_at(entry.url), _NAVIGATE, Trail(1))
+        for key in () if self._depth_matters else self._announced:
+            self._offer(self._updater.node(key), _NAVIGATE, Trail(1))
+
+    def keep(self, node: Node) -> None:
+        """Admits a page that nothing links to now, and has the server asked whether it is still there."""
+        self._admit(node, Verdict.FETCH, Trail(1), _NAVIGATE)
+        self.waiting.append((node, True))
 
     def expand(self, node: Node, recheck_files: bool) -> None:
         """Offers what `node` links to. After a download, the files that it uses are checked too."""
@@ -79,7 +89,9 @@ class Frontier:
                 return
             links = [link for link in links if link not in done]
             done.update(links)
-        here = self.trails[node.id]._replace(redirects=0, referer=node.id)
+        here = self.trails[node.id]._replace(
+            redirects=0, referer=node.id, empty_steps=self._empty_steps(node)
+        )
         onward = here._replace(clicks=here.clicks + 1)
         judged, by_id = self._roles, self._nodes.by_id
         for target, roles in map(unpack_link, links):
@@ -119,6 +131,15 @@ class Frontier:
         if node.status is not Status.SAVED or is_page(node.media_type):
             return True
         return bool(self._roles[node.id] & ~NEEDED) and is_page(media_type_for(node.key) or "text/html")
+
+    def may_drop(self, view: Node, kind: Verdict) -> bool:
+        """Whether to leave a view out. One that the copy has from earlier waits for the user's word."""
+        if not self._rulebook.leaves_out(kind):
+            return False
+        if view.status in _HAS_FILE and view.path and not self._may_drop_views:
+            self.surplus.add(view.key)
+            return False
+        return True
 
     def is_named(self, node: Node) -> bool:
         """Whether the listing names it, or a link that may be followed."""
@@ -160,6 +181,12 @@ class Frontier:
             if nearer or verdict is Verdict.FETCH:
                 self._admit(node, verdict if verdict in FETCHED else self.verdicts[node.id], trail, roles)
             return
+        if (
+            verdict in FETCHED
+            and (kind := self._kind_of_view(node, roles, trail))
+            and self.may_drop(node, kind)
+        ):
+            verdict = kind
         if verdict in FETCHED:
             trail = trail if roles & NEEDED else trail.followed(node.key)
             if node.status not in _HAS_FILE:
@@ -172,6 +199,25 @@ class Frontier:
             self._updater.expect_file(node, False)
             if verdict is Verdict.OUTSIDE and node.status is Status.NEW:
                 mark_declined(self._nodes, node, verdict)  # now, so that its row is written only once
+
+    def _kind_of_view(self, node: Node, roles: int, trail: Trail) -> Verdict | None:
+        if roles & (NEEDED | FRAME) or trail.redirects or node.key in self._comparison.entries:
+            return None
+        if trail.empty_steps and is_beyond_the_calendar(
+            node.key, trail, self._nodes.by_id[trail.referer].key
+        ):
+            return Verdict.CALENDAR
+        return self._rulebook.unwanted_view(node.key)
+
+    def _empty_steps(self, page: Node) -> int:
+        trail = self.trails[page.id]
+        earlier = self._nodes.by_id.get(trail.referer) if trail.calendar_steps else None
+        if not (earlier and earlier.original and page.original and is_page(page.media_type)):
+            return 0
+        is_empty = shows_only_other_dates(
+            self._content.read(page.original), self._content.read(earlier.original)
+        )
+        return trail.empty_steps + 1 if is_empty else 0
 
     def _admit(self, node: Node, verdict: Verdict, trail: Trail, roles: int) -> None:
         self.trails[node.id], self.verdicts[node.id] = trail, verdict

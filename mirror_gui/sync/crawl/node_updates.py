@@ -70,7 +70,7 @@ class NodeUpdater:
         node = self._nodes.by_key.get(self._rulebook.key_of(url))
         return node is not None and node.status is Status.SAVED
 
-    def is_first_look(self, node: Node, download: Download) -> bool:
+    def _is_first_look(self, node: Node, download: Download) -> bool:
         """Whether the listing's date is new, so that a second look is owed if nothing has changed."""
         return node.stamp != download.stamp or (node.recheck and self._follows_a_check)
 
@@ -80,7 +80,7 @@ class NodeUpdater:
         now = (download.digest, download.media_type, download.charset, download.nofollow)
         same = now == (node.original, node.media_type, node.charset, node.nofollow)
         changed = bool(node.original) and not same
-        lagging = same and self.is_first_look(node, download)
+        lagging = same and self._is_first_look(node, download)
         if not same:
             update(original=download.digest, size=download.size, scanned=False, fixed="")
             update(
@@ -90,7 +90,7 @@ class NodeUpdater:
             )
         self.confirmed(node)
         update(filename=download.filename, etag=download.etag, last_modified=download.last_modified)
-        update(stamp=download.stamp, recheck=lagging)
+        update(stamp=download.stamp, recheck=lagging, made_up=download.made_up)
         if not changed:
             return []
         self._nodes.unfix([node])
@@ -105,6 +105,11 @@ class NodeUpdater:
     ) -> None:
         self._settle(node, status)
         self._nodes.update(node, redirect_to=target.id, redirect_fragment=fragment)
+
+    def found_duplicate(self, node: Node, of: Node) -> None:
+        """Records a page as left out. Links to it lead to the one that it repeats."""
+        self._settle(node, Status.SKIPPED, Verdict.SORTING)
+        self._nodes.update(node, redirect_to=of.id)
 
     def failed(self, node: Node, fault: Fault, detail: str) -> None:
         if fault is Fault.UNWANTED_PAGE and node.status is not Status.SAVED:
@@ -135,6 +140,7 @@ class NodeUpdater:
         if node.original != record.original:
             update(original=record.original, size=record.size, scanned=False, fixed="", stamp="")
             update(media_type=record.media_type, charset=record.charset, etag="", last_modified="")
+            update(made_up="")
             self._nodes.set_links(node, {})
         update(status=Status.SAVED, redirect_to=None, reason=str(fault), recheck=True)
         update(detail=detail or node.detail)
@@ -188,6 +194,7 @@ class NodeUpdater:
         return None
 
     def scanned(self, node: Node, task: ScanTask, scan: Scanned) -> None:
+        self._rulebook.systems.update(scan.systems)
         self.set_links(node, scan.links, is_scripted=bool(scan.kind))
         self.doubtful_links += scan.links.doubtful
         self._nodes.update(node, title=scan.title, kind=intern(scan.kind), scanned=True, fixed="")

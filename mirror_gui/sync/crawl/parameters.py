@@ -1,34 +1,32 @@
 """Finds out whether a query parameter tells pages apart, by comparing what its addresses return."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
 
-from mirror_gui.links.addresses import parameters_of, query_of
+from mirror_gui.links.addresses import parameters_of, path_of, query_of
 from mirror_gui.links.diff.likeness import Page
 from mirror_gui.links.media import is_page
 from mirror_gui.links.tokens import token_parameters
 from mirror_gui.links.types import Original
-from mirror_gui.model.site import Source
-from mirror_gui.sync.crawl.probes import Prober
+from mirror_gui.model.site import SettingsLearned, Source
+from mirror_gui.store.nodes import Node
 from mirror_gui.sync.job import Job
+from mirror_gui.sync.probes import Prober
 from mirror_gui.sync.redirect_chains import is_sign_in_address
 from mirror_gui.sync.rules import Rulebook, doubtful_links, doubtful_names
 from mirror_gui.sync.session import is_sign_in_form
 from mirror_gui.words import named
 
 MOST_COMPARISONS, MOST_FOR_ONE_ADDRESS = 16, 4  # in one run
-
-
-class ParametersLearned(Exception):
-    """The site's ignored parameters are wrong. The run starts again with these."""
-
-    def __init__(self, ignored: Iterable[str], notice: str = "") -> None:
-        super().__init__(notice)
-        self.ignored, self.notice = tuple(ignored), notice
+FEWEST_WITH_A_SESSION = 3  # of the start page's links
+_ID = re.compile(r"(?=[a-zA-Z]*\d)[a-zA-Z\d]{16,}")
+_ID_FOLDER = re.compile(rf"(/(?:[^/]+/)*?)({_ID.pattern})/")
 
 
 class ParameterCheck:
-    """Tests the ignored parameters against the site. Raises ParametersLearned if they are wrong."""
+    """Tests the ignored parameters against the site. Raises SettingsLearned if they are wrong."""
 
     def __init__(self, job: Job, rulebook: Rulebook, prober: Prober) -> None:
         self._job, self._rulebook, self._prober = job, rulebook, prober
@@ -58,8 +56,18 @@ class ParameterCheck:
                 if self._changes_nothing(site.address, [name])
             ]
         if names := sorted(tokens.union(*idle)):
-            raise ParametersLearned((*self._ignored, *names))
+            raise _learned((*self._ignored, *names))
         store.state.address_examined = True
+
+    def sessions(self, start: Node, links: Iterable[str]) -> None:
+        """Asks for the start page again if its links share a long id, which a session would make anew."""
+        urls = [url for url in (start.address, *links) if self._rulebook.is_own_host(url)]
+        ids = _shared_ids(map(self._rulebook.key_of, urls))
+        if not ids or not (again := self._prober.page_at(self._job.site.address)):
+            return
+        now = _shared_ids(map(self._rulebook.key_of, (again.address, *again.followed)))
+        if places := sorted(place for place in ids.keys() & now.keys() if ids[place].isdisjoint(now[place])):
+            raise _learned((*self._ignored, *places))
 
     def listing(self, urls: Iterable[str]) -> None:
         spellings: defaultdict[str, list[str]] = defaultdict(list)
@@ -85,7 +93,7 @@ class ParameterCheck:
             notice = (
                 f"The parameter {named(sorted(telling))} tells this site’s pages apart, so it now counts."
             )
-            raise ParametersLearned((each for each in self._ignored if each.lower() not in telling), notice)
+            raise _learned((each for each in self._ignored if each.lower() not in telling), notice)
 
     def _changes_nothing(self, url: str, names: list[str]) -> bool:
         counted = parameters_of(self._rulebook.key_of(url)).keys() | token_parameters(url).keys()
@@ -112,6 +120,25 @@ class ParameterCheck:
             return None
         page = Page(reply)
         return {page.title, *page.lines, *map(self._rulebook.key_of, page.displayed)}
+
+
+def _learned(ignored: Iterable[str], notice: str = "") -> SettingsLearned:
+    names = tuple(ignored)
+    return SettingsLearned(lambda site: {"rules": replace(site.rules, ignored_parameters=names)}, notice)
+
+
+def _shared_ids(keys: Iterable[str]) -> dict[str, set[str]]:
+    """The long ids that several addresses have, by their parameter, or their folder as in /s/{32}/."""
+    counts: Counter[tuple[str, str]] = Counter()
+    for key in set(keys):
+        counts.update(pair for pair in parameters_of(key).items() if _ID.fullmatch(pair[1]))
+        if folder := _ID_FOLDER.match(path_of(key)):
+            counts[f"{folder[1]}{{{len(folder[2])}}}/", folder[2]] += 1
+    ids: defaultdict[str, set[str]] = defaultdict(set)
+    for (place, value), count in counts.items():
+        if count >= FEWEST_WITH_A_SESSION:
+            ids[place].add(value)
+    return ids
 
 
 def _without(url: str, names: list[str]) -> str:

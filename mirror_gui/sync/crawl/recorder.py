@@ -11,7 +11,7 @@ from html import escape
 from msgspec.structs import replace
 
 from mirror_gui.links.charsets import encode
-from mirror_gui.links.media import HTML, is_page, media_type_for
+from mirror_gui.links.media import HTML, is_page, is_script, media_type_for
 from mirror_gui.links.rewrite.charset import start_of_head
 from mirror_gui.links.roles import Role
 from mirror_gui.links.scan.scanner import encoding_of
@@ -37,7 +37,7 @@ Callback = Callable[[], None]
 
 
 class Recorder:
-    """Belongs to the crawler's thread, but for `_record`, `_supply` and `_search_page`, which use `post`."""
+    """Belongs to the crawler's thread, but for `_record` and what it is handed, which read or use `post`."""
 
     def __init__(
         self,
@@ -58,6 +58,8 @@ class Recorder:
         self._threads = ThreadPoolExecutor(TABS, "recorder")
         self._awaited: list[tuple[Node, Future[Node | None]]] = []
         self._tried: set[Node] = set()
+        self._may_repeat: set[Node] = set()  # of those, should their scripts turn out to have changed
+        self._has_given_scripts = False
         self._tried_searches: dict[str, Node] = {}  # a form's key → the page whose recording tried it
         self._searching = threading.Lock()
         self._fault = ""
@@ -76,7 +78,8 @@ class Recorder:
             for each in reached
             if each.kind and each.status is Status.SAVED and self._frontier.is_shown(each)
         ]
-        stale = [page for page in self._sampler.stale(pages, reached) if page not in self._tried]
+        done, self._may_repeat = self._tried - self._may_repeat, set()
+        stale = [page for page in self._sampler.stale(pages, reached) if page not in done]
         has_changed = bool(self._tried) or not all(page.fixed for page in pages)
         due = stale or [
             page for page in self._sampler.unrecorded(pages, has_changed) if page not in self._tried
@@ -95,11 +98,30 @@ class Recorder:
         known = {control for (control, brought), count in yields.items() if not brought or count > 1}
         searched = {key for recording in others for key in recording.searches}
         for page in due:
-            brief = Brief(page, self._linked_by(page), known, partial(self._search_page, page, searched))
+            search_page = partial(self._search_page, page, searched)
+            brief = Brief(page, self._linked_by(page), known, search_page, self._is_page)
             self.under_way += 1
             future = self._threads.submit(self._record, brief)
             future.add_done_callback(lambda done, page=page: self._post(partial(self._finish, page, done)))  # type: ignore[misc]
         return True
+
+    def take_generated_scripts(self) -> list[Node]:
+        """Once: the scripts of this run's recordings that a program writes, and that tags name.
+
+        A loader may number its modules anew once they have been asked for, as MediaWiki's does.
+        """
+        if self._has_given_scripts:
+            return []
+        self._has_given_scripts = True
+        recordings = {page: each for page in self._tried if (each := self._recordings.by_key.get(page.key))}
+        self._may_repeat = {page for page, each in recordings.items() if each.scripts}
+        keys = {
+            key
+            for each in recordings.values()
+            for key, digest in each.scripts.items()
+            if digest and key not in each.links and not is_script(media_type_for(key))
+        }
+        return [self._nodes.by_key[key] for key in sorted(keys)]
 
     @property
     def progress(self) -> tuple[int, int]:
@@ -178,6 +200,10 @@ class Recorder:
         end = chain_from(node, self._nodes)[-1] if node and node.id in self._frontier.trails else None
         return end if end and end.status is Status.SAVED else Node(0, key)
 
+    def _is_page(self, key: str) -> bool:
+        node = self._nodes.by_key.get(key)
+        return node is not None and node.status is Status.SAVED and is_page(node.media_type)
+
     def _fetch(self, page: Node, need: Need, future: Future[Node | None]) -> None:
         node = self._updater.node(self._rulebook.key_of(need.url), self._rulebook.at_home(need.url))
         if need.headers and not node.kind:
@@ -210,7 +236,7 @@ class Recorder:
         recording.headers = {key: each for key, each in recording.headers.items() if key in self._headers}
         self._put(page, recording)
         self._updater.set_links(page, recorder.own_links, is_scripted=True)
-        self.has_dropped_links |= not old.links.keys() <= recording.links.keys()
+        self.has_dropped_links |= recorder.has_guessed or not old.links.keys() <= recording.links.keys()
         self._frontier.expand(page, recheck_files=False)
 
     def _give_up(self, page: Node, fault: str, attempts: int) -> None:

@@ -49,6 +49,7 @@ class Brief(NamedTuple):
     linked: Set[str]  # keys that its links lead to, or those of its style sheets and scripts
     known_controls: Set[str]  # other recordings show what these do
     search_page: Callable[[str], Node | None]  # for a form's key: its page, if that has yet to be tried
+    is_page: Callable[[str], bool]  # whether the copy has a page for a key
 
 
 class PageRecorder:
@@ -137,7 +138,11 @@ class PageRecorder:
 
     def _controls(self, narrow: bool) -> list[Control]:
         self._visit.prepare(narrow)
-        return self._visit.tab.call("controls", list[Control])
+        controls = self._visit.tab.call("controls", list[Control])
+        for each in controls:  # a wiki's File:Pump.jpg only looks like a picture
+            if is_web(each.leads_to) and self._brief.is_page(self._key_of(split_fragment(each.leads_to)[0])):
+                each.sort = "link"
+        return controls
 
     def _worth_using(self, controls: list[Control]) -> Iterator[Control]:
         """Yields search boxes first. It passes over a control once those like it have brought nothing."""

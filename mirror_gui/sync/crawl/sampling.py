@@ -6,10 +6,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
 
-from mirror_gui.links.diff.masking import comparison_hash
+from mirror_gui.links.diff.plain import PlainFile
 from mirror_gui.links.roles import Role
+from mirror_gui.links.types import Original
 from mirror_gui.model.recording import Recording, Result
 from mirror_gui.store.nodes import Node, NodeTable, Status
+from mirror_gui.sync.compare.listing import looks_like_page
 from mirror_gui.sync.job import Job
 from mirror_gui.sync.redirect_chains import chain_from
 from mirror_gui.sync.rules import shallowness
@@ -31,10 +33,11 @@ def settings_of(job: Job) -> str:
 
 
 def essence_of(data: bytes, media_type: str, is_built: bool) -> str:
-    """A hash of a page without its tokens. Unless scripts build it, the figures in them are left out too."""
+    """A hash of a page without its stamps. Unless scripts build it, the figures in them are left out too."""
     if not is_built:
         data = _SCRIPT_OR_COMMENT.sub(lambda found: _FIGURES.sub(b"", found[0]), data)
-    return comparison_hash(data, media_type)
+    page = PlainFile(Original(data, media_type, "", "http://site/"), lambda url: not looks_like_page(url))
+    return hashlib.sha256(page.data).hexdigest()
 
 
 class Sampler:

@@ -30,9 +30,9 @@ from mirror_gui.sync.actions import link_acts
 from mirror_gui.sync.backups import ensure_stored
 from mirror_gui.sync.crawl.damage import FEWEST_ALIKE, Sample, became_alike, damage_in
 from mirror_gui.sync.crawl.node_updates import NodeUpdater
-from mirror_gui.sync.crawl.probes import Prober
 from mirror_gui.sync.download_log import Download
 from mirror_gui.sync.job import Job
+from mirror_gui.sync.probes import Prober
 from mirror_gui.sync.redirect_chains import chain_from
 from mirror_gui.sync.tasks import Stored
 

@@ -6,10 +6,12 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from mirror_gui.links.addresses import path_of
+from mirror_gui.links.diff.substance import words_in
 from mirror_gui.model.reasons import Verdict
 from mirror_gui.sync.rules import MOST_FILES
 
 MOST_CALENDAR_STEPS = 60
+MOST_EMPTY_STEPS = 12
 MOST_NUMBERED_STEPS = 500
 MOST_FILTER_COMBINATIONS = 5_000
 MOST_FOLDER_REPEATS = 4
@@ -21,6 +23,8 @@ _CALENDAR = re.compile(
     re.IGNORECASE,
 )
 _NUMBER = re.compile(r"\d+")
+_WORD = re.compile(rb"[\w\x80-\xff]+")
+_PART_OF_A_DATE = re.compile(rb"[0-3]?\d|[12]\d{3}")
 _VALUE = re.compile(r"=[^&]*")
 
 
@@ -32,6 +36,7 @@ class Trail(NamedTuple):
     calendar_steps: int = 0
     numbered_steps: int = 0
     referer: int = 0  # node id
+    empty_steps: int = 0  # pages of a calendar in a row that had nothing on
 
     def followed(self, key: str) -> "Trail":
         tail = _after_host(key)
@@ -84,6 +89,18 @@ class Traps:
         self._files += 1
         if key.count("&") >= 2:
             self._combinations[key.partition("?")[0]] += 1
+
+
+def shows_only_other_dates(page: bytes, earlier: bytes) -> bool:
+    """Whether a page says no more than the one before it, but for dates and the name of a month."""
+    now, before = (set(_WORD.findall(b" ".join(words_in(each)))) for each in (page, earlier))
+    return sum(not _PART_OF_A_DATE.fullmatch(word) for word in now - before) <= 1
+
+
+def is_beyond_the_calendar(key: str, trail: Trail, source: str) -> bool:
+    """Whether a link on an empty page of a calendar leads to its days, or too far into the void."""
+    is_next = _NUMBER.sub("", key) == _NUMBER.sub("", source)
+    return bool(_CALENDAR.search(_after_host(key))) and (trail.empty_steps >= MOST_EMPTY_STEPS or not is_next)
 
 
 def _after_host(key: str) -> str:

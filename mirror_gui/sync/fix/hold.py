@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from mirror_gui.links.addresses import host_of, path_of
+from mirror_gui.links.addresses import host_of, origin_of, path_of
 from mirror_gui.model.files import Change, ChangeKind, Snapshot
+from mirror_gui.model.reasons import VIEWS, Verdict
 from mirror_gui.store.nodes import Node, NodeTable, Status
 from mirror_gui.store.site_store import SiteStore
+from mirror_gui.sync.compare.comparison import Comparison
 from mirror_gui.sync.crawl.crawler import CrawlResult
 from mirror_gui.sync.crawl.damage import became_alike
 from mirror_gui.sync.redirect_chains import chain_from
@@ -16,12 +18,20 @@ from mirror_gui.sync.rules import Rulebook
 class Hold(NamedTuple):
     reason: str = ""  # in words for the user; empty if the run may be published
     impostors: Sequence[Node] = ()  # what they hold may not come from the site
+    moved_to: str = ""
 
 
 def judge_run(
-    published: Snapshot, changes: Sequence[Change], crawled: CrawlResult, store: SiteStore, rulebook: Rulebook
+    published: Snapshot,
+    changes: Sequence[Change],
+    crawled: CrawlResult,
+    store: SiteStore,
+    comparison: Comparison,
 ) -> Hold:
     start = [crawled.start] if crawled.start else []
+    rulebook, listed_at = comparison.rulebook, comparison.listing.address
+    has_left = not comparison.is_hint and listed_at and not rulebook.is_own_host(listed_at)
+    moved_to = crawled.moved_to or (listed_at if has_left else "")
     # Pages that scripts build may all come as one empty page.
     built = (key for key, recording in store.recordings.by_key.items() if recording.is_built)
     settled = {*store.state.behind_sign_in, *built}
@@ -32,7 +42,14 @@ def judge_run(
             "That is often a hotel’s or the site’s own sign-in page."
         )
         return Hold(reason, alike + start)
-    reason = _why_most_pages_go(published, _without_respelled(changes, rulebook), crawled.nodes, store)
+    duplicates = {node.key for node in crawled.reached if node.reason == Verdict.SORTING}
+    views = {each.address for each in files if each.is_page and rulebook.unwanted_view(each.address)}
+    views |= duplicates | {node.key for node, (verdict, _) in crawled.declined.items() if verdict in VIEWS}
+    pages = {each.address for each in published.values() if each.is_page} - views
+    reason = _why_most_pages_go(pages, _without_respelled(changes, rulebook), crawled.nodes, store)
+    if reason and moved_to:
+        reason = f"The site seems to have moved to {origin_of(moved_to)}{path_of(moved_to)}."
+        return Hold(reason, start, moved_to)
     return Hold(reason, start if reason else ())
 
 
@@ -46,13 +63,8 @@ def _without_respelled(changes: Sequence[Change], rulebook: Rulebook) -> list[Ch
     return [each for each in changes if each not in respelled]
 
 
-def _why_most_pages_go(
-    published: Snapshot, changes: Sequence[Change], nodes: NodeTable, store: SiteStore
-) -> str:
-    pages = [record for record in published.values() if record.is_page]
-    leaving = [
-        each.record.address for each in changes if each.kind is ChangeKind.REMOVED and each.record.is_page
-    ]
+def _why_most_pages_go(pages: set[str], changes: Sequence[Change], nodes: NodeTable, store: SiteStore) -> str:
+    leaving = pages.intersection(each.record.address for each in changes if each.kind is ChangeKind.REMOVED)
     going = len(leaving)
     if going * 2 <= len(pages):
         return ""
@@ -64,6 +76,6 @@ def _why_most_pages_go(
     if end and end is not start and end.status is Status.OUTSIDE:
         why = (
             f"The site now sends readers to {host_of(end.key)}{path_of(end.key)}. "
-            "That may be a sign-in page. If the site has moved there, add that address as a new site."
+            "That may be a sign-in page. If the site has moved there, give it that address in its settings."
         )
     return f"{going:,} of the {len(pages):,} pages in the copy would be removed. {why}"

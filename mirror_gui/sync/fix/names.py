@@ -1,12 +1,14 @@
 """Gives each saved address its file. A published file keeps its name."""
 
+import hashlib
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 
-from mirror_gui.links.addresses import family_of
-from mirror_gui.links.diff.masking import comparison_hash
-from mirror_gui.links.media import has_links, is_page
+from mirror_gui.links.addresses import family_of, stampless
+from mirror_gui.links.diff.plain import PlainFile
+from mirror_gui.links.diff.substance import substance_of
+from mirror_gui.links.media import has_links, is_page, is_script, media_type_for
 from mirror_gui.links.names import START_PAGE, NameBook, fold, is_portable, suits
 from mirror_gui.links.scan.scanner import LARGEST_SCANNED_BYTES
 from mirror_gui.links.tokens import hide, is_named_after_token, without_token_values
@@ -14,14 +16,13 @@ from mirror_gui.model.files import Layout, Snapshot
 from mirror_gui.model.site import Scope
 from mirror_gui.store.content import ContentStore
 from mirror_gui.store.nodes import Node
-from mirror_gui.sync.tasks import usual_name
+from mirror_gui.sync.tasks import Stored, usual_name
 
 
 @dataclass(slots=True)
 class SharedFile:
     """Addresses with one content, such as / and /index.html, or a style sheet under two cache stamps."""
 
-    family: str
     nodes: list[Node]  # the first stands for them all
     path: str = ""
 
@@ -60,18 +61,20 @@ class Naming:
             self._claim([file for file in unnamed if not file.path], used - {""})
 
     def _inherit(self, files: list[SharedFile], freed: dict[str, str]) -> None:
-        """Gives a file the name that another of its family has left: one with the same content if it can."""
-        names: defaultdict[str, list[str]] = defaultdict(list)
+        """Gives a file the name that it had under another stamp: one with the same content if it can."""
+        names: defaultdict[str, dict[str, str]] = defaultdict(dict)
         for key, name in sorted(freed.items()):
-            names[family_of(key, suits(name, "text/html"))].append(name)
+            names[_lineage(key, suits(name, "text/html"))][name] = key
         for same_content_only in (True, False):
             for file in files:
                 own = file.nodes[0]
-                for name in () if file.path else names.get(file.family, ()):
+                earlier = names[_lineage(own.key, is_page(own.media_type))]
+                for name, key in () if file.path else earlier.items():
                     same = name in self.published and self.published[name].original == own.original
-                    if suits(name, own.media_type) and (same or not same_content_only):
+                    is_newer = not same_content_only and _is_next_version(own, key, len(earlier))
+                    if suits(name, own.media_type) and (same or is_newer):
                         file.path = name
-                        names[file.family].remove(name)
+                        del earlier[name]
                         break
 
     def _claim(self, files: list[SharedFile], used: set[str]) -> None:
@@ -97,25 +100,45 @@ class Naming:
         return placed if placed == name or is_portable(placed) else name
 
 
+def _lineage(key: str, of_page: bool) -> str:
+    return family_of(key, True) if of_page else stampless(key)
+
+
+def _is_next_version(node: Node, earlier: str, candidates: int) -> bool:
+    """Whether other bytes may take the name of an earlier address, which differs in its stamp or query."""
+    if is_page(node.media_type) or family_of(node.key, False) == family_of(earlier, False):
+        return True
+    address = node.key.partition("?")[0]
+    return (
+        candidates == 1
+        and address == earlier.partition("?")[0]
+        and media_type_for(address) == node.media_type
+    )
+
+
 def shared_files(saved: Iterable[Node], content: ContentStore) -> list[SharedFile]:
-    families: defaultdict[str, list[Node]] = defaultdict(list)
+    relatives: defaultdict[str, list[Node]] = defaultdict(list)
     for node in saved:
-        families[family_of(node.key, is_page(node.media_type))].append(node)
-    files = []
-    for family in sorted(families):
-        if len(nodes := families[family]) == 1:
-            files.append(SharedFile(family, nodes))
-            continue
-        raw_differs = len({node.original for node in nodes}) > 1
-        by_content: defaultdict[tuple[str, str], list[Node]] = defaultdict(list)
+        reads_its_query = is_page(node.media_type) or is_script(node.media_type)
+        family = family_of(node.key, is_page(node.media_type))
+        relatives[family if reads_its_query else family.partition("?")[0]].append(node)
+    files: list[SharedFile] = []
+    for _, nodes in sorted(relatives.items()):
+        differ = len({node.original for node in nodes}) > 1
+        by_content: defaultdict[tuple[object, str], list[Node]] = defaultdict(list)
         for node in nodes:
-            identity = _comparison_hash(node, content) if raw_differs else node.original
+            identity = _identity_of(node, content) if differ else node.original
             by_content[identity or node.key, node.media_type].append(node)
-        files += [SharedFile(family, twins) for twins in by_content.values()]
+        files += map(SharedFile, by_content.values())
     return files
 
 
-def _comparison_hash(node: Node, content: ContentStore) -> str:
-    if node.original and has_links(node.media_type) and node.size <= LARGEST_SCANNED_BYTES:
-        return comparison_hash(content.read(node.original), node.media_type)
-    return node.original
+def _identity_of(node: Node, content: ContentStore) -> bytes | str:
+    if not (node.original and has_links(node.media_type) and node.size <= LARGEST_SCANNED_BYTES):
+        return node.original
+    original = Stored.of(node).load(content)
+    if is_page(node.media_type):
+        return substance_of(original).exact
+    plain = PlainFile(original, lambda url: family_of(url, False) != url)
+    stamped = ascii([family_of(url, False) for _, url in plain.file_links])
+    return hashlib.sha256(plain.data + stamped.encode()).digest()

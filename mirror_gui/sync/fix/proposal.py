@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import partial
 
 from mirror_gui.errors import Remedy
-from mirror_gui.links.addresses import family_of
-from mirror_gui.links.media import is_page
+from mirror_gui.links.addresses import family_of, stampless
+from mirror_gui.links.media import is_page, is_script
 from mirror_gui.links.tokens import hide
 from mirror_gui.model.files import Change, FileRecord, Layout, Snapshot, changes_between
 from mirror_gui.model.recording import Result
@@ -56,7 +56,7 @@ def fix(
     adopting = Remedy.ADOPT in job.allowed or not copy.published
     scope, tokens = job.site.scope, job.site.address_tokens
     Naming(scope, layout, copy.published, renames, copy.foreign(), tokens, adopting).assign(files, start)
-    rewrite_links(job, copy.published, crawled, files, workers)
+    rewrite_links(job, crawled, files, workers)
 
     proposed = {file.path: record for file in files if (record := _record(job, copy, file, comparison))}
     # A file that was taken over and has never been fetched has links that we do not know.
@@ -70,7 +70,7 @@ def fix(
                 proposed.setdefault(path, record)
     start_key = next((file.nodes[0].key for file in files if start in file.nodes), "")
     changes = changes_between(copy.published, proposed)
-    hold = judge_run(copy.published, changes, crawled, job.store, comparison.rulebook) if may_hold else Hold()
+    hold = judge_run(copy.published, changes, crawled, job.store, comparison) if may_hold else Hold()
     return Proposal(proposed, start_key, whole, layout, changes, comparison.changed_templates, hold)
 
 
@@ -86,6 +86,11 @@ def _start_page(job: Job, crawled: CrawlResult, comparison: Comparison, saved: l
     return min(pages, key=lambda node: by_depth(node.key), default=None)
 
 
+def _is_asked_for(job: Job, file: Node) -> bool:
+    recordings = job.store.recordings.by_key.values()
+    return is_script(file.media_type) or any(file.key in each.links for each in recordings)
+
+
 def _record(job: Job, copy: Copy, file: SharedFile, comparison: Comparison) -> FileRecord | None:
     node, old = file.nodes[0], copy.published.get(file.path)
     if not node.original:
@@ -93,8 +98,12 @@ def _record(job: Job, copy: Copy, file: SharedFile, comparison: Comparison) -> F
     address, original = node.key, node.original
     if old and old.digest == node.fixed and old.original:
         original = old.original  # the one that the published bytes were made from
-        if not old.is_page and family_of(old.address, False) == file.family:
-            address = old.address  # a new cache stamp alone must not rewrite the manifest
+        is_same_family = family_of(old.address, False) == family_of(address, False)
+        # A new stamp alone must not rewrite the manifest, but the runtime must know what scripts ask for.
+        if not old.is_page and (
+            is_same_family or (stampless(old.address) == stampless(address) and not _is_asked_for(job, node))
+        ):
+            address = old.address
     entry = None if comparison.is_hint else comparison.entries.get(node.key)
     listed = (entry.id, entry.date) if entry else ("", "")
     # It failed: its new date is not in yet, or it stands in for its own new address.

@@ -4,19 +4,15 @@ from collections.abc import Iterable
 from operator import attrgetter
 
 from mirror_gui.links.charsets import UTF8
-from mirror_gui.links.diff.masking import comparison_hash
-from mirror_gui.links.media import HTML, has_links
+from mirror_gui.links.media import HTML
 from mirror_gui.links.roles import Role
 from mirror_gui.links.scan.scanner import LARGEST_SCANNED_BYTES
-from mirror_gui.links.types import Location, Original
-from mirror_gui.model.files import FileRecord, Snapshot
+from mirror_gui.links.types import Location
 from mirror_gui.model.recording import Recording, Result
 from mirror_gui.store.nodes import Node, NodeTable
-from mirror_gui.sync.backups import published_bytes
 from mirror_gui.sync.crawl.crawler import CrawlResult
 from mirror_gui.sync.fix.names import SharedFile
 from mirror_gui.sync.job import Job
-from mirror_gui.sync.privacy import PrivacyFilter
 from mirror_gui.sync.redirect_chains import chain_from
 from mirror_gui.sync.tasks import FixTask, Stored, TaskContext, fix_file, is_scanned
 from mirror_gui.workers import Workers, parallel_map
@@ -25,19 +21,12 @@ _BATCH_BYTES = 500_000
 _INLINE = int(Role.INLINE)
 
 
-def rewrite_links(
-    job: Job, published: Snapshot, crawled: CrawlResult, files: list[SharedFile], workers: Workers
-) -> None:
-    """Records each file's fixed bytes. One that differs only in tokens keeps those that are published."""
+def rewrite_links(job: Job, crawled: CrawlResult, files: list[SharedFile], workers: Workers) -> None:
+    """Records each file's fixed bytes."""
     nodes = crawled.nodes
     _relocate(nodes, files, crawled.reached)
     unfixed = [file.nodes[0] for file in files if file.nodes[0].original and not file.nodes[0].fixed]
     _fix(job, nodes, unfixed, workers)
-    for node in unfixed:
-        job.monitor.check()
-        old = published.get(node.path or "")
-        if old and old.digest != node.fixed and _differs_only_in_tokens(job, node, old):
-            nodes.update(node, fixed=old.digest, fixed_size=old.size, recheck=node in crawled.refreshed)
     nodes.commit()
 
 
@@ -92,15 +81,3 @@ def _task(context: TaskContext, nodes: NodeTable, node: Node, recording: Recordi
     if recording and snapshot and recording.result is Result.FALLS_BACK:
         file, snapshot = Stored(snapshot, HTML, UTF8, node.address), ""
     return FixTask(context, file, node.path, locations, inlined, node.size, snapshot)
-
-
-def _differs_only_in_tokens(job: Job, node: Node, published: FileRecord) -> bool:
-    """Whether a freshly fixed file is the published one but for nonces, comments and the like."""
-    if not has_links(node.media_type) or max(node.fixed_size, published.size) > LARGEST_SCANNED_BYTES:
-        return False
-    if published.original == node.original or (old := published_bytes(job, published)) is None:
-        return False
-    if PrivacyFilter(job).published(Original(old, node.media_type, "", node.address)) != old:
-        return False
-    new = job.store.content.read(node.fixed)
-    return comparison_hash(old, node.media_type) == comparison_hash(new, node.media_type)

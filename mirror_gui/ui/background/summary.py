@@ -7,7 +7,8 @@ from mirror_gui.app.schedule import is_automatic
 from mirror_gui.app.status import SiteStatus, Unfinished
 from mirror_gui.errors import MirrorError, Outcome, Remedy
 from mirror_gui.model.gap import Gap, GapKind
-from mirror_gui.model.site import Site, Source
+from mirror_gui.model.signals import Method
+from mirror_gui.model.site import Site
 from mirror_gui.ui import wording
 from mirror_gui.ui.wording import HOUR, MINUTE, tr
 
@@ -154,8 +155,14 @@ def _freshness(site: Site, status: SiteStatus, now: float, caveats: Caveats, che
         return Summary(State.UP_TO_DATE, brief, checked, "clock")
     if now - status.up_to_date_at > max(_FRESH_FOR_AT_LEAST, 2 * 60 * site.interval_minutes):
         return Summary(State.UP_TO_DATE, brief, f"{tr('Ready to use.')} {checked}", "clock")
-    if site.source is not Source.CRAWL and status.thorough_at != status.synced_at:
-        sentence = tr("Up to date, going by the site’s own list of changes.")
+    if status.thorough_at != status.synced_at:
+        going_by = {
+            Method.FEED: tr("Up to date, going by the site’s news feed."),
+            Method.WORDPRESS: tr("Up to date, going by what WordPress says is new."),
+            Method.WIKI: tr("Up to date, going by the wiki’s recent changes."),
+            None: tr("Up to date, going by the site’s own list of changes."),
+        }
+        sentence = going_by.get(status.method, going_by[None])
         return Summary(State.UP_TO_DATE, tr("Up to date as listed"), f"{sentence} {checked}")
     return Summary(State.UP_TO_DATE, tr("Up to date"), f"{tr('Up to date.')} {checked}")
 

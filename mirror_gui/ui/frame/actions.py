@@ -88,6 +88,14 @@ class SiteActions(QObject):
                 self.tr("Save it"),
                 partial(self._workspace.sync, site, frozenset({remedy})),
             )
+        elif remedy is Remedy.CLEAN_UP:
+            confirm(
+                self._window,
+                self.tr("Take these pages out of the copy?"),
+                self.tr("They stay in History, and you can have each kind copied again under Problems."),
+                self.tr("Clean up"),
+                partial(self._workspace.sync, site, frozenset({remedy})),
+            )
         else:
             allowed = self._allowed[site.id, site.folder]
             allowed.add(remedy)

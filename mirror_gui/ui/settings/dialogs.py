@@ -16,6 +16,7 @@ from mirror_gui.errors import MirrorError, UsageError
 from mirror_gui.links.addresses import host_of
 from mirror_gui.model.cookies import SignIn
 from mirror_gui.model.site import Site
+from mirror_gui.progress import Monitor
 from mirror_gui.ui.settings.forms import CopyForm, GeneralForm, PasswordForm, private_file_notice
 from mirror_gui.ui.settings.rules import RulesForm, RulesPreviewBanner
 from mirror_gui.ui.theme import Space
@@ -81,7 +82,7 @@ class SettingsDialog(FormDialog):
         super().__init__(
             workspace, site, parent, tr("Settings for {name}").format(name=site.name), tr("Save")
         )
-        self.general = GeneralForm(workspace, site, status_of(workspace.app, site).costly)
+        self.general = GeneralForm(workspace, site, status_of(workspace.app, site))
         self.rules = RulesForm(site.rules, site.extra_addresses)
         self.preview = RulesPreviewBanner(workspace, site, self.rules)
         self.copy = CopyForm(site, bool(site.username) or is_signed_in(site, workspace.app.secrets))
@@ -105,7 +106,7 @@ class SettingsDialog(FormDialog):
         app, site = self.workspace.app, self.site
         changes, place = self._changes(), self.general.place.place()
         sign_in, new_sign_in = self.password.sign_in(), self.password.is_changed()
-        budget = self.budget.value() * MEGABYTE
+        budget, address = self.budget.value() * MEGABYTE, self.general.address.text().strip()
 
         def save() -> str:
             sites.change_folder(app, app.sites.get(site.id), place)
@@ -117,6 +118,8 @@ class SettingsDialog(FormDialog):
                     changes["rules"], removed_for_good=now.removed_for_good, removed_ids=now.removed_ids
                 )
             app.sites.update(site.id, **changes)
+            if address != site.address:
+                sites.change_address(app, app.sites.get(site.id), address, Monitor())
             return _save_sign_in(app, site, sign_in) if new_sign_in else ""
 
         return save

@@ -6,13 +6,13 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
 from mirror_gui.app.app import App
 from mirror_gui.app.credentials import secret_names
+from mirror_gui.app.status import SiteStatus
 from mirror_gui.errors import UsageError
 from mirror_gui.model.cookies import SignIn
 from mirror_gui.model.site import Site, Source
 from mirror_gui.ui import wording
 from mirror_gui.ui.dropbox.place_field import PlaceField
 from mirror_gui.ui.theme import Space
-from mirror_gui.ui.widgets.controls import ElidedLabel, Label
 from mirror_gui.ui.widgets.forms import check_box, explained, labelled
 from mirror_gui.ui.widgets.layouts import column, panel, row
 from mirror_gui.ui.wording import tr
@@ -20,7 +20,7 @@ from mirror_gui.ui.workspace import Workspace
 
 
 class GeneralForm(QWidget):
-    def __init__(self, workspace: Workspace, site: Site, is_costly: bool) -> None:
+    def __init__(self, workspace: Workspace, site: Site, status: SiteStatus) -> None:
         super().__init__()
         self.name = QLineEdit(site.name)
         self.place = PlaceField(workspace)
@@ -43,18 +43,17 @@ class GeneralForm(QWidget):
         self.metered = check_box(
             self.tr("Also on a metered connection, such as a phone’s"), site.allow_metered
         )
-        costly = self.tr("Each check downloads all of this site, so it is checked less often than this.")
         schedule = labelled(
-            self.tr("Keep it up to date"),
-            self.interval,
-            costly if is_costly and site.source is not Source.CASTLIST else "",
+            self.tr("Keep it up to date"), self.interval, _how_it_is_checked(workspace, status)
         )
         schedule.addWidget(self.metered)
         kind = {Source.CASTLIST: self.tr("Castlist"), Source.SITEMAP: self.tr("Sitemap")}
-        address = column(
-            Label(kind.get(site.source, self.tr("Website address")), "strong"),
-            ElidedLabel(site.address, "muted", middle=True),
-            spacing=Space.XS,
+        self.address = QLineEdit(site.address)
+        self.address.setCursorPosition(0)
+        address = labelled(
+            kind.get(site.source, self.tr("Website address")),
+            self.address,
+            self.tr("Change it only if the site has moved. The copy and its history stay."),
         )
         self.setLayout(
             column(
@@ -73,6 +72,14 @@ class GeneralForm(QWidget):
             "interval_minutes": self.interval.currentData(),
             "allow_metered": self.metered.isChecked(),
         }
+
+
+def _how_it_is_checked(workspace: Workspace, status: SiteStatus) -> str:
+    if not (status.method and status.thorough_at):
+        return ""
+    when = wording.moment(status.thorough_at, workspace.app.clock())
+    in_full = tr("Every file is checked once a day, last at {moment}.").format(moment=when)
+    return f"{tr(status.method.words)} {in_full}"
 
 
 class CopyForm(QWidget):

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from mirror_gui.disk import MEGABYTE
 from mirror_gui.errors import MirrorError, UsageError
 from mirror_gui.links.addresses import resolve, typed_address, without_credentials
+from mirror_gui.model.reasons import Verdict
 from mirror_gui.model.report import RulesPreview
 from mirror_gui.model.site import CopyRules, Site
 from mirror_gui.progress import Monitor
@@ -47,6 +48,18 @@ class RulesForm(QWidget):
         self.this_host_only = check_box(self.tr("This host only"))
         self.ignore_robots = check_box(self.tr("This is my site: also copy what it tells programs to skip"))
         self.feeds = check_box(self.tr("Also copy feeds and other addresses meant for programs"))
+        kinds = {
+            Verdict.EDITING: self.tr("Forms for editing"),
+            Verdict.HISTORY: self.tr("Old versions"),
+            Verdict.PRINT: self.tr("Print and export views"),
+            Verdict.TOOLS: self.tr("The site’s tools"),
+            Verdict.REPLIES: self.tr("Reply links"),
+            Verdict.SORTING: self.tr("Other sort orders"),
+            Verdict.CALENDAR: self.tr("Empty calendar pages"),
+        }
+        self.views = {kind.value: check_box(words) for kind, words in kinds.items()}
+        boxes = list(self.views.values())
+        views = row(*(column(*boxes[at::3], STRETCH, spacing=Space.XS) for at in range(3)), spacing=Space.L)
         patterns = row(
             labelled(self.tr("Leave out addresses with"), self.exclude),
             labelled(self.tr("Copy only pages with"), self.include),
@@ -72,6 +85,9 @@ class RulesForm(QWidget):
                     self.feeds,
                     spacing=Space.S,
                 ),
+                column(
+                    Label(self.tr("Also copy what is made for editors"), "strong"), views, spacing=Space.XS
+                ),
                 labelled(self.tr("Also copy these pages, though nothing links to them"), self.extra),
                 labelled(
                     self.tr("Parts of an address to ignore"),
@@ -90,7 +106,7 @@ class RulesForm(QWidget):
             text.textChanged.connect(self.changed)
         for number in (self.clicks, self.largest):
             number.valueChanged.connect(self.changed)
-        for box in (self.this_host_only, self.ignore_robots, self.feeds):
+        for box in (self.this_host_only, self.ignore_robots, self.feeds, *boxes):
             box.toggled.connect(self.changed)
 
     def rules(self) -> CopyRules:
@@ -107,6 +123,7 @@ class RulesForm(QWidget):
             this_host_only=self.this_host_only.isChecked(),
             obey_robots=not self.ignore_robots.isChecked(),
             skip_machine_addresses=not self.feeds.isChecked(),
+            views=tuple(sorted(kind for kind, box in self.views.items() if box.isChecked())),
         )
 
     def extra_addresses(self, origin: str) -> tuple[str, ...]:
@@ -133,6 +150,8 @@ class RulesForm(QWidget):
         self.this_host_only.setChecked(rules.this_host_only)
         self.ignore_robots.setChecked(not rules.obey_robots)
         self.feeds.setChecked(not rules.skip_machine_addresses)
+        for kind, box in self.views.items():
+            box.setChecked(kind in rules.views)
 
 
 class RulesPreviewBanner(Banner):

@@ -42,3 +42,22 @@ def test_one_page_of_each_kind_and_again_only_for_what_changed(site, mirror, ope
 
     site.routes["/plain.js"] = script("self.a = 2")
     assert (changes(mirror.sync()), opened()) == ([("stale", "plain.js")], ["/article0"])
+
+
+def test_a_loader_that_renumbers_its_modules_once_they_are_used_is_copied_as_it_ends_up(site, mirror):
+    used = []
+
+    def module(_):
+        used.append(1)
+        return script("document.body.append('Loaded')")
+
+    def loader(_):
+        tag = f"{{src: '/module?version={2 if used else 1}'}}"
+        source = f"document.head.append(Object.assign(document.createElement('script'), {tag}))"
+        return script(source, validators=False)
+
+    site.routes["/"] = page("<p>Welcome to the handbook of the works</p><script src='/loader'></script>")
+    site.routes |= {"/loader": loader, "/module?version=1": module, "/module?version=2": module}
+    assert mirror.sync()["problems"] == []
+    before = mirror.stamps()
+    assert (mirror.sync()["changes"], mirror.stamps()) == ([], before)

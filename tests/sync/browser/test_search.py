@@ -48,7 +48,7 @@ def finds(tab, word):
 def test_an_index_in_listed_parts_is_copied_whole(site, mirror, offline_tab, opened):
     serve_pages(site, IN_PARTS)
     serve_parts(site, WORDS)
-    mirror.sync()
+    assert problems(mirror.sync()) == {}
     tab = offline_tab.open(mirror.folder / "index.html")
     for word in WORDS:
         finds(tab, word)
@@ -56,7 +56,7 @@ def test_an_index_in_listed_parts_is_copied_whole(site, mirror, offline_tab, ope
     assert (problems(mirror.sync()), opened()) == ({}, [])
 
     serve_parts(site, [*WORDS, "galley"])
-    mirror.sync()
+    assert problems(mirror.sync()) == {}
     finds(offline_tab.open(mirror.folder / "index.html"), "galley")
 
 

@@ -38,8 +38,8 @@ def test_one_stale_page_is_fetched_unconditionally_and_its_pictures_are_checked(
     kit.put("rates", '$950 <img src="/chart.png">')
     result = kit.sync()
     assert (kit.downloaded, kit.asked) == (
-        ["/rates.html"],
-        ["/card.pdf", "/castlist.xml", "/chart.png", "/rates.html"],
+        ["/rates.html", "/rates.html"],  # the second time, to see that the new price is not made up
+        ["/card.pdf", "/castlist.xml", "/chart.png", "/rates.html", "/rates.html"],
     )
     assert not any(seen.headers["If-None-Match"] for seen in kit.site.requests if seen.path == "/rates.html")
     (change,) = result["changes"]

@@ -42,3 +42,11 @@ def test_a_document_that_fails_is_reported_and_stays(library, bad):
     before = library.contents()
     library.routes[SHEETS[0]] = bad
     assert (list(problems(library.sync(status=1)).values()), library.contents()) == ([[SHEETS[0]]], before)
+
+
+def test_embedded_files_of_a_vague_type_are_no_documents(mirror):
+    mirror.routes |= {"/icon": Reply(b"<svg/>", "text/plain"), "/terms.txt": Reply(b"30 days", "text/plain")}
+    mirror.use_castlist(index=links("/terms.txt") + '<img src="/icon">')
+    mirror.sync()
+    mirror.sync()
+    assert sorted(mirror.asked) == ["/castlist.xml", "/terms.txt"]

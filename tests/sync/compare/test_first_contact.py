@@ -30,11 +30,20 @@ def test_the_owner_of_a_listed_site_is_not_asked_for_robots(mirror):
     assert paths(mirror) == ["/castlist.xml", "/index.html"]
 
 
-def test_the_cookie_of_the_start_page_opens_the_others(home):
+@pytest.mark.parametrize("refusal", [page("No", status=403), redirect("/", 302), page("Enable cookies")])
+def test_the_cookie_of_the_start_page_opens_the_others(home, refusal):
     home.routes["/"] = page(links("/a.html"), headers={"Set-Cookie": "visit=page"})
-    home.routes["/a.html"] = lambda seen: page(f"Seen with {seen.headers['Cookie']}")
+    home.routes["/a.html"] = lambda seen: page("Let in" + links("/")) if seen.headers["Cookie"] else refusal
     home.sync()
-    assert "Seen with visit=page" in home.text("a.html")
+    assert "Let in" in home.text("a.html")
+
+
+def test_a_cookie_that_the_site_can_do_without_reaches_no_other_page(home):
+    home.routes["/"] = page(links("/de", "/a.html"), headers={"Set-Cookie": "trail=start"})
+    home.routes["/de"] = redirect("/b.html", 302, **{"Set-Cookie": "language=de"})
+    home.routes["/a.html"] = home.routes["/b.html"] = lambda seen: page(f"With {seen.headers['Cookie']}")
+    home.sync("--connections", "1")
+    assert ["With None" in home.text(name) for name in ("a.html", "b.html")] == [True, True]
 
 
 def test_a_start_page_that_first_redirects_to_itself_for_a_cookie_is_asked_again(home):

@@ -104,17 +104,6 @@ def test_pages_that_stay_behind_a_sign_in_hold_only_one_run(mirror):
     assert changes(mirror.sync(status=1)) == [("stale", "p5.html")]
 
 
-def test_site_that_moved_is_named_and_no_accept_empties_the_copy(mirror, other_site):
-    serve_pages(mirror)
-    mirror.sync()
-    before = mirror.contents()
-    other_site.routes |= mirror.routes
-    mirror.routes |= {path: redirect(other_site.origin + path) for path in mirror.routes}
-    assert other_site.host in mirror.sync(status=1)["held"]
-    mirror.run("accept", status=3)
-    assert mirror.contents() == before
-
-
 def test_held_run_is_accepted_with_the_options_that_it_ran_with(mirror):
     serve_pages(mirror)
     mirror.sync()

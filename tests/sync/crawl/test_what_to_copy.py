@@ -93,7 +93,7 @@ def test_links_that_do_something_or_serve_programs_are_not_followed(mirror):
     machines = ["/wp-json/wp/v2/pages", "/xmlrpc.php?rsd", "/post/?replytocom=7"]
     pages = ["/how-to-logout.html", "/feedback/"]
     mirror.routes |= {"/": page(links(*actions, *machines, *pages))} | {path: page(path) for path in pages}
-    assert set(problems(mirror.sync())) == {("left-out", "action"), ("left-out", "machine")}
+    assert {cause for _, cause in problems(mirror.sync())} == {"action", "machine", "replies"}
     assert set(mirror.asked) == {"/", *pages}
 
 

@@ -11,7 +11,7 @@ from mirror_gui.errors import MirrorError, Outcome, Remedy
 from mirror_gui.model.files import ChangeKind
 from mirror_gui.model.gap import Gap, GapKind
 from mirror_gui.model.offline_check import FAILING, RESULT_BY_CAUSE
-from mirror_gui.model.reasons import Fault, Verdict
+from mirror_gui.model.reasons import SURPLUS, VIEWS, Fault, Verdict
 from mirror_gui.model.report import Problem, Side
 from mirror_gui.ui import wording
 from mirror_gui.ui.preview.change_rows import KIND_ICONS, kind_words, name_of, route_of
@@ -39,6 +39,8 @@ class Step(Enum):
     CHECK_LINKS = auto()
     EXPORT = auto()
     TRAVEL = auto()
+    FOLLOW = auto()
+    COPY_TOO = auto()
 
 
 class Item(NamedTuple):
@@ -61,6 +63,7 @@ class Group:
     details: str = ""
     steps: tuple[Step, ...] = ()
     remedy: Remedy | None = None
+    cause: str = ""
 
 
 MOST_DETAIL_LINES = 200
@@ -85,7 +88,7 @@ def _of_the_last_run(found: SiteProblems, now: float) -> Iterator[Group]:
         tr("At {time}").format(time=wording.moment(status.attempted_at, now)) if status.attempted_at else ""
     )
     if status.held:
-        yield _of_held_run(found)
+        yield _of_moved_site(status.held) if status.moved_to else _of_held_run(found)
     if error := status.error:
         safe = tr("Your copy from {time} is as it was.").format(time=wording.moment(status.synced_at, now))
         is_whole = status.synced_at and error.remedy not in (Remedy.REBUILD, Remedy.TAKE_OVER, Remedy.ADOPT)
@@ -124,6 +127,16 @@ def _of_error(key: str, icon: str, error: MirrorError, safe: str, when: str) -> 
     advice = f"{safe} {error.advice}".strip()
     return Group(
         key, Section.COPY, icon, error.headline, advice, when, (), "", error.detail, steps, error.remedy
+    )
+
+
+def _of_moved_site(reason: str) -> Group:
+    advice = tr(
+        "Your copy is as it was. If you follow it there, the files keep their names and their history."
+    )
+    steps = Step.FOLLOW, Step.DISMISS
+    return Group(
+        "held", Section.COPY, "pause", tr("The site has a new address"), f"{reason} {advice}", steps=steps
     )
 
 
@@ -182,8 +195,12 @@ def _of_problem(problem: Problem) -> Group:
         Side.SITE: (Section.SITE, "broken-link"),
         Side.LEFT_OUT: (Section.LEFT_OUT, "info"),
     }[problem.side]
+    if problem.cause == SURPLUS:
+        section = Section.COPY
     steps = [Step.REMEDY] if problem.remedy else []
-    if problem.cause in _SET_IN_SETTINGS:
+    if problem.cause in VIEWS:
+        steps.append(Step.COPY_TOO)
+    elif problem.cause in _SET_IN_SETTINGS:
         steps.append(Step.SETTINGS)
     elif problem.side is Side.COPY:
         steps.append(Step.SYNC)
@@ -212,6 +229,7 @@ def _of_problem(problem: Problem) -> Group:
         details,
         tuple(steps),
         problem.remedy,
+        problem.cause,
     )
 
 

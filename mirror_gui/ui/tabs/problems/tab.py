@@ -1,6 +1,7 @@
 """The Problems tab: reads the groups, and carries out their next steps."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -28,7 +29,7 @@ from mirror_gui.ui.wording import remedy_words
 from mirror_gui.ui.workspace import Workspace
 
 MOST_FILES_CHECKED_UNASKED = 2000  # of a site folder; beyond this the report takes seconds
-_JOBS = (Step.SYNC, Step.ACCEPT, Step.DISMISS)
+_JOBS = (Step.SYNC, Step.ACCEPT, Step.DISMISS, Step.FOLLOW, Step.COPY_TOO)
 
 
 class ProblemsTab(SiteTab):
@@ -146,6 +147,8 @@ class ProblemsTab(SiteTab):
                 "settings",
             ),
             Step.ACCEPT: (self.tr("Accept…"), lambda: self._ask_to_accept(group), "check"),
+            Step.FOLLOW: (self.tr("Follow it there"), self._accept, "check"),
+            Step.COPY_TOO: (self.tr("Copy these too"), partial(self._copy_too, group.cause), "sync"),
             Step.DISMISS: (self.tr("Dismiss"), self._dismiss, "close"),
             Step.OPEN_KEPT: (self.tr("Open the folder"), self._open_kept, "folder"),
             Step.CHECK_LINKS: (
@@ -163,18 +166,26 @@ class ProblemsTab(SiteTab):
             each.setEnabled(not self.workspace.is_busy(self.site))
 
     def _ask_to_accept(self, group: Group) -> None:
-        from mirror_gui.app.syncing import accept_held  # the tab opens without the engine
-
-        app, site = self.workspace.app, self.site
         confirm(
             self,
             self.tr("Put these changes into the copy?"),
             self.tr("{effects}. The copy as it is now stays in History.").format(effects=group.items_title),
             self.tr("Accept"),
-            lambda: self.workspace.start(
-                site, self.tr("Accepting"), lambda monitor: accept_held(app, site, monitor)
-            ),
+            self._accept,
         )
+
+    def _accept(self) -> None:
+        from mirror_gui.app.syncing import accept_held  # the tab opens without the engine
+
+        app, site = self.workspace.app, self.site
+        self.workspace.start(site, self.tr("Accepting"), lambda monitor: accept_held(app, site, monitor))
+
+    def _copy_too(self, kind: str) -> None:
+        sites = self.workspace.app.sites
+        rules = sites.get(self.site.id).rules
+        site = sites.update(self.site.id, rules=replace(rules, views=tuple(sorted({*rules.views, kind}))))
+        self.workspace.site_changed.emit(site.id)
+        self.workspace.sync(site)
 
     def _dismiss(self) -> None:
         from mirror_gui.app.syncing import dismiss_held
