@@ -16,6 +16,7 @@ _FORM_TOKEN = (
 _TOKEN = rf"{_FORM_TOKEN}|\w*token|(?:api|access|auth|secret)[-_]?key|auth|secret|passw(?:or)?d|pwd|jwt"
 _SESSION = r"sid|\w*sess(?:ion)?_?id|cfid"
 _HAS_FORM_TOKEN = re.compile(rf"[?&](?:{_FORM_TOKEN})=", re.I)
+is_form_token_name = re.compile(_FORM_TOKEN, re.I).fullmatch
 _IS_TOKEN_NAME = re.compile(rf"{_TOKEN}|sig|signature|(?:\w+[-_])?key", re.I).fullmatch
 _TOKEN_PAIR = re.compile(
     rf"(?<=[?&;])((?:{_TOKEN})=(?=[^&#]{{6}})|(?:{_SESSION})=(?=[^&#]{{16}}))[^&#?]*", re.I

@@ -19,11 +19,12 @@ def differs(template, media_type="text/html"):
     "template",
     [
         "<p>x</p><!-- cached at @ -->",
+        '<script nonce="@"></script><input type=hidden name=_wpnonce value="@">',
         '<script src="/a.js?ver=@"></script><style>a{b:url(https://s.test/f.png?v=@)}</style>',
         '<img src="/@/i.png"><script src="/app.@.js"></script>',
     ],
 )
-def test_comments_and_the_stamps_of_files_are_no_edit(template):
+def test_comments_stamps_and_what_guards_a_session_are_no_edit(template):
     assert not differs(template)
 
 
@@ -32,8 +33,9 @@ def test_comments_and_the_stamps_of_files_are_no_edit(template):
     [
         "<textarea><!-- @ --></textarea>",
         "<!--[if IE]><p>@</p><![endif]-->",
-        '<input type=hidden name=csrf_token value="@">',
-        '<script nonce="@"></script>',
+        '<input type=hidden name=price_token value="@">',
+        '<input type=text name=csrf_token value="@">',
+        '<script>nonce = "@"</script><p data-nonce="@">',
         '<script>s = "<!-- @ -->"</script>',
         '<a href="https://s.test/get?ver=@">',
         '<iframe src="https://s.test/watch?v=@"></iframe>',

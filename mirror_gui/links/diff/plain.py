@@ -1,4 +1,4 @@
-"""A file without what can never be an edit: comments, the spelling of letters, and its files' stamps."""
+"""A file without what can never be an edit: comments, spellings, stamps, and what guards a session."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -10,10 +10,11 @@ from mirror_gui.links.rewrite.document import Document
 from mirror_gui.links.scan.records import Link, Span
 from mirror_gui.links.scan.scanner import encoding_of
 from mirror_gui.links.scan.source import Source
-from mirror_gui.links.scan.tokenizer import Comment, plain_attributes, tag_pattern, walk
+from mirror_gui.links.scan.tokenizer import Attribute, Comment, Tag, plain_attributes, tag_pattern, walk
+from mirror_gui.links.tokens import is_form_token_name
 from mirror_gui.links.types import Original
 
-_TAGS = tag_pattern(plain_attributes(rb"(?!)"))
+_TAGS = tag_pattern(plain_attributes(rb"nonce|value"))
 _CONDITIONAL = re.compile(rb"<!--\s*+(?:\[if\b|<!\[endif|\[endif)", re.I)
 _LEADING_COMMENT = re.compile(rb'(?:\xef\xbb\xbf|@charset "[^"]*+";|\s++)*+(/\*.*?\*/)', re.S)
 _REFERENCE = re.compile(rb"&#(?:(\d{2,3})|[xX]([0-7][0-9a-fA-F]));")
@@ -38,7 +39,7 @@ class PlainFile:
         if not has_links(media_type):
             return data
         names = [((link.start, link.end), file_name_of(url).encode()) for link, url in self.file_links]
-        data = _replaced(data, [*names, *((span, b"") for span in self._comments())])
+        data = _replaced(data, [*names, *((span, b"") for span in self._inert_parts())])
         # Caches append their comment on a line of its own.
         return _REFERENCE.sub(_letter, data).strip()
 
@@ -55,7 +56,7 @@ class PlainFile:
             ],
         )
 
-    def _comments(self) -> Iterator[Span]:
+    def _inert_parts(self) -> Iterator[Span]:
         data, media_type, charset, _ = self.original
         source = Source(data, encoding_of(data, media_type, charset))
         if plain_type(media_type) == CSS:
@@ -67,6 +68,20 @@ class PlainFile:
         for token in walk(source.view, _TAGS, plain_type(media_type) != HTML):
             if isinstance(token, Comment) and not _CONDITIONAL.match(source.view, token.start):
                 yield source.span(token.start, token.end)
+            elif isinstance(token, Tag):
+                yield from (source.span(each.start, each.end) for each in _guards(token, source))
+
+
+def _guards(tag: Tag, source: Source) -> Iterator[Attribute]:
+    """A tag's nonce, and a form's token against forgery. Neither does anything in a copy."""
+
+    def value(name: bytes) -> str:
+        return source.text(found.start, found.end) if (found := tag.attributes.get(name)) else ""
+
+    if b"nonce" in tag.attributes:
+        yield tag.attributes[b"nonce"]
+    if value(b"value") and value(b"type").lower() == "hidden" and is_form_token_name(value(b"name")):
+        yield tag.attributes[b"value"]
 
 
 def file_name_of(url: str) -> str:
