@@ -8,7 +8,7 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from mirror_gui.offline.reader.files import FOLDER, PAGE
+from mirror_gui.offline.reader.files import FOLDER
 from tests.support.browser import NO_NETWORK
 from tests.support.programs import program
 
@@ -38,7 +38,7 @@ def main() -> None:
         browser = playwright.chromium.launch(executable_path=program("chromium"), args=NO_NETWORK)
         for query in arguments.queries:
             tab = browser.new_page()
-            tab.goto((arguments.copy / PAGE).resolve().as_uri())
+            tab.goto(next(arguments.copy.glob("_* - start here.html")).resolve().as_uri())
             print("{:>5} ms first, {:>4} ms again: {}".format(*tab.evaluate(TIMED, query)))
             tab.close()
 

@@ -28,6 +28,31 @@ def sync(running: Any) -> Steps:
     )
 
 
+def changes(running: Any) -> Steps:
+    beats = [time.perf_counter()]
+
+    def longest_stall() -> float:
+        stall, beats[:] = max(later - earlier for earlier, later in pairwise(beats)), beats[-1:]
+        return 1000 * stall
+
+    def built() -> Any:
+        beats.append(time.perf_counter())
+        return running.window.tabs.currentWidget().findChild(SiteTab)
+
+    from mirror_gui.ui.tabs.base import SiteTab
+
+    yield lambda: (tab := built()) and tab.browser.edits.rows.total() > 10_000
+    running.window.repaint()
+    results["First rows of Changes"] = 1000 * (time.perf_counter() - beats[0])
+    yield lambda: built() and running.workspace.is_idle()
+    results["Longest stall until then"] = longest_stall()
+    browser, marked = built().browser, []
+    browser.preview.page.marked.connect(marked.append)
+    browser.edits.select_next()
+    yield lambda: built() and marked
+    results["Longest stall while the first page is drawn"] = longest_stall()
+
+
 def tabs(running: Any) -> Steps:
     from PySide6.QtWidgets import QAbstractItemView, QGraphicsView
 
@@ -64,7 +89,7 @@ def drive(running: Any) -> None:
     from PySide6.QtCore import QTimer
 
     running.window.repaint()
-    steps = {"sync": sync, "tabs": tabs}[sys.argv[1]](running)
+    steps = {"sync": sync, "tabs": tabs, "changes": changes}[sys.argv[1]](running)
     timer, is_ready = QTimer(running.window, interval=5), next(steps)
 
     def tick() -> None:

@@ -26,6 +26,7 @@ class Remedy(StrEnum):
     IGNORE_ROBOTS = "ignore-robots"
     BROWSER = "browser"
     ACCEPT_REPLIES = "accept-replies"
+    FOLLOW_COPY = "follow-copy"
     CLEAN_UP = "clean-up"
 
 

@@ -20,3 +20,9 @@ def named(names: Sequence[str], most: int = 5) -> str:
 def one_line(text: str) -> str:
     """The text as one short line, without control characters, which would reorder a label or spoil an SVG."""
     return (text if text.isprintable() else _UNPRINTABLE.sub(" ", text)).strip()[:_LONGEST]
+
+
+def shortened(text: str, most: int) -> str:
+    """The text on one line, cut between words if it is longer than `most`."""
+    line = " ".join(one_line(text).split())
+    return line if len(line) <= most else (line[:most].rpartition(" ")[0] or line[:most]) + "…"

@@ -114,11 +114,16 @@ def _start_processes(give_way: bool) -> Executor:
 def _prepare_process(give_way: bool) -> None:
     if give_way and sys.platform != "win32":
         os.nice(NICENESS)
+    end_with_parent()
+
+
+def end_with_parent() -> None:
+    """Has a worker process end when its parent does, and not before."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the parent's business
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    threading.Thread(target=_wait_for_parent, daemon=True).start()
 
 
-def _end_with_parent() -> None:
+def _wait_for_parent() -> None:
     from multiprocessing import parent_process
 
     if parent := parent_process():

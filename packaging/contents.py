@@ -44,7 +44,7 @@ def own_modules() -> list[str]:
 
 def own_data() -> list[tuple[str, str]]:
     files = (file for file in (ROOT / "mirror_gui").rglob("*") if file.is_file())
-    return [
+    return [(str(ROOT / "docs"), "mirror_gui/resources/manual")] + [
         (str(file), str(file.parent.relative_to(ROOT)))
         for file in files
         if file.suffix not in (".py", ".pyc")

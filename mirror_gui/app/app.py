@@ -13,7 +13,7 @@ import platformdirs
 from mirror_gui.app.credentials import cookies_of, credentials_of
 from mirror_gui.app.registry import Registry
 from mirror_gui.app.secrets import Secrets
-from mirror_gui.destinations.backends import destination_at
+from mirror_gui.destinations.backends import destination_at, place_at
 from mirror_gui.disk import disk_error
 from mirror_gui.errors import MirrorError, Remedy
 from mirror_gui.fetch.messages import Limits
@@ -67,6 +67,14 @@ class App:
         """What the user has been told about a site, and has declined."""
         return JsonFile(self.site_folder(site) / "told.json")
 
+    def folders_beside(self, site: Site) -> set[str]:
+        """The names of the copies with a reader page that stand in the same folder as this site's."""
+        parent = place_at(site.folder).parent
+        places = (
+            place_at(each.folder) for each in self.sites.all() if each.is_mirrored and each.reader_pages
+        )
+        return {each.name for each in places if parent and each.parent and each.parent.key == parent.key}
+
     def writer_id(self) -> str:
         identity = JsonFile(self.home / "identity.json")
         with changing(self.home / "first-start.lock"):
@@ -119,6 +127,7 @@ class App:
                 credentials_of(site, self.secrets),
                 cookies_of(site, self.secrets),
                 self.limits,
+                bool(self.folders_beside(site) - {place_at(site.folder).name}),
             )
 
     @contextmanager

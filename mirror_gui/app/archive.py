@@ -9,12 +9,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mirror_gui.app.app import App
-from mirror_gui.app.places import name_for_disk
 from mirror_gui.destinations.backends import destination_at
 from mirror_gui.disk import disk_error, replacing
 from mirror_gui.errors import MirrorError, Remedy, UsageError
+from mirror_gui.links.names import START_PAGE, name_for_disk
 from mirror_gui.model.files import FileRecord
 from mirror_gui.model.site import Site
+from mirror_gui.offline.reader.files import published_page
 from mirror_gui.progress import Monitor
 from mirror_gui.store.site_store import SiteStore
 from mirror_gui.sync.backups import ensure_stored
@@ -33,6 +34,7 @@ class Archive:
     folder: str  # the one folder that it unpacks into
     files: int
     size: int
+    file_to_open: str
 
 
 def folder_name(site: Site) -> str:
@@ -61,7 +63,9 @@ def save_zip(app: App, site: Site, file: Path, monitor: Monitor, overwrite: bool
             with replacing(file, monitor.sleep) as temporary:
                 files = _pack(temporary, folder_name(site), store, records, monitor)
                 _refuse_if_taken(file, overwrite)
-            return Archive(file, folder_name(site), files, file.stat().st_size)
+            return Archive(
+                file, folder_name(site), files, file.stat().st_size, published_page(store) or START_PAGE
+            )
         except OSError as error:
             raise disk_error(error, file.parent) from error
 

@@ -1,15 +1,16 @@
 """Where copies are kept, as the window and the command line need to know it."""
 
 import itertools
-import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import platformdirs
 
 from mirror_gui.destinations.backends import parse_place, place_at, remote_examples
-from mirror_gui.links.names import is_portable
+from mirror_gui.destinations.dropbox_client import dropbox_around, is_running
+from mirror_gui.links.names import name_for_disk
+from mirror_gui.model.site import Site
 
 if TYPE_CHECKING:
     from mirror_gui.app.app import App
@@ -37,6 +38,13 @@ def web_address(place: str) -> str:
     return place_at(place).web_address
 
 
+def is_dropbox_running_for(sites: Iterable[Site]) -> dict[str, bool]:
+    """By id, for the copies that are in a Dropbox folder: whether its program is there to pass them on."""
+    folders = {site.id: local_folder(site.folder) for site in sites if site.is_mirrored}
+    inside = [site_id for site_id, folder in folders.items() if folder and dropbox_around(folder)]
+    return dict.fromkeys(inside, is_running()) if inside else {}
+
+
 def suggested_folder(app: "App", name: str, parent: Path | None = None) -> Path:
     """A folder that is not in use, named after the site."""
     parent = parent or platformdirs.user_documents_path() / FOLDER_FOR_COPIES
@@ -48,10 +56,3 @@ def folder_names(site_name: str) -> Iterator[str]:
     """Yields "Name", "Name 2", "Name 3" and so on."""
     stem = name_for_disk(site_name, 50, "Site")
     return (f"{stem} {number}" if number > 1 else stem for number in itertools.count(1))
-
-
-def name_for_disk(site_name: str, longest: int, otherwise: str) -> str:
-    """A site's name as every system accepts it for a file or folder."""
-    words = re.sub(r'[<>:"/\\|?*\x00-\x1f\x7f]', " ", site_name).split()
-    name = " ".join(words)[:longest].strip(". ")
-    return name if is_portable(name) else otherwise

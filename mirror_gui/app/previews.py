@@ -7,9 +7,10 @@ from typing import NamedTuple
 from mirror_gui.app.app import App
 from mirror_gui.app.places import local_folder
 from mirror_gui.disk import MEGABYTE, digest_of
+from mirror_gui.documents.reader import DocumentReader, has_text
 from mirror_gui.errors import MirrorError
 from mirror_gui.links.copy_links import linked_paths
-from mirror_gui.links.diff.words import Line, Readable, compare_readables
+from mirror_gui.links.diff.words import Line, Readable, compare_readables, compare_texts
 from mirror_gui.links.media import has_links
 from mirror_gui.links.rewrite.document import Document
 from mirror_gui.links.rewrite.seal import sealed
@@ -96,11 +97,15 @@ def is_picture(record: FileRecord) -> bool:
 
 def has_wording(record: FileRecord) -> bool:
     kind = record.media_type
-    return record.is_page or kind.startswith("text/") or kind.endswith(("javascript", "json", "/xml"))
+    is_text = kind.startswith("text/") or kind.endswith(("javascript", "json", "/xml"))
+    return record.is_page or is_text or has_text(record.path)
 
 
 def wording_of(copy: StoredCopy, change: Change, monitor: Monitor) -> list[Line]:
     """The whole wording, with what was added and removed marked. Other text files are compared as written."""
+    if has_text(change.record.path) and not change.record.media_type.startswith("text/"):
+        with DocumentReader(monitor) as reader:
+            return compare_texts(*(_text_of(copy, each, reader) if each else "" for each in Pair.of(change)))
     old, new = (
         Readable(copy.read(record), record.media_type, record.charset, record.title) if record else None
         for record in Pair.of(change)
@@ -110,6 +115,15 @@ def wording_of(copy: StoredCopy, change: Change, monitor: Monitor) -> list[Line]
         monitor.sleep(_PASSING_SECONDS)
     with Workers() as workers:
         return monitor.wait_for(workers.submit(compare_readables, (old, new), cost))
+
+
+def _text_of(copy: StoredCopy, document: FileRecord, reader: DocumentReader) -> str:
+    if not (file := copy.file(document)):
+        raise MirrorError("This version of the file is no longer stored.", "The copy itself is not affected.")
+    text = reader.read(file, document.path)
+    if not text.parts:
+        raise MirrorError(str(text.unread), "It is copied all the same.")
+    return "\n".join(f"{part.place[:1].upper()}{part.place[1:]}\n{part.text}" for part in text.parts)
 
 
 def changed_pictures(before: StoredCopy, after: StoredCopy, change: Change) -> list[Pair]:

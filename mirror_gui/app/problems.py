@@ -1,9 +1,10 @@
 """Everything about a site that may need its user, without asking the site again."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from mirror_gui.app.app import App
+from mirror_gui.app.attention import note_problems, set_ignored, with_ignored_apart
 from mirror_gui.app.changes import waiting_changes
 from mirror_gui.app.gaps import known_gap
 from mirror_gui.app.status import SiteStatus, status_of
@@ -23,6 +24,8 @@ class SiteProblems:
     status: SiteStatus
     files: int = 0  # in the shadow index
     problems: tuple[Problem, ...] = ()
+    ignored: tuple[Problem, ...] = ()
+    starred: frozenset[str] = frozenset()  # addresses
     held_changes: tuple[Change, ...] = ()  # what the held run would do
     kept_aside: tuple[Path, ...] = ()  # newest first, each under a folder named after its time
     kept_in: Path | None = None
@@ -36,11 +39,12 @@ def site_problems(app: App, site: Site) -> SiteProblems:
     status = status_of(app, site)
     problems = [refusal_problem(dict(status.locked_files))] if status.locked_files else []
     files, held, gap, unreadable = 0, None, None, None
-    browser_fault = ""
+    browser_fault, starred = "", frozenset[str]()
     try:
         with app.reading(site) as store:
             index = ShadowIndex(store.database)
             files = index.count_files()
+            starred = frozenset(node.key for path in site.starred for node in store.nodes.at(path))
             problems += problems_in(index) if site.is_mirrored else []
             if site.is_mirrored and site.paused_by is not Pause.RESTORE:
                 problems += script_problems(store.recordings) + surplus_problems(store.state)
@@ -51,10 +55,13 @@ def site_problems(app: App, site: Site) -> SiteProblems:
         unreadable = error
     kept_in = app.site_folder(site) / KEPT_ASIDE
     kept = sorted((each for each in kept_in.glob("*/**/*") if not each.is_dir()), reverse=True)
+    standing, ignored = with_ignored_apart(app, site, problems)
     return SiteProblems(
         status,
         files,
-        tuple(problems),
+        tuple(standing),
+        tuple(ignored),
+        starred,
         held.changes if held else (),
         tuple(kept),
         kept_in,
@@ -62,6 +69,16 @@ def site_problems(app: App, site: Site) -> SiteProblems:
         gap,
         browser_fault,
     )
+
+
+def ignore_problem(app: App, site: Site, problem: Problem, is_ignored: bool) -> None:
+    set_ignored(app, site, problem, is_ignored)
+    found = site_problems(app, site)
+    merged: dict[tuple[str, str], Problem] = {}
+    for each in (*found.problems, *found.ignored):
+        other = merged.get((each.side, each.cause))
+        merged[each.side, each.cause] = replace(each, items=each.items + other.items) if other else each
+    note_problems(app, site, list(merged.values()))
 
 
 def pages_concerned(app: App, site: Site, address: str) -> list[IndexedFile]:

@@ -13,6 +13,7 @@ from mirror_gui.app.app import App
 from mirror_gui.app.credentials import keep_cookies, password_name, secret_names, split_sign_in
 from mirror_gui.app.places import local_folder, place_of
 from mirror_gui.app.registry import SETTINGS, DamagedSettings, FolderInUse
+from mirror_gui.app.side_by_side import update_shared_page
 from mirror_gui.app.status import SiteStatus, update_status
 from mirror_gui.destinations.backends import destination_at
 from mirror_gui.destinations.protocol import Delivery, Receipt
@@ -20,6 +21,7 @@ from mirror_gui.errors import MirrorError, UsageError
 from mirror_gui.fetch.auth import Credentials
 from mirror_gui.fetch.client import Client
 from mirror_gui.links.addresses import origin_of, path_of, typed_address
+from mirror_gui.links.names import START_PAGE
 from mirror_gui.model.applied import Stage
 from mirror_gui.model.cookies import SignIn
 from mirror_gui.model.listing import Discoveries, Discovery
@@ -27,7 +29,7 @@ from mirror_gui.model.report import RulesPreview
 from mirror_gui.model.site import CopyRules, Site, Source, address_settings, site_from_json, site_to_json
 from mirror_gui.moves.history import DATABASE, UNFINISHED, PlanHistory
 from mirror_gui.moves.notices.database import OUTSIDE_DATABASE
-from mirror_gui.offline.reader.files import PAGE, PAGE_IF_TAKEN
+from mirror_gui.offline.reader.files import published_page
 from mirror_gui.progress import Monitor
 from mirror_gui.store.database import DatabaseDamaged
 from mirror_gui.store.site_store import KEPT_ASIDE, SiteStore, site_lock
@@ -206,9 +208,10 @@ def preview(app: App, site: Site, rules: CopyRules, monitor: Monitor) -> RulesPr
         return preview_rules(replace(site, rules=rules), store, monitor)
 
 
-def search_page(copy: Path) -> Path | None:
-    """The page with search and what is new in a copy on this computer, if it has one."""
-    return next(filter(Path.exists, (copy / PAGE_IF_TAKEN, copy / PAGE)), None)
+def file_to_open(app: App, site: Site) -> str:
+    """The file of the copy that a reader begins with: the reader page, if it has one."""
+    with app.reading(site) as store:
+        return published_page(store) or START_PAGE
 
 
 def change_folder(app: App, site: Site, folder: str) -> Site:
@@ -219,14 +222,19 @@ def change_folder(app: App, site: Site, folder: str) -> Site:
     destination = destination_at(place, app.secrets)
     destination.check_writable()
     manifest = read_manifest(destination, site)
+    notice = (
+        f"The old copy in {site.folder} is no longer kept up to date. "
+        "Delete it once the new one is made, and tell anyone who uses it."
+    )
     with app.locked(site) as store:
         site = app.sites.update(site.id, folder=place)
         if not (manifest and manifest.site.id == site.id):
+            notices = (notice,) if store.ledger.published() else ()
             store.ledger.apply(dict.fromkeys(store.ledger.published()), {})
             store.ledger.write_delta("journal", {})
             store.state.note_copy_behind()
             store.database.commit()
-            update_status(app, site, **asdict(SiteStatus()))
+            update_status(app, site, **asdict(SiteStatus(notices=notices)))
     return site
 
 
@@ -272,6 +280,8 @@ def remove_site(app: App, site: Site, monitor: Monitor, delete_copy: bool = Fals
     for name in secret_names(site):
         app.secrets.delete(name)
     shutil.rmtree(folder, ignore_errors=True)
+    if delete_copy and site.is_mirrored:
+        update_shared_page(app, site, monitor)
     return kept if kept.exists() else None
 
 

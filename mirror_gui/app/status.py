@@ -53,6 +53,10 @@ class SiteStatus:
     behind: Count = 0  # files that could not be brought up to date
     broken: Count = 0  # addresses that are broken on the live site too
     failing: Count = 0  # pages that do not work offline as they do on the site
+    problems: Count = 0  # those of `behind` and `failing` that the user has not ignored
+    needs_user: bool = False  # and can do something about
+    starred_failing: tuple[str, ...] = ()  # titles
+    brought_changes: bool = True  # the last sync that published made a version
     needs_search: bool = False  # the site's own search box relies on the copy's search page
     held: str = ""
     moved_to: str = ""  # the site's new address, if that is why it is held

@@ -8,10 +8,15 @@ from typing import Any
 
 from mirror_gui.app import sites
 from mirror_gui.app.app import App, CatalogDamaged
+from mirror_gui.app.attempts import note_attempt
+from mirror_gui.app.attention import note_problems
 from mirror_gui.app.gaps import note_gap
 from mirror_gui.app.logs import unexpected
+from mirror_gui.app.moved_copy import find_moved_copy
 from mirror_gui.app.registry import FolderInUse
 from mirror_gui.app.schedule import sites_to_sync
+from mirror_gui.app.side_by_side import update_shared_page
+from mirror_gui.app.stars import follow_renames
 from mirror_gui.app.status import (
     RulesChange,
     SiteStatus,
@@ -127,6 +132,8 @@ def _if_same_address(site: Site, address: str) -> Site:
 def _sync_with(app: App, site: Site, monitor: Monitor, options: SyncOptions, remember_all: bool) -> Report:
     """Applies the options and syncs. Those that last are saved first, so that they outlast a failure."""
     before = site = app.sites.get(site.id)  # it may have changed while the sync waited for its turn
+    if Remedy.FOLLOW_COPY in options.allowed and (found := find_moved_copy(app, site, monitor)):
+        site = sites.change_folder(app, site, str(found))
     settings = options.settings(site.rules)
     lasting = {name: value for name, value in settings.items() if remember_all or name not in _FOR_ONE_SYNC}
     if site.is_mirrored and replace(site, **lasting) != site:
@@ -159,6 +166,7 @@ def _sync(app: App, site: Site, monitor: Monitor, options: SyncOptions) -> Repor
         report = run_job(app, site, monitor, sync, options.allowed)
         _note_sync(app, site, report, checked_at=app.clock())
         update_status(app, site, unfinished=None)
+        update_shared_page(app, site, monitor)
     except (BusyError, UsageError, Cancelled):
         raise
     except MirrorError as error:
@@ -185,7 +193,11 @@ def _note_failure(app: App, site: Site, error: MirrorError, before: SiteStatus) 
         trouble = {name: getattr(error, name) for name in _NO_ERROR}
         if error.outcome is Outcome.OFFLINE:  # it never got going
             trouble["unfinished"] = before.unfinished
-        update_status(app, site, outcome=error.outcome, attempted_at=app.clock(), **trouble)
+        now = app.clock()
+        update_status(app, site, outcome=error.outcome, attempted_at=now, **trouble)
+        note_attempt(
+            app, site, error.outcome, hide(error.headline, site.address_tokens), before.attempted_at, now
+        )
 
 
 def check_site(app: App, site: Site, monitor: Monitor, thorough: bool = False) -> Report:
@@ -253,6 +265,13 @@ def run_job(
             "This computer seems to be offline. If it is not, check that the site still has this address."
         )
         raise OfflineError(error.headline, advice, error.detail) from error
+    except MirrorError as error:
+        if error.remedy is not Remedy.REBUILD or not (found := find_moved_copy(app, site, monitor)):
+            raise
+        advice = "Have it kept up to date there, or move it back."
+        raise MirrorError(
+            f"The copy has been moved to {found}.", advice, remedy=Remedy.FOLLOW_COPY
+        ) from error
 
 
 def _run_learning(
@@ -288,6 +307,8 @@ def note_copy(app: App, site: Site, report: Report) -> None:
             draft_change_notices(app.site_folder(site), site)
         except MirrorError as error:  # the copy is done, and the next change drafts these notices as well
             report.notices.append(f"No notices for outside sites were drafted. {error}")
+    if changed:
+        follow_renames(app, site, report.changes, report.edits)
     note_gap(app, site, report)
     update_status(
         app,
@@ -321,8 +342,16 @@ def _note_sync(app: App, site: Site, report: Report, checked_at: float) -> None:
         held_rules=before.held_rules if report.held else None,
         moved_to=report.moved_to,
         method=report.method or before.method,
+        brought_changes=not report.held and any(change.differs for change in report.changes),
         **_NO_ERROR,
     )
+    note_problems(app, site, report.problems)
+    if report.outcome is not Outcome.DONE:
+        reason = report.held or next(
+            (each.headline for each in report.problems if each.side is Side.COPY),
+            "Part of the site was not checked.",
+        )
+        note_attempt(app, site, report.outcome, reason, before.attempted_at, now)
     if not report.held and site.paused_by is Pause.RESTORE:
         app.sites.update(site.id, paused_by=None)
     log.info(

@@ -22,6 +22,7 @@ COMMAND_MODULES = [
     "syncing",
     "sites",
     "history",
+    "changes",
     "travel",
     "folders",
     "moving",

@@ -27,6 +27,13 @@ def dropbox_around(folder: Path) -> Path | None:
     return next((each for each in (*reversed(folder.parents), folder) if _is_marked(each)), None)
 
 
+def is_running() -> bool:
+    import psutil
+
+    names = (each.info["name"] or "" for each in psutil.process_iter(["name"]))
+    return any(name.lower().removesuffix(".exe") == "dropbox" for name in names)
+
+
 def _is_marked(folder: Path) -> bool:
     # The .dropbox in a home folder is the client's settings, and is itself a folder.
     return os.path.isfile(folder / ".dropbox") or os.path.isdir(folder / ".dropbox.cache")

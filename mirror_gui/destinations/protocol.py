@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import ClassVar, NamedTuple, Protocol, Self
 
 from mirror_gui.errors import BusyError
@@ -149,6 +149,19 @@ class Place(ABC):
     def key(self) -> str:
         """A value that is equal for two labels of one place."""
         return self.label
+
+    @property
+    def name(self) -> str:
+        """Its own folder's name."""
+        return (self.local_folder or PurePosixPath(self.label)).name
+
+    @property
+    def parent(self) -> Self | None:
+        """The place that holds it, unless that is the top of a disk or a service."""
+        if folder := self.local_folder:
+            return type(self)(str(folder.parent)) if folder.parent.name else None
+        above = self.label.rpartition("/")[0]
+        return type(self)(above) if above.partition(":")[2].strip("/") else None
 
     @property
     def local_folder(self) -> Path | None:

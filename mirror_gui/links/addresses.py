@@ -31,6 +31,9 @@ _SESSION_FOLDER = re.compile(r"/\((?:[A-Z]\([\w-]+\))+\)(?=/)")
 _LEARNT_FOLDER = re.compile(r"(/.*)\{(\d+)\}/")
 _ROUTE = re.compile(r"(?<=[?&])_route=([^&]*)(?:&|$)")
 _EXAMPLE = "An address looks like https://www.example.com/."
+_PAGE_NUMBER = re.compile(
+    r"(?:/[a-z]{1,6})?/\d+/?(?=$|\?)|[-_]?(?:page)?[-_]?\d+(?=\.\w+$)|[?&](?:[\w-]+=\d+|\w*(?:from|until)=[^&]*)(?=$|&)"
+)
 
 
 def resolve(base: str, written: str, encoding: str = UTF8) -> str | None:
@@ -220,3 +223,8 @@ def _is_local(host: str) -> bool:
     except ValueError:
         return name == "localhost" or name.endswith(".localhost")
     return True
+
+
+def without_page_number(url: str) -> str:
+    """The same for all the pages of one list, so that what leaves one may enter another."""
+    return _PAGE_NUMBER.sub("", url).rstrip("/")

@@ -120,6 +120,8 @@ _TYPES |= dict.fromkeys(SERVER_PAGE_EXTENSIONS, HTML)
 _ADDRESS_PATH = re.compile(r"[a-z][a-z0-9+.-]*://[^/?#]*([^?#]*)", re.I)
 
 UNKNOWN_TYPE = "application/octet-stream"
+PLAIN_TEXT = "text/plain"
+VAGUE_TYPES = (UNKNOWN_TYPE, PLAIN_TEXT)  # servers also give these to fonts, icons and scripts' data
 
 _MISSING = frozenset({"", "unknown/unknown", "application/unknown"})
 _GENERIC = _MISSING | {

@@ -214,3 +214,10 @@ def _fitted(folders: list[str], name: str) -> str:
 
 
 START_PAGE = "index.html"
+
+
+def name_for_disk(site_name: str, longest: int, otherwise: str) -> str:
+    """A site's name as every system accepts it for a file or folder."""
+    words = re.sub(r'[<>:"/\\|?*\x00-\x1f\x7f]', " ", site_name).split()
+    name = " ".join(words)[:longest].strip(". ")
+    return name if is_portable(name) else otherwise

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mirror_gui.errors import Outcome, Remedy
+from mirror_gui.model.edits import Edit
 from mirror_gui.model.files import Change
 from mirror_gui.model.signals import Method
 
@@ -46,6 +47,7 @@ class Published:
 class Report:
     thorough: bool = False
     changes: Sequence[Change] = ()
+    edits: Sequence[Edit] = ()  # none for a first copy
     templates: Sequence[str] = ()  # names of those that changed
     requests: int = 0  # for files; the listing and robots.txt are not counted
     downloaded: int = 0

@@ -128,6 +128,7 @@ class Site:
     click_signed_in: bool = False  # menus and tabs may be opened although the site is signed in to
     reader_pages: bool = False
     mark_online_links: bool = False
+    starred: tuple[str, ...] = ()  # paths in the copy
 
     @property
     def is_mirrored(self) -> bool:

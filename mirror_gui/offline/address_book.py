@@ -59,7 +59,7 @@ def address_book(inputs: Inputs, files: Snapshot, carriers: Mapping[str, str]) -
         "searchPages": located(
             key for each in recordings.values() for key, can in each.searches.items() if can
         ),
-        "readerPage": page_name(files) if has_reader_page(site, store) else "",
+        "readerPage": page_name(site, files) if has_reader_page(site, store) else "",
     }
 
 

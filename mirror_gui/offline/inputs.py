@@ -17,6 +17,7 @@ class Inputs(NamedTuple):
     # Puts a published file into the store, if only the copy has it. False if neither does.
     ensure_stored: Callable[[FileRecord], bool]
     without_tokens: Callable[[bytes, str], bytes]  # of a file, with its media type
+    has_neighbours: bool  # other copies with a reader page stand in the same folder
 
     def add(self, path: str, data: bytes, media_type: str) -> FileRecord:
         """Stores a file that is made for the copy."""

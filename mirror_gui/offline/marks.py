@@ -1,6 +1,7 @@
-"""Marks what needs the internet in a page whose links are already fixed."""
+"""Adds the aids for readers to a page whose links are already fixed."""
 
 import re
+from collections.abc import Sequence
 from html import escape
 
 from mirror_gui.links.addresses import host_of, resolve
@@ -13,9 +14,11 @@ from mirror_gui.links.scan.scanner import encoding_of
 from mirror_gui.links.scan.source import Source, unescape_attribute
 from mirror_gui.links.scan.tokenizer import Tag, plain_attributes, tag_pattern, walk
 from mirror_gui.links.splice import splice
+from mirror_gui.model.site import Site
 
 # Marks links and forms once the page is laid out, since only then is it known what mark will fit.
 MARKER = "_site-mirror/reader/marks.js"
+WAY_BACK = "_site-mirror/reader/way-back.js"
 # The marker fills this in too, for players that a page's scripts make.
 PLACEHOLDER = (
     '<!doctype html><meta name="viewport" content="width=device-width">'
@@ -39,22 +42,31 @@ _TAGS = tag_pattern(plain_attributes(rb"charset|http-equiv"))  # a frame is alwa
 _LIVE = re.compile(r"https?://", re.I)
 
 
-def mark_online(data: bytes, media_type: str, charset: str, path: str) -> bytes:
-    """Marks what needs the internet in the page at `path`. Any other file comes back as it is."""
-    if not is_page(media_type):
+def scripts_for(site: Site) -> tuple[str, ...]:
+    """The app's scripts that each page of the copy loads."""
+    return (MARKER,) * site.mark_online_links + (WAY_BACK,) * site.reader_pages
+
+
+def script_tag(script: str, path: str) -> str:
+    return f'<script src="{relative_link(path, script)}" defer="defer"></script>'
+
+
+def with_scripts(data: bytes, media_type: str, charset: str, path: str, scripts: Sequence[str]) -> bytes:
+    """Has the page at `path` load the scripts. Any other file comes back as it is."""
+    if not (scripts and is_page(media_type)):
         return data
     encoding = encoding_of(data, media_type, charset)
     source = Source(data, encoding)
     changes, after_charset = [], 0
     for tag in walk(source.view, _TAGS, is_xml=plain_type(media_type) != HTML):
-        if isinstance(tag, Tag) and tag.name == b"iframe":
+        if isinstance(tag, Tag) and tag.name == b"iframe" and MARKER in scripts:
             changes += _frame_changes(source, tag)
         elif isinstance(tag, Tag) and tag.name == b"meta" and not after_charset:
             # Browsers look for the encoding only near the start, so it must not be pushed back.
             after_charset = tag.end if charset_label(source.view, tag) else 0
     is_closed = plain_type(media_type) == HTML or source.view.endswith(b"/>", 0, after_charset)
     head = (is_closed and after_charset) or start_of_head(source.view)
-    changes.append((head, head, f'<script src="{relative_link(path, MARKER)}" defer="defer"></script>'))
+    changes.append((head, head, "".join(script_tag(each, path) for each in scripts)))
     return splice(data, [(*source.span(start, end), encode(text, encoding)) for start, end, text in changes])
 
 

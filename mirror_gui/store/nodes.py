@@ -10,7 +10,7 @@ from sys import intern
 
 import msgspec
 
-from mirror_gui.links.media import UNKNOWN_TYPE, is_page
+from mirror_gui.links.media import VAGUE_TYPES, is_page
 from mirror_gui.links.roles import Role
 
 # Reasons that are only remarks on a file which is itself up to date.
@@ -186,6 +186,10 @@ class NodeRows:
     def by_key(self, key: str) -> Node | None:
         return next(_nodes_where(self._database, "key = ?", key), None)
 
+    def at(self, path: str) -> list[Node]:
+        """The addresses of a file, and those that redirect to it."""
+        return list(_nodes_where(self._database, "path = ?", path))
+
     def saved_at(self, path: str) -> list[Node]:
         return list(_nodes_where(self._database, "path = ? AND status = 'saved'", path))
 
@@ -222,13 +226,13 @@ class NodeRows:
     def leading_to(self, is_wanted: Callable[[str], bool], after: str, most: int) -> list[Node]:
         """The next addresses in a circle, by key, that are or redirect to a file of a wanted media type.
 
-        Servers give vague types to fonts and icons too, so such a file does not count if it is only embedded.
+        A file of a vague type does not count if it is only embedded.
         """
         if not (types := self._media_types(is_wanted)):
             return []
         files = f"""
             SELECT path FROM nodes WHERE status = 'saved' AND media_type IN (SELECT value FROM json_each(?))
-            AND (media_type NOT IN ('text/plain', '{UNKNOWN_TYPE}') OR coalesce(
+            AND (media_type NOT IN {VAGUE_TYPES} OR coalesce(
                 (SELECT max(roles & ~{int(Role.EMBED | Role.INLINE)}) FROM links WHERE target = id), 1))
         """
         condition = f"status IN ('saved', 'redirect') AND path IN ({files}) ORDER BY key <= ?, key LIMIT ?"

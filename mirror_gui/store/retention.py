@@ -70,6 +70,7 @@ def thin(store: SiteStore, now: float, budget_bytes: int, sweep: bool = True) ->
     else:
         store.content.delete(candidates - current - in_history - {""})
     store.content.set_loose(current - in_history)
+    store.comparisons.keep_only(lambda digest: digest in current or digest in in_history)
 
 
 class _OldFile(NamedTuple):

@@ -191,6 +191,21 @@ class ShadowIndex:
         rows = self._database.execute(query, (target,)).fetchall()
         return (rows[0][0], bool(rows[0][1])) if len(rows) == 1 else None
 
+    def count_unsaved(self, roles: Role) -> int:
+        """The addresses with no file, broken ones apart, that are linked in one of these roles."""
+        query = (
+            "SELECT count(*) FROM nodes WHERE path IS NULL AND status != 'missing' "
+            "AND EXISTS (SELECT 1 FROM links WHERE target = id AND roles & ?)"
+        )
+        return int(self._database.execute(query, (int(roles),)).fetchone()[0])
+
+    def is_opened_by_readers(self, path: str) -> bool:
+        query = (
+            "SELECT 1 FROM nodes JOIN links ON target = id "
+            f"WHERE path = ? AND roles & {_FOLLOWED_BY_READERS | Role.DOWNLOAD:d} LIMIT 1"
+        )
+        return self._database.execute(query, (path,)).fetchone() is not None
+
     def is_linked(self, target: int) -> bool:
         query = "SELECT 1 FROM links WHERE target = ? LIMIT 1"
         return self._database.execute(query, (target,)).fetchone() is not None

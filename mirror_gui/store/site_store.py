@@ -9,6 +9,7 @@ from typing import Self
 from filelock import FileLock, Timeout
 
 from mirror_gui.errors import BusyError
+from mirror_gui.store.comparisons import Comparisons
 from mirror_gui.store.content import ContentStore
 from mirror_gui.store.database import open_unchecked
 from mirror_gui.store.history import History
@@ -88,6 +89,7 @@ class SiteStore:
         self.ledger = Ledger(self.database)
         self.recordings = Recordings(self.database)
         self.history = History(self.database)
+        self.comparisons = Comparisons(folder)
 
     def __enter__(self) -> Self:
         return self

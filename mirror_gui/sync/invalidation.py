@@ -5,6 +5,7 @@ from dataclasses import asdict
 from mirror_gui.errors import Remedy
 from mirror_gui.links.media import HTML
 from mirror_gui.links.rewrite.document import FIXER_VERSION
+from mirror_gui.offline.marks import scripts_for
 from mirror_gui.store.site_store import SiteStore
 from mirror_gui.sync.download_log import DownloadLog
 from mirror_gui.sync.job import Job
@@ -15,7 +16,7 @@ from mirror_gui.sync.rules import Rulebook
 def follow_settings(job: Job, rulebook: Rulebook) -> None:
     """Marks what the site's settings have made stale since the last run."""
     state, nodes, site = job.store.state, job.store.nodes, job.site
-    scan_settings = repr((FIXER_VERSION, site.rules.ignored_parameters, site.mark_online_links))
+    scan_settings = repr((FIXER_VERSION, site.rules.ignored_parameters, scripts_for(site)))
     if state.scan_settings != scan_settings:
         nodes.forget_scans()
         # A parameter that is no longer ignored makes a spelling another address.

@@ -28,6 +28,7 @@ class Job:
     credentials: Credentials | None = None
     signed_in: SignedIn | None = None
     limits: Limits = field(default_factory=Limits)
+    has_neighbours: bool = False  # other copies with a reader page stand in the same folder
 
     @property
     def is_signed_in(self) -> bool:

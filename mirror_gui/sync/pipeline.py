@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 from functools import partial
 
+from mirror_gui.edits.finding import find_edits
 from mirror_gui.errors import MirrorError
 from mirror_gui.fetch.client import Client
 from mirror_gui.links.names import START_PAGE, fold
@@ -70,6 +71,9 @@ def _run_stages(job: Job, run: Run, copy: Copy, listing: Listing, client: Client
     report.requests, report.downloaded = crawled.requests, crawled.downloaded
     report.changes, report.templates, report.held = proposal.changes, proposal.templates, proposal.hold.reason
     report.moved_to = proposal.hold.moved_to
+    if had_copy and client and report.changes:
+        states = copy.published, proposal.files
+        report.edits = find_edits(job.store, report.changes, *states, job.site.starred, job.monitor).edits
 
     # 4. Publish: write the files, or record them for later.
     if report.held or not run.publishes:

@@ -38,7 +38,8 @@ class SecondLook:
         """
         if reply.digest == node.original:
             return reply, node.made_up
-        if _is_comparable(node, reply):
+        # What was stored before a sign-in has not been cleaned of the account, and must not stay.
+        if _is_comparable(node, reply) and not (node.recheck and self._job.is_signed_in):
             with suppress(ContentLost):
                 data, places = self._compare(node, reply)
                 reply.file.write_bytes(data)

@@ -15,7 +15,7 @@ from mirror_gui.links.snapshots import with_snapshot
 from mirror_gui.links.tokens import hide, hide_bytes
 from mirror_gui.links.types import Load, Location, Original
 from mirror_gui.model.site import CopyRules, Scope, Site
-from mirror_gui.offline.marks import mark_online
+from mirror_gui.offline.marks import scripts_for, with_scripts
 from mirror_gui.store.content import ContentStore
 from mirror_gui.store.nodes import Node
 from mirror_gui.sync.actions import link_acts, pages_named_as_verbs
@@ -45,7 +45,7 @@ class TaskContext(NamedTuple):
     content: Path
     scope: Scope
     rules: CopyRules
-    mark_online_links: bool
+    scripts: tuple[str, ...]  # the app's own, which each page loads
     signed_in: bool
     tokens: tuple[str, ...]  # of the site's address
     doubtful: frozenset[str]  # ignored parameters that may turn out to tell pages apart
@@ -53,7 +53,7 @@ class TaskContext(NamedTuple):
     @classmethod
     def of(cls, site: Site, content: ContentStore, signed_in: bool) -> "TaskContext":
         private = signed_in, site.address_tokens, doubtful_names(site)
-        return cls(content.folder, site.scope, site.rules, site.mark_online_links, *private)
+        return cls(content.folder, site.scope, site.rules, scripts_for(site), *private)
 
 
 class Fixed(NamedTuple):
@@ -205,7 +205,6 @@ _recently_loaded = lru_cache(maxsize=16)(Stored.load)  # one sprite may serve a 
 
 def _store(task: ScanTask | FixTask, path: str, data: bytes, original: Original) -> Fixed:
     data = without_tokens(data, original.media_type, task.context)
-    if task.context.mark_online_links:
-        data = mark_online(data, original.media_type, original.charset, path)
+    data = with_scripts(data, original.media_type, original.charset, path, task.context.scripts)
     content, _ = _tools(task.context)
     return Fixed(task.file.digest if data is original.data else content.add(data), len(data))

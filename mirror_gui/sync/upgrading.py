@@ -6,6 +6,7 @@ from mirror_gui.links.rewrite.scripts.page_scripts import FOLDER
 from mirror_gui.links.scan.scanner import LARGEST_SCANNED_BYTES
 from mirror_gui.links.types import Location
 from mirror_gui.model.files import FileRecord, Snapshot
+from mirror_gui.offline.marks import WAY_BACK, script_tag
 from mirror_gui.store.content import ContentLost
 from mirror_gui.sync.backups import published_bytes
 from mirror_gui.sync.job import Job
@@ -15,7 +16,9 @@ _OLD_LOADER = f"{FOLDER}loader.js".encode()
 
 
 def is_only_remade(job: Job, old: FileRecord, new: FileRecord) -> bool:
-    """Whether `new` holds what `old` did, and differs only in that it works with the runtime."""
+    """Whether `new` holds what `old` did, and differs only in the scripts that the app adds."""
+    if old.original == new.original and abs(new.size - old.size) == len(script_tag(WAY_BACK, new.path)):
+        return True
     if is_script(new.media_type):
         return old.original == new.original
     if old.uses_runtime or old.shown or not (new.uses_runtime or new.shown):

@@ -24,6 +24,7 @@ _USUAL_TONES = {
     "good": "good",
     "warning": "warning",
     "bad": "bad",
+    "starred": "warning",
 }
 _DESKTOP_SIZES = (16, 22, 24, 32, 48, 64, 128, 256)
 

@@ -5,7 +5,9 @@ from pathlib import Path
 from mirror_gui.app.places import local_folder, web_address
 from mirror_gui.app.status import SiteStatus
 from mirror_gui.errors import MirrorError, Remedy
+from mirror_gui.links.names import START_PAGE
 from mirror_gui.model.site import Site
+from mirror_gui.progress import Monitor
 from mirror_gui.ui.widgets.dialogs import show_error
 from mirror_gui.ui.wording import tr
 from mirror_gui.ui.workspace import Workspace
@@ -20,15 +22,19 @@ def open_copy(workspace: Workspace, site: Site) -> None:
     if folder is None:
         workspace.open_url(web_address(site.folder))
         return
-    start = folder / "index.html" if site.is_mirrored else folder
+    start = folder / START_PAGE if site.is_mirrored else folder
     # A share that has gone can take long to say so.
     workspace.query(
         workspace, lambda _: start.exists(), lambda found: _open(workspace, site, start, found), key="open"
     )
 
 
-def open_search(workspace: Workspace, site: Site, folder: Path) -> None:
-    from mirror_gui.app.sites import search_page
+def open_search(workspace: Workspace, site: Site) -> None:
+    from mirror_gui.app.sites import file_to_open
+
+    def find(_: Monitor) -> Path | None:
+        folder, name = local_folder(site.folder), file_to_open(workspace.app, site)
+        return folder / name if folder and name != START_PAGE and (folder / name).exists() else None
 
     def show(page: Path | None) -> None:
         if page:
@@ -37,7 +43,7 @@ def open_search(workspace: Workspace, site: Site, folder: Path) -> None:
         error = MirrorError(tr("The copy has no search page yet."), tr("The next sync adds it."))
         show_error(workspace.dialog_parent(), error)
 
-    workspace.query(workspace, lambda _: search_page(folder), show, key="open")
+    workspace.query(workspace, find, show, key="open")
 
 
 def _open(workspace: Workspace, site: Site, start: Path, found: bool) -> None:
@@ -45,7 +51,8 @@ def _open(workspace: Workspace, site: Site, start: Path, found: bool) -> None:
         workspace.open_path(start)
         return
     error = MirrorError(
-        tr("{path} is not there.").format(path=start), tr("If its drive is unplugged, plug that in.")
+        tr("{path} is not there.").format(path=start),
+        tr("If its drive is unplugged, plug that in. If it was moved, Sync looks for it."),
     )
     remedy = (tr("Make the copy again"), lambda: workspace.remedy_wanted.emit(site.id, Remedy.REBUILD))
     show_error(workspace.dialog_parent(), error, remedy=remedy if site.is_mirrored else None)

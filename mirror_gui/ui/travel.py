@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QComboBox, QDialog, QProgressBar, QTabWidget, QWidget
 
 from mirror_gui.app.places import local_folder
@@ -15,11 +16,13 @@ from mirror_gui.model.offline_check import PageFault
 from mirror_gui.model.site import Site
 from mirror_gui.progress import Monitor, Progress
 from mirror_gui.ui import wording
+from mirror_gui.ui.file_actions import open_entry
 from mirror_gui.ui.page_faults import PageFaults
 from mirror_gui.ui.theme import Space
 from mirror_gui.ui.widgets.controls import ElidedLabel, IconLabel, Label, OnClick, button, primary_button
 from mirror_gui.ui.widgets.forms import SearchField
 from mirror_gui.ui.widgets.layouts import STRETCH, column, panel, row
+from mirror_gui.ui.widgets.menus import Entry
 from mirror_gui.ui.widgets.notices import Banner
 from mirror_gui.ui.widgets.table import Column, RowsModel, RowsTable, show_two_lines, two_lines
 from mirror_gui.ui.wording import remedy_words, tr
@@ -47,7 +50,9 @@ class _Words(NamedTuple):
 class TravelDialog(QDialog):
     """Checks a copy as soon as it opens, and gives the verdict. Closing it stops the check."""
 
-    def __init__(self, workspace: Workspace, site: Site, parent: QWidget | None = None) -> None:
+    def __init__(
+        self, workspace: Workspace, site: Site, parent: QWidget | None = None, known: Readiness | None = None
+    ) -> None:
         super().__init__(parent)
         self._workspace, self._site = workspace, site
         self._task: Task | None = None
@@ -79,8 +84,14 @@ class TravelDialog(QDialog):
         self._whole = whole
         self.exceptions.table.row_activated.connect(lambda chosen: self._open(chosen.shortfall))
         self.faults.table.row_activated.connect(self._open)
+        self.exceptions.table.entries_for = lambda chosen: self._entries(chosen.shortfall)
+        self.faults.table.entries_for = self._entries
+        QShortcut(QKeySequence.StandardKey.Find, self, self.exceptions.search.setFocus)
         self.finished.connect(self._stop)
-        self._start()
+        if known:
+            self._show((known, exception_rows(known.shortfalls)))
+        else:
+            self._start()
 
     def _start(self) -> None:
         app, site = self._workspace.app, self._site
@@ -137,20 +148,9 @@ class TravelDialog(QDialog):
                 self._ways_out(readiness),
                 "offline" if readiness.offline else "",
             )
-        icon_name, headline = {
-            Verdict.READY: ("good", self.tr("Ready to travel")),
-            Verdict.WORKS: ("warning", self._doubt(readiness)),
-            Verdict.NOT_READY: ("bad", self.tr("Not ready to travel")),
-        }[readiness.verdict]
+        icon_name, headline = verdict_words(readiness)
         not_checked = "" if readiness.verdict is Verdict.NOT_READY else "; ".join(readiness.not_checked)
         self._tell(icon_name, headline, self._facts(readiness), not_checked, has_lists=bool(rows or faults))
-
-    def _doubt(self, readiness: Readiness) -> str:
-        if not readiness.check.obstacle:
-            return self.tr("It works offline, but may be out of date")
-        if readiness.is_up_to_date:
-            return self.tr("It is up to date, but not fully checked")
-        return self.tr("It is not fully checked, and may be out of date")
 
     def _facts(self, readiness: Readiness) -> str:
         tried = self.tr("{pages} tried in a browser with no internet.").format(
@@ -188,6 +188,9 @@ class TravelDialog(QDialog):
         def leave_for(step: OnClick) -> OnClick:
             def leave() -> None:
                 self.accept()
+                if isinstance(above := self.parentWidget(), QDialog):  # the one for all sites
+                    above.accept()
+                workspace.site_wanted.emit(site.id)
                 step()
 
             return leave
@@ -230,16 +233,42 @@ class TravelDialog(QDialog):
             each.setVisible(not is_working)
         (self.cancel_button if is_working else self.close_button).setFocus()
         self._whole.activate()
-        width = WIDTH_WITH_PICTURES if has_lists and self.lists.isTabVisible(0) else WIDTH
-        self.resize(width, FULL_HEIGHT if has_lists else self._whole.totalHeightForWidth(width))
+        width = (
+            min(WIDTH_WITH_PICTURES, room.width() - Space.XXL)
+            if has_lists and self.lists.isTabVisible(0)
+            else WIDTH
+        )
+        self.resize(
+            width,
+            min(FULL_HEIGHT, room.height() - Space.XXL)
+            if has_lists
+            else self._whole.totalHeightForWidth(width),
+        )
         if self.isVisible():  # Growing only downwards would push the buttons off a small screen.
             corner = self.pos() + middle - self.geometry().center()
             self.move(max(corner.x(), room.left()), max(corner.y(), room.top()))
+
+    def _entries(self, chosen: Shortfall | PageFault) -> list[Entry]:
+        entry = open_entry(self._workspace, self._site, chosen.path)
+        return [entry] if entry else []
 
     def _open(self, chosen: Shortfall | PageFault) -> None:
         folder = local_folder(self._site.folder)
         if folder and chosen.path.endswith((".html", ".htm")):
             self._workspace.open_path(folder / chosen.path)
+
+
+def verdict_words(readiness: Readiness) -> tuple[str, str]:
+    """An icon's name and a headline."""
+    if readiness.verdict is Verdict.READY:
+        return "good", tr("Ready to travel")
+    if readiness.verdict is Verdict.NOT_READY:
+        return "bad", tr("Not ready to travel")
+    if not readiness.check.obstacle:
+        return "warning", tr("It works offline, but may be out of date")
+    if readiness.is_up_to_date:
+        return "warning", tr("It is up to date, but not fully checked")
+    return "warning", tr("It is not fully checked, and may be out of date")
 
 
 def exception_rows(shortfalls: Sequence[Shortfall]) -> list[ExceptionRow]:

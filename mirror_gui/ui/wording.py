@@ -5,6 +5,7 @@ from datetime import datetime
 from PySide6.QtCore import QCoreApplication, QLocale
 
 from mirror_gui.errors import Remedy
+from mirror_gui.model.site import Site
 from mirror_gui.progress import Progress
 
 MINUTE = 60
@@ -15,6 +16,11 @@ DAY = 24 * HOUR
 def tr(text: str) -> str:
     """Translate outside a QObject."""
     return QCoreApplication.translate("", text)
+
+
+def joined(*sentences: str) -> str:
+    """One text of those that are not empty. The translators' tool would not see a `tr` inside an f-string."""
+    return " ".join(filter(None, sentences))
 
 
 def count(number: int, one: str, many: str) -> str:
@@ -36,6 +42,16 @@ def links(number: int) -> str:
 
 def changes(number: int) -> str:
     return count(number, tr("change"), tr("changes"))
+
+
+def edits(number: int) -> str:
+    return count(number, tr("edit"), tr("edits"))
+
+
+def address_of(site: Site) -> str:
+    """Where a site is, as people say it, such as "acme.example/handbook"."""
+    address = site.scope.origin + site.scope.section if site.is_mirrored else site.address
+    return address.partition("://")[2].removeprefix("www.").rstrip("/")
 
 
 def size(byte_count: int) -> str:
@@ -110,6 +126,7 @@ def remedy_words(remedy: Remedy) -> str:
         Remedy.SIGN_IN: tr("Sign in…"),
         Remedy.IGNORE_ROBOTS: tr("It is my site…"),
         Remedy.ACCEPT_REPLIES: tr("The site really changed…"),
+        Remedy.FOLLOW_COPY: tr("Keep it there"),
         Remedy.CLEAN_UP: tr("Clean up…"),
         Remedy.DROPBOX_SIGN_IN: tr("Sign in to Dropbox…"),
     }.get(remedy, "")

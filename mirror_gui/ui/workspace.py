@@ -97,9 +97,12 @@ class Workspace(QObject):
 
     site_changed = Signal(str)
     sites_changed = Signal()
+    looked = Signal(str)  # The user has seen a site's changes.
     busy_changed = Signal(str)
     navigate = Signal(str, str)  # A tab's name, and the file to select there.
+    site_wanted = Signal(str)
     settings_wanted = Signal(str)
+    settings_saved = Signal(str)
     rules_wanted = Signal(str)  # The settings, open at what to copy.
     remedy_wanted = Signal(str, object)
     checked = Signal(str, object)  # A site's id, and the Report of a check for changes.

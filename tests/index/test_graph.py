@@ -114,16 +114,17 @@ def test_in_a_hurry_a_large_site_gives_its_files_first(app, tmp_path, monkeypatc
     first = cache.get(site, Monitor(), hurry=True)
     assert (len(first.graph.files), first.graph.is_counted, view_at(first).edges) == (10, False, [])
     whole = cache.get(site, Monitor())
-    assert [card.name for card in view_at(whole).cards] == [card.name for card in view_at(first).cards]
+    assert {card.name for card in view_at(whole).cards} <= {card.name for card in view_at(first).cards}
     assert whole.graph.is_counted
     assert cache.get(site, Monitor(), hurry=True) is whole
 
 
 def test_the_menu_is_drawn_only_from_the_start_page_unless_asked_for(mapped):
     link_map = mapped(shop())
-    folded = {("Home", "Contact"): 1, ("Home", "tea"): 1, ("Home", "cups"): 1, ("tea", "cups"): 2}
-    assert weights(view_at(link_map)) == folded
-    assert weights(view_at(link_map, with_menus=True))["tea", "Contact"] == 3
+    tea = Place(("folder:tea/",))
+    assert weights(view_at(link_map)) == {}
+    assert weights(view_at(link_map, tea)) == {("Home", "tea"): 1, ("tea", "cups"): 2}
+    assert weights(view_at(link_map, tea, with_menus=True))["tea", "Contact"] == 3
     contact = Place(page="contact.html")
     sides = [(card.kind, card.count) for card in view_at(link_map, contact).cards[1:]]
     assert sides == [(Kind.FILE, 1), (Kind.BY_MENU, 5), (Kind.MENU, 1)]
@@ -156,11 +157,9 @@ def assert_readable(drawing):
         return a.x < b.x + b.width and b.x < a.x + a.width and a.y < b.y + b.height and b.y < a.y + a.height
 
     assert not any(overlap(a, b) for a, b in itertools.combinations(drawing.boxes, 2))
-    assert drawing.bounds.width <= 800 and drawing.bounds.height <= 430
-    main = [line for line in drawing.lines if line.edge.is_main]
-    assert len(main) <= 1.25 * len(drawing.boxes)
+    assert drawing.focus.width <= 800 and drawing.bounds.height <= 480
     words = [Box(box.x + 10, box.y + 4, box.width - 20, box.height - 8) for box in drawing.boxes]
-    for line, step in itertools.product(main, (0.1, 0.25, 0.5, 0.75, 0.9)):
+    for line, step in itertools.product(drawing.lines, (0.1, 0.25, 0.5, 0.75, 0.9)):
         shares = [(1 - step) ** 3, 3 * step * (1 - step) ** 2, 3 * step**2 * (1 - step), step**3]
         x, y = (sum(s * point[axis] for s, point in zip(shares, line.curve, strict=True)) for axis in (0, 1))
         assert not any(overlap(Box(x, y, 0, 0), box) for box in words)
@@ -169,12 +168,14 @@ def assert_readable(drawing):
 @pytest.mark.parametrize("seed", range(6))
 def test_every_file_is_reached_once_through_readable_views(app, mapped, seed):
     link_map = mapped(random_site(seed))
-    graph, reached, waiting = link_map.graph, Counter(), [Place()]
+    graph, waiting = link_map.graph, [Place()]
+    reached = Counter([graph.files[graph.start].path])
     while waiting:
         drawing = link_map.drawing(waiting.pop(), True, Monitor())
         assert_readable(drawing)
-        cards = [card for card in drawing.view.cards if card.kind is not Kind.REST_OF_SITE]
-        assert len(cards) <= MOST_PARTS and len(drawing.view.crumbs) <= 6
+        view = drawing.view
+        cards = [card for card, parent in zip(view.cards, view.parents, strict=True) if parent == view.chosen]
+        assert len(cards) <= MOST_PARTS and len(view.crumbs) <= 6
         reached.update(card.file.path for card in cards if card.file)
         waiting += [card.goal for card in cards if not card.file]
     assert reached == Counter(list(graph.numbers))

@@ -5,8 +5,9 @@ import pytest
 from mirror_gui.app.app import App
 from mirror_gui.app.syncing import SyncOptions, sync_site
 from mirror_gui.fetch.messages import Limits
-from mirror_gui.offline.reader.files import PAGE
 from mirror_gui.progress import Monitor
+
+PAGE = "_Media Kit - start here.html"
 
 
 class Room:

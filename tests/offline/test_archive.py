@@ -8,8 +8,8 @@ from playwright.sync_api import expect
 
 from mirror_gui.app.archive import folder_name, save_zip
 from mirror_gui.errors import BusyError, Cancelled
-from mirror_gui.offline.reader.files import PAGE
 from mirror_gui.progress import Monitor
+from tests.offline.conftest import PAGE
 from tests.support.mirror import dead_links, links
 from tests.support.reader import PATIENCE_MS, search
 from tests.support.server import page

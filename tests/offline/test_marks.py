@@ -4,7 +4,7 @@ import lxml.etree
 import pytest
 from playwright.sync_api import expect
 
-from mirror_gui.offline.marks import MARKER, mark_online
+from mirror_gui.offline.marks import MARKER, with_scripts
 from tests.support.server import png
 
 BODY = """<style>.icon::after { content: "→" } .row { display: flex; gap: 8px } p { width: 210px }</style>
@@ -84,7 +84,7 @@ def test_what_scripts_add_and_players_are_covered_too(mirror, offline_tab):
 @pytest.mark.parametrize("encoding", ["utf-8", "shift_jis", "utf-16"])
 def test_pages_keep_their_encoding(encoding):
     text = f'<meta charset="{encoding}">表示<iframe src="https://outside.test/表&quot;&gt;"></iframe>'
-    marked = mark_online(text.encode(encoding), "text/html", "", "a/b.html").decode(encoding)
+    marked = with_scripts(text.encode(encoding), "text/html", "", "a/b.html", [MARKER]).decode(encoding)
     assert marked.startswith(
         f'<meta charset="{encoding}"><script src="../{MARKER}" defer="defer"></script>表示'
     )
@@ -98,16 +98,16 @@ def test_xhtml_stays_well_formed():
         b'<head><meta charset="utf-8"></meta></head>'
         b"<body><iframe sandbox='' src='https://outside.test/?a&amp;b'/></body></html>"
     )
-    root = lxml.etree.fromstring(mark_online(data, "application/xhtml+xml", "", "a.xhtml"))
+    root = lxml.etree.fromstring(with_scripts(data, "application/xhtml+xml", "", "a.xhtml", [MARKER]))
     assert root.find("{*}head/{*}script").get("src") == MARKER
     assert "needs the internet" in root.find(".//{*}iframe").get("srcdoc")
 
 
 def test_other_files_and_frames_that_need_no_network_are_left_alone():
     style = b'a::after { content: "<iframe src=https://outside.test>" }'
-    assert mark_online(style, "text/css", "", "a.css") is style
+    assert with_scripts(style, "text/css", "", "a.css", [MARKER]) is style
     frames = (
         b'<iframe src="a.html"></iframe><iframe srcdoc="own" src="https://outside.test/"></iframe>'
         b'<!-- <iframe src="https://outside.test/"> --><iframe src="https://["></iframe>'
     )
-    assert mark_online(frames, "text/html", "", "a.html").endswith(frames)
+    assert with_scripts(frames, "text/html", "", "a.html", [MARKER]).endswith(frames)

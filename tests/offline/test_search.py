@@ -4,8 +4,9 @@ import shutil
 
 from playwright.sync_api import expect
 
-from mirror_gui.offline.reader.files import FOLDER, PAGE
+from mirror_gui.offline.reader.files import FOLDER
 from mirror_gui.offline.reader.search.words import shard_of, terms_in
+from tests.offline.conftest import PAGE
 from tests.support.mirror import pdf
 from tests.support.reader import PATIENCE_MS, search
 from tests.support.server import Reply, page
@@ -19,6 +20,9 @@ PAGES = {
     "japanese": "東京都の天気はiPhoneで見る",
     "kyoto": "京都と東の海 한국어를 배우다",
     "hindi": "हिन्दी भाषा",
+    "dashed": "The AP-200 pump",
+    "joined": "The XR55 seal",
+    "loose": "An apple for 200 days",
     "table": "<table><tr><td>left</td><td>right</td></tr></table>",
 }
 FINDS = {
@@ -39,6 +43,10 @@ FINDS = {
     "한국어": ["kyoto"],
     "हिन्दी": ["hindi"],
     "right": ["table"],
+    "AP200": ["dashed"],
+    "ap-200": ["dashed"],
+    "xr-55": ["joined"],
+    "XR 55": ["joined"],
     "latin bar": ["latin"],
     "senor": ["latin"],
     "price": ["price-list.pdf"],
@@ -127,7 +135,7 @@ def test_site_text_stays_text_and_fits_a_phone(room, offline_tab):
     room.mirror.touch("odd", "/odd.html")
     room.sync()
     offline_tab.page.set_viewport_size({"width": 320, "height": 600})
-    tab = offline_tab.open(room.page)
+    tab = offline_tab.open(next(room.folder.glob("_* - start here.html")))
     assert tab.locator("h1").text_content() == room.site.name
     assert tab.locator("#news a").text_content() == markup
     assert tab.evaluate("document.documentElement.scrollWidth") <= 320

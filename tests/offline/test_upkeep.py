@@ -10,12 +10,13 @@ from mirror_gui import workers
 from mirror_gui.app.changes import history_overview
 from mirror_gui.app.syncing import check_site, verify_copy
 from mirror_gui.errors import Cancelled, MirrorError
-from mirror_gui.offline.reader.files import FOLDER, PAGE, PAGE_IF_TAKEN
+from mirror_gui.offline.reader.files import FACTS, FOLDER, PAGE_IF_TAKEN
 from mirror_gui.offline.reader.search import parts
 from mirror_gui.offline.reader.search.index import CACHE
 from mirror_gui.progress import Monitor
 from mirror_gui.sync.last_check import NOTE
 from mirror_gui.sync.manifest import MANIFEST
+from tests.offline.conftest import PAGE
 from tests.support.mirror import links
 from tests.support.processes import force_processes
 from tests.support.reader import PATIENCE_MS, news, search
@@ -93,7 +94,7 @@ def test_a_cancelled_run_leaves_the_copy_and_keeps_what_it_read(room, pages_read
     with pytest.raises(Cancelled):
         room.sync(monitor=monitor)
     assert room.mirror.stamps() == before
-    assert PAGE in room.written_by(room.sync)
+    assert FACTS in room.written_by(room.sync)
     assert len(pages_read) == 1
 
 
@@ -109,8 +110,8 @@ def test_news_follows_changes_and_a_restore(room, offline_tab):
     room.sync(hours_later=1)
     tab = offline_tab.open(room.page)
     assert news(tab) == [
-        [("Moved", "b", True), ("Removed", "e", False)],
-        [("New", "e", False), ("Changed", "a", True)],
+        [("Renamed", "b", True), ("Removed", "e", False)],
+        [("Changed", "a", "“apricot”", True), ("New", "e", False)],
     ]
     assert (search(tab, "elder"), search(tab, "apple"), search(tab, "apricot")) == ([], [], ["a"])
 
@@ -135,12 +136,12 @@ def test_a_page_removed_for_good_leaves_no_trace(room, left_the_site_earlier):
         files = [*room.folder.rglob("*"), *room.app.home.rglob("*")]
         return [file for file in files if file.is_file() and b"confidential" in file.read_bytes()]
 
-    assert room.page in holders()
+    assert room.folder / FACTS in holders()
     room.mirror.run("remove-for-good", "x.html")
     assert holders() == []
 
 
-def test_switching_off_takes_everything_away_and_makes_no_version(room):
+def test_switching_off_takes_everything_away_and_lists_no_change(room):
     room.start(**FEW)
     with_page = room.mirror.files()
     room.app.sites.update(room.site.id, reader_pages=False)
@@ -150,7 +151,6 @@ def test_switching_off_takes_everything_away_and_makes_no_version(room):
     room.app.sites.update(room.site.id, reader_pages=True)
     room.sync()
     assert room.mirror.files() == with_page
-    assert len(history_overview(room.app, room.site).versions) == 1
 
 
 def test_the_site_keeps_a_file_of_the_same_name(room, offline_tab):
@@ -171,14 +171,14 @@ def test_an_index_lost_from_both_copy_and_store_is_made_again(room, damage):
                 store.content.file(record.digest).write_bytes(damage(store.content.read(record.digest)))
                 (room.folder / path).unlink()
     room.sync()
-    assert room.mirror.contents() | {PAGE: None} == before | {PAGE: None}
+    assert room.mirror.contents() | {FACTS: None} == before | {FACTS: None}
 
 
 def test_a_copy_that_is_taken_over_keeps_its_index(room):
     room.start(**FEW)
     shutil.rmtree(room.app.home)
     written = room.written_by(lambda: room.mirror.sync("--name", "Media Kit"))
-    assert written <= {PAGE, NOTE, MANIFEST}
+    assert written <= {FACTS, NOTE, MANIFEST}
     assert room.page.exists()
 
 

@@ -44,7 +44,11 @@ def choose(box, words):
 
 
 def listed(browser):
-    return [(row.kind, row.text.split("\n")[0]) for row in browser.table.rows.shown()]
+    return [(row.kind, row.text.split("\n")[0]) for row in browser.files.table.rows.shown()]
+
+
+def edits_listed(browser):
+    return [row.text.split("\n")[0].strip("\u2800") for row in browser.edits.rows.shown()]
 
 
 def marked(view):

@@ -107,7 +107,13 @@ def choose(menu, words):
 
 
 def banner_text(window):
-    return "\n".join(each.label.text() for each in window.banners.banners if each.isVisibleTo(window))
+    """The words of the one banner that the window shows."""
+    from mirror_gui.ui.widgets.notices import Banner
+
+    QApplication.sendPostedEvents()
+    shown = [each.label.text() for each in window.findChildren(Banner) if each.isVisibleTo(window)]
+    assert len(shown) <= 1, shown
+    return "".join(shown)
 
 
 def mirror(qtbot, running, address, folder=None):

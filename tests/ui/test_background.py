@@ -67,7 +67,7 @@ def test_an_hourly_sync_in_the_tray(tray_host, running, site, start_page, after)
     site.routes["/"] = page('<a href="/rates.html">Rates</a> $950', title="Kit")
     one_sync = after(HOUR)
     assert "$950" in start_page.read_text()
-    assert tray_host == ["Your copy was updated: 1 change."]
+    assert tray_host == ["Kit: $900 → $950"]
     assert 0 < after(72 * HOUR) <= one_sync
     assert 0 < after(-500 * HOUR) <= one_sync
     assert running.tray.state == "up-to-date"
@@ -95,7 +95,7 @@ def test_a_bug_in_an_automatic_sync_does_not_pass_for_up_to_date(monkeypatch, ru
     after(HOUR)
     assert running.tray.state == "attention"
     assert not dialogs()
-    press(running.window.banners, "Details")
+    press(running.window.banner, "Details")
     assert "Copy details" in dialogs()[0].buttons
 
 
@@ -117,7 +117,7 @@ def test_pause_and_metered_connections_hold_syncs_back(running, start_page, afte
     assert running.tray.state == "paused"
     assert "paused for all sites" in banner_text(running.window)
     running.scheduler.set_metered(True)
-    press(running.window.banners, "Resume")
+    press(running.window.banner, "Resume")
     assert after(0) == 0
     assert "metered" in running.window.header.sentence.text()
     running.workspace.app.sites.update(running.states.sites[0].id, allow_metered=True)

@@ -38,7 +38,7 @@ def test_one_pasted_address_and_one_click_give_a_working_copy(qtbot, qapp, runni
     assert window.header.sentence.text() == (
         "Up to date. Checked just now, next at 10:00. Last thorough check at 9:00 today."
     )
-    assert window.tabs.tabText(0) == "Changes  3"
+    assert window.tabs.tabText(0) == "Changes"
     assert window.header.site.reader_pages
     press(window.header, "Open copy")
     settle(qtbot, workspace)
@@ -195,7 +195,7 @@ def test_a_sign_in_page_is_used_to_add_a_site_and_again_when_it_expires(qtbot, r
     press(running.window.header, "Sync")
     settle(qtbot, running.workspace)
     assert "Members" in start.read_text()
-    press(running.window.banners, "Sign in…")
+    press(running.window.banner, "Sign in…")
     sign_in()
     assert "News" in start.read_text()
 
@@ -217,7 +217,7 @@ def test_the_sample_can_be_edited_and_outlasts_a_restart(qtbot, launch, running,
     assert not (copy / "rates" / "spring.html").exists()
 
     window = launch().window
-    press(window.banners, "Edit the sample")
+    press(window.banner, "Edit the sample")
     assert "Spring rates" in banner_text(window)
     press(window.header, "Sync")
     settle(qtbot, workspace)
@@ -242,11 +242,19 @@ def test_a_site_folder_is_watched_and_a_move_in_it_is_offered_for_repair(qtbot, 
     press(window, "Add this folder")
     qtbot.waitUntil(lambda: "2 files, with no broken links" in window.header.sentence.text(), timeout=60_000)
     assert not window.header.sync_button.isVisible()
-    assert [window.tabs.isTabVisible(each) for each in range(6)] == [False, True, True, True, True, False]
+    assert [window.tabs.isTabVisible(each) for each in range(7)] == [
+        False,
+        True,
+        False,
+        False,
+        True,
+        True,
+        True,
+    ]
 
     (root / "staff").rename(root / "people")
     qtbot.waitUntil(lambda: "was moved" in banner_text(window), timeout=60_000)
-    press(window.banners, "Repair links")
+    press(window.banner, "Repair links")
     assert window.tabs.current_name() == "move"
 
 

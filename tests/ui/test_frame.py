@@ -60,12 +60,12 @@ def test_existing_files_are_replaced_only_on_request_and_kept(qtbot, running, wi
     mirror(qtbot, running, kit.url, start.parent)
     assert start.read_text() == "mine"
     assert not dialogs()
-    click(window.banners, "Use this existing copy")
+    click(window.banner, "Use this existing copy")
     assert "More" in start.read_text()
     click(window.header, "Sync")  # The notice outlasts later syncs.
-    click(window.banners, "Show kept files")
+    click(window.banner, "Show kept files")
     assert [file.read_text() for file in running.workspace.opened[0].rglob("index.html")] == ["mine"]
-    click(window.banners, "Dismiss")
+    click(window.banner, "Dismiss")
     assert not banner_text(window)
 
 
@@ -84,11 +84,11 @@ def test_cancel_leaves_the_copy_as_it_was(qtbot, window, kit, copy, click):
 
 
 def test_checking_finds_changes_and_writes_none(window, kit, copy, click):
-    click(window.header, "Check for changes")
+    click(window.tab("changes"), "Check for changes")
     assert window.header.sentence.text() == "Checked just now: nothing new."
     kit.routes["/news/0.html"] = page("New")
-    click(window.header, "Check for changes")
-    assert window.header.sentence.text().startswith("1 change waiting.")
+    click(window.tab("changes"), "Check for changes")
+    assert window.header.sentence.text().startswith("Changes are waiting.")
     assert "Story" in (copy / "news" / "0.html").read_text()
 
 
@@ -104,7 +104,7 @@ def test_a_held_run_leads_to_where_it_is_decided(window, kit, copy, click):
     kit.routes = {"/": page("Closed")}
     click(window.header, "Sync")
     assert "would be removed" in banner_text(window)
-    click(window.banners, "Review and decide")
+    click(window.banner, "Review and decide")
     assert window.tabs.current_name() == "problems"
 
 
@@ -112,7 +112,7 @@ def test_a_deleted_copy_is_made_again_on_request(window, copy, click):
     shutil.rmtree(copy)
     click(window.header, "Sync")
     assert "ready to use" not in window.header.sentence.text()
-    click(window.banners, "Make the copy again")
+    click(window.banner, "Make the copy again")
     assert (copy / "news" / "3.html").is_file()
 
 
@@ -120,14 +120,14 @@ def test_a_copy_is_taken_over_from_another_computer(workspace, window, copy, cli
     (workspace.app.home / "identity.json").unlink()
     click(window.header, "Sync")
     assert "Another computer" in banner_text(window)
-    click(window.banners, "Take over")
+    click(window.banner, "Take over")
     assert window.header.sentence.text().startswith("Up to date.")
 
 
 def test_the_owner_can_disregard_robots(qtbot, running, window, kit, click):
     kit.routes["/robots.txt"] = Reply(b"User-agent: *\nDisallow: /", "text/plain")
     site = mirror(qtbot, running, kit.url)
-    click(window.banners, "It is my site…")
+    click(window.banner, "It is my site…")
     click(dialogs()[0], "Copy them too")
     assert running.states.status(site).pages == 5
 
@@ -138,7 +138,7 @@ def test_a_site_that_begins_to_want_a_password(window, kit, copy, click):
     home = kit.routes["/"]
     kit.routes["/"] = lambda seen: home if seen.headers.get("Authorization") == right else refusal
     click(window.header, "Sync")
-    click(window.banners, "Sign in…")
+    click(window.banner, "Sign in…")
     (dialog,) = dialogs()
     dialog.form.username.insert("ann")
     dialog.form.password.insert("sesame")
@@ -155,7 +155,7 @@ def test_opening_every_page_is_offered_when_pages_look_empty(qtbot, running, win
     site.routes["/app.js"] = script("app.textContent = ''")
     mirror(qtbot, running, site.url)
     assert "look empty" in banner_text(window)
-    press(window.banners, answer)
+    press(window.banner, answer)
     assert window.header.site.browser is running.workspace.is_busy(window.header.site) is browser
     running.workspace.cancel_all()  # The browser has tests of its own.
     settle(qtbot, running.workspace)
@@ -207,8 +207,8 @@ def test_the_copy_is_saved_as_a_zip(qtbot, workspace, window, copy, tmp_path):
 
 
 @pytest.mark.parametrize("words", ["Ready to travel?", "Share with colleagues…"])
-def test_the_more_menu_opens_its_dialogs(qtbot, workspace, window, copy, words):
-    choose(window.header.more_menu, words)
+def test_the_header_opens_its_dialogs(qtbot, workspace, window, copy, words):
+    press(window.header, words) if words.endswith("?") else choose(window.header.more_menu, words)
     settle(qtbot, workspace)
     (dialog,) = dialogs()
     assert "Copy details" not in [each.text() for each in dialog.findChildren(QPushButton)]
@@ -305,11 +305,11 @@ def test_a_problem_with_the_rules_opens_the_settings_at_the_rules(workspace, win
     assert settings.rules.this_host_only.isVisible()
 
 
-def test_the_search_page_opens_from_the_menu(qtbot, workspace, window, copy):
-    choose(window.header.more_menu, "Search the copy")
+def test_the_search_page_opens_from_the_header(qtbot, workspace, window, copy):
+    press(window.header, "Search")
     settle(qtbot, workspace)
-    assert workspace.opened == [copy / "_Search and what is new.html"]
+    assert workspace.opened == [copy / "_Kit - start here.html"]
     workspace.opened.pop().unlink()
-    choose(window.header.more_menu, "Search the copy")
+    press(window.header, "Search")
     settle(qtbot, workspace)
     assert dialogs() and not workspace.opened

@@ -57,7 +57,11 @@ def crumbs(tab):
 def test_folders_open_up_down_to_a_page_and_back(tab, click, wait):
     assert titles(tab) == ["Home", "cups", "old", "tea", MARKUP]
     click("tea")
-    assert titles(tab) == ["Teas", "Black", "Green", "The rest of the site"]
+    assert titles(tab) == ["Home", "cups", "old", "tea", MARKUP, "Teas", "Black", "Green"]
+    assert point_on(tab, "Home").x() < point_on(tab, "tea").x() < point_on(tab, "Green").x()
+    click("tea")
+    assert len(titles(tab)) == 5
+    click("tea")
     click("Green")
     assert titles(tab) == ["Green", "Teas", "tea/gone.pdf", "Mug", "Menus and shared files"]
     assert crumbs(tab) == ["Whole site", "tea", "Green"]
@@ -90,9 +94,10 @@ def test_the_keys_go_everywhere_and_say_where_they_are(tab, qtbot, wait):
         wait()
         return tab.canvas.accessibleDescription()
 
-    assert press(Qt.Key.Key_Down, Qt.Key.Key_Down, Qt.Key.Key_Down) == "old\n2 pages\n2 orphans"
-    assert press(Qt.Key.Key_Right, Qt.Key.Key_Up) == "tea\n3 pages\n1 broken link"
-    assert press(Qt.Key.Key_Return) == "Teas\ntea/index.html"
+    assert press(Qt.Key.Key_Down, Qt.Key.Key_Right) == "old\n2 pages\n2 orphans"
+    assert press(Qt.Key.Key_Down) == "tea\n3 pages\n1 broken link"
+    assert press(Qt.Key.Key_Return) == "tea\n3 pages\n1 broken link"
+    assert press(Qt.Key.Key_Right, Qt.Key.Key_Up) == "Teas\ntea/index.html"
     press(Qt.Key.Key_Backspace)
     assert crumbs(tab) == ["Whole site"]
     press(*[Qt.Key.Key_Plus] * 5, Qt.Key.Key_Right)
@@ -186,4 +191,4 @@ def test_it_stays_in_place_as_the_site_changes(tab, workspace, tmp_path, click, 
     workspace.site_changed.connect(tab.invalidate)
     tab.empty.button.click()
     wait()
-    assert titles(tab) == ["Only"] and not tab.back_button.isEnabled()
+    assert titles(tab) == ["Whole site", "Only"] and not tab.back_button.isEnabled()

@@ -30,7 +30,7 @@ def told(running):
 
 def shown(running):
     """The tray's icon and the site's line in its menu."""
-    return running.tray.icon_name, running.tray.menu.actions()[0].text().partition(": ")[2]
+    return running.tray.icon_name, running.tray.menu.actions()[0].text().partition(": ")[2].partition(", ")[0]
 
 
 def sync(qtbot, running, site, **how):
@@ -46,7 +46,7 @@ def test_one_page_of_a_larger_site_is_never_up_to_date_until_it_is_mended(qtbot,
     assert shown(running) == ("attention", "Most pages missing")
     assert "Up to date" not in briefs
     assert told == ["The copy has only 1 page of the site, and lacks at least 5. Copied 1 page."]
-    press(running.window.banners, "It is my site…")
+    press(running.window.banner, "It is my site…")
     press(dialogs()[0], "Copy them too")
     settle(qtbot, running.workspace)
     assert shown(running) == ("up-to-date", "Up to date")
@@ -56,7 +56,7 @@ def test_one_page_of_a_larger_site_is_never_up_to_date_until_it_is_mended(qtbot,
 def test_an_ignored_gap_stops_warning_but_is_not_called_up_to_date(qtbot, running, school):
     school.routes["/"] = CLOSED
     added = mirror(qtbot, running, school.url)
-    press(running.window.banners, "No, thanks")
+    press(running.window.banner, "No, thanks")
     sync(qtbot, running, added)
     assert shown(running) == ("info", "Most pages missing")
     assert not banner_text(running.window)
@@ -86,12 +86,12 @@ def test_ready_to_travel_and_problems_offer_the_remedy_for_a_blank_copy(qtbot, r
 def test_a_first_copy_that_lacks_a_page_is_not_announced_as_ready(qtbot, running, school, told, request):
     school.routes[PATHS[0]] = Reply(status=500)
     added = mirror(qtbot, running, school.url)
-    assert shown(running) == ("attention", "1 file not updated")
+    assert shown(running) == ("attention", "1 problem")
     assert told == ["Part of the copy could not be brought up to date. Copied 5 pages."]
     request.getfixturevalue("no_network")
     sync(qtbot, running, added)
     assert shown(running) == ("offline", "No internet")
-    assert "1 file may be missing" in running.window.header.sentence.text()
+    assert "some files may be missing" in running.window.header.sentence.text()
 
 
 def test_dismissing_a_held_sync_does_not_make_the_copy_up_to_date(qtbot, running, school):

@@ -7,14 +7,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from PySide6.QtCore import QCoreApplication, Qt
+from PySide6.QtCore import QCoreApplication, QSize, Qt
 from PySide6.QtWidgets import QApplication, QDialog, QMenu, QWidget
 
+from mirror_gui.ui.frame.window import MainWindow
 from mirror_gui.ui.theme import apply_theme
 from tools.screenshots import manual, scenes
 from tools.screenshots.stage import USUAL_SIZE, Stage
 
-SMALL_SIZE = (1024, 640)
+SMALL_SIZES = {"small": (1024, 640), "zoomed": (960, 480)}  # the second is 1920×1080 at 200%
 
 
 def main() -> None:
@@ -56,12 +57,14 @@ def shoot_once(stage: Stage, widget: QWidget, file: Path) -> None:
     if not isinstance(widget, QDialog):
         widget.resize(*manual.SIZE)
     stage.settle()
+    if isinstance(widget, MainWindow):
+        widget.header.address.setText("example.com")  # in place of a port of this computer
     widget.grab().save(str(file))
     print(file.name, flush=True)
 
 
 def shoot(application: QApplication, stage: Stage, widget: QWidget, stem: Path) -> None:
-    """Light, dark and, unless it is a dialog or a menu that fits anyway, on a small screen."""
+    """Light, dark and, unless it is a dialog or a menu that fits anyway, on small screens."""
 
     def save(ending: str) -> None:
         stage.settle()
@@ -76,14 +79,15 @@ def shoot(application: QApplication, stage: Stage, widget: QWidget, stem: Path) 
     apply_theme(application, dark=True)
     save("-dark")
     apply_theme(application, dark=False)
-    if not keeps_size or top.width() > SMALL_SIZE[0] or top.height() > SMALL_SIZE[1]:
-        size = top.size()
-        top.resize(size.boundedTo(type(size)(*SMALL_SIZE)))
-        save("-small")
-        apply_theme(application, dark=True)
-        save("-small-dark")
-        apply_theme(application, dark=False)
-        top.resize(size)
+    size = top.size()
+    for name, small in SMALL_SIZES.items():
+        if not keeps_size or size != size.boundedTo(QSize(*small)):
+            top.resize(size.boundedTo(QSize(*small)))
+            save(f"-{name}")
+            apply_theme(application, dark=True)
+            save(f"-{name}-dark")
+            apply_theme(application, dark=False)
+    top.resize(size)
     print(stem.name, flush=True)
 
 

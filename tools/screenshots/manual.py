@@ -11,6 +11,7 @@ from mirror_gui.progress import Monitor
 from mirror_gui.ui.travel import TravelDialog
 from tests.support.server import LoopbackSite, page
 from tools.screenshots.scenes.move import add_intranet
+from tools.screenshots.scenes.review import wait_for_the_page
 from tools.screenshots.stage import Stage
 
 Scenes = Iterator[tuple[str, QWidget]]
@@ -45,15 +46,17 @@ def _sample(stage: Stage, site: Site) -> Scenes:
     stage.edit_sample()
     stage.sync(site)
     window = stage.window(site, "changes")
-    window.banners.hide()  # The offer to edit the sample, which no real site has.
+    window.banner.hide()  # The offer to edit the sample, which no real site has.
     window.tab("changes").browser.select("rates/index.html")
+    wait_for_the_page(stage)
     yield "main-window", window
-    stage.window(site, "map").tab("map").select("rates/index.html")
+    site_map = stage.window(site, "map").tab("map")
+    site_map.go_to(next(card.goal for card in site_map.canvas.drawing.view.cards if card.folder == "news"))
     yield "map", window
     for _ in range(2):
         stage.edit_sample()
         stage.sync(site)
-    stage.window(site, "history").banners.hide()
+    stage.window(site, "history").banner.hide()
     yield "history", window
 
 

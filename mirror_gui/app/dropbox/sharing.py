@@ -7,6 +7,7 @@ from mirror_gui.app.credentials import secret_names
 from mirror_gui.app.dropbox.account import account
 from mirror_gui.app.dropbox.places import api_place, path_in_dropbox
 from mirror_gui.app.places import local_folder
+from mirror_gui.app.sites import file_to_open
 from mirror_gui.destinations.backends import destination_at
 from mirror_gui.errors import MirrorError, UsageError
 from mirror_gui.model.dropbox import SharedLink
@@ -39,14 +40,14 @@ def steps_by_hand(site: Site) -> list[str]:
     return [first, "Enter your colleagues’ e-mail addresses, choose “Can view”, and share."]
 
 
-def message_for_colleagues(site: Site) -> str:
+def message_for_colleagues(app: App, site: Site) -> str:
     name = _folder_name(site)
     return (
         f"I have shared a copy of “{site.name}” that works without the internet and keeps itself "
         "up to date.\n\n"
         f"1. Accept the invitation, and add “{name}” to your Dropbox.\n"
         "2. Right-click that folder and choose “Make available offline”.\n"
-        "3. Once it has a solid green tick, open index.html in it."
+        f"3. Once it has a solid green tick, open “{file_to_open(app, site)}” in it."
     )
 
 
@@ -79,7 +80,7 @@ def invite(app: App, site: Site, addresses: str, monitor: Monitor) -> list[str]:
 
     emails = invitees_in(addresses)
     path = _proven_path(app, site, monitor)
-    invite_viewers(connect(app.secrets, monitor), path, emails, message_for_colleagues(site))
+    invite_viewers(connect(app.secrets, monitor), path, emails, message_for_colleagues(app, site))
     return emails
 
 

@@ -1,11 +1,11 @@
 """Where cards and lines go. Cards stand in columns and lines stay between them, so nothing covers a label."""
 
 import math
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from mirror_gui.app.map.outline import Kind
 from mirror_gui.app.map.views import Edge, View
 
 CARD_WIDTH = 232
@@ -14,12 +14,14 @@ MIDDLE_WIDTH = 168
 MIDDLE_HEIGHT = 104
 HEADING_HEIGHT = 26
 _PITCH = CARD_HEIGHT + 7
-_RING_GAP = 320
-_RING_BOW = 34
+TREE_CARD_HEIGHT = 28
+_TREE_PITCH = TREE_CARD_HEIGHT + 4
+TREE_GAP = 104
 _SIDE_GAP = 76
 _THINNEST, _THICKEST = 1.1, 5.5
 
 Point = tuple[float, float]
+Curve = tuple[Point, Point, Point, Point]  # a cubic Bézier
 
 
 class Box(NamedTuple):
@@ -35,7 +37,7 @@ class Box(NamedTuple):
 
 class Line(NamedTuple):
     edge: Edge
-    curve: tuple[Point, Point, Point, Point]  # a cubic Bézier from the first card to the second
+    curve: Curve  # from the first card to the second
     width: float
 
 
@@ -45,6 +47,7 @@ class Drawing:
     boxes: Sequence[Box]  # one for each card
     lines: Sequence[Line]
     bounds: Box
+    focus: Box  # the part to show if not all of it can be read at once
 
     def card_at(self, x: float, y: float) -> int | None:
         for position, box in enumerate(self.boxes):
@@ -65,29 +68,39 @@ class Drawing:
 
 
 def lay_out(view: View) -> Drawing:
-    boxes = _around_page(view) if view.place.page else _ring(len(view.cards))
-    top = min((box.y for box in boxes), default=0) - (HEADING_HEIGHT if view.place.page else 0)
-    bottom = max((box.y + box.height for box in boxes), default=0)
-    half = CARD_WIDTH + (MIDDLE_WIDTH / 2 + _SIDE_GAP if view.place.page else _RING_GAP / 2)
-    return Drawing(view, boxes, _lines(view, boxes), Box(-half, top, 2 * half, bottom - top))
+    if view.place.page:
+        boxes = _around_page(view)
+        top, bottom = min(box.y for box in boxes) - HEADING_HEIGHT, max(box.y + box.height for box in boxes)
+        half = CARD_WIDTH + MIDDLE_WIDTH / 2 + _SIDE_GAP
+        bounds = Box(-half, top, 2 * half, bottom - top)
+        return Drawing(view, boxes, _lines(view, boxes, _to_the_middle), bounds, bounds)
+    boxes = _tree(view)
+    opened = [box for at, box in enumerate(boxes) if view.chosen in (at, view.parents[at])]
+    return Drawing(view, boxes, _lines(view, boxes, _within_the_tree), _around(boxes), _around(opened))
+
+
+def _around(boxes: Sequence[Box]) -> Box:
+    left, top = min(box.x for box in boxes), min(box.y for box in boxes)
+    right, bottom = max(box.x + box.width for box in boxes), max(box.y + box.height for box in boxes)
+    return Box(left, top, right - left, bottom - top)
 
 
 def _rows(count: int, pitch: float) -> list[float]:
     return [(row - (count - 1) / 2) * pitch for row in range(count)]
 
 
-def _ring(count: int) -> list[Box]:
-    """Two columns, bowed like brackets, to be read down the left and then down the right."""
-    if count == 1:
-        return [Box(-CARD_WIDTH / 2, 0, CARD_WIDTH, CARD_HEIGHT)]
-    longer = math.ceil(count / 2)
-    pitch = max(_PITCH, min(76, 7 * _PITCH / max(1, longer - 1)))
-    boxes = []
-    for side, rows in ((-1, longer), (1, count - longer)):
-        for y in _rows(rows, pitch):
-            inner = _RING_GAP / 2 - _RING_BOW * (y / (3.5 * _PITCH)) ** 2
-            x = inner if side > 0 else -inner - CARD_WIDTH
-            boxes.append(Box(x, y - CARD_HEIGHT / 2, CARD_WIDTH, CARD_HEIGHT))
+def _tree(view: View) -> list[Box]:
+    """One column for each level. Each stands as near to its parent as the tallest column's height allows."""
+    counts = Counter(view.parents)
+    reach = max(counts.values()) * _TREE_PITCH / 2
+    boxes = [Box(0, -TREE_CARD_HEIGHT / 2, CARD_WIDTH, TREE_CARD_HEIGHT)]
+    for parent, count in list(counts.items())[1:]:
+        slack = reach - count * _TREE_PITCH / 2
+        x, middle = boxes[parent].x + CARD_WIDTH + TREE_GAP, max(-slack, min(slack, boxes[parent].centre[1]))
+        boxes += [
+            Box(x, middle + y - TREE_CARD_HEIGHT / 2, CARD_WIDTH, TREE_CARD_HEIGHT)
+            for y in _rows(count, _TREE_PITCH)
+        ]
     return boxes
 
 
@@ -100,42 +113,43 @@ def _around_page(view: View) -> list[Box]:
     return boxes
 
 
-def _lines(view: View, boxes: Sequence[Box]) -> list[Line]:
-    edges = view.edges
-    within = [edge.weight for edge in edges if view.cards[edge.second].kind is not Kind.REST_OF_SITE]
-    heaviest = max(10, sum(within) / 4, *within)  # Many equal lines stay thin.
-    lines = []
-    for edge in edges:
-        (start, heading), (end, arriving) = (_port(*ends, edges, boxes) for ends in (edge[:2], edge[1::-1]))
-        if heading == arriving:  # In one column: the further apart, the wider the arc.
-            turn = heading * max(heading * start[0], heading * end[0]) + heading * (
-                34 + abs(end[1] - start[1]) / 3
-            )
-        else:
-            turn = (start[0] + end[0]) / 2
-        width = _THINNEST + (_THICKEST - _THINNEST) * math.sqrt(min(1, (edge.weight - 1) / heaviest))
-        lines.append(Line(edge, (start, (turn, start[1]), (turn, end[1]), end), width))
-    return lines
+def _lines(
+    view: View, boxes: Sequence[Box], curve_of: Callable[[Edge, View, Sequence[Box]], Curve | None]
+) -> list[Line]:
+    weights = [edge.weight for edge in view.edges]
+    heaviest = max(10, sum(weights) / 4, *weights)  # Many equal lines stay thin.
+    return [
+        Line(
+            edge, curve, _THINNEST + (_THICKEST - _THINNEST) * math.sqrt(min(1, (edge.weight - 1) / heaviest))
+        )
+        for edge in view.edges
+        if (curve := curve_of(edge, view, boxes))
+    ]
 
 
-def _port(card: int, other: int, edges: Sequence[Edge], boxes: Sequence[Box]) -> tuple[Point, int]:
-    """Where a line meets a card, and whether it leaves to the right (1) or the left (-1).
+def _between(start: Point, end: Point, turn: float) -> Curve:
+    return start, (turn, start[1]), (turn, end[1]), end
 
-    A card's main lines fan out along its side, in the order of where they lead.
-    """
-    box = boxes[card]
-    x, y = box.centre
 
-    def heading_for(far: int) -> int:
-        return 1 if (x or -boxes[far].centre[0]) < 0 else -1
+def _within_the_tree(edge: Edge, _view: View, boxes: Sequence[Box]) -> Curve | None:
+    """An arc within a column, or a line to the one before. None where it would have to cross a column."""
+    ours, theirs = boxes[edge.first], boxes[edge.second]
+    start, y = (ours.x, ours.centre[1]), theirs.centre[1]
+    if theirs.x == ours.x:
+        return _between(start, (ours.x, y), ours.x - min(TREE_GAP * 0.8, 30 + abs(y - start[1]) / 6))
+    if theirs.x + CARD_WIDTH + TREE_GAP == ours.x:
+        return _between(start, (theirs.x + CARD_WIDTH, y), ours.x - TREE_GAP / 2)
+    return None
 
-    def turn_for(far: int) -> tuple[float, float]:
-        far_x, far_y = boxes[far].centre
-        return (math.copysign(1, far_y - y), -far_y) if far_x * x > 0 else (0, far_y)
 
-    heading = heading_for(other)
-    tied = [edge.first + edge.second - card for edge in edges if edge.is_main and card in edge[:2]]
-    fan = sorted((far for far in tied if heading_for(far) == heading), key=turn_for)
-    if other in fan:
-        y += _rows(len(fan), min(10, (box.height - 10) / len(fan)))[fan.index(other)]
-    return (x + heading * box.width / 2, y), heading
+def _to_the_middle(edge: Edge, view: View, boxes: Sequence[Box]) -> Curve:
+    """The lines of one side fan out along the middle card, in the order of their cards."""
+    far, middle = edge.first or edge.second, boxes[0]
+    box, is_inward = boxes[far], bool(edge.first)
+    fan = [each.first or each.second for each in view.edges if bool(each.first) == is_inward]
+    y = _rows(len(fan), min(10, (middle.height - 10) / len(fan)))[fan.index(far)]
+    if is_inward:
+        start, end = (box.x + box.width, box.centre[1]), (middle.x, y)
+    else:
+        start, end = (middle.x + middle.width, y), (box.x, box.centre[1])
+    return _between(start, end, (start[0] + end[0]) / 2)

@@ -10,7 +10,7 @@ from mirror_gui.app.app import App
 from mirror_gui.app.map.layout import Drawing, lay_out
 from mirror_gui.app.map.neighbours import page_view
 from mirror_gui.app.map.outline import Outline
-from mirror_gui.app.map.views import Place, group_view
+from mirror_gui.app.map.views import Place, tree_view
 from mirror_gui.index.addresses import PublicSite, is_index_page
 from mirror_gui.index.graph import files_only, with_links
 from mirror_gui.index.reader import Reader, Unreadable
@@ -57,7 +57,7 @@ class LinkMap:
         """The map at this place or, if that is gone, at the nearest one above it."""
         if place.page in self.graph.numbers:
             return lay_out(page_view(self.outline, place, self.outside_pages(place.page), with_menus))
-        return lay_out(group_view(self.outline, place.trail, with_menus, monitor))
+        return lay_out(tree_view(self.outline, place.trail, with_menus, monitor))
 
     def outside_pages(self, path: str) -> list[str]:
         """The registered pages of other sites that link to this file."""

@@ -34,7 +34,6 @@ class Kind(Enum):
     OTHER_FILES = auto()
     MORE_FOLDERS = auto()
     # The rest appear only on the map.
-    REST_OF_SITE = auto()
     MORE = auto()
     MENU = auto()
     BY_MENU = auto()  # the pages that link here only because it is in the menu

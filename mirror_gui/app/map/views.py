@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from mirror_gui.app.map.outline import Group, Kind, Outline
@@ -39,7 +39,6 @@ class Edge(NamedTuple):
     second: int
     forth: int
     back: int = 0
-    is_main: bool = True  # the others are drawn only for the card that is pointed at
 
     @property
     def weight(self) -> int:
@@ -55,10 +54,8 @@ class View:
     is_counted: bool
     inward_cards: int = 0
     totals: tuple[int, int] = (0, 0)  # at a page: links in, and links out
-
-    @property
-    def is_thinned(self) -> bool:
-        return not all(edge.is_main for edge in self.edges)
+    parents: Sequence[int] = ()  # in the tree: the position of each card's parent; -1 for the root
+    chosen: int = 0  # in the tree: the card that was opened last
 
 
 def card_for(graph: SiteGraph, group: Group, goal: Place | None) -> Card:
@@ -91,54 +88,48 @@ def crumbs_for(trail: Sequence[Group]) -> list[Card]:
     ]
 
 
-def group_view(outline: Outline, keys: Sequence[str], with_menus: bool, monitor: Monitor) -> View:
+def tree_view(outline: Outline, keys: Sequence[str], with_menus: bool, monitor: Monitor) -> View:
+    """The start page, with the parts of each group on the way to `keys`, and the last group's links."""
     graph, trail = outline.graph, outline.follow(keys)
-    crumbs = crumbs_for(trail)
     here = tuple(group.key for group in trail[1:])
-    parts = outline.parts(trail[-1])
-    cards = [card_for(graph, part, Place((*here, part.key))) for part in paced(parts, monitor)]
-    rest = len(parts)
-    if elsewhere := len(graph.files) - len(trail[-1].files):
-        cards.append(Card(Kind.REST_OF_SITE, goal=crumbs[-2].goal, count=elsewhere))
-    weights = _weights(graph, parts, with_menus, monitor)
-    edges = [
-        Edge(first, second, weights[first][second], weights[second][first])
-        for second in range(len(cards))
-        for first in range(second)
-        if weights[first][second] or weights[second][first]
+    root = trail[0] if graph.start is None else outline.single(graph.start)
+    groups, parents, chosen = [root], [-1], 0
+    cards = [
+        replace(card_for(graph, root, Place()), goal=Place()) if here else card_for(graph, root, Place())
     ]
-    return View(Place(here), crumbs, cards, _thinned(edges, rest), graph.is_counted)
+    for depth, group in enumerate(trail):
+        parent = chosen
+        for part in paced(outline.parts(group), monitor):
+            if part.key != root.key:
+                is_open = here[depth : depth + 1] == (part.key,)
+                chosen = len(cards) if is_open else chosen
+                # A click on the chosen group closes it.
+                goal = here[:depth] if is_open and part is trail[-1] else (*here[:depth], part.key)
+                cards.append(card_for(graph, part, Place(goal)))
+                groups.append(part)
+                parents.append(parent)
+    others = {at: each for at, each in enumerate(groups) if each not in trail and parents[at] != chosen}
+    edges = (
+        _links_of(graph, chosen, trail[-1], others, with_menus, monitor)
+        if chosen and graph.is_counted
+        else []
+    )
+    return View(
+        Place(here), crumbs_for(trail), cards, edges, graph.is_counted, parents=parents, chosen=chosen
+    )
 
 
-def _weights(graph: SiteGraph, parts: list[Group], with_menus: bool, monitor: Monitor) -> list[Counter[int]]:
-    """Links from each part to each. The last position stands for the rest of the site."""
-    rest = len(parts)
-    position_of = [rest] * len(graph.files) + [-1] * len(graph.addresses)
-    for position, part in enumerate(parts):
-        for number in part.files:
-            position_of[number] = position
-    unfolded = position_of.copy()
-    for number in () if with_menus else graph.menu:
-        unfolded[number] = -1
-    weights = [Counter[int]() for _ in range(rest + 1)]
-    ends: list[list[int]] = [[] for _ in weights]
-    for number, targets in paced(enumerate(graph.targets if graph.is_counted else ()), monitor):
-        positions = position_of if number == graph.start else unfolded
-        ends[position_of[number]] += [positions[target] for target in targets]
-    for counted, each in paced(zip(weights, ends, strict=True), monitor):
-        counted.update(each)
-    return weights
-
-
-def _thinned(edges: list[Edge], rest: int) -> list[Edge]:
-    """Keeps each card's strongest tie, and then the strongest of all, up to five lines for four cards."""
-    ranked = sorted(edges, key=lambda edge: (edge.second == rest, -edge.weight))
-    main: set[Edge] = set()
-    tied: set[int] = set()
-    for edge in ranked:
-        if not tied.issuperset(edge[:2]):
-            main.add(edge)
-            tied.update(edge[:2])
-    spare = max(0, len(tied) * 5 // 4 - len(main))
-    main.update([edge for edge in ranked if edge not in main][:spare])
-    return [edge._replace(is_main=edge in main) for edge in reversed(ranked)]
+def _links_of(
+    graph: SiteGraph, chosen: int, group: Group, others: dict[int, Group], with_menus: bool, monitor: Monitor
+) -> list[Edge]:
+    """The links between one group and each of the others, by their positions."""
+    position_of = {number: at for at, each in reversed(others.items()) for number in each.files}
+    inside, folded = set(group.files), frozenset[int]() if with_menus else graph.menu
+    forth, back = Counter[int | None](), Counter[int | None]()
+    for number in paced(group.files, monitor):
+        targets = (each for each in graph.targets[number] if each not in folded and each not in inside)
+        # The start page's menu is how readers get anywhere, so it always counts.
+        sources = (each for each in graph.sources[number] if number not in folded or each == graph.start)
+        forth.update(map(position_of.get, targets))
+        back.update(position_of.get(each) for each in sources if each not in inside)
+    return [Edge(chosen, at, forth[at], back[at]) for at in others if forth[at] or back[at]]

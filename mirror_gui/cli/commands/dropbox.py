@@ -90,7 +90,7 @@ def set_app_key(app: App, arguments: Namespace, monitor: Monitor) -> Result:
 def share(app: App, arguments: Namespace, monitor: Monitor) -> Result:
     site = app.sites.find(arguments.site)
     sharing.refuse_unless_shareable(site)
-    message = sharing.message_for_colleagues(site)
+    message = sharing.message_for_colleagues(app, site)
     if arguments.emails:
         invited, steps = sharing.invite(app, site, ",".join(arguments.emails), monitor), []
         lines = [f"Invited to view: {', '.join(invited)}. The invitation says:"]

@@ -4,10 +4,12 @@ from argparse import Namespace
 
 from mirror_gui.app import history
 from mirror_gui.app.app import App
-from mirror_gui.app.changes import compare_versions, history_overview
+from mirror_gui.app.attempts import Attempt
+from mirror_gui.app.changes import comparison_of, history_overview
 from mirror_gui.cli.command import Commands, Result, iso_time, local_time, number
 from mirror_gui.cli.printing import change_lines, changes_json, command_for, report_result, site_json
 from mirror_gui.disk import MEGABYTE
+from mirror_gui.model.files import Version
 from mirror_gui.progress import Monitor
 from mirror_gui.words import counted
 
@@ -32,7 +34,7 @@ def register(commands: Commands) -> None:
 def versions(app: App, arguments: Namespace, _monitor: Monitor) -> Result:
     site = app.sites.find(arguments.site)
     if arguments.compare:
-        found = compare_versions(app, site, *arguments.compare)
+        found = comparison_of(app, site, *arguments.compare)
         lines = change_lines(found.changes, found.templates) or ["The two versions are the same."]
         return Result({"site": site_json(site), **changes_json(found.changes, found.templates)}, lines)
     kept = history_overview(app, site)
@@ -41,17 +43,27 @@ def versions(app: App, arguments: Namespace, _monitor: Monitor) -> Result:
         | {"templates_changed": each.templates}
         for each in kept.versions
     ]
-    lines = [
-        f"{each.id:>5}  {local_time(each.time)}  {each.cause:<9}  {counted(each.files, 'file')}"
-        for each in kept.versions
+    attempts = [
+        each._asdict() | {"time": iso_time(each.time), "until": iso_time(each.until)}
+        for each in kept.attempts
     ]
+    lines = [_line_of(each) for each in kept.timeline()]
     lines.append(
         f"Old versions take {kept.used_bytes / MEGABYTE:,.1f} MB of {kept.budget_bytes / MEGABYTE:,.0f} MB."
     )
     lines += [f"Files that were kept aside are in {kept.kept_aside}"] if kept.kept_aside else []
     sizes = {"used_bytes": kept.used_bytes, "budget_bytes": kept.budget_bytes}
     kept_in = kept.kept_aside and str(kept.kept_aside)
-    return Result({"site": site_json(site), "versions": rows, **sizes, "kept_in": kept_in}, lines)
+    return Result(
+        {"site": site_json(site), "versions": rows, "attempts": attempts, **sizes, "kept_in": kept_in}, lines
+    )
+
+
+def _line_of(event: Version | Attempt) -> str:
+    if isinstance(event, Version):
+        return f"{event.id:>5}  {local_time(event.time)}  {event.cause:<9}  {counted(event.files, 'file')}"
+    again = f" ({event.times:,} times, until {local_time(event.until)})" if event.times > 1 else ""
+    return f"{'':>5}  {local_time(event.time)}  {event.outcome:<9}  {event.reason}{again}"
 
 
 def restore(app: App, arguments: Namespace, monitor: Monitor) -> Result:

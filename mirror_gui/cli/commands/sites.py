@@ -21,7 +21,7 @@ from mirror_gui.errors import Outcome
 from mirror_gui.model.site import Site, site_to_json
 from mirror_gui.progress import Monitor
 from mirror_gui.redaction import redacted
-from mirror_gui.words import counted
+from mirror_gui.words import counted, named
 
 _UNFINISHED = {
     Unfinished.SYNC: "The last sync has not finished.",
@@ -38,6 +38,9 @@ def register(commands: Commands) -> None:
     parser.add_argument("site", metavar="SITE")
     parser.add_argument("--folder", help="keep the copy here from now on")
     parser.add_argument("--address", help="the site has moved there; the folder, names and history stay")
+    star = "ask about this page or document at every check, and list it first"
+    parser.add_argument("--star", action="append", default=[], metavar="PATH", help=star)
+    parser.add_argument("--unstar", action="append", default=[], metavar="PATH", help="take a star away")
     parser.add_argument("--paused", action=BooleanOptionalAction, help="leave it out of automatic syncs")
     parser.add_argument("--preview", action="store_true", help="only say what the new rules would skip")
     add_setting_options(parser)
@@ -61,6 +64,8 @@ def status(app: App, arguments: Namespace, _monitor: Monitor) -> Result:
             f"{site.name}: {_in_words(site, state, now)}{' OVERDUE.' if overdue else ''}",
             f"  {site.folder}",
         ]
+        if state.starred_failing:
+            lines.append(f"  Starred, and not right in the copy: {named(state.starred_failing)}.")
         if state.method:
             lines.append(f"  {state.method.words} Last checked in full: {local_time(state.thorough_at)}.")
     unreadable = [result_of_error(error) for error in app.sites.unreadable()]
@@ -76,7 +81,7 @@ def _status_json(site: Site, state: SiteStatus) -> dict[str, Any]:
     return (
         site_json(site)
         | {"outcome": state.outcome, "paused": site.pause_notice or None, "held": state.held or None}
-        | {"checked_by": state.method}
+        | {"checked_by": state.method, "starred_failing": state.starred_failing}
         | {name: iso_time(getattr(state, name)) for name in times}
         | {name: getattr(state, name) for name in counts}
         | {"error": state.error and result_of_error(state.error).data["error"]}
@@ -110,7 +115,7 @@ def _in_words(site: Site, state: SiteStatus, now: float) -> str:
 
 
 def change(app: App, arguments: Namespace, monitor: Monitor) -> Result:
-    from mirror_gui.app import history, sites  # bring in the engine, which `status` does not need
+    from mirror_gui.app import history, sites, stars  # bring in the engine, which `status` does not need
 
     site = app.sites.find(arguments.site)
     settings = settings_from(arguments, rules_left(arguments, site.rules))
@@ -120,8 +125,12 @@ def change(app: App, arguments: Namespace, monitor: Monitor) -> Result:
         summary = f"This would skip {counted(len(preview.pages), 'page')} and {others}."
         data = {"site": site_json(site), "pages": preview.pages, "other_files": preview.other_files}
         return Result(data, [*preview.pages, *preview.other_files, summary])
+    if arguments.star or arguments.unstar:
+        site = stars.set_stars(app, site, arguments.star, arguments.unstar)
+    left_behind: tuple[str, ...] = ()
     if arguments.folder:
         site = sites.change_folder(app, site, arguments.folder)
+        left_behind = status_of(app, site).notices
     if arguments.address is not None:
         site = sites.change_address(app, site, arguments.address, monitor)
     site = app.sites.update(site.id, **settings)
@@ -135,6 +144,7 @@ def change(app: App, arguments: Namespace, monitor: Monitor) -> Result:
         site, address=redacted(site.address), extra_addresses=tuple(map(redacted, site.extra_addresses))
     )
     lines = [f"{name:<20} {_shown(value)}" for name, value in _settings_by_option(site).items()]
+    lines += left_behind
     if arguments.user and sites.password_is_in_a_file(app, site):
         lines.append(f"The password is kept in a private file, not in a keyring: {app.secrets.private_file}")
     return Result({"site": site_json(site), "settings": site_to_json(site)}, lines)
@@ -148,6 +158,7 @@ def _settings_by_option(site: Site) -> dict[str, object]:
         "--folder": site.folder,
         "--every": f"{site.interval_minutes} minutes" if site.interval_minutes else "only on request",
         "--paused": site.paused,
+        "--star": site.starred,
         "--connections": site.connections,
         "--history-size": f"{site.history_bytes / MEGABYTE:g} MB",
         "--include": rules.include,

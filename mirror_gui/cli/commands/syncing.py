@@ -20,7 +20,7 @@ from mirror_gui.errors import MirrorError, Outcome, Remedy, UsageError
 from mirror_gui.model.report import Report
 from mirror_gui.model.site import CopyIsRestored, Site, Source
 from mirror_gui.progress import Monitor
-from mirror_gui.words import counted
+from mirror_gui.words import counted, named
 
 
 def register(commands: Commands) -> None:
@@ -39,6 +39,9 @@ def register(commands: Commands) -> None:
     )
     parser.add_argument("--take-over", action="store_true", help="take the copy over from another computer")
     parser.add_argument("--rebuild", action="store_true", help="make a copy again that was deleted")
+    parser.add_argument(
+        "--follow-copy", action="store_true", help="keep a copy up to date where it was moved"
+    )
     parser.add_argument(
         "--accept-replies", action="store_true", help="save the replies that were not believed"
     )
@@ -109,7 +112,14 @@ def _sync_all(app: App, arguments: Namespace, monitor: Monitor) -> Result:
 
 
 def _options(arguments: Namespace) -> SyncOptions:
-    remedies = (Remedy.ADOPT, Remedy.TAKE_OVER, Remedy.REBUILD, Remedy.ACCEPT_REPLIES, Remedy.CLEAN_UP)
+    remedies = (
+        Remedy.ADOPT,
+        Remedy.TAKE_OVER,
+        Remedy.REBUILD,
+        Remedy.FOLLOW_COPY,
+        Remedy.ACCEPT_REPLIES,
+        Remedy.CLEAN_UP,
+    )
     return SyncOptions(
         thorough=arguments.thorough,
         quick=arguments.quick,
@@ -129,6 +139,8 @@ def _synced(app: App, site: Site, report: Report, arguments: Namespace) -> Resul
     if arguments.whole_site and site.scope.section != "/" and site.source is Source.CRAWL:
         advice = "To copy the whole site, add it with another folder."
         report.notices.append(f"This copy holds only the section {site.scope.section}. {advice}")
+    if status.starred_failing:
+        report.notices.append(f"Starred, and not right in the copy: {named(status.starred_failing)}.")
     if status.gap:
         report.notices.append(with_remedy(str(status.gap), status.gap.remedy))
     return report_result(site, report, sync_summary(site, report, status.gap))

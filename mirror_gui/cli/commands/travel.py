@@ -52,7 +52,7 @@ def save(app: App, arguments: Namespace, monitor: Monitor) -> Result:
     data = {"file": str(saved.file), "top_folder": saved.folder, "files": saved.files, "bytes": saved.size}
     lines = [
         f"Saved {counted(saved.files, 'file')} as {saved.file} ({saved.size / MEGABYTE:,.1f} MB).",
-        f"To read it, unpack it and open index.html in “{saved.folder}”.",
+        f"To read it, unpack it and open “{saved.file_to_open}” in “{saved.folder}”.",
     ]
     return Result({"site": site_json(site), **data}, lines)
 

@@ -24,7 +24,7 @@ _MOST_PAIRS = 10_000  # difflib's work grows with the product of the two lengths
 _DEEPEST = 6
 # Chinese and Japanese put no space between words, so each character counts as one.
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
-_WORD = re.compile(rf"\n|[$€£]?\d[\d.,]{{0,40}}\d\b ?|[^\W{_UNSPACED}]{{1,80}} ?|[^\n] ?")
+_WORD = re.compile(rf"\n|[$€£]?\d(?:[\d.,:]{{0,40}}\d)?\b ?|[^\W{_UNSPACED}]{{1,80}} ?|[^\n] ?")
 
 
 class Mark(Enum):
@@ -53,6 +53,11 @@ def is_changed(line: Line) -> bool:
     return any(piece.mark is not Mark.SAME for piece in line)
 
 
+def words_of(text: str) -> list[str]:
+    """Words, figures and signs, each with the space after it."""
+    return _WORD.findall(text)
+
+
 def compare_readables(files: tuple[Readable | None, Readable | None]) -> list[Line]:
     """Compares the wording of two files. A page's title comes first if it changed."""
     old, new = files
@@ -63,7 +68,7 @@ def compare_readables(files: tuple[Readable | None, Readable | None]) -> list[Li
 
 def compare_texts(old: str, new: str) -> list[Line]:
     lines: list[Line] = []
-    for same, before, after in _stretches(old.splitlines(), new.splitlines()):
+    for same, before, after in stretches(old.splitlines(), new.splitlines()):
         if same or not (before and after):
             mark = Mark.SAME if same else Mark.ADDED if after else Mark.REMOVED
             lines += _as_lines([Piece(mark, "\n".join(after or before))])
@@ -80,10 +85,10 @@ def _text_of(file: Readable, with_title: bool) -> str:
 
 def _compare_words(old: str, new: str) -> Iterator[Piece]:
     """Each word carries the space after it, which is left out of the comparison."""
-    old_words, new_words = _WORD.findall(old), _WORD.findall(new)
+    old_words, new_words = words_of(old), words_of(new)
     bare = ([word.rstrip(" ") for word in words] for words in (old_words, new_words))
     old_at = new_at = 0
-    for same, before, after in _stretches(*bare):
+    for same, before, after in stretches(*bare):
         removed = "".join(old_words[old_at : old_at + len(before)])
         added = "".join(new_words[new_at : new_at + len(after)])
         old_at, new_at = old_at + len(before), new_at + len(after)
@@ -116,7 +121,7 @@ def _as_lines(pieces: list[Piece]) -> Iterator[Line]:
         yield tuple(line)
 
 
-def _stretches(old: Sequence[str], new: Sequence[str]) -> Iterator[_Stretch]:
+def stretches(old: Sequence[str], new: Sequence[str]) -> Iterator[_Stretch]:
     """Splits two sequences into stretches that are in turn the same and different."""
     found = (each for each in _divide(old, new, _DEEPEST) if each[1] or each[2])
     for same, run in groupby(found, itemgetter(0)):

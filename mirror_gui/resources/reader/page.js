@@ -1,72 +1,16 @@
 // The page itself. Whatever comes from the site is put in as text, never as markup.
-const DAY = 24 * 3600;
-const OVERDUE_DAYS = 3;
 const RESULTS_AT_ONCE = 10;
-const TITLES_AT_ONCE = 6;
-const KINDS = { new: "New", stale: "Changed", moved: "Moved", removed: "Removed" };
-const CAUSES = { restore: "An earlier version was put back", move: "The copy was rearranged" };
+const MISSING =
+  "If this came as a ZIP file, unpack all of it first. If it is in Dropbox, wait for the whole folder to arrive.";
 
 const byId = (id) => document.getElementById(id);
 const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-const linkTo = (path) => `./${path.split("/").map(encodeURIComponent).join("/")}`;
-// The page's words are English; the order of day and month is the reader's if they use English too.
-const locale = /^en(-[A-Z]{2})?$/.test(navigator.language) ? navigator.language : "en-GB";
-const dayOf = (time) => new Date(time * 1000).toLocaleDateString(locale, { dateStyle: "long" });
-const hourOf = (time) => new Date(time * 1000).toLocaleTimeString(locale, { timeStyle: "short" });
+const linkTo = (site, path) => `./${site.root}${path.split("/").map(encodeURIComponent).join("/")}`;
 
 function make(tag, properties, ...children) {
   const element = Object.assign(document.createElement(tag), properties);
   element.append(...children);
   return element;
-}
-
-async function showFreshness() {
-  const { changed, cause } = facts.news;
-  byId("changed").textContent = `Last changed ${dayOf(changed)}, ${hourOf(changed)}`;
-  loading.delete("checked");
-  const note = await load("checked");
-  // The note is written once a day at most, so a sync within that day is a later check than it tells of.
-  const noted = note?.time || 0;
-  const checked = cause === "sync" && changed < noted + DAY ? Math.max(noted, changed) : noted;
-  if (checked) byId("checked").textContent = `Checked ${dayOf(checked)}`;
-  const days = Math.floor((Date.now() / 1000 - (checked || changed)) / DAY);
-  let warning = null;
-  if (days >= OVERDUE_DAYS && note?.frozen) {
-    warning = [`This copy is ${counted(days, "day")} old.`, "It came from a ZIP file, and does not update itself."];
-  } else if (days >= OVERDUE_DAYS) {
-    warning = [
-      `The site has not been checked for ${counted(days, "day")}, so this copy may be out of date.`,
-      "The computer that keeps it up to date may be off, or this one has not received the latest files. " +
-        "Ask the person who shared it with you.",
-    ];
-  }
-  byId("warning").hidden = !warning;
-  if (warning) byId("warning").replaceChildren(make("strong", {}, warning[0]), warning[1]);
-}
-
-function newsLine({ kind, title, path }) {
-  title = shortTitle(title);
-  const name = path ? make("a", { href: linkTo(path) }, title) : make("span", { className: "gone" }, title);
-  name.dir = "auto";
-  return make("li", {}, make("span", { className: `kind ${kind}` }, KINDS[kind]), name);
-}
-
-function showNews() {
-  for (const { time, cause, items, more } of facts.news.updates) {
-    const detail = make("small", {}, [hourOf(time), CAUSES[cause]].filter(Boolean).join(" · "));
-    const lines = items.map(newsLine);
-    const shown = make("ul", {}, ...lines.splice(0, TITLES_AT_ONCE));
-    const card = make("article", { className: "card" }, make("h3", {}, dayOf(time), " ", detail), shown);
-    if (lines.length) {
-      const summary = make("summary", {}, `${(lines.length + more).toLocaleString("en")} more`);
-      const rest = more ? make("small", {}, `and ${counted(more, "other")}`) : "";
-      card.append(make("details", {}, summary, make("ul", {}, ...lines), rest));
-    }
-    byId("news").append(card);
-  }
-  if (!facts.news.updates.length) {
-    byId("news").append(make("p", { className: "card" }, "Nothing yet. New and changed pages will be listed here."));
-  }
 }
 
 function marked(text, terms) {
@@ -82,13 +26,13 @@ function marked(text, terms) {
 
 async function resultFor(page, asked) {
   const { anchor, heading, text, terms } = await passageOf(page, asked);
-  const href = linkTo(page.path) + (anchor && `#${encodeURIComponent(anchor)}`);
+  const href = linkTo(page.site, page.path) + (anchor && `#${encodeURIComponent(anchor).replace(/^page%3D/, "page=")}`);
   const section = heading && !page.title.includes(heading) ? [" › ", ...marked(heading, terms)] : [];
   return make(
     "li",
     {},
     make("a", { href, dir: "auto" }, ...marked(page.title, terms)),
-    make("p", { className: "place" }, page.path, ...section),
+    make("p", { className: "place" }, facts.shared.here ? `${page.site.name} › ` : "", page.path, ...section),
     text && make("p", { className: "snippet", dir: "auto" }, ...marked(text, terms)),
   );
 }
@@ -109,13 +53,13 @@ function summary({ pages, isWhole, query }) {
   const found = pages.length
     ? `${counted(pages.length, "result")} for “${query}”`
     : `Nothing found for “${query}”.${isWhole ? " Try fewer words, or only the start of one." : ""}`;
-  const missing =
-    "Some of the search’s files are missing. If this came as a ZIP file, unpack all of it first. " +
-    "If it is in Dropbox, wait for the whole folder to arrive.";
+  const missing = `Some of the search’s files are missing. ${MISSING}`;
   return isWhole ? found : `${found}${pages.length ? "." : ""} ${missing}`;
 }
 
 async function runQuery() {
+  await ready;
+  if (!sites.length) await (ready = ready.then(() => sites.length || begin()));
   const query = byId("query").value.trim();
   const wanted = (latest = { query, terms: termsIn(query), pages: [], isWhole: true });
   if (wanted.terms.words.length) Object.assign(wanted, await search(wanted.terms));
@@ -157,6 +101,29 @@ function onKey(event) {
   event.preventDefault();
 }
 
+// The page beside several copies lists their folders. That of one copy leads to it, if it is there.
+async function begin() {
+  const { here, list, page } = facts.shared;
+  byId("start").hidden = here;
+  const roots = here ? ((await load(list)) ?? []).map((name) => `${encodeURIComponent(name)}/`) : [""];
+  const found = await Promise.all(roots.map((root) => load(fileOf({ root }, "site"))));
+  sites.push(...found.flatMap((site, index) => (site ? [{ ...site, root: roots[index] }] : [])));
+  if (!sites.length) {
+    byId("warning").replaceChildren(make("strong", {}, "The rest of the copy is missing."), MISSING);
+    byId("warning").hidden = false;
+    return;
+  }
+  byId("query").placeholder = `Search ${counted(sites.reduce((sum, site) => sum + site.pages, 0), "page")}`;
+  showThoseBehind();
+  showNews();
+  loadParts(); // every query needs the lists of pages, so they load while the reader types
+  await showFreshness();
+  const ownFolder = decodeURIComponent(location.pathname.split("/").at(-2));
+  if (!here && sites[0].hasNeighbours && (await load(`../${list}`))?.includes(ownFolder)) {
+    Object.assign(byId("all"), { href: `../${encodeURIComponent(page)}`, hidden: false });
+  }
+}
+
 byId("query").addEventListener("input", onInput);
 byId("search").addEventListener("submit", async (event) => {
   event.preventDefault();
@@ -168,10 +135,7 @@ byId("more").addEventListener("click", async () => {
   first?.querySelector("a").focus();
 });
 document.addEventListener("keydown", onKey);
-document.addEventListener("visibilitychange", () => document.hidden || showFreshness());
+document.addEventListener("visibilitychange", () => document.hidden || !sites.length || showFreshness());
 window.addEventListener("hashchange", followAddress);
-byId("query").placeholder = `Search ${counted(facts.pages, "page")}`;
-showFreshness();
-showNews();
+let ready = begin();
 followAddress();
-loadParts(); // every query needs the lists of pages, so they load while the reader types

@@ -6,9 +6,12 @@ const loading = new Map();
 
 window.readerData = (value) => (document.currentScript.data = value);
 
+const sites = []; // the copies that this page serves
+const fileOf = (site, name) => `${site.root}${facts.folder}${name}.js`;
+
 // Gives null for a file that is not there, and tries it again next time: Dropbox may still be at work.
-function load(name) {
-  if (!loading.has(name)) {
+function load(name, { afresh } = {}) {
+  if (afresh || !loading.has(name)) {
     const script = document.createElement("script");
     const arrival = new Promise((resolve) => {
       script.onload = script.onerror = () => {
@@ -18,27 +21,27 @@ function load(name) {
       };
     });
     loading.set(name, arrival);
-    script.src = `${facts.folder}${name}.js`;
+    script.src = name;
     document.head.append(script);
   }
   return loading.get(name);
 }
 
-async function loadPart(name) {
-  const part = await load(`index/p${name}`);
+async function loadPart(site, name) {
+  const part = await load(fileOf(site, `index/p${name}`));
   if (part && !part.byId) {
-    part.name = name;
+    Object.assign(part, { site, name });
     part.byId = new Map();
     part.length = 0;
     for (const [id, [path, title, length, batch, key]] of Object.entries(part.pages)) {
-      part.byId.set(id, { path, title: shortTitle(title), length, batch, key });
+      part.byId.set(id, { site, path, title: shortTitle(title, site.titleEnding), length, batch, key });
       part.length += length;
     }
   }
   return part;
 }
 
-const loadParts = () => Promise.all(facts.parts.map(loadPart));
+const loadParts = () => Promise.all(sites.flatMap((site) => site.parts.map((name) => loadPart(site, name))));
 
 // A shard has a line for each term, in order: the term, then a number and a letter for each of its pages.
 function* postings(shard, term) {
@@ -71,7 +74,8 @@ function titleShare(page, term) {
 
 // BM25, with more for a heading and more again for the title.
 async function scoresFor(term, parts, outcome) {
-  const shards = await Promise.all(parts.map((part) => load(`index/p${part.name}-${shardOf(term, part.shards)}`)));
+  const shardIn = (part) => load(fileOf(part.site, `index/p${part.name}-${shardOf(term, part.shards)}`));
+  const shards = await Promise.all(parts.map(shardIn));
   const total = parts.reduce((sum, part) => sum + part.byId.size, 0);
   const usualLength = parts.reduce((sum, part) => sum + part.length, 0) / total || 1;
   const scores = new Map();
@@ -92,8 +96,9 @@ async function scoresFor(term, parts, outcome) {
 
 // `pages` come best first. `isWhole` is false if some file of the index is missing.
 async function search({ words, joints }) {
-  const parts = (await loadParts()).filter(Boolean);
-  const outcome = { pages: [], isWhole: parts.length === facts.parts.length };
+  const wanted = await loadParts();
+  const parts = wanted.filter(Boolean);
+  const outcome = { pages: [], isWhole: sites.length > 0 && parts.length === wanted.length };
   const scores = await Promise.all([...words, ...joints].map((term) => scoresFor(term, parts, outcome)));
   const within = (lists) => (page) => lists.every((list) => list.has(page));
   const withWords = [...scores[0].keys()].filter(within(scores.slice(0, words.length)));

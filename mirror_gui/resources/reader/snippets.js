@@ -8,14 +8,16 @@ const STARTS_WITH_LETTER = /^[\p{L}\p{N}]/u;
 // Where the terms begin a word in folded text, in order: [start, end, term, is a whole word].
 function hitsIn(plain, terms) {
   const hits = [];
-  const continues = (letter, neighbour) => letter.test(neighbour) && !isUnspaced(neighbour);
+  const isDigit = (character) => /\d/.test(character);
+  const continues = (letter, neighbour, own) =>
+    letter.test(neighbour) && !isUnspaced(neighbour) && isDigit(neighbour) === isDigit(own);
   for (const term of terms) {
     const anywhere = isUnspaced(term);
     let count = 0;
     for (let at = plain.indexOf(term); at >= 0 && count < MOST_HITS; at = plain.indexOf(term, at + 1)) {
       const end = at + term.length;
-      if (!anywhere && continues(ENDS_IN_LETTER, plain.charAt(at - 1))) continue;
-      const isWhole = anywhere || !continues(STARTS_WITH_LETTER, plain.charAt(end));
+      if (!anywhere && continues(ENDS_IN_LETTER, plain.charAt(at - 1), term[0])) continue;
+      const isWhole = anywhere || !continues(STARTS_WITH_LETTER, plain.charAt(end), term.at(-1));
       if (!isWhole && !mayContinue(term)) continue;
       hits.push([at, end, term, isWhole]);
       count++;
@@ -69,7 +71,7 @@ function excerpt(text, terms) {
 }
 
 async function sectionsOf(page) {
-  const stored = (await load(`text/t${page.batch}`))?.[page.key];
+  const stored = (await load(fileOf(page.site, `text/t${page.batch}`)))?.[page.key];
   if (!stored) return [];
   page.sections ||= stored.map(([anchor, heading, text]) => {
     const plainHeading = folded(heading);
@@ -92,7 +94,7 @@ function phraseWorth(sections, words) {
 
 function continued(word, next) {
   const [first, second] = word;
-  if (!isUnspaced(word)) return `${word}[\\p{L}\\p{N}]{0,12}[^\\p{L}\\p{N}]{1,3}`;
+  if (!isUnspaced(word)) return `${word}[\\p{L}\\p{N}]{0,12}[^\\p{L}\\p{N}]{0,3}`;
   return second && next.startsWith(second) ? first : `${word}.?`;
 }
 

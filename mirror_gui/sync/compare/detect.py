@@ -6,7 +6,7 @@ from mirror_gui.errors import MirrorError
 from mirror_gui.fetch.client import Client
 from mirror_gui.links.addresses import host_of, origin_of, path_of, resolve
 from mirror_gui.links.media import is_page
-from mirror_gui.links.rewrite.document import Document
+from mirror_gui.links.site_name import site_name
 from mirror_gui.links.types import Original
 from mirror_gui.model.listing import Discovery, Listing
 from mirror_gui.model.site import CopyRules, Scope, Source
@@ -19,7 +19,6 @@ from mirror_gui.sync.compare.source import sniff
 from mirror_gui.sync.rules import Rulebook, shallowness
 
 _NAMED_AS_LISTING = re.compile(r"castlist[^/]*$|\.xml(?:\.gz)?$", re.IGNORECASE)
-LONGEST_NAME = 60
 
 
 def discover(client: Client, address: str, monitor: Monitor) -> Discovery:
@@ -44,8 +43,8 @@ def discover(client: Client, address: str, monitor: Monitor) -> Discovery:
     # The typed host is another name of the site only if it has the same paths.
     aliases = spellings(final) | (spellings(address) if path_of(address) == path_of(final) else set())
     scope = Scope(origin_of(final), tuple(sorted(aliases)), _section(path_of(address), path_of(final)))
-    title = Document(Original(data, reply.media_type, reply.charset, final)).title
-    return Discovery(Source.CRAWL, address, scope, title[:LONGEST_NAME].strip() or _plain_name(scope))
+    name = site_name(Original(data, reply.media_type, reply.charset, final), scope.section == "/")
+    return Discovery(Source.CRAWL, address, scope, name or _plain_name(scope))
 
 
 def find_listings(client: Client, scope: Scope, monitor: Monitor) -> list[Discovery]:
@@ -70,7 +69,7 @@ def start_page_title(client: Client, scope: Scope) -> str:
         final, reply, data = download_whole(client, scope.origin + scope.section)
     except MirrorError:
         return ""
-    return Document(Original(data, reply.media_type, reply.charset, final)).title[:LONGEST_NAME].strip()
+    return site_name(Original(data, reply.media_type, reply.charset, final), scope.section == "/")
 
 
 def _scope_of_listing(client: Client, listing: Listing, folder: str) -> Scope:

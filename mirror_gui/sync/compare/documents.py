@@ -6,7 +6,7 @@ from mirror_gui.fetch.client import Client
 from mirror_gui.fetch.messages import Crashed, Downloaded, Failed, NotModified, Redirected, Reply, Request
 from mirror_gui.fetch.pool import FetchPool
 from mirror_gui.links.addresses import family_of, split_fragment
-from mirror_gui.links.media import is_document
+from mirror_gui.links.media import is_document, is_page
 from mirror_gui.model.reasons import Fault
 from mirror_gui.model.site import CopyRules
 from mirror_gui.store.nodes import Node, Status
@@ -21,11 +21,16 @@ MOST_BYTES = 50 * 1024 * 1024  # of documents that can be checked only by downlo
 
 
 def check_documents(job: Job, client: Client, comparison: Comparison) -> bool:
-    """Asks about the next few documents, and returns whether any has changed or failed.
+    """Asks about the starred documents and the next few. Returns whether any has changed or failed.
 
     The crawl then finds it in the download log, or marked as stale.
     """
-    due = {node.id: node for node in _next_in_turn(job) if not (node.recheck or comparison.is_stale(node))}
+    starred = (node for path in job.site.starred for node in job.store.nodes.at(path) if _is_asked_for(node))
+    due = {
+        node.id: node
+        for node in (*starred, *_next_in_turn(job))
+        if not (node.recheck or comparison.is_stale(node))
+    }
     if not due:
         return False
     replies: queue.SimpleQueue[Reply] = queue.SimpleQueue()
@@ -54,6 +59,10 @@ def check_documents(job: Job, client: Client, comparison: Comparison) -> bool:
                 job.store.nodes.mark_stale([node.key])
             found = True
     return found
+
+
+def _is_asked_for(node: Node) -> bool:
+    return node.status is Status.REDIRECT or (node.status is Status.SAVED and not is_page(node.media_type))
 
 
 def _next_in_turn(job: Job) -> list[Node]:

@@ -1,6 +1,5 @@
 """Which pages of a copy the news makes stale: those that it names, and those that list them."""
 
-import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -11,10 +10,6 @@ from mirror_gui.sync.rules import Rulebook
 
 MOST_LISTERS = 25  # more than these link to a page from a menu, which the start page shows too
 MOST_NAMESAKES = 5
-
-_PAGE_NUMBER = re.compile(
-    r"(?:/[a-z]{1,6})?/\d+/?(?=$|\?)|[-_]?(?:page)?[-_]?\d+(?=\.\w+$)|[?&](?:[\w-]+=\d+|\w*(?:from|until)=[^&]*)(?=$|&)"
-)
 
 
 class Stale(NamedTuple):
@@ -41,9 +36,3 @@ def stale_after(news: News, nodes: NodeRows, rulebook: Rulebook) -> Stale:
         namesakes = nodes.titled(node.title, MOST_NAMESAKES + 1) if node.title else []
         named.update(each.key for each in namesakes if len(namesakes) <= MOST_NAMESAKES)
     return Stale(named, {node.key for node in listers if is_page(node.media_type)}, new)
-
-
-def are_pages_of_one_list(one: str, other: str) -> bool:
-    """Whether two addresses differ only in a page's number, so that what leaves one may enter the other."""
-    first, second = (_PAGE_NUMBER.sub("", each).rstrip("/") for each in (one, other))
-    return first == second

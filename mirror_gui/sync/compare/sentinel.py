@@ -1,4 +1,4 @@
-"""Watches the start page for a change of template, which no signal tells of."""
+"""Watches pages whatever the signals say: the start page for a new template, and the starred ones."""
 
 from collections.abc import Container
 from enum import Enum, auto
@@ -36,6 +36,15 @@ def watch(job: Job, client: Client, start: Node, stale: Container[str]) -> Sight
     if None in answers or not answers:
         return Sighting.UNCLEAR
     return Sighting.TEMPLATE if any(answers) else Sighting.START_PAGE
+
+
+def check_starred_pages(job: Job, client: Client) -> bool:
+    """Marks as stale those that have changed or fail, and returns whether any does."""
+    nodes = (node for path in job.site.starred for node in job.store.nodes.saved_at(path)[:1])
+    pages = (node for node in nodes if node.original and is_page(node.media_type))
+    stale = [page.key for page in pages if page.recheck or _has_changed(job, client, page) is not False]
+    job.store.nodes.mark_stale(stale)
+    return bool(stale)
 
 
 def _has_changed(job: Job, client: Client, page: Node) -> bool | None:

@@ -17,6 +17,7 @@ from mirror_gui.sync.compare.comparison import Advice, Comparison
 from mirror_gui.sync.compare.documents import check_documents
 from mirror_gui.sync.compare.download import download_castlist, download_sitemaps
 from mirror_gui.sync.compare.mistakes import made_up_example, with_right_host
+from mirror_gui.sync.compare.sentinel import check_starred_pages
 from mirror_gui.sync.compare.source import ASK_TO_MEND
 from mirror_gui.sync.invalidation import follow_settings
 from mirror_gui.sync.job import Job
@@ -36,8 +37,10 @@ def compare(job: Job, listing: Listing, client: Client | None, thorough: bool, a
     advice = advice._replace(is_trusted=advice.is_trusted and not thorough)
     comparison = Comparison(listing, rulebook, is_hint, thorough, _changed_templates(store, listing), advice)
     is_quick = client is not None and not thorough
-    has_new_documents = client is not None and is_quick and check_documents(job, client, comparison)
-    if is_quick and not has_new_documents and state.settled_listing == comparison.digest:
+    has_news = (
+        client and is_quick and check_documents(job, client, comparison) | check_starred_pages(job, client)
+    )
+    if is_quick and not has_news and state.settled_listing == comparison.digest:
         return replace(comparison, is_settled=True)
     state.require_crawl()  # until this run has published
     if client:

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from mirror_gui.links.addresses import without_page_number
 from mirror_gui.links.media import is_page
 from mirror_gui.store.nodes import Node, NodeTable
 from mirror_gui.sync.compare.comparison import Advice
-from mirror_gui.sync.compare.listers import are_pages_of_one_list
 
 MOST_NEW_LISTS = 60  # for one page
 
@@ -30,7 +30,8 @@ class Ripples:
         if shifted and page.key in self._advice.named:
             yield from [each for each in shifted if each.original][-MOST_NEW_LISTS:]
         if shifted and before:
-            yield from (by_id[each] for each in now if are_pages_of_one_list(page.key, by_id[each].key))
+            own_list = without_page_number(page.key)
+            yield from (by_id[each] for each in now if without_page_number(by_id[each].key) == own_list)
 
     def _targets_of(self, page: Node) -> set[int]:
         return {target for target, _ in self._nodes.links_of(page)}

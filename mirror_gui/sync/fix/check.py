@@ -15,7 +15,7 @@ from mirror_gui.links.addresses import path_of, split_fragment
 from mirror_gui.links.media import is_page
 from mirror_gui.model.files import Snapshot
 from mirror_gui.model.recording import Recording, Result, Seen, Step
-from mirror_gui.offline.reader.page import marker_files
+from mirror_gui.offline.reader.page import page_script_files
 from mirror_gui.offline.runtime import runtime_files
 from mirror_gui.store.nodes import Node, NodeTable, Status
 from mirror_gui.sync.browser.process import TABS, Browser, NoBrowser, PageLost, Tab
@@ -74,7 +74,7 @@ def _offered(job: Job, files: Snapshot, browser: Browser) -> Iterator[Path]:
     """Yields a folder that the browser takes for the copy, which may be in Dropbox, or not there yet."""
     folder, inputs = job.store.folder.resolve() / "check", inputs_of(job)
     shutil.rmtree(folder, ignore_errors=True)
-    everything = files | runtime_files(inputs, files) | marker_files(inputs)
+    everything = files | runtime_files(inputs, files) | page_script_files(inputs, files)
     browser.offer_copy(
         folder, {path: job.store.content.location(each.digest) for path, each in everything.items()}
     )

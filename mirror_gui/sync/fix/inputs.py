@@ -11,4 +11,12 @@ from mirror_gui.sync.tasks import TaskContext, without_tokens
 def inputs_of(job: Job) -> Inputs:
     context = TaskContext.of(job.site, job.store.content, job.is_signed_in)
     shareable = partial(without_tokens, context=context)
-    return Inputs(job.site, job.store, job.monitor, job.clock(), partial(ensure_stored, job), shareable)
+    return Inputs(
+        job.site,
+        job.store,
+        job.monitor,
+        job.clock(),
+        partial(ensure_stored, job),
+        shareable,
+        job.has_neighbours,
+    )

@@ -4,7 +4,7 @@ from html import escape
 
 from mirror_gui.links.names import START_PAGE, relative_link
 from mirror_gui.model.files import FileRecord, Snapshot
-from mirror_gui.offline.reader.page import marker_files, reader_files
+from mirror_gui.offline.reader.page import page_script_files, reader_files
 from mirror_gui.offline.runtime import runtime_files
 from mirror_gui.sync.fix.inputs import inputs_of
 from mirror_gui.sync.job import Job
@@ -25,7 +25,7 @@ def with_generated(job: Job, files: Snapshot, cause: str) -> Snapshot:
             data = forwarding_page(relative_link(path, target.path), target.title or job.site.public_name)
             generated[path] = FileRecord(path, job.store.content.add(data), len(data), media_type="text/html")
     inputs = inputs_of(job)
-    wanted = files | generated | marker_files(inputs) | runtime_files(inputs, files)
+    wanted = files | generated | page_script_files(inputs, files) | runtime_files(inputs, files)
     return wanted | reader_files(inputs, wanted, cause)
 
 

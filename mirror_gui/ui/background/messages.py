@@ -4,9 +4,11 @@ from PySide6.QtCore import QObject, Signal
 
 from mirror_gui.app.status import SiteStatus, status_of
 from mirror_gui.errors import MirrorError, Outcome
+from mirror_gui.model.files import ChangeKind
 from mirror_gui.model.site import Site
 from mirror_gui.ui import wording
 from mirror_gui.ui.background.site_states import SiteStates
+from mirror_gui.ui.background.summary import starred_words
 from mirror_gui.ui.workspace import Task
 
 _MOST_UNREAD = 10
@@ -26,6 +28,7 @@ class Messages(QObject):
         self._app = states.workspace.app
         self._untold: dict[str, Task] = {}  # Syncs whose copy has yet to be looked at for a gap.
         states.gaps.changed.connect(self._tell_of_syncs)
+        states.workspace.settings_saved.connect(self._keep_notices)
         states.workspace.synced.connect(self._after_sync)
 
     def unread(self, site: Site) -> list[str]:
@@ -44,6 +47,12 @@ class Messages(QObject):
         self._app.told(site).set("seen", list(self._states.status(site).notices) or None)
         self._app.told(site).set("unread", None)
         self._states.changed.emit()
+
+    def _keep_notices(self, site_id: str) -> None:
+        """Keeps what new settings had to say, before the sync that follows replaces it."""
+        self._states.reload()
+        if site := self._states.site(site_id):
+            self.add(site, [])
 
     def _after_sync(self, site_id: str, task: Task) -> None:
         self._states.reload()
@@ -82,19 +91,28 @@ class Messages(QObject):
             return "held", self.tr("A sync is on hold until you have looked at it. Your copy is untouched.")
         if (gap := self._states.gaps.of(site)) and not self._states.gaps.is_ignored(site):
             return gap.kind, gap.headline
-        if status.outcome is Outcome.PARTIAL:
+        if words := starred_words(status):
+            return words, words
+        if status.outcome is Outcome.PARTIAL and (status.needs_user or not status.behind):
             return "partial", self.tr("Part of the copy could not be brought up to date.")
         return "", ""
 
     def _news(self, site: Site, status: SiteStatus, task: Task) -> list[str]:
         news = []
         changed = sum(change.differs for change in task.result.changes)
-        if changed and changed >= status.files:
+        if edits := task.result.edits:
+            more = self.tr("{edit}, and {number} more").format(
+                edit=edits[0].headline, number=f"{len(edits) - 1:,}"
+            )
+            news.append(more if edits[1:] else edits[0].headline)
+        elif (
+            changed
+            and all(change.kind is ChangeKind.NEW for change in task.result.changes)
+            and changed >= status.files
+        ):
             is_whole = status.outcome is Outcome.DONE and not self._states.gaps.of(site)
             words = self.tr("Your copy is ready, with {pages}.") if is_whole else self.tr("Copied {pages}.")
             news.append(words.format(pages=wording.pages(status.pages)))
-        elif changed:
-            news.append(self.tr("Your copy was updated: {changes}.").format(changes=wording.changes(changed)))
         if kept := len(task.result.published.kept_aside):
             news.append(self.tr("Kept aside before replacing: {files}.").format(files=wording.files(kept)))
         return news

@@ -6,7 +6,8 @@ from functools import partial
 from PySide6.QtCore import QObject, Signal
 
 from mirror_gui.app.gaps import known_gap
-from mirror_gui.app.schedule import is_all_paused, next_run, set_all_paused
+from mirror_gui.app.places import is_dropbox_running_for
+from mirror_gui.app.schedule import is_all_paused, next_run, set_all_paused, sites_to_sync
 from mirror_gui.app.status import SiteStatus, status_of
 from mirror_gui.errors import MirrorError, Outcome
 from mirror_gui.model.gap import Gap, GapKind
@@ -20,7 +21,10 @@ from mirror_gui.ui.background.summary import (
     Timing,
     folder_summary,
     mirror_summary,
+    summary_of_all,
+    with_dropbox,
 )
+from mirror_gui.ui.background.unread import Unread
 from mirror_gui.ui.wording import MINUTE
 from mirror_gui.ui.workspace import Task, Workspace
 
@@ -42,6 +46,10 @@ class SiteStates(QObject):
         self._found_nothing: dict[str, tuple[float, str]] = {}
         self.gaps = Gaps(workspace)
         self.gaps.changed.connect(self.changed)
+        self.unread = Unread(workspace)
+        self.unread.changed.connect(self.changed)
+        self._dropbox_runs: dict[str, bool] = {}  # For each site whose copy is in the Dropbox folder.
+        workspace.looked.connect(self.reload)
         workspace.checked.connect(self._note_check)
         workspace.synced.connect(self._note_sync)
         workspace.site_changed.connect(self.reload)
@@ -73,7 +81,31 @@ class SiteStates(QObject):
         )
         checked_at, words = self._found_nothing.get(site.id, (0, ""))
         is_recent = 0 <= now - checked_at < MINUTE and not self.gaps.of(site)
-        return replace(summary, sentence=words) if is_recent else summary
+        summary = replace(summary, sentence=words) if is_recent else summary
+        return (
+            with_dropbox(summary, self._dropbox_runs[site.id]) if site.id in self._dropbox_runs else summary
+        )
+
+    def summary_of_all(self) -> Summary:
+        return summary_of_all(
+            [self.summary(site) for site in self.sites], sum(map(self.unread.of, self.sites))
+        )
+
+    def sync_all(self) -> None:
+        for site in sites_to_sync(self.workspace.app):
+            if not self.workspace.is_busy(site):
+                self.workspace.sync(site)
+
+    def look_at_dropbox(self) -> None:
+        """Finds out whether the program runs that passes on the copies in the Dropbox folder."""
+
+        def note(found: dict[str, bool]) -> None:
+            if found != self._dropbox_runs:
+                self._dropbox_runs = found
+                self.changed.emit()
+
+        sites = list(self.sites)
+        self.workspace.query(self, lambda _: is_dropbox_running_for(sites), note, key="dropbox")
 
     def set_paused(self, paused: bool) -> None:
         set_all_paused(self.workspace.app, paused)
@@ -86,6 +118,7 @@ class SiteStates(QObject):
         self.paused = is_all_paused(app)
         for site in self.sites:
             self.gaps.follow(site, self.status(site))
+            self.unread.follow(site, self.status(site))
         self.changed.emit()
 
     def look_for_outside_changes(self) -> None:
@@ -112,6 +145,7 @@ class SiteStates(QObject):
 
     def _note_sync(self, site_id: str, _: Task) -> None:
         self._found_nothing.pop(site_id, None)
+        self.look_at_dropbox()
 
     def _waits_for_free_data(self, site: Site) -> bool:
         return self.metered and not site.allow_metered

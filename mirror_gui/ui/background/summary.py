@@ -1,6 +1,7 @@
 """Sums up a site's state as an icon, a few words and a sentence."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from mirror_gui.app.schedule import is_automatic
@@ -8,9 +9,10 @@ from mirror_gui.app.status import SiteStatus, Unfinished
 from mirror_gui.errors import MirrorError, Outcome, Remedy
 from mirror_gui.model.gap import Gap, GapKind
 from mirror_gui.model.signals import Method
-from mirror_gui.model.site import Site
+from mirror_gui.model.site import Pause, Site
 from mirror_gui.ui import wording
 from mirror_gui.ui.wording import HOUR, MINUTE, tr
+from mirror_gui.words import named, shortened
 
 _FRESH_FOR_AT_LEAST = 2 * HOUR
 _CLOCK_SLACK = 2 * MINUTE
@@ -74,29 +76,58 @@ def mirror_summary(
         return Summary(State.WORKING, f"{doing}…", ready)
     if status.held:
         return Summary(
-            State.ATTENTION, tr("Needs your decision"), f"{tr('The last sync is on hold.')} {ready}"
+            State.ATTENTION, tr("Needs your decision"), wording.joined(tr("The last sync is on hold."), ready)
         )
-    if status.error and status.outcome is not Outcome.OFFLINE:
-        return Summary(State.ATTENTION, tr("Could not sync"), f"{tr('The last sync did not work.')} {ready}")
+    if status.error and status.outcome is not Outcome.OFFLINE and site.paused_by is not Pause.RESTORE:
+        return Summary(
+            State.ATTENTION, tr("Could not sync"), wording.joined(tr("The last sync did not work."), ready)
+        )
     checked = _checked(site, status, timing)
     if caveats.gap and not caveats.is_gap_ignored:
         return Summary(State.ATTENTION, gap_words(caveats.gap), f"{ready} {checked}")
     if site.paused or (timing.all_paused and is_automatic(site)):
-        return Summary(State.PAUSED, tr("Paused"), f"{tr('Paused.')} {ready}")
+        return Summary(State.PAUSED, tr("Paused"), wording.joined(tr("Paused."), ready))
     if status.outcome is Outcome.OFFLINE:
         state = State.UP_TO_DATE if status.synced_at else State.ATTENTION
-        return Summary(state, tr("No internet"), f"{tr('No internet.')} {ready}", "offline")
+        return Summary(state, tr("No internet"), wording.joined(tr("No internet."), ready), "offline")
     if not status.synced_at:
-        return Summary(State.PAUSED, tr("No copy yet"), f"{ready} {tr('Click Sync to make one.')}", "clock")
+        return Summary(
+            State.PAUSED, tr("No copy yet"), wording.joined(ready, tr("Click Sync to make one.")), "clock"
+        )
     if behind := _behind(status, checked):
         return behind
     if caveats.gap:
         return Summary(State.UP_TO_DATE, gap_words(caveats.gap), f"{ready} {checked}", "info")
     fresh = _freshness(site, status, timing.now, caveats, checked)
-    if status.failing:  # No sync mends it, so the tray does not warn.
-        brief = wording.count(status.failing, tr("page fails offline"), tr("pages fail offline"))
-        return Summary(State.UP_TO_DATE, brief, f"{brief}: {tr('see Problems.')} {fresh.sentence}", "info")
+    if status.problems:  # No sync mends it, so the tray does not warn.
+        brief = wording.count(status.problems, tr("page fails offline"), tr("pages fail offline"))
+        sentence = wording.joined(
+            tr("{pages}: see Problems.").format(pages=brief), starred_words(status), fresh.sentence
+        )
+        return Summary(State.UP_TO_DATE, brief, sentence, "info")
     return fresh
+
+
+def with_dropbox(summary: Summary, is_running: bool) -> Summary:
+    """Says of a copy in the Dropbox folder no more than is known: that it is written here."""
+    if is_running:
+        return replace(
+            summary,
+            sentence=wording.joined(summary.sentence, tr("It is written here, in your Dropbox folder.")),
+        )
+    words = tr("It is written here only: start Dropbox, so that colleagues get it.")
+    if summary.state is State.UP_TO_DATE:
+        summary = replace(summary, brief=tr("Dropbox is not running"), sign="info")
+    return replace(summary, sentence=wording.joined(summary.sentence, words))
+
+
+def summary_of_all(summaries: Sequence[Summary], unread: int) -> Summary:
+    news = tr("{edits} not looked at yet.").format(edits=wording.edits(unread)) if unread else ""
+    if needy := sum(each.state is State.ATTENTION for each in summaries):
+        brief = wording.count(needy, tr("site needs you"), tr("sites need you"))
+        return Summary(State.ATTENTION, brief, wording.joined(f"{brief}.", news), "all-sites")
+    brief = wording.count(len(summaries), tr("site"), tr("sites"))
+    return Summary(State.UP_TO_DATE, brief, wording.joined(tr("None of them needs you."), news), "all-sites")
 
 
 def gap_words(gap: Gap) -> str:
@@ -112,7 +143,7 @@ def gap_words(gap: Gap) -> str:
 
 def folder_summary(news: FolderNews | None, doing: str = "") -> Summary:
     if doing or news is None:
-        brief = f"{doing or tr('Reading the folder')}…"
+        brief = (doing or tr("Reading the folder")) + "…"
         return Summary(State.WORKING, brief, brief)
     if news.error:
         return Summary(State.ATTENTION, tr("Cannot be read"), tr("The folder cannot be read at the moment."))
@@ -125,24 +156,46 @@ def folder_summary(news: FolderNews | None, doing: str = "") -> Summary:
     return Summary(State.UP_TO_DATE, tr("Site folder"), sentence, "folder")
 
 
+def starred_words(status: SiteStatus) -> str:
+    names = named([shortened(each, 40) for each in status.starred_failing], 3)
+    return tr("Starred, and not right in your copy: {names}.").format(names=names) if names else ""
+
+
 def _behind(status: SiteStatus, checked: str) -> Summary | None:
-    if files := status.behind or len(status.locked_files):
-        brief = tr("{files} not updated").format(files=wording.files(files))
-        lack = tr("{files} could not be brought up to date.").format(files=wording.files(files))
-        return Summary(State.ATTENTION, brief, f"{lack} {checked}")
+    if status.behind or status.locked_files:
+        if not status.problems:
+            return Summary(
+                State.UP_TO_DATE,
+                tr("Some files not updated"),
+                wording.joined(
+                    tr("Some files could not be brought up to date."), starred_words(status), checked
+                ),
+                "info",
+            )
+        brief = wording.count(status.problems, tr("problem"), tr("problems"))
+        lack = tr("{problems}: not everything could be brought up to date.").format(problems=brief)
+        state, sign = (State.ATTENTION, "") if status.needs_user else (State.UP_TO_DATE, "info")
+        return Summary(state, brief, wording.joined(lack, starred_words(status), checked), sign)
     if status.outcome is Outcome.PARTIAL:
         lack = tr("Only part of the site could be checked.")
         return Summary(State.ATTENTION, tr("Partly checked"), f"{lack} {checked}")
     if status.waiting:
-        brief = tr("{changes} waiting").format(changes=wording.changes(status.waiting))
-        return Summary(State.ATTENTION, brief, f"{brief}. {tr('Click Sync to update your copy.')}", "changed")
+        brief = tr("Changes are waiting")
+        return Summary(
+            State.ATTENTION,
+            brief,
+            wording.joined(f"{brief}.", tr("Click Sync to update your copy.")),
+            "changed",
+        )
     return None
 
 
 def _freshness(site: Site, status: SiteStatus, now: float, caveats: Caveats, checked: str) -> Summary:
     """Sums up a copy with nothing against it. It is up to date only if a recent, whole sync found so."""
     if _lies_ahead(status.synced_at, now):
-        return Summary(State.UP_TO_DATE, tr("Age unknown"), f"{tr('Ready to use.')} {checked}", "clock")
+        return Summary(
+            State.UP_TO_DATE, tr("Age unknown"), wording.joined(tr("Ready to use."), checked), "clock"
+        )
     if status.unfinished or status.outcome is not Outcome.DONE:  # There is no outcome after Dismiss.
         why = {
             Unfinished.SYNC: tr("The last sync has not finished."),
@@ -154,7 +207,7 @@ def _freshness(site: Site, status: SiteStatus, now: float, caveats: Caveats, che
     if caveats.is_gap_pending:
         return Summary(State.UP_TO_DATE, brief, checked, "clock")
     if now - status.up_to_date_at > max(_FRESH_FOR_AT_LEAST, 2 * 60 * site.interval_minutes):
-        return Summary(State.UP_TO_DATE, brief, f"{tr('Ready to use.')} {checked}", "clock")
+        return Summary(State.UP_TO_DATE, brief, wording.joined(tr("Ready to use."), checked), "clock")
     if status.thorough_at != status.synced_at:
         going_by = {
             Method.FEED: tr("Up to date, going by the site’s news feed."),
@@ -164,7 +217,7 @@ def _freshness(site: Site, status: SiteStatus, now: float, caveats: Caveats, che
         }
         sentence = going_by.get(status.method, going_by[None])
         return Summary(State.UP_TO_DATE, tr("Up to date as listed"), f"{sentence} {checked}")
-    return Summary(State.UP_TO_DATE, tr("Up to date"), f"{tr('Up to date.')} {checked}")
+    return Summary(State.UP_TO_DATE, tr("Up to date"), wording.joined(tr("Up to date."), checked))
 
 
 def _ready(status: SiteStatus, now: float) -> str:
@@ -173,9 +226,7 @@ def _ready(status: SiteStatus, now: float) -> str:
     if status.remedy is Remedy.REBUILD:
         return ""
     if status.behind:
-        return tr("Your copy is ready to use, but {files} may be missing or out of date.").format(
-            files=wording.files(status.behind)
-        )
+        return tr("Your copy is ready to use, but some files may be missing or out of date.")
     # Restored, never whole, or dated by a wrong clock: no one moment describes it.
     if not status.up_to_date_at or _lies_ahead(status.up_to_date_at, now):
         return tr("Your copy is ready to use.")

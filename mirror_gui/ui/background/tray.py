@@ -7,13 +7,14 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QMenu, QSystemTrayIcon
 
-from mirror_gui.app.schedule import sites_to_sync
 from mirror_gui.model.site import Site
+from mirror_gui.ui import wording
 from mirror_gui.ui.background.site_states import SiteStates
 from mirror_gui.ui.background.summary import State
 from mirror_gui.ui.icons import icon
 from mirror_gui.ui.opening import has_copy, open_copy
 from mirror_gui.ui.widgets.controls import plain_caption
+from mirror_gui.ui.widgets.layouts import discard
 
 _LONGEST_NAME = 40
 
@@ -64,26 +65,36 @@ class Tray(QSystemTrayIcon):
             self.icon_name = icon_name
             self.setIcon(icon(icon_name))
         rows = [
-            (site, each.brief, each.icon_name, has_copy(site, states.status(site)))
+            (site, self._words(site, each.brief), each.icon_name, has_copy(site, states.status(site)))
             for site, each in summaries
         ]
         if self._shown != (rows, states.paused):  # Rebuilding would disturb a menu that is open.
             self._shown = (rows, states.paused)
             self._fill(rows)
 
+    def _words(self, site: Site, brief: str) -> str:
+        unread = 0 if self._states.status(site).waiting else self._states.unread.of(site)
+        return (
+            self.tr("{state}, {edits} unread").format(state=brief, edits=wording.edits(unread))
+            if unread
+            else brief
+        )
+
     def _fill(self, rows: list[tuple[Site, str, str, bool]]) -> None:
         menu = self.menu
         menu.clear()
+        discard(*menu.findChildren(QMenu))
         lines = [self.tr("Site Mirror")]
         for site, brief, icon_name, can_open in rows:
             name = site.name if len(site.name) <= _LONGEST_NAME else site.name[: _LONGEST_NAME - 1] + "…"
             lines.append(f"{name}: {brief}")
-            menu.addAction(icon(icon_name), plain_caption(lines[-1]), partial(self._open, site.id))
+            own = menu.addMenu(icon(icon_name), plain_caption(lines[-1]))
             if can_open:
                 words = self.tr("Open copy") if site.is_mirrored else self.tr("Open folder")
-                menu.addAction(words, partial(open_copy, self._workspace, site))
-            menu.addSeparator()
-        sync = menu.addAction(icon("sync"), self.tr("Sync now"), self._sync_all)
+                own.addAction(words, partial(open_copy, self._workspace, site))
+            own.addAction(self.tr("Show in Site Mirror"), partial(self._open, site.id))
+        menu.addSeparator()
+        sync = menu.addAction(icon("sync"), self.tr("Sync now"), self._states.sync_all)
         sync.setEnabled(any(site.is_mirrored and not site.paused for site, *_ in rows))
         paused = self._states.paused
         words = self.tr("Resume automatic sync") if paused else self.tr("Pause automatic sync")
@@ -98,11 +109,6 @@ class Tray(QSystemTrayIcon):
 
     def _open(self, site_id: str) -> None:
         self.open_wanted.emit(site_id)
-
-    def _sync_all(self) -> None:
-        for site in sites_to_sync(self._workspace.app):
-            if not self._workspace.is_busy(site):
-                self._workspace.sync(site)
 
     def _clicked(self, reason: QSystemTrayIcon.ActivationReason) -> None:
         # On macOS a click opens the menu.

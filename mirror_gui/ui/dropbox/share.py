@@ -35,7 +35,7 @@ class ShareDialog(DropboxDialog):
         steps = Label(" ".join(sharing.steps_by_hand(site)), wrap=True)
         self.by_hand = panel(column(steps, row(self.folder_button, STRETCH), spacing=Space.S))
 
-        self.message = Label(sharing.message_for_colleagues(site), wrap=True, selectable=True)
+        self.message = Label(sharing.message_for_colleagues(workspace.app, site), wrap=True, selectable=True)
         self.copy_button = button(self.tr("Copy message"), self._copy_message, "copy")
         self.link_button = quiet_button(self.tr("Get a link instead…"), self._offer_link)
         self.link_banner = Banner()

@@ -15,7 +15,9 @@ from mirror_gui.model.site import Pause, Site
 from mirror_gui.progress import Monitor
 from mirror_gui.ui import wording
 from mirror_gui.ui.background.site_states import SiteStates
+from mirror_gui.ui.opening import has_copy, open_copy
 from mirror_gui.ui.widgets.dialogs import confirm, tell
+from mirror_gui.ui.widgets.menus import Entry
 from mirror_gui.ui.wording import tr
 from mirror_gui.ui.workspace import Task
 
@@ -42,6 +44,28 @@ class SiteActions(QObject):
         # One sync may need several of these, and learns of them one at a time.
         self._allowed: defaultdict[tuple[str, str], set[Remedy]] = defaultdict(set)
         self._workspace.synced.connect(self._forget_allowed)
+
+    def entries_for(self, site: Site | None) -> list[Entry]:
+        """The right-click menu of a site, or of all."""
+        if site is None:
+            return [Entry(self.tr("Sync all"), self._states.sync_all, "sync")]
+        words = self.tr("Open copy") if site.is_mirrored else self.tr("Open folder")
+        can_open, is_idle = has_copy(site, self._states.status(site)), not self._workspace.is_busy(site)
+        offers = (
+            (can_open, Entry(words, partial(open_copy, self._workspace, site), "open")),
+            (site.is_mirrored and is_idle, Entry(self.tr("Sync"), partial(self.sync, site), "sync")),
+            (
+                site.is_mirrored and can_open,
+                Entry(self.tr("Ready to travel?"), partial(self.travel, site), "travel"),
+            ),
+            (True, Entry(self.tr("Site settings…"), partial(self.edit, site), "settings")),
+        )
+        return [entry for is_offered, entry in offers if is_offered]
+
+    def travel(self, site: Site) -> None:
+        from mirror_gui.ui.travel import TravelDialog
+
+        TravelDialog(self._workspace, site, self._window).open()
 
     def sync(self, site: Site) -> None:
         self._workspace.sync(site)
@@ -157,10 +181,12 @@ class SiteActions(QObject):
         checked = self.tr("{files} checked.").format(files=wording.files(report.files))
         if refused := len(report.published.refused):
             words = self.tr("{files} could not be repaired.").format(files=wording.files(refused))
-            tell(self._window, "warning", words, f"{checked} {self.tr('The Problems tab says why.')}")
+            tell(
+                self._window, "warning", words, wording.joined(checked, self.tr("The Problems tab says why."))
+            )
         elif repaired := report.published.written:
             words = self.tr("Repaired {files}.").format(files=wording.files(repaired))
-            tell(self._window, "good", words, f"{checked} {self.tr('The copy is whole again.')}")
+            tell(self._window, "good", words, wording.joined(checked, self.tr("The copy is whole again.")))
         else:
             tell(self._window, "good", self.tr("The copy is whole."), checked)
 
@@ -168,6 +194,7 @@ class SiteActions(QObject):
         needs_sync = self._states.status(after).remedy is Remedy.SIGN_IN or any(
             getattr(before, name) != getattr(after, name) for name in _SHAPE_THE_COPY
         )
+        self._workspace.settings_saved.emit(after.id)
         if after.is_mirrored and needs_sync and not after.paused:
             self._workspace.sync(after)
 

@@ -4,25 +4,22 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
-
-from PySide6.QtWidgets import QWidget
+from itertools import chain
 
 from mirror_gui.app.schedule import is_automatic
 from mirror_gui.errors import MirrorError, Outcome, Remedy
 from mirror_gui.model.gap import Gap
-from mirror_gui.model.site import Site
+from mirror_gui.model.site import Pause, Site
+from mirror_gui.ui import wording
 from mirror_gui.ui.background.messages import Messages
 from mirror_gui.ui.background.sample import Sample
 from mirror_gui.ui.background.site_states import SiteStates
 from mirror_gui.ui.frame.actions import SiteActions
-from mirror_gui.ui.theme import Space
 from mirror_gui.ui.widgets.controls import OnClick
 from mirror_gui.ui.widgets.dialogs import tell
-from mirror_gui.ui.widgets.layouts import column
 from mirror_gui.ui.widgets.notices import Banner, Tone
 from mirror_gui.ui.wording import remedy_words
 
-_MOST_BANNERS = 2  # More would push the tabs off a small screen. The rest show as these are dealt with.
 _MOST_NOTICES = 2
 
 
@@ -34,7 +31,9 @@ class _Note:
     icon_name: str = ""
 
 
-class Banners(QWidget):
+class SiteBanner(Banner):
+    """Shows the most important note. The next one shows when that is dealt with."""
+
     def __init__(self, states: SiteStates, actions: SiteActions, messages: Messages, sample: Sample) -> None:
         super().__init__()
         self._states = states
@@ -44,24 +43,21 @@ class Banners(QWidget):
         self._sample = sample
         self._shown: object = None
         self._open_tab = ""  # A banner that only leads to a tab gives way to it.
-        self.banners = [Banner() for _ in range(_MOST_BANNERS)]
-        self.setLayout(column(*self.banners, spacing=Space.S))
 
     def show_site(self, site: Site, open_tab: str) -> None:
         self._open_tab = open_tab
-        notes = [
-            *(self._troubles(site) if site.is_mirrored else self._folder_troubles(site)),
-            *self._news(site),
-        ]
-        shown = (site, [(note.text, [words for words, _ in note.actions]) for note in notes])
-        if shown == self._shown:  # New buttons would lose the keyboard's focus.
-            return
-        self._shown = shown
-        for banner in self.banners[len(notes) :]:
-            banner.hide()
-        for banner, note in zip(self.banners, notes, strict=False):
-            banner.tell(note.tone, note.text, note.actions, note.icon_name)
-        self.setVisible(bool(notes))
+        troubles = self._troubles(site) if site.is_mirrored else self._folder_troubles(site)
+        note = next(chain(troubles, self._news(site)), None)
+        # Another banner answers what the user has just done.
+        if any(each.isVisible() for each in self.window().findChildren(Banner) if each is not self):
+            note = None
+        shown = note and (site, note.text, [words for words, _ in note.actions])
+        if shown != self._shown:  # New buttons would lose the keyboard's focus.
+            self._shown = shown
+            if note:
+                self.tell(note.tone, note.text, note.actions, note.icon_name)
+            else:
+                self.hide()
 
     def _troubles(self, site: Site) -> Iterator[_Note]:
         status, actions = self._states.status(site), self._actions
@@ -69,6 +65,10 @@ class Banners(QWidget):
             return
         if self._sample.error and self._sample.is_sample(site):
             yield _Note("bad", str(self._sample.error), [(self.tr("Try again"), self._sample.resume)])
+        elif site.paused_by is Pause.RESTORE:  # It matters more than the error of an earlier sync.
+            yield _Note(
+                "info", site.pause_notice, [(self.tr("Resume"), partial(actions.resume, site))], "pause"
+            )
         elif status.error and (status.outcome is not Outcome.OFFLINE or not status.synced_at):
             yield self._error(site, status.error, bool(status.synced_at))
         if status.held and self._open_tab != "problems":
@@ -101,7 +101,7 @@ class Banners(QWidget):
         buttons: list[tuple[str, OnClick]] = []
         if error.remedy and (words := remedy_words(error.remedy)):
             buttons.append((words, partial(self._actions.remedy, site, error.remedy)))
-        if error.remedy in (Remedy.ADOPT, Remedy.REBUILD):
+        if error.remedy in (Remedy.ADOPT, Remedy.REBUILD, Remedy.FOLLOW_COPY):
             buttons.append((self.tr("Other folder…"), partial(self._actions.edit, site)))
         elif error.detail:
             buttons.append((self.tr("Details"), partial(self._workspace.show_error, error)))
@@ -133,7 +133,9 @@ class Banners(QWidget):
             yield _Note("info", long_path.sub("", "\n".join(unread[-_MOST_NOTICES:])), buttons)
         if self._sample.is_sample(site) and self._states.status(site).synced_at:
             if edit := self._sample.unsynced_edit:
-                yield _Note("good", f"{edit} {self.tr('Click Sync to bring that into your copy.')}", [])
+                yield _Note(
+                    "good", wording.joined(edit, self.tr("Click Sync to bring that into your copy.")), []
+                )
             else:
                 words = self.tr(
                     "This sample site runs on your computer. Edit it, then sync to see what changed."

@@ -4,9 +4,10 @@ import time
 from collections import deque
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeySequence
+from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QProgressBar, QPushButton, QWidget
 
+from mirror_gui.app.places import local_folder
 from mirror_gui.model.site import Site
 from mirror_gui.progress import Progress
 from mirror_gui.ui import wording
@@ -14,7 +15,7 @@ from mirror_gui.ui.background.site_states import SiteStates
 from mirror_gui.ui.frame.actions import SiteActions
 from mirror_gui.ui.frame.menus import MoreMenu
 from mirror_gui.ui.icons import icon
-from mirror_gui.ui.opening import has_copy, open_copy
+from mirror_gui.ui.opening import has_copy, open_copy, open_search
 from mirror_gui.ui.theme import Space, set_role
 from mirror_gui.ui.widgets.controls import (
     ElidedLabel,
@@ -23,6 +24,7 @@ from mirror_gui.ui.widgets.controls import (
     button,
     plain_tooltip,
     primary_button,
+    quiet_button,
 )
 from mirror_gui.ui.widgets.layouts import column, panel, row
 from mirror_gui.ui.workspace import Task
@@ -39,17 +41,17 @@ class Header(QWidget):
         self._states = states
         workspace = states.workspace
         self.title = ElidedLabel(role="title")
-        self.more_button = button(self.tr("More"))
+        self.more_button = quiet_button(self.tr("More"))  # The window puts it beside the tabs.
         self.more_menu = MoreMenu(states, actions, self)
         self.more_button.setMenu(self.more_menu)
         self.more_menu.aboutToHide.connect(self._end_hover)
-        self.check_button = button(self.tr("Check for changes"), lambda: actions.check(self.site))
+        self.address = ElidedLabel(role="muted")
+        self.search_button = button(self.tr("Search"), lambda: open_search(workspace, self.site), "search")
+        self.travel_button = button(self.tr("Ready to travel?"), lambda: actions.travel(self.site))
         self.open_button = button(self.tr("Open copy"), lambda: open_copy(workspace, self.site), "open")
         self.sync_button = primary_button(self.tr("Sync"), lambda: actions.sync(self.site), "sync")
-        self._explain(
-            self.check_button,
-            self.tr("See what a sync would change, and leave the copy as it is"),
-            "Shift+F5",
+        QShortcut(
+            "Shift+F5", self, lambda: actions.check(self.site) if self.travel_button.isEnabled() else None
         )
         self._explain(self.sync_button, self.tr("Check every file, and bring the copy up to date"), "F5")
         self._explain(self.open_button, self.tr("Works with no internet"), "Ctrl+O")
@@ -60,25 +62,37 @@ class Header(QWidget):
         words = row(self.sign, self.sentence, grow=self.sentence)
         self._status = panel(words)
         self._status.setMinimumHeight(self.progress.sizeHint().height())  # So the tabs do not jump.
-        buttons = (self.more_button, self.check_button, self.open_button, self.sync_button)
-        top = row(self.title, Space.S, *buttons, grow=self.title)
-        self.setLayout(column(top, self._status, self.progress, spacing=Space.S))
+        buttons = (
+            self.search_button,
+            self.travel_button,
+            self.open_button,
+            self.sync_button,
+        )
+        names = column(self.title, self.address, spacing=0)
+        self.setLayout(
+            column(row(names, Space.S, *buttons, grow=names), self._status, self.progress, spacing=Space.XS)
+        )
 
     def show_site(self, site: Site) -> None:
         self.site = self.more_menu.site = site
         summary, task = self._states.summary(site), self._states.workspace.running(site)
         self.title.setText(site.name)
+        self.address.setText(wording.address_of(site) or site.folder)
         self.sign.set_icon(summary.icon_name)
         self.sentence.setText(summary.sentence.strip())
         self.progress.follow(task)
         hidden, shown = (self._status, self.progress) if task else (self.progress, self._status)
         hidden.hide()
         shown.show()
-        for each in (self.check_button, self.sync_button):
+        for each in (self.travel_button, self.sync_button):
             each.setVisible(site.is_mirrored)
         status = self._states.status(site)
         self.sync_button.setEnabled(task is None)
-        self.check_button.setEnabled(task is None and bool(status.synced_at))
+        self.travel_button.setEnabled(site.is_mirrored and task is None and bool(status.synced_at))
+        self.search_button.setVisible(
+            bool(local_folder(site.folder)) and (site.reader_pages or status.needs_search)
+        )
+        self.search_button.setEnabled(bool(status.synced_at))
         self.open_button.setEnabled(has_copy(site, status))
         if self.open_button.text() != (
             words := self.tr("Open copy") if site.is_mirrored else self.tr("Open folder")

@@ -1,6 +1,5 @@
 """The menu of what is done with a site now and then, and the menu of the app itself."""
 
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -20,7 +19,6 @@ from mirror_gui.ui import wording
 from mirror_gui.ui.background.site_states import SiteStates
 from mirror_gui.ui.frame.actions import SiteActions
 from mirror_gui.ui.icons import icon
-from mirror_gui.ui.opening import open_search
 from mirror_gui.ui.widgets.controls import OnClick
 from mirror_gui.ui.widgets.dialogs import choose_where_to_save, confirm, tell
 
@@ -58,10 +56,7 @@ class MoreMenu(QMenu):
     def _fill_for_copy(self, site: Site) -> None:
         has_copy = bool(self._states.status(site).synced_at)
         folder = local_folder(site.folder)
-        if folder and (site.reader_pages or self._states.status(site).needs_search):
-            search = partial(open_search, self._workspace, site, folder)
-            self._add("search", self.tr("Search the copy"), search, has_copy)
-        self._add("travel", self.tr("Ready to travel?"), partial(self._travel, site), has_copy)
+        self._add("search", self.tr("Check for changes"), partial(self._actions.check, site), has_copy)
         self._add("check", self.tr("Verify the copy"), partial(self._actions.verify, site), has_copy)
         self.addSeparator()
         self._add("cloud", self.tr("Share with colleagues…"), partial(self._share, site), has_copy)
@@ -82,11 +77,6 @@ class MoreMenu(QMenu):
 
     def _add(self, icon_name: str, words: str, on_click: OnClick, enabled: bool = True) -> None:
         self.addAction(icon(icon_name), words, lambda: on_click()).setEnabled(enabled)
-
-    def _travel(self, site: Site) -> None:
-        from mirror_gui.ui.travel import TravelDialog
-
-        TravelDialog(self._workspace, site, self._owner).open()
 
     def _sign_in(self, site: Site) -> None:
         from mirror_gui.ui.browser.sign_in import sign_in_on_page
@@ -126,17 +116,19 @@ class MoreMenu(QMenu):
         choose_where_to_save(self._owner, self.tr("Save as ZIP"), f"{folder_name(site)}.zip", save)
 
     def _zip_saved(self, archive: "Archive") -> None:
-        words = self.tr("It holds {files} in {size}. Whoever gets it should unpack it, then open index.html.")
+        words = self.tr("It holds {files} in {size}. Whoever gets it should unpack it, then open “{name}”.")
         tell(
             self._owner,
             "good",
             self.tr("Saved {name}").format(name=archive.file.name),
-            words.format(files=wording.files(archive.files), size=wording.size(archive.size)),
+            words.format(
+                files=wording.files(archive.files), size=wording.size(archive.size), name=archive.file_to_open
+            ),
         )
 
 
 class AppMenu(QMenu):
-    def __init__(self, states: SiteStates, parent: QWidget, on_quit: Callable[[], object]) -> None:
+    def __init__(self, states: SiteStates, parent: QWidget, on_guide: OnClick, on_quit: OnClick) -> None:
         super().__init__(parent)
         self._states = states
         self._workspace = states.workspace
@@ -147,6 +139,9 @@ class AppMenu(QMenu):
         self._at_login.setCheckable(True)
         self._at_login.triggered.connect(self.start_at_login)
         self.addSeparator()
+        guide = self.addAction(self.tr("Guide"), on_guide)
+        guide.setShortcut("F1")
+        parent.addAction(guide)
         self.addAction(self.tr("Copy details for support"), self._copy_details)
         self.addAction(self.tr("About Site Mirror"), self._about)
         self.addSeparator()

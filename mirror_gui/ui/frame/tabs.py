@@ -7,7 +7,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShortcut, QShowEvent
 from PySide6.QtWidgets import QTabWidget
 
-from mirror_gui.model.site import Pause, Site
+from mirror_gui.model.site import Site
 from mirror_gui.progress import Monitor
 from mirror_gui.ui.background.site_states import SiteStates
 from mirror_gui.ui.tabs.base import SiteTab
@@ -15,7 +15,8 @@ from mirror_gui.ui.theme import Space
 from mirror_gui.ui.widgets.layouts import column, panel
 
 _ENGINE_DELAY_MS = 500
-_MIRRORED_ONLY = ("changes", "history")
+_GAP = "gap"  # sets the tools apart from what everyone uses
+_MIRRORED_ONLY = ("changes", "history", _GAP)
 
 
 class SiteTabs(QTabWidget):
@@ -25,19 +26,22 @@ class SiteTabs(QTabWidget):
         self._site: Site | None = None
         self._titles = {
             "changes": self.tr("Changes"),
+            "problems": self.tr("Problems"),
+            "history": self.tr("History"),
+            _GAP: "",
             "links": self.tr("Links"),
             "map": self.tr("Map"),
             "move": self.tr("Move"),
-            "problems": self.tr("Problems"),
-            "history": self.tr("History"),
         }
         self._names = list(self._titles)
         self._built: dict[str, SiteTab] = {}
         self._counts: dict[str, int] = {}  # From the tabs themselves, which know better than the status.
         self._holders = {name: column() for name in self._names}
-        for number, (name, title) in enumerate(self._titles.items(), 1):
+        for name, title in self._titles.items():
             self._holders[name].setContentsMargins(0, Space.M, 0, 0)
             self.addTab(panel(self._holders[name]), title)
+        self.setTabEnabled(self._names.index(_GAP), False)
+        for number, name in enumerate((each for each in self._names if each != _GAP), 1):
             QShortcut(f"Ctrl+{number}", self, partial(self.go_to, name, ""))
         self.tabBar().setAccessibleName(self.tr("Views of this site"))
         self.currentChanged.connect(self._build_current)
@@ -110,10 +114,10 @@ class SiteTabs(QTabWidget):
         if self._site is None:
             return
         status, news = self._states.status(self._site), self._states.folder_news.get(self._site.id)
-        problems = news.broken_links + news.unreadable if news else status.behind + status.broken
-        problems += 0 if self._site.paused_by is Pause.RESTORE else status.failing
-        problems += bool(self._states.gaps.of(self._site))
-        counts = {"changes": status.waiting or status.changes, "problems": problems} | self._counts
+        gaps = self._states.gaps
+        problems = news.broken_links + news.unreadable if news else status.problems
+        problems += bool(gaps.of(self._site)) and not gaps.is_ignored(self._site)
+        counts = {"changes": self._states.unread.of(self._site), "problems": problems} | self._counts
         for position, (name, title) in enumerate(self._titles.items()):
             self.setTabText(position, f"{title}  {counts[name]:,}" if counts.get(name) else title)
 

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QByteArray, QEvent, QSize, Signal
+from PySide6.QtCore import QByteArray, QEvent, QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QGuiApplication, QKeySequence, QShortcut
 from PySide6.QtWidgets import QWidget
 
@@ -12,22 +12,24 @@ from mirror_gui.ui.background.messages import Messages
 from mirror_gui.ui.background.sample import Sample
 from mirror_gui.ui.background.site_states import SiteStates
 from mirror_gui.ui.frame.actions import SiteActions
-from mirror_gui.ui.frame.banners import Banners
+from mirror_gui.ui.frame.banners import SiteBanner
 from mirror_gui.ui.frame.header import Header
 from mirror_gui.ui.frame.menus import AppMenu
-from mirror_gui.ui.frame.site_list import SiteList
+from mirror_gui.ui.frame.overview import Overview
+from mirror_gui.ui.frame.site_list import ALL_SITES, SiteList
 from mirror_gui.ui.frame.tabs import SiteTabs
 from mirror_gui.ui.icons import icon
 from mirror_gui.ui.tabs.base import SiteTab
 from mirror_gui.ui.theme import Space
 from mirror_gui.ui.widgets.controls import Label, quiet_button
+from mirror_gui.ui.widgets.forms import SearchField
 from mirror_gui.ui.widgets.layouts import STRETCH, column, panel, row, stack
-from mirror_gui.ui.widgets.notices import Banner
+from mirror_gui.ui.widgets.notices import BANNERS_CHANGED, Banner
 
 if TYPE_CHECKING:
     from mirror_gui.ui.adding import AddPage
 
-_SIDEBAR_WIDTH = 216
+_SIDEBAR_WIDTH = 208
 _PLACE = "window"
 
 
@@ -44,26 +46,31 @@ class MainWindow(QWidget):
         self._dismissed = ""
         self.add_page: AddPage | None = None
         self.site_actions = SiteActions(states, self)
-        self.site_list = SiteList(states)
+        self.site_list = SiteList(states, self.site_actions)
         self.header = Header(states, self.site_actions)
-        self.banners = Banners(states, self.site_actions, messages, sample)
+        self.banner = SiteBanner(states, self.site_actions, messages, sample)
         self.tabs = SiteTabs(states)
-        self.app_menu = AppMenu(states, self, self.quit_wanted.emit)
+        self.overview = Overview(states, self.site_actions)
+        self._guide: QWidget | None = None
+        self.app_menu = AppMenu(states, self, self.show_guide, self.quit_wanted.emit)
         self.add_button = quiet_button(self.tr("Add a site"), self.begin_adding, "add")
         self.unreadable = Banner()
         self._lay_out()
         self._restore_place()
         self.site_list.chosen.connect(self.show_site)
+        self.overview.site_chosen.connect(self.show_site)
         self.tabs.currentChanged.connect(self._show_banners)
         self.tabs.currentChanged.connect(lambda: self.header.give_way(self.tabs.current_name() == "move"))
         states.changed.connect(self._refresh)
         workspace.window = self
         workspace.site_changed.connect(self._site_changed)
         workspace.navigate.connect(self.tabs.go_to)
+        workspace.site_wanted.connect(self.show_site)
         workspace.settings_wanted.connect(self._edit)
         workspace.rules_wanted.connect(lambda site_id: self._edit(site_id, at_rules=True))
         workspace.remedy_wanted.connect(self._remedy)
         QShortcut(QKeySequence.StandardKey.New, self, self.begin_adding)
+        QShortcut(QKeySequence.StandardKey.Find, self, self._find)
         QShortcut("Ctrl+W", self, self.close_wanted.emit)
         QShortcut("Ctrl+,", self, lambda: self._edit("" if self.add_page else self._current))
         self._refresh()
@@ -91,9 +98,19 @@ class MainWindow(QWidget):
     def show_sample(self) -> None:
         self._sample.add(self._added)
 
+    def show_guide(self) -> None:
+        from mirror_gui.ui.guide import GuideWindow
+
+        self._guide = self._guide or GuideWindow(self._workspace, self)
+        self._guide.show()
+        self._guide.raise_()
+
     def save_place(self) -> None:
-        geometry = bytes(self.saveGeometry().data()).hex()
-        self._workspace.app.preferences.set(_PLACE, {"geometry": geometry, "site": self._current})
+        self._workspace.app.preferences.set(_PLACE, {"geometry": bytes(self.saveGeometry().data()).hex()})
+
+    def customEvent(self, event: QEvent) -> None:
+        if event.type() == BANNERS_CHANGED:
+            self._show_banners()
 
     def closeEvent(self, event: QCloseEvent) -> None:
         application = QGuiApplication.instance()
@@ -106,15 +123,23 @@ class MainWindow(QWidget):
         super().changeEvent(event)
         if event.type() == QEvent.Type.ActivationChange and self.isActiveWindow():
             self._states.look_for_outside_changes()
+            self._states.look_at_dropbox()
+
+    def _find(self) -> None:
+        """Goes to the search field of the list in view."""
+        fields = (each for each in self._pages.findChildren(SearchField) if each.window() is self)
+        if field := next(filter(QWidget.isVisible, fields), None):
+            field.setFocus(Qt.FocusReason.ShortcutFocusReason)
+            field.selectAll()
 
     def _lay_out(self) -> None:
         self.setWindowTitle(self.tr("Site Mirror"))
         self.setWindowIcon(icon("app"))
-        self.setMinimumSize(900, 560)
+        self.setMinimumSize(900, 460)  # At 200%, 1920×1080 leaves about 960×480.
         options = quiet_button(self.tr("Options"), icon_name="settings")
         options.setMenu(self.app_menu)
         side = column(
-            Space.M,
+            Space.XS,
             row(Space.S, Label(self.tr("SITES"), "caption"), spacing=0),
             Space.XS,
             self.site_list,
@@ -125,18 +150,19 @@ class MainWindow(QWidget):
         )
         self._sidebar = panel(side, "sidebar")
         self._sidebar.setFixedWidth(_SIDEBAR_WIDTH)
-        page = column(self.header, self.banners, self.tabs, spacing=Space.S, grow=self.tabs)
-        page.setContentsMargins(Space.XL, Space.L, Space.XL, Space.L)
-        self._pages = stack(panel(page))
+        page = column(self.header, self.banner, self.tabs, spacing=Space.S, grow=self.tabs)
+        page.setContentsMargins(Space.L, Space.M, Space.L, Space.M)
+        self.tabs.setCornerWidget(self.header.more_button)
+        self._site_page = panel(page)
+        self._pages = stack(self._site_page, self.overview)
         self._above = panel(column(self.unreadable, margin=Space.S))
         self.setLayout(row(self._sidebar, column(self._above, self._pages, spacing=0), spacing=0))
 
     def _restore_place(self) -> None:
         self.resize((self.screen().availableSize() * 0.9).boundedTo(QSize(1200, 760)))
         match self._workspace.app.preferences.get(_PLACE):
-            case {"geometry": str(geometry), "site": str(site_id)}:
+            case {"geometry": str(geometry)}:
                 self.restoreGeometry(QByteArray.fromHex(geometry.encode()))
-                self._current = site_id
 
     def _refresh(self) -> None:
         sites = self._states.sites
@@ -148,16 +174,20 @@ class MainWindow(QWidget):
             if self.add_page is None:
                 self.begin_adding()
             return
-        site = self._states.site(self._current) or sites[0]
-        self._current = site.id
-        self.site_list.show_sites("" if self.add_page else site.id)
+        site = self._states.site(self._current) or (sites[0] if len(sites) == 1 else None)
+        self._current = site.id if site else ALL_SITES
+        self.site_list.show_sites("" if self.add_page else self._current)
+        self._pages.setCurrentWidget(self.add_page or (self._site_page if site else self.overview))
+        if site is None:
+            self.overview.refresh()
+            return
         self.header.show_site(site)
         self.tabs.show_site(site)
         self._show_banners()
 
     def _show_banners(self) -> None:
         if site := self._states.site(self._current):
-            self.banners.show_site(site, self.tabs.current_name())
+            self.banner.show_site(site, self.tabs.current_name())
 
     def _show_unreadable(self) -> None:
         words = "\n".join(map(str, self._states.unreadable))

@@ -12,6 +12,7 @@ from mirror_gui.app.changes import Comparison
 from mirror_gui.app.previews import Drawable, LinkFixes, Pair
 from mirror_gui.errors import MirrorError
 from mirror_gui.links.media import has_links
+from mirror_gui.model.edits import Edit, EditKind
 from mirror_gui.model.files import Change, ChangeKind, FileRecord
 from mirror_gui.progress import Monitor
 from mirror_gui.ui import wording
@@ -31,10 +32,10 @@ _PATIENCE_MS = 250
 
 
 class Pane(IntEnum):
-    WORDING = 0
-    PICTURES = 1
-    FIXES = 2
-    PAGE = 3
+    PAGE = 0
+    WORDING = 1
+    PICTURES = 2
+    FIXES = 3
 
 
 class ChangePreview(QWidget):
@@ -47,11 +48,12 @@ class ChangePreview(QWidget):
         super().__init__()
         self._workspace = workspace
         self._shown: tuple[Comparison, Change] | None = None
-        self._wanted = Pane.WORDING
+        self._edit: Edit | None = None
+        self._wanted: Pane | None = None  # the user's own choice
         self.title = ElidedLabel(role="heading")
         self.facts = ElidedLabel(role="muted", middle=True)
         self.buttons = row()
-        self.panes = segments(tr("What to show"), tr("Wording"), tr("Pictures"), tr("Link fixes"), tr("Page"))
+        self.panes = segments(tr("What to show"), tr("Page"), tr("Wording"), tr("Pictures"), tr("Link fixes"))
         self.sides = segments(tr("Which version"), tr("Before"), tr("After"))
         self.sides.setCurrentIndex(1)
         self.note = Label(role="muted", wrap=True)
@@ -62,7 +64,8 @@ class ChangePreview(QWidget):
         self._stack = stack(self._card, self.wording, self.pictures, self.fixes, self.page)
         words = column(self.title, self.facts, spacing=2)
         heading = row(words, self.buttons, grow=words)
-        self._top = panel(column(heading, row(self.panes, STRETCH), spacing=Space.S))
+        self.beside_panes = row(self.panes, STRETCH)
+        self._top = panel(column(heading, self.beside_panes, spacing=Space.S))
         remark = row(self.note, self.sides, grow=self.note)
         self.setLayout(column(self._top, remark, self._stack, spacing=Space.S, grow=self._stack))
         self._slow = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
@@ -70,6 +73,7 @@ class ChangePreview(QWidget):
         self.panes.currentChanged.connect(self._pane_chosen)
         self.sides.currentChanged.connect(self._read)
         self.page.failed.connect(self._failed)
+        self.page.marked.connect(self._note_mark)
         self.clear()
 
     def clear(self) -> None:
@@ -77,17 +81,25 @@ class ChangePreview(QWidget):
         self._workspace.drop_query(self)
         self._top.hide()
         self.sides.hide()
-        self._say("page", tr("Nothing is selected"), tr("Choose a change in the list to see it here."))
+        self._say("page", tr("Choose an edit"), tr("The page is shown here, with the edit marked."))
 
-    def show_change(self, comparison: Comparison, change: Change) -> None:
-        self._shown = comparison, change
+    def show_change(self, comparison: Comparison, change: Change, edit: Edit | None = None) -> None:
+        """`edit`, with its one spot in this file, is marked in the page."""
+        if self._shown and (self._shown[0].fingerprint, self._shown[1], self._edit) == (
+            comparison.fingerprint,
+            change,
+            edit,
+        ):
+            return
+        self._shown, self._edit = (comparison, change), edit
         self.title.setText(name_of(change))
         self.facts.setText("  ·  ".join(each for each in (route_of(change), dates_of(change)) if each))
         offered = _panes_for(change.record)
         with QSignalBlocker(self.panes):
             for pane in Pane:
                 self.panes.setTabEnabled(pane, pane in offered)
-            self.panes.setCurrentIndex(self._wanted if self._wanted in offered or not offered else offered[0])
+            liked = [each for each in (self._wanted, _usual_pane(edit)) if each in offered]
+            self.panes.setCurrentIndex([*liked, *offered, Pane.WORDING][0] or 0)
         self.panes.setVisible(len(offered) > 1)
         self._top.show()
         self._read()
@@ -158,8 +170,16 @@ class ChangePreview(QWidget):
         )
 
     def _show_page(self, page: Drawable) -> None:
+        assert self._shown
         self._show(self.page, tr("Scripts and the internet are off."))
-        self.page.show_page(page)
+        edit = self._edit if page.copy is self._shown[0].after else None
+        self.page.show_page(
+            page, edit if edit and (edit.kind is EditKind.WORDING or edit.spots[0].picture) else None
+        )
+
+    def _note_mark(self, is_seen: bool) -> None:
+        if not is_seen and self._stack.currentWidget() is self.page:
+            self.note.setText(tr("The edit cannot be seen in the page itself. Wording shows it."))
 
     def _failed(self, error: Exception) -> None:
         if isinstance(error, MirrorError):
@@ -177,6 +197,12 @@ class ChangePreview(QWidget):
         self.note.setVisible(bool(note))
         self._slow.stop()
         self._stack.setCurrentWidget(view)
+
+
+def _usual_pane(edit: Edit | None) -> Pane:
+    if edit is None or edit.kind is EditKind.FILE or edit.spots[0].place:
+        return Pane.WORDING
+    return Pane.PICTURES if edit.kind is EditKind.PICTURE else Pane.PAGE
 
 
 def _panes_for(record: FileRecord) -> list[Pane]:

@@ -31,7 +31,6 @@ class ChangeRow(NamedTuple):
 class ChangeRows(NamedTuple):
     rows: list[ChangeRow]
     counts: Counter[ChangeKind]
-    fingerprint: int  # tells one list from another without going through them
 
 
 def kind_words() -> dict[ChangeKind, str]:
@@ -67,7 +66,7 @@ def rows_of(changes: Sequence[Change]) -> ChangeRows:
         ChangeRow(each, words[each.kind], text, ranks[text])
         for each, text in zip(changes, texts, strict=True)
     ]
-    return ChangeRows(rows, Counter(change.kind for change in changes), hash(tuple(changes)))
+    return ChangeRows(rows, Counter(change.kind for change in changes))
 
 
 def change_table(name: str) -> RowsTable[ChangeRow]:

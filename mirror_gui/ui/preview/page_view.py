@@ -3,11 +3,12 @@
 import logging
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QCoreApplication, Qt, Signal
+from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt, Signal
 from PySide6.QtWidgets import QFrame
 
 from mirror_gui.app.previews import Drawable
 from mirror_gui.errors import MirrorError
+from mirror_gui.model.edits import Edit
 from mirror_gui.ui.preview.engine import prepare_engine
 from mirror_gui.ui.widgets.layouts import column
 
@@ -19,6 +20,7 @@ log = logging.getLogger(__name__)
 
 class PageView(QFrame):
     failed = Signal(object)  # a MirrorError
+    marked = Signal(bool)  # whether the edit can be seen
 
     def __init__(self) -> None:
         super().__init__()
@@ -27,14 +29,14 @@ class PageView(QFrame):
         self.setProperty("role", "card")
         self.setLayout(self._layout)
 
-    def show_page(self, page: Drawable) -> None:
+    def show_page(self, page: Drawable, edit: Edit | None = None) -> None:
         try:
             self.browser = self.browser or self._start_browser()
         except ImportError as error:
             log.warning("Qt WebEngine could not be loaded: %s", error)
             self._fail(self.tr("Pages cannot be drawn on this computer."))
             return
-        self.browser.show_page(page)
+        self.browser.show_page(page, edit)
 
     def _start_browser(self) -> "CopyView":
         prepare_engine()
@@ -46,8 +48,16 @@ class PageView(QFrame):
         self.setAttribute(Qt.WidgetAttribute.WA_NativeWindow)
         browser = CopyView(self)
         browser.stopped.connect(lambda: self._fail(self.tr("This page could not be drawn.")))
+        browser.marked.connect(self.marked)
         self._layout.addWidget(browser)
+        self.window().windowHandle().installEventFilter(self)
         return browser
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """Repaints what a closed dialog uncovers. Beside the browser, Qt on X11 leaves that undone."""
+        if event.type() == QEvent.Type.Expose:
+            self.window().update()
+        return False
 
     def _fail(self, headline: str) -> None:
         advice = self.tr("You can still read its wording here, or open the copy in your browser.")

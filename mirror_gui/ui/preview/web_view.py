@@ -1,13 +1,16 @@
-"""A browser that can reach nothing but one stored version of a copy, and runs no script.
+"""A browser that can reach nothing but one stored version of a copy, and runs none of its scripts.
 
 Importing this module loads WebEngine; call `prepare_engine` before making a view.
 """
+
+import json
 
 from PySide6.QtCore import QBuffer, QFile, QIODevice, QObject, Qt, QUrl, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWebEngineCore import (
     QWebEnginePage,
     QWebEngineProfile,
+    QWebEngineScript,
     QWebEngineSettings,
     QWebEngineUrlRequestInfo,
     QWebEngineUrlRequestInterceptor,
@@ -16,10 +19,13 @@ from PySide6.QtWebEngineCore import (
 )
 from PySide6.QtWebEngineWidgets import QWebEngineView
 from PySide6.QtWidgets import QWidget
+from shiboken6 import isValid
 
 from mirror_gui.app.previews import Drawable, drawable
 from mirror_gui.errors import MirrorError
+from mirror_gui.model.edits import Edit
 from mirror_gui.model.files import FileRecord
+from mirror_gui.resources import RESOURCES
 from mirror_gui.ui.preview.engine import SCHEME
 
 _LAYOUT_WIDTH = 860  # narrower than this, the page is scaled down instead of squeezed
@@ -89,6 +95,7 @@ class _StillPage(QWebEnginePage):
 
 class CopyView(QWebEngineView):
     stopped = Signal()  # the process that draws the page has died
+    marked = Signal(bool)  # whether the edit can be seen
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
@@ -97,6 +104,7 @@ class CopyView(QWebEngineView):
         profile = QWebEngineProfile(self)  # with no name, it keeps nothing on disk
         self._handler = _StoreHandler(self)
         self._shown = 0
+        self._edit: Edit | None = None
         profile.installUrlSchemeHandler(SCHEME.encode(), self._handler)
         self._no_network = _NoNetwork(self)  # the profile does not keep it alive
         profile.setUrlRequestInterceptor(self._no_network)
@@ -110,8 +118,10 @@ class CopyView(QWebEngineView):
         self.setAccessibleName(self.tr("The page itself"))
         self.renderProcessTerminated.connect(self._ended)
         self.loadFinished.connect(self._fit)
+        self.loadFinished.connect(self._mark)
 
-    def show_page(self, page: Drawable) -> None:
+    def show_page(self, page: Drawable, edit: Edit | None) -> None:
+        self._edit = edit
         self._shown += 1  # under a new host, nothing is taken from another version's cache
         self._handler.page, self._handler.host = page, f"view{self._shown}"
         url = QUrl(f"{SCHEME}://{self._handler.host}")
@@ -122,6 +132,26 @@ class CopyView(QWebEngineView):
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self._fit()
+
+    def _mark(self, is_loaded: bool) -> None:
+        """Runs our own script, in a world that the page's switched-off ones have no part in."""
+        if is_loaded and self._edit and self.url().host() == self._handler.host:
+            edit, self._edit = self._edit, None
+            spot = edit.spots[0]
+            values = {
+                "removed": edit.removed,
+                "added": edit.added,
+                "before": spot.before,
+                "after": spot.after,
+            }
+            source = (RESOURCES / "browser" / "mark-edit.js").read_text("utf-8")
+            call = f"({source})({json.dumps(values | {'picture': spot.picture})})"
+            world = QWebEngineScript.ScriptWorldId.ApplicationWorld
+            self.page().runJavaScript(call, world, self._marked)
+
+    def _marked(self, is_seen: object) -> None:
+        if isValid(self):
+            self.marked.emit(bool(is_seen))
 
     def _fit(self) -> None:
         self.setZoomFactor(min(1, max(_LEAST_ZOOM, self.width() / _LAYOUT_WIDTH)))

@@ -23,7 +23,7 @@ from mirror_gui.ui.theme import Space
 from mirror_gui.ui.widgets.controls import ElidedLabel, Label, button, primary_button
 from mirror_gui.ui.widgets.dialogs import tell
 from mirror_gui.ui.widgets.forms import LinesField, labelled, number_box, scrolling
-from mirror_gui.ui.widgets.layouts import STRETCH, Part, column, panel
+from mirror_gui.ui.widgets.layouts import STRETCH, Part, column, panel, resize_within_screen
 from mirror_gui.ui.widgets.notices import Banner
 from mirror_gui.ui.wording import tr
 from mirror_gui.ui.workspace import Workspace
@@ -96,7 +96,7 @@ class SettingsDialog(FormDialog):
         self.tabs.addTab(self._copy_page(), self.tr("The copy"))
         self.tabs.addTab(self._connection_page(), self.tr("Connection"))
         self.set_body(self.tabs)
-        self.resize(640, 580)
+        resize_within_screen(self, 640, 580)
         self.general.name.setFocus()
 
     def show_rules(self) -> None:

@@ -1,10 +1,11 @@
 """What the main window expects of a tab."""
 
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QShowEvent
+from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from mirror_gui.model.site import Site
+from mirror_gui.ui.widgets.notices import Banner
 from mirror_gui.ui.workspace import Workspace
 
 
@@ -18,10 +19,13 @@ class SiteTab(QWidget):
         super().__init__()
         self.workspace = workspace
         self._needs_loading = False
+        self.banner = Banner()  # for a tab that answers what the user has just done
+        workspace.synced.connect(self.banner.hide)
 
     def set_site(self, site: Site) -> None:
         if hasattr(self, "site") and self.site.id != site.id:
             self.workspace.drop_query(self)
+            self.banner.hide()
         self.site = site
         self.invalidate()
 
@@ -41,6 +45,11 @@ class SiteTab(QWidget):
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
         self._load_if_needed()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        super().hideEvent(event)
+        if not event.spontaneous():
+            self.banner.hide()
 
     def _load_if_needed(self) -> None:
         if self._needs_loading:

@@ -1,7 +1,6 @@
 """The History tab: the versions of a copy, a comparison of any two, and getting one back."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QMenu, QProgressBar, QWidget
@@ -15,56 +14,51 @@ from mirror_gui.app.changes import (
 )
 from mirror_gui.disk import MEGABYTE
 from mirror_gui.errors import MirrorError
-from mirror_gui.model.files import Change, ChangeKind, FileRecord, Version
+from mirror_gui.model.files import Change, ChangeKind, FileRecord
 from mirror_gui.model.report import Report
 from mirror_gui.model.site import Site
 from mirror_gui.progress import Monitor
 from mirror_gui.ui import wording
 from mirror_gui.ui.icons import icon
 from mirror_gui.ui.preview.browser import ChangeBrowser
-from mirror_gui.ui.preview.change_rows import ChangeRows, rows_of
 from mirror_gui.ui.tabs.base import SiteTab
+from mirror_gui.ui.tabs.timeline import TimelineRow, timeline_rows, timeline_table
 from mirror_gui.ui.theme import Space
 from mirror_gui.ui.widgets.controls import Label, button, quiet_button
 from mirror_gui.ui.widgets.dialogs import confirm
-from mirror_gui.ui.widgets.forms import combo_box
+from mirror_gui.ui.widgets.forms import SearchField, combo_box
 from mirror_gui.ui.widgets.layouts import STRETCH, column, panel, row, stack
-from mirror_gui.ui.widgets.notices import Banner, EmptyState
-from mirror_gui.ui.widgets.table import Column, RowsModel, RowsTable
-from mirror_gui.ui.wording import tr
+from mirror_gui.ui.widgets.menus import Entry
+from mirror_gui.ui.widgets.notices import EmptyState
 from mirror_gui.ui.workspace import Workspace
 
 BUDGETS = tuple(megabytes * MEGABYTE for megabytes in (100, 250, 500, 1024, 2048, 5120, 10_240, 51_200))
 _BAR_STEPS = 1000
-_ICONS = {"sync": "sync", "restore": "undo", "move": "folder-move"}
-
-
-class VersionRow(NamedTuple):
-    version: Version
-    when: str
-    what: str
-    is_current: bool
 
 
 class HistoryTab(SiteTab):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._site_id = ""
-        self._rows: list[VersionRow] = []
+        self._rows: list[TimelineRow] = []  # of versions only
         self._kept: HistoryOverview  # set before any button is shown
-        self.banner = Banner()
         self.empty = EmptyState("history", "")
-        self.versions = version_table()
+        self.versions, self.search = timeline_table(), SearchField()
+        self.search.searched.connect(self.versions.rows.set_search)
         self.budget = Budget()
         self.changes_button = button(self.tr("See what changed"), self._see_changes, "changed")
         self.compare_button = button(self.tr("Compare with now"), self._compare_with_now)
         self.restore_button = button(self.tr("Restore the whole copy…"), self._ask_to_restore_all, "undo")
         self.comparing = Comparing(workspace)
-        buttons = row(self.changes_button, self.compare_button, STRETCH, self.restore_button)
+        offered = self.changes_button, self.compare_button, self.restore_button
+        buttons = row(*offered, self.search)
         self._timeline = panel(column(buttons, self.versions, self.budget))
         self._card = panel(column(self.empty), "card")
         self._pages = stack(QWidget(), self._card, self._timeline, self.comparing)
         self.setLayout(column(self.banner, self._pages))
+        self.versions.entries_for = lambda _: [
+            Entry(each.text(), each.click) for each in offered if each.isEnabled()
+        ]
         self.versions.row_changed.connect(self._offer_buttons)
         self.versions.row_activated.connect(self._see_changes)
         self.budget.chosen.connect(self._ask_to_set_budget)
@@ -76,13 +70,11 @@ class HistoryTab(SiteTab):
         app, site = self.workspace.app, self.site
         if site.id != self._site_id:
             self._site_id = site.id
-            self.banner.hide()
             self.comparing.forget()
             self.versions.rows.set_rows([])
             self._pages.setCurrentIndex(0)
 
         def read(_: Monitor) -> HistoryOverview:
-
             return history_overview(app, app.sites.get(site.id))
 
         self.workspace.query(self, read, self._show, self._failed)
@@ -91,10 +83,11 @@ class HistoryTab(SiteTab):
         self.comparing.browser.select(path)
 
     def _show(self, kept: HistoryOverview) -> None:
-        self._kept, self._rows = kept, version_rows(kept.versions, self.workspace.app.clock())
-        self.versions.rows.set_rows(self._rows)
+        rows = timeline_rows(kept, self.workspace.app.clock())
+        self._kept, self._rows = kept, [each for each in rows if each.version]
+        self.versions.rows.set_rows(rows)
         self.budget.show_use(kept.used_bytes, kept.budget_bytes)
-        if not self._rows:
+        if not rows:
             sentence = self.tr(
                 "Every sync that changes something is kept here as a version, which you can compare with "
                 "others or bring back. Sync the site to make the first."
@@ -103,7 +96,7 @@ class HistoryTab(SiteTab):
             self._pages.setCurrentWidget(self._card)
             return
         if self.versions.current_row() is None:
-            self.versions.select(self._rows[0])
+            self.versions.select((self._rows or rows)[0])
         if self._pages.currentWidget() is self.comparing:
             self._compare(*self.comparing.chosen())
         else:
@@ -121,18 +114,18 @@ class HistoryTab(SiteTab):
         self._pages.setCurrentWidget(self._timeline)
         self.versions.setFocus()
 
-    def _offer_buttons(self, current: VersionRow | None) -> None:
-        self.changes_button.setEnabled(current is not None)
+    def _offer_buttons(self, current: TimelineRow | None) -> None:
+        self.changes_button.setEnabled(bool(current and current.version))
         for each in (self.compare_button, self.restore_button):
-            each.setEnabled(current is not None and not current.is_current)
+            each.setEnabled(bool(current and current.version and not current.is_current))
 
     def _see_changes(self) -> None:
-        if current := self.versions.current_row():
-            self._compare(version_before(self._kept.versions, current.version.id), current.version.id)
+        if (current := self.versions.current_row()) and current.version:
+            self._compare(version_before(self._kept.versions, current.version), current.version)
 
     def _compare_with_now(self) -> None:
         if current := self.versions.current_row():
-            self._compare(current.version.id, self._rows[0].version.id)
+            self._compare(current.version, self._rows[0].version)
 
     def _compare(self, older: int, newer: int) -> None:
         self.comparing.compare(self.site, self._rows, older, newer)
@@ -140,7 +133,7 @@ class HistoryTab(SiteTab):
 
     def _ask_to_restore_all(self) -> None:
         if current := self.versions.current_row():
-            self._ask_to_restore(current.version.id, self.tr("the whole copy"), [])
+            self._ask_to_restore(current.version, self.tr("the whole copy"), [])
 
     def _ask_to_restore_file(self, version: int, record: FileRecord) -> None:
         self._ask_to_restore(version, f"“{record.title or record.path}”", [record.path])
@@ -151,7 +144,6 @@ class HistoryTab(SiteTab):
         app, site = self.workspace.app, self.site
         made_at = max((each.time for each in self._kept.versions if each.id <= version), default=0)
         facts = {"what": what, "time": wording.moment(made_at, app.clock())}
-        done = self.tr("Restored {what} as it was at {time}. Automatic sync is paused until you sync again.")
         confirm(
             self,
             self.tr("Restore {what} as it was at {time}?").format(**facts),
@@ -163,7 +155,6 @@ class HistoryTab(SiteTab):
             self._job(
                 self.tr("Restoring"),
                 lambda monitor: restore_version(app, app.sites.get(site.id), version, monitor, paths),
-                done.format(**facts),
             ),
         )
 
@@ -187,7 +178,7 @@ class HistoryTab(SiteTab):
             danger=True,
         )
 
-    def _job(self, label: str, work: Callable[[Monitor], "Report"], done: str) -> Callable[[], object]:
+    def _job(self, label: str, work: Callable[[Monitor], "Report"], done: str = "") -> Callable[[], object]:
         site = self.site
 
         def ended(report: Report) -> None:
@@ -198,7 +189,7 @@ class HistoryTab(SiteTab):
                     "Not finished: {files} could not be changed. Close any program that uses the copy."
                 )
                 self.banner.tell("warning", words.format(files=wording.files(len(refused))))
-            else:
+            elif done:
                 self.banner.tell("good", done, [(self.tr("OK"), self.banner.hide)])
 
         return lambda: self.workspace.start(site, label, work, ended)
@@ -219,38 +210,6 @@ class HistoryTab(SiteTab):
         consequence = self.tr("The oldest versions are deleted until the rest fit. Your copy stays as it is.")
         asking = confirm(self, question, consequence, self.tr("Delete old versions"), start, danger=True)
         asking.rejected.connect(self.invalidate)
-
-
-def version_rows(versions: Sequence[Version], now: float) -> list[VersionRow]:
-    """The rows of the list of versions, newest first."""
-    rows = [VersionRow(each, when(each, now), _what(each), each is versions[-1]) for each in versions]
-    return rows[::-1]
-
-
-def when(version: Version, now: float) -> str:
-    day = wording.day(version.time, now)
-    return f"{day[:1].upper()}{day[1:]}, {wording.clock(version.time)}"
-
-
-def version_table() -> RowsTable[VersionRow]:
-    columns: list[Column[VersionRow]] = [
-        Column(tr("Version"), lambda row: str(row.version.id), lambda row: row.version.id, width=7),
-        Column(tr("When"), lambda row: row.when, lambda row: row.version.time, width=21),
-        Column(
-            tr("What happened"), lambda row: row.what, icon=lambda row: _ICONS.get(row.version.cause, "copy")
-        ),
-        Column(
-            tr("Files"),
-            lambda row: f"{row.version.files:,}",
-            lambda row: row.version.files,
-            width=6,
-            numeric=True,
-        ),
-        Column(
-            "", lambda row: tr("Your copy now") if row.is_current else "", tone=lambda _: "good", width=13
-        ),
-    ]
-    return RowsTable(RowsModel(columns), tr("Versions"), key=lambda row: row.version.id)
 
 
 def budget_words(size: int) -> str:
@@ -309,13 +268,13 @@ class Comparing(QWidget):
         choice = (Label(self.tr("From"), "muted"), self.older, Label(self.tr("to"), "muted"), self.newer)
         self.setLayout(column(row(self.back_button, STRETCH, *choice), self.browser))
 
-    def compare(self, site: Site, rows: Sequence[VersionRow], older: int, newer: int) -> None:
+    def compare(self, site: Site, rows: Sequence[TimelineRow], older: int, newer: int) -> None:
         self._site = site
         for box, wanted in ((self.older, older), (self.newer, newer)):
             box.clear()
             for each in rows:
-                words = self.tr("Version {number}: {when}").format(number=each.version.id, when=each.when)
-                box.addItem(words, each.version.id)
+                words = self.tr("Version {number}: {when}").format(number=each.version, when=each.when)
+                box.addItem(words, each.version)
             if box is self.older:
                 box.addItem(self.tr("An empty copy"), 0)
             found = box.findData(wanted)  # it may have been thinned away meanwhile
@@ -336,16 +295,14 @@ class Comparing(QWidget):
         self.older.setCurrentIndex(self.older.findData(older))
         self.newer.setCurrentIndex(self.newer.findData(newer))
 
-        def read(_: Monitor) -> tuple[Comparison, ChangeRows]:
-            comparison = comparison_of(app, site, older, newer)
-            return comparison, rows_of(comparison.changes)
+        self.browser.is_in_the_copy = newer == self.newer.itemData(0)
+        self._workspace.query(
+            self, lambda _: comparison_of(app, site, older, newer), self._show, self._failed
+        )
 
-        self._workspace.query(self, read, self._show, self._failed)
-
-    def _show(self, found: tuple[Comparison, ChangeRows]) -> None:
-        comparison, rows = found
-        if rows.rows:
-            self.browser.show_changes(comparison, rows)
+    def _show(self, comparison: Comparison) -> None:
+        if comparison.changes:
+            self.browser.show_changes(comparison)
         else:
             sentence = self.tr("Choose two other versions above to see what changed between them.")
             self.browser.show_nothing("good", self.tr("These two are the same"), sentence)
@@ -375,17 +332,3 @@ class Comparing(QWidget):
         self.menu.addSeparator()
         removal = self.menu.addAction(icon("trash"), self.tr("Remove for good…"))
         removal.triggered.connect(lambda: self.removal_wanted.emit(change.record))
-
-
-def _what(version: Version) -> str:
-    if version.cause == "restore":
-        return tr("Restored from an earlier version")
-    if version.cause == "move":
-        return tr("Files were moved in the copy")
-    if version.cause == "take-over":
-        return tr("An existing copy was taken over")
-    if version.id == 1:
-        return tr("First copy")
-    if version.templates:
-        return tr("Synced; template changed: {names}").format(names=", ".join(version.templates))
-    return tr("Synced")

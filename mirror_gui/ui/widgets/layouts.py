@@ -59,6 +59,11 @@ def splitter(left: QWidget, right: QWidget, left_percent: int) -> QSplitter:
     return made
 
 
+def resize_within_screen(window: QWidget, width: int, height: int) -> None:
+    """Leaves room for the title bar, so that a dialog's buttons stay on a small screen."""
+    window.resize(QSize(width, height).boundedTo(window.screen().availableSize() - QSize(Space.L, Space.XXL)))
+
+
 def discard(*widgets: QWidget) -> None:
     """Hides widgets now, and deletes them once any signal of theirs has been handled."""
     for widget in widgets:

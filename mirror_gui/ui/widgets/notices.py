@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Literal
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QCoreApplication, QEvent, QSize, Qt
 from PySide6.QtWidgets import QFrame, QPlainTextEdit, QPushButton, QSizePolicy, QToolButton, QWidget
 
 from mirror_gui.ui.icons import icon
@@ -13,6 +13,7 @@ from mirror_gui.ui.widgets.controls import IconLabel, Label, OnClick, button, pl
 from mirror_gui.ui.widgets.layouts import STRETCH, column, discard, row
 
 Tone = Literal["info", "good", "warning", "bad"]
+BANNERS_CHANGED = QEvent.Type(QEvent.registerEventType())  # for a window that shows one at most
 
 
 class Banner(QFrame):
@@ -43,6 +44,11 @@ class Banner(QFrame):
             self._row.addWidget(new)
             self.setTabOrder(before, new)  # Or Tab would reach it only after the rest of the window.
         self.show()
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.Show, QEvent.Type.Hide):
+            QCoreApplication.postEvent(self.window(), QEvent(BANNERS_CHANGED))
+        return super().event(event)
 
 
 class EmptyState(QWidget):

@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
 from mirror_gui.ui.icons import icon
 from mirror_gui.ui.theme import Space, colours
 from mirror_gui.ui.widgets.controls import plain_tooltip
+from mirror_gui.ui.widgets.menus import Entry, offer_menu
 
 Row = TypeVar("Row")
 Index = QModelIndex | QPersistentModelIndex
@@ -163,6 +164,8 @@ class RowsTable(QTableView, Generic[Row]):
         self._key = key
         self._announced: Row | None = None
         self._resetting = False
+        self.entries_for: Callable[[Row], Sequence[Entry]] = lambda _: ()  # of a row's right-click menu
+        offer_menu(self, lambda index: self.entries_for(self.rows.shown()[index.row()]))
         self.setAccessibleName(name)
         self.setModel(model)
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)

@@ -68,7 +68,7 @@ def test_it_is_copied_whole_and_follows_its_data_and_its_builds(site, mirror, of
     deploy(site, "a1", "Thirty guineas a page")
     assert ("stale", "rates.html") in changes(mirror.sync())
     assert opened() == ["/rates"]
-    tab = offline_tab.open(mirror.folder / "_Search and what is new.html")
+    tab = offline_tab.open(next(mirror.folder.glob("_* - start here.html")))
     tab.fill("input[type=search]", "guineas")
     tab.wait_for_selector("mark:has-text('guineas')")
 

@@ -86,7 +86,7 @@ def portal(hub, portal):
 
 
 def own_sign_in_in_place(hub, _portal):
-    for name in "abc":
+    for name in ("a", "b", "c", "kid"):
         hub.routes[f"/{name}"] = page(
             f'Sign in to see {hub.site.url}{name} <input name="next" value="{name}">'
         )

@@ -3,17 +3,20 @@ import subprocess
 import sys
 
 import pytest
+from PySide6.QtCore import Qt
 from shiboken6 import delete
 
 from mirror_gui.app import history, sites
 from mirror_gui.app.sample.server import SampleSite
 from mirror_gui.progress import Monitor
+from mirror_gui.ui.preview.browser import EDITS, FILES
 from mirror_gui.ui.preview.change_preview import Pane
 from mirror_gui.ui.preview.pictures_view import PictureFrame
 from mirror_gui.ui.tabs.changes import ChangesTab
-from tests.support.review import choose, follow, listed, marked, mirror, reload, shown_tab, sync
+from tests.support.documents import pdf_of
+from tests.support.review import choose, edits_listed, follow, listed, marked, mirror, reload, shown_tab, sync
 from tests.support.server import css, page, png
-from tests.support.window import PATIENCE_MS, settle
+from tests.support.window import PATIENCE_MS, press, settle
 
 
 @pytest.fixture
@@ -34,7 +37,9 @@ def edited(qtbot, workspace, site, tmp_path):
         site.routes["/"] = after
         sync(workspace.app, mirrored)
         tab = shown_tab(qtbot, workspace, ChangesTab, mirrored)
+        tab.browser.views.setCurrentIndex(FILES)
         tab.select("index.html")
+        settle(qtbot, workspace)
         tab.browser.preview.panes.setCurrentIndex(pane)
         settle(qtbot, workspace)
         return tab
@@ -45,7 +50,9 @@ def edited(qtbot, workspace, site, tmp_path):
 def test_a_check_lists_the_castlist_diff_and_a_sync_brings_it_in(qtbot, workspace, sample, tmp_path):
     mirrored = mirror(workspace.app, sample.address, tmp_path / "copy")
     tab = shown_tab(qtbot, workspace, ChangesTab, mirrored)
-    assert "as it was made" in tab.summary.text()
+    assert tab.browser.empty.headline.text() == "Your copy is ready"
+    assert " pages, " in tab.browser.empty.sentence.text()
+    tab.browser.views.setCurrentIndex(FILES)
 
     sample.edit()
     files = sorted((tmp_path / "copy").rglob("*"))
@@ -54,13 +61,13 @@ def test_a_check_lists_the_castlist_diff_and_a_sync_brings_it_in(qtbot, workspac
     waiting = listed(tab.browser)
     assert tab.periods.currentText() == "Waiting to be synced"
     assert {kind for kind, _ in waiting} >= {"New", "Changed", "Moved", "Removed"}
-    assert any("12 Jan → 13 Jan 2026" in row.text for row in tab.browser.table.rows.shown())
+    assert any("12 Jan → 13 Jan 2026" in row.text for row in tab.browser.files.table.rows.shown())
     assert sorted((tmp_path / "copy").rglob("*")) == files
-    assert tab.open_button.isHidden()
+    assert not tab.file_buttons
 
-    choose(tab.browser.kinds, "Removed")
+    choose(tab.browser.files.kinds, "Removed")
     assert {kind for kind, _ in listed(tab.browser)} == {"Removed"}
-    choose(tab.browser.kinds, "All")
+    choose(tab.browser.files.kinds, "All")
     qtbot.keyClicks(tab.browser.search, "spring rates\r")
     assert [kind for kind, _ in listed(tab.browser)] == ["New"]
     tab.browser.search.clear()
@@ -69,51 +76,92 @@ def test_a_check_lists_the_castlist_diff_and_a_sync_brings_it_in(qtbot, workspac
     settle(qtbot, workspace)
     assert tab.periods.currentText() == "Last sync"
     assert listed(tab.browser) == waiting
-    tab.open_button.click()
+    tab.select("rates/index.html")
+    settle(qtbot, workspace)
+    press(tab, "Open")
     assert workspace.opened[0].is_file()
 
-    assert tab.browser.templates.isHidden()
+    assert tab.browser.files.templates.text() == ""
     sample.edit()
     workspace.sync(mirrored)
     settle(qtbot, workspace)
-    assert tab.browser.templates.isVisible()
-    assert "footer" in tab.browser.templates.label.text().lower()
+    assert "footer" in tab.browser.files.templates.text().lower()
+
+
+def looking_at(qtbot, workspace, site):
+    tab = shown_tab(qtbot, workspace, ChangesTab, site)
+    tab.activateWindow()
+    qtbot.waitUntil(tab.isActiveWindow)
+    settle(qtbot, workspace)
+    return tab
 
 
 def test_since_i_last_looked_gathers_the_syncs_that_were_missed(qtbot, workspace, site, tmp_path):
-    now = [1_800_000_000.0]
-    workspace.app.clock = lambda: now[0]
-    site.routes["/"] = page('<a href="a.html">a</a><a href="b.html">b</a>', title="Home")
-    site.routes |= {f"/{name}.html": page(name, title=name) for name in "ab"}
-    mirrored = mirror(workspace.app, site.url, tmp_path / "copy")
-    shown_tab(qtbot, workspace, ChangesTab, mirrored).hide()
-    for name in "ab":
-        site.routes[f"/{name}.html"] = page(f"new {name}", title=name)
+    def edit(name, price):
+        site.routes[f"/{name}.html"] = page(f"Costs ${price}", title=name)
         sync(workspace.app, mirrored)
 
-    tab = shown_tab(qtbot, workspace, ChangesTab, mirrored)
-    assert tab.periods.currentText() == "Since I last looked"
-    assert listed(tab.browser) == [("Changed", "a"), ("Changed", "b")]
-    tab.hide()
-    tab.show()
+    site.routes["/"] = page('<a href="a.html">a</a><a href="b.html">b</a>', title="Home")
+    site.routes |= {f"/{name}.html": page("Costs $1", title=name) for name in "ab"}
+    mirrored = mirror(workspace.app, site.url, tmp_path / "copy")
+    edit("a", 2)
+    edit("b", 3)
+    tab = looking_at(qtbot, workspace, mirrored)
+    assert (tab.periods.currentText(), edits_listed(tab.browser)) == (
+        "Since I last looked",
+        ["a: $1 → $2", "b: $1 → $3"],
+    )
     reload(qtbot, tab)
-    assert len(listed(tab.browser)) == 2
+    assert len(edits_listed(tab.browser)) == 2
 
     tab.hide()
-    now[0] += 3600
+    edit("a", 4)
+    edit("a", 5)
+    tab.invalidate()
     tab.show()
     settle(qtbot, workspace)
-    assert (tab.periods.currentText(), listed(tab.browser)) == ("Last sync", [("Changed", "b")])
-    choose(tab.periods, "Since")
-    settle(qtbot, workspace)
-    assert tab.browser.empty.isVisible()
-    assert tab.browser.empty.headline.text() == "Nothing has changed since you last looked"
+    assert edits_listed(tab.browser) == ["a: $2 → $5"]
 
-    site.routes["/a.html"] = page("newer", title="a")
+    site.routes["/a.html"] = page("Costs $6", title="a")
     tab.check_button.click()
     assert not tab.check_button.isEnabled()
     settle(qtbot, workspace)
-    assert (tab.periods.currentText(), listed(tab.browser)) == ("Waiting to be synced", [("Changed", "a")])
+    assert (tab.periods.currentText(), edits_listed(tab.browser)) == ("Waiting to be synced", ["a: $5 → $6"])
+
+
+def test_a_shared_edit_unfolds_and_a_document_has_a_preview_and_a_star(qtbot, workspace, site, tmp_path):
+    def publish(menu, days):
+        site.routes |= {f"/{name}": page(f"<p>{menu}</p>{name}", title=name) for name in "ab"}
+        site.routes |= {
+            "/": page('<a href="a"></a><a href="b"></a><a href="z.pdf"></a>Hi'),
+            "/z.pdf": pdf_of([f"{days} days"]),
+        }
+
+    publish("News", 30)
+    mirrored = mirror(workspace.app, site.url, tmp_path / "copy")
+    publish("Newsroom", 35)
+    sync(workspace.app, mirrored)
+    tab = shown_tab(qtbot, workspace, ChangesTab, mirrored)
+    edits = tab.browser.edits
+    assert edits_listed(tab.browser) == ["z.pdf, page 1: 30 → 35 days", "On 2 pages: News → Newsroom"]
+    tab.select("z.pdf")
+    settle(qtbot, workspace)
+    assert marked(tab.browser.preview.wording) == (["30"], ["35"])
+    press(tab, "Open")
+    assert workspace.opened == [tmp_path / "copy" / "z.pdf"]
+    press(tab, "Star")
+    assert workspace.app.sites.get(mirrored.id).starred == ("z.pdf",)
+    settle(qtbot, workspace)
+
+    tab.browser.preview.panes.currentChanged.emit(Pane.WORDING)  # rather than start a browser
+    press(tab, "Next edit")
+    qtbot.keyClick(edits, Qt.Key.Key_Right)
+    assert edits_listed(tab.browser)[2:] == ["a", "b"]
+    qtbot.keyClick(edits, Qt.Key.Key_Down)
+    qtbot.keyClick(edits, Qt.Key.Key_Down)
+    assert tab.browser.preview.title.text() == "b"
+    qtbot.keyClick(edits, Qt.Key.Key_Left)
+    assert len(edits_listed(tab.browser)) == 2
 
 
 def test_before_the_first_sync_it_says_what_will_appear(qtbot, workspace, site, tmp_path):
@@ -181,7 +229,7 @@ def test_the_chosen_pane_is_kept_from_one_page_to_the_next(qtbot, workspace, edi
         tab.select(path)
         settle(qtbot, workspace)
         assert view.isVisible()
-    assert preview.panes.tabRect(Pane.WORDING).left() == 0
+    assert preview.panes.tabRect(Pane.PAGE).left() == 0
 
 
 def test_the_tabs_open_without_importing_the_network_or_the_browser():
@@ -222,7 +270,8 @@ def test_the_page_is_drawn_from_the_store_with_no_script_and_no_network(
         <link rel=prefetch href="{outside}next"><meta http-equiv=refresh content="0; url={outside}">"""
     rest = f"""<img src="logo.png"><img src="{outside}spy.png"><iframe src="{outside}frame"></iframe>
         <script>document.querySelector("p").textContent = "script ran"</script>"""
-    preview = edited(page(f"<p>old</p>{rest}", head), page(f"<p>new</p>{rest}", head)).browser.preview
+    tab = edited(page(f"<p>old</p>{rest}", head), page(f"<p>new</p>{rest}", head))
+    preview = tab.browser.preview
     shutil.rmtree(tmp_path / "copy")
     connections = site.connections
     preview.panes.setCurrentIndex(Pane.PAGE)
@@ -242,17 +291,23 @@ def test_the_page_is_drawn_from_the_store_with_no_script_and_no_network(
         qtbot.waitUntil(drawn, timeout=PATIENCE_MS)
 
     wait_for("new,123,7")
-    assert preview.panes.tabRect(Pane.WORDING).left() == 0
+    assert preview.panes.tabRect(Pane.PAGE).left() == 0
     preview.sides.setCurrentIndex(0)
     wait_for("old,123,7")
+
+    question = "[...document.querySelectorAll('del, ins')].map(it => it.localName + it.textContent).join()"
+    preview.sides.setCurrentIndex(1)
+    tab.browser.views.setCurrentIndex(EDITS)
+    tab.select("index.html")
+    wait_for("delold,insnew")
     assert (other_site.connections, site.connections) == (0, connections)
     delete(preview.page.browser)  # now, as no event loop may run again before Python ends
 
 
 def test_after_a_restore_the_last_sync_is_not_passed_off_as_the_copy(qtbot, workspace, edited):
     tab = edited(page("$900"), page("$950"))
-    assert tab.open_button.isVisible()
+    assert tab.file_buttons
     history.restore_version(workspace.app, tab.site, 1, Monitor())
     reload(qtbot, tab)
     assert tab.summary.text().endswith("see History.")
-    assert tab.open_button.isHidden()
+    assert not tab.file_buttons

@@ -3,6 +3,7 @@ from dataclasses import replace
 import pytest
 
 from mirror_gui.model.site import Pause
+from mirror_gui.ui.preview.browser import FILES
 from mirror_gui.ui.tabs.history import HistoryTab
 from tests.support.review import answer, choose, listed, marked, mirror, reload, shown_tab, sync
 from tests.support.server import page
@@ -26,7 +27,9 @@ def tab(qtbot, workspace, site, copy):
     ):
         site.routes[path] = reply
         sync(workspace.app, mirrored)
-    return shown_tab(qtbot, workspace, HistoryTab, mirrored)
+    made = shown_tab(qtbot, workspace, HistoryTab, mirrored)
+    made.comparing.browser.views.setCurrentIndex(FILES)
+    return made
 
 
 def pick(tab, words):
@@ -62,6 +65,23 @@ def test_the_whole_copy_is_restored_only_once_confirmed(qtbot, workspace, tab, c
     assert "900" in (copy / "rates.html").read_text() and "Ann" in (copy / "team.html").read_text()
     assert workspace.app.sites.get(tab.site.id).paused_by is Pause.RESTORE
     assert tab.versions.rows.shown()[0].what == "Restored from an earlier version"
+
+
+def test_failed_and_held_syncs_are_listed_too(qtbot, workspace, tab, site):
+    workspace.app.limits = replace(workspace.app.limits, attempts=1)
+    site.routes["/team.html"] = page("Down", status=500)
+    for _ in range(3):
+        sync(workspace.app, tab.site)
+    site.routes["/"] = page("Sign in", status=401)
+    workspace.sync(tab.site, automatic=True)
+    settle(qtbot, workspace)
+    failed, partial, *versions = tab.versions.rows.shown()
+    assert failed.what.startswith("Could not sync: ") and partial.what.startswith(
+        "Partly synced, 3 times until"
+    )
+    assert [each.version for each in versions] == [3, 2, 1]
+    tab.versions.selectRow(0)
+    assert not (tab.changes_button.isEnabled() or tab.restore_button.isEnabled())
 
 
 def test_one_page_is_restored(qtbot, workspace, tab, copy):

@@ -11,6 +11,7 @@ from mirror_gui.app.status import update_status
 from mirror_gui.errors import Outcome
 from mirror_gui.model.site import Site
 from mirror_gui.progress import Monitor
+from mirror_gui.ui.frame.site_list import ALL_SITES
 from mirror_gui.ui.frame.window import MainWindow
 from mirror_gui.ui.settings.dialogs import SettingsDialog
 from tests.support.server import LoopbackSite, Reply, page
@@ -58,7 +59,7 @@ def _frame(stage: Stage, server: LoopbackSite) -> Scenes:
     stage.sync(prices)
     window = stage.window(prices)
     yield "frame-failing", window
-    window.banners.banners[0].buttons[0].click()
+    window.banner.buttons[0].click()
     stage.settle()
     yield "frame-notice", window
     server.routes = {"/": page("Closed", title="Price list")}
@@ -71,6 +72,16 @@ def _frame(stage: Stage, server: LoopbackSite) -> Scenes:
     yield from _working(stage, sample, window)
     update_status(app, sample, outcome=Outcome.OFFLINE)
     yield "frame-offline", stage.window(sample)
+    window.show_site(ALL_SITES)
+    yield "overview", window
+    for name, opener in (
+        ("digest", window.overview.digest_button),
+        ("travel-all", window.overview.travel_button),
+    ):
+        opener.click()
+        yield from _dialog(name, window)
+    window.show_guide()
+    yield from _dialog("guide", window)
     window.begin_adding()
     yield "frame-adding", window
 

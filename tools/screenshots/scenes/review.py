@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QWidget
 from mirror_gui.app import folders, sites
 from mirror_gui.model.site import CopyRules, Site
 from mirror_gui.progress import Monitor
+from mirror_gui.ui.preview.browser import FILES
 from mirror_gui.ui.preview.change_preview import Pane
 from mirror_gui.ui.travel import TravelDialog
 from tests.support.server import LoopbackSite, Reply, page
@@ -38,23 +39,27 @@ def _changes(stage: Stage, site: Site) -> Scenes:
     stage.edit_sample()
     stage.workspace.check(site)
     stage.settle()
-    paths = [row.change.record.path for row in browser.table.rows.shown() if row.kind == "Changed"]
-    rates = next(path for path in paths if "rate" in path and path.endswith(".html"))
-    browser.select(rates)
+    browser.select("rates/index.html")
+    wait_for_the_page(stage)
     yield "changes-waiting", window
     stage.sync(site)
     browser.preview.panes.setCurrentIndex(Pane.FIXES)
     yield "changes-link-fixes", window
+    browser.views.setCurrentIndex(FILES)
     browser.select("pictures/cover.png")
     yield "changes-picture", window
     stage.edit_sample()
     stage.sync(site)
     browser.select("index.html")
     browser.preview.panes.setCurrentIndex(Pane.PAGE)
+    wait_for_the_page(stage)
+    yield "changes-page", window
+
+
+def wait_for_the_page(stage: Stage) -> None:
     stage.settle()
     drawn_at = time.monotonic() + DRAWING_SECONDS
     stage.wait_until(lambda: time.monotonic() > drawn_at)
-    yield "changes-page", window
 
 
 def _history(stage: Stage, site: Site) -> Scenes:

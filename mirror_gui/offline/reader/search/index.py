@@ -2,16 +2,18 @@
 
 import hashlib
 import json
-import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
 from mirror_gui.disk import write_atomically
+from mirror_gui.documents.reader import DocumentReader, has_text
+from mirror_gui.edits.finding import is_for_readers
 from mirror_gui.links.scan.scanner import LARGEST_SCANNED_BYTES
 from mirror_gui.model.files import FileRecord, Snapshot
+from mirror_gui.model.titles import title_of
 from mirror_gui.offline.inputs import Inputs
-from mirror_gui.offline.reader.files import CACHE, SCRIPT
+from mirror_gui.offline.reader.files import CACHE, SCRIPT, data_script
 from mirror_gui.offline.reader.search.parts import (
     Entry,
     PartTask,
@@ -22,15 +24,18 @@ from mirror_gui.offline.reader.search.parts import (
     divide,
     id_of,
     text_path,
+    texts_in,
 )
+from mirror_gui.offline.reader.search.sections import Section
+from mirror_gui.store.shadow_index import ShadowIndex
 from mirror_gui.workers import Workers
 
 Task = TypeVar("Task")
 Answer = TypeVar("Answer")
 
-INDEX_VERSION = 1  # raise it whenever the same pages would give other text, terms or files
+INDEX_VERSION = 2  # raise it whenever the same pages would give other text, terms or files
 _BATCH_BYTES = 800_000  # of markup, for one text file
-_DOCUMENT = re.compile(r"application/(?:pdf|msword|rtf|epub|vnd\.(?!ms-fontobject))|text/csv")
+_DOCUMENT_BYTES = 100_000  # what one counts as: its size says little of its text
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,26 +44,18 @@ class Index:
     files: Snapshot
 
 
-def is_for_readers(record: FileRecord) -> bool:
-    return record.is_page or bool(record.address and _DOCUMENT.match(record.media_type))
-
-
-def title_of(record: FileRecord) -> str:
-    return record.title or record.path.rpartition("/")[2]
-
-
 def build_index(inputs: Inputs, files: Snapshot) -> Index:
-    entries = sorted(_entry(inputs, record) for record in files.values() if is_for_readers(record))
+    links = ShadowIndex(inputs.store.database)
+    entries = sorted(_entry(inputs, record) for record in files.values() if is_for_readers(record, links))
     parts = {
         name: divide(share, lambda _: _BATCH_BYTES, name)
         for name, share in divide(entries, _part_bytes).items()
     }
     builder = _Builder(inputs, files)
     try:
-        with Workers() as workers:
-            texts = builder.texts(
-                {name: each for part in parts.values() for name, each in part.items()}, workers
-            )
+        with Workers() as workers, DocumentReader(inputs.monitor) as reader:
+            batches = {name: each for part in parts.values() for name, each in part.items()}
+            texts = builder.texts(batches, workers, reader)
             made = builder.shards(parts, texts, workers)
         builder.forget_unused()
     finally:
@@ -83,6 +80,8 @@ def _entry(inputs: Inputs, record: FileRecord) -> Entry:
         and inputs.ensure_stored(record)
     ):
         source = record.digest
+    if not record.is_page and has_text(record.path) and inputs.ensure_stored(record):
+        return Entry(id_of(record.path), record.path, title_of(record), record.digest, "", _DOCUMENT_BYTES)
     return Entry(
         id_of(record.path),
         record.path,
@@ -109,7 +108,9 @@ class _Builder:
         except (FileNotFoundError, ValueError, LookupError, TypeError, AttributeError):
             self._texts, self._shards = {}, {}
 
-    def texts(self, batches: Mapping[str, Sequence[Entry]], workers: Workers) -> dict[str, Stored]:
+    def texts(
+        self, batches: Mapping[str, Sequence[Entry]], workers: Workers, reader: DocumentReader
+    ) -> dict[str, Stored]:
         recipes = {name: " ".join(each.text_key for each in batch) for name, batch in batches.items()}
         holders = {key: stored.digest for recipe, stored in self._texts.items() for key in recipe.split()}
         tasks = {}
@@ -118,11 +119,28 @@ class _Builder:
                 earlier = sorted({holders[each.text_key] for each in batch if each.text_key in holders})
                 unread = sum(each.size for each in batch if each.text_key not in holders)
                 fixed = {each.path: self._files[each.path].digest for each in batch}
+                earlier += self._read_documents(batch, earlier, reader)
                 tasks[recipes[name]] = TextTask(self._content.folder, batch, earlier, fixed), unread
         for recipe, stored in self._run("Reading pages for the search", build_text, tasks, workers):
             self._texts[recipe] = stored
         self._used.update(recipes.values())
         return {name: self._texts[recipe] for name, recipe in recipes.items()}
+
+    def _read_documents(
+        self, batch: Sequence[Entry], earlier: Sequence[str], reader: DocumentReader
+    ) -> list[str]:
+        """Stores the text of those that `earlier` lacks, as one more text file. Returns its digest."""
+        documents = [each for each in batch if each.source and not self._files[each.path].is_page]
+        known = texts_in(self._content, earlier) if documents else {}
+        texts = {}
+        for each in documents:
+            if each.text_key not in known:
+                self._inputs.monitor.report("Reading documents for the search")
+                parts = reader.read(self._content.file(each.source), each.path).parts
+                texts[each.text_key] = [
+                    Section(part.anchor, part.place, part.text.replace("\n", " ")) for part in parts
+                ]
+        return [self._content.add(data_script(texts))] if texts else []
 
     def shards(
         self,

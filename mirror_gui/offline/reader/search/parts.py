@@ -109,12 +109,18 @@ class TextTask(NamedTuple):
     fixed: Mapping[str, str]  # path → digest; read if the original is lost, which must not stop a restore
 
 
-def build_text(task: TextTask) -> Stored:
-    content = ContentStore(task.content)
-    known = {}
-    for digest in task.earlier:
+def texts_in(content: ContentStore, digests: Sequence[str]) -> dict[str, object]:
+    """What these text files hold, by text key."""
+    known: dict[str, object] = {}
+    for digest in digests:
         with suppress(ContentLost):
             known.update(data_of(content.read(digest)))
+    return known
+
+
+def build_text(task: TextTask) -> Stored:
+    content = ContentStore(task.content)
+    known = texts_in(content, task.earlier)
     for entry in task.entries:
         if entry.text_key not in known:
             try:

@@ -15,12 +15,16 @@ UNSPACED = (
     "\u0e01-\u0e3a\u0e40-\u0e4e\u0e81-\u0ecd\u1000-\u103f\u1780-\u17d3\u3005\u3041-\u3096\u30a1-\u30fa\u30fc"
     "\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7a3\U00020000-\U000323af"
 )
+MOST_RUNS = 4  # of letters and of digits, in a code such as AP200; a word with more is a hash
 LONGEST_TERM = 40  # characters; the rest is cut off
 
 _CHANGED = re.compile(f"[{IGNORED}{''.join(SPELT_AS)}]")
 _UNSPACED_RUN = re.compile(f"[{UNSPACED}]+")
 _PART = re.compile(r".{1,100000}\S*", re.DOTALL)
 _JOINT = re.compile(r"[._]+")
+_DASH_IN_A_CODE = re.compile(r"(?<=[a-z])[-‐‒–](?=[0-9])|(?<=[0-9])[-‐‒–](?=[a-z])")
+_CODE = re.compile(r"[a-z0-9]+")
+_RUN = re.compile(r"[a-z]+|[0-9]+")
 
 
 def folded(text: str) -> str:
@@ -44,12 +48,18 @@ def terms_in(text: str) -> Counter[str]:
 
 
 def _terms(piece: str) -> tuple[str, ...]:
-    piece = folded(piece)
+    piece = _DASH_IN_A_CODE.sub(".", folded(piece))
     terms = [run[start : start + 2] for run in _UNSPACED_RUN.findall(piece) for start in range(len(run))]
     for name in _names().findall(_UNSPACED_RUN.sub(" ", piece)):
-        words = _JOINT.split(name)
+        words = [run for word in _JOINT.split(name) for run in _runs_of(word)]
         terms += words + [f"{first}.{second}" for first, second in pairwise(words)]
     return tuple(term[:LONGEST_TERM] for term in terms)
+
+
+def _runs_of(word: str) -> list[str]:
+    """Cuts a code between letters and digits, so that AP200, AP-200 and AP 200 find each other."""
+    runs = _RUN.findall(word) if _CODE.fullmatch(word) else []
+    return runs if 0 < len(runs) <= MOST_RUNS else [word]
 
 
 _known_terms = lru_cache(maxsize=20_000)(_terms)

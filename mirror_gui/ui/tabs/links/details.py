@@ -5,7 +5,7 @@ from urllib.parse import unquote
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QMouseEvent, QResizeEvent
-from PySide6.QtWidgets import QPushButton, QStackedLayout, QWidget
+from PySide6.QtWidgets import QPushButton, QWidget
 
 from mirror_gui.app.map.link_map import Lines, LinkMap, Targets
 from mirror_gui.app.places import local_folder
@@ -15,7 +15,7 @@ from mirror_gui.model.graph import SiteFile
 from mirror_gui.ui.icons import icon_for
 from mirror_gui.ui.theme import Space
 from mirror_gui.ui.widgets.controls import ElidedLabel, quiet_button, segments
-from mirror_gui.ui.widgets.layouts import STRETCH, FlowLayout, column, panel, row
+from mirror_gui.ui.widgets.layouts import STRETCH, FlowLayout, column, panel, row, stack
 from mirror_gui.ui.widgets.notices import EmptyState
 from mirror_gui.ui.widgets.table import Column, RowsModel, RowsTable, name_over, show_two_lines
 from mirror_gui.ui.wording import tr
@@ -111,9 +111,7 @@ class FileDetails(QWidget):
         self.direction.currentChanged.connect(self._show_rows)
         self.table = self._make_table()
         self.nothing = EmptyState("link", "")
-        self._body = QStackedLayout()
-        self._body.addWidget(self.table)
-        self._body.addWidget(panel(column(self.nothing), "card"))
+        self._body = stack(self.table, panel(column(self.nothing), "card"))
         self._pause = QTimer(self, singleShot=True, interval=_SCROLL_PAUSE_MS)
         self._pause.timeout.connect(self._find_lines)
         self.table.verticalScrollBar().valueChanged.connect(lambda: self._pause.start())

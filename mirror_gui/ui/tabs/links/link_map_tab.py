@@ -12,7 +12,6 @@ from mirror_gui.errors import MirrorError
 from mirror_gui.model.site import Site
 from mirror_gui.ui.tabs.base import SiteTab
 from mirror_gui.ui.widgets.controls import button
-from mirror_gui.ui.widgets.forms import SearchField
 from mirror_gui.ui.widgets.notices import EmptyState
 from mirror_gui.ui.workspace import Workspace
 
@@ -38,13 +37,10 @@ class LinkMapTab(SiteTab):
         self._stack.addWidget(self.empty)
         self._wait()
 
-    def set_content(self, content: QWidget, search: SearchField) -> None:
+    def set_content(self, content: QWidget) -> None:
         self._stack.addWidget(content)
-        keys = QKeySequence.StandardKey
-        for key, action in ((keys.Back, self.back_button.click), (keys.Find, search.setFocus)):
-            shortcut = QShortcut(QKeySequence(key), self)
-            shortcut.setContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
-            shortcut.activated.connect(action)
+        shortcut = QShortcut(QKeySequence.StandardKey.Back, self, self.back_button.click)
+        shortcut.setContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
 
     def show_link_map(self, link_map: LinkMap) -> None:
         raise NotImplementedError

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from enum import IntEnum
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QStackedLayout
 
 from mirror_gui.app.map.link_map import LinkMap
 from mirror_gui.model.graph import SiteFile, SiteGraph
+from mirror_gui.ui.file_actions import file_entries
 from mirror_gui.ui.icons import icon_for
 from mirror_gui.ui.tabs.links.details import OUTGOING, FileDetails
 from mirror_gui.ui.tabs.links.exports import ExportMenu
@@ -15,8 +15,8 @@ from mirror_gui.ui.tabs.links.link_map_tab import LinkMapTab
 from mirror_gui.ui.theme import Space
 from mirror_gui.ui.widgets.controls import button
 from mirror_gui.ui.widgets.forms import SearchField, combo_box
-from mirror_gui.ui.widgets.layouts import column, panel, row, splitter
-from mirror_gui.ui.widgets.notices import Banner, EmptyState
+from mirror_gui.ui.widgets.layouts import column, panel, row, splitter, stack
+from mirror_gui.ui.widgets.notices import EmptyState
 from mirror_gui.ui.widgets.table import Column, RowsModel, RowsTable, name_over, show_two_lines
 from mirror_gui.ui.wording import tr
 from mirror_gui.ui.workspace import Workspace
@@ -53,22 +53,20 @@ class LinksTab(LinkMapTab):
         self.search = SearchField(self.tr("Search titles and paths"))
         self.filter = combo_box(self.tr("Which files to list"))
         self.filter.addItems([""] * len(Show))
-        self.banner = Banner()
         self.export_button = button(self.tr("Export"), None, "save")
         self.export_button.setMenu(ExportMenu(self, self.banner))
         self.table = RowsTable(RowsModel(self._columns(), parent=self), self.tr("Files"), lambda f: f.path)
         show_two_lines(self.table, 0)
         self.none_of_them = EmptyState("good", "")
         self.details = FileDetails(workspace, self.back_button)
-        self._list = QStackedLayout()
-        self._list.addWidget(self.table)
-        self._list.addWidget(panel(column(self.none_of_them), "card"))
-        halves = splitter(panel(self._list), self.details, 55)
+        self._list = stack(self.table, panel(column(self.none_of_them), "card"))
+        halves = splitter(self._list, self.details, 55)
         halves.setHandleWidth(Space.L)
         whole = column(row(self.search, self.filter, self.export_button), self.banner, halves, grow=halves)
-        self.set_content(panel(whole), self.search)
+        self.set_content(panel(whole))
         self.search.searched.connect(self._search)
         self.filter.currentIndexChanged.connect(self._filter)
+        self.table.entries_for = lambda file: file_entries(workspace, self.site, file.path)
         self.table.row_changed.connect(self._selected)
         self.table.row_activated.connect(self.details.open_button.click)
         self.details.followed.connect(self.show_file)
@@ -108,7 +106,6 @@ class LinksTab(LinkMapTab):
         self.table.rows.set_rows(())
         self.search.clear()
         self.filter.setCurrentIndex(Show.ALL)
-        self.banner.hide()
 
     def _columns(self) -> list[Column[SiteFile]]:
         def counts(title: str, count: Callable[[int], int], tone: str = "") -> Column[SiteFile]:

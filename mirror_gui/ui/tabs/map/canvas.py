@@ -24,7 +24,8 @@ from mirror_gui.ui.theme import Space, colours
 from mirror_gui.ui.widgets.controls import plain_tooltip
 
 ZOOM_STEP = 1.25
-_SMALLEST, _LARGEST_FIT, _LARGEST = 0.3, 1.35, 4.0
+_SMALLEST, _LARGEST_FIT, _LARGEST = 0.3, 1.2, 4.0
+_LEGIBLE = 0.75
 _Key = Qt.Key
 _ARROWS = {_Key.Key_Left: (-1, 0), _Key.Key_Right: (1, 0), _Key.Key_Up: (0, -1), _Key.Key_Down: (0, 1)}
 _ZOOMS = {_Key.Key_Plus: ZOOM_STEP, _Key.Key_Equal: ZOOM_STEP, _Key.Key_Minus: 1 / ZOOM_STEP}
@@ -55,9 +56,9 @@ class MapCanvas(QWidget):
     def show_drawing(self, drawing: Drawing | None) -> None:
         same_place = self.drawing and drawing and self.drawing.view.place == drawing.view.place
         self.drawing = drawing
-        self._set_active(0 if drawing and self._by_keys else None)
+        self._set_active(drawing.view.chosen if drawing and self._by_keys else None)
         if self._is_fitted or not same_place:
-            self.fit()
+            self._show_legibly()
         self.update()
 
     def card_rect(self, position: int) -> QRectF:
@@ -97,7 +98,7 @@ class MapCanvas(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if self._is_fitted:
-            self.fit()
+            self._show_legibly()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         on_touchpad = event.phase() != Qt.ScrollPhase.NoScrollPhase
@@ -180,6 +181,14 @@ class MapCanvas(QWidget):
             self.zoom_by(1 + event.value(), event.position())
             return True
         return super().event(event)
+
+    def _show_legibly(self) -> None:
+        """Fits the map or, where a deep tree would be too small to read, its open end."""
+        self.fit()
+        if self.drawing and self.zoom < _LEGIBLE and (focus := self.drawing.focus) != self.drawing.bounds:
+            self.zoom = max(self.zoom, min(_LEGIBLE, (self.height() - Space.XL) / self.drawing.bounds.height))
+            half = (self.width() / 2 - Space.M) / self.zoom
+            self._centre.setX(max(self._centre.x(), focus.x + focus.width - half))
 
     def _transform(self) -> QTransform:
         corner = QRectF(self.rect()).center() - self._centre * self.zoom

@@ -28,7 +28,7 @@ def caption_of(card: Card) -> Caption:
         case Kind.FOLDER if card.name.partition("/")[0] == EXTERNAL:
             return Caption(tr("From other sites"), size, "folder")
         case Kind.FOLDER:
-            return Caption(card.name, size, "folder")
+            return Caption(card.name or tr("Whole site"), size, "folder")
         case Kind.SECTION:
             return Caption(card.name, size, "copy")
         case Kind.RANGE:
@@ -47,8 +47,6 @@ def caption_of(card: Card) -> Caption:
             return Caption(tr("Pictures and other files"), in_folder, "picture")
         case Kind.MORE_FOLDERS:
             return Caption(tr("{number} smaller folders").format(number=card.name), size, "more")
-        case Kind.REST_OF_SITE:
-            return Caption(tr("The rest of the site"), size, "map")
         case Kind.MENU:
             return Caption(
                 tr("Menus and shared files"), tr("{links}, folded away").format(links=links), "template"

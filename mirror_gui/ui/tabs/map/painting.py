@@ -20,6 +20,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from mirror_gui.app.map.layout import CARD_WIDTH, Drawing, Line
 from mirror_gui.app.map.outline import Kind
 from mirror_gui.app.map.views import Card, View
+from mirror_gui.ui import wording
 from mirror_gui.ui.icons import icon
 from mirror_gui.ui.tabs.map.captions import caption_of
 from mirror_gui.ui.theme import Colours, Space, colours
@@ -27,7 +28,6 @@ from mirror_gui.ui.wording import tr
 
 _Align = Qt.AlignmentFlag
 _QUIET_KINDS = (
-    Kind.REST_OF_SITE,
     Kind.MENU,
     Kind.BY_MENU,
     Kind.SHOW_ALL,
@@ -42,7 +42,7 @@ LEGEND_HEIGHT = 20
 
 
 class MapPainter:
-    """Paints a drawing. The `active` card has all of its lines drawn, with their numbers."""
+    """Paints a drawing. The lines of the `active` card stand out."""
 
     def __init__(self, painter: QPainter, drawing: Drawing, font: QFont, active: int | None = None) -> None:
         self._painter = painter
@@ -57,23 +57,48 @@ class MapPainter:
         self._painter.setRenderHints(
             QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
         )
-        lit = [line for line in drawing.lines if self._active in line.edge[:2]]
-        for line in drawing.lines:
-            if line.edge.is_main and line not in lit:
-                leads_nowhere = drawing.view.cards[line.edge.second].kind is Kind.BROKEN
-                colour = QColor(scheme.bad if leads_nowhere else scheme.muted)
-                colour.setAlphaF(0.1 if lit and not self._at_page else 0.45)
-                self._line(line, colour)
-        for line in lit:
-            self._line(line, QColor(scheme.accent))
+        for position, parent in list(enumerate(drawing.view.parents))[1:]:
+            self._branch(QRectF(*drawing.boxes[parent]), QRectF(*drawing.boxes[position]))
+        for line in sorted(drawing.lines, key=lambda each: self._active in each.edge[:2]):
+            leads_nowhere = drawing.view.cards[line.edge.second].kind is Kind.BROKEN
+            colour = QColor(scheme.bad if leads_nowhere else scheme.muted if self._at_page else scheme.accent)
+            colour.setAlphaF(0.45)
+            self._line(line, QColor(scheme.accent) if self._active in line.edge[:2] else colour)
         for position, (card, box) in enumerate(zip(drawing.view.cards, drawing.boxes, strict=True)):
             self._frame(card, QRectF(*box), position)
-            (self._middle if self._at_page and not position else self._card)(card, QRectF(*box))
+            if self._at_page:
+                (self._card if position else self._middle)(card, QRectF(*box))
+            else:
+                self._tree_card(card, QRectF(*box), position)
         if self._at_page:
             self._headings()
-        else:
-            for line in lit:
-                self._weight(line)
+
+    def _branch(self, parent: QRectF, child: QRectF) -> None:
+        trunk = parent.right() + Space.L
+        path = QPainterPath(QPointF(parent.right(), parent.center().y()))
+        for x, y in (
+            (trunk, parent.center().y()),
+            (trunk, child.center().y()),
+            (child.left(), child.center().y()),
+        ):
+            path.lineTo(x, y)
+        self._painter.strokePath(path, QPen(QColor(self._scheme.outline), 1))
+
+    def _tree_card(self, card: Card, box: QRectF, position: int) -> None:
+        """One line: its name, and at the right its size or, if it is tied to the chosen one, those links."""
+        title, _, icon_name = caption_of(card)
+        scheme, view = self._scheme, self._drawing.view
+        self._icon(
+            icon_name, "" if card.file else "accent", QPointF(box.left() + 6, box.center().y() - _ICON / 2)
+        )
+        words = box.adjusted(_ICON + 12, 0, -8, 0)
+        weight = sum(edge.weight for edge in view.edges if edge.second == position)
+        aside = wording.links(weight) if weight else "" if card.file else f"{card.count:,}"
+        font = sized(self._font, 11, bold=bool(weight))
+        self._text(words, aside, font, scheme.accent if weight else scheme.muted, _Align.AlignRight)
+        words.setRight(words.right() - QFontMetricsF(font).horizontalAdvance(f"{aside}  "))
+        words.setRight(self._marks(card, words))
+        self._text(words, title, sized(self._font, 13, bold=not card.file), scheme.text)
 
     def _line(self, line: Line, colour: QColor) -> None:
         start, first_turn, second_turn, end = (QPointF(*point) for point in line.curve)
@@ -94,24 +119,10 @@ class MapPainter:
         self._painter.drawPolygon(QPolygonF([tip, base + wing, base - wing]))
         return base
 
-    def _weight(self, line: Line) -> None:
-        """Draws a line's number beside the card at its far end, where no other number can be."""
-        far = line.edge.second if line.edge.first == self._active else line.edge.first
-        box, text = QRectF(*self._drawing.boxes[far]), f"{line.edge.weight:,}"
-        font = sized(self._font, 11, bold=True)
-        pill = QRectF(0, 0, QFontMetricsF(font).horizontalAdvance(text) + 12, 17)
-        reach = (box.width() + pill.width()) / 2 + 13
-        y = line.curve[3 if far == line.edge.second else 0][1]
-        pill.moveCenter(QPointF(box.center().x() + (reach if box.center().x() < 0 else -reach), y))
-        self._painter.setPen(QPen(QColor(self._scheme.accent), 1))
-        self._painter.setBrush(QColor(self._scheme.surface))
-        self._painter.drawRoundedRect(pill, 8.5, 8.5)
-        self._text(pill, text, font, self._scheme.accent, _Align.AlignHCenter)
-
     def _frame(self, card: Card, box: QRectF, position: int) -> None:
         scheme = self._scheme
         fill, pen = scheme.window, QPen(QColor(scheme.outline), 1)
-        if self._at_page and not position:
+        if position == self._drawing.view.chosen:
             fill, pen = scheme.selection, QPen(QColor(scheme.accent), 1.5)
         elif card.kind is Kind.BROKEN:
             fill, pen = scheme.bad_background, QPen(QColor(scheme.bad), 1)
@@ -284,8 +295,8 @@ class Legend(QWidget):
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
 
     def explain(self, view: View) -> None:
-        thinned = self.tr("Strongest links; point at a box for all") if view.is_thinned else ""
-        self._lines = thinned if view.is_counted else self.tr("Counting links…")
+        hint = "" if view.place.page or view.chosen else self.tr("Open a folder to see its links")
+        self._lines = hint if view.is_counted else self.tr("Counting links…")
         self.update()
 
     def sizeHint(self) -> QSize:

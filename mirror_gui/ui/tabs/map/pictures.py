@@ -58,7 +58,6 @@ def _page(drawing: Drawing) -> QRect:
 
 def _paint(device: QPaintDevice, drawing: Drawing, heading: str, font: QFont) -> None:
     page, bounds, scheme = _page(drawing), drawing.bounds, colours()
-    lines = tr("Only the strongest links are drawn; thicker means more") if drawing.view.is_thinned else ""
     with QPainter(device) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.scale(_SCALE, _SCALE)
@@ -68,7 +67,7 @@ def _paint(device: QPaintDevice, drawing: Drawing, heading: str, font: QFont) ->
         shown = QFontMetricsF(painter.font()).elidedText(heading, Qt.TextElideMode.ElideMiddle, bounds.width)
         painter.drawText(QRectF(_MARGIN, _MARGIN, bounds.width + 2, _BAND), Qt.AlignmentFlag.AlignTop, shown)
         draw_legend(
-            painter, QPointF(_MARGIN, page.height() - _MARGIN - LEGEND_HEIGHT), bounds.width, font, lines
+            painter, QPointF(_MARGIN, page.height() - _MARGIN - LEGEND_HEIGHT), bounds.width, font, ""
         )
         painter.translate(_MARGIN - bounds.x, _MARGIN + _BAND - bounds.y)
         MapPainter(painter, drawing, font).paint()

@@ -21,7 +21,6 @@ from mirror_gui.ui.theme import Space
 from mirror_gui.ui.widgets.controls import button, icon_button
 from mirror_gui.ui.widgets.dialogs import choose_where_to_save
 from mirror_gui.ui.widgets.layouts import column, panel, row
-from mirror_gui.ui.widgets.notices import Banner
 from mirror_gui.ui.wording import tr
 from mirror_gui.ui.workspace import Workspace
 from mirror_gui.words import one_line
@@ -40,7 +39,6 @@ class MapTab(LinkMapTab):
         self.save_button.setMenu(menu := QMenu(self))
         menu.addAction(self.tr("For documents and e-mail (PNG)…"), partial(self._ask_where, "png"))
         menu.addAction(self.tr("Sharp at any size (SVG)…"), partial(self._ask_where, "svg"))
-        self.banner = Banner()
         self.canvas = canvas = MapCanvas()
         self.legend = Legend()
         self.menus = QCheckBox(self.tr("Show menu links"))
@@ -52,7 +50,7 @@ class MapTab(LinkMapTab):
         self.zoom_fit = icon_button("zoom-fit", self.tr("Fit to the window (0)"), canvas.fit)
         top = row(self.back_button, self.crumbs, self.finder, self.save_button, grow=self.crumbs)
         foot = row(self.legend, self.menus, row(self.zoom_out, self.zoom_in, self.zoom_fit, spacing=0))
-        self.set_content(panel(column(top, self.banner, canvas, foot, spacing=Space.S)), self.finder)
+        self.set_content(panel(column(top, self.banner, canvas, foot, spacing=Space.S)))
         self.crumbs.chosen.connect(self.go_to)
         self.finder.found.connect(self._found)
         self.menus.toggled.connect(self._draw)
@@ -83,7 +81,6 @@ class MapTab(LinkMapTab):
         self.finder.clear()
         self.canvas.show_drawing(None)
         self.crumbs.show_steps((), "")
-        self.banner.hide()
 
     def _draw(self) -> None:
         self.back_button.setEnabled(bool(self._earlier))

@@ -24,7 +24,7 @@ from mirror_gui.ui import wording
 from mirror_gui.ui.theme import Space
 from mirror_gui.ui.widgets.controls import ElidedLabel, Label, button
 from mirror_gui.ui.widgets.dialogs import confirm
-from mirror_gui.ui.widgets.layouts import STRETCH, column, panel, row
+from mirror_gui.ui.widgets.layouts import STRETCH, column, panel, resize_within_screen, row
 from mirror_gui.ui.widgets.notices import Banner, EmptyState
 from mirror_gui.ui.widgets.table import Column, Row, RowsModel, RowsTable
 from mirror_gui.ui.workspace import Task, Workspace
@@ -137,7 +137,7 @@ class Sheet(QDialog):
         self.setLayout(whole)
         self._takes_enter = is_form
         width, height = (each * self.fontMetrics().height() for each in lines)
-        self.resize(width, max(height, whole.totalHeightForWidth(width)))
+        resize_within_screen(self, width, max(height, whole.totalHeightForWidth(width)))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Ignores Enter in a list, where a stray one must not send or write anything."""

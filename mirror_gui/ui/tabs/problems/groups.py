@@ -1,8 +1,8 @@
 """Problems as the tab lists them: one group for each cause, with all that it concerns."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Container, Iterator, Sequence
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -23,6 +23,7 @@ class Section(Enum):
     COPY = auto()
     SITE = auto()
     LEFT_OUT = auto()
+    IGNORED = auto()
     REPORT = auto()
 
 
@@ -41,6 +42,8 @@ class Step(Enum):
     TRAVEL = auto()
     FOLLOW = auto()
     COPY_TOO = auto()
+    IGNORE = auto()
+    HEED = auto()
 
 
 class Item(NamedTuple):
@@ -63,7 +66,7 @@ class Group:
     details: str = ""
     steps: tuple[Step, ...] = ()
     remedy: Remedy | None = None
-    cause: str = ""
+    problem: Problem | None = None
 
 
 MOST_DETAIL_LINES = 200
@@ -78,8 +81,26 @@ _SET_IN_SETTINGS = (
 
 
 def groups_of(found: SiteProblems, now: float) -> list[Group]:
-    groups = [*_of_the_last_run(found, now), *map(_of_problem, found.problems), *_of_what_was_kept(found)]
+    standing = [_for_the_user(each, found.starred, Step.IGNORE) for each in found.problems]
+    standing.sort(key=lambda group: not (group.items and group.items[0].icon == "starred"))
+    ignored = (_ignored(_for_the_user(each, found.starred, Step.HEED)) for each in found.ignored)
+    groups = [*_of_the_last_run(found, now), *standing, *ignored, *_of_what_was_kept(found)]
     return sorted(groups, key=lambda group: group.section.value)
+
+
+def _for_the_user(problem: Problem, starred: Container[str], last_step: Step) -> Group:
+    """The group of a problem, with starred addresses first."""
+    items = sorted(problem.items, key=lambda each: each.address not in starred)
+    group = _of_problem(replace(problem, items=tuple(items)))
+    marked = [
+        item._replace(icon="starred") if each.address in starred else item
+        for item, each in zip(group.items, items, strict=True)
+    ]
+    return replace(group, items=marked, steps=(*group.steps, last_step), problem=problem)
+
+
+def _ignored(group: Group) -> Group:
+    return replace(group, key=f"ignored:{group.key}", section=Section.IGNORED, icon="info")
 
 
 def _of_the_last_run(found: SiteProblems, now: float) -> Iterator[Group]:
@@ -102,7 +123,9 @@ def _of_the_last_run(found: SiteProblems, now: float) -> Iterator[Group]:
         advice = tr("What scripts load may be missing from the copy, and menus and search were not checked.")
         headline = found.browser_fault.removesuffix(".")
         yield Group("browser", Section.COPY, "warning", headline, advice, when, steps=(Step.SYNC,))
-    if status.outcome is Outcome.PARTIAL and not any(each.side is Side.COPY for each in found.problems):
+    if status.outcome is Outcome.PARTIAL and not any(
+        each.side is Side.COPY for each in (*found.problems, *found.ignored)
+    ):
         headline = tr("Only part of the site could be checked")
         advice = " ".join(status.notices) or tr("Sync again in a while.")
         yield Group("partial", Section.COPY, "warning", headline, advice, when, steps=(Step.SYNC,))
@@ -229,7 +252,6 @@ def _of_problem(problem: Problem) -> Group:
         details,
         tuple(steps),
         problem.remedy,
-        problem.cause,
     )
 
 

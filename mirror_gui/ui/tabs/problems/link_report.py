@@ -68,7 +68,7 @@ def invitation(is_running: bool) -> Group:
 
 def file_name(site: Site) -> str:
     name = "".join(each if each.isalnum() or each in " -_" else " " for each in site.name)[:60].strip()
-    return f"{name} {tr('link report')}.csv"
+    return tr("{site} link report.csv").format(site=name)
 
 
 def _summary(report: Report, problem: Problem) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QPushButton, QWidget
 
-from mirror_gui.app.problems import SiteProblems, site_problems
+from mirror_gui.app.problems import SiteProblems, ignore_problem, site_problems
 from mirror_gui.app.reports import export_report
 from mirror_gui.errors import MirrorError
 from mirror_gui.progress import Monitor
@@ -24,7 +24,8 @@ from mirror_gui.ui.tabs.problems.views import GroupList, GroupView
 from mirror_gui.ui.widgets.controls import button, quiet_button
 from mirror_gui.ui.widgets.dialogs import choose_where_to_save, confirm
 from mirror_gui.ui.widgets.layouts import column, panel, splitter, stack
-from mirror_gui.ui.widgets.notices import Banner, EmptyState
+from mirror_gui.ui.widgets.menus import Entry, offer_menu
+from mirror_gui.ui.widgets.notices import EmptyState
 from mirror_gui.ui.wording import remedy_words
 from mirror_gui.ui.workspace import Workspace
 
@@ -41,7 +42,6 @@ class ProblemsTab(SiteTab):
         self._reports: dict[str, LinkReport] = {}  # by site
         self._checking: set[str] = set()
         self._job_buttons: list[QPushButton] = []
-        self.banner = Banner()
         self.check_button = button(self.tr("Check every link"), self._check_links, "search")
         self.empty = EmptyState("good", "", action=self.check_button)
         self.causes, self.view = GroupList(), GroupView(workspace)
@@ -50,13 +50,15 @@ class ProblemsTab(SiteTab):
         self._pages = stack(QWidget(), self._card, self._splitter)
         self.setLayout(column(self.banner, self._pages))
         self.causes.group_changed.connect(self._show_group)
+        offer_menu(
+            self.causes, lambda _: [Entry(words, each.click) for words, each in self.view.buttons.items()]
+        )
         workspace.busy_changed.connect(self._follow_jobs)
 
     def load(self) -> None:
         app, site = self.workspace.app, self.site
         if site.id != self._site_id:
             self._site_id, self._found = site.id, None
-            self.banner.hide()
             self.causes.show_groups([])
             self._pages.setCurrentIndex(0)
 
@@ -148,7 +150,9 @@ class ProblemsTab(SiteTab):
             ),
             Step.ACCEPT: (self.tr("Accept…"), lambda: self._ask_to_accept(group), "check"),
             Step.FOLLOW: (self.tr("Follow it there"), self._accept, "check"),
-            Step.COPY_TOO: (self.tr("Copy these too"), partial(self._copy_too, group.cause), "sync"),
+            Step.COPY_TOO: (self.tr("Copy these too"), partial(self._copy_too, group), "sync"),
+            Step.IGNORE: (self.tr("Ignore"), partial(self._ignore, group, True), ""),
+            Step.HEED: (self.tr("Stop ignoring"), partial(self._ignore, group, False), ""),
             Step.DISMISS: (self.tr("Dismiss"), self._dismiss, "close"),
             Step.OPEN_KEPT: (self.tr("Open the folder"), self._open_kept, "folder"),
             Step.CHECK_LINKS: (
@@ -180,12 +184,23 @@ class ProblemsTab(SiteTab):
         app, site = self.workspace.app, self.site
         self.workspace.start(site, self.tr("Accepting"), lambda monitor: accept_held(app, site, monitor))
 
-    def _copy_too(self, kind: str) -> None:
-        sites = self.workspace.app.sites
+    def _copy_too(self, group: Group) -> None:
+        assert group.problem
+        sites, kind = self.workspace.app.sites, group.problem.cause
         rules = sites.get(self.site.id).rules
         site = sites.update(self.site.id, rules=replace(rules, views=tuple(sorted({*rules.views, kind}))))
         self.workspace.site_changed.emit(site.id)
         self.workspace.sync(site)
+
+    def _ignore(self, group: Group, is_ignored: bool) -> None:
+        workspace, site, problem = self.workspace, self.site, group.problem
+        assert problem
+        workspace.query(
+            self,
+            lambda _: ignore_problem(workspace.app, site, problem, is_ignored),
+            lambda _: workspace.site_changed.emit(site.id),
+            key="ignore",
+        )
 
     def _dismiss(self) -> None:
         from mirror_gui.app.syncing import dismiss_held

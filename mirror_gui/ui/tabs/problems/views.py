@@ -10,17 +10,18 @@ from mirror_gui.app.problems import pages_concerned
 from mirror_gui.model.graph import IndexedFile
 from mirror_gui.model.site import Site
 from mirror_gui.ui import wording
+from mirror_gui.ui.file_actions import file_entries
 from mirror_gui.ui.icons import icon
 from mirror_gui.ui.tabs.problems.groups import Group, Item, Section
 from mirror_gui.ui.theme import Space
 from mirror_gui.ui.widgets.controls import ElidedLabel, Label, plain_tooltip, quiet_button
 from mirror_gui.ui.widgets.forms import SearchField
 from mirror_gui.ui.widgets.layouts import STRETCH, column, discard, panel, row
+from mirror_gui.ui.widgets.menus import Entry
 from mirror_gui.ui.widgets.notices import Details
 from mirror_gui.ui.widgets.table import Column, RowsModel, RowsTable, TwoLines, two_lines
 from mirror_gui.ui.workspace import Workspace
 
-_SEARCH_FROM = 12  # items
 _FEW_ITEMS = 4
 _ANY_HEIGHT = 2**24 - 1  # Qt's own limit
 
@@ -47,6 +48,7 @@ class GroupList(QListWidget):
             Section.COPY: self.tr("YOUR COPY"),
             Section.SITE: self.tr("ON THE LIVE SITE"),
             Section.LEFT_OUT: self.tr("LEFT OUT OF THE COPY"),
+            Section.IGNORED: self.tr("IGNORED"),
             Section.REPORT: self.tr("LINK REPORT"),
         }
         with QSignalBlocker(self):
@@ -117,6 +119,8 @@ class GroupView(QWidget):
         self.setLayout(whole)
         self._whole = whole
         self.search.searched.connect(self.items.rows.set_search)
+        self.items.entries_for = lambda item: self._entries(item.path, item.address)
+        self.pages.entries_for = lambda file: self._entries(file.path, file.address)
         self.items.row_changed.connect(self._item_changed)
         self.items.row_activated.connect(self._show_links)
         self.pages.row_changed.connect(self._offer_links)
@@ -135,7 +139,6 @@ class GroupView(QWidget):
         if earlier is None or earlier.key != group.key:
             self.items.rows.set_rows([])
             self.search.clear()
-        self.search.setVisible(len(group.items) >= _SEARCH_FROM or bool(self.search.text()))
         self.items_title.setText(group.items_title)
         self._items.setVisible(bool(group.items))
         self._pages.setVisible(bool(group.items and group.items[0].address))
@@ -168,6 +171,9 @@ class GroupView(QWidget):
             self.pages.select(pages[0])
         else:
             self.pages_title.setText(self.tr("No page in the copy links there"))
+
+    def _entries(self, path: str, address: str) -> list[Entry]:
+        return file_entries(self._workspace, self._site, path, address, bool(path)) if self._site else []
 
     def _path(self) -> str:
         chosen = self.pages.current_row() or self.items.current_row()

@@ -1,0 +1,1 @@
+"""From changed files to edits: what readers see that is different, each thing once."""
