@@ -22,24 +22,22 @@ PAGES_IN_A_FOLDER = 100
 
 
 def manual(name: str) -> Path:
+    inner, packages = MANUALS[name]
+    return cached(name, packages, inner)
+
+
+def cached(name: str, packages: Sequence[str], inner: str) -> Path:
+    """A folder out of Debian's packages, which are downloaded once and not installed."""
     site = CACHE / name
     if not site.exists():
-        inner, packages = MANUALS[name]
         CACHE.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=CACHE) as scratch:
-            shutil.copytree(
-                unpacked(packages, Path(scratch)) / inner, Path(scratch, "site"), ignore=_dangling
-            )
+            subprocess.run(["apt-get", "download", *packages], cwd=scratch, check=True, capture_output=True)
+            for package in Path(scratch).glob("*.deb"):
+                subprocess.run(["dpkg-deb", "--extract", package, Path(scratch, "root")], check=True)
+            shutil.copytree(Path(scratch, "root", inner), Path(scratch, "site"), ignore=_dangling)
             Path(scratch, "site").rename(site)
     return site
-
-
-def unpacked(packages: Sequence[str], folder: Path) -> Path:
-    """The root of Debian's packages, unpacked in `folder` and not installed."""
-    subprocess.run(["apt-get", "download", *packages], cwd=folder, check=True, capture_output=True)
-    for package in folder.glob("*.deb"):
-        subprocess.run(["dpkg-deb", "--extract", package, folder / "root"], check=True)
-    return folder / "root"
 
 
 def _dangling(folder: str, names: list[str]) -> list[str]:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from benchmarks.measure import Run, Table, mirror_cli, require, timed
 from benchmarks.server import listens
-from benchmarks.sites import unpacked
+from benchmarks.sites import cached
 
 POSTS = 2000
 CONNECTIONS = 8
@@ -97,10 +97,14 @@ def wordpress(table: Table, work: Path, rounds: int) -> None:
         table.show(f"WordPress, {name}, requests", "requests")
 
 
+def web_root() -> Path:
+    return cached("wordpress", PACKAGES, "usr/share/wordpress")
+
+
 @contextmanager
 def _served(work: Path) -> Iterator[tuple[str, Callable[[str], None]]]:
     """Yields the site's address, and a function that runs PHP within WordPress."""
-    site = unpacked(PACKAGES, work) / "usr/share/wordpress"
+    site = shutil.copytree(web_root(), work / "site")
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     values = {"work": work, "user": getpass.getuser(), "port": port, "site": site}
