@@ -26,11 +26,12 @@ listen = {work}/fpm.sock
 pm = static
 pm.max_children = 4
 """
+# wget2 leaves the port out of its Host header, which WordPress would answer with a redirect.
 _NGINX = """daemon off; user {user}; pid {work}/nginx.pid; events {{}}
 http {{ include /etc/nginx/mime.types; access_log {work}/requests.log;
   server {{ listen 127.0.0.1:{port}; root {site}; index index.php;
     location / {{ try_files $uri $uri/ /index.php?$args; }}
-    location ~ \\.php$ {{ include /etc/nginx/fastcgi.conf; fastcgi_param HTTP_HOST $http_host;
+    location ~ \\.php$ {{ include /etc/nginx/fastcgi.conf; fastcgi_param HTTP_HOST 127.0.0.1:{port};
       fastcgi_pass unix:{work}/fpm.sock; }} }} }}
 """
 _CONFIG = """<?php
@@ -81,6 +82,7 @@ def wordpress(table: Table, work: Path, rounds: int) -> None:
         options = ["--mirror", "--page-requisites", "--quiet", f"--max-threads={CONNECTIONS}"]
         for name in ("wget2", "wget2 again"):
             note(name, lambda: timed(["wget2", *options, "-P", work / "wget2", url], statuses=(0, 6, 8)))
+            require(log.read_text().count("\n") > POSTS, f"{name} did not go through the site")
         words = ["sync", url, work / "copy", "--connections", CONNECTIONS, "--this-host-only"]
         require(
             note("first copy", lambda: mirror_cli(work / "home", *words)).json["pages"] > POSTS, "too few"
