@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,7 +17,7 @@ from mirror_gui.links.media import HTML, XHTML
 from mirror_gui.model.plan import Repair
 from mirror_gui.model.site import Site, Source
 from mirror_gui.model.tree import INDEX_PAGES
-from mirror_gui.moves.history import UNFINISHED, PlanHistory
+from mirror_gui.moves.history import UNFINISHED, PlanHistory, remembered_moves
 from mirror_gui.moves.notices.drafts import draft_change_notices
 from mirror_gui.progress import Monitor
 from mirror_gui.store.nodes import Status
@@ -110,8 +111,13 @@ def open_session(
         needs_copy = site.is_mirrored and (to_write or history.plans(*UNFINISHED))
         job = held.enter_context(app.job(site, monitor)) if needs_copy else None
         store = job.store if job else held.enter_context(app.locked(site))
-        session = MoveSession(site, store, history, monitor, app.clock, job)
+        session = MoveSession(site, store, history, monitor, app.clock, job, partial(_moves_in, app))
         yield session, recover(session)
+
+
+def _moves_in(app: App, folder: str) -> list[tuple[str, str]]:
+    site = app.sites.at_folder(Path(folder))
+    return remembered_moves(app.site_folder(site)) if site else []
 
 
 def _site_folder(site: Site) -> Site:

@@ -12,6 +12,7 @@ from mirror_gui.app.app import App
 from mirror_gui.cli.command import WRONG_USAGE, Result
 from mirror_gui.errors import Outcome
 from mirror_gui.model.applied import Applied
+from mirror_gui.model.conflicts import EXPLANATIONS
 from mirror_gui.model.plan import BrokenLink, Obstacle, Plan, Step, step_to_json
 from mirror_gui.model.site import Site
 from mirror_gui.progress import Monitor
@@ -62,11 +63,13 @@ def plan_result(plan: Plan, site: Site, arguments: argparse.Namespace) -> Result
     data: dict[str, Any] = {"plan": _plan_json(plan) if arguments.json else None, "applied": False}
     lines = [*map(str, plan.steps), *_details(plan, site, _most(arguments))]
     if not plan.refusals:
-        return Result(data, [*lines, "", f"{plan.summary}."])
+        outcome = Outcome.PARTIAL if plan.is_empty and plan.held_back else Outcome.DONE
+        return Result(data, [*lines, "", f"{plan.summary}."], outcome)
     first = plan.refusals[0]
     data["error"] = {"headline": first.headline, "advice": first.advice, "detail": "", "remedy": None}
     for each in plan.refusals:
         option = " (Option: --override-locks)" * (each.obstacle is Obstacle.PERMANENT)
+        option += " (Option: --overwrite PATH)" * (each.obstacle is Obstacle.CONFLICT)
         lines += ["", f"Refused: {each.headline}", each.advice + option]
     return Result(data, lines, Outcome.FAILED, WRONG_USAGE if first.obstacle in _MISTAKES else None)
 
@@ -90,7 +93,8 @@ def applied_result(applied: Applied, site: Site, arguments: argparse.Namespace) 
         f"{verdict}. “mirror-cli undo” takes it back.",
         *applied.remarks,
     ]
-    return Result(data, lines + notice_lines(applied.notices), Outcome.PARTIAL if broken else Outcome.DONE)
+    outcome = Outcome.PARTIAL if broken or plan.held_back else Outcome.DONE
+    return Result(data, lines + notice_lines(applied.notices), outcome)
 
 
 def notice_lines(waiting: int) -> list[str]:
@@ -117,6 +121,10 @@ def _details(plan: Plan, site: Site, most: int | None) -> Iterator[str]:
 
 
 def _left_to_do(plan: Plan, site: Site, most: int | None) -> Iterator[str]:
+    conflicts = (f"{each.path}  {EXPLANATIONS[each.cause]}" for each in plan.conflicts)
+    yield from _section("Conflicts, left as they are in production", conflicts, len(plan.conflicts), most)
+    if plan.held_back:
+        yield "  --overwrite PATH makes one as it is in the test folder."
     mentions = (f"{each.path}:{each.line}  {each.text}" for each in plan.mentions)
     yield from _section("To check by hand: paths that are not links", mentions, len(plan.mentions), most)
     yield from _section("Files that could not be looked into", plan.unread, len(plan.unread), most)
@@ -149,6 +157,7 @@ def _plan_json(plan: Plan) -> dict[str, Any]:
         "deleted": plan.deleted,
         "added": plan.added,
         "replaced": plan.replaced,
+        "conflicts": [{**each._asdict(), "held_back": each.holds_back} for each in plan.conflicts],
         "links_updated": plan.link_count,
         # Rows, not objects: a large plan has hundreds of thousands.
         "edits": {file.path: [(e.line, e.before, e.after) for e in file.edits] for file in plan.edited},

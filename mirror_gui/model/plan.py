@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 
 from mirror_gui.links.splice import splice
+from mirror_gui.model.conflicts import Conflict
 from mirror_gui.words import counted
 
 
@@ -52,10 +53,11 @@ class Repair(_Step, frozen=True):
         return f"Repair links after {self.old} was moved to {self.new}"
 
 
-class Publish(_Step, frozen=True):
-    """Makes the site folder the same as a test folder."""
+class Publish(_Step, frozen=True, omit_defaults=True):
+    """Brings the changes that were made in a test folder to the site folder."""
 
     test_folder: str
+    overwrite: tuple[str, ...] = ()  # files and folders where the test folder wins a conflict
 
     def __str__(self) -> str:
         return f"Publish {self.test_folder}"
@@ -111,6 +113,7 @@ class Obstacle(StrEnum):
     IN_USE = "in-use"
     SHORTCUT = "shortcut"
     BREAKS_LINKS = "breaks-links"
+    CONFLICT = "conflict"
     PERMANENT = "permanent"  # the only one that can be overridden
 
 
@@ -139,6 +142,8 @@ class Plan:
     edited: tuple[EditedFile, ...] = ()
     added: tuple[str, ...] = ()  # by publishing
     replaced: tuple[str, ...] = ()  # by publishing
+    conflicts: tuple[Conflict, ...] = ()  # what publishing leaves as it is
+    already_broken: tuple[BrokenLink, ...] = ()  # published links to what is missing today as well
     breaks: tuple[BrokenLink, ...] = ()
     mentions: tuple[Mention, ...] = ()
     unread: tuple[str, ...] = ()  # files that may hold links and could not be looked into
@@ -161,6 +166,11 @@ class Plan:
         return [path for path, new in self.renames.items() if new is None]
 
     @property
+    def held_back(self) -> list[str]:
+        """The files whose changes in the test folder are not published."""
+        return [conflict.path for conflict in self.conflicts if conflict.holds_back]
+
+    @property
     def link_count(self) -> int:
         return sum(len(file.edits) for file in self.edited)
 
@@ -179,8 +189,10 @@ class Plan:
         parts = [f"{verb} {counted(count, 'file')}" for verb, count in counts.items() if count]
         if self.edited:
             parts.append(f"updates {counted(self.link_count, 'link')} in {counted(len(self.edited), 'page')}")
+        held = [f"holds back {counted(len(self.held_back), 'file')}"] if self.held_back else []
         if not parts:
-            return "Changes no file"
+            return ", ".join(["Changes no file", *held])
+        parts += held
         if self.edited:
             parts.append(f"breaks {len(self.breaks) or 'none'}")
         else:
@@ -188,5 +200,5 @@ class Plan:
         return ", ".join(parts).capitalize()
 
 
-def step_to_json(step: Step) -> dict[str, str]:
+def step_to_json(step: Step) -> dict[str, Any]:
     return dict(msgspec.to_builtins(step))

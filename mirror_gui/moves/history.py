@@ -77,6 +77,11 @@ class PlanHistory:
         row = self._database.execute("SELECT way_back FROM plans WHERE id = ?", (plan_id,)).fetchone()
         return json.loads(row[0])
 
+    def written(self, plan_id: str) -> dict[str, str]:
+        """The digest of each file that a plan wrote in a site folder, by its path before any move."""
+        operations = self.undo_data(plan_id)["operations"]
+        return {path: after for kind, path, _, after, *_ in operations if kind == "write"}
+
     def set_state_after(self, plan_id: str, state: str) -> None:
         """Records the state that a plan left. While the site is in it, nothing is in the way of an undo."""
         statement = "UPDATE plans SET way_back = json_set(way_back, '$.state', ?) WHERE id = ?"

@@ -102,7 +102,19 @@ def test_repair_and_move_back(web, cli):
 
 def test_publish(web, cli, tmp_path):
     write_files(tmp_path / "test", {"i.html": "new"})
-    assert cli("publish", tmp_path / "test", web, "--apply").status == 0
+    first = cli("publish", tmp_path / "test", web, "--apply")
+    assert (first.status, (web / "i.html").read_text(), (web / "a/p.html").exists()) == (0, "new", True)
+    write_files(web, {"i.html": "hotfix"})
+    write_files(tmp_path / "test", {"i.html": "newer", "n.html": "added"})
+    second = cli("publish", tmp_path / "test", web, "--apply")
+    held = {"path": "i.html", "cause": "changed-in-both", "held_back": True}
+    assert (second.status, second.json["plan"]["conflicts"][0]) == (1, held)
+    again = cli.text("publish", tmp_path / "test", web, "--review-page", tmp_path / "plan.html")
+    assert (again.status, "i.html  Changed in both folders" in again.output) == (1, True)
+    assert "Changed in both folders" in (tmp_path / "plan.html").read_text("utf-8")
+    assert cli("publish", tmp_path / "test", web, "--overwrite", "nothing.html").status == 2
+    cli("publish", tmp_path / "test", web, "--overwrite", ".", "--save-plan", tmp_path / "plan.json")
+    assert cli("apply", tmp_path / "plan.json").status == 0
     assert picture_of(web) == picture_of(tmp_path / "test")
 
 

@@ -8,11 +8,11 @@ import pytest
 from mirror_gui import disk
 from mirror_gui.app import notices, plans
 from mirror_gui.errors import Cancelled, MirrorError
-from mirror_gui.model.plan import Delete, EditedFile, Move, Obstacle, Publish
+from mirror_gui.model.plan import Delete, EditedFile, Move
 from mirror_gui.moves.apply import journal, writing
 from mirror_gui.moves.history import remembered_moves
 from mirror_gui.progress import Monitor
-from tests.support.site_folder import SiteFolder, links, picture_of, unmounted, write_files
+from tests.support.site_folder import SiteFolder, links, unmounted, write_files
 
 FILES = {"i.html": links("a/p.html"), "a/p.html": links("../i.html"), "old/x.txt": "x"}
 
@@ -152,41 +152,6 @@ def test_cancelling_rolls_back(web):
 def test_a_torn_write_is_told_from_an_edit(tmp_path, content, is_torn):
     write_files(tmp_path, {"old": "old text", "new": "new words here", "now": content})
     assert writing.is_torn(tmp_path / "now", tmp_path / "old", tmp_path / "new") is is_torn
-
-
-def test_publishing_and_its_undo(web, tmp_path):
-    test = tmp_path / "test"
-    write_files(
-        test, {"i.html": links("a/p.html", "n/e/w.html"), "a/p.html": FILES["a/p.html"], "n/e/w.html": ""}
-    )
-    before = web.picture()
-    plan = web.do(Publish(str(test)))
-    assert (plan.added, plan.replaced, plan.deleted) == (("n/e/w.html",), ("i.html",), ["old/x.txt"])
-    assert web.picture() == picture_of(test)
-    assert web.plan(Publish(str(test))).is_empty
-    web.write({"later.html": links("n/e/w.html")})
-    assert web.undo().in_the_way == ("later.html",)
-    (web.root / "later.html").unlink()
-    assert web.undo().is_done and web.picture() == before
-
-
-def test_publishing_stops_if_a_link_would_break(web, tmp_path):
-    web.write({"was.html": links("always-broken.html")})
-    test = {
-        "i.html": FILES["i.html"],
-        "was.html": links("always-broken.html") + "!",
-        "new.html": links("typo.html"),
-    }
-    write_files(tmp_path / "test", test)
-    plan = web.plan(Publish(str(tmp_path / "test")))
-    assert [(each.path, each.link) for each in plan.breaks] == [
-        ("i.html", "a/p.html"),
-        ("new.html", "typo.html"),
-    ]
-    assert not plan.can_apply
-    (tmp_path / "empty").mkdir()
-    assert web.plan(Publish(str(tmp_path / "empty"))).refusals[0].obstacle is Obstacle.NOT_FOUND
-    assert web.plan(Publish(str(web.root / "a"))).refusals[0].obstacle is Obstacle.INTO_ITSELF
 
 
 def test_a_deleted_folder_takes_its_thumbnails_along(web):

@@ -266,6 +266,25 @@ def test_publishing_from_a_test_folder(screen, root, tmp_path):
     assert screen.dialog.folder.folder() == test_folder.resolve()
 
 
+def test_a_conflict_is_shown_and_overwritten_only_by_choice(screen, root, tmp_path):
+    test_folder = shutil.copytree(root, tmp_path / "test")
+    write_files(root, {"order.txt": "an upload", ".htaccess": "live"})
+    write_files(test_folder, {".htaccess": "test", "news/b.html": "newer"})
+    screen.more("Publish")
+    screen.dialog.folder.set_folder(test_folder)
+    screen.key(screen.dialog.folder.edit, Qt.Key.Key_Return)
+    assert screen.listed("Conflicts") == [
+        (".htaccess", "Production has its own version"),
+        ("order.txt", "Only in production"),
+    ]
+    assert "Not published" in screen.plan.banner.label.text()
+    screen.press("Overwrite…")
+    screen.dialog.files.table.selectRow(0)
+    screen.press("Overwrite the chosen")
+    screen.press("Apply")
+    assert on_disk(root) == on_disk(test_folder) | {"order.txt": "an upload"}
+
+
 def test_a_move_in_a_copy(qtbot, workspace, cli, site, tmp_path):
     site.routes |= {"/": page('<a href="/news/a.html">a</a><a href="/about/">b</a>')}
     site.routes |= {"/news/a.html": page("a"), "/about/": page("b")}

@@ -33,9 +33,16 @@ def register(commands: Commands) -> None:
     parser.add_argument("--dismiss", action="store_true", help="forget the moves that were noticed")
     add_plan_options(parser)
 
-    parser = commands.add("publish", _publish, "plan to make a site folder the same as a test folder")
+    parser = commands.add("publish", _publish, "plan to bring a test folder’s changes to a site folder")
     parser.add_argument("test_folder", metavar="TEST_FOLDER", type=Path)
     parser.add_argument("site", metavar="SITE", help="the production folder")
+    parser.add_argument(
+        "--overwrite",
+        action="append",
+        default=[],
+        metavar="PATH",
+        help="make this file or folder as it is in test, although that loses production’s version",
+    )
     add_plan_options(parser)
 
     parser = commands.add("apply", _apply, "carry out a saved plan")
@@ -59,7 +66,7 @@ def _delete(app: App, arguments: argparse.Namespace, monitor: Monitor) -> Result
 
 
 def _publish(app: App, arguments: argparse.Namespace, monitor: Monitor) -> Result:
-    step = Publish(str(arguments.test_folder.expanduser().resolve()))
+    step = Publish(str(arguments.test_folder.expanduser().resolve()), tuple(arguments.overwrite))
     return run_steps(app, app.sites.find(arguments.site), [step], arguments, monitor)
 
 

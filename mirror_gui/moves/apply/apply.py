@@ -81,7 +81,9 @@ def _newly_broken(
 ) -> tuple[BrokenLink, ...]:
     """The links that the plan broke, by the shadow index, which has read each changed file again."""
     expected = set(broken_before)
-    if not isinstance(plan.steps[0], Publish):
+    if isinstance(plan.steps[0], Publish):
+        expected |= {(each.path, each.link) for each in plan.already_broken}
+    else:
         change = rearrangement_for(before.tree, plan.steps, before.root)
         if not change.already_moved:
             expected = {(change.place_of(path) or "", change.follow(link)) for path, link in broken_before}

@@ -11,10 +11,10 @@ from mirror_gui.model.site import Site
 from mirror_gui.moves.history import PlanHistory
 from mirror_gui.moves.notices import drafts
 from mirror_gui.moves.plan import obstacles
-from mirror_gui.moves.plan.deploy import plan_publishing
 from mirror_gui.moves.plan.detect import combined, moves_between
 from mirror_gui.moves.plan.in_copy import plan_in_copy
 from mirror_gui.moves.plan.planner import plan_in_folder
+from mirror_gui.moves.plan.publish.planner import plan_publishing
 from mirror_gui.moves.plan.rearrangement import Refused
 from mirror_gui.progress import Monitor
 from mirror_gui.store.site_store import SiteStore
@@ -30,7 +30,8 @@ class MoveSession:
     history: PlanHistory
     monitor: Monitor
     clock: Callable[[], float]
-    job: Job | None = None  # for changing the copy of a mirrored site
+    job: Job | None  # for changing the copy of a mirrored site
+    moves_in: Callable[[str], Sequence[tuple[str, str]]]  # the remembered moves of another folder
 
     @property
     def root(self) -> Path:
@@ -72,5 +73,5 @@ class MoveSession:
         if len(draft.steps) > 1:
             advice = "Make the other changes in the test folder, then publish."
             raise Refused(Obstacle.BAD_STEP, "Publishing cannot share a plan with other steps.", advice)
-        test_folder = Path(publishing.test_folder)
-        return plan_publishing(draft, test_folder, self.site, self.store, contents, self.monitor)
+        moves = self.moves_in(publishing.test_folder)
+        return plan_publishing(draft, self.site, self.store, self.history, contents, moves, self.monitor)

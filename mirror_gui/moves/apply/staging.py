@@ -11,6 +11,7 @@ from mirror_gui.model.plan import Plan, Publish
 from mirror_gui.model.tree import Tree
 from mirror_gui.moves.apply.journal import Kind, Operation, UndoStore, changed_since
 from mirror_gui.moves.apply.writing import flush_folder, metadata_of
+from mirror_gui.moves.plan.publish.moved import hops_for
 from mirror_gui.moves.plan.rearrangement import Rearrangement, rearrangement_for
 from mirror_gui.progress import Monitor
 
@@ -35,7 +36,8 @@ def stage(
         monitor.report(_STEP, number, len(deleted))
         deletions.append(_deletion(root, path, undo_store))
     if isinstance(step := plan.steps[0], Publish):
-        operations = _publishing(plan, Path(step.test_folder), contents, undo_store, deletions, monitor)
+        source = Path(step.test_folder)
+        operations = _publishing(plan, source, contents, undo_store, deletions, plan_id, monitor)
     else:
         change = rearrangement_for(contents.tree, plan.steps, root)
         gone = [path for path, new in change.places.items() if new is None and path in contents.folders]
@@ -74,25 +76,41 @@ def _publishing(
     contents: Contents,
     undo_store: UndoStore,
     deletions: list[Operation],
+    plan_id: str,
     monitor: Monitor,
 ) -> list[Operation]:
     root, writes = contents.root, []
+    moves = {old: new for old, new in plan.renames.items() if new}
+    origins = {new: old for old, new in moves.items()}
     arriving = (*plan.added, *plan.replaced)
     for number, path in enumerate(arriving):
         monitor.report(_STEP, number, len(arriving))
-        before = undo_store.add_file(root / path) if path in contents.stamps else ""
+        place = origins.get(path, path)
+        before = undo_store.add_file(root / place) if place in contents.stamps else ""
         after = undo_store.add_file(source / path)
-        if f"{before}>{after}" != plan.basis[path]:
-            raise changed_since([path])
-        writes.append(Operation(Kind.WRITE, path, before, after))
-    wanted = Tree((contents.stamps.keys() - plan.renames.keys()).union(plan.added)).folders
-    emptied = {folder for each in deletions for folder in ancestors_of(each.path)} - wanted
-    making = [Operation(Kind.MAKE_FOLDER, folder) for folder in sorted(wanted - contents.tree.folders)]
-    removing = deletions + [
+        if f"{before}>{after}" != plan.basis[place]:
+            raise changed_since([place])
+        writes.append(Operation(Kind.WRITE, place, before, after))
+    hops = tuple(hops_for(contents.tree, moves))
+    renamed = {hop.old for hop in hops}
+    left = {each for each in contents.tree.folders if renamed.isdisjoint((each, *ancestors_of(each)))}
+    moved = Tree(origins)
+    wanted = Tree((contents.stamps.keys() - plan.renames.keys()).union(plan.added, origins)).folders
+    emptied = {folder for path in plan.renames for folder in ancestors_of(path) if folder in left} - wanted
+    coming = [
+        *(each for each in writes if each.path in moves),
+        *_reshaping(Rearrangement(contents.tree, moved, moves, hops), root, plan_id),
+        *(Operation(Kind.MAKE_FOLDER, folder) for folder in sorted(wanted - left - moved.folders)),
+        *(each for each in writes if each.path not in moves),
+    ]
+    removals = [
         Operation(Kind.REMOVE_FOLDER, folder, metadata=metadata_of(root / folder))
         for folder in sorted(emptied, reverse=True)
     ]
     # New files come first, so that readers meet no broken link, unless an old name is in their way.
-    if {fold(each.path) for each in removing}.isdisjoint(fold(each.path) for each in making + writes):
-        return making + writes + removing
-    return removing + making + writes
+    new_names = {fold(path) for path in (*plan.added, *origins, *(wanted - contents.tree.folders))}
+    if new_names.isdisjoint(fold(each.path) for each in deletions + removals):
+        return coming + deletions + removals
+    still_filled = Tree(moves).folders
+    first = [each for each in removals if each.path not in still_filled]
+    return deletions + first + coming + [each for each in removals if each.path in still_filled]

@@ -19,14 +19,14 @@ def moves_between(old_stamps: Mapping[str, str], now: Contents) -> list[Repair]:
         _pairs({path: old_stamps[path] for path in gone}, {path: now.stamps[path] for path in arrived})
     )
     before = Tree(old_stamps)
-    votes = Counter(move for old, new in pairs.items() for move in _folder_moves(old, new))
+    votes = Counter(move for old, new in pairs.items() for move in folder_moves(old, new))
     matched = Counter(folder for old in pairs for folder in ancestors_of(old))
     folders: dict[str, str] = {}
     for (old, new), count in sorted(votes.items()):
         is_whole_move = old not in now.tree and new not in before and count * 2 > matched[old]
-        if is_whole_move and _followed(old, folders) != new:
+        if is_whole_move and followed(old, folders) != new:
             folders[old] = new
-    files = {old: new for old, new in pairs.items() if _followed(old, folders) != new}
+    files = {old: new for old, new in pairs.items() if followed(old, folders) != new}
     return [Repair(old, new) for old, new in (folders | files).items()]
 
 
@@ -34,8 +34,8 @@ def combined(earlier: Sequence[Repair], later: Sequence[Repair], tree: Tree) -> 
     """Chains earlier moves with later ones, and drops those that no longer hold."""
     onward = {move.old: move.new for move in later}
     back = {move.new: move.old for move in earlier}
-    moves = {move.old: _followed(move.new, onward) for move in earlier}
-    moves |= {_followed(move.old, back): move.new for move in later}
+    moves = {move.old: followed(move.new, onward) for move in earlier}
+    moves |= {followed(move.old, back): move.new for move in later}
     return [Repair(old, new) for old, new in moves.items() if old not in tree and new in tree]
 
 
@@ -56,7 +56,7 @@ def _pairs(gone: Mapping[str, str], arrived: Mapping[str, str]) -> Iterator[tupl
                 yield old[0], new[0]
 
 
-def _folder_moves(old: str, new: str) -> Iterator[tuple[str, str]]:
+def folder_moves(old: str, new: str) -> Iterator[tuple[str, str]]:
     """Each move of a folder that would explain this file's move."""
     for old_folder, new_folder in zip(ancestors_of(old), ancestors_of(new), strict=False):
         if name_of(old) != name_of(new):
@@ -65,6 +65,6 @@ def _folder_moves(old: str, new: str) -> Iterator[tuple[str, str]]:
         yield old, new
 
 
-def _followed(path: str, moves: Mapping[str, str]) -> str:
+def followed(path: str, moves: Mapping[str, str]) -> str:
     old = next((each for each in (path, *ancestors_of(path)) if each in moves), None)
     return moves[old] + path[len(old) :] if old else path

@@ -62,7 +62,7 @@ def _existing_folder(contents: Contents, path: str) -> str:
 def _is_read_only(file: Path) -> bool:
     try:
         mode = file.stat().st_mode
-    except FileNotFoundError:
+    except (FileNotFoundError, NotADirectoryError):
         return False
     if sys.platform == "win32" and stat.S_ISDIR(mode):
         return False  # there, the mark on a folder means only that it has its own icon

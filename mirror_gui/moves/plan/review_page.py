@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from html import escape
 from pathlib import Path
 
+from mirror_gui.model.conflicts import EXPLANATIONS
 from mirror_gui.model.plan import EditedFile, Plan
 from mirror_gui.model.site import Site
 from mirror_gui.words import counted
@@ -58,6 +59,8 @@ def _parts(site: Site, plan: Plan) -> Iterator[str]:
     yield from _table("Links that would break", ("Page", "Line", "Link"), breaks)
     yield from _table("To check by hand: paths that are not links", ("File", "Line", "Text"), plan.mentions)
     yield from _table("Files that could not be looked into", ("File",), list(zip(plan.unread)))
+    conflicts = [(each.path, EXPLANATIONS[each.cause]) for each in plan.conflicts]
+    yield from _table("Conflicts, left as they are in production", ("File", "Why"), conflicts)
     yield from _table("Who will be told", ("E-mail",), list(zip(plan.told)))
     files = [(old, f"Moves to {new}" if new else "Deleted") for old, new in plan.renames.items()]
     files += [(path, "New") for path in plan.added] + [(path, "Replaced") for path in plan.replaced]

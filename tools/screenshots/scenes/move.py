@@ -119,6 +119,14 @@ def _troubles(stage: Stage, window: QWidget, tab) -> Scenes:
     (test_folder / "forms/expenses.html").write_text("<title>Claiming expenses</title>", "utf-8")
     tab.draft.set_steps([Publish(str(test_folder))])
     yield "move-publishing", window
+    (root / "forms/order-1041.pdf").write_bytes(b"%PDF-1.4\n")
+    (root / "forms/expenses.html").write_text("<title>Expenses, corrected</title>", "utf-8")
+    tab.draft.work_out()
+    stage.settle()
+    tab.plan.sections.buttons["Conflicts"].click()
+    yield "move-publish-conflicts", window
+    tab.plan.banner.buttons[0].click()
+    yield from _dialog("move-publish-overwrite")
     tab.draft.set_steps([Move("news", "people")])
     yield "move-collision", window
     tab.draft.clear()

@@ -1,6 +1,6 @@
 """The plan under review, with Apply, and then what came of applying or undoing it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QPushButton, QWidget
@@ -10,6 +10,7 @@ from mirror_gui.model.applied import Applied, Undone
 from mirror_gui.model.plan import Obstacle, Plan, Refusal, Repair
 from mirror_gui.model.site import Site
 from mirror_gui.ui import wording
+from mirror_gui.ui.tabs.move.conflicts import ConflictsDialog, conflicts_in_words
 from mirror_gui.ui.tabs.move.draft import Draft
 from mirror_gui.ui.tabs.move.review import SectionsView
 from mirror_gui.ui.tabs.move.sections import Section, broken_links, paths
@@ -19,13 +20,13 @@ from mirror_gui.ui.theme import Space
 from mirror_gui.ui.widgets.controls import IconLabel, Label, button, primary_button
 from mirror_gui.ui.widgets.dialogs import confirm
 from mirror_gui.ui.widgets.layouts import STRETCH, FlowLayout, column, panel, row
-from mirror_gui.ui.widgets.notices import Banner
+from mirror_gui.ui.widgets.notices import Banner, Tone
 from mirror_gui.ui.wording import tr
 from mirror_gui.ui.workspace import Workspace
 from mirror_gui.words import named
 
 # Their files are listed below the banner, and they may pass without a change to the plan.
-_PASSING = (Obstacle.BREAKS_LINKS, Obstacle.READ_ONLY, Obstacle.IN_USE, Obstacle.SHORTCUT)
+_PASSING = (Obstacle.BREAKS_LINKS, Obstacle.READ_ONLY, Obstacle.IN_USE, Obstacle.SHORTCUT, Obstacle.CONFLICT)
 
 
 class PlanPane(QWidget):
@@ -73,6 +74,9 @@ class PlanPane(QWidget):
         self.banner.hide()
         if review and review.plan.refusals:
             self._show_refusal(review.plan)
+        elif review and review.plan.conflicts and not task:
+            tone: Tone = "warning" if review.plan.held_back else "info"
+            self.banner.tell(tone, conflicts_in_words(review.plan), self._overwriting(review.plan))
         elif not (review or task):
             self._show_failure(draft.error)
 
@@ -112,16 +116,24 @@ class PlanPane(QWidget):
         if first.obstacle is Obstacle.PERMANENT:
             self.banner.tell("warning", text, [(self.tr("Override…"), lambda: self._override(first))], "lock")
         elif first.obstacle in _PASSING:
-            if len(first.paths) > 1:
+            if len(first.paths) > 1 and first.obstacle is not Obstacle.CONFLICT:
                 cause = (
                     self.tr("This would break links in {files}.")
                     if first.obstacle is Obstacle.BREAKS_LINKS
                     else self.tr("In the way: {files}.")
                 )
                 text = f"{cause.format(files=wording.files(len(first.paths)))} {first.advice}"
-            self.banner.tell("bad", text, [(self.tr("Check again"), self._draft.work_out)])
+            self.banner.tell(
+                "bad", text, [*self._overwriting(plan), (self.tr("Check again"), self._draft.work_out)]
+            )
         else:
             self.banner.tell("bad", text)
+
+    def _overwriting(self, plan: Plan) -> list[tuple[str, Callable[[], None]]]:
+        def choose() -> None:
+            ConflictsDialog(self._workspace, self._draft.site, self, plan, self._draft.set_steps).open()
+
+        return [(self.tr("Overwrite…"), choose)] if plan.conflicts else []
 
     def _override(self, refusal: Refusal) -> None:
         consequence = self.tr(
@@ -242,4 +254,4 @@ def _done(plan: Plan) -> list[str]:
     if plan.edited:
         links, pages = wording.links(plan.link_count), wording.pages(len(plan.edited))
         done.append(tr("Updated {links} in {pages}.").format(links=links, pages=pages))
-    return done
+    return [*done, conflicts_in_words(plan)] if plan.conflicts else done

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from mirror_gui.app.notices import NoticePlan
 from mirror_gui.model.plan import BrokenLink, Edit, Mention, Obstacle, Plan, Repair
+from mirror_gui.ui.tabs.move.conflicts import conflict_columns
 from mirror_gui.ui.widgets.table import Column
 from mirror_gui.ui.wording import tr
 
@@ -47,6 +48,13 @@ def sections_of(plan: Plan) -> list[Section]:
             [EditRow(file.path, edit) for file in plan.edited for edit in file.edits],
         ),
         _files(plan),
+        Section(
+            tr("Conflicts"),
+            tr("These stay as they are in production, unless you choose to overwrite them."),
+            conflict_columns(),
+            plan.conflicts,
+            "warning" if plan.held_back else "",
+        ),
         Section(
             tr("Cannot fix"),
             tr("The old address is written here, but not as a link. Change it by hand if it matters."),

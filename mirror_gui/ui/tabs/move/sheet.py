@@ -135,6 +135,9 @@ class Sheet(QDialog):
             self._heading, content, self.banner, self._working, foot, margin=Space.XL, grow=content
         )
         self.setLayout(whole)
+        if main:  # Qt heeds a default button only if it is made so inside its dialog.
+            main.setDefault(False)
+            main.setDefault(True)
         self._takes_enter = is_form
         width, height = (each * self.fontMetrics().height() for each in lines)
         resize_within_screen(self, width, max(height, whole.totalHeightForWidth(width)))

@@ -193,8 +193,8 @@ class PublishDialog(Sheet):
         self, workspace: Workspace, site: Site, parent: QWidget, then: Callable[[list[Step]], object]
     ) -> None:
         purpose = tr(
-            "Makes “{name}” the same as the folder where you try changes out. You will first see which "
-            "files are added, replaced and deleted. If a link would break, nothing is published."
+            "Brings the changes from the folder where you try them out to “{name}”. What was added or "
+            "changed only in “{name}” stays. You will see the plan before anything is published."
         )
         super().__init__(
             workspace, site, parent, tr("Publish from a test folder"), purpose.format(name=site.name)

@@ -1,0 +1,74 @@
+"""Checks the links of production as a publish would leave it."""
+
+import posixpath
+from collections.abc import Collection, Iterator, Mapping
+
+from mirror_gui.index.folder.extractor import ExtractTask, LinkExtractor, media_type_of
+from mirror_gui.index.folder.indexer import broken_paths
+from mirror_gui.index.folder.walk import Contents, size_in
+from mirror_gui.index.url_mapper import UrlMapper
+from mirror_gui.links.media import has_links
+from mirror_gui.links.paths import parent_of
+from mirror_gui.model.plan import BrokenLink
+from mirror_gui.model.site import Site
+from mirror_gui.model.tree import Tree
+from mirror_gui.moves.plan.detect import folder_moves, followed
+from mirror_gui.progress import Monitor
+from mirror_gui.store.shadow_index import ShadowIndex
+from mirror_gui.store.site_store import SiteStore
+from mirror_gui.workers import parallel_map
+
+
+def dead_links(
+    site: Site,
+    store: SiteStore,
+    folders: tuple[Contents, Contents],
+    after: Tree,
+    arriving: Collection[str],
+    moves: Mapping[str, str],
+    monitor: Monitor,
+) -> Iterator[BrokenLink]:
+    """The links that would lead nowhere, in the files that arrive and those that link to what goes.
+
+    `folders` are test and production: each file is read from the one whose version will be served.
+    """
+    mapper, index = UrlMapper.of(site), ShadowIndex(store.database)
+    working = {mapper.path_at(each.address) or "": each for each in index.addresses() if each.path}
+    lost = [target for name, target in working.items() if not ((found := after.find(name)) and found.file)]
+    staying = (index.paths_linking_to(lost) & after.files).difference(arriving)
+    includers = {
+        moves.get(path, path): tuple(moves.get(page, page) for page in pages)
+        for path, pages in store.state.includers.items()
+    }
+    for contents, suspects in zip(folders, (arriving, staying), strict=True):
+        paths = sorted(path for path in suspects if has_links(media_type_of(path)))
+        tasks = [ExtractTask(path, includers.get(path, ())) for path in paths]
+        for path, target in _targets(contents, mapper, tasks, monitor):
+            found = after.find(target)
+            if found is None or (found.file is None and target in working):
+                yield BrokenLink(path, 0, target)
+
+
+def _targets(
+    contents: Contents, mapper: UrlMapper, tasks: list[ExtractTask], monitor: Monitor
+) -> Iterator[tuple[str, str]]:
+    extractor = LinkExtractor(contents.root, mapper)
+    results = parallel_map(extractor, tasks, lambda each: size_in(contents.stamps[each.path]), monitor)
+    for done, (task, extracted) in enumerate(zip(tasks, results, strict=True), 1):
+        monitor.report("Checking links", done, len(tasks))
+        for target in sorted(extracted.roles):
+            if target[0] == "/" and target[:4] != "/../":
+                yield task.path, target[1:]
+
+
+def missing_already(site: Site, store: SiteStore, moves: Mapping[str, str]) -> set[str]:
+    """The paths that production links to in vain today, also as the moves would spell them."""
+    folders = dict(pair for old, new in moves.items() for pair in folder_moves(old, new) if all(pair))
+    missing = set()
+    for path, target in broken_paths(site, store):
+        missing |= {target, followed(target, folders)}
+        if path in moves:
+            relative = posixpath.relpath(f"/{target}", f"/{parent_of(path)}")
+            moved = posixpath.normpath(posixpath.join(parent_of(moves[path]), relative))
+            missing.add(moved + "/" * target.endswith("/"))
+    return missing

@@ -1,0 +1,128 @@
+"""A plan that brings a test folder's changes to production, and spares production's own."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from mirror_gui.index.folder.extractor import media_type_of
+from mirror_gui.index.folder.walk import Contents, walk
+from mirror_gui.links.names import fold
+from mirror_gui.links.paths import ancestors_of
+from mirror_gui.model.conflicts import Cause
+from mirror_gui.model.plan import BrokenLink, Obstacle, Plan, Publish, Refusal
+from mirror_gui.model.site import Site
+from mirror_gui.model.tree import Tree
+from mirror_gui.moves.history import PlanHistory
+from mirror_gui.moves.plan import obstacles
+from mirror_gui.moves.plan.impact import is_closed
+from mirror_gui.moves.plan.publish.baseline import Baseline
+from mirror_gui.moves.plan.publish.comparison import Comparison, Differences
+from mirror_gui.moves.plan.publish.link_check import dead_links, missing_already
+from mirror_gui.moves.plan.rearrangement import Rearrangement, Refused, site_path
+from mirror_gui.progress import Monitor
+from mirror_gui.store.site_store import SiteStore
+from mirror_gui.words import named
+
+
+def plan_publishing(
+    draft: Plan,
+    site: Site,
+    store: SiteStore,
+    history: PlanHistory,
+    live: Contents,
+    moves_in_test: Iterable[tuple[str, str]],
+    monitor: Monitor,
+) -> Plan:
+    """Fills in `draft`, whose one step is to publish. Raises Refused."""
+    (step,) = draft.steps
+    assert isinstance(step, Publish)
+    test = _test_contents(Path(step.test_folder), live.root, monitor)
+    overwrite = [_chosen(typed, test, live) for typed in step.overwrite]
+    baseline = Baseline(store.folder, history, step.test_folder)
+    try:
+        found = Comparison(test, live, baseline, overwrite, monitor).differences(moves_in_test)
+    except OSError as error:
+        headline = f"{error.filename} could not be read: {error.strerror}."
+        raise Refused(Obstacle.IN_USE, headline, "Close it in other programs, or ask for access.") from error
+    moves = {old: new for old, new in found.renames.items() if new}
+    staying = Tree(live.stamps.keys() - found.renames.keys())
+    emptied = {folder for path in found.renames for folder in ancestors_of(path)}
+    after = Tree((*staying.files, *found.added, *moves.values()), live.folders - emptied)
+    arriving = {*found.added, *found.replaced, *moves.values()}
+    refusals = [*_for_conflicts(found, live, staying)]
+    dead = [] if refusals else list(dead_links(site, store, (test, live), after, arriving, moves, monitor))
+    missing = missing_already(site, store, moves)
+    breaks = tuple(link for link in dead if link.link not in missing)
+    origins = {new: old for old, new in moves.items()}
+    deleted = found.renames.keys() - moves.keys()
+    written = [*found.added, *(origins.get(path, path) for path in found.replaced), *deleted]
+    refusals += obstacles.for_breaks(breaks, _advice_on(breaks, found))
+    refusals += obstacles.for_the_disk(live, Rearrangement(live.tree, after, found.renames), written)
+    return replace(
+        draft,
+        refusals=tuple(refusals),
+        renames=found.renames,
+        added=tuple(found.added),
+        replaced=tuple(sorted(found.replaced)),
+        conflicts=tuple(found.conflicts),
+        breaks=breaks,
+        already_broken=tuple(link for link in dead if link.link in missing),
+        unread=tuple(path for path in sorted(after.files) if is_closed(media_type_of(path))),
+        basis=found.basis,
+    )
+
+
+def _test_contents(folder: Path, production: Path, monitor: Monitor) -> Contents:
+    real, other = folder.resolve(), production.resolve()
+    if real.is_relative_to(other) or other.is_relative_to(real):
+        headline = "The test folder and the production folder must be apart."
+        raise Refused(Obstacle.INTO_ITSELF, headline, "Neither may be inside the other.")
+    test = walk(folder, monitor)
+    if test.unreadable:
+        headline = f"Part of the test folder could not be read: {named(test.unreadable)}."
+        raise Refused(Obstacle.NOT_FOUND, headline, "Ask for access to it, then try again.")
+    if not test.stamps:
+        advice = "Publishing it would delete the whole site. Check the folder."
+        raise Refused(Obstacle.NOT_FOUND, f"The test folder {folder} is empty.", advice)
+    return test
+
+
+def _chosen(typed: str, test: Contents, live: Contents) -> str:
+    """A path that the user allows to be overwritten. "." is the whole site."""
+    if typed in live.stamps or typed in test.stamps:
+        return typed
+    path = "" if typed in (".", "./") else site_path(typed, live.root)
+    if path not in test.tree and path not in live.tree:
+        headline = f"Neither folder has anything named {path} to overwrite."
+        raise Refused(Obstacle.NOT_FOUND, headline, "Check the spelling.", path)
+    return path
+
+
+def _for_conflicts(found: Differences, live: Contents, staying: Tree) -> Iterator[Refusal]:
+    """Refuses the conflicts that cannot be left while the rest is published."""
+    if paths := tuple(each.path for each in found.conflicts if each.cause is Cause.MOVED_IN_TEST):
+        headline = f"This was moved in the test folder, and changed in production: {named(paths)}."
+        advice = "Make production’s change in the test folder too, or choose to overwrite it."
+        yield Refusal(Obstacle.CONFLICT, headline, advice, paths)
+    leaving = {fold(each) for path in found.renames for each in (path, *ancestors_of(path))}
+    # The folders of moved files are emptied too late for a new file to take their names.
+    filled = staying.folders | Tree(old for old, new in found.renames.items() if new).folders
+    in_the_way: set[str] = set()
+    for path in (*found.added, *filter(None, found.renames.values())):
+        in_the_way |= staying.files.intersection(ancestors_of(path))
+        # The disk is asked, since it may ignore letter case.
+        if path in filled or (fold(path) not in leaving and os.path.lexists(live.root / path)):
+            in_the_way.add(staying.spelling(path) or path)
+    if paths := tuple(sorted(in_the_way)):
+        headline = f"Production has something of its own where a new file would go: {named(paths)}."
+        yield Refusal(Obstacle.CONFLICT, headline, "Rename one of the two, or choose to overwrite it.", paths)
+
+
+def _advice_on(breaks: Sequence[BrokenLink], found: Differences) -> str:
+    kept = {conflict.path for conflict in found.conflicts}
+    if kept.isdisjoint(path for link in breaks for path in (link.path, link.link)):
+        return "Mend them in the test folder, then publish."
+    return (
+        "Some come of a conflict, where production stays as it is. Mend them there, or choose to overwrite."
+    )
