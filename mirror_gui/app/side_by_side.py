@@ -6,7 +6,8 @@ from collections.abc import Set
 
 from mirror_gui.app.app import App
 from mirror_gui.destinations.backends import destination_at, place_at
-from mirror_gui.destinations.protocol import Place
+from mirror_gui.destinations.dropbox_client import client_around
+from mirror_gui.destinations.protocol import Destination, Place, SingleFiles
 from mirror_gui.errors import MirrorError
 from mirror_gui.model.site import Site
 from mirror_gui.offline.reader.files import FACTS, SHARED_LIST, SHARED_PAGE, data_of, data_script
@@ -27,7 +28,7 @@ def update_shared_page(app: App, site: Site, monitor: Monitor) -> None:
     try:
         if parent.local_folder:
             _update_on_disk(app, parent, names, monitor)
-        elif len(names) > 1:
+        else:
             _update_in_the_cloud(app, parent, names, monitor)
     except (MirrorError, OSError) as error:
         log.warning("The page for all sites could not be written: %s", error)
@@ -36,9 +37,11 @@ def update_shared_page(app: App, site: Site, monitor: Monitor) -> None:
 def _update_on_disk(app: App, parent: Place, names: Set[str], monitor: Monitor) -> None:
     folder = parent.local_folder
     assert folder
+    if (client := client_around(folder)) and client.team_space == folder:
+        return  # the top of a team space is the whole company's
     listed = _names_in((folder / SHARED_LIST).read_bytes()) if (folder / SHARED_LIST).exists() else set()
     if len(there := {name for name in names | listed if (folder / name / FACTS).exists()}) > 1:
-        _write(app, parent, there, monitor)
+        _write(destination_at(parent.label, app.secrets, monitor), there)
     elif listed:
         if (folder / SHARED_PAGE).exists() and _OURS in (folder / SHARED_PAGE).read_bytes():
             (folder / SHARED_PAGE).unlink()
@@ -48,21 +51,33 @@ def _update_on_disk(app: App, parent: Place, names: Set[str], monitor: Monitor) 
 def _update_in_the_cloud(app: App, parent: Place, names: Set[str], monitor: Monitor) -> None:
     """Remembers what it wrote, so that an idle hour asks the service nothing more."""
     written = JsonFile(app.home / "shared-pages.json")
-    wanted = hashlib.sha256(_page() + data_script(sorted(names))).hexdigest()
-    if written.get(parent.key) != wanted:
-        listed = destination_at(parent.label, app.secrets, monitor).read(SHARED_LIST)
-        _write(app, parent, names | _names_in(listed or b""), monitor)  # another computer may keep some
-        written.set(parent.key, wanted)
+    before = written.get(parent.key)
+    if before == _state(names) or not (before or len(names) > 1):
+        return
+    if (files := parent.single_files(app.secrets, monitor)) is None:
+        return
+    listed = _names_in(files.read(SHARED_LIST) or b"")  # another computer may keep some
+    there = {name for name in names | listed if files.read(f"{name}/{FACTS}") is not None}
+    if len(there) > 1:
+        _write(files, there)
+    elif listed:
+        if _OURS in (files.read(SHARED_PAGE) or b""):
+            files.delete(SHARED_PAGE)
+        files.delete(SHARED_LIST)
+    written.set(parent.key, _state(names & there))
 
 
-def _write(app: App, parent: Place, names: Set[str], monitor: Monitor) -> None:
-    destination = destination_at(parent.label, app.secrets, monitor)
-    page = destination.read(SHARED_PAGE)
+def _state(names: Set[str]) -> str:
+    return hashlib.sha256(_page() + data_script(sorted(names))).hexdigest()
+
+
+def _write(files: Destination | SingleFiles, names: Set[str]) -> None:
+    page = files.read(SHARED_PAGE)
     if page is None or _OURS in page:
         if page != _page():
-            destination.write(SHARED_PAGE, _page())
-        if destination.read(SHARED_LIST) != (listing := data_script(sorted(names))):
-            destination.write(SHARED_LIST, listing)
+            files.write(SHARED_PAGE, _page())
+        if files.read(SHARED_LIST) != (listing := data_script(sorted(names))):
+            files.write(SHARED_LIST, listing)
 
 
 def _page() -> bytes:
@@ -71,6 +86,7 @@ def _page() -> bytes:
 
 def _names_in(listing: bytes) -> set[str]:
     try:
-        return {name for name in data_of(listing) if isinstance(name, str) and not {"/", "\\"} & set(name)}
+        names = {name for name in data_of(listing) if isinstance(name, str)}
     except (ValueError, TypeError):
         return set()
+    return {name for name in names if name.strip(".") and not {"/", "\\"} & set(name)}

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from mirror_gui.destinations.dropbox_api.place import DropboxPlace
+from mirror_gui.destinations.dropbox_api.place import DropboxPlace, TeamSpacePlace
 from mirror_gui.destinations.folder import FolderPlace
 from mirror_gui.destinations.protocol import Destination, Place, SecretStore
 from mirror_gui.errors import UsageError
@@ -11,6 +11,7 @@ from mirror_gui.progress import Monitor
 
 BACKENDS: dict[str, type[Place]] = {
     "dropbox": DropboxPlace,
+    "dropbox-team": TeamSpacePlace,
 }
 
 # scheme://… or user@host:…. One letter before the colon is a drive.

@@ -13,18 +13,21 @@ def client_folders() -> list[ClientFolder]:
     found: dict[Path, ClientFolder] = {}
     for file in _info_files():
         for kind in ("business", "personal"):
-            if folder := _recorded_folder(file, kind):
-                found.setdefault(folder, ClientFolder(folder, kind == "business"))
+            if folder := _recorded_folder(file, kind, "path"):
+                team_space = _team_space_around(folder, file) if kind == "business" else None
+                found.setdefault(folder, ClientFolder(folder, kind == "business", team_space))
     return list(found.values())
+
+
+def client_around(folder: Path) -> ClientFolder | None:
+    """The recorded Dropbox that holds this resolved folder, which need not exist yet."""
+    return next((each for each in client_folders() if folder.is_relative_to(each.top)), None)
 
 
 def dropbox_around(folder: Path) -> Path | None:
     """The top of the Dropbox that holds this resolved folder, which need not exist yet."""
-    for each in client_folders():
-        if folder.is_relative_to(each.folder):
-            return each.folder
-    # A team's folders lie beside the recorded one, and a scheduled command may run as another user.
-    return next((each for each in (*reversed(folder.parents), folder) if _is_marked(each)), None)
+    client = client_around(folder)
+    return client.top if client else _marked_top(folder)  # a scheduled command may run as another user
 
 
 def is_running() -> bool:
@@ -32,6 +35,16 @@ def is_running() -> bool:
 
     names = (each.info["name"] or "" for each in psutil.process_iter(["name"]))
     return any(name.lower().removesuffix(".exe") == "dropbox" for name in names)
+
+
+def _team_space_around(own: Path, info_file: Path) -> Path | None:
+    """Dropbox does not document "root_path", so its marker counts too."""
+    top = _recorded_folder(info_file, "business", "root_path") or _marked_top(own)
+    return top if top in own.parents else None
+
+
+def _marked_top(folder: Path) -> Path | None:
+    return next((each for each in (*reversed(folder.parents), folder) if _is_marked(each)), None)
 
 
 def _is_marked(folder: Path) -> bool:
@@ -48,9 +61,9 @@ def _info_files() -> list[Path]:
     return [folder / "info.json" for folder in (*windows, Path(os.path.expanduser("~"), ".dropbox"))]
 
 
-def _recorded_folder(info_file: Path, kind: str) -> Path | None:
+def _recorded_folder(info_file: Path, kind: str, name: str) -> Path | None:
     try:
-        folder = Path(json.loads(info_file.read_bytes())[kind]["path"])
+        folder = Path(json.loads(info_file.read_bytes())[kind][name])
         return folder.resolve() if folder.is_absolute() and folder.is_dir() else None
     except (OSError, ValueError, KeyError, TypeError):
         return None

@@ -122,6 +122,17 @@ class Destination(Protocol):
         """
 
 
+class SingleFiles(Protocol):
+    """Small files in a folder that holds more than a copy. It may be vast, so it is never listed."""
+
+    def read(self, path: str) -> bytes | None: ...
+
+    def write(self, path: str, data: bytes) -> None: ...
+
+    def delete(self, path: str) -> None:
+        """Deletes a file, if it is there."""
+
+
 class SecretStore(Protocol):
     """Where a backend finds its credentials."""
 
@@ -176,3 +187,7 @@ class Place(ABC):
     @abstractmethod
     def open(self, secrets: SecretStore, monitor: Monitor) -> Destination:
         """Returns a destination for one job."""
+
+    def single_files(self, secrets: SecretStore, monitor: Monitor) -> SingleFiles | None:
+        """Opens a service's folder for the page that the copies in it share. None if it can have none."""
+        return None

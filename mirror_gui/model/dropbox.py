@@ -12,5 +12,10 @@ class SharedLink(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class ClientFolder:
-    folder: Path
+    folder: Path  # in a team, the member's own
     is_business: bool
+    team_space: Path | None = None  # holds `folder` and the team folders
+
+    @property
+    def top(self) -> Path:
+        return self.team_space or self.folder

@@ -41,7 +41,7 @@ def stand_in(_authority_file, monkeypatch):
     monkeypatch.setenv("SSL_CERT_FILE", str(_authority_file))
     for name in ("REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "MIRROR_GUI_DROPBOX_APP_KEY"):
         monkeypatch.delenv(name, raising=False)
-    monkeypatch.setattr("mirror_gui.destinations.dropbox_api.connection.FIRST_WAIT", 0)
+    monkeypatch.setattr("mirror_gui.destinations.remote.FIRST_WAIT", 0)
     _server.stand_in = StandIn()
     return _server.stand_in
 

@@ -7,8 +7,7 @@ from contextlib import suppress
 
 import pytest
 
-from mirror_gui.destinations.backends import destination_at
-from mirror_gui.destinations.dropbox_api.connection import connect
+from mirror_gui.destinations.backends import destination_at, place_at
 from mirror_gui.errors import Cancelled, MirrorError
 from mirror_gui.progress import Monitor
 from mirror_gui.store.content import ContentLost
@@ -46,10 +45,10 @@ class AtTheFolder:
 
 
 class InDropbox:
-    def __init__(self, app):
-        self.root = f"/Site Mirror test {secrets.token_hex(6)}"
-        self.place = f"dropbox:{self.root}"
-        self.call = connect(app.secrets, Monitor()).call
+    def __init__(self, app, inside):
+        self.place = f"{inside}/Site Mirror test {secrets.token_hex(6)}"
+        self.root = place_at(self.place).path
+        self.call = place_at(self.place).connect(app.secrets, Monitor()).call
 
     def put(self, path, data):
         from dropbox.files import WriteMode
@@ -82,19 +81,24 @@ class InDropbox:
         }
 
 
-@pytest.fixture(params=["folder", "stand-in", "real-account"])
+@pytest.fixture(params=["folder", "stand-in", "team-space", "real-account"])
 def colleague(request, app, tmp_path):
     if request.param == "folder":
         yield AtTheFolder(tmp_path / "copy")
         return
+    inside = "dropbox:"
     if request.param == "stand-in":
         request.getfixturevalue("signed_in")
+    elif request.param == "team-space":
+        request.getfixturevalue("signed_in").join_team()
+        inside = "dropbox-team:/Sales"
     elif token := os.environ.get("MIRROR_GUI_TEST_DROPBOX_TOKEN"):
         grant = {"app_key": os.environ["MIRROR_GUI_DROPBOX_APP_KEY"], "refresh_token": token}
+        inside = os.environ.get("MIRROR_GUI_TEST_DROPBOX_PLACE", inside)
         app.secrets.set("dropbox", json.dumps(grant), use_keyring=False)
     else:
         pytest.skip("set MIRROR_GUI_TEST_DROPBOX_TOKEN to run this against a real account")
-    someone = InDropbox(app)
+    someone = InDropbox(app, inside)
     yield someone
     with suppress(MirrorError):
         someone.delete("")

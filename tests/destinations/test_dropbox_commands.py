@@ -15,6 +15,7 @@ from mirror_gui.app.app import App
 from mirror_gui.app.dropbox.places import suggested_api_path
 from mirror_gui.app.places import suggested_folder
 from tests.support.dropbox_stand_in.account import APP_KEY
+from tests.support.dropbox_stand_in.file_routes import DIES_AFTER_THE_WORK, DIES_BEFORE_THE_WORK
 from tests.support.dropbox_stand_in.server import HANG_UP
 from tests.support.dropbox_stand_in.signing_in import sign_in
 from tests.support.dropbox_stand_in.wire import refusal, tag
@@ -245,6 +246,19 @@ def test_an_invitation_that_dropbox_refuses_is_explained(cli, published, route, 
     published.inject(route, refusal(error))
     assert words in cli("dropbox", "share", "Kit", "ann@example.com").json["error"]["headline"]
     assert "Can view" in cli.text("dropbox", "share", "Kit").output
+
+
+def test_an_app_folder_key_is_told_that_it_cannot_invite(cli, published):
+    published.is_app_folder = True
+    assert "app folder" in cli("dropbox", "share", "Kit", "ann@example.com").json["error"]["headline"]
+    assert cli("dropbox", "link", "Kit", "--create").status == 0
+
+
+@pytest.mark.parametrize("fate", [DIES_BEFORE_THE_WORK, DIES_AFTER_THE_WORK])
+def test_sharing_is_begun_again_if_its_job_dies(cli, published, fate):
+    published.job_faults = [fate]
+    assert cli("dropbox", "share", "Kit", "ann@example.com").status == 0
+    assert published.members == {"/sales/kit": {"ann@example.com": "viewer"}}
 
 
 def test_a_link_is_made_only_after_saying_who_can_open_it(cli, published):

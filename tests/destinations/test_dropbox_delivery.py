@@ -9,6 +9,7 @@ import requests
 from mirror_gui.errors import Cancelled, MirrorError, OfflineError
 from mirror_gui.progress import Monitor
 from tests.support.deliveries import digest
+from tests.support.dropbox_stand_in.file_routes import DIES_AFTER_THE_WORK, DIES_BEFORE_THE_WORK
 from tests.support.dropbox_stand_in.server import HANG_UP, LOSE_REPLY
 from tests.support.dropbox_stand_in.wire import (
     Answer,
@@ -170,7 +171,13 @@ def test_a_session_that_a_failed_commit_used_up_is_sent_again(to_dropbox, stand_
 
 
 @pytest.mark.parametrize(
-    ("errors", "why"), [([tag("path", "disallowed_name")], "its name"), ([tag(BUSY)] * 99, "too busy")]
+    ("errors", "why"),
+    [
+        ([tag("path", "disallowed_name")], "its name"),
+        ([tag(BUSY)] * 99, "too busy"),
+        ([tag("other")], "refused it"),
+        ([tag("path", "other")], "refused it"),
+    ],
 )
 def test_an_entry_that_keeps_failing_is_refused_alone(to_dropbox, stand_in, errors, why):
     stand_in.entry_faults = {"/Kit/pages/1.html": list(errors)}
@@ -213,7 +220,9 @@ def test_a_large_file_survives_lost_replies_and_an_expired_session(to_dropbox, s
 
 
 @pytest.mark.usefixtures("small_chunks")
-def test_a_later_run_goes_on_with_a_large_file(to_dropbox, stand_in, data_home):
+@pytest.mark.parametrize("accepts_repeats", [False, True])
+def test_a_later_run_goes_on_with_a_large_file(to_dropbox, stand_in, data_home, accepts_repeats):
+    stand_in.accepts_repeats = accepts_repeats
     stand_in.inject(APPEND, *[None] * 7, *[HANG_UP] * 6)
     with pytest.raises(MirrorError, match="connection to Dropbox keeps failing"):
         to_dropbox.send(new={"film.mp4": FILM})
@@ -224,6 +233,63 @@ def test_a_later_run_goes_on_with_a_large_file(to_dropbox, stand_in, data_home):
     assert not list(data_home.rglob("*.session"))
 
 
+@pytest.mark.usefixtures("small_chunks")
+@pytest.mark.parametrize("accepts_repeats", [False, True])
+def test_a_chunk_that_arrived_unseen_is_all_that_a_later_run_repeats(to_dropbox, stand_in, accepts_repeats):
+    stand_in.accepts_repeats = accepts_repeats
+    stand_in.inject(APPEND, *[None] * 7, LOSE_REPLY, *[HANG_UP] * 5)
+    with pytest.raises(MirrorError):
+        to_dropbox.send(new={"film.mp4": FILM})
+    to_dropbox.send(new={"film.mp4": FILM})
+    assert stand_in.tree.files("/Kit") == {"film.mp4": FILM}
+    assert stand_in.bytes_received == len(FILM) + 1000
+
+
+@pytest.mark.parametrize("fate", [DIES_BEFORE_THE_WORK, DIES_AFTER_THE_WORK])
+def test_a_job_that_dies_is_checked_and_done_again(to_dropbox, stand_in, fate):
+    to_dropbox.send(new=PAGES)
+    moved = {path.replace("pages", "moved"): data for path, data in PAGES.items()}
+    stand_in.job_faults = [fate, fate]  # the copying, and the deleting
+    stand_in.take_calls()
+    receipt = to_dropbox.send(new=moved, removed=PAGES)
+    assert (receipt.stamps.keys(), receipt.removed, receipt.refused) == (moved.keys(), PAGES.keys(), {})
+    assert stand_in.tree.files("/Kit") == moved
+    assert bool(stand_in.bytes_received) == (fate == DIES_BEFORE_THE_WORK)
+    assert stand_in.calls["files/copy_batch/check_v2"] == 2
+
+
+@pytest.mark.parametrize("error", [tag("other"), tag("path", "other"), "other"])
+def test_a_refusal_with_no_reason_is_still_from_dropbox(to_dropbox, stand_in, error):
+    stand_in.inject(LIST, refusal(error, user_message={"text": "Ask Ann.", "locale": "en"}))
+    with pytest.raises(MirrorError, match=r"Dropbox refused a request.*Ask Ann"):
+        to_dropbox.open().survey()
+    assert stand_in.calls[LIST] == 1
+
+
+def test_a_file_that_looks_like_an_answer_is_downloaded_as_it_is(to_dropbox):
+    to_dropbox.send(new={"a.json": b'{".tag": "other"}'})
+    assert to_dropbox.open().read("a.json") == b'{".tag": "other"}'
+
+
+def test_a_permission_that_the_app_lacks_is_named(to_dropbox, stand_in):
+    stand_in.app_scopes.remove("files.content.write")
+    with pytest.raises(MirrorError, match=r"lacks the permission files\.content\.write.*App Console"):
+        to_dropbox.send(new=PAGES)
+    assert stand_in.calls[START] == 0
+
+
+def test_the_text_of_a_bad_request_is_kept_without_the_token(to_dropbox, stand_in):
+    destination = to_dropbox.open()
+    destination.survey()
+    *_, token = stand_in.access_tokens
+    stand_in.inject(LIST, bad_request(f'Invalid value in header "Authorization": "Bearer {token}"'))
+    with pytest.raises(MirrorError) as raised:
+        destination.survey()
+    assert "Invalid value in header" in raised.value.detail
+    assert token not in raised.value.detail
+    assert "Try again" not in raised.value.advice
+
+
 def test_an_expired_token_is_renewed_and_a_revoked_one_asks_for_a_sign_in(to_dropbox, stand_in):
     to_dropbox.send(new=PAGES, after_survey=stand_in.access_tokens.clear)
     assert stand_in.tree.files("/Kit") == PAGES
@@ -232,10 +298,10 @@ def test_an_expired_token_is_renewed_and_a_revoked_one_asks_for_a_sign_in(to_dro
             to_dropbox.send(removed=PAGES, after_survey=stand_in.grants.clear)
 
 
-def test_a_missing_permission_is_put_to_the_administrator(to_dropbox, stand_in):
+def test_a_permission_that_the_sign_in_lacks_is_named(to_dropbox, stand_in):
     for scopes in stand_in.grants.values():
         scopes.remove("files.content.write")
-    with pytest.raises(MirrorError, match=r"lacks a permission.*administrator"):
+    with pytest.raises(MirrorError, match=r"lacks the permission files\.content\.write.*Sign in"):
         to_dropbox.send(new=PAGES)
 
 
@@ -252,6 +318,9 @@ def test_a_full_account_stops_the_run_with_a_true_receipt(to_dropbox, stand_in):
         (START_MANY, monthly_cap(), "this month’s allowance", 1),
         (APPEND_MANY, monthly_cap(), "this month’s allowance", 1),
         (COMMIT, monthly_cap(), "this month’s allowance", 1),
+        (LIST, refusal(tag("team_access_denied"), 403), "does not allow this account", 1),
+        (LIST, refusal(tag("route_access_denied"), 401), "does not allow this account", 1),
+        ("oauth2/token", Answer(400, b'{"error": "invalid_client: Invalid client_id"}'), "app key", 1),
         (LIST, web_page(), "Something other than Dropbox", 6),
         (COMMIT, web_page(403), "Something other than Dropbox", 6),
         ("oauth2/token", web_page(404), "Something other than Dropbox", 6),

@@ -61,10 +61,10 @@ def test_each_choice_suggests_a_folder_named_after_the_site(show, workspace, cli
     with qtbot.waitSignal(field.changed):
         in_dropbox.click()
     assert field.place() == str(client_folder / "Site Mirror" / "Media Kit")
-    assert not field.account_row.isVisible()
+    assert not field.dropbox.account_row.isVisible()
     field.through_api.click()
     assert field.place() == "dropbox:/Site Mirror/Media Kit"
-    assert field.account_row.isVisible()
+    assert field.dropbox.account_row.isVisible()
 
 
 def test_what_the_user_chose_is_kept_and_shown_for_what_it_is(show, workspace, client_folder, qtbot):
@@ -77,6 +77,50 @@ def test_what_the_user_chose_is_kept_and_shown_for_what_it_is(show, workspace, c
     field.set_place("dropbox:/Sales/Kit")
     field.suggest("Other")
     assert (field.place(), field.through_api.isChecked()) == ("dropbox:/Sales/Kit", True)
+
+
+def test_a_team_folder_is_chosen_from_a_list_and_its_copy_shared(
+    show, press, workspace, signed_in, share, qtbot
+):
+    team = signed_in.join_team()
+    field = show(PlaceField(workspace))
+    field.suggest("Kit")
+    assert not signed_in.calls
+    press(field.through_api)
+    inside = field.dropbox.inside
+    assert [inside.itemText(n) for n in range(inside.count())] == [
+        "My own folder",
+        "Marketing (team)",
+        "Sales (team)",
+    ]
+    assert (inside.isVisible(), field.place()) == (True, "dropbox:/Site Mirror/Kit")
+    qtbot.keyClicks(inside, "S")
+    assert field.place() == "dropbox-team:/Sales/Site Mirror/Kit"
+    dialog = share(field.place())
+    dialog.emails_edit.setText("ann@example.com")
+    press(dialog.invite_button)
+    assert team.members["/sales/site mirror/kit"] == {"ann@example.com": "viewer"}
+
+
+@pytest.mark.parametrize("place", ["dropbox-team:/Legal/A/Kit", "dropbox-team:/Legal", "dropbox:/Sales/Kit"])
+def test_a_stored_place_stays_whatever_becomes_of_the_list(show, workspace, signed_in, qtbot, place):
+    signed_in.join_team()
+    signed_in.inject("users/get_current_account", *[HANG_UP] * 6)
+    field = show(PlaceField(workspace))
+    field.set_place(place)
+    for is_reachable in (False, True):
+        settle(qtbot, workspace)
+        assert field.place() == place
+        assert ("could not be listed" in field.dropbox.hint.text()) != is_reachable
+        field.hide()
+        field.show()
+
+
+def test_with_no_team_space_there_is_no_list(show, press, workspace, signed_in):
+    field = show(PlaceField(workspace))
+    press(field.through_api)
+    assert not field.dropbox.inside.isVisible()
+    assert "could not" not in field.dropbox.hint.text()
 
 
 def test_with_no_client_its_folder_is_not_offered(show, workspace):

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from mirror_gui.app import places
-from mirror_gui.app.dropbox.places import path_in_dropbox
+from mirror_gui.app.dropbox.places import places_in_dropbox
 from mirror_gui.destinations.backends import destination_at
 from mirror_gui.destinations.dropbox_client import client_folders
 from mirror_gui.destinations.protocol import Found
@@ -46,7 +46,7 @@ def test_the_clients_folders_are_found_with_the_work_one_first(tmp_path, monkeyp
             usual.delenv("MIRROR_GUI_HOME")
             found = [(each.folder, each.is_business) for each in client_folders()]
             assert found == [(folders["business"], True), (folders["personal"], False)]
-            assert path_in_dropbox(str(tmp_path / "Documents")) is None
+            assert places_in_dropbox(str(tmp_path / "Documents")) == []
         info.unlink()
 
 
@@ -61,13 +61,13 @@ def test_a_record_that_is_damaged_or_outlived_its_client_finds_nothing(client_fo
 def test_only_a_folder_inside_dropbox_is_shared(app, client_folder):
     team = client_folder.with_name("Acme Dropbox")
     (team / ".dropbox.cache").mkdir(parents=True)
-    for folder, path in [
-        (client_folder / "Sales" / "Kit", "/Sales/Kit"),
-        (team / "Kit", "/Kit"),
-        (client_folder.with_name("Dropbox old") / "Kit", None),
+    for folder, labels in [
+        (client_folder / "Sales" / "Kit", ["dropbox:/Sales/Kit"]),
+        (team / "Kit", ["dropbox-team:/Kit", "dropbox:/Kit"]),
+        (client_folder.with_name("Dropbox old") / "Kit", []),
     ]:
-        assert path_in_dropbox(str(folder)) == path
-        assert destination_at(str(folder), app.secrets).shared == bool(path)
+        assert [each.label for each in places_in_dropbox(str(folder))] == labels
+        assert destination_at(str(folder), app.secrets).shared == bool(labels)
 
 
 def test_the_sdk_is_not_loaded_for_a_folder(tmp_path):

@@ -5,10 +5,11 @@ import re
 from mirror_gui.app.app import App
 from mirror_gui.app.credentials import secret_names
 from mirror_gui.app.dropbox.account import account
-from mirror_gui.app.dropbox.places import api_place, path_in_dropbox
+from mirror_gui.app.dropbox.places import places_in_dropbox
 from mirror_gui.app.places import local_folder
 from mirror_gui.app.sites import file_to_open
-from mirror_gui.destinations.backends import destination_at
+from mirror_gui.destinations.backends import place_at
+from mirror_gui.destinations.dropbox_api.place import DropboxPlace, TeamSpacePlace
 from mirror_gui.errors import MirrorError, UsageError
 from mirror_gui.model.dropbox import SharedLink
 from mirror_gui.model.site import Site
@@ -23,12 +24,17 @@ _NAME_AND_ADDRESS = re.compile(r'(?:"[^"]*")?[^,;<>@\n]*<([^<>]*)>')
 
 def can_share(site: Site) -> bool:
     """Whether the copy has a folder of its own in Dropbox: the very top cannot be shared."""
-    return site.is_mirrored and path_in_dropbox(site.folder) not in (None, "/")
+    return site.is_mirrored and any(each.path != "/" for each in places_in_dropbox(site.folder))
 
 
 def can_invite(app: App, site: Site) -> bool:
     """Whether Dropbox can be asked to do it. If not, the user follows `steps_by_hand`."""
     return can_share(site) and account(app) is not None
+
+
+def is_in_team_space(site: Site) -> bool:
+    """Whether the copy is known to lie in a team folder, whose members need no invitation."""
+    return [type(each) for each in places_in_dropbox(site.folder)] == [TeamSpacePlace]
 
 
 def steps_by_hand(site: Site) -> list[str]:
@@ -75,20 +81,19 @@ def invitees_in(text: str) -> list[str]:
 
 def invite(app: App, site: Site, addresses: str, monitor: Monitor) -> list[str]:
     """Invites to view only, with `message_for_colleagues`. Returns who was invited."""
-    from mirror_gui.destinations.dropbox_api.connection import connect
     from mirror_gui.destinations.dropbox_api.sharing import invite_viewers
 
     emails = invitees_in(addresses)
-    path = _proven_path(app, site, monitor)
-    invite_viewers(connect(app.secrets, monitor), path, emails, message_for_colleagues(app, site))
+    place = _proven_place(app, site, monitor)
+    invite_viewers(place.connect(app.secrets, monitor), place.path, emails, message_for_colleagues(app, site))
     return emails
 
 
 def make_link(app: App, site: Site, monitor: Monitor) -> SharedLink:
-    from mirror_gui.destinations.dropbox_api.connection import connect
     from mirror_gui.destinations.dropbox_api.sharing import link_to
 
-    return link_to(connect(app.secrets, monitor), _proven_path(app, site, monitor))
+    place = _proven_place(app, site, monitor)
+    return link_to(place.connect(app.secrets, monitor), place.path)
 
 
 def refuse_unless_shareable(site: Site) -> None:
@@ -97,18 +102,27 @@ def refuse_unless_shareable(site: Site) -> None:
         raise UsageError(f"“{site.name}” has no copy in a Dropbox folder.", advice)
 
 
-def _proven_path(app: App, site: Site, monitor: Monitor) -> str:
-    """The copy's path, once it is seen there: the client may serve another account than the one signed in."""
+def _proven_place(app: App, site: Site, monitor: Monitor) -> DropboxPlace:
+    """Where the API has the copy, once it is seen there: the client may serve another account."""
+    from mirror_gui.destinations.dropbox_api.failures import NoTeamSpace
+
     refuse_unless_shareable(site)
-    path = path_in_dropbox(site.folder) or ""
-    manifest = read_manifest(destination_at(api_place(path), app.secrets, monitor), site)
+    places = places_in_dropbox(site.folder)
+    place = places[0]
+    try:
+        manifest = read_manifest(place.open(app.secrets, monitor), site)
+    except NoTeamSpace:
+        if len(places) == 1:
+            raise
+        place = places[1]
+        manifest = read_manifest(place.open(app.secrets, monitor), site)
     if not (manifest and manifest.is_of(site.address)):
         raise MirrorError(
-            f"The Dropbox account that is signed in has no copy of “{site.name}” at {path}.",
+            f"The Dropbox account that is signed in has no copy of “{site.name}” at {place.label}.",
             "Sync the site and let Dropbox finish uploading, or check that it is the right account.",
         )
-    return path
+    return place
 
 
 def _folder_name(site: Site) -> str:
-    return (path_in_dropbox(site.folder) or "").rpartition("/")[2]
+    return place_at(site.folder).name

@@ -1,4 +1,4 @@
-"""dropbox login, logout, status, app-key, share and link."""
+"""dropbox login, logout, status, app-key, team-folders, share and link."""
 
 import signal
 import sys
@@ -8,7 +8,7 @@ from argparse import Namespace
 from mirror_gui.app.app import App
 from mirror_gui.app.dropbox import account
 from mirror_gui.app.dropbox import sharing as sharing
-from mirror_gui.app.dropbox.places import dropbox_folders
+from mirror_gui.app.dropbox.places import api_place, dropbox_folders, team_folders
 from mirror_gui.cli.command import Commands, Result
 from mirror_gui.errors import MirrorError
 from mirror_gui.progress import Monitor
@@ -24,6 +24,7 @@ def register(commands: Commands) -> None:
     group.add("status", status, "who is signed in, and where the Dropbox app keeps its folders")
     parser = group.add("app-key", set_app_key, "set the app key for the next sign-in")
     parser.add_argument("key", metavar="KEY", help='"" goes back to the preset one')
+    group.add("team-folders", list_team_folders, "the team folders, as places to keep a copy in")
     parser = group.add("share", share, "invite colleagues to view a copy, or show how to")
     parser.add_argument("site", metavar="SITE")
     parser.add_argument("emails", nargs="*", metavar="EMAIL")
@@ -63,6 +64,7 @@ def logout(app: App, arguments: Namespace, monitor: Monitor) -> Result:
 def status(app: App, _arguments: Namespace, _monitor: Monitor) -> Result:
     user, key = account.account(app), account.app_key(app)
     folders = [str(each.folder) for each in dropbox_folders()]
+    team_space = next((str(each.team_space) for each in dropbox_folders() if each.team_space), None)
     if user is None:
         lines = ["Not signed in to Dropbox."]
     else:
@@ -74,17 +76,27 @@ def status(app: App, _arguments: Namespace, _monitor: Monitor) -> Result:
         ]
     lines.append(f"App key: {key}" if key else "No app key is set.")
     lines += [f"The Dropbox app’s folder, which needs no sign-in: {folder}" for folder in folders]
+    if team_space:
+        lines.append(f"Its team folders are in: {team_space}")
     who = user and {
         "name": user.name,
         "email": user.email,
         "private_file": user.private_file and str(user.private_file),
     }
-    return Result({"account": who, "app_key": key or None, "client_folders": folders}, lines)
+    return Result(
+        {"account": who, "app_key": key or None, "client_folders": folders, "client_team_space": team_space},
+        lines,
+    )
 
 
 def set_app_key(app: App, arguments: Namespace, monitor: Monitor) -> Result:
     account.set_app_key(app, arguments.key)
     return status(app, arguments, monitor)
+
+
+def list_team_folders(app: App, _arguments: Namespace, monitor: Monitor) -> Result:
+    places = [api_place("", name) for name in team_folders(app, monitor)]
+    return Result({"places": places}, places or ["This sign-in reaches no team space with folders in it."])
 
 
 def share(app: App, arguments: Namespace, monitor: Monitor) -> Result:

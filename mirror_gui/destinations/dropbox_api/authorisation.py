@@ -8,13 +8,13 @@ from dropbox import DropboxOAuth2FlowNoRedirect
 from dropbox.exceptions import InternalServerError
 
 from mirror_gui.destinations.dropbox_api.connection import (
-    TIMEOUT,
     Connection,
     Grant,
     new_session,
     with_retries,
 )
 from mirror_gui.destinations.dropbox_api.failures import SignedOut
+from mirror_gui.destinations.remote import TIMEOUT
 from mirror_gui.errors import MirrorError, UsageError
 from mirror_gui.progress import Monitor
 

@@ -6,15 +6,15 @@ Each change names the revision that it expects, so an edit made since the survey
 import secrets
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from dropbox import files
 
-from mirror_gui.destinations.dropbox_api.connection import ATTEMPTS, Connection, attempts
+from mirror_gui.destinations.dropbox_api.connection import Connection
 from mirror_gui.destinations.dropbox_api.failures import (
     TRANSIENT,
+    JobLost,
     Refused,
     stop_if_hopeless,
     tags_of,
@@ -24,6 +24,7 @@ from mirror_gui.destinations.dropbox_api.hashing import hash_of_stored
 from mirror_gui.destinations.dropbox_api.listing import Listing, RemoteFile, key_of
 from mirror_gui.destinations.dropbox_api.staging import Stager, batches
 from mirror_gui.destinations.protocol import Delivery, Receipt, Upload
+from mirror_gui.destinations.remote import ATTEMPTS, attempts
 from mirror_gui.links.names import is_portable
 from mirror_gui.links.paths import ancestors_of, name_of, parent_of
 
@@ -91,14 +92,18 @@ class DeliveryRun:
         }
         for batch in batches(list(sources), FILES_IN_A_COMMIT, 1 << 62):
             self._monitor.report("Moving files in Dropbox", len(self._receipt.stamps), len(sources))
-            with suppress(Refused):  # whatever is not copied is uploaded
+            try:
                 self._copy({upload: sources[upload] for upload in batch})
+            except Refused:  # whatever turns out not to have been copied is uploaded
+                self._listing.refresh()
         return [upload for upload in new if upload.path not in self._receipt.stamps]
 
     def _copy(self, sources: dict[Upload, str]) -> None:
         entries = [files.RelocationPath(self._at(old), self._at(new.path)) for new, old in sources.items()]
         launch = self._connection.call(lambda api: api.files_copy_batch_v2(entries))
         status = self._connection.outcome_of(launch, lambda api, job: api.files_copy_batch_check_v2(job))
+        if not status.is_complete():
+            raise JobLost(status)
         for upload, entry in zip(sources, status.get_complete().entries, strict=True):
             if entry.is_success():
                 self._arrived(upload, entry.get_success())

@@ -8,15 +8,16 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from dropbox.content_hash import DropboxContentHasher, content_hash
-from dropbox.files import WriteMode
 
 from mirror_gui.destinations.dropbox_api.connection import Connection, HashMismatch
 from mirror_gui.destinations.dropbox_api.delivery import DeliveryRun
 from mirror_gui.destinations.dropbox_api.failures import Refused, why_not
 from mirror_gui.destinations.dropbox_api.hashing import BLOCK, hash_of_one_block, hash_of_stored
-from mirror_gui.destinations.dropbox_api.listing import Listing, keep_record, key_of
+from mirror_gui.destinations.dropbox_api.listing import Listing, key_of
+from mirror_gui.destinations.dropbox_api.single_files import upload_whole
 from mirror_gui.destinations.dropbox_api.staging import Stager
 from mirror_gui.destinations.protocol import Delivery, Found, Receipt, Upload
+from mirror_gui.destinations.remote import keep_record
 from mirror_gui.errors import MirrorError
 from mirror_gui.progress import Monitor
 from mirror_gui.store.content import ContentLost
@@ -29,11 +30,11 @@ class DropboxDestination:
 
     shared = True
 
-    def __init__(self, connection: Connection, root: str, records: Path) -> None:
-        self.label = f"dropbox:{root}"
+    def __init__(self, label: str, connection: Connection, root: str, records: Path) -> None:
+        self.label = label
         self._connection = connection
         self._root = root
-        self._records = records / _file_name_for(root)
+        self._records = records / _file_name_for(f"team:{root}" if connection.in_team_space else root)
         self._listing = Listing(connection, root, self._records / "listing.json")
 
     def check_writable(self) -> None:
@@ -62,15 +63,9 @@ class DropboxDestination:
         return buffer.getvalue()
 
     def write(self, path: str, data: bytes) -> None:
-        def upload(api: Any) -> Any:
-            metadata = api.files_upload(data, f"{self._root}/{path}", WriteMode.overwrite, mute=True)
-            if metadata.content_hash != content_hash(data):
-                raise HashMismatch
-            return metadata
-
         self._listing.look_once()
         try:
-            self._listing.note(path, self._connection.call(upload))
+            self._listing.note(path, upload_whole(self._connection, f"{self._root}/{path}", data))
         except Refused as refusal:
             headline = f"{self.label}/{path} could not be written. {why_not(refusal.tags)}"
             raise MirrorError(headline, "Choose another folder.", refusal.detail) from None

@@ -1,5 +1,6 @@
-"""Dropbox's refusals in plain words. They are told apart by tag, never by wording."""
+"""Dropbox's refusals in plain words. They are told apart by tag wherever they have one."""
 
+import re
 from collections.abc import Collection
 from typing import Any
 
@@ -15,7 +16,8 @@ _FULL = (
 )
 _NOT_ALLOWED = (
     "This Dropbox account may not change that folder.",
-    "Ask the folder’s owner for permission to edit, or choose another folder.",
+    "Ask the folder’s owner for permission to edit, or choose another folder. "
+    "In a team space, choose one inside a team folder.",
 )
 # Whatever is tried next would meet the same answer.
 _STOPPING = {
@@ -30,10 +32,12 @@ _STOPPING = {
         "Sync again later. What is already there is not sent again.",
     ),
     "no_write_permission": _NOT_ALLOWED,
-    "team_folder": _NOT_ALLOWED,
     "operation_suppressed": _NOT_ALLOWED,
     "access_restricted": _NOT_ALLOWED,
 }
+_SCOPE = re.compile(r"required scope '([a-z_.]+)'")
+_APP_FOLDER = re.compile(r'"App Folder" app|sandbox app', re.IGNORECASE)
+_TOKEN = re.compile(r"(?<=Bearer )\S+|[\w.-]{40,}")  # a complaint about a header quotes it
 _BAD_NAME = "Dropbox does not accept its name."
 _WHY_NOT = {
     "folder": "A folder of that name is in the way.",
@@ -42,6 +46,7 @@ _WHY_NOT = {
     "conflict": SAVED_MEANWHILE,
     "disallowed_name": _BAD_NAME,
     "malformed_path": _BAD_NAME,
+    "team_folder": "It is a team folder, which only an administrator can move or delete.",
     "locked": "Someone has locked it in Dropbox.",
     "too_many_write_operations": "Dropbox was too busy with other changes.",
     "content_hash_mismatch": "It did not arrive in Dropbox whole.",
@@ -51,11 +56,19 @@ _WHY_NOT = {
 class Refused(MirrorError):
     """A refusal by Dropbox that a caller may know how to handle. `error` is the SDK's record of it."""
 
-    def __init__(self, error: Any, message: str = "") -> None:
+    def __init__(self, error: Any, user_message: str = "", detail: str = "") -> None:
         self.error = error
         self.tags = tags_of(error)
-        advice = "Try again. If it happens again, pass the details on to your support."
-        super().__init__("Dropbox refused a request.", advice, f"{'/'.join(self.tags)} {message}".strip())
+        advice = f"It says: {user_message}" if user_message else "Pass the details on to your support."
+        super().__init__("Dropbox refused a request.", advice, detail or "/".join(self.tags))
+
+
+class JobLost(Refused):
+    """A job in the background has no result. Any part of it may have been done."""
+
+
+class NoTeamSpace(MirrorError):
+    """The account has none, or the app key cannot reach it."""
 
 
 def tags_of(error: Any) -> list[str]:
@@ -87,15 +100,38 @@ class SignedOut(MirrorError):
         super().__init__(headline, "Sign in to Dropbox, then try again.", detail, Remedy.DROPBOX_SIGN_IN)
 
 
-def sign_in_error(tags: Collection[str]) -> MirrorError:
-    detail = "/".join(tags)
+def sign_in_error(error: Any) -> MirrorError:
+    detail = "/".join(tags := tags_of(error))
     if "missing_scope" in tags:
-        advice = "Ask your administrator to switch it on in Dropbox’s App Console. Then sign in again."
-        headline = "The Dropbox app key lacks a permission that this needs."
+        advice = "Sign in again. If that does not help, have it switched on in Dropbox’s App Console."
+        headline = f"The sign-in to Dropbox lacks the permission {error.get_missing_scope().required_scope}."
         return MirrorError(headline, advice, detail, Remedy.DROPBOX_SIGN_IN)
     if "user_suspended" in tags:
         return MirrorError("This Dropbox account is suspended.", "Ask its administrator.", detail)
+    if "route_access_denied" in tags:
+        return forbidden(detail)
     return SignedOut("The sign-in to Dropbox has expired or was withdrawn.", detail)
+
+
+def bad_request(text: str) -> MirrorError:
+    """The error for HTTP 400, by which Dropbox also reports an app that is set up wrongly. It has no tag."""
+    said = "" if text.lstrip().startswith("<") else _TOKEN.sub("…", " ".join(text.split()))[:300]
+    detail = f"HTTP 400 {said}".strip()
+    if scope := _SCOPE.search(text):
+        advice = "Ask your administrator to switch it on in Dropbox’s App Console. Then sign in again."
+        headline = f"The Dropbox app key lacks the permission {scope[1]}."
+        return MirrorError(headline, advice, detail, Remedy.DROPBOX_SIGN_IN)
+    if _APP_FOLDER.search(text):
+        headline = "This app key is limited to an app folder, so it cannot invite or reach a team space."
+        return NoTeamSpace(headline, "Ask your administrator for a key with “Full Dropbox” access.", detail)
+    if "invalid_client" in text:
+        advice = "Ask your administrator for the key that is in use, and sign in with that."
+        return MirrorError("Dropbox does not accept the app key.", advice, detail, Remedy.DROPBOX_SIGN_IN)
+    return Refused(None, detail=detail)
+
+
+def forbidden(detail: str) -> MirrorError:
+    return MirrorError("Dropbox does not allow this account to do that.", "Ask its administrator.", detail)
 
 
 def plan_limit(is_upload: bool, message: str) -> MirrorError:

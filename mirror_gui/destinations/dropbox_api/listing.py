@@ -2,7 +2,6 @@
 
 import json
 import unicodedata
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,7 +9,7 @@ from dropbox.files import FileMetadata, FolderMetadata
 
 from mirror_gui.destinations.dropbox_api.connection import Connection
 from mirror_gui.destinations.dropbox_api.failures import Refused
-from mirror_gui.disk import write_atomically
+from mirror_gui.destinations.remote import keep_record
 from mirror_gui.errors import MirrorError
 from mirror_gui.links.paths import ancestors_of, name_of, parent_of
 
@@ -27,13 +26,6 @@ class RemoteFile(NamedTuple):
 def key_of(path: str) -> str:
     """A key for a path, equal where Dropbox sees one. Letter by letter, as it knows no final sigma."""
     return path.lower() if path.isascii() else "".join(map(str.lower, unicodedata.normalize("NFC", path)))
-
-
-def keep_record(file: Path, data: bytes) -> None:
-    """Writes a cache file. It only saves calls, so a failure is no error."""
-    with suppress(OSError):
-        file.parent.mkdir(parents=True, exist_ok=True)
-        write_atomically(file, data)
 
 
 class Listing:
@@ -65,7 +57,12 @@ class Listing:
         changed = self._catch_up()
         self._has_looked = True
         if changed or afresh:
-            state = {"cursor": self._cursor, "files": self.files, "folders": self.folders}
+            state = {
+                "cursor": self._cursor,
+                "files": self.files,
+                "folders": self.folders,
+                "namespace": self._connection.namespace,
+            }
             keep_record(self._record, json.dumps(state).encode())
 
     def spelling(self, key: str) -> str:
@@ -137,7 +134,10 @@ class Listing:
             state = json.loads(self._record.read_bytes())
             self.files = {key: RemoteFile(*fields) for key, fields in state["files"].items()}
             self.folders, self._cursor = dict(state["folders"]), str(state["cursor"])
+            namespace = state.get("namespace", "")
         except (OSError, ValueError, KeyError, TypeError, AttributeError):
+            namespace = None
+        if namespace != self._connection.namespace:
             self._forget()
 
     def _forget(self) -> None:

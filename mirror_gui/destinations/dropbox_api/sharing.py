@@ -6,7 +6,8 @@ from typing import Any
 from dropbox import sharing
 
 from mirror_gui.destinations.dropbox_api.connection import Connection
-from mirror_gui.destinations.dropbox_api.failures import Refused, tags_of
+from mirror_gui.destinations.dropbox_api.failures import JobLost, Refused, tags_of
+from mirror_gui.destinations.remote import attempts
 from mirror_gui.errors import MirrorError
 from mirror_gui.model.dropbox import SharedLink
 
@@ -25,6 +26,14 @@ _CANNOT = {
         "Its members have the copy already. To invite others, share it on dropbox.com.",
     ),
     "contains_shared_folder": ("A folder inside the copy is already shared.", "Stop sharing that one first."),
+    "team_folder": (
+        "The copy’s folder is a team folder, whose members an administrator chooses.",
+        "Ask your Dropbox administrator, or keep the copy in a folder inside it.",
+    ),
+    "team_policy_disallows_member_policy": (
+        "Your team’s rules do not allow this folder to be shared.",
+        "Ask your Dropbox administrator.",
+    ),
     "cant_share_outside_team": (
         "Your team does not allow sharing with people outside it.",
         "Invite only team members, or ask your Dropbox administrator.",
@@ -72,16 +81,21 @@ def link_to(connection: Connection, path: str) -> SharedLink:
 
 
 def _shared_folder(connection: Connection, path: str) -> Any:
-    try:
-        launch = connection.call(lambda api: api.sharing_share_folder(path))
-        status = connection.outcome_of(launch, lambda api, job: api.sharing_check_share_job_status(job))
-        if not status.is_complete():
-            raise Refused(status.get_failed())
-        return status.get_complete()
-    except Refused as refusal:
-        if "already_shared" not in refusal.tags:
-            raise
-        return refusal.error.get_bad_path().get_already_shared()
+    """Makes the folder a shared one, unless it is one already, as it may be after a job that was lost."""
+    for _ in attempts(connection.monitor):
+        try:
+            launch = connection.call(lambda api: api.sharing_share_folder(path))
+            status = connection.outcome_of(launch, lambda api, job: api.sharing_check_share_job_status(job))
+            if not status.is_complete():
+                raise Refused(status.get_failed())
+            return status.get_complete()
+        except JobLost:
+            continue
+        except Refused as refusal:
+            if "already_shared" not in refusal.tags:
+                raise
+            return refusal.error.get_bad_path().get_already_shared()
+    raise MirrorError("Dropbox could not finish sharing the folder.", "Try again in a few minutes.")
 
 
 def _explained(refusal: Refused) -> MirrorError:

@@ -9,10 +9,10 @@ from typing import Any
 
 from dropbox.files import UploadSessionAppendBatchArgEntry, UploadSessionCursor
 
-from mirror_gui.destinations.dropbox_api.connection import ATTEMPTS, Connection
+from mirror_gui.destinations.dropbox_api.connection import Connection
 from mirror_gui.destinations.dropbox_api.failures import Refused
-from mirror_gui.destinations.dropbox_api.listing import keep_record
 from mirror_gui.destinations.protocol import Upload
+from mirror_gui.destinations.remote import ATTEMPTS, keep_record
 
 CHUNK = 8 << 20  # the most that one request carries
 FILES_IN_A_REQUEST = 50  # their list travels in a header, and this keeps it under the usual 8 KB
@@ -33,7 +33,7 @@ def batches(uploads: Sequence[Upload], most_files: int, most_bytes: int) -> Iter
 
 
 class Stager:
-    """Uploads files. `records` remembers the sessions of large ones, so that a later run goes on."""
+    """Uploads files. `records` remembers how far each large one has got, so that a later run goes on."""
 
     def __init__(self, connection: Connection, records: Path) -> None:
         self._connection = connection
@@ -93,30 +93,36 @@ class Stager:
         }
 
     def _send_large(self, upload: Upload) -> str:
-        session, offset, setbacks = "", 0, 0
-        with suppress(OSError, ValueError):
-            session = self._record(upload).read_text("ascii")
-        is_asking = bool(session)  # an empty chunk makes Dropbox say how far the session had got
+        """Goes on from the last chunk that was acknowledged. Dropbox may take or refuse one that it has."""
+        session, offset = self._progress_of(upload)
+        setbacks = 0
         with open(upload.source, "rb") as stream:
             while offset < upload.size:
                 if not session:
                     session, offset = self._start(b"", close=False), 0
-                    keep_record(self._record(upload), session.encode())
+                keep_record(self._record(upload), f"{session} {offset}".encode())
                 stream.seek(offset)
-                chunk, is_asking = b"" if is_asking else stream.read(CHUNK), False
+                chunk = stream.read(CHUNK)
                 try:
                     self._append(session, offset, chunk, close=offset + len(chunk) == upload.size)
                     offset += len(chunk)
                 except Refused as refusal:
                     if "closed" in refusal.tags:  # the last chunk arrived, and the reply did not
                         break
-                    if (reached := _offset_in(refusal)) > offset:
+                    if offset < (reached := _offset_in(refusal)) < upload.size:
                         offset = reached
                     elif (setbacks := setbacks + 1) < ATTEMPTS:
                         session, offset = "", 0
                     else:
                         raise
         return session
+
+    def _progress_of(self, upload: Upload) -> tuple[str, int]:
+        with suppress(OSError, ValueError):
+            session, offset = self._record(upload).read_text("ascii").split()
+            if 0 <= int(offset) < upload.size:
+                return session, int(offset)
+        return "", 0
 
     def _start(self, data: bytes, close: bool) -> str:
         return str(self._connection.call(lambda api: api.files_upload_session_start(data, close)).session_id)

@@ -1,5 +1,6 @@
 """The Dropbox account: who is signed in, and the dialog that signs in with a code from the browser."""
 
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QDialogButtonBox, QLayout, QWidget
 
@@ -24,6 +25,8 @@ from mirror_gui.ui.workspace import Workspace
 
 
 class AccountRow(QWidget):
+    looked = Signal()  # It has been shown, or someone has signed in or out.
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
@@ -53,6 +56,7 @@ class AccountRow(QWidget):
             self.tr("The sign-in is kept in a file that only you can read, not in a keyring.")
         )
         self.where_kept.setVisible(bool(known and known.private_file))
+        self.looked.emit()
 
     def _change(self) -> None:
         if self._account:

@@ -41,6 +41,8 @@ class ShareDialog(DropboxDialog):
         self.link_banner = Banner()
         self.box.addButton(button(self.tr("Close")), QDialogButtonBox.ButtonRole.RejectRole)
         promise = self.tr("They get a folder that stays up to date on their laptops, and cannot change it.")
+        if sharing.is_in_team_space(site):
+            promise += " " + self.tr("Members of its team folder keep the access that they have there.")
         self.lay_out(
             self.tr("Share “{name}” with colleagues").format(name=site.name),
             Label(promise, "muted", wrap=True),

@@ -1,4 +1,4 @@
-"""One account: its sign-ins and its sharing, on top of its files."""
+"""One account: its app, its sign-ins and its team, on top of its own folder."""
 
 import base64
 import hashlib
@@ -6,9 +6,8 @@ import json
 import secrets
 from urllib.parse import parse_qsl, urlsplit
 
-from tests.support.dropbox_stand_in.file_routes import FileRoutes
-from tests.support.dropbox_stand_in.tree import lower
-from tests.support.dropbox_stand_in.wire import Answer, refusal, tag
+from tests.support.dropbox_stand_in.spaces import HOME_PATH, Space, TeamSpace
+from tests.support.dropbox_stand_in.wire import Answer, bad_request, refusal, tag
 
 APP_KEY = "standinappkey00"
 ACCOUNT_ID = "dbid:" + "a" * 35
@@ -20,22 +19,49 @@ _SCOPES = [
     ("sharing/list", "sharing.read"),
     ("sharing/", "sharing.write"),
 ]
-_LINK_RIGHTS = (
-    "can_revoke can_set_expiry can_remove_expiry allow_download can_allow_download "
-    "can_disallow_download allow_comments team_restricts_comments"
-)
+HOME_NAMESPACE = "1"
+_NOT_FOR_APP_FOLDERS = ("sharing/share_folder", "sharing/check_share_job_status", "sharing/add_folder_member")
 
 
-class Account(FileRoutes):
+class Account(Space):
     def __init__(self):
         super().__init__()
         self.grants = {}  # refresh token -> scopes
         self.access_tokens = {}  # -> refresh token
-        self.members = {}  # path of a shared folder -> {e-mail address: access level}
-        self.invitations = []  # their messages
-        self.links = {}
-        self.link_visibility = "public"
+        self.app_scopes = {scope for _, scope in _SCOPES}  # what is switched on in the App Console
+        self.is_app_folder = False
+        self.team = None
         self._codes = {}
+
+    def join_team(self, namespace="2", kind="team"):
+        """`kind` is "team" where members share one root, and "user" where each has a root of their own."""
+        self.team = TeamSpace(namespace, kind)
+        return self.team
+
+    def space_for(self, route, path_root):
+        """What a call's paths start from, by its Dropbox-API-Path-Root header."""
+        if path_root is None:
+            return self
+        if self.is_app_folder:
+            raise bad_request(
+                f'Error in call to API function "{route}": path root is not supported for sandbox app'
+            )
+        asked = json.loads(path_root)
+        if asked[".tag"] == "home":
+            return self
+        if asked["root"] != self._root_info()["root_namespace_id"]:
+            raise refusal(tag("invalid_root", invalid_root=self._root_info()), 422)
+        return self.team or self
+
+    def _root_info(self):
+        if team := self.team:
+            return tag(
+                team.kind,
+                root_namespace_id=team.namespace,
+                home_namespace_id=HOME_NAMESPACE,
+                home_path=HOME_PATH,
+            )
+        return tag("user", root_namespace_id=HOME_NAMESPACE, home_namespace_id=HOME_NAMESPACE)
 
     def allow(self, address):
         """What the user does in the browser. Returns the code that Dropbox would show."""
@@ -68,6 +94,12 @@ class Account(FileRoutes):
         if (scopes := self.grants.get(self.access_tokens[access])) is None:
             raise refusal(tag("invalid_access_token"), 401)
         needed = next((scope for start, scope in _SCOPES if route.startswith(start)), None)
+        if needed and needed not in self.app_scopes:
+            raise bad_request(
+                f"Error in call to \"{route}\": the app does not have the required scope '{needed}'."
+            )
+        if self.is_app_folder and route in _NOT_FOR_APP_FOLDERS:
+            raise bad_request(f'Error in call to "{route}": Your API app is an "App Folder" app.')
         if needed and needed not in scopes:
             raise refusal(tag("missing_scope", required_scope=needed), 401)
         self._caller = self.access_tokens[access]
@@ -87,47 +119,5 @@ class Account(FileRoutes):
             "referral_link": "https://dropbox.invalid/r",
             "is_paired": False,
             "account_type": tag("business"),
-            "root_info": tag("user", root_namespace_id="1", home_namespace_id="1"),
-        }
-
-    def sharing_share_folder(self, path, **_options):
-        self._find(path)
-        if lower(path) in self.members:
-            raise refusal(tag("bad_path", "already_shared", **self._shared_folder(lower(path))))
-        if any(lower(path).startswith(f"{shared}/") for shared in self.members):
-            raise refusal(tag("bad_path", "inside_shared_folder"))
-        self.members[lower(path)] = {}
-        return tag("async_job_id", async_job_id=lower(path))
-
-    def sharing_check_share_job_status(self, async_job_id):
-        return tag("complete", **self._shared_folder(async_job_id))
-
-    def sharing_add_folder_member(self, shared_folder_id, members, custom_message=None, **_options):
-        folder = list(self.members.values())[int(shared_folder_id)]
-        folder |= {each["member"]["email"]: each["access_level"][".tag"] for each in members}
-        self.invitations.append(custom_message)
-
-    def sharing_create_shared_link_with_settings(self, path):
-        if lower(path) in self.links:
-            raise refusal(tag("shared_link_already_exists"))
-        rights = dict.fromkeys(_LINK_RIGHTS.split(), True)
-        rights |= {"visibility_policies": [], "resolved_visibility": tag(self.link_visibility)}
-        address = f"https://dropbox.invalid/scl/fo/{len(self.links)}"
-        link = tag("folder", url=address, name=self._find(path).name, link_permissions=rights)
-        return self.links.setdefault(lower(path), link)
-
-    def sharing_list_shared_links(self, path, direct_only=False):
-        above = [] if direct_only else [key for key in self.links if lower(path).startswith(f"{key}/")]
-        return {"links": [self.links[key] for key in [*above, lower(path)]], "has_more": False}
-
-    def _shared_folder(self, key):
-        return {
-            "shared_folder_id": str(list(self.members).index(key)),
-            "name": self.tree.entries[key].name,
-            "preview_url": "https://dropbox.invalid/preview",
-            "time_invited": "2026-01-01T00:00:00Z",
-            "is_team_folder": False,
-            "is_inside_team_folder": False,
-            "access_type": tag("owner"),
-            "policy": {"acl_update_policy": tag("owner"), "shared_link_policy": tag("anyone")},
+            "root_info": self._root_info(),
         }

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from tests.support.dropbox_stand_in.tree import Tree, WriteError, lower
 from tests.support.dropbox_stand_in.wire import Answer, at_most, bad_request, refusal, tag
 
+DIES_BEFORE_THE_WORK, DIES_AFTER_THE_WORK = "dies before the work", "dies after the work"
+
 
 @dataclass
 class Session:
@@ -22,11 +24,18 @@ class FileRoutes:
         self.cursors = {}
         self.entry_faults = {}  # path -> the errors of its next commits or deletions
         self.damage = set()  # paths whose next commit stores other bytes than were sent
+        self.job_faults = []  # one for each coming job
+        self.accepts_repeats = False  # bytes that a session has already get 200, not incorrect_offset
+        self.listed = []  # the paths of listings
         self._jobs = {}
 
     def files_list_folder(self, path, recursive=False, **_options):
-        if path == "/" or not recursive:
-            raise bad_request("not a listing that the stand-in gives")
+        if path == "/":
+            raise bad_request("the top is written as an empty string")
+        self.listed.append(path)
+        if not recursive:
+            inside = [key for key in self.tree.below(path) if key.count("/") == path.count("/") + 1]
+            return self._page(lower(path), [self.tree.metadata(key) for key in inside])
         if self._find(path).data is not None:
             raise refusal(tag("path", "not_folder"))
         entries = [self.tree.metadata(key) for key in [path, *self.tree.below(path)]]
@@ -36,7 +45,8 @@ class FileRoutes:
         if cursor not in self.cursors:
             raise refusal(tag("reset"))
         root, left, seen = self.cursors[cursor]
-        self._find(root)
+        if root:
+            self._find(root)
         news = [each for each in self.tree.changes[seen:] if f"{each['path_lower']}/".startswith(root + "/")]
         return self._page(root, left + news)
 
@@ -78,15 +88,17 @@ class FileRoutes:
         return {"entries": [self._finish(**each) for each in at_most(1000, entries)]}
 
     def files_delete_batch(self, entries):
-        return self._as_job(lambda: [self._delete(**each) for each in at_most(1000, entries)])
+        return self._as_job(lambda: {"entries": [self._delete(**each) for each in at_most(1000, entries)]})
 
     def files_copy_batch_v2(self, entries, **_options):
         paths = [lower(path) for each in at_most(1000, entries) for path in each.values()]
         if len(set(paths)) < len(paths):
             raise bad_request("duplicated paths")
-        return self._as_job(lambda: [self._copy(**each) for each in entries])
+        return self._as_job(lambda: {"entries": [self._copy(**each) for each in entries]})
 
     def files_delete_batch_check(self, async_job_id):
+        if async_job_id not in self._jobs:
+            raise refusal(tag("invalid_async_job_id"))
         return next(self._jobs[async_job_id])
 
     files_copy_batch_check_v2 = files_delete_batch_check
@@ -120,6 +132,8 @@ class FileRoutes:
         session = self.sessions.get(cursor["session_id"])
         if session is None or session.closed:
             return tag("closed" if session else "not_found")
+        if self.accepts_repeats and cursor["offset"] + len(data) <= len(session.data) and not close:
+            return None
         if cursor["offset"] != len(session.data):
             return tag("incorrect_offset", correct_offset=len(session.data))
         session.data += data
@@ -166,13 +180,14 @@ class FileRoutes:
             return tag("failure", "relocation_error", "to", *error.args)
 
     def _as_job(self, work):
-        """Nothing happens for a caller that does not wait for the end."""
+        """Nothing happens for a caller that does not wait for the end. A job that has died stays dead."""
+        fate = self.job_faults.pop(0) if self.job_faults else None
 
         def statuses():
             yield tag("in_progress")
-            done = tag("complete", entries=work())
+            result = None if fate == DIES_BEFORE_THE_WORK else work()
             while True:
-                yield done
+                yield refusal(tag("internal_error")) if fate else tag("complete", **result)
 
         self._jobs[name := secrets.token_hex(8)] = statuses()
         return tag("async_job_id", async_job_id=name)

@@ -62,7 +62,9 @@ class StandIn(Account):
         if route == "oauth2/token":
             return self.issue_token(dict(parse_qsl(body.decode())))
         self.authorise(route, headers.get("Authorization", "").removeprefix("Bearer "))
-        if not (method := getattr(self, route.replace("/", "_"), None)):
+        space = self.space_for(route, headers.get("Dropbox-API-Path-Root"))
+        owner = space if route.startswith(("files/", "sharing/")) else self
+        if not (method := getattr(owner, route.replace("/", "_"), None)):
             raise bad_request("unknown route")
         if "Dropbox-API-Arg" not in headers:
             return method(**json.loads(body) or {})

@@ -3,7 +3,7 @@
 import itertools
 import re
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from tests.support.dropbox_stand_in.wire import content_hash, tag
 
@@ -20,6 +20,7 @@ class Entry:
     name: str
     data: bytes | None = None  # None for a folder
     rev: str = ""
+    about: dict = field(default_factory=dict)  # more of a folder's metadata
 
 
 def lower(path):
@@ -53,7 +54,7 @@ class Tree:
         display = f"{key.rpartition('/')[0]}/{entry.name}"
         common = {"name": entry.name, "id": "id:stand-in", "path_lower": key, "path_display": display}
         if entry.data is None:
-            return tag("folder", **common)
+            return tag("folder", **common, **entry.about)
         times = {"client_modified": MOMENT, "server_modified": MOMENT}
         sums = {"size": len(entry.data), "content_hash": content_hash(entry.data)}
         return tag("file", **common, **times, **sums, rev=entry.rev)
@@ -71,6 +72,10 @@ class Tree:
         self._add(path, data, old and old.name)
         self.room -= growth
         return self.metadata(path)
+
+    def add_folder(self, path, **about):
+        self._add(path, None)
+        self.entries[lower(path)].about = about
 
     def delete(self, path):
         metadata = self.metadata(path)
