@@ -17,6 +17,8 @@ os.environ.pop("DISPLAY", None)  # With one, the web engine tries GLX and warns,
 os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.fail.Keyring"
 for _name in [name for name in os.environ if name.lower().endswith("_proxy")]:
     del os.environ[_name]
+# Any proxy variable switches the system's own settings off. This one is for nothing that tests ask for.
+os.environ["FTP_PROXY"] = "unused.invalid"
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
