@@ -4,16 +4,20 @@ import errno
 import hashlib
 import os
 import secrets
+import sys
+import tempfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from mirror_gui.errors import MirrorError
+from mirror_gui.local_paths import shown
 
 # Dropbox, OneDrive and virus scanners hold files open for a moment on Windows.
 LOCKED_FILE_WAITS = (0.05, 0.1, 0.2, 0.4, 0.8, 1.5, 2.0)
 TEMPORARY_NAMES = f".~{'[0-9a-f]' * 12}.tmp"  # a pattern that matches `temporary_name`
+_HELD_OPEN = (32, 33)  # Windows's sharing and lock violations
 _APPEND = os.O_WRONLY | os.O_CREAT | os.O_APPEND | getattr(os, "O_BINARY", 0)
 
 
@@ -35,6 +39,20 @@ def when_unlocked(action: Callable[[], object], sleep: Callable[[float], None] =
         except PermissionError:
             sleep(wait)
     action()
+
+
+def discard(file: Path | str) -> None:
+    """Deletes a scratch file. One that another program holds open is left for a later sweep."""
+    with suppress(OSError):
+        os.unlink(file)
+
+
+def try_writing_in(folder: Path) -> None:
+    """Raises what a write would, and leaves nothing behind."""
+    if sys.platform == "win32":  # There `tempfile` takes a refusal for a clash of names, and never gives up.
+        os.close(os.open(folder / temporary_name(), os.O_CREAT | os.O_WRONLY | os.O_TEMPORARY))
+    else:
+        tempfile.TemporaryFile(dir=folder, prefix=".~").close()
 
 
 @contextmanager
@@ -60,8 +78,7 @@ def replacing(file: Path, sleep: Callable[[float], None] = time.sleep) -> Iterat
         yield temporary
         when_unlocked(lambda: os.replace(temporary, file), sleep)
     finally:
-        if os.path.lexists(temporary):
-            temporary.unlink()
+        discard(temporary)
 
 
 def write_atomically(file: Path, data: bytes, mode: int = 0o666) -> None:
@@ -79,19 +96,43 @@ def disk_full(place: Path | str, detail: str) -> MirrorError:
 
 
 def disk_error(error: OSError, place: Path | str) -> MirrorError:
-    detail = str(error)
+    detail, place = str(error), shown(place)
     if error.errno in (errno.ENOSPC, errno.EDQUOT):
         return disk_full(place, detail)
+    if held := held_file(error):
+        advice = "Close it there, then try again. If a virus scanner or a backup has it, wait a minute."
+        return MirrorError(f"{held} is open in another program.", advice, detail)
     if isinstance(error, PermissionError) or error.errno == errno.EROFS:
         advice = "Choose another folder, or ask for permission to change this one."
         return MirrorError(f"Site Mirror is not allowed to write in {place}.", advice, detail)
-    if isinstance(error, NotADirectoryError | FileExistsError):
+    if isinstance(error, NotADirectoryError | FileExistsError) or _is_below_a_file(error):
         return MirrorError(f"A file stands where {place} needs a folder.", "Choose another folder.", detail)
     if isinstance(error, FileNotFoundError):
         advice = "If it is on a drive or a network share, connect that and try again."
         return MirrorError(f"The folder {place} is not there.", advice, detail)
     cause = error.strerror or "the disk did not answer"
     return MirrorError(f"{place} could not be written: {cause}.", "Check the drive, then try again.", detail)
+
+
+def held_file(error: OSError) -> str:
+    """The file that Windows refused because another program has it open, if that is the cause.
+
+    The error itself often says only “access denied”. Renaming a file to its own name tells the two apart.
+    """
+    names = filter(None, (error.filename2, error.filename)) if isinstance(error, PermissionError) else ()
+    for name in names:
+        try:
+            os.rename(name, name)
+        except OSError as refusal:
+            if getattr(refusal, "winerror", 0) in _HELD_OPEN:
+                return shown(name)
+    return ""
+
+
+def _is_below_a_file(error: OSError) -> bool:
+    """Windows reports that as a path that is not there."""
+    missing = isinstance(error, FileNotFoundError) and error.filename
+    return bool(missing) and any(map(os.path.isfile, Path(error.filename).parents))
 
 
 MEGABYTE = 1024 * 1024

@@ -3,7 +3,9 @@
 import os
 from pathlib import Path
 
+from mirror_gui.local_paths import typed_path
+
 
 def own_home() -> Path | None:
     folder = os.environ.get("MIRROR_GUI_HOME")
-    return Path(folder).expanduser().absolute() if folder else None
+    return typed_path(folder).absolute() if folder else None

@@ -13,6 +13,8 @@ from tests.support.server import LoopbackSite
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 os.environ.pop("DISPLAY", None)  # With one, the web engine tries GLX and warns, which fails a test.
+if sys.platform == "win32":  # The offscreen platform does not know where the fonts are.
+    os.environ.setdefault("QT_QPA_FONTDIR", os.path.expandvars(r"%WINDIR%\Fonts"))
 # Inherited by the processes that tests start: to them, this computer has no keyring.
 os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.fail.Keyring"
 for _name in [name for name in os.environ if name.lower().endswith("_proxy")]:

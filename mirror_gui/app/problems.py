@@ -9,6 +9,7 @@ from mirror_gui.app.changes import waiting_changes
 from mirror_gui.app.gaps import known_gap
 from mirror_gui.app.status import SiteStatus, status_of
 from mirror_gui.errors import MirrorError
+from mirror_gui.local_paths import shown, without_length_limit
 from mirror_gui.model.files import Change
 from mirror_gui.model.gap import Gap
 from mirror_gui.model.graph import IndexedFile
@@ -54,7 +55,8 @@ def site_problems(app: App, site: Site) -> SiteProblems:
     except MirrorError as error:
         unreadable = error
     kept_in = app.site_folder(site) / KEPT_ASIDE
-    kept = sorted((each for each in kept_in.glob("*/**/*") if not each.is_dir()), reverse=True)
+    below = without_length_limit(kept_in).glob("*/**/*")
+    kept = sorted((Path(shown(each)) for each in below if not each.is_dir()), reverse=True)
     standing, ignored = with_ignored_apart(app, site, problems)
     return SiteProblems(
         status,

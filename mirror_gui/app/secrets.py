@@ -1,5 +1,6 @@
 """Passwords and tokens: in the system's keyring, or else in a file that only this user can read."""
 
+import sys
 from pathlib import Path
 from secrets import token_hex
 
@@ -7,7 +8,8 @@ from mirror_gui.errors import MirrorError
 from mirror_gui.store.jsonfile import JsonFile
 
 SERVICE = "Site Mirror"
-_LONGEST_IN_KEYRING = 1200  # Windows takes 2,560 bytes of UTF-16
+# Windows takes 2,560 bytes of UTF-16. Elsewhere a secret stays whole: macOS asks the user about each item.
+_LONGEST_IN_KEYRING = 1200 if sys.platform == "win32" else sys.maxsize
 
 
 class Secrets:
@@ -74,7 +76,7 @@ class Secrets:
 
 
 def _parts(name: str) -> list[str]:
-    """A long secret is kept in pieces."""
+    """A long secret may be kept in pieces."""
     import keyring
 
     parts = [name]

@@ -17,11 +17,13 @@ from mirror_gui.app.side_by_side import update_shared_page
 from mirror_gui.app.status import SiteStatus, update_status
 from mirror_gui.destinations.backends import destination_at
 from mirror_gui.destinations.protocol import Delivery, Receipt
+from mirror_gui.disk import disk_error, try_writing_in, when_unlocked
 from mirror_gui.errors import MirrorError, UsageError
 from mirror_gui.fetch.auth import Credentials
 from mirror_gui.fetch.client import Client
 from mirror_gui.links.addresses import origin_of, path_of, typed_address
 from mirror_gui.links.names import START_PAGE
+from mirror_gui.local_paths import without_length_limit
 from mirror_gui.model.applied import Stage
 from mirror_gui.model.cookies import SignIn
 from mirror_gui.model.listing import Discoveries, Discovery
@@ -56,6 +58,10 @@ def look_at(
     credentials = None
     if sign_in and sign_in.username:
         credentials = Credentials(origin_of(address), sign_in.username, sign_in.password)
+    try:
+        try_writing_in(app.home)
+    except OSError as error:
+        raise disk_error(error, app.home) from error
     with (
         TemporaryDirectory(dir=app.home, ignore_cleanup_errors=True) as scratch,
         Client(
@@ -272,14 +278,14 @@ def remove_site(app: App, site: Site, monitor: Monitor, delete_copy: bool = Fals
             precious += folder.glob(f"{DATABASE}*")
         kept.parent.mkdir(exist_ok=True)
         if (folder / KEPT_ASIDE).is_dir():
-            (folder / KEPT_ASIDE).rename(kept)
+            when_unlocked(lambda: (folder / KEPT_ASIDE).rename(kept))
         for each in precious:
             kept.mkdir(exist_ok=True)
-            each.rename(kept / each.name)
-        (folder / SETTINGS).unlink()
+            when_unlocked(partial(each.rename, kept / each.name))
+        when_unlocked((folder / SETTINGS).unlink)
     for name in secret_names(site):
         app.secrets.delete(name)
-    shutil.rmtree(folder, ignore_errors=True)
+    shutil.rmtree(without_length_limit(folder), ignore_errors=True)
     if delete_copy and site.is_mirrored:
         update_shared_page(app, site, monitor)
     return kept if kept.exists() else None

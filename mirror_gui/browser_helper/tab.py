@@ -20,6 +20,7 @@ from PySide6.QtWebEngineCore import (
 )
 from PySide6.QtWebEngineWidgets import QWebEngineView
 
+from mirror_gui.local_paths import without_length_limit
 from mirror_gui.resources import RESOURCES
 from mirror_gui.sync.browser.messages import TAB_HEADER, Answer, Call, OfferCopy, Open
 
@@ -91,7 +92,7 @@ class _CopyRequests(QWebEngineUrlRequestInterceptor):
     def _provide(self, file: Path) -> bool:
         with suppress(ValueError, KeyError, OSError):
             stored = self._copy.files[file.relative_to(self._copy.folder).as_posix()]
-            if not file.exists():
+            if not (file := without_length_limit(file)).exists():
                 file.parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(stored, file)
             return True

@@ -1,7 +1,9 @@
 """mirror-cli: parses a command, runs it, and prints what it returns."""
 
+import errno
 import io
 import json
+import os
 import re
 import shutil
 import signal
@@ -33,17 +35,17 @@ COMMAND_MODULES = [
 ]
 _WITHOUT_THE_ENGINE = {"status": ["sites"], "--version": []}  # the command modules that each needs
 JSON_FORMAT = 1
+_PIPE_CLOSED = (errno.EPIPE, errno.EINVAL)  # the second is Windows's
 # Titles and addresses come from strangers, and a terminal obeys control characters.
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if arguments is None else arguments)
+    _prepare_output()
     result = _run([word for word in words if word != "--json"], "--json" in words)
     failed = "error" in result.data
     stream = sys.stderr if failed and "--json" not in words else sys.stdout
-    if isinstance(stream, io.TextIOWrapper):
-        stream.reconfigure(errors="replace")  # cron's locale may be plain ASCII
     try:
         if "--json" in words:
             print(json.dumps({"format": JSON_FORMAT, "outcome": result.outcome, **result.data}), file=stream)
@@ -51,8 +53,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
             for line in result.lines:
                 print(_CONTROL.sub("\ufffd", line), file=stream)
         stream.flush()
-    except BrokenPipeError:
-        sys.stdout = io.StringIO()  # the reader, such as `head`, has seen enough
+    except OSError as error:
+        if error.errno not in _PIPE_CLOSED:
+            raise
+        os.dup2(
+            os.open(os.devnull, os.O_WRONLY), stream.fileno()
+        )  # the reader, such as `head`, has had enough
     return result.exit_status
 
 
@@ -66,6 +72,13 @@ def build_parser(command: str = "") -> Parser:
         if command in commands:
             break
     return parser
+
+
+def _prepare_output() -> None:
+    """Windows would write to a pipe in a code page that lacks most letters. Cron's locale may be ASCII."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8" if sys.platform == "win32" else None, errors="replace")
 
 
 def _run(words: list[str], as_json: bool) -> Result:

@@ -4,7 +4,6 @@ import os
 import shutil
 import stat
 import sys
-import tempfile
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
@@ -30,14 +29,17 @@ from mirror_gui.destinations.staging import STAGING, Staging
 from mirror_gui.disk import (
     TEMPORARY_NAMES,
     digest_of,
+    discard,
     disk_error,
     temporary_name,
+    try_writing_in,
     when_unlocked,
     write_atomically,
 )
 from mirror_gui.errors import MirrorError, UsageError
 from mirror_gui.links.names import fold, is_portable
 from mirror_gui.links.paths import ancestors_of, parent_of
+from mirror_gui.local_paths import typed_path, why_windows_refuses, without_length_limit
 from mirror_gui.progress import Monitor
 
 LOCK = ".~site-mirror.lock.tmp"  # Dropbox does not sync a name of this form
@@ -55,10 +57,12 @@ class _SavedMeanwhile(Exception):
 class FolderPlace(Place):
     @classmethod
     def parse(cls, typed: str) -> Self:
+        path, headline = typed_path(typed), f"“{typed}” does not lead to a folder."
+        if sys.platform == "win32" and (fault := why_windows_refuses(path)):
+            raise UsageError(fault, "Choose another name for the folder.")
         try:
-            return cls(str(Path(typed).expanduser().resolve()))
+            return cls(str(path.expanduser().resolve()))
         except (RuntimeError, OSError) as error:  # "~nobody", or links that go round in a circle
-            headline = f"“{typed}” does not lead to a folder."
             raise UsageError(headline, "Check its spelling.", str(error)) from None
 
     @property
@@ -81,7 +85,7 @@ class FolderDestination:
     def __init__(self, folder: Path, shared: bool = False) -> None:
         self.label = str(folder)
         self.shared = shared
-        self._root = _without_length_limit(folder)
+        self._root = without_length_limit(folder)
         self._prefix = os.path.join(self._root, "")
         self._early: Staging | None = None
         self._early_lock = ExitStack()
@@ -93,8 +97,7 @@ class FolderDestination:
     def check_writable(self) -> None:
         with self._errors():
             nearest = next((each for each in (self._root, *self._root.parents) if each.exists()), self._root)
-            with tempfile.TemporaryFile(dir=nearest, prefix=".~"):
-                pass
+            try_writing_in(nearest)
 
     def survey(self, known: Sequence[str] = ()) -> dict[str, Found]:
         with self._errors():
@@ -174,7 +177,7 @@ class FolderDestination:
                 with folder_lock(self._root, self.label):  # they may be another writer's
                     shutil.rmtree(self._root / STAGING, ignore_errors=True)
                     for leftover in leftovers:
-                        _discard(leftover)
+                        discard(leftover)
             while self._made:
                 self._made.pop(0).rmdir()  # only if it is still empty
 
@@ -249,7 +252,7 @@ class FolderDestination:
             if _stamp(displaced) not in ("", stamp):
                 os.replace(displaced, target)
                 raise _SavedMeanwhile
-            _discard(displaced)
+            discard(displaced)
 
     def _look_again(self, path: str) -> None:
         if self._seen and path in self._seen:
@@ -339,11 +342,6 @@ def _attempt(action: Callable[[], object], path: str, receipt: Receipt, monitor:
     return False
 
 
-def _discard(file: Path | str) -> None:
-    with suppress(OSError):  # what Windows holds open goes with the next `tidy`
-        os.unlink(file)
-
-
 def _stamp(file: Path | str) -> str:
     """A file's size and time, or "" if there is no such file."""
     try:
@@ -351,13 +349,6 @@ def _stamp(file: Path | str) -> str:
     except (FileNotFoundError, NotADirectoryError):
         return ""
     return "" if stat.S_ISDIR(status.st_mode) else _found(status).stamp
-
-
-def _without_length_limit(folder: Path) -> Path:
-    text = str(folder.absolute())
-    if sys.platform == "win32" and not text.startswith("\\\\?\\"):
-        text = "\\\\?\\UNC" + text[1:] if text.startswith("\\\\") else "\\\\?\\" + text
-    return Path(text)
 
 
 def _files_below(root: str) -> dict[str, Found]:

@@ -123,7 +123,7 @@ class Client:
         self._vain_trials[origin] += not is_better
         kept, dropped = (reply, without) if is_better else (without, reply)
         if isinstance(dropped, Downloaded):
-            dropped.file.unlink()
+            dropped.discard()
         return kept
 
     def _fetch(self, request: Request) -> Reply:
@@ -335,7 +335,7 @@ def _refuse_waiting_room(reply: Downloaded, earlier: set[str]) -> None:
     saved = reply.request.saved_digest
     if not reply.size or reply.digest not in ({saved} if saved else earlier):
         earlier.add(reply.digest)
-        reply.file.unlink()
+        reply.discard()
         raise FetchError(Fault.BUSY, "HTTP 202")
 
 

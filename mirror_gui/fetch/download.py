@@ -17,7 +17,7 @@ from pathlib import Path
 from urllib3 import HTTPResponse
 from urllib3.exceptions import HTTPError
 
-from mirror_gui.disk import MEGABYTE, appending_to, write_whole
+from mirror_gui.disk import MEGABYTE, appending_to, discard, when_unlocked, write_whole
 from mirror_gui.fetch import headers as parse
 from mirror_gui.fetch.errors import FetchError, from_exception
 from mirror_gui.fetch.headers import SENDABLE, Headers
@@ -89,8 +89,8 @@ class PartialDownload:
 
     def discard(self) -> None:
         self.headers, self.offset = None, 0
-        self.file.unlink(missing_ok=True)
-        Path(self.stem + ".about").unlink(missing_ok=True)
+        when_unlocked(lambda: self.file.unlink(missing_ok=True))  # the next download would append to it
+        discard(self.stem + ".about")
 
 
 class DownloadFolder:
@@ -244,13 +244,13 @@ class Download:
                 raise
             finally:
                 partial.offset = self._size
-            partial.file.replace(file)
+            when_unlocked(lambda: partial.file.replace(file))
             partial.discard()
             return
         try:
             self._append(pieces, file)
         except BaseException:
-            file.unlink(missing_ok=True)
+            discard(file)
             raise
 
     def _append(self, pieces: Iterator[bytes], path: Path) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from mirror_gui.disk import MEGABYTE
+from mirror_gui.disk import MEGABYTE, discard
 from mirror_gui.model.reasons import Fault
 
 KILOBYTE = 1024
@@ -66,6 +66,9 @@ class Downloaded:
     nofollow: bool = False  # from X-Robots-Tag
     may_be_cut: bool = False  # only the closed connection marked its end, so a break looks the same
     status: int = 200
+
+    def discard(self) -> None:
+        discard(self.file)
 
 
 @dataclass(frozen=True, slots=True)

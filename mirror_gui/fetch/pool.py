@@ -108,8 +108,7 @@ class FetchPool:
     def _hand_over(self, reply: Reply) -> None:
         if self._closed.is_set():
             if isinstance(reply, Downloaded):
-                with suppress(OSError):
-                    reply.file.unlink()
+                reply.discard()
             return
         try:
             self._deliver(reply)

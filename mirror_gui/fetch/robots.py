@@ -68,7 +68,7 @@ class Robots:
         from protego import Protego
 
         data = reply.file.read_bytes()
-        reply.file.unlink()
+        reply.discard()
         if len(data) > _PARSED_BYTES:  # half a rule would forbid more than the whole one
             data = data[: data.rfind(b"\n", 0, _PARSED_BYTES) + 1]
         encoding = "utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig"

@@ -7,7 +7,7 @@ from collections.abc import Container, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from mirror_gui.disk import appending_to, digest_of, temporary_name, write_whole
+from mirror_gui.disk import appending_to, digest_of, discard, temporary_name, when_unlocked, write_whole
 
 _DIGEST = re.compile(r"[0-9a-f]{64}")
 _EXTEND = os.O_WRONLY | os.O_APPEND
@@ -56,18 +56,8 @@ class ContentStore:
 
     def take(self, file: Path, digest: str) -> None:
         """Moves `file`, which is on the same disk, into the store."""
-        target = self.location(digest)
         self._note_loose(digest)
-        try:
-            os.replace(file, target)
-        except FileNotFoundError:
-            os.makedirs(os.path.dirname(target), exist_ok=True)
-            os.replace(file, target)
-        except PermissionError:
-            # Windows: a reader has the stored twin open.
-            if not self.is_whole(digest):
-                raise
-            file.unlink()
+        when_unlocked(lambda: self._move(file, digest))
 
     def add(self, data: bytes) -> str:
         digest = hashlib.sha256(data).hexdigest()
@@ -97,19 +87,32 @@ class ContentStore:
 
     def delete(self, digests: Iterable[str]) -> None:
         for digest in digests:
-            _unlink(self.location(digest))
+            discard(self.location(digest))
 
     def sweep(self, wanted: Container[str]) -> None:
         """Goes through the whole store, and deletes every other file."""
         for entry in self._entries():
             if entry.name not in wanted:
-                _unlink(entry.path)
+                discard(entry.path)
 
     def size_of(self, digest: str) -> int:
         try:
             return os.stat(self.location(digest)).st_size if digest else 0
         except FileNotFoundError:
             return 0
+
+    def _move(self, file: Path, digest: str) -> None:
+        target = self.location(digest)
+        try:
+            try:
+                os.replace(file, target)
+            except FileNotFoundError:
+                os.makedirs(os.path.dirname(target), exist_ok=True)
+                os.replace(file, target)
+        except PermissionError:
+            if not self.is_whole(digest):  # else a reader has the stored twin open, which is as good
+                raise
+            discard(file)
 
     def _note_loose(self, digest: str) -> None:
         # There is no list yet during a first copy, which so pays nothing for it.
@@ -119,8 +122,3 @@ class ContentStore:
     def _entries(self) -> Iterator[os.DirEntry[str]]:
         for entry in list(os.scandir(self.folder)) if self.folder.is_dir() else ():
             yield from list(os.scandir(entry.path)) if entry.is_dir() else (entry,)
-
-
-def _unlink(file: str) -> None:
-    with suppress(FileNotFoundError, PermissionError):  # open in a preview; the next sweep takes it
-        os.unlink(file)

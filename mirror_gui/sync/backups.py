@@ -4,8 +4,9 @@ import os
 from datetime import datetime
 from pathlib import Path
 
-from mirror_gui.disk import digest_of, replacing
+from mirror_gui.disk import digest_of, discard, replacing
 from mirror_gui.errors import MirrorError
+from mirror_gui.local_paths import without_length_limit
 from mirror_gui.model.files import FileRecord
 from mirror_gui.store.content import ContentLost
 from mirror_gui.store.site_store import KEPT_ASIDE, SiteStore
@@ -28,7 +29,7 @@ def ensure_stored(job: Job, record: FileRecord) -> bool:
     except MirrorError:
         return False
     finally:
-        temporary.unlink(missing_ok=True)
+        discard(temporary)
 
 
 def published_bytes(job: Job, record: FileRecord) -> bytes | None:
@@ -43,7 +44,7 @@ def keep_aside(job: Job, paths: list[str], folder: Path | None = None) -> Path:
     folder = folder or _new_folder(job)
     for done, path in enumerate(paths):
         job.monitor.report("Keeping edited files aside", done, len(paths))
-        target = folder / path
+        target = without_length_limit(folder) / path
         target.parent.mkdir(parents=True, exist_ok=True)
         with replacing(target) as temporary:
             job.destination.fetch(path, temporary)

@@ -54,7 +54,7 @@ class PrivacyFilter:
             return reply
         original = Original(reply.file.read_bytes(), reply.media_type, reply.charset, reply.request.url)
         if personal and not is_wanted and is_account_page(original):
-            reply.file.unlink()
+            reply.discard()
             return Failed(reply.request, Fault.ACCOUNT)
         data = hide_bytes(self._cleaned(original) if personal else original.data, echoes)
         if data is original.data:

@@ -45,7 +45,7 @@ class Prober:
                     url = split_fragment(reply.location)[0]
                 case Downloaded():
                     data = reply.file.read_bytes()
-                    reply.file.unlink()
+                    reply.discard()
                     return Original(data, reply.media_type, reply.charset, url)
                 case Crashed():
                     raise reply.error

@@ -80,7 +80,7 @@ class SecondLook:
         if not isinstance(reply, Downloaded):
             return b""
         data = reply.file.read_bytes() if reply.size <= LARGEST_BYTES else b""
-        reply.file.unlink()
+        reply.discard()
         return data
 
 

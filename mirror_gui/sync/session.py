@@ -61,7 +61,7 @@ def is_refused(client: Client, rulebook: Rulebook, url: str) -> bool:
         if not isinstance(reply, Redirected):
             refused = _shows_refusal(reply)
             if isinstance(reply, Downloaded):
-                reply.file.unlink()
+                reply.discard()
             return refused
         url = split_fragment(reply.location)[0]
     return False
@@ -106,7 +106,7 @@ class SignInWatch:
         if not (has_expired or was_good):
             return reply
         if isinstance(reply, Downloaded):
-            reply.file.unlink()
+            reply.discard()
         return (
             Crashed(reply.request, sign_in_expired()) if has_expired else Failed(reply.request, Fault.SIGN_IN)
         )

@@ -26,6 +26,7 @@ log = logging.getLogger(__name__)
 _NEVER = 2**30
 _FULL_COLLECTION_AFTER = 300  # collections of the middle generation
 _COLLECT_EVERY_MS = 60_000
+_LAUNCH_MS = 3_000
 
 
 def launch(request: str) -> int:
@@ -50,6 +51,10 @@ def launch(request: str) -> int:
     signals = _QuitSignals(running)
     running.start(in_tray=request == "tray")
     running.answer(request)
+    if sys.platform == "darwin":  # Later, because the launch itself makes the app active.
+        QTimer.singleShot(
+            _LAUNCH_MS, lambda: application.applicationStateChanged.connect(running.answer_dock)
+        )
     _keep_responsive(workspace)
     application.exec()
     instance.stop_listening()

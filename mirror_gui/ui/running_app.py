@@ -4,7 +4,7 @@ import logging
 import time
 from contextlib import suppress
 
-from PySide6.QtCore import QCoreApplication, QObject, QTimer, Signal
+from PySide6.QtCore import QCoreApplication, QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QSystemTrayIcon
 
 from mirror_gui.app import autostart
@@ -65,6 +65,11 @@ class RunningApp(QObject):
             self.show_window()
         if request == "demo":
             self.window.show_sample()
+
+    def answer_dock(self, state: Qt.ApplicationState) -> None:
+        """macOS tells of a click on the Dock icon only by making the app active."""
+        if state is Qt.ApplicationState.ApplicationActive and not self.window.isVisible():
+            self.show_window()
 
     def show_window(self, site_id: str = "") -> None:
         if site_id:

@@ -14,6 +14,7 @@ import trustme
 from mirror_gui.app.app import App
 from mirror_gui.app.logs import support_details
 from mirror_gui.app.status import update_status
+from mirror_gui.local_paths import shown
 from tests.support.keyrings import LockableKeyring
 from tests.support.mirror import links, pdf
 from tests.support.server import LoopbackSite, Reply, page
@@ -137,7 +138,7 @@ def test_folder_without_permission_is_named(home, monkeypatch):
     real = os.open
 
     def deny(path, *arguments, **options):  # root ignores a folder's mode
-        if str(path).startswith(str(home.folder.parent)):
+        if shown(path).startswith(str(home.folder.parent)):
             raise PermissionError(13, "Permission denied", str(path))
         return real(path, *arguments, **options)
 
@@ -329,10 +330,18 @@ def test_password_that_was_deleted_while_the_keyring_was_locked_goes_later(home,
     home.sync("--user", "ann")
     ring.locked = True
     home.run("remove")
-    assert len(ring.kept) == 3
+    assert len(ring.kept) == (3 if sys.platform == "win32" else 1)
     ring.locked = False
     home.sync()
     assert ring.kept == {}
+
+
+def test_a_secret_in_pieces_is_read_whole_on_every_system(data_home, monkeypatch):
+    keyring.set_keyring(ring := LockableKeyring())
+    with monkeypatch.context() as in_pieces:
+        in_pieces.setattr("mirror_gui.app.secrets._LONGEST_IN_KEYRING", 4)
+        App().secrets.set("token", "0123456789")
+    assert (len(ring.kept), App().secrets.get("token")) == (3, "0123456789")
 
 
 def test_a_copy_that_does_not_show_its_site_is_not_called_up_to_date(mirror, cli):

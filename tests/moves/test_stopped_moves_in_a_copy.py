@@ -2,11 +2,7 @@
 
 import errno
 import itertools
-import json
 import os
-import signal
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -17,6 +13,7 @@ from mirror_gui.app.app import App
 from mirror_gui.errors import Cancelled
 from mirror_gui.model.plan import Move
 from mirror_gui.progress import Monitor
+from tests.support.killing import command_is_killed
 from tests.support.mirror import dead_links, links, pdf
 from tests.support.server import page
 
@@ -34,20 +31,9 @@ def shop(mirror):
 @pytest.fixture
 def killed(shop):
     """Runs a command, and returns whether it was killed at that change to the copy."""
-    if not hasattr(os, "fork"):
-        pytest.skip("needs fork")
-    script = Path(__file__).parents[1] / "support" / "dying_cli.py"
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-    with subprocess.Popen([sys.executable, script], **pipes) as runner:
-
-        def run(step, command, *words):
-            order = [[command, str(shop.folder), *words], step, f"{shop.folder}/"]
-            print(json.dumps(order), file=runner.stdin, flush=True)
-            status = int(runner.stdout.readline())
-            assert status in (0, -signal.SIGKILL)
-            return status != 0
-
-        yield run
+    return lambda step, command, *words: command_is_killed(
+        [command, shop.folder, *words], step, os.path.join(shop.folder, "")
+    )
 
 
 def folder_of_wares(shop):

@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from PySide6.QtCore import Qt
 from PySide6.QtNetwork import QNetworkInformation
 from PySide6.QtWidgets import QSystemTrayIcon
 
@@ -177,6 +178,14 @@ def test_with_no_tray_the_window_stays(qtbot, monkeypatch, launch, start_page):
     assert running.window.isVisible()
     with qtbot.waitSignal(running.quit_wanted):
         press(dialogs()[0], "Quit")
+
+
+def test_a_click_on_the_dock_brings_the_window_back(running):
+    running.window.hide()
+    running.answer_dock(Qt.ApplicationState.ApplicationInactive)
+    assert not running.window.isVisible()
+    running.answer_dock(Qt.ApplicationState.ApplicationActive)
+    assert running.window.isVisible()
 
 
 def test_a_second_launch_hands_over_to_the_first(qtbot, data_home):

@@ -50,7 +50,7 @@ def check_documents(job: Job, client: Client, comparison: Comparison) -> bool:
                 raise reply.error
             if isinstance(reply, Downloaded):
                 if reply.digest == node.original:
-                    reply.file.unlink()
+                    reply.discard()
                     continue
                 log.add(node.key, comparison.stamp(node.key, reply.media_type), reply)
             elif _is_as_before(job, comparison.rulebook, node, reply):

@@ -113,7 +113,7 @@ def download_whole(
     try:
         return address, reply, reply.file.read_bytes()
     finally:
-        reply.file.unlink()
+        reply.discard()
 
 
 def _error(source: Source, failed: Failed) -> MirrorError:

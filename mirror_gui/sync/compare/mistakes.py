@@ -128,5 +128,5 @@ def _take(reply: Reply) -> bytes:
     if not isinstance(reply, Downloaded):
         return b""
     data = reply.file.read_bytes()
-    reply.file.unlink()
+    reply.discard()
     return data

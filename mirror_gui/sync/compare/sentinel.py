@@ -57,7 +57,7 @@ def _has_changed(job: Job, client: Client, page: Node) -> bool | None:
     if not (isinstance(reply, Downloaded) and isinstance(reply := clean(reply), Downloaded)):
         return None
     reply, made_up = SecondLook(job, client, clean, is_file=lambda _: False).settle(page, reply)
-    reply.file.unlink()
+    reply.discard()
     if reply.digest == page.original:
         job.store.nodes.note_made_up(page, made_up)
     return reply.digest != page.original

@@ -11,8 +11,10 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from mirror_gui.disk import discard
 from mirror_gui.links.addresses import path_of, split_fragment
 from mirror_gui.links.media import is_page
+from mirror_gui.local_paths import without_length_limit
 from mirror_gui.model.files import Snapshot
 from mirror_gui.model.recording import Recording, Result, Seen, Step
 from mirror_gui.offline.reader.page import page_script_files
@@ -73,7 +75,7 @@ def try_offline(job: Job, nodes: NodeTable, files: Snapshot, browser: Browser) -
 def _offered(job: Job, files: Snapshot, browser: Browser) -> Iterator[Path]:
     """Yields a folder that the browser takes for the copy, which may be in Dropbox, or not there yet."""
     folder, inputs = job.store.folder.resolve() / "check", inputs_of(job)
-    shutil.rmtree(folder, ignore_errors=True)
+    shutil.rmtree(without_length_limit(folder), ignore_errors=True)
     everything = files | runtime_files(inputs, files) | page_script_files(inputs, files)
     browser.offer_copy(
         folder, {path: job.store.content.location(each.digest) for path, each in everything.items()}
@@ -81,7 +83,7 @@ def _offered(job: Job, files: Snapshot, browser: Browser) -> Iterator[Path]:
     try:
         yield folder
     finally:
-        shutil.rmtree(folder, ignore_errors=True)
+        shutil.rmtree(without_length_limit(folder), ignore_errors=True)
 
 
 class _Checker:
@@ -189,7 +191,7 @@ class _Checker:
                 return file.read_bytes()
             return b""
         finally:
-            file.unlink(missing_ok=True)
+            discard(file)
 
 
 def _worth_repeating(steps: list[Step]) -> Iterator[Step]:

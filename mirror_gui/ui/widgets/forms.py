@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from mirror_gui.local_paths import typed_path
 from mirror_gui.ui.icons import icon
 from mirror_gui.ui.theme import Space
 from mirror_gui.ui.widgets.controls import Label, button
@@ -169,17 +170,9 @@ class FolderField(QWidget):
         self.setFocusProxy(self.edit)
 
     def folder(self) -> Path | None:
-        """The typed folder.
-
-        None while the field is empty. Takes "~", and the quotes that Windows adds to a copied path.
-        """
+        """The typed folder. None while the field is empty."""
         text = self.edit.text().strip().strip('"')
-        if not text:
-            return None
-        try:
-            return Path(text).expanduser()
-        except RuntimeError:  # "~name" where there is no such user
-            return Path(text)
+        return typed_path(text) if text else None
 
     def set_folder(self, folder: Path | str | None) -> None:
         self.edit.setText(str(Path(folder)) if folder else "")

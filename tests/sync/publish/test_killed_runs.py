@@ -1,40 +1,20 @@
 import itertools
-import json
-import os
 import random
 import shutil
-import signal
-import subprocess
-import sys
-from pathlib import Path
 
-import pytest
-
+from tests.support.killing import command_is_killed
 from tests.support.mirror import dead_links, links
 from tests.support.server import page, png
-
-pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 
 CONNECTIONS = 2
 END = b"</html>"
 
 
-@pytest.fixture
-def kill_at(data_home):
-    """Returns whether the command was still running at that step."""
-    script = Path(__file__).parents[2] / "support" / "dying_cli.py"
-    with subprocess.Popen(
-        [sys.executable, script], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
-    ) as runner:
-
-        def run(mirror, step, within=""):
-            words = ["sync", mirror.address, str(mirror.folder), "--connections", str(CONNECTIONS)]
-            print(json.dumps([words, step, within]), file=runner.stdin, flush=True)
-            status = int(runner.stdout.readline())
-            assert status in (0, -signal.SIGKILL)
-            return status != 0
-
-        yield run
+def kill_at(mirror, step, within=""):
+    """Returns whether the sync was still running at that step."""
+    return command_is_killed(
+        ["sync", mirror.address, mirror.folder, "--connections", CONNECTIONS], step, within
+    )
 
 
 def edition(number):
@@ -66,14 +46,14 @@ def assert_next_run_finishes(mirror, number, most_repeats):
     assert (dead_links(mirror.folder), list(mirror.folder.rglob(".~*"))) == ([], [])
 
 
-def test_killed_at_each_step_of_publishing_an_update(mirror, kill_at):
+def test_killed_at_each_step_of_publishing_an_update(mirror):
     mirror.site.routes = edition(0)
     mirror.sync()
     for step in itertools.count(1):
         before = mirror.contents()
         mirror.site.routes = edition(step)
         mirror.site.take()
-        if not kill_at(mirror, step, str(mirror.folder)):
+        if not kill_at(mirror, step, mirror.folder):
             break
         assert_whole(mirror)
         assert "index.html" in mirror.files()
@@ -85,11 +65,11 @@ def test_killed_at_each_step_of_publishing_an_update(mirror, kill_at):
     assert mirror.contents() == last
 
 
-def test_killed_at_each_step_of_publishing_a_first_copy(mirror, kill_at):
+def test_killed_at_each_step_of_publishing_a_first_copy(mirror):
     mirror.site.routes = edition(0)
     for step in itertools.count(1):
         mirror.site.take()
-        if not kill_at(mirror, step, str(mirror.folder)):
+        if not kill_at(mirror, step, mirror.folder):
             break
         assert_whole(mirror)
         assert_next_run_finishes(mirror, 0, most_repeats=CONNECTIONS)
@@ -98,7 +78,7 @@ def test_killed_at_each_step_of_publishing_a_first_copy(mirror, kill_at):
     assert step > 20
 
 
-def test_killed_at_fifty_random_moments(mirror, kill_at):
+def test_killed_at_fifty_random_moments(mirror):
     moments = random.Random(7)
     mirror.site.routes = edition(0)
     mirror.sync()
