@@ -82,7 +82,7 @@ PAGE_PREVIEWS = [
 ]
 FONT = Need("a font", "fonts-dejavu-core", "dejavu-sans-fonts")
 CHROMIUM = Need("chromium", "chromium", "chromium")
-TEST_PROGRAMS = [CHROMIUM, Need("nginx", "nginx-light", "nginx")]
+TEST_PROGRAMS = [CHROMIUM, Need("nginx", "nginx-light", "nginx"), Need("apache2", "apache2-bin", "httpd")]
 DEB_PROGRAMS = [
     Need("appstreamcli", "appstream", "appstream"),
     Need("desktop-file-validate", "desktop-file-utils", "desktop-file-utils"),
@@ -106,6 +106,7 @@ OTHER_PLACES = {
         r"C:\Program Files (x86)\Microsoft\Edge\Application\msedge.exe",
     ],
     "nginx": ["/usr/sbin/nginx"],
+    "apache2": ["/usr/sbin/apache2", "/usr/sbin/httpd"],
 }
 
 

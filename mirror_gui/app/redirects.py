@@ -35,6 +35,11 @@ def export_rules(
     written = rules_file(server, redirects)
     ExportWriter(app.site_folder(site), monitor, overwrite).write_file(file, written.data)
     notes = _notes(site, HOW_TO_INSTALL[server], [*redirects.left_out, *written.left_out])
+    if written.folders:
+        notes += (
+            f"To fit the server, one rule covers all of {named(written.folders)}. "
+            "Export again before you put a new file there.",
+        )
     return Export(file, 1, written.rules, notes)
 
 

@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 from lxml import etree
 
 from mirror_gui.model.exports import Server
+from mirror_gui.moves.redirects.folders import by_folder
 from mirror_gui.moves.redirects.pages import forwarding_pages
 from mirror_gui.moves.redirects.rules import redirects_for
 from mirror_gui.moves.redirects.servers import rules_file
@@ -54,7 +55,50 @@ def test_no_rule_leads_to_another(moves, files):
 
 def test_netlify_rules_hold_no_space_placeholder_or_splat():
     data = rules_file(Server.NETLIFY, redirects({"a b/:x*.html": "é#.html"})).data
-    assert data.decode().splitlines()[2:] == ["/a%20b/%3Ax%2A.html /%C3%A9%23.html 301"]
+    assert data.decode().splitlines()[2:] == [
+        "/a%20b/%3Ax%2A /%C3%A9%23 301",
+        "/a%20b/%3Ax%2A.html /%C3%A9%23.html 301",
+    ]
+
+
+def test_no_rule_takes_the_bare_address_of_a_page_that_cloudflare_serves():
+    data = rules_file(Server.NETLIFY, redirects({"team/index.html": "team.html"})).data
+    assert [line.split()[0] for line in data.decode().splitlines()[2:]] == ["/team/", "/team/index.html"]
+
+
+MANY = {f"shop/items/product-{number}.html": f"store/items/product-{number}.html" for number in range(3500)}
+
+
+def test_a_large_folder_gets_one_rule_after_its_exceptions():
+    found = redirects(MANY | {"shop/items/terms.pdf": "terms.pdf"})
+    assert rules_file(Server.NETLIFY, found).data.decode().splitlines()[2:] == [
+        "/shop/items/terms.pdf /terms.pdf 301",
+        "/shop/* /store/:splat 301",
+    ]
+    config = etree.fromstring(rules_file(Server.IIS, found).data)
+    assert config.xpath("//rewriteMap/add/@key") == ["/shop/items/terms.pdf"]
+    assert config.xpath("//rule[2]//@pattern | //rule[2]/action/@url") == ["^/shop/(.*)", "/store/{C:1}"]
+
+
+def test_a_folder_that_is_still_in_use_gets_none_and_what_does_not_fit_is_named():
+    found = redirects(MANY, "Shop/Items/upload.pdf")
+    netlify, iis = rules_file(Server.NETLIFY, found), rules_file(Server.IIS, found)
+    assert (netlify.folders, netlify.rules, len(netlify.left_out)) == ((), 2000, 5000)
+    assert (iis.folders, iis.rules + len(iis.left_out)) == ((), 3500)
+    assert 195_000 < len(iis.data) <= 200_000
+
+
+@given(st.dictionaries(PATHS, PATHS), st.sets(PATHS))
+def test_rules_for_folders_lead_where_those_for_files_did_and_hide_no_file(moves, others):
+    found = redirects(moves, *others)
+    files, folders = by_folder(found.rules, found.in_use, 100)
+
+    def follow(path):
+        below = (new + path.removeprefix(old) for old, new in folders if path.startswith(old))
+        return dict(files).get(path) or next(below, None)
+
+    assert [follow(rule.old) for rule in found.rules] == [rule.new for rule in found.rules]
+    assert not any(map(follow, found.in_use))
 
 
 def test_iis_gets_a_map_without_renames_that_change_only_letter_case():
