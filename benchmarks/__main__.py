@@ -9,15 +9,19 @@ from benchmarks import wordpress
 from benchmarks.changes import changes
 from benchmarks.copies import copies
 from benchmarks.folders import folder
+from benchmarks.logs import log
 from benchmarks.measure import Table
 from benchmarks.syncing import jdk, postgres, scale
 from benchmarks.window import window
 
-PARTS = {part.__name__: part for part in (postgres, jdk, folder, window, changes, scale, wordpress.wordpress)}
+PARTS = {
+    part.__name__: part for part in (postgres, jdk, folder, log, window, changes, scale, wordpress.wordpress)
+}
 PROGRAMS = {
     "postgres": ["nginx", "wget2"],
     "jdk": ["nginx", "wget2"],
     "folder": ["lychee"],
+    "log": [],
     "wordpress": wordpress.PROGRAMS,
 }
 

@@ -1,7 +1,8 @@
 """Outside sites: the register of who links in, the notices for them, and those that they send us."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -18,6 +19,7 @@ from mirror_gui.model.notices import MailSettings, OutsideLink, Security, State
 from mirror_gui.model.plan import Plan
 from mirror_gui.model.site import Site
 from mirror_gui.moves.exports.writer import ExportWriter, csv_bytes
+from mirror_gui.moves.notices.columns import HEADER
 from mirror_gui.moves.notices.drafts import draft_change_notices
 from mirror_gui.moves.notices.incoming import dead_links, steps_for
 from mirror_gui.moves.notices.message import header_text, message_of, subject_of, text_of, unsent_eml
@@ -39,6 +41,7 @@ class Imported:
     added: int
     already_known: int
     bad_rows: tuple["BadRow", ...]  # left out; the good ones are in
+    notes: tuple[str, ...]  # whole sentences on what else was not used
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,32 +73,30 @@ def remove_outside_links(app: App, site: Site, ids: Iterable[int]) -> list[Outsi
 def import_outside_links(
     app: App, site: Site, source: Path, monitor: Monitor, *, our_page: str = ""
 ) -> Imported:
-    """Imports a CSV file, a folder of shadow records, or one record, whose page `our_page` may name."""
-    from mirror_gui.moves.notices.importers import (
-        is_shadow_record,
-        read_csv,
-        read_shadow_record,
-        read_shadow_web,
-    )
+    """Imports a list, an access log, a folder of shadow records, or one whose page `our_page` may name."""
+    from mirror_gui.moves.notices import importers
+    from mirror_gui.moves.notices.access_log import LogReader, is_access_log
 
-    with viewing(app, site) as (public, _):
+    with viewing(app, site) as (public, store), _reading(source):
         if source.is_dir():
-            reading = read_shadow_web(source, public, monitor)
-        elif is_shadow_record(data := _read(source)):
-            reading = read_shadow_record(data, source, our_page, public)
+            reading = importers.read_shadow_web(source, public, monitor)
+        elif is_access_log(source):
+            reading = LogReader(public, ShadowIndex(store.database)).read(source, monitor)
+        elif importers.is_workbook(data := _read(source)):
+            reading = importers.read_workbook(source, public, monitor)
+        elif importers.is_shadow_record(data):
+            reading = importers.read_shadow_record(data, source, our_page, public)
         else:
-            reading = read_csv(data, source.name, public, monitor)
+            reading = importers.read_csv(data, source.name, public, monitor)
     added = sum(is_new for _, is_new in Register(app.site_folder(site)).add(reading.links))
     draft_change_notices(app.site_folder(site), site)
-    return Imported(added, len(reading.links) - added, tuple(reading.bad_rows))
+    return Imported(added, len(reading.links) - added, tuple(reading.bad_rows), tuple(reading.notes))
 
 
 def export_outside_links(
     app: App, site: Site, file: Path, monitor: Monitor, *, overwrite: bool = False
 ) -> Export:
     """Writes the register as CSV that can be imported again."""
-    from mirror_gui.moves.notices.importers import HEADER
-
     rows = [
         (link.their_page, link.our_path, link.email, "yes" if link.wants_changes else "no")
         for link in outside_links(app, site)
@@ -122,10 +123,16 @@ def plan_from_notice(app: App, site: Site, file: Path, monitor: Monitor) -> Noti
 
 
 def _read(file: Path) -> bytes:
-    try:
+    with _reading(file):
         if file.stat().st_size > LARGEST_FILE_MEGABYTES * MEGABYTE:
             raise UsageError(f"{file} is larger than {LARGEST_FILE_MEGABYTES} MB.", "Is it the right file?")
         return file.read_bytes()
+
+
+@contextmanager
+def _reading(file: Path) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         advice = "Check its name, and close it in any other program."
         raise UsageError(f"{file} could not be read: {error.strerror}.", advice, str(error)) from error

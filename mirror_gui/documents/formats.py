@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from contextlib import closing
 from typing import IO, Any
 
-from mirror_gui.documents.text import DocumentText, Part, Unread
+from mirror_gui.documents.text import DocumentText, Part, Sheets, Unread
 
 MOST_CHARACTERS = 2_000_000
+MOST_CELLS = 2_000_000
 
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"  # what Office wraps an encrypted file in
 _ENCRYPTED_STREAM = "EncryptedPackage".encode("utf-16-le")
@@ -49,6 +50,26 @@ def text_of(file: str, format_name: str) -> DocumentText:
         return DocumentText(unread=Unread.DAMAGED)
     unread = Unread.TOO_LARGE if room < 0 else None if parts else Unread.NO_TEXT
     return DocumentText(tuple(parts), unread, flows=format_name == "pdf")
+
+
+def cells_of(file: str) -> Sheets | Unread:
+    sheets: Sheets = {}
+    room = MOST_CELLS
+    try:
+        with open(file, "rb") as stream:
+            for name, sheet in _visible_sheets(stream):
+                top, left = sheet.start or (0, 0)
+                if (room := room - sheet.height * (left + sheet.width)) < 0:
+                    return Unread.TOO_LARGE
+                rows = ([""] * left + [*map(_cell, row)] for row in sheet.to_python())
+                sheets[name] = [(number, row) for number, row in enumerate(rows, top + 1) if any(row)]
+    except _Encrypted:
+        return Unread.ENCRYPTED
+    except MemoryError:
+        return Unread.TOO_LARGE
+    except Exception:
+        return Unread.DAMAGED
+    return sheets
 
 
 def _pages(stream: IO[bytes]) -> Iterator[Part]:
@@ -102,6 +123,11 @@ def _lines_of(element: Any, namespace: str) -> str:
 
 
 def _sheets(stream: IO[bytes]) -> Iterator[Part]:
+    for name, sheet in _visible_sheets(stream):
+        yield Part(f"sheet {name}", "\n".join(" ".join(map(_cell, row)) for row in sheet.to_python()))
+
+
+def _visible_sheets(stream: IO[bytes]) -> Iterator[tuple[str, Any]]:
     from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
     try:
@@ -110,8 +136,7 @@ def _sheets(stream: IO[bytes]) -> Iterator[Part]:
         raise _Encrypted from error
     for sheet in book.sheets_metadata:
         if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible:
-            rows = book.get_sheet_by_name(sheet.name).to_python()
-            yield Part(f"sheet {sheet.name}", "\n".join(" ".join(map(_cell, row)) for row in rows))
+            yield sheet.name, book.get_sheet_by_name(sheet.name)
 
 
 def _cell(value: object) -> str:

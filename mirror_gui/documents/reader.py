@@ -3,9 +3,9 @@
 import time
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
-from mirror_gui.documents.text import FORMATS, DocumentText, Unread
+from mirror_gui.documents.text import FORMATS, DocumentText, Sheets, Unread
 from mirror_gui.links.media import extension_of
 from mirror_gui.progress import Monitor
 from mirror_gui.workers import end_with_parent
@@ -41,16 +41,25 @@ class DocumentReader:
         """The text of `file`, in the format that `name` ends in."""
         if not has_text(name):
             return DocumentText(unread=Unread.FORMAT)
+        text: DocumentText | Unread = self._ask("text", str(file), FORMATS[extension_of(name)])
+        return DocumentText(unread=text) if isinstance(text, Unread) else text
+
+    def cells(self, file: Path) -> Sheets | Unread:
+        """The cells of a workbook's visible sheets, as text."""
+        sheets: Sheets | Unread = self._ask("cells", str(file))
+        return sheets
+
+    def _ask(self, *question: str) -> Any:
+        """The process's answer, or the Unread that says why it gave none."""
         process, pipe = self._worker = self._worker or _start()
         try:
-            pipe.send((str(file), FORMATS[extension_of(name)]))
+            pipe.send(question)
             if not (unread := self._wait(process, pipe)):
-                text: DocumentText = pipe.recv()
-                return text
+                return pipe.recv()
         except (EOFError, OSError):  # it crashed
             unread = Unread.DAMAGED
         self._end()
-        return DocumentText(unread=unread)
+        return unread
 
     def _wait(self, process: "BaseProcess", pipe: "Connection") -> Unread | None:
         """Waits for the answer. It watches the memory from outside, since only Linux can set a limit."""
@@ -86,9 +95,10 @@ def _start() -> tuple["BaseProcess", "Connection"]:
 
 
 def _serve(pipe: "Connection") -> None:
-    from mirror_gui.documents.formats import text_of
+    from mirror_gui.documents.formats import cells_of, text_of
 
     end_with_parent()
     with suppress(EOFError, BrokenPipeError):
         while True:
-            pipe.send(text_of(*pipe.recv()))
+            wanted, *arguments = pipe.recv()
+            pipe.send(cells_of(*arguments) if wanted == "cells" else text_of(*arguments))

@@ -12,6 +12,9 @@ FORMATS = {
 }
 
 
+Sheets = dict[str, list[tuple[int, list[str]]]]  # by name: each row that is not empty, with its number
+
+
 class Unread(StrEnum):
     """Why all or part of a document has no text, in words for the user."""
 

@@ -37,10 +37,13 @@ def register(commands: Commands) -> None:
     add_site_argument(remove)
     remove.add_argument("numbers", nargs="+", type=int, metavar="NUMBER")
 
-    bring = group.add("import", _import, "register links from a CSV file or from shadow records")
+    bring = group.add("import", _import, "register links from a list, an access log or shadow records")
     add_site_argument(bring)
     bring.add_argument(
-        "source", type=Path, metavar="FILE", help="a CSV file, a shadow record or a folder of them"
+        "source",
+        type=Path,
+        metavar="FILE",
+        help="CSV, .xlsx, an access log, a shadow record or a folder of them",
     )
     bring.add_argument(
         "--page", default="", metavar="OUR-PAGE", help="the page that a single record is about"
@@ -87,7 +90,7 @@ def _import(app: App, args: Namespace, monitor: Monitor) -> Result:
     site = current_site(app, args.site, monitor)
     done = import_outside_links(app, site, args.source, monitor, our_page=args.page)
     known = f"; {done.already_known:,} already known" if done.already_known else ""
-    lines = [f"Registered {counted(done.added, 'link')}{known}."]
+    lines = [f"Registered {counted(done.added, 'link')}{known}.", *done.notes]
     lines += [f"Left out {row.file}, line {row.line}: {row.cause}" for row in done.bad_rows]
     data = {**asdict(done), "bad_rows": [row._asdict() for row in done.bad_rows]}
     if not done.bad_rows:

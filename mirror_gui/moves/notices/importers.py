@@ -1,35 +1,27 @@
-"""Reads the register from CSV as spreadsheets save it, and from shadow records."""
+"""Reads the register from CSV as spreadsheets save it, from workbooks, and from shadow records."""
 
 import csv
 import io
 import json
 import re
-import unicodedata
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import permutations
 from pathlib import Path
 from typing import NamedTuple
 
 from bs4 import UnicodeDammit
 
+from mirror_gui.documents.reader import DocumentReader
+from mirror_gui.documents.text import Unread
 from mirror_gui.errors import MirrorError, UsageError
 from mirror_gui.index.addresses import PublicSite
+from mirror_gui.moves.notices.columns import NO, YES, ColumnFinder, Columns, Row, column_name, headings_in
 from mirror_gui.moves.notices.register import NewLink, checked_links, looks_like_web_address
 from mirror_gui.progress import Monitor
+from mirror_gui.words import counted, named
 
-HEADER = ("Their page", "Our page", "E-mail", "Tell when changed")
-
-_YES = {"yes", "y", "true", "1", "x", "✓", "✔", "on"}
-_YES |= {"ja", "j", "wahr", "oui", "vrai", "si", "sí", "sì", "sim"}
-_NO = {"no", "n", "false", "0", "off", "nein", "falsch", "non", "faux", "nee", "nej", "não"}
 _NOTHING = {"", "-", "–", "—", "n/a", "na", "#n/a", "none", "null", "unknown"}
-_HEADINGS = {
-    "theirs": re.compile(r"their|\bfrom\b|source|refer|href|outside|external|linking|partner"),
-    "ours": re.compile(r"\bour|\bmy\b|\bto\b|target|destination|linked|local|path"),
-    "email": re.compile(r"mail|contact|webmaster|courriel|correo"),
-    "wants": re.compile(r"wants|notify|tell|hear|watch|alert|subscri|(when|on|of) ?change|^changes$"),
-}
+_NEEDED = "It needs a column with the address of their page, one with our page, and one with an e-mail."
 _SAMPLE_ROWS = 200
 _OTHER_CODE_PAGES = ("mac_roman", "cp850", "cp1250", "cp1251", "cp932", "gbk", "cp950", "cp949")
 _FIELD = re.compile(r"(?i)\s*(link|href|e-?mail)\s*:(.*)")
@@ -46,21 +38,39 @@ class BadRow(NamedTuple):
 class Reading:
     links: list[NewLink] = field(default_factory=list)
     bad_rows: list[BadRow] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # whole sentences on what was not used
 
 
-class _Row(NamedTuple):
-    line: int
-    cells: list[str]
+def is_workbook(data: bytes) -> bool:
+    return data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
 
-    def cell(self, column: int | None) -> str:
-        return self.cells[column] if column is not None and column < len(self.cells) else ""
+
+def read_workbook(file: Path, public: PublicSite, monitor: Monitor) -> Reading:
+    """Reads each visible sheet that holds a list."""
+    with DocumentReader(monitor) as reader:
+        sheets = reader.cells(file)
+    if isinstance(sheets, Unread):
+        advice = "In the spreadsheet program choose Save As, then CSV, and import that file."
+        raise UsageError(f"{file.name} could not be read as a workbook. {sheets}", advice)
+    whole, unused = Reading(), []
+    for title, cells in sheets.items():
+        rows = [Row(line, [*map(_clean, row)]) for line, row in cells]
+        name = f"{file.name}, sheet “{title}”" if len(sheets) > 1 else file.name
+        if reading := _read_rows([row for row in rows if any(row.cells)], name, public, monitor):
+            whole.links += reading.links
+            whole.bad_rows += reading.bad_rows
+            whole.notes += reading.notes
+        elif rows:
+            unused.append(f"“{title}”")
+    if not (whole.links or whole.bad_rows):
+        raise UsageError(f"No outside link was found in {file.name}.", _NEEDED)
+    if unused:
+        whole.notes.append(f"No list of links was found on the sheet {named(unused)}.")
+    return whole
 
 
 def read_csv(data: bytes, name: str, public: PublicSite, monitor: Monitor) -> Reading:
     """Reads a list with the separator and code page under which most rows name files of the site."""
-    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        advice = "In the spreadsheet program choose Save As, then CSV, and import that file."
-        raise UsageError(f"{name} is a workbook, not a CSV file.", advice)
     best: Reading | None = None
     refusal: UsageError | None = None
     for text in _possible_texts(data):
@@ -75,10 +85,7 @@ def read_csv(data: bytes, name: str, public: PublicSite, monitor: Monitor) -> Re
         if best and not best.bad_rows:
             break
     if best is None or (refusal and not best.links):
-        advice = (
-            "It needs a column with the address of their page, one with our page, and one with an e-mail."
-        )
-        raise refusal or UsageError(f"No outside link was found in {name}.", advice)
+        raise refusal or UsageError(f"No outside link was found in {name}.", _NEEDED)
     return best
 
 
@@ -91,13 +98,13 @@ def _possible_texts(data: bytes) -> Iterator[str]:
         yield from (data.decode(encoding, "replace") for encoding in _OTHER_CODE_PAGES)
 
 
-def _rows(text: str, separator: str, name: str) -> list[_Row]:
+def _rows(text: str, separator: str, name: str) -> list[Row]:
     text = text.replace("\0", "").rstrip("\x1a")
     reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
     rows, line = [], 1
     try:
         for cells in reader:
-            rows.append(_Row(line, [_clean(cell) for cell in cells]))
+            rows.append(Row(line, [_clean(cell) for cell in cells]))
             line = reader.line_num + 1
     except csv.Error as error:
         advice = "Look there for a quotation mark that is never closed."
@@ -112,101 +119,64 @@ def _clean(cell: str) -> str:
     return "" if cell.lower() in _NOTHING else cell.removeprefix("'")
 
 
-def _read_rows(rows: list[_Row], name: str, public: PublicSite, monitor: Monitor) -> Reading | None:
+def _read_rows(rows: list[Row], name: str, public: PublicSite, monitor: Monitor) -> Reading | None:
     start = next((at for at, row in enumerate(rows) if _is_data(row, public)), None)
     if start is None:
         return None
-    header = max(reversed(rows[:start]), key=_headings_in, default=None)
-    if header and not _headings_in(header) and sum(map(bool, header.cells)) < 2:
+    header = max(reversed(rows[:start]), key=headings_in, default=None)
+    if header and not headings_in(header) and sum(map(bool, header.cells)) < 2:
         header = None
-    body = rows[rows.index(header) + 1 :] if header and _headings_in(header) > 1 else rows[start:]
-    columns = _columns(header, body[:_SAMPLE_ROWS], name, public)
+    body = rows[rows.index(header) + 1 :] if header and headings_in(header) > 1 else rows[start:]
+    columns = ColumnFinder(header, body[:_SAMPLE_ROWS], name, public).find()
     if columns is None:
         return None
-    reading = Reading()
+    reading, declined = Reading(), 0
     for done, row in enumerate(body):
         monitor.report("Reading the list", done, len(body))
         if header and row.cells == header.cells:
             continue
-        theirs, ours, email, wants = (row.cell(column) for column in columns)
         try:
             _refuse_swallowed_rows(row)
-            choice = None if columns[3] is None else _yes_or_no(wants)
-            reading.links += checked_links(public, theirs, ours, email, choice)
+            wants, no_changes, no_mail = (_yes_or_no(row, header, column) for column in columns[3:])
+            email = "" if no_mail else row.cell(columns.email)
+            choice = False if no_changes or no_mail else wants
+            reading.links += checked_links(
+                public, row.cell(columns.theirs), row.cell(columns.ours), email, choice
+            )
+            declined += bool(no_mail)
         except MirrorError as error:
             reading.bad_rows.append(BadRow(name, row.line, error.headline))
+    if declined and columns.no_mail is not None:
+        column = column_name(header, columns.no_mail)
+        reading.notes.append(
+            f"No e-mail address was taken from {counted(declined, 'row')}, as column {column} asks."
+        )
+    if unused := [column_name(header, column) for column in _unused(body, columns)]:
+        reading.notes.append(f"Not used in {name}: column {named(unused, 20)}.")
     return reading
 
 
-def _refuse_swallowed_rows(row: _Row) -> None:
+def _unused(rows: list[Row], columns: Columns) -> list[int]:
+    return sorted({column for row in rows for column, cell in enumerate(row.cells) if cell} - set(columns))
+
+
+def _yes_or_no(row: Row, header: Row | None, column: int | None) -> bool | None:
+    if column is None:
+        return None
+    if (cell := row.cell(column)) and cell.lower() not in YES | NO:
+        raise UsageError(f"“{cell}” in column {column_name(header, column)} is neither yes nor no.")
+    return cell.lower() in YES
+
+
+def _refuse_swallowed_rows(row: Row) -> None:
     if any(re.search(r"\n.*://.*[,;\t|].*@", cell[:2000]) for cell in row.cells):
         raise UsageError("A quotation mark is never closed, so the rows after it were not read.")
 
 
-def _is_data(row: _Row, public: PublicSite) -> bool:
+def _is_data(row: Row, public: PublicSite) -> bool:
     filled = [cell for cell in row.cells if cell]
     signs = sum(looks_like_web_address(cell) or "@" in cell or bool(public.find(cell)) for cell in filled)
     return signs > 1 or (len(filled) > 1 and any(cell.startswith(("http://", "https://")) for cell in filled))
-
-
-def _heading(cell: str) -> str:
-    words = re.sub(r"(?<=[a-z])(?=[A-Z])|[_\s-]+", " ", unicodedata.normalize("NFKC", cell))
-    return words.lower()
-
-
-def _headings_in(row: _Row) -> int:
-    return sum(any(words.search(_heading(cell)) for words in _HEADINGS.values()) for cell in row.cells)
-
-
-def _columns(
-    header: _Row | None, sample: Sequence[_Row], name: str, public: PublicSite
-) -> tuple[int, int, int | None, int | None] | None:
-    """Where their page, our page, the e-mail and the wish to hear of changes stand."""
-    width = min(max(len(row.cells) for row in sample), 100)
-
-    def headed(role: str, column: int) -> bool:
-        return bool(header and _HEADINGS[role].search(_heading(header.cell(column))))
-
-    def scores(role: str, fits: Callable[[str], object]) -> list[float]:
-        filled = ([cell for row in sample if (cell := row.cell(column))] for column in range(width))
-        shares = (sum(bool(fits(cell)) for cell in cells) / len(sample) for cells in filled)
-        return [share + headed(role, column) * (1 if share else 0.001) for column, share in enumerate(shares)]
-
-    theirs = scores("theirs", lambda cell: looks_like_web_address(cell) and not public.is_ours(cell))
-    ours = scores("ours", lambda cell: public.find(cell) or public.is_ours(cell) or cell.startswith("/"))
-    emails = scores("email", lambda cell: "@" in cell and "://" not in cell)
-    pairs = permutations(range(width), 2)
-    pair = max(pairs, key=lambda each: theirs[each[0]] + ours[each[1]], default=None)
-    if pair is None or not theirs[pair[0]]:
-        return None
-    rest = [column for column in range(width) if column not in pair]
-    with_emails = [column for column in rest if emails[column] > 0.001]
-    if len(with_emails) > 1:
-        with_emails = [column for column in with_emails if headed("email", column)] or with_emails
-        with_emails = [column for column in with_emails if not headed("ours", column)] or with_emails
-        with_emails = [column for column in with_emails if headed("theirs", column)] or with_emails
-    if len(with_emails) > 1:
-        numbers = " and ".join(str(column + 1) for column in with_emails)
-        advice = "Head the one to write to “Their e-mail”, or remove the other."
-        raise UsageError(f"Columns {numbers} of {name} hold e-mail addresses.", advice)
-    email = next(iter(with_emails or [column for column in rest if headed("email", column)]), None)
-    rest = [column for column in rest if column != email]
-    # Under a heading that means something else, "yes" is no request to be written to.
-    wishes = [
-        column for column in rest if (headed("wants", column) if header else _is_yes_no(sample, column))
-    ]
-    return pair[0], pair[1], email, next(iter(wishes), None)
-
-
-def _is_yes_no(sample: Sequence[_Row], column: int) -> bool:
-    words = {row.cell(column).lower() for row in sample} - {""}
-    return bool(words - {"1"}) and words <= _YES | _NO
-
-
-def _yes_or_no(cell: str) -> bool:
-    if cell and cell.lower() not in _YES | _NO:
-        raise UsageError(f"“{cell}” is neither yes nor no.")
-    return cell.lower() in _YES
 
 
 def is_shadow_record(data: bytes) -> bool:

@@ -19,6 +19,7 @@ _NAMED = re.compile(r'(?:"[^"\r\n]*"[ ]*|[^<>@;\r\n]*)<([^<>]*)>')
 _WEB_ADDRESS = re.compile(
     r"(?i)https?://\S|[\w-]+(\.[\w-]+)*\.(?!s?html?\b|php\b|aspx?\b|pdf\b)[^\W\d]{2,}(:\d+)?([/?]|$)"
 )
+_Known = dict[tuple[str, str], dict[str, OutsideLink]]  # by the two pages, then by e-mail in lower case
 
 
 class NewLink(NamedTuple):
@@ -41,7 +42,10 @@ class Register:
     def add(self, links: Iterable[NewLink]) -> list[tuple[OutsideLink, bool]]:
         """Registers links. Returns each as it now stands, and whether it is new."""
         with transaction(self._site_folder) as database:
-            return [_add(database, link) for link in links]
+            known: _Known = {}
+            for each in read_links(database):
+                known.setdefault((each.their_page, each.our_path), {})[each.email.lower()] = each
+            return [_add(database, known, link) for link in links]
 
     def remove(self, ids: Iterable[int]) -> list[OutsideLink]:
         with transaction(self._site_folder) as database:
@@ -62,17 +66,18 @@ def read_links(database: sqlite3.Connection) -> list[OutsideLink]:
     ]
 
 
-def _add(database: sqlite3.Connection, link: NewLink) -> tuple[OutsideLink, bool]:
-    known = database.execute(
-        "SELECT id, email, wants_changes FROM links "
-        "WHERE their_page = ?1 AND our_path = ?2 AND (lower(email) = lower(?3) OR '' IN (email, ?3))",
-        link[:3],
-    ).fetchone()
-    number, email, wanted = known or (None, "", False)
-    wants = bool(wanted) if link.wants_changes is None else link.wants_changes
-    values = (link.their_page, link.our_path, email or link.email, wants)
-    cursor = database.execute("INSERT OR REPLACE INTO links VALUES (?, ?, ?, ?, ?)", (number, *values))
-    return OutsideLink(cursor.lastrowid or 0, *values), known is None
+def _add(database: sqlite3.Connection, known: _Known, link: NewLink) -> tuple[OutsideLink, bool]:
+    people = known.setdefault((link.their_page, link.our_path), {})
+    if link.email:
+        earlier = people.get(link.email.lower()) or people.pop("", None)
+    else:
+        earlier = next(iter(people.values()), None)
+    wants = bool(earlier and earlier.wants_changes) if link.wants_changes is None else link.wants_changes
+    values = (link.their_page, link.our_path, (earlier.email if earlier else "") or link.email, wants)
+    row = (earlier.id if earlier else None, *values)
+    cursor = database.execute("INSERT OR REPLACE INTO links VALUES (?, ?, ?, ?, ?)", row)
+    stored = people[values[2].lower()] = OutsideLink(cursor.lastrowid or 0, *values)
+    return stored, earlier is None
 
 
 def email_address(text: str) -> str:

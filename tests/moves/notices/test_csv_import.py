@@ -67,7 +67,7 @@ def test_bad_rows_are_named_by_line_and_the_rest_are_read():
         (6, "“Ours” has no file “gone.html”."),
         (7, "“bob at b.test” is not an e-mail address."),
         (8, "The address of their page is missing."),
-        (9, "“perhaps” is neither yes nor no."),
+        (9, "“perhaps” in column 5 (“Tell when changed”) is neither yes nor no."),
     ]
 
 
@@ -87,6 +87,54 @@ def test_of_two_email_columns_the_heading_picks_theirs_or_the_user_is_asked():
         read(row)
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Partner,Homepage,Link on their site,Our page,Mail\nA,https://a.test/en/,https://a.test/links,news/,ann@a.test",
+        "Website,Seite,Unsere Seite,Kontakt\na.test,https://a.test/links,news/,ann@a.test",
+        "https://a.test/,https://a.test/links,news/,ann@a.test",
+        "Section,From,Page,Contact no.,Mail\nNews,https://a.test/links,news/,555,ann@a.test",
+        "From,To,Mail,Notify on move\nhttps://a.test/links,news/,ann@a.test,yes",
+    ],
+)
+def test_a_column_that_only_looks_right_is_passed_over_and_named(text):
+    reading = read(text)
+    assert reading.links == [NEWS]
+    assert reading.notes[0].startswith("Not used in list.csv: column ")
+
+
+@pytest.mark.parametrize(
+    ("heading", "cell", "email", "wants"),
+    [
+        ("Bei Änderung informieren", "ja", "ann@a.test", True),
+        ("Prévenir", "oui", "ann@a.test", True),
+        ("Notifications", "TRUE", "ann@a.test", True),
+        ("Don't tell of changes", "x", "ann@a.test", False),
+        ("Do not contact", "yes", "", False),
+        ("Unsubscribed", "1", "", False),
+        ("Nicht benachrichtigen", "ja", "", False),
+        ("Opt-out", "no", "ann@a.test", None),
+    ],
+)
+def test_a_wish_is_read_the_way_round_that_its_heading_says(heading, cell, email, wants):
+    reading = read(f"From,To,Mail,{heading}\nhttps://a.test/links,news/,ann@a.test,{cell}")
+    assert reading.links == [NEWS._replace(email=email, wants_changes=wants)]
+
+
+@pytest.mark.parametrize(
+    ("text", "named"),
+    [
+        ("A,B,Our page\nhttps://a.test/x,https://a.test/y,news/", "1 (“A”) and 2 (“B”)"),
+        ("Their page,Was,Is\nhttps://a.test/x,/news/,/index.html", "2 (“Was”) and 3 (“Is”)"),
+        ("https://a.test/x,news/,ann@a.test,yes,no", "4 and 5"),
+    ],
+)
+def test_two_columns_that_would_do_equally_well_are_named(text, named):
+    with pytest.raises(UsageError) as raised:
+        read(text)
+    assert f"Columns {named} of list.csv" in raised.value.headline
+
+
 def test_an_unclosed_quotation_mark_does_not_hide_rows_silently():
     reading = read('From,To,Mail,Note\nhttps://c.test/,index.html,c@c.test,"open\n' + ROWS)
     assert [(row.line, "never closed" in row.cause) for row in reading.bad_rows] == [(2, True)]
@@ -94,7 +142,7 @@ def test_an_unclosed_quotation_mark_does_not_hide_rows_silently():
 
 @pytest.mark.parametrize(
     ("data", "cause"),
-    [(b"", "No outside link"), (b"a,b\n1,2\n", "No outside link"), (b"PK\x03\x04...", "workbook")],
+    [(b"", "No outside link"), (b"a,b\n1,2\n", "No outside link"), (b"a.test/x,ann@a.test", "names a page")],
 )
 def test_a_file_that_is_no_list_is_refused(data, cause):
     with pytest.raises(UsageError, match=cause):

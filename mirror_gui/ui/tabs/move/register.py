@@ -41,7 +41,7 @@ class RegisterDialog(Sheet):
             Column(tr("Whom to tell"), lambda link: link.email or tr("Nobody")),
             Column(tr("Told of"), _told_of, width=16),
         ]
-        how = tr("Add one, or import a spreadsheet with columns for their page, your page and whom to tell.")
+        how = tr("Import the web server’s log, or a spreadsheet with their page, your page and whom to tell.")
         empty = EmptyState("globe", tr("No outside links yet"), how)
         self.links = ExplainedTable(columns, tr("Outside links"), empty, lambda link: link.id)
         table = self.links.table
@@ -54,7 +54,8 @@ class RegisterDialog(Sheet):
         self.left_out = Details(title=tr("Rows that were left out"))
         self.left_out.hide()
         self.import_menu = QMenu(self)
-        self.import_menu.addAction(tr("A spreadsheet (CSV) or one shadow record…"), self._choose_file)
+        self.import_menu.addAction(tr("A spreadsheet or one shadow record…"), self._choose_file)
+        self.import_menu.addAction(tr("The web server’s access log…"), self._choose_log)
         self.import_menu.addAction(tr("A folder of shadow records…"), self._choose_folder)
         import_button = button(tr("Import") + "  ")
         import_button.setMenu(self.import_menu)
@@ -118,8 +119,14 @@ class RegisterDialog(Sheet):
 
     def _choose_file(self) -> None:
         choose_file(
-            self, tr("Import outside links"), tr("Spreadsheets and records (*.csv *.txt)"), self._import
+            self,
+            tr("Import outside links"),
+            tr("Spreadsheets and records (*.csv *.tsv *.txt *.xlsx *.xls *.ods)"),
+            self._import,
         )
+
+    def _choose_log(self) -> None:
+        choose_file(self, tr("Import an access log"), tr("All files (*)"), self._import)
 
     def _choose_folder(self) -> None:
         choose_folder(self, tr("Import a folder of shadow records"), self._import)
@@ -138,7 +145,7 @@ class RegisterDialog(Sheet):
             where = tr("{file}, line {line}: {cause}")
             self.left_out.set_text("\n".join(where.format(**each._asdict()) for each in imported.bad_rows))
             self.left_out.show()
-        self.banner.tell("warning" if imported.bad_rows else "good", " ".join(sentences))
+        self.banner.tell("warning" if imported.bad_rows else "good", " ".join([*sentences, *imported.notes]))
 
     def _choose_export(self) -> None:
         choose_where_to_save(self, tr("Export outside links"), tr("Outside links") + ".csv", self._export)
