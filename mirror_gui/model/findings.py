@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 class Problem(StrEnum):
     BROKEN = "broken"
+    DEAD_OUTSIDE = "dead-outside"
     UNPARSABLE = "unparsable"
     MISSING_ANCHOR = "missing-anchor"
     LETTER_CASE = "letter-case"
@@ -17,6 +18,7 @@ class Problem(StrEnum):
 
 HEADINGS = {
     Problem.BROKEN: "Broken links",
+    Problem.DEAD_OUTSIDE: "Dead links to other sites",
     Problem.UNPARSABLE: "Links that are no address",
     Problem.MISSING_ANCHOR: "Links to a missing #anchor",
     Problem.LETTER_CASE: "Links in the wrong letter case",
@@ -42,6 +44,7 @@ class Report:
     links: int
     broken_links: int  # a file's many links to one address count as one, although each is a finding
     findings: tuple[Finding, ...]  # by problem, then by path and line
+    outside: int | None = None  # how many addresses on other sites it covers; None if they were not asked
 
     def of(self, problem: Problem) -> list[Finding]:
         return [finding for finding in self.findings if finding.problem is problem]
@@ -53,7 +56,7 @@ class Condition(StrEnum):
     EXISTS = "exists"
     LETTER_CASE = "letter-case"  # it exists, in other letter case
     MISSING = "missing"
-    OUTSIDE = "outside"  # on another site, and never checked
+    OUTSIDE = "outside"  # on another site
     NOT_COPIED = "not-copied"  # left out of the copy by a rule, or not needed in it
     NOT_CHECKED = "not-checked"  # the site did not answer
     UNPARSABLE = "unparsable"

@@ -36,6 +36,7 @@ def register(commands: Commands) -> None:
     report.add_argument(
         "--only", action="append", choices=[*map(str, Problem)], help="this kind; may be repeated"
     )
+    report.add_argument("--outside", action="store_true", help="also ask other sites about the links to them")
     report.add_argument("--all", action="store_true", help=f"print more than {SHOWN_OF_EACH} of each kind")
     report.add_argument(
         "--csv", type=Path, metavar="FILE", help="also save the whole report for a spreadsheet"
@@ -100,8 +101,16 @@ def _report(app: App, args: Namespace, monitor: Monitor) -> Result:
     site = current_site(app, args.site, monitor)
     kinds = [problem for problem in Problem if not args.only or problem in args.only]
     report = site_report(app, site, monitor)
+    if args.outside or Problem.DEAD_OUTSIDE in (args.only or ()):
+        from mirror_gui.app.outside_check import with_outside_links  # only this needs the network
+
+        report = with_outside_links(app, site, report, monitor)
+    else:
+        kinds = [problem for problem in kinds if problem is not Problem.DEAD_OUTSIDE]
     report = replace(report, findings=tuple(each for each in report.findings if each.problem in kinds))
     lines = [f"Checked {counted(report.links, 'link')} in {counted(report.files, 'file')} of “{site.name}”."]
+    if report.outside is not None:
+        lines.append(f"Addresses on other sites: {report.outside:,}.")
     for problem in kinds:
         if findings := report.of(problem):
             shown = findings if args.all else findings[:SHOWN_OF_EACH]
@@ -125,6 +134,7 @@ def _report(app: App, args: Namespace, monitor: Monitor) -> Result:
         "files": report.files,
         "links": report.links,
         "broken_links": report.broken_links,
+        "outside": report.outside,
         "counts": {problem.value: len(report.of(problem)) for problem in kinds},
         "findings": [finding._asdict() for finding in report.findings],
     }

@@ -38,6 +38,7 @@ class Step(Enum):
     REVIEW = auto()
     OPEN_KEPT = auto()
     CHECK_LINKS = auto()
+    CHECK_OUTSIDE = auto()
     EXPORT = auto()
     TRAVEL = auto()
     FOLLOW = auto()

@@ -1,5 +1,6 @@
 """The report on a site's links as groups."""
 
+from enum import Enum, auto
 from typing import NamedTuple
 
 from mirror_gui.app.app import App
@@ -13,6 +14,15 @@ from mirror_gui.ui.widgets.table import two_lines
 from mirror_gui.ui.wording import tr
 
 REPORT_KEY = "report"
+OUTSIDE_KEY = f"{REPORT_KEY}:{Problem.DEAD_OUTSIDE}"
+
+
+class Outside(Enum):
+    """How a report covers links to other sites."""
+
+    NO = auto()
+    KNOWN = auto()  # by earlier answers, since a report that nobody asked for must not use the network
+    ASK = auto()
 
 
 class LinkReport(NamedTuple):
@@ -20,8 +30,12 @@ class LinkReport(NamedTuple):
     groups: list[Group]
 
 
-def link_report(app: App, site: Site, monitor: Monitor) -> LinkReport:
+def link_report(app: App, site: Site, monitor: Monitor, outside: Outside = Outside.NO) -> LinkReport:
     report = site_report(app, site, monitor)
+    if outside is not Outside.NO:
+        from mirror_gui.app.outside_check import with_outside_links  # the tab opens without the engine
+
+        report = with_outside_links(app, site, report, monitor, may_ask=outside is Outside.ASK)
     checked = tr("Checked {links} in {files} at {time}.").format(
         links=wording.links(report.links),
         files=wording.files(report.files),
@@ -52,7 +66,26 @@ def link_report(app: App, site: Site, monitor: Monitor) -> LinkReport:
         groups.append(
             Group(REPORT_KEY, Section.REPORT, "good", tr("No link is broken"), checked, summary, steps=steps)
         )
+    if not report.of(Problem.DEAD_OUTSIDE):
+        groups.append(_other_sites(report))
     return LinkReport(report, groups)
+
+
+def _other_sites(report: Report) -> Group:
+    """Offers to check the links to other sites, or says that none was found dead."""
+    if report.outside is None:
+        icon, summary = "globe", tr("Not checked")
+        advice = tr(
+            "Asks each site whether the pages that you link to are still there. It needs the internet."
+        )
+    else:
+        icon, summary = "good", tr("None found dead")
+        addresses = wording.count(report.outside, tr("address"), tr("addresses"))
+        advice = tr("Of {addresses}, none was found dead.").format(addresses=addresses)
+        if report.of(Problem.NOT_CHECKED):
+            icon, advice = "globe", advice + " " + tr("Any that gave no answer are under “Not checked”.")
+    headline, steps = tr("Links to other sites"), (Step.CHECK_OUTSIDE,)
+    return Group(OUTSIDE_KEY, Section.REPORT, icon, headline, advice, summary, steps=steps)
 
 
 def invitation(is_running: bool) -> Group:
@@ -103,6 +136,11 @@ def _words() -> dict[Problem, tuple[str, str, str]]:
             tr("Broken links"),
             tr("These lead to nothing. Correct each link, or put its file back."),
         ),
+        Problem.DEAD_OUTSIDE: (
+            "broken-link",
+            tr("Dead links to other sites"),
+            tr("These pages are gone. Point each link elsewhere, or take it out."),
+        ),
         Problem.UNPARSABLE: (
             "broken-link",
             tr("Links that are no address"),
@@ -131,6 +169,6 @@ def _words() -> dict[Problem, tuple[str, str, str]]:
         Problem.NOT_CHECKED: (
             "info",
             tr("Not checked"),
-            tr("These could not be read, so they may be right or wrong."),
+            tr("These could not be read, or gave no answer, so they may be right or wrong."),
         ),
     }

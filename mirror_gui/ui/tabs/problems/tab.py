@@ -14,8 +14,10 @@ from mirror_gui.progress import Monitor
 from mirror_gui.ui.tabs.base import SiteTab
 from mirror_gui.ui.tabs.problems.groups import Group, Step, groups_of
 from mirror_gui.ui.tabs.problems.link_report import (
+    OUTSIDE_KEY,
     REPORT_KEY,
     LinkReport,
+    Outside,
     file_name,
     invitation,
     link_report,
@@ -72,15 +74,23 @@ class ProblemsTab(SiteTab):
         urgent = {group.key for group in loaded[1]} - {group.key for group in self._groups}
         self._found, self._groups = loaded
         app, site = self.workspace.app, self.site
-        if self._checks_by_itself():
+        if self._checks_by_itself() and site.id not in self._checking:
+            outside = Outside.KNOWN if self._covers_outside() else Outside.NO
             self.workspace.query(
-                self, lambda monitor: link_report(app, site, monitor), self._reported, self._failed, "report"
+                self,
+                lambda monitor: link_report(app, site, monitor, outside),
+                self._reported,
+                self._failed,
+                "report",
             )
         self._show(next((key for key in ("held", "error", "gap") if key in urgent), ""))
 
     def _checks_by_itself(self) -> bool:
         files = self._found.files if self._found else 0
         return not self.site.is_mirrored and 0 < files <= MOST_FILES_CHECKED_UNASKED
+
+    def _covers_outside(self) -> bool:
+        return self.site.id in self._reports and self._reports[self.site.id].report.outside is not None
 
     def _reported(self, report: LinkReport) -> None:
         self._reports[self.site.id] = report
@@ -160,6 +170,7 @@ class ProblemsTab(SiteTab):
                 self._check_links,
                 "",
             ),
+            Step.CHECK_OUTSIDE: (self.tr("Ask the other sites"), partial(self._check_links, True), "globe"),
             Step.EXPORT: (self.tr("Save as CSV…"), self._ask_where_to_export, "save"),
             Step.TRAVEL: (self.tr("Compare with the live site…"), self._compare, "travel"),
         }
@@ -217,11 +228,12 @@ class ProblemsTab(SiteTab):
         if self._found and self._found.kept_in:
             self.workspace.open_path(self._found.kept_in)
 
-    def _check_links(self) -> None:
+    def _check_links(self, asks_outside: bool = False) -> None:
         """Makes the link report as a job, for the header's progress and Cancel."""
         app, site = self.workspace.app, self.site
+        outside = Outside.ASK if asks_outside or self._covers_outside() else Outside.NO
         task = self.workspace.start(
-            site, self.tr("Checking links"), lambda monitor: link_report(app, site, monitor)
+            site, self.tr("Checking links"), lambda monitor: link_report(app, site, monitor, outside)
         )
 
         def ended() -> None:
@@ -229,7 +241,7 @@ class ProblemsTab(SiteTab):
             if task.error is None:
                 self._reports[site.id] = task.result
             if site.id == self._site_id:
-                self._show(REPORT_KEY)
+                self._show(OUTSIDE_KEY if asks_outside else REPORT_KEY)
 
         task.finished.connect(ended)
         self._checking.add(site.id)
