@@ -22,11 +22,11 @@ from mirror_gui.moves.exports.writer import ExportWriter, csv_bytes
 from mirror_gui.moves.notices.columns import HEADER
 from mirror_gui.moves.notices.drafts import draft_change_notices
 from mirror_gui.moves.notices.incoming import dead_links, steps_for
-from mirror_gui.moves.notices.message import header_text, message_of, subject_of, text_of, unsent_eml
+from mirror_gui.moves.notices.message import header_text, message_of, news_of, subject_of, text_of, unsent_eml
 from mirror_gui.moves.notices.notice_xml import IncomingNotice, read_notice
-from mirror_gui.moves.notices.outbox import News, Notice, Outbox
+from mirror_gui.moves.notices.outbox import News, Notice, Outbox, Wording
 from mirror_gui.moves.notices.register import Register, checked_links, email_address
-from mirror_gui.moves.notices.smtp import MailServer, ServerUnusable, refuse_open_sign_in
+from mirror_gui.moves.notices.smtp import MailServer, ServerUnusable, Unconfirmed, refuse_open_sign_in
 from mirror_gui.progress import Monitor
 from mirror_gui.store.shadow_index import ShadowIndex
 
@@ -140,6 +140,8 @@ def _reading(file: Path) -> Iterator[None]:
 
 _PREFERENCE = "mail"
 _INTERRUPTED = "Sending was cut short, so it may or may not have arrived."
+_SAVED = "It was saved for your mail program. If you have sent it from there, mark it as sent."
+LONGEST_NOTICE = 1_000_000  # characters
 _COPY_ONLY = "The move was made in your copy. Send this only once it is made on the website too."
 
 
@@ -156,11 +158,12 @@ class Letter:
     text: str
     cause: str  # why it could not be sent
     caution: str  # to show before it is sent
+    is_edited: bool
     file: Path | None = None  # the .eml, from `save_notices`
 
 
 def outbox(app: App, site: Site, *, with_gone: bool = False) -> list[Letter]:
-    """The notices that wait. `with_gone` adds those that were sent, handed over or discarded."""
+    """The notices that wait. `with_gone` adds those that were sent or discarded."""
     box = Outbox(app.site_folder(site))
     return _letters(app, site, box.all() if with_gone else box.waiting())
 
@@ -173,7 +176,7 @@ def chosen_notices(app: App, site: Site, ids: Iterable[int] | None) -> list[Lett
 def save_notices(
     app: App, site: Site, ids: Iterable[int] | None, monitor: Monitor, *, folder: Path | None = None
 ) -> list[Letter]:
-    """Writes an .eml for each, for the caller to open in the user's mail program."""
+    """Writes an .eml for each, for the caller to open in the user's mail program. They go on waiting."""
     box, settings = Outbox(app.site_folder(site)), mail_settings(app)
     folder = folder or app.site_folder(site) / "notices"
     writer = ExportWriter(app.site_folder(site), monitor)
@@ -188,7 +191,10 @@ def save_notices(
 
 
 def send_notices(app: App, site: Site, ids: Iterable[int] | None, monitor: Monitor) -> list[Letter]:
-    """Sends notices by SMTP. One that fails stays in the outbox with its cause; the rest are still tried."""
+    """Sends notices by SMTP. One that fails stays in the outbox with its cause; the rest are still tried.
+
+    One that may have arrived already is sent again only by its number.
+    """
     box, settings = Outbox(app.site_folder(site)), mail_settings(app)
     notices = box.chosen(ids)
     if not (settings.host and settings.sender):
@@ -203,18 +209,55 @@ def send_notices(app: App, site: Site, ids: Iterable[int] | None, monitor: Monit
     with MailServer(settings, password) as server:
         for done, notice in enumerate(notices):
             monitor.report("Sending notices", done, len(notices))
+            if ids is None and notice.state is State.SENDING:
+                results.append(notice)
+                continue
             message = message_of(notice, site, settings.sender, settings.sender_name)
             if not (claimed := box.mark(notice, State.SENDING, _INTERRUPTED)):
                 continue
             cause = unusable  # a wrong password, tried for each notice, could lock the account
+            failed = State.FAILED
             try:
                 if not cause:
-                    server.send(message, notice.email)
+                    server.send(message, notice.email, monitor)
             except MirrorError as error:
-                cause = str(error)
+                cause, failed = str(error), State.SENDING if isinstance(error, Unconfirmed) else failed
                 unusable = cause if isinstance(error, ServerUnusable) else ""
-            results.append(box.mark(claimed, State.FAILED if cause else State.SENT, cause) or claimed)
+            results.append(box.mark(claimed, failed if cause else State.SENT, cause) or claimed)
     return _letters(app, site, results)
+
+
+def mark_sent(app: App, site: Site, ids: Iterable[int] | None) -> list[Letter]:
+    """Takes the user's word that notices have gone. None chooses those that were saved for a mail program."""
+    box = Outbox(app.site_folder(site))
+    chosen = (each for each in box.chosen(ids) if ids is not None or each.state is State.HANDED_OVER)
+    marked = (box.mark(notice, State.SENT) for notice in chosen)
+    return _letters(app, site, [notice for notice in marked if notice])
+
+
+def reword_notice(app: App, site: Site, number: int, subject: str | None, text: str | None) -> Letter:
+    """Gives a notice the user's own words. None leaves that part as it is, and "" brings back the usual."""
+    box = Outbox(app.site_folder(site))
+    (notice,) = box.chosen([number])
+    if notice.state is State.SENT:
+        raise UsageError(f"Notice {number} has already been sent to {notice.email}.", "It was not changed.")
+    if len(subject or "") > 200 or len(text or "") > LONGEST_NOTICE:
+        raise UsageError(f"A notice takes 200 characters in its subject and {LONGEST_NOTICE:,} in its text.")
+    (usual,), own = _letters(app, site, [replace(notice, wording=Wording())]), notice.wording
+    if subject is not None:
+        own = own._replace(subject="" if subject == usual.subject else header_text(subject))
+    if text is not None:
+        text = "\n".join(text.splitlines()).strip()
+        is_usual = text in ("", usual.text.strip())
+        own = own._replace(text="" if is_usual else f"{text}\n", news="" if is_usual else news_of(notice, site))
+    box.reword(notice, own)
+    return chosen_notices(app, site, [number])[0]
+
+
+def text_in(file: Path) -> str:
+    from bs4 import UnicodeDammit
+
+    return UnicodeDammit(_read(file), user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
 
 
 def discard_notices(app: App, site: Site, ids: Iterable[int] | None) -> list[Letter]:
@@ -266,9 +309,15 @@ def _letters(app: App, site: Site, notices: Iterable[Notice]) -> list[Letter]:
             subject=subject_of(notice, site),
             text=text_of(notice, site, sender_name),
             cause=notice.cause,
-            caution=_COPY_ONLY
-            if site.is_mirrored and {item.news for item in notice.items} != {News.CHANGED}
-            else "",
+            caution=" ".join(_cautions(notice, site)),
+            is_edited=notice.wording != Wording(),
         )
         for notice in notices
     ]
+
+
+def _cautions(notice: Notice, site: Site) -> Iterator[str]:
+    if notice.state is State.HANDED_OVER:
+        yield _SAVED
+    if site.is_mirrored and {item.news for item in notice.items} != {News.CHANGED}:
+        yield _COPY_ONLY

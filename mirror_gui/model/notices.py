@@ -17,7 +17,7 @@ class State(StrEnum):
     DRAFT = "draft"
     FAILED = "failed"
     SENDING = "sending"  # stays so if the app is stopped halfway, when nobody knows whether it arrived
-    HANDED_OVER = "handed-over"  # saved as an .eml for the user's own mail program
+    HANDED_OVER = "handed-over"  # saved as an .eml; it waits until the user says that it was sent
     SENT = "sent"
     DISCARDED = "discarded"
 

@@ -35,7 +35,9 @@ def registered(ours):
 
 
 def hand_over(ours):
-    return notices.save_notices(ours.app, ours.site, None, Monitor())
+    saved = notices.save_notices(ours.app, ours.site, None, Monitor())
+    notices.mark_sent(ours.app, ours.site, None)
+    return saved
 
 
 def test_a_plan_drafts_one_notice_for_each_recipient_and_the_register_follows(ours):

@@ -76,10 +76,50 @@ def test_a_notice_goes_from_our_outbox_into_their_links(cli, www, tmp_path):
     assert "New address: https://ours.test/b/index.html" in cli.text("outbox", "show", www).output
     assert cli("outbox", "save", www).status == 2
     [notice] = cli("outbox", "save", www, "--all").json["notices"]
+    assert [each["state"] for each in cli("outbox", "list", www).json["notices"]] == ["handed-over"]
+    cli("outbox", "mark-sent", www, "--all")
     assert cli("outbox", "list", www).json["notices"] == []
     assert cli("read-notice", theirs, notice["file"]).json["applied"] is False
     assert cli("read-notice", theirs, notice["file"], "--apply").json["applied"] is True
     assert (theirs / "p.html").read_text() == '<a href="https://ours.test/b/">'
+
+
+def test_a_notice_is_signed_for_the_site_and_keeps_the_users_words_as_the_news_changes(cli, www, tmp_path):
+    def shown():
+        return cli("outbox", "show", www).json["notices"][0]
+
+    def edit(text):
+        (tmp_path / "words.txt").write_bytes(text.replace("\n", "\r\n").encode("cp1252"))
+        assert cli("outbox", "edit", www, 1, "--text", tmp_path / "words.txt").status == 0
+
+    cli("outside", "add", www, "https://a.test/", "a/", "ann@a.test")
+    cli("move", www, "a", "b", "--apply")
+    assert shown()["subject"].startswith("ours.test: ") and shown()["text"].endswith("team of ours.test\n")
+    edit(shown()["text"].replace("Hello", "Grüß Gott"))
+    cli("outbox", "edit", www, 1, "--subject", "New\r\nBcc: x@x.test")
+    cli("move", www, "b", "c", "--apply")
+    assert shown()["subject"] == "New Bcc: x@x.test"
+    assert [words in shown()["text"] for words in ("Grüß Gott", "test/c/", "test/b/")] == [True, True, False]
+    edit("It is under /c/ now.")
+    assert shown()["text"] == "It is under /c/ now.\n"
+    cli("move", www, "c", "d", "--apply")
+    assert "New address: https://ours.test/d/" in shown()["text"]
+    assert cli("outbox", "edit", www, 1).status == 2
+    assert cli("outbox", "edit", www, 1, "--reset").json["notices"][0]["text"].startswith("Hello")
+
+
+def test_a_notice_that_may_have_arrived_is_sent_again_only_by_its_number(cli, www):
+    cli("outside", "add", www, "https://a.test/", "a/", "ann@a.test")
+    cli("move", www, "a", "b", "--apply")
+    with mail_server() as mailbox:
+        server = ("--server", "127.0.0.1", "--port", mailbox.port, "--security", "none")
+        cli("mail-settings", "--from", "me@ours.test", *server)
+        mailbox.on_data = lambda server: server.transport.abort()
+        for _ in range(2):
+            (notice,) = cli("outbox", "send", www, "--all").json["notices"]
+            assert ("may or may not" in notice["cause"], len(mailbox.received)) == (True, 1)
+        mailbox.on_data = lambda _: None
+        assert (cli("outbox", "send", www, notice["id"]).status, len(mailbox.received)) == (0, 2)
 
 
 def test_sending_needs_a_server_and_reports_what_stayed(cli, www):

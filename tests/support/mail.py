@@ -18,6 +18,9 @@ class Mailbox:
         self.received = []
         self.sign_ins = 0
         self.trust = None
+        self.greeting = ""
+        self.refusal = None  # the answer to any sign-in
+        self.on_data = lambda server: None
 
     async def handle_RCPT(self, server, session, envelope, address, options):
         if address.startswith("nobody@"):
@@ -27,16 +30,19 @@ class Mailbox:
 
     async def handle_DATA(self, server, session, envelope):
         self.received.append(envelope)
+        self.greeting = session.host_name
+        self.on_data(server)
         return "250 OK"
 
     def authenticate(self, server, session, envelope, mechanism, data):
         self.sign_ins += 1
-        return AuthResult(success=data.password == self.password.encode(), handled=False)
+        is_right = data.password == self.password.encode() and not self.refusal
+        return AuthResult(success=is_right, handled=False, message=self.refusal)
 
 
 @contextmanager
-def mail_server(security="none", password=""):
-    mailbox, options = Mailbox(password), {}
+def mail_server(security="none", password="", **options):
+    mailbox = Mailbox(password)
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         mailbox.port = probe.getsockname()[1]
@@ -46,7 +52,7 @@ def mail_server(security="none", password=""):
         authority.issue_cert("127.0.0.1").configure_cert(context)
         mailbox.trust = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         authority.configure_trust(mailbox.trust)
-        options = {"authenticator": mailbox.authenticate}
+        options |= {"authenticator": mailbox.authenticate}
         if security == "tls":
             options |= {"ssl_context": context, "auth_require_tls": False}
         else:

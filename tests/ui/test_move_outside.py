@@ -75,9 +75,16 @@ def test_a_notice_opens_in_the_mail_program_and_the_other_site_reads_it(screen, 
     screen.press("Open the outbox")
     assert "https://ours.test/about/news/a.html" in screen.dialog.text.toPlainText()
     assert screen.workspace.opened == []
+    screen.press("Edit…")
+    screen.type(screen.dialog.subject, "Our news has moved")
+    screen.dialog.text.appendPlainText("<b>Ann</b>")
+    screen.press("Save")
+    assert screen.dialog.text.toPlainText().endswith("<b>Ann</b>\n")
     screen.press("Open in my mail program")
     (letter,) = screen.workspace.opened
     assert email.message_from_bytes(letter.read_bytes())["To"] == "web@them.test"
+    assert email.message_from_bytes(letter.read_bytes())["Subject"] == "Our news has moved"
+    screen.press("Mark as sent")
     screen.press("Close")
     assert not screen.tab.outbox_button.isVisible()
 

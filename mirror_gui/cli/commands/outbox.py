@@ -10,7 +10,10 @@ from mirror_gui.app.notices import (
     chosen_notices,
     discard_notices,
     mail_settings,
+    mark_sent,
     outbox,
+    reword_notice,
+    text_in,
     save_notices,
     send_notices,
     set_mail_settings,
@@ -31,6 +34,7 @@ def register(commands: Commands) -> None:
         ("show", _show, "print notices in full"),
         ("save", _save, "save notices as .eml files, to open and send in your mail program"),
         ("send", _send, "send notices through the mail server"),
+        ("mark-sent", _mark_sent, "say that you have sent saved notices yourself"),
         ("discard", _discard, "take notices out of the outbox unsent"),
     ):
         parser = group.add(name, handler, purpose)
@@ -39,6 +43,12 @@ def register(commands: Commands) -> None:
         parser.add_argument("--all", action="store_true", help="every notice that waits")
         if name == "save":
             parser.add_argument("--to", type=Path, default=Path(), metavar="FOLDER", help="default: this one")
+    edit = group.add("edit", _edit, "put a notice in your own words")
+    add_site_argument(edit)
+    edit.add_argument("number", type=int, metavar="NUMBER")
+    edit.add_argument("--subject", metavar="WORDS")
+    edit.add_argument("--text", type=Path, metavar="FILE", help="a text file with the whole message")
+    edit.add_argument("--reset", action="store_true", help="go back to the usual wording")
 
     mail = commands.add("mail-settings", _settings, "show or change how notices are sent")
     mail.add_argument("--from", dest="sender", metavar="E-MAIL", help="your own address")
@@ -77,7 +87,10 @@ def _list(app: App, args: Namespace, monitor: Monitor) -> Result:
 
 
 def _show(app: App, args: Namespace, monitor: Monitor) -> Result:
-    letters = chosen_notices(app, app.sites.find(args.site), args.numbers or None)
+    return _in_full(chosen_notices(app, app.sites.find(args.site), args.numbers or None))
+
+
+def _in_full(letters: list[Letter]) -> Result:
     texts = (
         f"Notice {each.id}\nTo: {each.email}\nSubject: {each.subject}\n\n{each.text}" for each in letters
     )
@@ -88,8 +101,20 @@ def _save(app: App, args: Namespace, monitor: Monitor) -> Result:
     letters = save_notices(app, app.sites.find(args.site), _chosen(args), monitor, folder=args.to)
     result = _summary(letters)
     if letters:
-        result.lines.append("Open each file in your mail program, and send it from there.")
+        result.lines.append("Send each file from your mail program, then run “outbox mark-sent”.")
     return result
+
+
+def _mark_sent(app: App, args: Namespace, monitor: Monitor) -> Result:
+    letters = mark_sent(app, app.sites.find(args.site), _chosen(args))
+    return _summary(letters) if letters else _result([], ["No saved notice is waiting."])
+
+
+def _edit(app: App, args: Namespace, monitor: Monitor) -> Result:
+    if args.reset == (args.subject is not None or args.text is not None):
+        raise UsageError("Give --subject or --text, or else --reset.", "“outbox show” prints the notice.")
+    subject, text = ("", "") if args.reset else (args.subject, args.text and text_in(args.text))
+    return _in_full([reword_notice(app, app.sites.find(args.site), args.number, subject, text)])
 
 
 def _send(app: App, args: Namespace, monitor: Monitor) -> Result:

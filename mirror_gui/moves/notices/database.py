@@ -28,6 +28,7 @@ CREATE TABLE notices (
     time REAL NOT NULL, items TEXT NOT NULL
 );
 """
+MIGRATIONS = (VERSION_1, "ALTER TABLE notices ADD COLUMN wording TEXT NOT NULL DEFAULT '[]';")
 
 
 @contextmanager
@@ -36,7 +37,7 @@ def transaction(site_folder: Path, *, writing: bool = True) -> Iterator[sqlite3.
     file = site_folder / OUTSIDE_DATABASE
     try:
         with closing(
-            open_database(file, (VERSION_1,), "the register of outside links and the outbox")
+            open_database(file, MIGRATIONS, "the register of outside links and the outbox")
         ) as database:
             database.execute("PRAGMA synchronous = FULL")
             with database:

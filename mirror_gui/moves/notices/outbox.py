@@ -4,7 +4,7 @@ import json
 import sqlite3
 import time
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
@@ -31,6 +31,14 @@ class Item(NamedTuple):
     new: str = ""
 
 
+class Wording(NamedTuple):
+    """The user's own words for a notice, stored as a JSON list in this order. Empty ones are the usual."""
+
+    subject: str = ""
+    text: str = ""
+    news: str = ""  # the usual paragraphs on the pages, as they read when `text` was written
+
+
 @dataclass(frozen=True, slots=True)
 class Notice:
     id: int
@@ -39,10 +47,11 @@ class Notice:
     cause: str  # why it could not be sent
     time: float  # of the last change to it
     items: tuple[Item, ...]
+    wording: Wording = field(default_factory=Wording)
 
     @property
     def is_waiting(self) -> bool:
-        return self.state in (State.DRAFT, State.FAILED, State.SENDING)
+        return self.state not in (State.SENT, State.DISCARDED)
 
 
 class Outbox:
@@ -77,6 +86,10 @@ class Outbox:
             database.execute(update, (state, cause, time.time(), notice.id))
             return _read(database, f"id = {notice.id:d}")[0]
 
+    def reword(self, notice: Notice, wording: Wording) -> None:
+        with transaction(self._site_folder) as database:
+            database.execute("UPDATE notices SET wording = ? WHERE id = ?", (json.dumps(wording), notice.id))
+
 
 class Drafts:
     """The notices that have not gone yet, one for each recipient, so that later news joins earlier."""
@@ -109,8 +122,9 @@ class Drafts:
                     notice.cause,
                     time.time(),
                     json.dumps(items),
+                    json.dumps(notice.wording),
                 )
-                self._database.execute("INSERT OR REPLACE INTO notices VALUES (?, ?, ?, ?, ?, ?)", row)
+                self._database.execute("INSERT OR REPLACE INTO notices VALUES (?, ?, ?, ?, ?, ?, ?)", row)
                 drafted += 1
         return drafted
 
@@ -118,8 +132,8 @@ class Drafts:
 def _read(database: sqlite3.Connection, condition: str) -> list[Notice]:
     rows = database.execute(f"SELECT * FROM notices WHERE {condition} ORDER BY id")
     return [
-        Notice(number, email, State(state), cause, when, tuple(map(_item, json.loads(items))))
-        for number, email, state, cause, when, items in rows
+        Notice(number, email, State(state), cause, when, tuple(map(_item, json.loads(items))), Wording(*json.loads(own)))
+        for number, email, state, cause, when, items, own in rows
     ]
 
 

@@ -4,19 +4,25 @@ import base64
 import smtplib
 import socket
 import ssl
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from email.message import EmailMessage
 from typing import Self
 
 from mirror_gui.errors import MirrorError, UsageError
 from mirror_gui.model.notices import USUAL_PORTS, MailSettings, Security
+from mirror_gui.progress import Monitor
 
 TIMEOUT_SECONDS = 30
-_GREETING_NAME = "[127.0.0.1]"  # the default looks up this computer's name, which is slow and tells it
+_ACCEPTING_SECONDS = 600  # for the answer to a whole message, by RFC 5321
 
 
 class ServerUnusable(MirrorError):
     """A failure of the mail server that no other message would escape."""
+
+
+class Unconfirmed(MirrorError):
+    """The message went out, and the server never said whether it took it."""
 
 
 def refuse_open_sign_in(settings: MailSettings) -> None:
@@ -44,21 +50,45 @@ class MailServer:
                 self._connection.quit()
         self._close()
 
-    def send(self, message: EmailMessage, recipient: str) -> None:
+    def send(self, message: EmailMessage, recipient: str, monitor: Monitor) -> None:
         try:
             connection = self._connection or self._connect()
         except (OSError, UnicodeError) as error:
             self._close()
             raise ServerUnusable(*self._explain(error), str(error)) from error
         try:
-            connection.sendmail(self._settings.sender, [recipient], message.as_bytes())
-        except OSError as error:
+            _address(connection, self._settings.sender, recipient)
+            self._hand_over(connection, message.as_bytes(), monitor)
+        except BaseException as error:
             self._close()
-            raise MirrorError(*self._explain(error), str(error)) from error
+            if isinstance(error, OSError):
+                raise MirrorError(*self._explain(error), str(error)) from error
+            raise
+
+    def _hand_over(self, connection: smtplib.SMTP, data: bytes, monitor: Monitor) -> None:
+        """Sends the message itself. The wait may be long, so it is on a thread and can be cancelled."""
+        line = connection.sock
+        assert line
+        line.settimeout(_ACCEPTING_SECONDS)
+        with ThreadPoolExecutor(1) as thread:
+            try:
+                code, answer = monitor.wait_for(thread.submit(connection.data, data))
+            except smtplib.SMTPServerDisconnected as error:
+                headline = "The mail server did not confirm it, so it may or may not have arrived."
+                raise Unconfirmed(headline, "Send it again only if you learn that it did not.", str(error)) from error
+            except BaseException:
+                with suppress(OSError):
+                    socket.socket.shutdown(line, socket.SHUT_RDWR)  # ends the thread's wait
+                raise
+        if code != 250:
+            raise smtplib.SMTPDataError(code, answer)
+        line.settimeout(TIMEOUT_SECONDS)
 
     def _connect(self) -> smtplib.SMTP:
         settings = self._settings
-        where = (settings.host, settings.port or USUAL_PORTS[settings.security], _GREETING_NAME)
+        # Relays refuse a loopback address here, and this computer's name is private.
+        greeting = settings.sender.rpartition("@")[2]
+        where = (settings.host, settings.port or USUAL_PORTS[settings.security], greeting)
         if settings.security is Security.TLS:
             self._connection = smtplib.SMTP_SSL(*where, timeout=TIMEOUT_SECONDS, context=self._context())
         else:
@@ -83,6 +113,11 @@ class MailServer:
         server = f"The mail server {self._settings.host}"
         check = "Check the server, port and encryption in the mail settings."
         match error:
+            case smtplib.SMTPAuthenticationError(smtp_code=code) if code < 500:
+                return f"{server} cannot sign you in just now: {_words(error.smtp_error)}", "Try again later."
+            case smtplib.SMTPAuthenticationError(smtp_code=code) if code != 535:
+                advice = "It may need a password made for apps. If it has none, use your mail program."
+                return f"{server} wants another kind of sign-in: {_words(error.smtp_error)}", advice
             case smtplib.SMTPAuthenticationError():
                 return f"{server} did not accept the user name and password.", "Enter them again."
             case smtplib.SMTPRecipientsRefused():
@@ -105,16 +140,37 @@ class MailServer:
                 return f"{server} could not be reached, or stopped answering.", check
 
 
-def _sign_in(connection: smtplib.SMTP, username: str, password: str) -> None:
-    if (username + password).isascii():
-        connection.login(username, password)
-        return
-    # smtplib signs in with ASCII only.
+def _address(connection: smtplib.SMTP, sender: str, recipient: str) -> None:
     connection.ehlo_or_helo_if_needed()
-    token = base64.b64encode(f"\0{username}\0{password}".encode()).decode()
-    code, answer = connection.docmd("AUTH", f"PLAIN {token}")
+    code, answer = connection.mail(sender)
+    if code != 250:
+        raise smtplib.SMTPSenderRefused(code, answer, sender)
+    code, answer = connection.rcpt(recipient)
+    if code not in (250, 251):
+        raise smtplib.SMTPRecipientsRefused({recipient: (code, answer)})
+
+
+def _sign_in(connection: smtplib.SMTP, username: str, password: str) -> None:
+    """Makes one attempt. smtplib's own makes one in each way that is offered, and in ASCII only."""
+    connection.ehlo_or_helo_if_needed()
+    offered = connection.esmtp_features.get("auth", "").upper().split()
+    if "PLAIN" in offered:
+        code, answer = connection.docmd("AUTH PLAIN", _base64(f"\0{username}\0{password}"))
+    elif "LOGIN" in offered:
+        code, answer = connection.docmd("AUTH LOGIN")
+        for part in (username, password):
+            if code == 334:
+                code, answer = connection.docmd(_base64(part))
+    elif "CRAM-MD5" in offered:
+        code, answer = connection.login(username, password)
+    else:
+        raise smtplib.SMTPNotSupportedError("No way to sign in with a password")
     if code != 235:
         raise smtplib.SMTPAuthenticationError(code, answer)
+
+
+def _base64(text: str) -> str:
+    return base64.b64encode(text.encode()).decode()
 
 
 def _words(answer: bytes | str) -> str:

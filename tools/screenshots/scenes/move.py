@@ -96,9 +96,13 @@ def _after_applying(stage: Stage, window: QWidget, tab) -> Scenes:
         notices.send_notices(app, tab.site, [notices.outbox(app, tab.site)[0].id], Monitor())
     tab.more.open_outbox()
     stage.settle()
+    _top_dialog().edit_button.click()
+    yield from _dialog("move-notice-editor")
     _top_dialog().settings_button.click()
     yield from _dialog("move-mail-settings")
     yield from _dialog("move-outbox-failed")
+    notices.save_notices(app, tab.site, None, Monitor())
+    yield from _from_more(tab, "Outbox", "move-outbox-saved")
 
 
 def _troubles(stage: Stage, window: QWidget, tab) -> Scenes:

@@ -133,4 +133,7 @@ def _site_folder(stage: Stage) -> Scenes:
         (root / name).write_text("<title>Staff</title>", encoding="utf-8")
     site = folders.add_site_folder(stage.workspace.app, root)
     folders.refresh_index(stage.workspace.app, site, Monitor())
-    yield "problems-site-folder", stage.window(site, "problems")
+    yield "problems-site-folder", (window := stage.window(site, "problems"))
+    causes = window.tab("problems").causes
+    causes.setCurrentRow(max(causes.groups))
+    yield "problems-other-sites", window

@@ -10,6 +10,7 @@ from mirror_gui.model.notices import MailSettings, Security, State
 from mirror_gui.model.site import Site
 from mirror_gui.progress import Monitor
 from mirror_gui.ui import wording
+from mirror_gui.ui.tabs.move.notice_editor import NoticeEditor
 from mirror_gui.ui.tabs.move.sheet import ExplainedTable, Sheet
 from mirror_gui.ui.theme import Space
 from mirror_gui.ui.widgets.controls import Label, button, primary_button, quiet_button
@@ -42,7 +43,9 @@ class OutboxDialog(Sheet):
         self.caution = Banner()
         self.text = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         self.text.setAccessibleName(tr("The notice"))
-        self._reading = panel(column(self.subject, self.caution, self.text, spacing=Space.S))
+        self.edit_button = quiet_button(tr("Edit…"), self._edit)
+        heading = row(self.subject, self.edit_button, grow=self.subject)
+        self._reading = panel(column(heading, self.caution, self.text, spacing=Space.S))
         halves = splitter(self.letters, self._reading, 38)
         self.gone_box = QCheckBox(tr("Also show those that were sent or discarded"))
         self.gone_box.toggled.connect(lambda: self._change())
@@ -83,13 +86,25 @@ class OutboxDialog(Sheet):
         self._reading.setVisible(bool(shown))
         self.open_button.setEnabled(bool(chosen))
         self.send_button.setEnabled(bool(chosen) and all(each.state is not State.SENT for each in chosen))
-        self.send_all_button.setVisible(sum(each.is_waiting for each in shown) > 1)
+        self.send_all_button.setVisible(len(self._unsent()) > 1)
         self.discard_button.setEnabled(any(each.is_waiting for each in chosen))
+        self.edit_button.setEnabled(len(chosen) == 1 and chosen[0].state is not State.SENT)
         self.subject.setText(chosen[0].subject if chosen else "")
         self.text.setPlainText(chosen[0].text if chosen else "")
         self.caution.hide()
         if chosen and chosen[0].is_waiting and (caution := chosen[0].cause or chosen[0].caution):
-            self.caution.tell("bad" if chosen[0].cause else "warning", caution)
+            may_have_gone = chosen[0].state in (State.HANDED_OVER, State.SENDING)
+            actions = [(tr("Mark as sent"), self._mark_sent)] if may_have_gone else []
+            self.caution.tell("bad" if chosen[0].cause else "warning", caution, actions)
+
+    def _edit(self) -> None:
+        dialog = NoticeEditor(self.workspace, self.site, self, self.letters.selected()[0])
+        dialog.accepted.connect(lambda: self._change())
+        dialog.open()
+
+    def _mark_sent(self) -> None:
+        app, site, ids = self.app, self.site, self._ids()
+        self._change(lambda _: notices.mark_sent(app, site, ids))
 
     def _ask_for_address(self) -> None:
         def go_to_settings() -> None:
@@ -116,7 +131,11 @@ class OutboxDialog(Sheet):
             self.banner.tell("good", text.format(notices=_notices(len(files))), [show])
 
     def _send_all(self) -> None:
-        self._ask_to_send([letter for letter in self.letters.table.rows.shown() if letter.is_waiting])
+        self._ask_to_send(self._unsent())
+
+    def _unsent(self) -> Letters:
+        """The notices that wait, less those that may have arrived."""
+        return [each for each in self.letters.table.rows.shown() if each.is_waiting and each.state is not State.SENDING]
 
     def _ask_to_send(self, letters: Letters = ()) -> None:
         app, site, chosen = self.app, self.site, letters or self.letters.selected()
