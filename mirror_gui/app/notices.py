@@ -249,7 +249,9 @@ def reword_notice(app: App, site: Site, number: int, subject: str | None, text: 
     if text is not None:
         text = "\n".join(text.splitlines()).strip()
         is_usual = text in ("", usual.text.strip())
-        own = own._replace(text="" if is_usual else f"{text}\n", news="" if is_usual else news_of(notice, site))
+        own = own._replace(
+            text="" if is_usual else f"{text}\n", news="" if is_usual else news_of(notice, site)
+        )
     box.reword(notice, own)
     return chosen_notices(app, site, [number])[0]
 

@@ -141,7 +141,7 @@ def test_redirect_rules_are_saved(screen, tmp_path, server):
     screen.press("Save…")
     screen.choose(tmp_path / "rules.txt")
     assert "/about/news/a.html" in (tmp_path / "rules.txt").read_text()
-    assert said(screen).startswith("Saved 2 rules in rules.txt.")
+    assert said(screen).startswith(f"Saved {4 if server == 'Netlify' else 2} rules in rules.txt.")
 
 
 def test_forwarding_pages_replace_other_files_only_when_allowed(screen, tmp_path):

@@ -13,10 +13,10 @@ from mirror_gui.app.notices import (
     mark_sent,
     outbox,
     reword_notice,
-    text_in,
     save_notices,
     send_notices,
     set_mail_settings,
+    text_in,
 )
 from mirror_gui.cli.command import Commands, Result, add_site_argument
 from mirror_gui.cli.options import PASSWORD_VARIABLE, password_for

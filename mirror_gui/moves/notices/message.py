@@ -41,7 +41,9 @@ def header_text(text: str) -> str:
 def public_name(site: Site) -> str:
     """What strangers know the site as, which is not by a folder's name such as "htdocs"."""
     is_unnamed = re.sub(r" \(\d+\)$", "", site.name) == PurePath(site.folder).name and not site.is_mirrored
-    return header_text(host_of(site.address).removeprefix("www.") if is_unnamed and site.address else site.name)
+    return header_text(
+        host_of(site.address).removeprefix("www.") if is_unnamed and site.address else site.name
+    )
 
 
 def subject_of(notice: Notice, site: Site) -> str:

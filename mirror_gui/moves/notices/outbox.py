@@ -132,7 +132,15 @@ class Drafts:
 def _read(database: sqlite3.Connection, condition: str) -> list[Notice]:
     rows = database.execute(f"SELECT * FROM notices WHERE {condition} ORDER BY id")
     return [
-        Notice(number, email, State(state), cause, when, tuple(map(_item, json.loads(items))), Wording(*json.loads(own)))
+        Notice(
+            number,
+            email,
+            State(state),
+            cause,
+            when,
+            tuple(map(_item, json.loads(items))),
+            Wording(*json.loads(own)),
+        )
         for number, email, state, cause, when, items, own in rows
     ]
 

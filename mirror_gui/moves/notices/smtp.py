@@ -75,7 +75,9 @@ class MailServer:
                 code, answer = monitor.wait_for(thread.submit(connection.data, data))
             except smtplib.SMTPServerDisconnected as error:
                 headline = "The mail server did not confirm it, so it may or may not have arrived."
-                raise Unconfirmed(headline, "Send it again only if you learn that it did not.", str(error)) from error
+                raise Unconfirmed(
+                    headline, "Send it again only if you learn that it did not.", str(error)
+                ) from error
             except BaseException:
                 with suppress(OSError):
                     socket.socket.shutdown(line, socket.SHUT_RDWR)  # ends the thread's wait

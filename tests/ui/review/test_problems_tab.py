@@ -143,7 +143,29 @@ def test_repeated_broken_links_are_counted_once_and_listed_at_each_place(qtbot, 
     folder = folders.add_site_folder(workspace.app, tmp_path / "site")
     folders.refresh_index(workspace.app, folder, Monitor())
     tab = shown_tab(qtbot, workspace, ProblemsTab, folder)
-    assert [group.summary for group in tab.causes.groups.values()] == ["1 link in 2 places"]
+    assert [group.summary for group in tab.causes.groups.values()] == ["1 link in 2 places", "Not checked"]
+
+
+def test_other_sites_are_asked_only_at_a_click(qtbot, workspace, site, tmp_path):
+    (tmp_path / "www").mkdir()
+    (tmp_path / "www/index.html").write_text(f'<a href="{site.url}gone">x</a>')
+    ours = folders.add_site_folder(workspace.app, tmp_path / "www")
+    folders.refresh_index(workspace.app, ours, Monitor())
+    tab = shown_tab(qtbot, workspace, ProblemsTab, ours)
+    view = open_group(qtbot, tab, "report:dead-outside")
+    assert site.requests == []
+    view.buttons["Ask the other sites"].click()
+    settle(qtbot, workspace)
+    assert view.headline.text() == "Dead links to other sites" and site.take()
+    (tmp_path / "www/index.html").write_text(f'<a href="{site.url}gone">x</a><a href="{site.url}new">y</a>')
+    folders.refresh_index(workspace.app, ours, Monitor())
+    tab.invalidate()
+    settle(qtbot, workspace)
+    assert [group.key for group in tab.causes.groups.values()] == [
+        "report:dead-outside",
+        "report:not-checked",
+    ]
+    assert site.requests == []
 
 
 def test_a_site_folder_is_reported_on_and_exported(qtbot, workspace, tmp_path):
@@ -156,7 +178,7 @@ def test_a_site_folder_is_reported_on_and_exported(qtbot, workspace, tmp_path):
     folders.refresh_index(workspace.app, folder, Monitor())
     tab = shown_tab(qtbot, workspace, ProblemsTab, folder)
     keys = [group.key for group in tab.causes.groups.values()]
-    assert keys == ["report:broken", "report:letter-case", "report:orphan"]
+    assert keys == ["report:broken", "report:letter-case", "report:orphan", "report:dead-outside"]
     assert texts(tab.view.items)[0].startswith("gone.html\nindex.html, line 2")
 
     tab.view.buttons["Save as CSV…"].click()

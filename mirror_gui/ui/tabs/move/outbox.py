@@ -135,7 +135,11 @@ class OutboxDialog(Sheet):
 
     def _unsent(self) -> Letters:
         """The notices that wait, less those that may have arrived."""
-        return [each for each in self.letters.table.rows.shown() if each.is_waiting and each.state is not State.SENDING]
+        return [
+            each
+            for each in self.letters.table.rows.shown()
+            if each.is_waiting and each.state is not State.SENDING
+        ]
 
     def _ask_to_send(self, letters: Letters = ()) -> None:
         app, site, chosen = self.app, self.site, letters or self.letters.selected()
