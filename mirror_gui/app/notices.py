@@ -15,7 +15,7 @@ from mirror_gui.disk import MEGABYTE
 from mirror_gui.errors import MirrorError, UsageError
 from mirror_gui.index.addresses import require_address
 from mirror_gui.model.exports import Export
-from mirror_gui.model.notices import MailSettings, OutsideLink, Security, State
+from mirror_gui.model.notices import MAY_HAVE_GONE, MailSettings, OutsideLink, Security, State
 from mirror_gui.model.plan import Plan
 from mirror_gui.model.site import Site
 from mirror_gui.moves.exports.writer import ExportWriter, csv_bytes
@@ -209,7 +209,7 @@ def send_notices(app: App, site: Site, ids: Iterable[int] | None, monitor: Monit
     with MailServer(settings, password) as server:
         for done, notice in enumerate(notices):
             monitor.report("Sending notices", done, len(notices))
-            if ids is None and notice.state is State.SENDING:
+            if ids is None and notice.state in MAY_HAVE_GONE:
                 results.append(notice)
                 continue
             message = message_of(notice, site, settings.sender, settings.sender_name)

@@ -22,6 +22,9 @@ class State(StrEnum):
     DISCARDED = "discarded"
 
 
+MAY_HAVE_GONE = (State.SENDING, State.HANDED_OVER)
+
+
 class Security(StrEnum):
     STARTTLS = "starttls"
     TLS = "tls"

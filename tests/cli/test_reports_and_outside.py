@@ -119,6 +119,8 @@ def test_a_notice_that_may_have_arrived_is_sent_again_only_by_its_number(cli, ww
             (notice,) = cli("outbox", "send", www, "--all").json["notices"]
             assert ("may or may not" in notice["cause"], len(mailbox.received)) == (True, 1)
         mailbox.on_data = lambda _: None
+        cli("outbox", "save", www, "--all")
+        assert (cli("outbox", "send", www, "--all").status, len(mailbox.received)) == (0, 1)
         assert (cli("outbox", "send", www, notice["id"]).status, len(mailbox.received)) == (0, 2)
 
 

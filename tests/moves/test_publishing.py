@@ -4,10 +4,11 @@ import shutil
 import pytest
 
 from mirror_gui.app import plans
-from mirror_gui.app.redirects import site_redirects
+from mirror_gui.app.redirects import export_forwarding_pages, site_redirects
 from mirror_gui.errors import MirrorError
 from mirror_gui.model.conflicts import Cause
 from mirror_gui.model.plan import Move, Obstacle, Publish
+from mirror_gui.progress import Monitor
 from tests.support.site_folder import SiteFolder, links, write_files
 
 FILES = {
@@ -182,6 +183,36 @@ def test_a_move_does_not_take_a_hotfix_away_or_break_productions_own_page(live, 
     (refusal,) = live.plan(publish(test)).refusals
     assert (refusal.obstacle, refusal.paths) == (Obstacle.CONFLICT, ("guide/two.html",))
     assert live.plan(publish(test, "help/two.html")).breaks == (("own.html", 0, "guide/chart.png"),)
+
+
+def leave_forwarding_pages(folder):
+    folder.refresh()
+    export_forwarding_pages(folder.app, folder.site, folder.root, Monitor())
+
+
+def test_productions_forwarding_pages_follow_a_second_move_and_give_way_to_a_new_page(live, test):
+    test.do(Move("guide", "help"))
+    live.do(publish(test))
+    leave_forwarding_pages(live)
+    test.do(Move("help", "my manual"))
+    live.do(publish(test))
+    assert live.text("guide/one.html").count("../my%20manual/one.html") == 3
+    test.write({"guide/two.html": "A new page"})
+    plan = live.do(publish(test))
+    assert (plan.replaced, plan.deleted, plan.held_back) == (("guide/two.html",), [], [])
+
+
+def test_a_move_made_in_production_is_not_published_over(live, test):
+    live.do(Move("guide", "help"))
+    leave_forwarding_pages(live)
+    assert live.plan(publish(test)).is_empty
+
+
+def test_forwarding_pages_in_test_are_published_with_their_move(live, test):
+    test.do(Move("guide", "help"))
+    leave_forwarding_pages(test)
+    live.do(publish(test))
+    assert live.picture() == test.picture()
 
 
 def test_only_a_newly_broken_link_stops_it(live, test):

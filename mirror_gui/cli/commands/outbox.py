@@ -21,7 +21,7 @@ from mirror_gui.app.notices import (
 from mirror_gui.cli.command import Commands, Result, add_site_argument
 from mirror_gui.cli.options import PASSWORD_VARIABLE, password_for
 from mirror_gui.errors import Outcome, UsageError
-from mirror_gui.model.notices import USUAL_PORTS, Security
+from mirror_gui.model.notices import USUAL_PORTS, Security, State
 from mirror_gui.progress import Monitor
 
 
@@ -120,9 +120,12 @@ def _edit(app: App, args: Namespace, monitor: Monitor) -> Result:
 def _send(app: App, args: Namespace, monitor: Monitor) -> Result:
     letters = send_notices(app, app.sites.find(args.site), _chosen(args), monitor)
     result = _summary(letters)
-    if waiting := sum(letter.is_waiting for letter in letters):
+    tried = [letter for letter in letters if letter.state is not State.HANDED_OVER]
+    if len(tried) < len(letters):
+        result.lines.append("A saved notice is sent from here only by its number.")
+    if waiting := sum(letter.is_waiting for letter in tried):
         result.lines.append("What could not be sent stays in the outbox.")
-        return replace(result, outcome=Outcome.FAILED if waiting == len(letters) else Outcome.PARTIAL)
+        return replace(result, outcome=Outcome.FAILED if waiting == len(tried) else Outcome.PARTIAL)
     return result
 
 

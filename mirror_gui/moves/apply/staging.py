@@ -37,7 +37,7 @@ def stage(
         deletions.append(_deletion(root, path, undo_store))
     if isinstance(step := plan.steps[0], Publish):
         source = Path(step.test_folder)
-        operations = _publishing(plan, source, contents, undo_store, deletions, plan_id, monitor)
+        operations += _publishing(plan, source, contents, undo_store, deletions, plan_id, monitor)
     else:
         change = rearrangement_for(contents.tree, plan.steps, root)
         gone = [path for path, new in change.places.items() if new is None and path in contents.folders]

@@ -109,6 +109,7 @@ class LogReader:
         self._own_links: dict[str, set[tuple[str, str]]] = defaultdict(set)  # by the host that seems to be
         self._skipped: Counter[str] = Counter()
         self._is_ours = lru_cache(_CACHED)(self._is_our_host)
+        self._is_no_outsider = lru_cache(_CACHED)(self._is_search_mail_or_us)
         self._their_page = lru_cache(_CACHED)(self._page_of)
         self._our_path = lru_cache(_CACHED)(self._path_of)
         self._links_from = lru_cache(100)(index.links_from)
@@ -154,15 +155,16 @@ class LogReader:
         """(their page, our path), if the visit came by a link on another site."""
         if not referrer.startswith((b"http://", b"https://")) or visit.method not in (b"GET", b"HEAD", b"-"):
             return None
-        if _is_search_or_mail(referrer.split(b"/", 3)[2]):
+        if self._is_no_outsider(referrer.split(b"/", 3)[2]):
             return None
         if visit.host and not self._is_ours(visit.host):
             self._skipped["to other sites of the server"] += 1
             return None
         # A path that was not found still counts if it is one that a file has moved from.
-        ours = (
-            self._our_path(visit.target) if visit.status < b"400" or visit.status in (b"404", b"410") else ""
-        )
+        if visit.status >= b"400" and visit.status not in (b"404", b"410"):
+            return None
+        is_mirrored = self._public.site.is_mirrored  # only then can a query choose the file
+        ours = self._our_path(visit.target if is_mirrored else visit.target.partition(b"?")[0])
         if ours is None:
             self._skipped["to addresses that name no file of the site"] += 1
         theirs = ours and self._their_page(referrer)
@@ -171,6 +173,10 @@ class LogReader:
         if self._public.root == "/":
             self._look_for_own_host(theirs, ours, visit.host)
         return None if _bare(host_of(theirs)) in self._own_hosts else (theirs, ours)
+
+    def _is_search_mail_or_us(self, logged_host: bytes) -> bool:
+        host = _text(logged_host).partition("?")[0]
+        return bool(_NOT_A_LINKING_PAGE.fullmatch(_bare(host))) or self._public.is_ours(f"http://{host}/")
 
     def _is_our_host(self, host: bytes) -> bool:
         names = (host_of(self._public.root), *self._public.site.scope.aliases)
@@ -200,8 +206,3 @@ class LogReader:
             self._own_links[host].add((page, ours))
         if host == _bare(_text(asked)) or len(self._own_links.get(host, ())) >= _CONVINCING_LINKS:
             self._own_hosts.add(host)
-
-
-@lru_cache(_CACHED)
-def _is_search_or_mail(host: bytes) -> bool:
-    return _NOT_A_LINKING_PAGE.fullmatch(_bare(host.decode("ascii", "replace").partition("?")[0])) is not None

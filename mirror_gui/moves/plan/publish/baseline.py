@@ -39,6 +39,7 @@ class Baseline:
         # A mere look at another folder, such as a backup of production, must not count as publishing it.
         seen = self._seen({test_folder, *published.values()})
         self.digests: dict[str, str] = seen[""]  # by path; "" for a file that test has never given
+        self.vacated: set[str] = set()  # the paths that a publish has moved a file from
         for plan in plans:
             if plan.id in published:
                 self._replay(plan, history.written(plan.id))
@@ -55,9 +56,11 @@ class Baseline:
 
     def _replay(self, plan: PastPlan, written: Mapping[str, str]) -> None:
         self.digests |= written
+        self.vacated.difference_update(plan.added, plan.renames.values())
         for old, new in plan.renames.items():
             if new:
                 self.digests[new], self.digests[old] = self.digests.get(old, ""), ""
+                self.vacated.add(old)
 
     def _seen(self, test_folders: set[str]) -> dict[str, dict[str, str]]:
         """The notes on these folders, by the plan after which they were made."""

@@ -6,10 +6,12 @@ from dataclasses import dataclass, field
 
 from mirror_gui.disk import digest_of
 from mirror_gui.index.folder.walk import Contents
+from mirror_gui.links.media import is_page, media_type_for
 from mirror_gui.links.paths import ancestors_of, name_of
 from mirror_gui.model.conflicts import Cause, Conflict
 from mirror_gui.moves.plan.publish.baseline import Baseline
 from mirror_gui.moves.plan.publish.moved import moved_files
+from mirror_gui.moves.redirects.pages import is_forwarding_page
 from mirror_gui.progress import Monitor
 
 # These differ between a test server and the real one on purpose.
@@ -29,6 +31,7 @@ class Differences:
     renames: dict[str, str | None] = field(default_factory=dict)
     conflicts: list[Conflict] = field(default_factory=list)
     basis: dict[str, str] = field(default_factory=dict)
+    forwarding_pages: set[str] = field(default_factory=set)  # that only production has, and that stay
 
 
 class Comparison:
@@ -51,8 +54,10 @@ class Comparison:
 
     def differences(self, known_moves: Iterable[tuple[str, str]]) -> Differences:
         """Sorts the files, and brings the baseline up to date with what they have in common."""
-        base = self._baseline.digests
         gone = self._in_live.keys() - self._in_test.keys()
+        # A forwarding page stays for as long as the test folder has nothing for its address.
+        forwarding = set(filter(self._is_forwarding_page, gone))
+        base, gone = self._baseline.digests | dict.fromkeys(forwarding, ""), gone - forwarding
         arrived = {path for path in self._in_test.keys() - self._in_live.keys() if not base.get(path)}
         moves = moved_files(self._live, self._test, gone, arrived, base, known_moves, self._monitor)
         self._in_live |= {old: digest_of(self._live.root / old) for old in moves}
@@ -61,7 +66,7 @@ class Comparison:
         for path in sorted(paths):
             source = moves.get(path, path)
             live, test = self._in_live.get(path, ""), self._in_test.get(source, "")
-            if live == test:
+            if live == test or (test and path in self._baseline.vacated and self._is_forwarding_page(path)):
                 common[path] = live
             else:
                 common[path] = base[path] if path in base else self._presumed(path, source)
@@ -84,7 +89,11 @@ class Comparison:
         )
         order = list(Cause)
         found.conflicts.sort(key=lambda conflict: order.index(conflict.cause))
+        found.forwarding_pages = forwarding - found.renames.keys()
         return found
+
+    def _is_forwarding_page(self, path: str) -> bool:
+        return is_page(media_type_for(path)) and is_forwarding_page(self._live.root / path)
 
     def _presumed(self, path: str, source: str) -> str:
         """The baseline of a file with no record: production's digest, unless that looks like its own work."""

@@ -1,10 +1,11 @@
 """A plan that brings a test folder's changes to production, and spares production's own."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from mirror_gui.disk import digest_of
 from mirror_gui.index.folder.extractor import media_type_of
 from mirror_gui.index.folder.walk import Contents, walk
 from mirror_gui.links.names import fold
@@ -18,6 +19,7 @@ from mirror_gui.moves.plan import obstacles
 from mirror_gui.moves.plan.impact import is_closed
 from mirror_gui.moves.plan.publish.baseline import Baseline
 from mirror_gui.moves.plan.publish.comparison import Comparison, Differences
+from mirror_gui.moves.plan.publish.forwarding import repointed
 from mirror_gui.moves.plan.publish.link_check import dead_links, missing_already
 from mirror_gui.moves.plan.rearrangement import Rearrangement, Refused, site_path
 from mirror_gui.progress import Monitor
@@ -31,7 +33,7 @@ def plan_publishing(
     store: SiteStore,
     history: PlanHistory,
     live: Contents,
-    moves_in_test: Iterable[tuple[str, str]],
+    moves_in_test: Sequence[tuple[str, str]],
     monitor: Monitor,
 ) -> Plan:
     """Fills in `draft`, whose one step is to publish. Raises Refused."""
@@ -52,24 +54,29 @@ def plan_publishing(
     arriving = {*found.added, *found.replaced, *moves.values()}
     refusals = [*_for_conflicts(found, live, staying)]
     dead = [] if refusals else list(dead_links(site, store, (test, live), after, arriving, moves, monitor))
-    missing = missing_already(site, store, moves)
+    edited = tuple(repointed(live.root, found.forwarding_pages, moves))
+    digests = {file.path: digest_of(live.root / file.path) for file in edited}
+    dead = [link for link in dead if link.path not in digests]
+    # Where test has a forwarding page, a moved file is published as a new one. It has its old links still.
+    missing = missing_already(site, store, dict(moves_in_test) | moves)
     breaks = tuple(link for link in dead if link.link not in missing)
     origins = {new: old for old, new in moves.items()}
     deleted = found.renames.keys() - moves.keys()
-    written = [*found.added, *(origins.get(path, path) for path in found.replaced), *deleted]
+    written = [*found.added, *(origins.get(path, path) for path in found.replaced), *deleted, *digests]
     refusals += obstacles.for_breaks(breaks, _advice_on(breaks, found))
     refusals += obstacles.for_the_disk(live, Rearrangement(live.tree, after, found.renames), written)
     return replace(
         draft,
         refusals=tuple(refusals),
         renames=found.renames,
+        edited=edited,
         added=tuple(found.added),
         replaced=tuple(sorted(found.replaced)),
         conflicts=tuple(found.conflicts),
         breaks=breaks,
         already_broken=tuple(link for link in dead if link.link in missing),
         unread=tuple(path for path in sorted(after.files) if is_closed(media_type_of(path))),
-        basis=found.basis,
+        basis=found.basis | digests,
     )
 
 

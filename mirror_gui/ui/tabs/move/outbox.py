@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QPlainTextEdit, Q
 
 from mirror_gui.app import notices
 from mirror_gui.app.notices import Letter, set_mail_settings
-from mirror_gui.model.notices import MailSettings, Security, State
+from mirror_gui.model.notices import MAY_HAVE_GONE, MailSettings, Security, State
 from mirror_gui.model.site import Site
 from mirror_gui.progress import Monitor
 from mirror_gui.ui import wording
@@ -93,7 +93,7 @@ class OutboxDialog(Sheet):
         self.text.setPlainText(chosen[0].text if chosen else "")
         self.caution.hide()
         if chosen and chosen[0].is_waiting and (caution := chosen[0].cause or chosen[0].caution):
-            may_have_gone = chosen[0].state in (State.HANDED_OVER, State.SENDING)
+            may_have_gone = chosen[0].state in MAY_HAVE_GONE
             actions = [(tr("Mark as sent"), self._mark_sent)] if may_have_gone else []
             self.caution.tell("bad" if chosen[0].cause else "warning", caution, actions)
 
@@ -138,7 +138,7 @@ class OutboxDialog(Sheet):
         return [
             each
             for each in self.letters.table.rows.shown()
-            if each.is_waiting and each.state is not State.SENDING
+            if each.is_waiting and each.state not in MAY_HAVE_GONE
         ]
 
     def _ask_to_send(self, letters: Letters = ()) -> None:
