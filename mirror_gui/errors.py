@@ -23,6 +23,7 @@ class Remedy(StrEnum):
     OVERWRITE = "overwrite"
     SIGN_IN = "sign-in"
     DROPBOX_SIGN_IN = "dropbox-sign-in"
+    PROXY_SIGN_IN = "proxy-sign-in"
     IGNORE_ROBOTS = "ignore-robots"
     BROWSER = "browser"
     ACCEPT_REPLIES = "accept-replies"

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 import platformdirs
 
 from mirror_gui.app.credentials import cookies_of, credentials_of
+from mirror_gui.app.proxy_sign_ins import ProxySignIns
 from mirror_gui.app.registry import Registry
 from mirror_gui.app.secrets import Secrets
 from mirror_gui.destinations.backends import destination_at, place_at
@@ -54,6 +55,7 @@ class App:
             raise disk_error(error, self.home) from error
         self.sites = Registry(self.home / "sites")
         self.secrets = Secrets(self.home)
+        self.proxy_sign_ins = ProxySignIns(self.home, self.secrets)
         self.preferences = JsonFile(self.home / "preferences.json")
 
     def site_folder(self, site: Site) -> Path:
@@ -128,6 +130,7 @@ class App:
                 cookies_of(site, self.secrets),
                 self.limits,
                 bool(self.folders_beside(site) - {place_at(site.folder).name}),
+                proxy_passwords=self.proxy_sign_ins,
             )
 
     @contextmanager

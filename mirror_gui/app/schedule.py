@@ -6,6 +6,7 @@ That is counted by the wall clock from the last attempt, so any number of runs m
 from mirror_gui.app.app import App
 from mirror_gui.app.status import SiteStatus, if_past
 from mirror_gui.errors import Outcome, Remedy
+from mirror_gui.fetch.messages import Limits
 from mirror_gui.model.site import Pause, Site
 
 OFFLINE_RETRY_SECONDS = 5 * 60
@@ -48,15 +49,22 @@ def next_run(
         return None
     last = max(if_past(status.attempted_at, now), if_past(tried_at, now))
     may_be_network = status.outcome in (Outcome.OFFLINE, Outcome.FAILED) and status.remedy is None
+    earliest = max(now, asked_to_wait(status, now))
     if not last or (may_be_network and last < reconnected_at <= now):
-        return now
-    return max(now, last + _wait(site, status))
+        return earliest
+    return max(earliest, last + _wait(site, status))
+
+
+def asked_to_wait(status: SiteStatus, now: float) -> float:
+    """Until when the site wants to be left alone, or 0. A time beyond the limit comes from a wrong clock."""
+    return status.not_before if status.not_before <= now + Limits().longest_retry_after_seconds else 0
 
 
 def _wait(site: Site, status: SiteStatus) -> float:
     interval = site.interval_minutes * 60
     if status.outcome is Outcome.OFFLINE:
         return min(interval, OFFLINE_RETRY_SECONDS)
-    if status.remedy is Remedy.SIGN_IN:  # A wrong password every hour could lock the account.
+    if status.remedy in (Remedy.SIGN_IN, Remedy.PROXY_SIGN_IN):
+        # A wrong password every hour could lock the account.
         return max(interval, DAY_SECONDS)
     return interval

@@ -21,6 +21,7 @@ from mirror_gui.disk import disk_error, try_writing_in, when_unlocked
 from mirror_gui.errors import MirrorError, UsageError
 from mirror_gui.fetch.auth import Credentials
 from mirror_gui.fetch.client import Client
+from mirror_gui.fetch.errors import NoServer
 from mirror_gui.links.addresses import origin_of, path_of, typed_address
 from mirror_gui.links.names import START_PAGE
 from mirror_gui.local_paths import without_length_limit
@@ -50,10 +51,29 @@ def look_at(
 ) -> Discoveries:
     """Finds out how a typed address can be copied.
 
-    With `offer`, it also looks for the whole site around a section, and for a castlist or sitemap.
+    One that is typed with no scheme is tried with https, and then with http. With `offer`, it also looks
+    for the whole site around a section, and for a castlist or sitemap.
     """
     address, username, password = split_sign_in(typed_address(text))
     sign_in = sign_in or (SignIn(username, password) if username else None)
+    try:
+        choices = _look(app, address, monitor, sign_in, offer)
+    except NoServer as error:
+        was_guessed = address.startswith("https:") and "https:" not in text.lower().partition("/")[0]
+        if not was_guessed or error.origin != origin_of(address):
+            raise
+        plain = "http" + address.removeprefix("https")
+        if sign_in:
+            advice = "If it has no https, begin the address with http://. Your sign-in is then not encrypted."
+            raise MirrorError(error.headline, advice, error.detail) from None
+        try:
+            choices = _look(app, plain, monitor, None, offer)
+        except NoServer:
+            raise error from None
+    return Discoveries(tuple(choices), sign_in, app.clock())
+
+
+def _look(app: App, address: str, monitor: Monitor, sign_in: SignIn | None, offer: bool) -> list[Discovery]:
     cookies = sign_in.cookies if sign_in else ()
     credentials = None
     if sign_in and sign_in.username:
@@ -71,11 +91,11 @@ def look_at(
             credentials=credentials,
             cookies=cookies,
             limits=app.limits,
+            proxy_passwords=app.proxy_sign_ins,
         ) as client,
     ):
         first = discover(client, address, monitor)
-        choices = _choices(client, first, monitor) if offer else [first]
-    return Discoveries(tuple(choices), sign_in, app.clock())
+        return _choices(client, first, monitor) if offer else [first]
 
 
 def _choices(client: Client, first: Discovery, monitor: Monitor) -> list[Discovery]:

@@ -45,6 +45,7 @@ class SiteStatus:
     synced_at: Time = 0  # the last sync that published, wholly or in part
     up_to_date_at: Time = 0  # the last sync that left nothing unchecked
     thorough_at: Time = 0
+    not_before: Time = 0  # the site has asked to be left alone until then
     changed_at: Time = 0
     files: Count = 0
     pages: Count = 0

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from mirror_gui.app import sites
@@ -14,7 +15,7 @@ from mirror_gui.app.gaps import note_gap
 from mirror_gui.app.logs import unexpected
 from mirror_gui.app.moved_copy import find_moved_copy
 from mirror_gui.app.registry import FolderInUse
-from mirror_gui.app.schedule import sites_to_sync
+from mirror_gui.app.schedule import asked_to_wait, sites_to_sync
 from mirror_gui.app.side_by_side import update_shared_page
 from mirror_gui.app.stars import follow_renames
 from mirror_gui.app.status import (
@@ -116,11 +117,20 @@ def sync_all(app: App, monitor: Monitor, options: SyncOptions) -> Iterator[tuple
     """Syncs one mirrored site after another. One that fails does not stop the others."""
     for site in sites_to_sync(app, include_paused=options.resume):
         try:
+            _refuse_if_asked_to_wait(app, site)
             yield site, _sync_with(app, site, monitor, options, remember_all=False)
         except Cancelled:
             raise
         except Exception as error:
             yield site, error if isinstance(error, MirrorError) else unexpected(error)
+
+
+def _refuse_if_asked_to_wait(app: App, site: Site) -> None:
+    """Cron syncs all sites, and is a schedule too. A sync that names the site is the user's own wish."""
+    now = app.clock()
+    if (left := asked_to_wait(status_of(app, site), now) - now) > app.limits.retry_after_seconds:
+        headline = f"The site has asked to be left alone for another {left / 60:,.0f} minutes."
+        raise BusyError(headline, "To ask it anyway, sync it by name.")
 
 
 def _if_same_address(site: Site, address: str) -> Site:
@@ -280,7 +290,7 @@ def _run_learning(
     """Runs the work, and starts again whenever the site shows some of its settings to be wrong."""
     try:
         with app.job(site, monitor, allowed) as job:
-            return work(job)
+            return work(replace(job, note_wait=partial(_note_wait, app, site)))
     except SettingsLearned as learned:
         corrections, notice = learned.correct(app.sites.get(site.id)), learned.notice
         app.sites.update(site.id, **corrections)
@@ -288,6 +298,12 @@ def _run_learning(
     report = _run_learning(app, site, monitor, work, allowed)
     report.notices += [notice] if notice else []
     return report
+
+
+def _note_wait(app: App, site: Site, seconds: float) -> None:
+    with suppress(MirrorError):  # the disk may be the very trouble
+        if seconds or status_of(app, site).not_before:
+            update_status(app, site, not_before=app.clock() + seconds if seconds else 0)
 
 
 def note_copy(app: App, site: Site, report: Report) -> None:

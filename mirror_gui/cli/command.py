@@ -29,6 +29,7 @@ _HOW_TO_ASK = {
     "rebuild": "Run: mirror-cli sync SITE --rebuild",
     "take-over": "Run sync with --take-over",
     "sign-in": "Option: --user NAME",
+    "proxy-sign-in": "Run: mirror-cli proxy login --user NAME",
     "dropbox-sign-in": "Run: mirror-cli dropbox login",
 }
 

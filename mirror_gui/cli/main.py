@@ -32,6 +32,7 @@ COMMAND_MODULES = [
     "outside",
     "outbox",
     "dropbox",
+    "proxy",
 ]
 _WITHOUT_THE_ENGINE = {"status": ["sites"], "--version": []}  # the command modules that each needs
 JSON_FORMAT = 1

@@ -19,7 +19,7 @@ from mirror_gui.words import counted
 
 MOST_CHANGE_LINES = 20
 MOST_PROBLEM_LINES = 5
-_REMEDY_OPTIONS = (Remedy.IGNORE_ROBOTS, Remedy.ACCEPT_REPLIES, Remedy.CLEAN_UP)
+_REMEDY_OPTIONS = (Remedy.PROXY_SIGN_IN, Remedy.IGNORE_ROBOTS, Remedy.ACCEPT_REPLIES, Remedy.CLEAN_UP)
 _SIDES = {"copy": "Not up to date", "site": "Broken on the live site", "left-out": "Left out"}
 
 

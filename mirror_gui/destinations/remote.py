@@ -16,7 +16,7 @@ from requests.adapters import HTTPAdapter
 
 from mirror_gui.disk import write_atomically
 from mirror_gui.errors import MirrorError, OfflineError
-from mirror_gui.fetch.transport import Environment
+from mirror_gui.fetch.tls import tls_context
 from mirror_gui.progress import Monitor
 
 T = TypeVar("T")
@@ -91,7 +91,7 @@ def keep_record(file: Path, data: bytes) -> None:
 
 def trusting_session(more_authorities: str = "") -> requests.Session:
     """An HTTP session that trusts what the system trusts, and the certificates in one more file."""
-    context = Environment().tls_context()
+    context = tls_context()
     if more_authorities:
         with suppress(OSError):  # the server's certificate is then refused, and that is reported
             context.load_verify_locations(more_authorities)

@@ -1,223 +1,119 @@
-"""What a request says about who is asking: name, referrer, password and cookies."""
+"""Decides who may be sent a site's password, a proxy's, or the user's own Windows account."""
 
 import re
-import threading
-from base64 import b64encode
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, field
-from email.message import Message
-from http.cookiejar import Cookie, CookieJar, DefaultCookiePolicy
-from types import SimpleNamespace
-from typing import Any, NamedTuple
-from urllib.parse import quote_from_bytes
-from urllib.request import Request as JarRequest
-from urllib.request import parse_http_list
+from collections.abc import Callable
+from functools import cache, partial
+from typing import Protocol
+from urllib.parse import urlsplit
 
-from requests import PreparedRequest
-from requests.auth import HTTPDigestAuth
-from requests.structures import CaseInsensitiveDict
-
-from mirror_gui import __version__
+from mirror_gui.fetch.challenges import Challenge, Challenger, Credentials, Reason
 from mirror_gui.fetch.errors import FetchError
 from mirror_gui.fetch.messages import Explanation
+from mirror_gui.fetch.proxies import Proxy
+from mirror_gui.fetch.windows_sign_in import SCHEMES, is_trusted, own_account
 from mirror_gui.links.addresses import host_of, origin_of, path_of
 from mirror_gui.model.reasons import Fault
 
-# One item of the header's comma-separated list: a scheme, a parameter, or a scheme and its first parameter.
-_ITEM = re.compile(r"(?:([\w-]++)(?:\s++|$)(?!=))?(?:([\w-]++)\s*=\s*(.*))?", re.ASCII)
-_DIGEST_ALGORITHMS = ("SHA-256", "MD5", "MD5-SESS")  # the strongest first
+__all__ = ["Authenticator", "Credentials", "ProxyAuthenticator", "ProxyPasswords"]
+
 _OTHER_SCHEMES = {"negotiate": "Negotiate", "ntlm": "NTLM", "digest": "an unusual kind of Digest"}
-
-ROBOT_NAME = "SiteMirror"
-# Many firewalls turn away whatever does not begin like a browser.
-USER_AGENT = f"Mozilla/5.0 (compatible; {ROBOT_NAME}/{__version__}; Site Mirror offline copy)"
-
-_TARGET = re.compile(r"[^/]*//[^/?#]*([^#]*)")
-_UNSENDABLE = re.compile(r"[^\x21-\x7e]+")
-_UNSENDABLE_IN_HEADER = re.compile(r"[^\t\x20-\x7e\x80-\xff]")
-
-
-@dataclass(frozen=True, slots=True)
-class Credentials:
-    origin: str
-    username: str
-    password: str = field(repr=False)
-
-
-class Challenge(NamedTuple):
-    scheme: str  # in lower case, as the names of the parameters are
-    parameters: dict[str, str]
-
-
-class Identity:
-    """Adds the user agent, referrer, password and cookies to requests. Shared by all threads of a run."""
-
-    def __init__(
-        self, credentials: Credentials | None, cookies: Iterable[Cookie], site_origin: str = ""
-    ) -> None:
-        # By default the jar would send a cookie that names no Domain to every subdomain too.
-        self.jar = CookieJar(DefaultCookiePolicy(strict_ns_domain=DefaultCookiePolicy.DomainStrictNonDomain))
-        self.authenticator = Authenticator(credentials, site_origin)
-        self._has_cookies = False
-        # Without a sign-in, what pages set would only carry the crawl's trail or a language into other pages.
-        self._sends_all = False
-        self._needed: set[str] = set()  # names of those without which the site does not answer
-        self._trial = threading.local()
-        self.add_cookies(cookies)
-
-    def add_cookies(self, cookies: Iterable[Cookie]) -> None:
-        """Adds those of a sign-in."""
-        for cookie in cookies:
-            self.jar.set_cookie(cookie)
-            self._has_cookies = self._sends_all = True
-
-    def prepare(
-        self, origin: str, target: str, referer: str, headers: dict[str, str], method: str = "GET"
-    ) -> PreparedRequest:
-        request = PreparedRequest()
-        request.method, request.url = method, origin + target
-        request.headers = CaseInsensitiveDict({"User-Agent": USER_AGENT, **headers})
-        if referer and (referer := _referer_for(origin, referer)):
-            request.headers["Referer"] = referer
-        if authorization := self.authenticator.authorization(method, origin, target):
-            request.headers["Authorization"] = authorization
-        if self._has_cookies:
-            sent = self._needed.union(getattr(self._trial, "names", ()))
-            pairs = [
-                pair for name, pair in self._cookies_for(origin + target) if self._sends_all or name in sent
-            ]
-            if pairs:
-                request.headers["Cookie"] = _UNSENDABLE_IN_HEADER.sub("", "; ".join(pairs))
-        return request
-
-    def withheld(self, url: str) -> set[str]:
-        """The names of the cookies that pages have set for an address, and that it is not sent."""
-        if self._sends_all or not self._has_cookies:
-            return set()
-        return {name for name, _ in self._cookies_for(url)} - self._needed
-
-    @contextmanager
-    def trying(self, names: set[str]) -> Iterator[None]:
-        """Sends these cookies too, on this thread."""
-        self._trial.names = names
-        try:
-            yield
-        finally:
-            self._trial.names = ()
-
-    def send_from_now_on(self, names: set[str]) -> None:
-        self._needed = self._needed | names
-
-    def _cookies_for(self, url: str) -> list[tuple[str, str]]:
-        asked = JarRequest(url)
-        self.jar.add_cookie_header(asked)
-        pairs = filter(None, asked.get_header("Cookie", "").split("; "))
-        return [(pair.partition("=")[0], pair) for pair in pairs]
-
-    def remember_cookies(self, url: str, set_cookies: list[str]) -> None:
-        headers = Message()
-        for value in set_cookies:
-            headers["Set-Cookie"] = value
-        reply: Any = SimpleNamespace(info=lambda: headers)
-        self.jar.extract_cookies(reply, JarRequest(url))
-        self._has_cookies = True
+_SITE_REJECTIONS = 3  # a site may have areas that the password is not for
 
 
 class Authenticator:
-    """Answers challenges, and remembers them so that later requests need no 401. Shared by all threads."""
+    """The sign-ins of a run's servers. Shared by all threads.
 
-    def __init__(self, credentials: Credentials | None, site_origin: str) -> None:
-        self._credentials = credentials
+    The user's own account stands in `credentials` as its name with no password. If there are none,
+    `before_own_account` is told that name before the account is used, and may raise.
+    """
+
+    def __init__(
+        self,
+        credentials: Credentials | None,
+        site_origin: str,
+        before_own_account: Callable[[str], None] | None = None,
+    ) -> None:
+        is_own = credentials and not credentials.password and credentials.username == own_account()
+        self._credentials = None if is_own else credentials
+        self._before_own_account = None if credentials else before_own_account
         self._site_origin = site_origin
-        self._origins = _origins_for(credentials) if credentials else ()
-        self._basic: set[str] = set()  # origins that last asked for Basic
-        # Each thread gets a nonce of its own, since servers may insist that its uses are counted in order.
-        self._digests = _ThreadDigests()
+        self._origins = _origins_for(self._credentials) if self._credentials else ()
+        self._is_trusted = cache(is_trusted)
+        self._challengers: dict[str, Challenger] = {}
 
-    def authorization(self, method: str, origin: str, target: str) -> str:
-        """Returns the Authorization header for this thread's next request; empty before a challenge."""
-        if not self._credentials:
-            return ""
-        if digest := self._digests.by_origin.get(origin):
-            return digest.authorization(method, target)
-        if origin in self._basic:
-            pair = f"{self._credentials.username}:{self._credentials.password}"
-            return f"Basic {b64encode(pair.encode()).decode()}"
-        return ""
+    def challenger(self, origin: str) -> Challenger:
+        if origin not in self._challengers:
+            who = self._credentials if origin in self._origins else None
+            may_use_own = partial(self._may_use_own_account, origin)
+            made = Challenger(urlsplit(origin).hostname or "", lambda: who, may_use_own, _SITE_REJECTIONS)
+            self._challengers.setdefault(origin, made)
+        return self._challengers[origin]
 
-    def answer(self, url: str, challenges: list[Challenge], sent: str, *, is_retry: bool) -> None:
-        """Prepares to repeat a request that got a 401 with `sent`. Raises FetchError if that cannot help."""
-        origin, digest = origin_of(url), _best_digest(challenges)
-        offers_basic = any(each.scheme == "basic" for each in challenges)
-        if challenges and not (digest or offers_basic):
-            raise _unsupported(url, challenges)
-        if not self._credentials or (origin not in self._origins and origin == self._site_origin):
-            raise FetchError(Fault.SIGN_IN, "HTTP 401")
-        if origin not in self._origins:
-            raise _not_sent(url, self._origins[0])
-        if not challenges:
-            raise FetchError(Fault.SIGN_IN, "HTTP 401 that offers no way to send a password")
-        if digest and (not is_retry or digest.get("stale", "").lower() == "true"):
-            self._basic.discard(origin)
-            self._digests.by_origin[origin] = _Digest(self._credentials, digest)
-        elif not (digest or sent.startswith("Basic ")):
-            self._basic.add(origin)
-            self._digests.by_origin.pop(origin, None)
-        else:
-            raise FetchError(Fault.SIGN_IN, "HTTP 401")
+    def failure(self, url: str, challenges: list[Challenge], reason: Reason) -> FetchError:
+        """The error for a 401 that could not be answered."""
+        origin = origin_of(url)
+        if challenges and reason is Reason.UNSUPPORTED:
+            return _unsupported(url, challenges)
+        if self._origins and origin not in (*self._origins, self._site_origin):
+            return _not_sent(url, self._origins[0])
+        if not challenges and origin in self._origins:
+            return FetchError(Fault.SIGN_IN, "HTTP 401 that offers no way to send a password")
+        return FetchError(Fault.SIGN_IN, f"HTTP 401{_windows_hint(challenges)}")
+
+    def _may_use_own_account(self, origin: str) -> bool:
+        """An outside site must not get what the intranet shows the user into its copy, by linking to it."""
+        if not (self._is_trusted(origin) and self._is_trusted(self._site_origin)):
+            return False
+        if self._before_own_account:
+            self._before_own_account(own_account())
+        return True
 
 
-class _Digest(HTTPDigestAuth):
-    """requests' Digest for one challenge and thread, without the hooks that need a requests.Session."""
+class ProxyPasswords(Protocol):
+    """Where the sign-ins for proxies are kept, each under its proxy's "host:port"."""
 
-    _thread_local: threading.local
+    def get(self, proxy: str) -> tuple[str, str] | None: ...
 
-    def __init__(self, credentials: Credentials, challenge: dict[str, str]) -> None:
-        super().__init__(credentials.username, credentials.password)
-        self.init_per_thread_state()
-        self._thread_local.chal = challenge | ({"qop": "auth"} if "qop" in challenge else {})
-        self._quoted = credentials.username, challenge["realm"]
-
-    def authorization(self, method: str, target: str) -> str:
-        # Under the http scheme, requests would drop a path's ";parameters".
-        header: str = self.build_digest_header(method, f"target://host{target}")  # type: ignore[no-untyped-call]
-        for value in self._quoted:  # requests escapes nothing, not even DOMAIN\name
-            header = header.replace(f'="{value}"', '="' + re.sub(r'(["\\])', r"\\\1", value) + '"', 1)
-        return header.encode().decode("latin-1")
+    def note_wanted(self, proxy: str) -> None:
+        """Remembers the proxy that the user has to sign in to."""
 
 
-class _ThreadDigests(threading.local):
-    def __init__(self) -> None:
-        self.by_origin: dict[str, _Digest] = {}
+class ProxyAuthenticator:
+    """The sign-ins of a run's proxies. Shared by all threads."""
 
+    def __init__(self, passwords: ProxyPasswords | None) -> None:
+        self._passwords = passwords
+        self._challengers: dict[Proxy, Challenger] = {}
 
-def parse_challenges(headers: list[str]) -> list[Challenge]:
-    """Reads WWW-Authenticate headers, each of which may hold several challenges."""
-    challenges: list[Challenge] = []
-    for item in parse_http_list(", ".join(headers).encode("latin-1").decode(errors="replace")):
-        scheme, name, value = found.groups() if (found := _ITEM.match(item)) else (None, None, "")
-        if scheme:
-            challenges.append(Challenge(scheme.lower(), {}))
-        if name and challenges:
-            challenges[-1].parameters[name.lower()] = value[1:-1] if value.startswith('"') else value
-    return challenges
+    def challenger(self, proxy: Proxy) -> Challenger:
+        if proxy not in self._challengers:
+            # As in browsers, a proxy that this computer's settings name may have the user's own account.
+            made = Challenger(proxy.host, cache(partial(self._credentials, proxy)), lambda: True, 1)
+            if proxy.username:  # by convention, a password in the address is sent unasked
+                made.basic = made.credentials()
+            self._challengers.setdefault(proxy, made)
+        return self._challengers[proxy]
 
+    def failure(self, proxy: Proxy, challenges: list[Challenge], reason: Reason) -> FetchError:
+        """The error for a proxy that was not satisfied."""
+        if reason is Reason.UNSUPPORTED:
+            kind = _names(challenges) or "no name"
+            detail = f"The proxy {proxy.name} wants a kind of sign-in that Site Mirror cannot use: {kind}"
+            return FetchError(Fault.PROXY, detail, host_down=True)
+        if proxy.username:
+            headline = f"The proxy {proxy.name} did not accept the password in its address."
+            explanation = Explanation(headline, "Correct it in the variable that names the proxy.")
+            return FetchError(Fault.PROXY_SIGN_IN, headline, explanation=explanation)
+        if self._passwords:
+            self._passwords.note_wanted(proxy.name)
+        what = "asks for a sign-in" if reason is Reason.NO_PASSWORD else "did not accept the sign-in"
+        return FetchError(Fault.PROXY_SIGN_IN, f"The proxy {proxy.name} {what}{_windows_hint(challenges)}")
 
-def target_of(url: str) -> str:
-    """Path and query as written. Only what cannot stand in a request line at all is quoted."""
-    found = _TARGET.match(url)
-    target = found[1] if found else ""
-    target = _UNSENDABLE.sub(lambda run: quote_from_bytes(run[0].encode("utf-8", "replace")), target)
-    return target if target.startswith("/") else "/" + target
-
-
-def _referer_for(origin: str, referer: str) -> str:
-    """The Referer header as browsers send it: only the origin to another host, nothing down to http."""
-    source = origin_of(referer)
-    if source == origin:
-        return source + target_of(referer)
-    return "" if source.startswith("https:") and origin.startswith("http:") else source + "/"
+    def _credentials(self, proxy: Proxy) -> Credentials | None:
+        if proxy.username:
+            return Credentials(proxy.name, proxy.username, proxy.password)
+        saved = self._passwords.get(proxy.name) if self._passwords else None
+        return Credentials(proxy.name, *saved) if saved else None
 
 
 def _origins_for(credentials: Credentials) -> tuple[str, ...]:
@@ -226,22 +122,21 @@ def _origins_for(credentials: Credentials) -> tuple[str, ...]:
     return (origin, "https" + origin[4:]) if re.fullmatch(r"http://[^:]+", origin) else (origin,)
 
 
-def _best_digest(challenges: list[Challenge]) -> dict[str, str] | None:
-    usable = {
-        parameters.get("algorithm", "MD5").upper(): parameters
-        for scheme, parameters in challenges
-        if scheme == "digest"
-        and {"realm", "nonce"} <= parameters.keys()
-        and "auth" in re.split(r"[,\s]+", parameters.get("qop", "auth"))
-    }
-    return next((usable[name] for name in _DIGEST_ALGORITHMS if name in usable), None)
+def _windows_hint(challenges: list[Challenge]) -> str:
+    is_windows = any(each.scheme in SCHEMES for each in challenges)
+    return " (Windows sign-in: give the user name as DOMAIN\\name)" if is_windows else ""
+
+
+def _names(challenges: list[Challenge]) -> str:
+    names = (_OTHER_SCHEMES.get(each.scheme, each.scheme[:20].title()) for each in challenges)
+    return " or ".join(dict.fromkeys(names))
 
 
 def _unsupported(url: str, challenges: list[Challenge]) -> FetchError:
-    names = " or ".join(dict.fromkeys(_OTHER_SCHEMES.get(name, name[:20].title()) for name, _ in challenges))
+    names = _names(challenges)
     explanation = Explanation(
-        f"{host_of(url)} offers only a kind of sign-in that Site Mirror cannot use: {names}.",
-        "No password was sent. Ask whoever looks after the site to allow Basic or Digest sign-in too.",
+        f"{host_of(url)} offers only a kind of sign-in that Site Mirror cannot use here: {names}.",
+        "No password was sent. Ask whoever looks after the site to allow NTLM, Digest or Basic sign-in too.",
     )
     return FetchError(Fault.SIGN_IN, f"HTTP 401 that offers only {names}", explanation=explanation)
 

@@ -11,14 +11,18 @@ from pathlib import Path
 from typing import Self
 
 from urllib3 import HTTPResponse
-from urllib3.exceptions import HTTPError
 
 from mirror_gui.errors import Cancelled
+from mirror_gui.fetch import bot_protection
 from mirror_gui.fetch import headers as parse
-from mirror_gui.fetch.auth import Credentials, Identity, parse_challenges, target_of
+from mirror_gui.fetch.auth import Authenticator, Credentials, ProxyAuthenticator, ProxyPasswords
+from mirror_gui.fetch.challenges import Dialogue, Unanswered, parse_challenges
+from mirror_gui.fetch.connecting import Network
+from mirror_gui.fetch.deadline import Deadline
 from mirror_gui.fetch.download import OFFERED, Download, DownloadFolder, PartialDownload
 from mirror_gui.fetch.errors import FetchError, from_status
 from mirror_gui.fetch.guard import Guard, is_private_address
+from mirror_gui.fetch.identity import Identity
 from mirror_gui.fetch.messages import (
     Crashed,
     Downloaded,
@@ -29,9 +33,10 @@ from mirror_gui.fetch.messages import (
     Reply,
     Request,
 )
+from mirror_gui.fetch.proxies import ProxyChooser
 from mirror_gui.fetch.robots import Robots
 from mirror_gui.fetch.throttle import Throttle
-from mirror_gui.fetch.transport import Deadline, Environment, Session
+from mirror_gui.fetch.transport import Session, release
 from mirror_gui.links.addresses import host_of, is_web, origin_of, resolve, split_fragment
 from mirror_gui.links.media import is_page
 from mirror_gui.model.reasons import Fault
@@ -39,13 +44,17 @@ from mirror_gui.progress import Monitor
 
 Answer = Downloaded | NotModified | Redirected
 
-_USUAL_HEADERS = {"Accept": "*/*", "Accept-Language": "*", "Accept-Encoding": OFFERED}
+# A cache on the way has to ask the site (RFC 9111, 5.2.1.1), or "up to date" would be its guess.
+_FOR_A_PART = {
+    "Accept": "*/*",
+    "Accept-Language": "*",
+    "Accept-Encoding": OFFERED,
+    "Cache-Control": "max-age=0",
+}
+_FOR_A_PAGE = _FOR_A_PART | {"Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"}
 _GOOD = (200, 201, 203, 206)
 _WAITING_HEADERS = ("retry-after", "refresh", "location")
 _REDIRECTS = (301, 302, 303, 307, 308)
-_MOST_CHALLENGES = 3  # the first, one for a stale nonce, and the refusal
-_DRAIN_BYTES = 64 * 1024
-_DRAIN_SECONDS = 0.3
 
 _USUAL_LIMITS = Limits()
 _BARE_BYTES = 5000
@@ -66,18 +75,21 @@ class Client:
         cookies: Iterable[Cookie] = (),
         limits: Limits = _USUAL_LIMITS,
         is_private: Callable[[str], bool] = is_private_address,
+        proxy_passwords: ProxyPasswords | None = None,
+        before_own_account: Callable[[str], None] | None = None,
     ) -> None:
         self.limits = limits
         self.site_origin = origin_of(site_url)
         self._closed = threading.Event()
         self._stops = (monitor.cancelled, self._closed)
         self._folder = DownloadFolder(folder, limits)
-        self._identity = Identity(credentials, cookies, self.site_origin)
+        self._identity = Identity(cookies)
         self._site_answers = False
         self.jar = self._identity.jar
-        self._exchange = Exchange(self._identity, self._folder)
-        self._guard = Guard(site_url, is_private)
-        self._environment = Environment()
+        authenticator = Authenticator(credentials, self.site_origin, before_own_account)
+        self._exchange = Exchange(self._identity, authenticator, self._folder)
+        guard = Guard(site_url, is_private)
+        self._network = Network(limits, guard, ProxyChooser(), ProxyAuthenticator(proxy_passwords))
         self._robots = Robots(self.follow)
         self._throttles = {self.site_origin: Throttle(limits, limits.site_failures)}
         self._vain_trials: Counter[str] = Counter()  # by origin
@@ -90,6 +102,22 @@ class Client:
         self._closed.set()
         for session in list(self._sessions.values()):
             session.close()
+        self._network.proxies.close()
+
+    @property
+    def wait_asked(self) -> float | None:
+        """The seconds for which the site has asked to be left alone. None if it has not answered."""
+        waits = [each.wait_asked for origin, each in list(self._throttles.items()) if self._is_site(origin)]
+        return max(waits) if self._site_answers else None
+
+    @property
+    def crawl_delay(self) -> float:
+        return max(
+            each.crawl_delay for origin, each in list(self._throttles.items()) if self._is_site(origin)
+        )
+
+    def _is_site(self, url: str) -> bool:
+        return host_of(url).removeprefix("www.") == host_of(self.site_origin).removeprefix("www.")
 
     def fetch(self, request: Request) -> Reply:
         """One hop, with retries. Raises only Cancelled."""
@@ -100,7 +128,7 @@ class Client:
         if withheld and _may_want_a_cookie(reply):
             reply = self._with_cookies(reply, withheld)
         fault = reply.fault if isinstance(reply, Failed) else None
-        if host_of(request.url).removeprefix("www.") == host_of(self.site_origin).removeprefix("www."):
+        if self._is_site(request.url):
             self._site_answers = fault not in (Fault.NO_NETWORK, Fault.UNKNOWN_HOST, Fault.TIMEOUT)
         elif isinstance(reply, Failed) and fault is Fault.NO_NETWORK and self._site_answers:
             return replace(reply, fault=Fault.UNREACHABLE)
@@ -131,9 +159,9 @@ class Client:
             if not is_web(request.url):
                 raise FetchError(Fault.UNREADABLE, "Not a web address")
             session = self._session()
-            origin, target = origin_of(request.url), target_of(request.url)
+            origin, target = origin_of(request.url), parse.target_of(request.url)
             if request.obey_robots:
-                self._robots.check(origin, target, session.deadline)
+                self._throttle(origin).crawl_delay = self._robots.check(origin, target, session.deadline)
             with self._folder.partial_for(origin + target) as partial:
                 return self._with_retries(session, request, origin, target, partial)
         except FetchError as failure:
@@ -179,22 +207,24 @@ class Client:
         return self._sessions.get(threading.current_thread()) or self._new_session()
 
     def _new_session(self, *stops: threading.Event) -> Session:
-        session = Session(Deadline(self.limits, (*stops, *self._stops)), self._guard, self._environment)
+        session = Session(Deadline(self.limits, (*stops, *self._stops)), self._network)
         self._sessions[threading.current_thread()] = session
         return session
+
+    def _throttle(self, origin: str) -> Throttle:
+        return self._throttles.get(origin) or self._throttles.setdefault(
+            origin, Throttle(self.limits, self.limits.host_failures)
+        )
 
     def _with_retries(
         self, session: Session, request: Request, origin: str, target: str, partial: PartialDownload | None
     ) -> Answer:
-        limits = self.limits
-        throttle = self._throttles.get(origin) or self._throttles.setdefault(
-            origin, Throttle(limits, limits.host_failures)
-        )
+        limits, throttle = self.limits, self._throttle(origin)
         failures = 0
         accepted: set[str] = set()
         furthest = partial.offset if partial else 0
         while True:
-            entered_at = throttle.enter(session.deadline)
+            entered_at = throttle.enter(session.deadline, request.is_awaited)
             failure = None
             try:
                 answer = self._exchange.run(session, request, origin, target, partial)
@@ -218,8 +248,9 @@ class Client:
 class Exchange:
     """One attempt at a request: conditions, ranges, challenges, and the meaning of the status."""
 
-    def __init__(self, identity: Identity, folder: DownloadFolder) -> None:
+    def __init__(self, identity: Identity, authenticator: Authenticator, folder: DownloadFolder) -> None:
         self._identity = identity
+        self._authenticator = authenticator
         self._folder = folder
         self._undated_304s: set[str] = set()  # origins whose 304 does not give the file's date
 
@@ -252,7 +283,7 @@ class Exchange:
             suppress(FetchError),
             self._send(session, "HEAD", request, origin, target, {}) as (reply, headers),
         ):
-            _drain(reply, session.deadline)
+            session.drain(reply)
             if reply.status == 200:
                 return headers.get("last-modified", "")
         return ""
@@ -265,12 +296,15 @@ class Exchange:
         ranges = partial.range_headers() if partial else {}
         with self._send(session, "GET", request, origin, target, conditions | ranges) as (reply, headers):
             if reply.status == 200 and (onward := parse.refresh_target(request.url, headers)):
-                _drain(reply, session.deadline)
+                session.drain(reply)
                 return Redirected(request, onward, "set-cookie" in headers, temporary=True), ""
-            if _may_be_the_file(request, reply.status, headers):
+            protection = bot_protection.by_headers(reply.status, headers)
+            if not protection and _may_be_the_file(request, reply.status, headers):
                 return Download(request, reply, headers, session.deadline).save(self._folder, partial), ""
-            _drain(reply, session.deadline)
+            body = session.drain(reply)
 
+        if protection := protection or bot_protection.by_text(reply.status, headers, body):
+            raise FetchError(Fault.BOT_PROTECTION, f"HTTP {reply.status} from {protection}", host_down=True)
         if partial and partial.headers and reply.status in (304, 404, 410, 416):
             partial.discard()
         if reply.status == 304 and conditions:
@@ -288,26 +322,33 @@ class Exchange:
     ) -> Iterator[tuple[HTTPResponse, parse.Headers]]:
         """Yields the first reply that is not a challenge which can be answered."""
         identity, url = self._identity, origin + target
-        for turn in range(1, _MOST_CHALLENGES + 1):
-            sent = identity.prepare(
-                origin, target, request.referer, {**_USUAL_HEADERS, **request.headers, **extra}, method
-            )
-            reply = session.get(origin, target, sent)
+        dialogue = Dialogue(self._authenticator.challenger(origin))
+        asked = _FOR_A_PART if request.is_embedded else _FOR_A_PAGE
+        if request.headers:  # a script's own, in any letter case
+            spelled = {name.lower(): name for name in (*asked, "Authorization")}
+            asked = asked | {spelled.get(name.lower(), name): each for name, each in request.headers.items()}
+        while True:
+            sent = asked | identity.headers(origin, target, request.referer) | extra
+            if authorization := dialogue.header(method, target):
+                sent["Authorization"] = authorization
+            reply = session.send(method, origin, target, sent)
             try:
                 # Of a repeated header the last one counts: proxies add theirs to the server's.
                 headers = {name.lower(): value.strip(" \t") for name, value in reply.headers.iteritems()}
                 if "set-cookie" in headers:
                     identity.remember_cookies(url, reply.headers.getlist("set-cookie"))
-                if reply.status != 401 or turn == _MOST_CHALLENGES:
+                if reply.status != 401:
+                    dialogue.accepted()
                     yield reply, headers
                     return
-                _drain(reply, session.deadline)
+                session.drain(reply, is_challenge=True)
             finally:
-                reply.close()
-                reply.release_conn()
+                release(reply)
             challenges = parse_challenges(reply.headers.getlist("www-authenticate"))
-            authorization = str(sent.headers.get("Authorization", ""))
-            identity.authenticator.answer(url, challenges, authorization, is_retry=turn > 1)
+            try:
+                dialogue.answer(challenges, session.certificate_of(origin))
+            except Unanswered as unanswered:
+                raise self._authenticator.failure(url, challenges, unanswered.reason) from None
 
 
 def _may_want_a_cookie(reply: Reply) -> bool:
@@ -315,7 +356,7 @@ def _may_want_a_cookie(reply: Reply) -> bool:
         return reply.temporary or split_fragment(reply.location)[0] == reply.request.url
     if isinstance(reply, Downloaded):
         return _is_bare(reply)
-    return isinstance(reply, Failed) and reply.fault is Fault.FORBIDDEN
+    return isinstance(reply, Failed) and reply.fault in (Fault.FORBIDDEN, Fault.BOT_PROTECTION)
 
 
 def _is_bare(reply: Downloaded) -> bool:
@@ -337,13 +378,6 @@ def _refuse_waiting_room(reply: Downloaded, earlier: set[str]) -> None:
         earlier.add(reply.digest)
         reply.discard()
         raise FetchError(Fault.BUSY, "HTTP 202")
-
-
-def _drain(reply: HTTPResponse, deadline: Deadline) -> None:
-    """Reads a short body that nobody wants, as that keeps the connection open for the next request."""
-    deadline.finish_within(_DRAIN_SECONDS)
-    with suppress(FetchError, OSError, HTTPError):
-        reply.read(_DRAIN_BYTES, decode_content=False)
 
 
 def _redirect(request: Request, status: int, headers: parse.Headers) -> Redirected:

@@ -19,10 +19,10 @@ from urllib3.exceptions import HTTPError
 
 from mirror_gui.disk import MEGABYTE, appending_to, discard, when_unlocked, write_whole
 from mirror_gui.fetch import headers as parse
+from mirror_gui.fetch.deadline import Deadline
 from mirror_gui.fetch.errors import FetchError, from_exception
 from mirror_gui.fetch.headers import SENDABLE, Headers
 from mirror_gui.fetch.messages import Downloaded, Limits, Request
-from mirror_gui.fetch.transport import Deadline
 from mirror_gui.links.addresses import path_of
 from mirror_gui.links.media import is_page, looks_like_text, media_type_of
 from mirror_gui.model.reasons import Fault

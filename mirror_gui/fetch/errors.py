@@ -10,10 +10,13 @@ from urllib3.exceptions import TimeoutError as PoolTimeout
 from mirror_gui.errors import MirrorError, OfflineError, Remedy, UnknownHostError
 from mirror_gui.fetch.messages import Explanation, Failed
 from mirror_gui.links.addresses import host_of, origin_of, path_of
+from mirror_gui.model.agent import ROBOT_NAME
 from mirror_gui.model.reasons import Fault
 
 # "Certificate has expired" in OpenSSL, Windows and macOS.
 _EXPIRED_CODES = frozenset({10, 0x800B0101, -67818})
+_OTHER_NAME_CODES = frozenset({62, 64, 0x800B010F, -67602})
+_NO_ISSUER_CODES = frozenset({2, 20, 21, 0x800B010A})
 _NO_ROUTE = frozenset({errno.ENETDOWN, errno.ENETUNREACH, errno.EHOSTUNREACH, errno.EADDRNOTAVAIL})
 _NO_NAME_SERVER = frozenset({socket.EAI_AGAIN, socket.EAI_FAIL})
 _STATUS_FAULTS = {
@@ -30,6 +33,35 @@ _STATUS_FAULTS = {
 
 _AGAIN = "Sync again in a while."
 _TELL = "Tell whoever looks after the site."
+
+_OTHER_NAME = Explanation(
+    "The site’s security certificate is made out to another name.",
+    "On hotel or guest Wi-Fi, sign in to the network first. Otherwise try with and without www.",
+)
+_NO_ISSUER = Explanation(
+    "The site’s certificate chain is incomplete, or comes from an issuer that this computer does not trust.",
+    "If a browser opens the site, ask its owner to have the server send the intermediate certificate. "
+    "On a company network, ask for the company’s certificate to be installed on this computer.",
+)
+_OLD_TLS = Explanation(
+    "The site offers no encryption that is still safe to use.",
+    "Ask its owner to switch on TLS 1.2 or later, with a cipher suite that browsers accept.",
+)
+_NO_TLS = Explanation(
+    "The site does not answer with encryption at this address.", "Try the address with http:// in front."
+)
+_HANDSHAKE_FAILURES = {
+    "WRONG_VERSION_NUMBER": _NO_TLS,
+    "RECORD_LAYER_FAILURE": _NO_TLS,
+    "SSLV3_ALERT_HANDSHAKE_FAILURE": _OLD_TLS,
+    "TLSV1_ALERT_INSUFFICIENT_SECURITY": _OLD_TLS,
+    "TLSV1_ALERT_PROTOCOL_VERSION": _OLD_TLS,
+    "UNSUPPORTED_PROTOCOL": _OLD_TLS,
+    "TLSV13_ALERT_CERTIFICATE_REQUIRED": Explanation(
+        "The site asks for a personal certificate, which Site Mirror cannot present.",
+        "Ask whoever looks after the site for a user name and password instead.",
+    ),
+}
 
 # The cause as the heading for a group of files, the cause for one address, and the next step.
 _WORDS: dict[Fault, tuple[str, str, str]] = {
@@ -83,6 +115,16 @@ _WORDS: dict[Fault, tuple[str, str, str]] = {
         "{host} could not be reached through this computer’s proxy server.",
         "Check the proxy settings of this computer, or ask whoever looks after your network.",
     ),
+    Fault.PROXY_SIGN_IN: (
+        "The proxy server needs a user name and password",
+        "The proxy on the way to {host} asks for a user name and password, or did not accept the ones given.",
+        "Sign in to the proxy, then sync again. They are often those of your computer’s account.",
+    ),
+    Fault.BOT_PROTECTION: (
+        "The site’s bot protection turns programs away",
+        "The bot protection of {host} turns programs away, Site Mirror among them.",
+        f"Ask the site’s owner to let in requests from your network whose User-Agent has “{ROBOT_NAME}”.",
+    ),
     Fault.TIMEOUT: (
         "The server took too long to answer",
         "{host} took too long to answer.",
@@ -121,7 +163,8 @@ _WORDS: dict[Fault, tuple[str, str, str]] = {
     Fault.ROBOTS: (
         "The site’s robots.txt asks programs to stay out",
         "The robots.txt of {host} asks programs not to copy {path}.",
-        "If the site is yours, choose to ignore robots.txt in the site’s settings.",
+        "If the site is yours, choose to ignore robots.txt in the site’s settings. "
+        f"Otherwise ask its owner for rules under “User-agent: {ROBOT_NAME}”.",
     ),
     Fault.PRIVATE_ADDRESS: (
         "Leads to this computer or a private network",
@@ -153,7 +196,18 @@ _KINDS: dict[Fault, type[MirrorError]] = {
     Fault.NO_NETWORK: OfflineError,
     Fault.UNKNOWN_HOST: UnknownHostError,
 }
-_REMEDIES = {Fault.SIGN_IN: Remedy.SIGN_IN, Fault.ROBOTS: Remedy.IGNORE_ROBOTS}
+_REMEDIES = {
+    Fault.SIGN_IN: Remedy.SIGN_IN,
+    Fault.PROXY_SIGN_IN: Remedy.PROXY_SIGN_IN,
+    Fault.ROBOTS: Remedy.IGNORE_ROBOTS,
+}
+_NO_SERVER = (Fault.CONNECTION_REFUSED, Fault.TIMEOUT, Fault.CUT_SHORT, Fault.PROXY)
+
+
+class NoServer(MirrorError):
+    """Nothing answers at an origin in the way that its scheme asks for."""
+
+    origin = ""
 
 
 class FetchError(Exception):
@@ -166,6 +220,7 @@ class FetchError(Exception):
         *,
         host_down: bool = False,
         retry_after: float | None = None,
+        status: int = 0,
         explanation: Explanation | None = None,
     ) -> None:
         super().__init__(fault, detail)
@@ -173,13 +228,27 @@ class FetchError(Exception):
         self.detail = detail
         self.host_down = host_down  # the host as a whole seems to be at fault, not this one address
         self.retry_after = retry_after
+        self.status = status
         self.explanation = explanation
+
+
+class IssuerUnknown(FetchError):
+    """The server's certificates do not lead to one that this computer trusts."""
 
 
 def from_status(status: int, retry_after: float | None) -> FetchError:
     other = Fault.SERVER_ERROR if 500 <= status < 600 else Fault.FORBIDDEN
     fault = _STATUS_FAULTS.get(status, other)
-    return FetchError(fault, f"HTTP {status}", retry_after=retry_after if fault is Fault.BUSY else None)
+    wait = retry_after if fault is Fault.BUSY else None
+    if not wait or wait < 120:
+        return FetchError(fault, f"HTTP {status}", retry_after=wait, status=status)
+    span = f"{wait / 3600:,.0f} hours" if wait >= 7200 else f"{wait / 60:.0f} minutes"
+    explanation = Explanation(
+        f"The site is busy or closed for maintenance, and asks to be left alone for {span}.",
+        "Automatic syncs wait until then.",
+    )
+    detail = f"HTTP {status}, asking to wait {span}"
+    return FetchError(fault, detail, retry_after=wait, status=status, explanation=explanation)
 
 
 def from_exception(error: BaseException, *, connecting: bool = False) -> FetchError:
@@ -191,7 +260,11 @@ def from_exception(error: BaseException, *, connecting: bool = False) -> FetchEr
     for cause in reversed(causes):
         if fault := _fault_of(cause, connecting):
             wording = getattr(cause, "verify_message", None) or getattr(cause, "strerror", None)
-            return FetchError(fault, wording or type(cause).__name__, host_down=connecting)
+            explanation = _explain_tls(cause)
+            kind = IssuerUnknown if explanation is _NO_ISSUER else FetchError
+            fault = Fault.CERTIFICATE if explanation and (connecting or explanation is not _NO_TLS) else fault
+            explanation = explanation if fault is Fault.CERTIFICATE else None
+            return kind(fault, wording or type(cause).__name__, host_down=connecting, explanation=explanation)
     fault = Fault.CONNECTION_REFUSED if connecting else Fault.CUT_SHORT
     return FetchError(fault, type(causes[-1]).__name__, host_down=connecting)
 
@@ -207,12 +280,23 @@ def error_for(failed: Failed) -> MirrorError:
     _, headline, advice = _WORDS[failed.fault]
     url = failed.request.url
     detail = f"{origin_of(url)}{path_of(url)}: {failed.detail or failed.fault}"
+    has_no_server = failed.fault in _NO_SERVER or failed.explanation is _NO_TLS
+    kind = NoServer if has_no_server else _KINDS.get(failed.fault, MirrorError)
     if failed.explanation:
-        return MirrorError(*failed.explanation, detail)
-    kind = _KINDS.get(failed.fault, MirrorError)
-    return kind(
-        headline.format(host=host_of(url), path=path_of(url)), advice, detail, _REMEDIES.get(failed.fault)
-    )
+        error = kind(*failed.explanation, detail)
+    else:
+        headline = headline.format(host=host_of(url), path=path_of(url))
+        error = kind(headline, advice, detail, _REMEDIES.get(failed.fault))
+    if isinstance(error, NoServer):
+        error.origin = origin_of(url)
+    return error
+
+
+def _explain_tls(error: BaseException) -> Explanation | None:
+    if isinstance(error, ssl.SSLCertVerificationError):
+        code = getattr(error, "verify_code", None)
+        return _NO_ISSUER if code in _NO_ISSUER_CODES else _OTHER_NAME if code in _OTHER_NAME_CODES else None
+    return _HANDSHAKE_FAILURES.get(getattr(error, "reason", "")) if isinstance(error, ssl.SSLError) else None
 
 
 def _causes(error: BaseException) -> Iterator[BaseException]:

@@ -5,8 +5,8 @@ from datetime import UTC
 from email.utils import parsedate_to_datetime
 from urllib.parse import quote_from_bytes, unquote_to_bytes
 
-from mirror_gui.fetch.auth import ROBOT_NAME
 from mirror_gui.links.addresses import is_web, resolve
+from mirror_gui.model.agent import ROBOT_NAME
 
 Headers = dict[str, str]  # by name in lower case
 
@@ -17,7 +17,17 @@ _CHARSET = re.compile(r"""charset\s*=\s*["']?([\w.:-]+)""", re.ASCII | re.IGNORE
 _PARAMETER = re.compile(r'(?:^|[;,])[ \t]*([\w*-]+)[ \t]*=[ \t]*(?:"((?:[^"\\]|\\.)*+)"|([^;]*))')
 _CODING_SUFFIX = re.compile(r'-(?:gzip|deflate)(?="?$)')
 SENDABLE = re.compile(r"[\x21-\x7e\x80-\xff][\x20-\x7e\x80-\xff]*")
+_TARGET = re.compile(r"[^/]*//[^/?#]*([^#]*)")
+_UNSENDABLE = re.compile(r"[^\x21-\x7e]+")
 _RULES_WITH_VALUE = ("unavailable_after", "max-snippet", "max-image-preview", "max-video-preview")
+
+
+def target_of(url: str) -> str:
+    """Path and query as written. Only what cannot stand in a request line at all is quoted."""
+    found = _TARGET.match(url)
+    target = found[1] if found else ""
+    target = _UNSENDABLE.sub(lambda run: quote_from_bytes(run[0].encode("utf-8", "replace")), target)
+    return target if target.startswith("/") else "/" + target
 
 
 def content_type(value: str) -> tuple[str, str]:

@@ -13,7 +13,7 @@ KILOBYTE = 1024
 
 @dataclass(frozen=True, slots=True)
 class Limits:
-    connect_seconds: float = 10  # for each of a host's addresses
+    connect_seconds: float = 10  # from dialling the last of a host's addresses
     answer_seconds: float = 30  # from the request to the first byte of the reply
     stall_seconds: float = 15  # silence in the middle of a reply
     # A reply drips when `drip_seconds` pass without `drip_bytes` arriving. A slow video does not.
@@ -24,6 +24,8 @@ class Limits:
     attempts: int = 3  # a timeout counts as two
     backoff_seconds: float = 0.2  # doubles with each attempt
     retry_after_seconds: float = 60  # a server that asks for a longer wait is left for the next run
+    longest_retry_after_seconds: float = 7 * 24 * 3600
+    crawl_delay_seconds: float = 300  # a longer one is taken as asking programs to stay out
     redirects: int = 20
 
     host_failures: int = 6  # in a row, before a host's remaining requests fail at once
@@ -45,6 +47,8 @@ class Request:
     last_modified: str = ""
     max_bytes: int | None = None  # after decompression
     accept_page: bool = True  # if false, an HTML reply is dropped unread as UNWANTED_PAGE
+    is_embedded: bool = False  # a page loads it; otherwise it is asked for as a browser opens an address
+    is_awaited: bool = False  # by a page that is open in the browser, which cannot sit out a Crawl-delay
     obey_robots: bool = False
     accept_not_found: bool = False  # if true, the body of a 404 is downloaded too
     # Of the file that the copy has, or "" for none. Only if this is given can a 202 count as the file.

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 from urllib.request import getproxies_environment
 
+_SCHEMES = ("http", "https", "ftp", "all")  # a variable for any of them overrules the system
 PLAIN_NAMES = "<local>"  # among the exceptions: every name without a dot
 
 
@@ -26,10 +27,10 @@ class ProxySettings:
 def read_settings() -> ProxySettings:
     variables = getproxies_environment()
     exceptions = tuple(map(_with_subdomains, _items(variables.get("no", ""))))
-    fixed = {scheme: variables[scheme] for scheme in ("http", "https", "all") if scheme in variables}
+    fixed = {scheme: address for scheme, address in variables.items() if scheme in _SCHEMES}
     if "*" in exceptions:
         return ProxySettings()
-    if fixed or variables.keys() & {"auto", "ftp"}:
+    if fixed or "auto" in variables:
         return ProxySettings(fixed, exceptions, variables.get("auto", ""))
     system = _system_settings()
     return replace(system, exceptions=system.exceptions + exceptions)

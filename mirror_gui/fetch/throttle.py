@@ -4,9 +4,9 @@ import math
 import threading
 import time
 
+from mirror_gui.fetch.deadline import STEP_SECONDS, Deadline
 from mirror_gui.fetch.errors import FetchError
 from mirror_gui.fetch.messages import Limits
-from mirror_gui.fetch.transport import STEP_SECONDS, Deadline
 from mirror_gui.model.reasons import Fault
 
 _GOOD_REPLIES_PER_STEP = 10  # after which a host that was busy gets one connection more
@@ -32,18 +32,36 @@ class Throttle:
         self._failing_since = 0.0
         self._given_up: FetchError | None = None
         self._next_probe = 0.0
+        self._sent_away: FetchError | None = None  # with a wait that is too long for this run
+        self._sent_away_at = 0.0
+        self._is_closed = False  # for the rest of the run
+        self._entered_at = -math.inf  # the last request
+        self.crawl_delay = 0.0
 
-    def enter(self, deadline: Deadline) -> float:
+    @property
+    def wait_asked(self) -> float:
+        """The seconds for which the host has asked not to be contacted."""
+        asked = (self._sent_away and self._sent_away.retry_after) or 0
+        until = self._sent_away_at + min(asked, self._limits.longest_retry_after_seconds)
+        return max(0, max(until, self._not_before, self._entered_at + self.crawl_delay) - time.monotonic())
+
+    def enter(self, deadline: Deadline, skips_delay: bool = False) -> float:
         """Waits for a turn, and returns the time for leave(). Raises FetchError if the host is given up."""
         with self._changed:
             while True:
                 deadline.check()
                 now = time.monotonic()
+                if self._is_closed and self._sent_away:
+                    raise _for_later_files(self._sent_away)
                 if self._given_up and now < self._next_probe:
-                    raise FetchError(self._given_up.fault, f"{self._given_up.detail} (for earlier files)")
-                if self._active < self._allowed and now >= self._not_before:
+                    raise _for_later_files(self._given_up)
+                turn = max(
+                    self._not_before, -math.inf if skips_delay else self._entered_at + self.crawl_delay
+                )
+                if self._active < self._allowed and now >= turn:
                     break
-                self._changed.wait(STEP_SECONDS)
+                self._changed.wait(min(STEP_SECONDS, turn - now) if now < turn else STEP_SECONDS)
+            self._entered_at = now
             self._next_probe = now + self._limits.host_rest_seconds
             self._active += 1
             return now
@@ -58,6 +76,12 @@ class Throttle:
                 self._good_replies += 1
                 if self._good_replies % _GOOD_REPLIES_PER_STEP == 0:
                     self._allowed += 1
+            if failure and (failure.retry_after or 0) > self._limits.retry_after_seconds:
+                # A 429 is about us. One 503 may be about one page, which must not stop every sync.
+                self._is_closed |= failure.status == 429 or self._sent_away is not None
+                self._sent_away, self._sent_away_at, self._allowed = failure, now, 1
+            elif self._sent_away and not self._is_closed and entered_at >= self._sent_away_at:
+                self._sent_away = None
             if failure and (failure.host_down or failure.retry_after):
                 self._count_failure(entered_at, now, failure)
             else:
@@ -92,3 +116,7 @@ class Throttle:
         if self._failures >= self._most_failures or for_too_long:
             self._given_up = failure
             self._next_probe = now + self._limits.host_rest_seconds
+
+
+def _for_later_files(failure: FetchError) -> FetchError:
+    return FetchError(failure.fault, f"{failure.detail} (for earlier files)", explanation=failure.explanation)

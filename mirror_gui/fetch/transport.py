@@ -1,345 +1,218 @@
-"""One thread's connections: deadlines, Cancel, proxies and TLS, on top of requests' adapter."""
+"""One thread's connections, on top of urllib3: the choice of route, a proxy's challenges, and deadlines."""
 
 import http.client
-import io
-import ipaddress
-import math
-import os
 import socket
 import ssl
-import threading
-import time
-from contextlib import suppress
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import zip_longest
-from typing import TYPE_CHECKING, Any
+import sys
+from contextlib import closing, suppress
+from dataclasses import replace
+from functools import cache
+from typing import Any
 from urllib.parse import urlsplit
-from urllib.request import getproxies
 
-from requests import PreparedRequest, Response
-from requests.adapters import HTTPAdapter
-from requests.utils import select_proxy, should_bypass_proxies
-from urllib3 import HTTPConnectionPool, HTTPResponse, HTTPSConnectionPool
-from urllib3.connection import HTTPConnection, HTTPSConnection
+from urllib3 import HTTPConnectionPool, HTTPResponse, Timeout
+from urllib3.connection import HTTPConnection
 from urllib3.exceptions import HTTPError
 
-from mirror_gui.errors import Cancelled
-from mirror_gui.fetch.errors import FetchError, from_exception
-from mirror_gui.fetch.guard import Guard
-from mirror_gui.fetch.messages import Limits
+from mirror_gui.fetch.challenges import Dialogue, Unanswered, parse_challenges
+from mirror_gui.fetch.connecting import CHALLENGE_BYTES, Connector, Network, ProxyDown, Route
+from mirror_gui.fetch.deadline import STEP_SECONDS, Deadline, DeadlineReader
+from mirror_gui.fetch.errors import FetchError, IssuerUnknown, from_exception
+from mirror_gui.fetch.headers import target_of
+from mirror_gui.fetch.messages import KILOBYTE
+from mirror_gui.fetch.proxies import USUAL_PORTS, Proxy
+from mirror_gui.fetch.tls import as_a_browser, tls_context
+from mirror_gui.links.addresses import origin_of, resolve
+from mirror_gui.model.agent import USER_AGENT
 from mirror_gui.model.reasons import Fault
 
-if TYPE_CHECKING:
-    from _typeshed import WriteableBuffer
-
-# Every wait is cut into steps this long. Shutting a socket does not wake its reader on every system.
-STEP_SECONDS = 0.1
-_BUFFER_BYTES = 32 * 1024
-
-_CERTIFICATE_VARIABLES = ("REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE")
-
-_MOST_ADDRESSES = 4
-_NOT_THE_PROXY = (Fault.CERTIFICATE, Fault.CERTIFICATE_EXPIRED, Fault.PRIVATE_ADDRESS, Fault.NO_NETWORK)
-
 _MOST_ORIGINS = 8
+_DRAIN_BYTES = 64 * KILOBYTE
+_DRAIN_SECONDS = 0.3
+_MOST_ISSUER_HOPS = 3
+_SYSTEM_FETCHES_ISSUERS = sys.platform in ("win32", "darwin")
 
 
-class Deadline:
-    """Ends one thread's waits: on Cancel, or when a reply stalls, drips or goes on for too long."""
-
-    def __init__(self, limits: Limits, stops: tuple[threading.Event, ...]) -> None:
-        self.limits = limits
-        self._stops = stops
-        self.begin_reply()
-
-    def check(self) -> None:
-        for stop in self._stops:
-            if stop.is_set():
-                raise Cancelled
-
-    def sleep(self, seconds: float) -> None:
-        until = time.monotonic() + seconds
-        while (left := until - time.monotonic()) > 0:
-            self._stops[0].wait(min(left, STEP_SECONDS))
-            self.check()
-
-    def begin_reply(self) -> None:
-        self._answered = False
-        self._heard_at = self._paced_at = time.monotonic()
-        self._since_paced = 0
-        self._ends_at = math.inf
-
-    def finish_within(self, seconds: float) -> None:
-        self._ends_at = time.monotonic() + seconds
-
-    def receive(self, sock: socket.socket, buffer: "WriteableBuffer") -> int:
-        while True:
-            self.check()
-            try:
-                count = sock.recv_into(buffer)
-            except TimeoutError:
-                self._check_silence()
-                self._check_pace(0)
-                continue
-            self._answered = True
-            self._heard_at = time.monotonic()
-            self._check_pace(count)
-            return count
-
-    def _check_silence(self) -> None:
-        allowed = self.limits.stall_seconds if self._answered else self.limits.answer_seconds
-        if time.monotonic() - self._heard_at > allowed:
-            raise FetchError(Fault.TIMEOUT, f"Nothing came for {allowed:g} s", host_down=not self._answered)
-
-    def _check_pace(self, count: int) -> None:
-        now = time.monotonic()
-        self._since_paced += count
-        if self._since_paced >= self.limits.drip_bytes or not self._answered:
-            self._paced_at, self._since_paced = now, 0
-        elif now - self._paced_at > self.limits.drip_seconds:
-            raise FetchError(
-                Fault.TIMEOUT, f"{self._since_paced} bytes came in {self.limits.drip_seconds:g} s"
-            )
-        if now > self._ends_at:
-            raise FetchError(Fault.NEVER_ENDS, "The reply does not end")
-
-
-class DeadlineReader(io.RawIOBase):
-    """Stands in for the socket that http.client reads a reply from, and reads under a deadline."""
-
-    def __init__(self, sock: socket.socket, deadline: Deadline) -> None:
-        self._sock = sock
-        self._deadline = deadline
-        # While this is open, the socket outlives a connection that was told to close after the reply.
-        self._hold = sock.makefile("rb", buffering=0)
-
-    def makefile(self, _mode: str) -> io.BufferedReader:
-        return io.BufferedReader(self, _BUFFER_BYTES)
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: "WriteableBuffer") -> int:
-        return self._deadline.receive(self._sock, buffer)
-
-    def close(self) -> None:
-        self._hold.close()
-        super().close()
-
-
-class Environment:
-    """This computer's proxies and trusted certificates."""
-
-    def __init__(self) -> None:
-        self._proxies = getproxies()
-        self._proxy_by_origin: dict[str, str] = {}
-        self._authorities = {os.environ.get(name, "") for name in _CERTIFICATE_VARIABLES} - {""}
-
-    def proxy_for(self, origin: str) -> str:
-        """The proxy's address, or "" for a direct connection."""
-        if origin not in self._proxy_by_origin:
-            proxy = select_proxy(origin, self._proxies) or ""
-            if proxy and (_is_this_computer(origin) or should_bypass_proxies(origin, None)):
-                proxy = ""
-            self._proxy_by_origin[origin] = proxy if not proxy or "://" in proxy else f"http://{proxy}"
-        return self._proxy_by_origin[origin]
-
-    def tls_context(self) -> ssl.SSLContext:
-        """Trusts what the system trusts. One per thread, as truststore locks it for a whole handshake."""
-        import truststore
-
-        context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-        for path in self._authorities:
-            # A variable left over from some other tool must not stop sites that the system trusts.
-            with suppress(OSError):
-                if os.path.isdir(path):
-                    context.load_verify_locations(capath=path)
-                else:
-                    context.load_verify_locations(cafile=path)
-        return context
-
-
-@dataclass(slots=True)
-class Route:
-    """What one thread's connection to one origin needs to know."""
-
-    deadline: Deadline
-    guard: Guard
-    name: str  # the origin's host name, also behind a proxy
-    proxied: bool
-    target: str = "/"  # for the request line of the next request
-
-
-class Session(HTTPAdapter):
+class Session:
     """One thread's connections, one to each origin."""
 
-    def __init__(self, deadline: Deadline, guard: Guard, environment: Environment) -> None:
-        super().__init__(pool_connections=_MOST_ORIGINS, pool_maxsize=1)
+    def __init__(self, deadline: Deadline, network: Network) -> None:
         self.deadline = deadline
-        self._guard = guard
-        self._environment = environment
+        self._network = network
         self._origins: dict[str, tuple[HTTPConnectionPool, Route]] = {}
-        self._pool: HTTPConnectionPool
-        self._root = "/"
+        self._tls = cache(tls_context)
+        # The deadline reads on after each step.
+        self._timeout = Timeout(connect=deadline.limits.connect_seconds, read=STEP_SECONDS)
 
-    def get(self, origin: str, target: str, request: PreparedRequest) -> HTTPResponse:
+    def send(self, method: str, origin: str, target: str, headers: dict[str, str]) -> HTTPResponse:
         """Sends a request, and returns once the headers have come. The body is neither read nor decoded."""
-        self._pool, route = self._origins.get(origin) or self._open(origin)
-        forwarded = route.proxied and origin.startswith("http:")
-        self._root = origin + "/" if forwarded else "/"
-        route.target = origin + target if forwarded else target
-        timeouts = self.deadline.limits.connect_seconds, STEP_SECONDS  # the deadline reads on after each step
-        try:
-            reply: HTTPResponse = self.send(request, stream=True, timeout=timeouts).raw
-        except (OSError, HTTPError) as error:
-            raise from_exception(error) from None
-        return reply
+        network, headers = self._network, {"Host": origin.partition("://")[2], **headers}
+        while True:
+            pool, route = self._origins.get(origin) or self._open(origin)
+            try:
+                if route.proxy and route.is_forwarded:
+                    route.target = origin + target
+                    return self._forward(pool, route.proxy, method, target, headers)
+                route.target = target
+                return self._request(pool, method, headers)
+            except ProxyDown:
+                network.dead_proxies.update(filter(None, [route.proxy]))
+                if self._proxy_for(origin) in network.dead_proxies:
+                    self._origins.pop(origin, None)
+                    raise
+            except IssuerUnknown:
+                if _SYSTEM_FETCHES_ISSUERS or route.tls is not self._tls or not self._issuers(origin, route):
+                    raise
+            except FetchError as failure:
+                if failure.host_down and network.proxies.trouble:
+                    failure.detail += f". {network.proxies.trouble}"
+                raise
+            self._origins.pop(origin, None)
+
+    def certificate_of(self, origin: str) -> bytes:
+        """The certificate of the connection that brought the last reply from there; empty without TLS."""
+        return self._origins[origin][1].certificate if origin in self._origins else b""
+
+    def drain(self, reply: HTTPResponse, *, is_challenge: bool = False) -> bytes:
+        """Reads a short body, as that keeps the connection open. Returns its start, if that can be read."""
+        # A Windows sign-in is lost with its connection, so its challenge is worth more patience.
+        self.deadline.finish_within(self.deadline.limits.stall_seconds if is_challenge else _DRAIN_SECONDS)
+        with suppress(FetchError, OSError, HTTPError):
+            return reply.read(CHALLENGE_BYTES if is_challenge else _DRAIN_BYTES, not is_challenge)
+        return b""
 
     def close(self) -> None:
         for pool, _route in list(self._origins.values()):
             pool.close()
         self._origins.clear()
-        super().close()
 
-    @cached_property
-    def _tls_context(self) -> ssl.SSLContext:
-        return self._environment.tls_context()
+    def _request(self, pool: HTTPConnectionPool, method: str, headers: dict[str, str]) -> HTTPResponse:
+        try:
+            reply = pool.urlopen(
+                method,
+                "/",
+                headers=headers,
+                retries=False,
+                redirect=False,
+                assert_same_host=False,
+                timeout=self._timeout,
+                preload_content=False,
+                decode_content=False,
+            )
+        except (OSError, HTTPError) as error:
+            raise from_exception(error) from None
+        assert isinstance(reply, HTTPResponse)
+        return reply
+
+    def _forward(
+        self, pool: HTTPConnectionPool, proxy: Proxy, method: str, target: str, headers: dict[str, str]
+    ) -> HTTPResponse:
+        """Sends a request by way of a proxy. Only here does a 407 come from the proxy, and get an answer."""
+        sign_ins = self._network.proxy_sign_ins
+        dialogue = Dialogue(sign_ins.challenger(proxy))
+        while True:
+            authorization = dialogue.header(method, target)
+            sent = {**headers, "Proxy-Authorization": authorization} if authorization else headers
+            reply = self._request(pool, method, sent)
+            if reply.status != 407:
+                dialogue.accepted()
+                return reply
+            try:
+                if "close" not in reply.headers.get("proxy-connection", "").lower():
+                    self.drain(reply, is_challenge=True)
+            finally:
+                release(reply)
+            challenges = parse_challenges(reply.headers.getlist("proxy-authenticate"))
+            try:
+                dialogue.answer(challenges)
+            except Unanswered as unanswered:
+                raise sign_ins.failure(proxy, challenges, unanswered.reason) from None
 
     def _open(self, origin: str) -> tuple[HTTPConnectionPool, Route]:
         if len(self._origins) >= _MOST_ORIGINS:
             self.close()
-        parts = urlsplit(origin)
-        if origin.endswith(":0"):  # urllib3 would dial the default port instead
+        if origin.endswith(":0"):
             raise FetchError(Fault.CONNECTION_REFUSED, "There is no port 0", host_down=True)
-        proxy = self._environment.proxy_for(origin)
-        route = Route(self.deadline, self._guard, parts.hostname or "", proxied=bool(proxy))
-        options = {"ssl_context": self._tls_context} if "https:" in (origin[:6], proxy[:6]) else {}
         try:
-            if proxy and not proxy.startswith(("http://", "https://")):
-                raise FetchError(Fault.PROXY, "Only HTTP and HTTPS proxies are supported", host_down=True)
-            secure_proxy = {"proxy_ssl_context": self._tls_context} if proxy.startswith("https:") else {}
-            manager = self.proxy_manager_for(proxy, **secure_proxy) if proxy else self.poolmanager
-            pool = manager.connection_from_host(route.name, parts.port, parts.scheme, options)
-            # Behind a proxy all http: origins would share one pool, but each needs its own route.
-            manager.pools.clear()
+            parts = urlsplit(origin)
+            host, port = parts.hostname or "", parts.port or USUAL_PORTS[parts.scheme]
+            route = Route(host, port, parts.scheme == "https", self._proxy_for(origin), self._tls, self._tls)
+            pool = HTTPConnectionPool(host, port, route=route, network=self._network, deadline=self.deadline)
         except (ValueError, HTTPError):
-            fault = Fault.PROXY if proxy else Fault.UNKNOWN_HOST
-            raise FetchError(fault, "Its address is not valid", host_down=True) from None
-        pool.ConnectionCls = SecureConnection if isinstance(pool, HTTPSConnectionPool) else Connection
-        pool.conn_kw["route"] = route
+            raise FetchError(Fault.UNKNOWN_HOST, "Its address is not valid", host_down=True) from None
+        if issuers := self._network.issuers.get(origin):
+            from mirror_gui.fetch.intermediates import context_with
+
+            route.tls = cache(lambda: context_with(issuers))
+        pool.ConnectionCls = Connection
         self._origins[origin] = pool, route
         return pool, route
 
-    # What follows replaces the steps of send() that would parse the address again for each request.
+    def _proxy_for(self, origin: str) -> Proxy | None:
+        """The first of the origin's ways that has not been found dead, or else the first."""
+        chooser = self._network.proxies
+        may_wait = chooser.settings.script or chooser.settings.detects
+        choices = self.deadline.run(lambda: chooser.choices(origin)) if may_wait else chooser.choices(origin)
+        return next((each for each in choices if each not in self._network.dead_proxies), choices[0])
 
-    def get_connection_with_tls_context(self, *_arguments: Any, **_options: Any) -> HTTPConnectionPool:
-        return self._pool
+    def _issuers(self, origin: str, route: Route) -> bytes:
+        """The certificates that the server should have sent with its own, if they can be had."""
+        from mirror_gui.fetch.intermediates import issuers_of
 
-    def cert_verify(self, *_arguments: Any, **_options: Any) -> None:
-        """The pool's TLS context verifies, against the system's store instead of certifi's."""
+        if origin not in self._network.issuers:
+            # This connection only shows the certificate. No request is sent on it.
+            unchecked = as_a_browser(ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT))
+            unchecked.check_hostname, unchecked.verify_mode = False, ssl.CERT_NONE
+            connector = Connector(self._network, glance := replace(route, tls=lambda: unchecked))
+            self.deadline.run(connector.connect, connector.abandon).close()
+            self._network.issuers[origin] = issuers_of(glance.certificate, self._download_issuer)
+        return self._network.issuers[origin]
 
-    def request_url(self, *_arguments: Any, **_options: Any) -> str:
-        return self._root
+    def _download_issuer(self, address: str) -> bytes:
+        url = resolve(address, address)
+        with closing(Session(self.deadline, self._network)) as session, suppress(FetchError):
+            for _ in range(_MOST_ISSUER_HOPS):
+                if not (url and url.startswith("http:")):
+                    break
+                reply = session.send("GET", origin_of(url), target_of(url), {"User-Agent": USER_AGENT})
+                try:
+                    data = session.drain(reply, is_challenge=True)
+                finally:
+                    release(reply)
+                if not (location := reply.get_redirect_location()):
+                    return data
+                url = resolve(url, location)
+        return b""
 
-    def build_response(self, req: PreparedRequest, resp: Any) -> Response:
-        response = Response.__new__(Response)  # __init__ would build a cookie jar that nothing reads
-        response.raw = resp
-        return response
+
+def release(reply: HTTPResponse) -> None:
+    """Frees the reply's connection for the next request, or closes it if the body was not read."""
+    reply.close()
+    reply.release_conn()
 
 
 class Connection(HTTPConnection):
-    """A connection that can be cancelled, and that the guard judges before it is made."""
+    """A connection that follows a route, and can be cancelled."""
 
-    def __init__(self, *arguments: Any, route: Route, **options: Any) -> None:
+    def __init__(
+        self, *arguments: Any, route: Route, network: Network, deadline: Deadline, **options: Any
+    ) -> None:
         super().__init__(*arguments, **options)
-        self._route = route
-        # TLS takes the socket over, so a duplicate is kept for breaking off a handshake.
-        self._duplicate: socket.socket | None = None
-        self._abandoned = False
+        self._route, self._network, self._deadline = route, network, deadline
+        self.response_class = self._response  # type: ignore[assignment]
 
     def request(self, method: str, url: str, *arguments: Any, **options: Any) -> None:
-        # urllib3 has re-quoted `url` by now, which breaks signed and legacy addresses.
+        # urllib3 would re-quote the real target, which breaks signed and legacy addresses.
         super().request(method, self._route.target, *arguments, **options)
-        self._route.deadline.begin_reply()
+        self._deadline.begin_reply()
 
     def connect(self) -> None:
-        """Connects on a thread that may be left behind, since nothing can interrupt a name look-up."""
-        errors: list[Exception] = []
-        connecting = threading.Thread(target=self._connect, args=(errors,), name="fetch-connect", daemon=True)
-        connecting.start()
-        try:
-            while connecting.is_alive():
-                connecting.join(STEP_SECONDS)
-                self._route.deadline.check()
-        except BaseException:
-            self._abandoned = True
-            if duplicate := self._duplicate:
-                with suppress(OSError):
-                    duplicate.shutdown(socket.SHUT_RDWR)
-            connecting.join(STEP_SECONDS)
-            raise
-        if errors:
-            failure = from_exception(errors[0], connecting=True)
-            if self._route.proxied and failure.fault not in _NOT_THE_PROXY:
-                raise FetchError(Fault.PROXY, failure.detail, host_down=True)
-            raise failure
-
-    def _connect(self, errors: list[Exception]) -> None:
-        try:
-            self.response_class = http.client.HTTPResponse  # for a proxy's answer to CONNECT
-            super().connect()
-            self.response_class = self._response  # type: ignore[assignment]
-        except Exception as error:
-            errors.append(error)
-        finally:
-            if self._duplicate:
-                self._duplicate.close()
-            if self._abandoned:
-                self.close()
+        connector = Connector(self._network, self._route)
+        self.sock = self._deadline.run(connector.connect, connector.abandon)
 
     def _response(self, sock: socket.socket, *arguments: Any, **options: Any) -> http.client.HTTPResponse:
-        reader: Any = DeadlineReader(sock, self._route.deadline)
+        reader: Any = DeadlineReader(sock, self._deadline)
         return _FinalResponse(reader, *arguments, **options)
-
-    def _new_conn(self) -> socket.socket:
-        route = self._route
-        if route.proxied:
-            route.guard.check_behind_proxy(route.name)
-        failures = []
-        for family, address in _look_up(self._dns_host, self.port):
-            try:
-                if not route.proxied:
-                    route.guard.check(route.name, address[0])
-                sock = self._open_socket(family, address)
-            except (OSError, FetchError) as error:
-                failures.append(from_exception(error, connecting=True))
-                continue
-            if not route.proxied:
-                route.guard.connected(route.name, address[0])
-            return sock
-        # Having no IPv6 is not being offline: what another address answered says more.
-        raise min(failures, key=lambda failure: failure.fault is Fault.NO_NETWORK)
-
-    def _open_socket(self, family: int, address: Any) -> socket.socket:
-        sock = socket.socket(family, socket.SOCK_STREAM)
-        try:
-            if self._duplicate:
-                self._duplicate.close()
-            self._duplicate = sock.dup()
-            if self._abandoned:
-                raise Cancelled
-            sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-            sock.settimeout(self._route.deadline.limits.connect_seconds)
-            sock.connect(address)
-        except BaseException:
-            sock.close()
-            raise
-        return sock
-
-
-class SecureConnection(Connection, HTTPSConnection):
-    pass
 
 
 class _FinalResponse(http.client.HTTPResponse):
@@ -347,23 +220,3 @@ class _FinalResponse(http.client.HTTPResponse):
         """Passes over "103 Early Hints", which http.client would take for the reply."""
         version, status, reason = super()._read_status()  # type: ignore[misc]
         return version, 100 if status in (102, 103) else status, reason
-
-
-def _look_up(name: str, port: int) -> list[tuple[int, Any]]:
-    """A host's addresses. IPv6 and IPv4 take turns, so a network that lacks one costs a single wait."""
-    try:
-        found = socket.getaddrinfo(name.strip("[]"), port, type=socket.SOCK_STREAM)
-    except UnicodeError:
-        raise FetchError(Fault.UNKNOWN_HOST, "Not a possible host name", host_down=True) from None
-    preferred = [entry for entry in found if entry[0] == found[0][0]]
-    others = [entry for entry in found if entry[0] != found[0][0]]
-    mixed = [(entry[0], entry[4]) for pair in zip_longest(preferred, others) for entry in pair if entry]
-    return list(mixed[:_MOST_ADDRESSES])
-
-
-def _is_this_computer(origin: str) -> bool:
-    name = urlsplit(origin).hostname or ""
-    try:
-        return ipaddress.ip_address(name).is_loopback
-    except ValueError:
-        return name == "localhost"

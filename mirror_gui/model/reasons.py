@@ -19,6 +19,8 @@ class Fault(StrEnum):
     UNREACHABLE = "unreachable"  # the same for another host, while the site itself answers
     CONNECTION_REFUSED = "connection-refused"
     PROXY = "proxy"
+    PROXY_SIGN_IN = "proxy-sign-in"  # 407 from a proxy
+    BOT_PROTECTION = "bot-protection"
     TIMEOUT = "timeout"
     NEVER_ENDS = "never-ends"  # a live stream, or a reply of no stated length that goes on for too long
     CUT_SHORT = "cut-short"  # no reply, or part of one

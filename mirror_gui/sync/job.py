@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 
 from mirror_gui.destinations.protocol import Destination
 from mirror_gui.errors import Remedy
-from mirror_gui.fetch.auth import Credentials
+from mirror_gui.fetch.auth import Credentials, ProxyPasswords
 from mirror_gui.fetch.client import Client
 from mirror_gui.fetch.messages import Limits
 from mirror_gui.model.cookies import SignedIn
-from mirror_gui.model.site import Site
+from mirror_gui.model.site import SettingsLearned, Site
 from mirror_gui.progress import Monitor
 from mirror_gui.store.site_store import SiteStore
 from mirror_gui.sync.session import signed_in_run
@@ -29,6 +29,9 @@ class Job:
     signed_in: SignedIn | None = None
     limits: Limits = field(default_factory=Limits)
     has_neighbours: bool = False  # other copies with a reader page stand in the same folder
+    proxy_passwords: ProxyPasswords | None = None
+    # Is told, after the requests, for how many seconds the site has asked to be left alone.
+    note_wait: Callable[[float], None] = lambda _: None
 
     @property
     def is_signed_in(self) -> bool:
@@ -50,6 +53,18 @@ class Job:
             credentials=self.credentials,
             cookies=self.signed_in.cookies if self.signed_in else (),
             limits=self.limits,
+            proxy_passwords=self.proxy_passwords,
+            before_own_account=_start_again_signed_in,
         )
-        with client, signed_in_run(self.site, self.signed_in, client):
-            yield client
+        try:
+            with client, signed_in_run(self.site, self.signed_in, client):
+                yield client
+        finally:
+            if (wait := client.wait_asked) is not None:
+                self.note_wait(wait)
+
+
+def _start_again_signed_in(account: str) -> None:
+    """What a site shows the user's own account needs the same care as any signed-in page."""
+    notice = f"The site uses Windows sign-in, so it is copied as {account} sees it."
+    raise SettingsLearned(lambda _: {"username": account}, notice)

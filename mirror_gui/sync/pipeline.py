@@ -31,6 +31,8 @@ from mirror_gui.sync.publish.publisher import publish, refuse_if_occupied
 from mirror_gui.sync.report import finish_report, nothing_saved
 from mirror_gui.workers import Workers
 
+_NOTICEABLE_SECONDS = 60
+
 
 @dataclass(frozen=True, slots=True)
 class Run:
@@ -161,6 +163,11 @@ def _run_online(job: Job, run: Run, just_read: Listing | None = None) -> Report:
         note_check(job, copy, report, online=True)
     note_clock(job.store, job.clock())
     report.notices += listing.warnings
+    if client.crawl_delay * report.requests >= _NOTICEABLE_SECONDS:
+        report.notices.append(
+            f"The site’s robots.txt asks for {client.crawl_delay:g} s between requests, so syncs are slow. "
+            "If the site is yours, you can choose to ignore robots.txt."
+        )
     return report
 
 

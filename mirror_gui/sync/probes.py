@@ -18,7 +18,14 @@ _LARGEST_BYTES = 2_000_000
 _MADE_UP_NUMBER = "404404404"
 _MOST_HOPS = 5
 _MOST_OWN_LINKS = 5
-_REFUSALS = (Fault.NOT_FOUND, Fault.FORBIDDEN, Fault.SIGN_IN, Fault.ROBOTS, Fault.TOO_LARGE)
+_REFUSALS = (
+    Fault.NOT_FOUND,
+    Fault.FORBIDDEN,
+    Fault.BOT_PROTECTION,
+    Fault.SIGN_IN,
+    Fault.ROBOTS,
+    Fault.TOO_LARGE,
+)
 
 
 class Prober:

@@ -73,6 +73,7 @@ _REMEDIES: dict[str, Remedy] = {
     Fault.ROBOTS: Remedy.IGNORE_ROBOTS,
     Verdict.NOFOLLOW: Remedy.IGNORE_ROBOTS,
     Fault.SIGN_IN: Remedy.SIGN_IN,
+    Fault.PROXY_SIGN_IN: Remedy.PROXY_SIGN_IN,
     Fault.WRONG_REPLY: Remedy.ACCEPT_REPLIES,
 }
 

@@ -4,7 +4,6 @@ A pasted address is looked at straight away, so that any question is on the scre
 One that is typed is left alone until it is finished, since half an address is someone else's site.
 """
 
-from http.cookiejar import Cookie
 from itertools import takewhile
 from typing import Any
 
@@ -20,6 +19,7 @@ from mirror_gui.model.site import CopyRules, Site, Source
 from mirror_gui.progress import Monitor
 from mirror_gui.ui.dropbox.place_field import PlaceField
 from mirror_gui.ui.settings.forms import CopyForm, PasswordForm, private_file_notice
+from mirror_gui.ui.settings.proxy import ProxySignInDialog
 from mirror_gui.ui.settings.rules import RulesForm
 from mirror_gui.ui.theme import Space
 from mirror_gui.ui.widgets.controls import (
@@ -34,7 +34,7 @@ from mirror_gui.ui.widgets.dialogs import tell
 from mirror_gui.ui.widgets.forms import FolderField, check_box, labelled, scrolling
 from mirror_gui.ui.widgets.layouts import STRETCH, column, panel, row
 from mirror_gui.ui.widgets.notices import Banner, Details
-from mirror_gui.ui.wording import tr
+from mirror_gui.ui.wording import remedy_words, tr
 from mirror_gui.ui.workspace import Workspace
 
 _CARD_WIDTH = 600
@@ -241,6 +241,9 @@ class WebsiteForm(AddForm):
         self._set_submitted(False)
         if isinstance(error, MirrorError) and error.remedy is Remedy.SIGN_IN:
             self._ask_for_password()
+        elif isinstance(error, MirrorError) and error.remedy is Remedy.PROXY_SIGN_IN:
+            action = remedy_words(error.remedy), self._sign_in_to_proxy
+            self.trouble.tell("warning", error.headline, [action], "lock")
         elif isinstance(error, OfflineError):
             words = self.tr("No internet. The first copy needs a connection, so try again once you have one.")
             self.trouble.tell("warning", words, icon_name="offline")
@@ -259,13 +262,18 @@ class WebsiteForm(AddForm):
         self.password.show()
         self.password.setFocus()
 
+    def _sign_in_to_proxy(self) -> None:
+        dialog = ProxySignInDialog(self.workspace, self)
+        dialog.accepted.connect(self._look)
+        dialog.open()
+
     def _sign_in_on_page(self) -> None:
         from mirror_gui.ui.browser.sign_in import open_sign_in
 
         open_sign_in(self.workspace, self.address.text(), None, self, self._signed_in)
 
-    def _signed_in(self, cookies: tuple[Cookie, ...]) -> None:
-        self._page_sign_in = SignIn("", "", cookies=cookies)
+    def _signed_in(self, sign_in: SignIn) -> None:
+        self._page_sign_in = sign_in
         self.password.hide()
         self._forget()
         self._look()

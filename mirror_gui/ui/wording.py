@@ -124,6 +124,7 @@ def remedy_words(remedy: Remedy) -> str:
         Remedy.TAKE_OVER: tr("Take over"),
         Remedy.REBUILD: tr("Make the copy again"),
         Remedy.SIGN_IN: tr("Sign in…"),
+        Remedy.PROXY_SIGN_IN: tr("Sign in to the proxy…"),
         Remedy.IGNORE_ROBOTS: tr("It is my site…"),
         Remedy.ACCEPT_REPLIES: tr("The site really changed…"),
         Remedy.FOLLOW_COPY: tr("Keep it there"),

@@ -12,8 +12,9 @@ from urllib.request import parse_http_list, parse_keqv_list
 import pytest
 
 from mirror_gui.errors import Remedy
-from mirror_gui.fetch.auth import Authenticator, Challenge, Credentials
-from mirror_gui.fetch.errors import FetchError, error_for
+from mirror_gui.fetch.auth import Authenticator, Credentials
+from mirror_gui.fetch.challenges import Challenge, Dialogue, Unanswered
+from mirror_gui.fetch.errors import error_for
 from mirror_gui.fetch.messages import Downloaded, Request
 from mirror_gui.model.reasons import Fault
 from tests.support.server import Reply, redirect
@@ -69,7 +70,7 @@ def test_basic_waits_for_a_challenge_and_is_then_remembered(site, client):
     client.fetch(Request(site.url))
     with ThreadPoolExecutor() as other_thread:
         assert other_thread.submit(client.fetch, Request(site.url)).result().size == 6
-    assert sent(site) == ["", "", "Basic", "Basic"]
+    assert sent(site) == ["", "", "Negotiate", "NTLM", "Basic", "Basic"]
 
 
 @pytest.mark.parametrize(
@@ -118,7 +119,7 @@ def test_a_server_that_calls_every_nonce_stale_is_given_up(site, client):
 @pytest.mark.parametrize(
     ("offer", "words"),
     [
-        ("Negotiate YII=, NTLM", "cannot use: Negotiate or NTLM."),
+        ("Bearer, HOBA", "cannot use here: Bearer or Hoba."),
         ('Digest realm="x", nonce="1", algorithm=SHA-512-256', "an unusual kind of Digest"),
         (None, "offers no way to send a password"),
     ],
@@ -155,7 +156,7 @@ def test_a_redirect_to_another_host_leaves_the_password_behind_and_says_so(site,
     ],
 )
 def test_a_password_follows_only_a_move_to_https(entered, asked, is_sent):
-    authenticator = Authenticator(Credentials(entered, USER, PASSWORD), entered)
-    with suppress(FetchError):
-        authenticator.answer(asked + "/", [Challenge("basic", {})], "", is_retry=False)
-    assert authenticator.authorization("GET", asked, "/") == (BASIC if is_sent else "")
+    dialogue = Dialogue(Authenticator(Credentials(entered, USER, PASSWORD), entered).challenger(asked))
+    with suppress(Unanswered):
+        dialogue.answer([Challenge("basic", {})])
+    assert dialogue.header("GET", "/") == (BASIC if is_sent else "")

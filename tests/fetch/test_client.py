@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 from mirror_gui.errors import OfflineError, Remedy, UnknownHostError
-from mirror_gui.fetch import transport
+from mirror_gui.fetch import deadline as deadlines
 from mirror_gui.fetch.errors import FetchError, describe, error_for
 from mirror_gui.fetch.messages import Crashed, Failed, Limits, NotModified, Redirected, Request
 from mirror_gui.model.reasons import Fault
@@ -55,7 +55,7 @@ def test_what_cannot_stand_in_a_request_line_is_quoted(site, client):
 
 
 def test_one_connection_serves_every_kind_of_reply(site, client, monkeypatch):
-    monkeypatch.setattr("mirror_gui.fetch.client._DRAIN_SECONDS", 600)
+    monkeypatch.setattr("mirror_gui.fetch.transport._DRAIN_SECONDS", 600)
     site.routes.update({"/": page("a"), "/old": redirect("/"), "/empty": Reply()})
     site.routes["/round"] = Reply(bytes(128 * 1024))
     etag = client.fetch(Request(site.url)).etag
@@ -126,8 +126,8 @@ def test_a_broken_reply_leaves_no_file(site, make_client, scratch, misbehaviour,
 
 def test_a_slow_video_may_take_hours_but_must_keep_moving(monkeypatch):
     clock = SimpleNamespace(now=0)
-    monkeypatch.setattr(transport, "time", SimpleNamespace(monotonic=lambda: clock.now))
-    waiting, buffer = transport.Deadline(Limits(), ()), bytearray(2000)
+    monkeypatch.setattr(deadlines, "time", SimpleNamespace(monotonic=lambda: clock.now))
+    waiting, buffer = deadlines.Deadline(Limits(), ()), bytearray(2000)
     near, far = socket.socketpair()
 
     def receive_each_second(count, seconds):

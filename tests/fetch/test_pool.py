@@ -7,11 +7,11 @@ import pytest
 
 from mirror_gui.errors import Cancelled
 from mirror_gui.fetch import pool as pool_module
+from mirror_gui.fetch.deadline import Deadline
 from mirror_gui.fetch.errors import FetchError
 from mirror_gui.fetch.messages import Crashed, Limits, Request
 from mirror_gui.fetch.pool import FetchPool
 from mirror_gui.fetch.throttle import Throttle
-from mirror_gui.fetch.transport import Deadline
 from mirror_gui.model.reasons import Fault
 from tests.support.server import Reply, in_turn
 
@@ -108,9 +108,9 @@ def test_retry_after_is_waited_for(site, client):
 
 def test_a_long_retry_after_is_left_for_the_next_run(site, make_client):
     site.routes["/"] = Reply(status=503, headers={"Retry-After": "3600"})
-    client = make_client({"site_failures": 3})
+    client = make_client()
     assert {client.fetch(Request(site.url)).fault for _ in range(9)} == {Fault.BUSY}
-    assert len(site.requests) == 3
+    assert len(site.requests) == 2
 
 
 def places_free(host):

@@ -5,8 +5,8 @@ import socket
 import pytest
 from requests.cookies import create_cookie
 
-from mirror_gui.fetch.auth import Identity
 from mirror_gui.fetch.guard import is_private_address
+from mirror_gui.fetch.identity import Identity
 from mirror_gui.fetch.messages import Request
 from mirror_gui.model.cookies import PlainCookie, jar_cookie
 from mirror_gui.model.reasons import Fault
@@ -76,8 +76,8 @@ def test_neither_netrc_nor_a_link_supplies_a_password(site, make_client, tmp_pat
     ],
 )
 def test_what_a_host_learns_of_the_referring_page(origin, referer):
-    request = Identity(None, ()).prepare(origin, "/", "https://ann:secret@site.test/a?token=1#part", {})
-    assert request.headers.get("Referer") == referer
+    headers = Identity(()).headers(origin, "/", "https://ann:secret@site.test/a?token=1#part")
+    assert headers.get("Referer") == referer
 
 
 def test_cookies_stay_with_their_host(site, intranet, make_client):
@@ -98,11 +98,11 @@ def test_cookies_stay_with_their_host(site, intranet, make_client):
     [("https://site.test", {"own=1", "wide=2"}), ("https://uploads.site.test", {"wide=2"})],
 )
 def test_only_a_cookie_that_names_a_domain_goes_to_subdomains(origin, cookies, from_the_window):
-    identity = Identity(None, ())
+    identity = Identity(())
     if from_the_window:
         kept = [PlainCookie("site.test", "/", "own", "1"), PlainCookie(".site.test", "/", "wide", "2")]
         identity.add_cookies(map(jar_cookie, kept))
     else:
         identity.remember_cookies("https://site.test/", ["own=1", "wide=2; Domain=site.test"])
         identity.send_from_now_on({"own", "wide"})
-    assert set(identity.prepare(origin, "/", "", {}).headers["Cookie"].split("; ")) == cookies
+    assert set(identity.headers(origin, "/", "")["Cookie"].split("; ")) == cookies

@@ -1,7 +1,4 @@
-import select
 import socket
-import threading
-from contextlib import suppress
 from datetime import UTC, datetime
 
 import pytest
@@ -10,15 +7,6 @@ import trustme
 from mirror_gui.fetch.messages import Request
 from mirror_gui.model.reasons import Fault
 from tests.support.server import LoopbackSite, Reply
-
-
-@pytest.fixture
-def authority(tmp_path, monkeypatch):
-    """A company's own certificate authority."""
-    made = trustme.CA()
-    made.cert_pem.write_to_path(tmp_path / "authority.pem")
-    monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(tmp_path / "authority.pem"))
-    return made
 
 
 def test_a_trusted_certificate_and_a_reply_that_pauses(authority, make_client):
@@ -39,7 +27,8 @@ def test_a_bad_certificate_is_refused_before_anything_is_sent(authority, make_cl
     with LoopbackSite(certificate=issuer.issue_cert(name, **(dates if flaw == "expired" else {}))) as secure:
         fault = make_client().fetch(Request(secure.url)).fault
     assert fault is (Fault.CERTIFICATE_EXPIRED if flaw == "expired" else Fault.CERTIFICATE)
-    assert (secure.connections, secure.requests) == (1, [])
+    # An unknown issuer costs one more connection, to read where the certificate says that it is.
+    assert (secure.connections, secure.requests) == (2 if flaw == "other authority" else 1, [])
 
 
 def test_http_goes_through_the_proxy_with_its_address_unchanged(site, make_client, monkeypatch):
@@ -54,31 +43,13 @@ def test_http_goes_through_the_proxy_with_its_address_unchanged(site, make_clien
     assert client.fetch(Request("http://direct.test/")).fault is Fault.UNKNOWN_HOST
 
 
-def tunnel_once(listener, target):
-    with suppress(OSError), listener.accept()[0] as near, socket.create_connection(target) as far:
-        with near.makefile("rb") as lines:
-            while lines.readline().strip():
-                pass
-        near.sendall(b"HTTP/1.1 200 OK\r\n\r\n")
-        while data := (ready := select.select([near, far], [], [])[0][0]).recv(65536):
-            (far if ready is near else near).sendall(data)
-
-
-def test_https_is_tunnelled_through_the_proxy(authority, make_client, monkeypatch):
-    secure = LoopbackSite({"/%7e": Reply(b"safe")}, certificate=authority.issue_cert("site.test"))
-    with secure, socket.create_server(("127.0.0.1", 0)) as listener:
-        threading.Thread(target=tunnel_once, args=(listener, secure.address), daemon=True).start()
-        monkeypatch.setenv("https_proxy", f"127.0.0.1:{listener.getsockname()[1]}")
-        assert make_client().fetch(Request("https://site.test/%7e")).size == 4
-
-
 @pytest.mark.parametrize("proxy", ["http://a:secret@{}", "http://a:secret@[", "socks5://a:secret@{}"])
 @pytest.mark.parametrize("scheme", ["http", "https"])
 def test_a_broken_proxy_is_named_without_its_password(site, make_client, monkeypatch, proxy, scheme):
     if scheme == "http":
         site.stop()  # while it runs, it refuses to tunnel
     monkeypatch.setenv(f"{scheme}_proxy", proxy.format(site.host))
-    reply = make_client().fetch(Request(f"{scheme}://site.test/"))
+    reply = make_client({"answer_seconds": 0.2, "attempts": 1}).fetch(Request(f"{scheme}://site.test/"))
     assert reply.fault is Fault.PROXY
     assert "secret" not in reply.detail
 

@@ -15,7 +15,7 @@ from typing import Self, TypeVar
 import msgspec
 
 from mirror_gui.errors import Cancelled
-from mirror_gui.fetch.auth import USER_AGENT
+from mirror_gui.model.agent import USER_AGENT
 from mirror_gui.progress import Monitor
 from mirror_gui.sync.browser import messages
 from mirror_gui.sync.browser.messages import HELPER_FLAG, Answer, Order, Setup, to_line

@@ -47,6 +47,8 @@ _SITE_IS_DOWN = (
     Fault.UNKNOWN_HOST,
     Fault.CONNECTION_REFUSED,
     Fault.PROXY,
+    Fault.PROXY_SIGN_IN,
+    Fault.BOT_PROTECTION,
     Fault.CERTIFICATE,
     Fault.CERTIFICATE_EXPIRED,
     Fault.SIGN_IN,
@@ -150,7 +152,7 @@ class Crawler:
             self._frontier,
             updater,
             browser,
-            self._downloader.headers,
+            self._downloader,
             self._events.put,
         )
         self._callbacks: deque[Callback] = deque()  # recording scans and following links

@@ -34,6 +34,7 @@ class Downloader:
     ) -> None:
         self._job, self._nodes, self._comparison, self._frontier = job, nodes, comparison, frontier
         self._on_answer = on_answer
+        self.awaited: set[int] = set()  # the nodes that pages in the browser have asked for
         recordings = job.store.recordings.by_key.values()
         self.headers = {key: each for recording in recordings for key, each in recording.headers.items()}
 
@@ -60,6 +61,8 @@ class Downloader:
             node.last_modified if validated else "",
             rules.max_file_bytes,
             accept_page=self._frontier.accepts_page(node),
+            is_embedded=self._frontier.is_embedded(node),
+            is_awaited=node.id in self.awaited,
             obey_robots=rules.obey_robots,
             saved_digest=node.original,
             headers=self.headers.get(node.key, {}),

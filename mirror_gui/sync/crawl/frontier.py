@@ -132,6 +132,11 @@ class Frontier:
             return True
         return bool(self._roles[node.id] & ~NEEDED) and is_page(media_type_for(node.key) or "text/html")
 
+    def is_embedded(self, node: Node) -> bool:
+        """Whether pages only load it, and no reader opens it."""
+        roles = self._roles[node.id]
+        return bool(roles & NEEDED) and not roles & FOLLOWED & ~NEEDED
+
     def may_drop(self, view: Node, kind: Verdict) -> bool:
         """Whether to leave a view out. One that the copy has from earlier waits for the user's word."""
         if not self._rulebook.leaves_out(kind):

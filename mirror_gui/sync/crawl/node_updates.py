@@ -19,6 +19,7 @@ from mirror_gui.sync.tasks import Fixed, Guesser, Links, Scanned, ScanTask, Stor
 _LEFT_OUT = (Fault.ROBOTS, Fault.TOO_LARGE, Fault.PRIVATE_ADDRESS, Fault.ACCOUNT)
 _BROKEN_ANYWHERE = (Fault.NOT_FOUND, Fault.FORBIDDEN, Fault.SIGN_IN, Fault.REDIRECT_LOOP)
 _BROKEN_ELSEWHERE = (
+    Fault.BOT_PROTECTION,
     Fault.UNKNOWN_HOST,
     Fault.CONNECTION_REFUSED,
     Fault.CERTIFICATE,

@@ -22,6 +22,7 @@ from mirror_gui.sync.browser.gate import Need
 from mirror_gui.sync.browser.process import TABS, Browser, NoBrowser, PageLost
 from mirror_gui.sync.browser.stored_site import StoredSite
 from mirror_gui.sync.compare.comparison import Comparison
+from mirror_gui.sync.crawl.downloader import Downloader
 from mirror_gui.sync.crawl.frontier import Frontier
 from mirror_gui.sync.crawl.node_updates import NodeUpdater
 from mirror_gui.sync.crawl.recording import Brief, PageRecorder
@@ -47,7 +48,7 @@ class Recorder:
         frontier: Frontier,
         updater: NodeUpdater,
         browser: Browser,
-        headers: dict[str, dict[str, str]],
+        downloader: Downloader,
         post: Callable[[Callback], None],
     ) -> None:
         self._job, self._nodes, self._frontier, self._updater = job, nodes, frontier, updater
@@ -65,7 +66,7 @@ class Recorder:
         self._fault = ""
         self.under_way = 0
         self.has_dropped_links = False  # so the frontier may hold what nothing needs any more
-        self._headers = headers  # by key: what the downloader sends
+        self._downloader = downloader
 
     def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)
@@ -207,7 +208,8 @@ class Recorder:
     def _fetch(self, page: Node, need: Need, future: Future[Node | None]) -> None:
         node = self._updater.node(self._rulebook.key_of(need.url), self._rulebook.at_home(need.url))
         if need.headers and not node.kind:
-            self._headers[node.key] = need.headers
+            self._downloader.headers[node.key] = need.headers
+        self._downloader.awaited.add(node.id)
         is_tagged = need.sort in ("picture", "other") or (need.sort == "script" and not need.is_module)
         self._frontier.offer_needed(page, node, int(Role.EMBED if is_tagged else Role.EMBED | Role.CARRIED))
         self._awaited.append((node, future))
@@ -233,7 +235,9 @@ class Recorder:
                     end.original if end.status is Status.SAVED and end.id in self._frontier.trails else ""
                 )
                 recording.online += [key.partition("?")[0]] if end.reason in _OUT_OF_REACH else []
-        recording.headers = {key: each for key, each in recording.headers.items() if key in self._headers}
+        recording.headers = {
+            key: each for key, each in recording.headers.items() if key in self._downloader.headers
+        }
         self._put(page, recording)
         self._updater.set_links(page, recorder.own_links, is_scripted=True)
         self.has_dropped_links |= recorder.has_guessed or not old.links.keys() <= recording.links.keys()

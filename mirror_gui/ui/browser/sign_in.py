@@ -1,16 +1,15 @@
 """Signing in to a site, by password or on its own page. The embedded browser is loaded on demand."""
 
 from collections.abc import Callable
-from http.cookiejar import Cookie
 from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QDialogButtonBox, QWidget
 
-from mirror_gui.app import credentials
-from mirror_gui.app.credentials import keep_cookies, split_sign_in
+from mirror_gui.app import credentials, sites
+from mirror_gui.app.credentials import split_sign_in
 from mirror_gui.errors import MirrorError
 from mirror_gui.links.addresses import origin_of, path_of, typed_address
-from mirror_gui.model.cookies import PlainCookie, jar_cookie
+from mirror_gui.model.cookies import SignIn
 from mirror_gui.model.site import Site, Source
 from mirror_gui.ui.preview.engine import prepare_engine
 from mirror_gui.ui.settings.dialogs import PasswordDialog
@@ -46,8 +45,9 @@ def sign_in_again(workspace: Workspace, site: Site, parent: QWidget, then: OnSig
 def sign_in_on_page(workspace: Workspace, site: Site, parent: QWidget, then: OnSignedIn) -> None:
     is_first_time = not credentials.is_signed_in(site, workspace.app.secrets)
 
-    def done(_cookies: object) -> None:
-        then(site)
+    def done(_sign_in: object) -> None:
+        workspace.site_changed.emit(site.id)
+        then(workspace.app.sites.get(site.id))
         if is_first_time and (notice := private_file_notice(workspace.app, site)):
             tell(parent, "lock", tr("You are signed in."), notice)
 
@@ -69,11 +69,11 @@ def open_sign_in(
     address: str,
     site: Site | None,
     parent: QWidget | None,
-    on_done: Callable[[tuple[Cookie, ...]], object],
+    on_done: Callable[[SignIn], object],
 ) -> "SignInWindow | None":
     """Opens the site's own sign-in page.
 
-    `on_done` is called only if the user finishes. For a site, the cookies have been kept by then.
+    `on_done` is called only if the user finishes. For a site, the sign-in has been kept by then.
     """
     try:
         start = _page_to_open(address, site)
@@ -87,14 +87,14 @@ def open_sign_in(
         workspace.show_error(error)
         return None
 
-    def finish(plain: list[PlainCookie]) -> None:
-        cookies = tuple(map(jar_cookie, plain))
+    def finish(sign_in: SignIn) -> None:
         if site is None:
-            on_done(cookies)
+            on_done(sign_in)
         else:  # the keyring may wait for the user to unlock it
-            secrets = workspace.app.secrets
             workspace.query(
-                workspace, lambda _: keep_cookies(site, secrets, cookies), lambda _: on_done(cookies)
+                workspace,
+                lambda _: sites.set_sign_in(workspace.app, site, sign_in),
+                lambda _: on_done(sign_in),
             )
 
     hosts = (*site.scope.aliases, *site.scope.other_hosts) if site else ()

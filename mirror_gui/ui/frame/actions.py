@@ -96,6 +96,12 @@ class SiteActions(QObject):
             signing_in = DropboxSignInDialog(self._workspace, self._window)
             signing_in.accepted.connect(partial(self.sync, site))
             signing_in.open()
+        elif remedy is Remedy.PROXY_SIGN_IN:
+            from mirror_gui.ui.settings.proxy import ProxySignInDialog
+
+            asking = ProxySignInDialog(self._workspace, self._window)
+            asking.accepted.connect(partial(self.sync, site))
+            asking.open()
         elif remedy is Remedy.IGNORE_ROBOTS:
             confirm(
                 self._window,

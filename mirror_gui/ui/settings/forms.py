@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from PySide6.QtNetwork import QNetworkInformation
 from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
 from mirror_gui.app.app import App
@@ -47,6 +48,8 @@ class GeneralForm(QWidget):
             self.tr("Keep it up to date"), self.interval, _how_it_is_checked(workspace, status)
         )
         schedule.addWidget(self.metered)
+        if not _can_tell_metered():
+            self.metered.hide()
         kind = {Source.CASTLIST: self.tr("Castlist"), Source.SITEMAP: self.tr("Sitemap")}
         self.address = QLineEdit(site.address)
         self.address.setCursorPosition(0)
@@ -72,6 +75,12 @@ class GeneralForm(QWidget):
             "interval_minutes": self.interval.currentData(),
             "allow_metered": self.metered.isChecked(),
         }
+
+
+def _can_tell_metered() -> bool:
+    """Qt cannot on macOS, nor on Linux without NetworkManager."""
+    network = QNetworkInformation.instance()  # the scheduler has loaded it
+    return bool(network and network.supports(QNetworkInformation.Feature.Metered))
 
 
 def _how_it_is_checked(workspace: Workspace, status: SiteStatus) -> str:
@@ -167,7 +176,9 @@ class PasswordForm(QWidget):
 
 def private_file_notice(app: App, site: Site) -> str:
     """Says that a secret of this site could not go into a keyring; otherwise empty."""
-    if not any(map(app.secrets.is_in_file, secret_names(site))):
-        return ""
+    return private_file_words(app) if any(map(app.secrets.is_in_file, secret_names(site))) else ""
+
+
+def private_file_words(app: App) -> str:
     words = tr("With no keyring to hold it, your sign-in is kept in a file that only you can read: {file}")
     return words.format(file=app.secrets.private_file)

@@ -136,7 +136,7 @@ def test_signing_in_through_the_window(site, mirror, workspace, qtbot, is_added)
         window.view.page().runJavaScript("document.forms[0].word.value = 'right'; document.forms[0].submit()")
     window.done_button.click()
     settle(qtbot, workspace)
-    assert [cookie.value for cookie in done[0]] == [members.word]
+    assert [cookie.value for cookie in done[0].cookies] == [members.word]
     if is_added:
         sync(mirror)
         assert "Members only" in mirror.text("a.html")

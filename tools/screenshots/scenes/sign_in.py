@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from PySide6.QtWidgets import QWidget
 
 from mirror_gui.ui.browser.sign_in import open_sign_in
+from mirror_gui.ui.settings.proxy import ProxySignInDialog
 from tools.screenshots.stage import Stage
 
 
@@ -18,3 +19,8 @@ def scenes(stage: Stage) -> Iterator[tuple[str, QWidget]]:
     window.done_button.click()
     yield "sign-in-unfinished", window
     window.close()
+    stage.workspace.app.proxy_sign_ins.note_wanted("proxy.example.com:8080")
+    dialog = ProxySignInDialog(stage.workspace, None)
+    dialog.open()
+    yield "sign-in-proxy", dialog
+    dialog.close()
