@@ -1,5 +1,8 @@
+import errno
 import os
 import shutil
+from contextlib import suppress
+from itertools import count
 
 import pytest
 
@@ -7,7 +10,8 @@ from mirror_gui.app import plans
 from mirror_gui.app.redirects import export_forwarding_pages, site_redirects
 from mirror_gui.errors import MirrorError
 from mirror_gui.model.conflicts import Cause
-from mirror_gui.model.plan import Move, Obstacle, Publish
+from mirror_gui.model.plan import Delete, Move, Obstacle, Publish
+from mirror_gui.moves.apply.journal import Journal
 from mirror_gui.progress import Monitor
 from tests.support.site_folder import SiteFolder, links, write_files
 
@@ -175,6 +179,26 @@ def test_a_new_file_where_a_folder_has_moved_from_is_undone_too(live, test):
     live.do(publish(test))
     assert live.picture() == test.picture()
     assert live.undo().is_done and live.picture() == before
+
+
+def test_a_publish_that_fails_at_any_step_leaves_production_and_the_baseline_whole(live, test, monkeypatch):
+    test.do(Move("guide", "help/guide"), Move("news.txt", "a/news.txt"), Delete("old"))
+    test.write({"b/new.txt": ""})
+    before, plan, real = live.picture(), live.plan(publish(test)), Journal._do
+
+    def fail_once(journal, operation):
+        if next(steps) == failing:
+            raise OSError(errno.EIO, "The share went away")
+        real(journal, operation)
+
+    monkeypatch.setattr(Journal, "_do", fail_once)
+    for failing in range(100):  # noqa: B007
+        steps = count()
+        with suppress(MirrorError):
+            live.apply(plan)
+            break
+        assert live.picture() == before
+    assert (failing > 8, live.picture()) == (True, test.picture())
 
 
 def test_a_move_does_not_take_a_hotfix_away_or_break_productions_own_page(live, test):
