@@ -14,7 +14,7 @@ import msgspec
 from mirror_gui.app.app import App
 from mirror_gui.app.reports import viewing
 from mirror_gui.fetch.client import Client
-from mirror_gui.fetch.link_check import Answer, Health, ask_all, limits_for_checking
+from mirror_gui.fetch.link_check import Answer, Health, ask_all, checking_client
 from mirror_gui.index.outside_links import links_out
 from mirror_gui.links.tokens import HIDDEN, has_form_token
 from mirror_gui.model.findings import Finding, Problem, Report
@@ -100,8 +100,8 @@ def _clients(app: App, site: Site, monitor: Monitor) -> Iterator[Callable[[str],
 
         def client(site_url: str) -> Client:
             scratch = held.enter_context(TemporaryDirectory(dir=app.home, ignore_cleanup_errors=True))
-            limits = limits_for_checking(app.limits)
-            return held.enter_context(Client(Path(scratch), monitor, site_url=site_url, limits=limits))
+            made = checking_client(Path(scratch), monitor, site_url, app.limits, app.proxy_sign_ins)
+            return held.enter_context(made)
 
         usual = client(site.address or "https://site.invalid/")
         local = usual if site.address else client("http://127.0.0.1/")

@@ -7,11 +7,13 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from enum import StrEnum
+from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
+from mirror_gui.fetch.auth import ProxyPasswords
 from mirror_gui.fetch.client import Client
-from mirror_gui.fetch.errors import describe
+from mirror_gui.fetch.errors import FetchError, describe
 from mirror_gui.fetch.messages import Crashed, Downloaded, Failed, Limits, Request
 from mirror_gui.links.addresses import host_of
 from mirror_gui.model.reasons import Fault
@@ -37,8 +39,26 @@ class Answer(NamedTuple):
     cause: str = ""  # a sentence
 
 
-def limits_for_checking(usual: Limits) -> Limits:
-    return replace(usual, attempts=1, answer_seconds=min(usual.answer_seconds, 15), retry_after_seconds=10)
+def checking_client(
+    folder: Path, monitor: Monitor, site_url: str, usual: Limits, proxy_passwords: ProxyPasswords
+) -> Client:
+    """A client that waits less than a sync's, tries once, and signs in to nothing but a proxy."""
+    answer_seconds = min(usual.answer_seconds, 15)
+    limits = replace(
+        usual, attempts=1, answer_seconds=answer_seconds, retry_after_seconds=10, crawl_delay_seconds=10
+    )
+    return Client(
+        folder,
+        monitor,
+        site_url=site_url,
+        limits=limits,
+        proxy_passwords=proxy_passwords,
+        before_own_account=_stay_anonymous,
+    )
+
+
+def _stay_anonymous(_account: str) -> None:
+    raise FetchError(Fault.SIGN_IN, "HTTP 401")
 
 
 def ask_all(

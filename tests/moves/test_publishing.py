@@ -184,7 +184,7 @@ def test_a_new_file_where_a_folder_has_moved_from_is_undone_too(live, test):
 def test_a_publish_that_fails_at_any_step_leaves_production_and_the_baseline_whole(live, test, monkeypatch):
     test.do(Move("guide", "help/guide"), Move("news.txt", "a/news.txt"), Delete("old"))
     test.write({"b/new.txt": ""})
-    before, plan, real = live.picture(), live.plan(publish(test)), Journal._do
+    before, real = live.picture(), Journal._do
 
     def fail_once(journal, operation):
         if next(steps) == failing:
@@ -192,10 +192,10 @@ def test_a_publish_that_fails_at_any_step_leaves_production_and_the_baseline_who
         real(journal, operation)
 
     monkeypatch.setattr(Journal, "_do", fail_once)
-    for failing in range(100):  # noqa: B007
+    for failing in range(30):  # noqa: B007
         steps = count()
         with suppress(MirrorError):
-            live.apply(plan)
+            live.do(publish(test))
             break
         assert live.picture() == before
     assert (failing > 8, live.picture()) == (True, test.picture())
