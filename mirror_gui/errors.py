@@ -24,6 +24,7 @@ class Remedy(StrEnum):
     SIGN_IN = "sign-in"
     DROPBOX_SIGN_IN = "dropbox-sign-in"
     PROXY_SIGN_IN = "proxy-sign-in"
+    S3_KEYS = "s3-keys"
     IGNORE_ROBOTS = "ignore-robots"
     BROWSER = "browser"
     ACCEPT_REPLIES = "accept-replies"

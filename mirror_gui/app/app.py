@@ -44,7 +44,13 @@ class App:
     Any thread may use it: it keeps nothing in memory, and each job opens its own store.
     """
 
-    def __init__(self, home: Path | None = None, clock: Callable[[], float] = time.time) -> None:
+    def __init__(
+        self,
+        home: Path | None = None,
+        clock: Callable[[], float] = time.time,
+        allows_ambient_credentials: bool = False,
+    ) -> None:
+        """Only the command line lets a backend look for credentials that the app was not given."""
         self.home = home or data_folder()
         self.clock = clock
         self.limits = Limits()
@@ -54,7 +60,7 @@ class App:
         except OSError as error:
             raise disk_error(error, self.home) from error
         self.sites = Registry(self.home / "sites")
-        self.secrets = Secrets(self.home)
+        self.secrets = Secrets(self.home, allows_ambient_credentials)
         self.proxy_sign_ins = ProxySignIns(self.home, self.secrets)
         self.preferences = JsonFile(self.home / "preferences.json")
 

@@ -15,8 +15,9 @@ _LONGEST_IN_KEYRING = 1200 if sys.platform == "win32" else sys.maxsize
 class Secrets:
     """The keyring may wait for the user to unlock it, so the window calls these on a worker."""
 
-    def __init__(self, home: Path) -> None:
+    def __init__(self, home: Path, allows_ambient_credentials: bool = False) -> None:
         self.home = home
+        self.allows_ambient_credentials = allows_ambient_credentials
         self._file = JsonFile(home / "secrets.json", mode=0o600)
         self._in_keyring = JsonFile(home / "secrets-in-keyring.json")
         self._to_delete = JsonFile(home / "secrets-to-delete.json")  # the keyring was locked at the time

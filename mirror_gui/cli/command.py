@@ -31,6 +31,7 @@ _HOW_TO_ASK = {
     "sign-in": "Option: --user NAME",
     "proxy-sign-in": "Run: mirror-cli proxy login --user NAME",
     "dropbox-sign-in": "Run: mirror-cli dropbox login",
+    "s3-keys": "Run: mirror-cli s3 keys PLACE ACCESS_KEY_ID",
 }
 
 

@@ -33,6 +33,7 @@ COMMAND_MODULES = [
     "outbox",
     "dropbox",
     "proxy",
+    "s3",
 ]
 _WITHOUT_THE_ENGINE = {"status": ["sites"], "--version": []}  # the command modules that each needs
 JSON_FORMAT = 1
@@ -86,7 +87,7 @@ def _run(words: list[str], as_json: bool) -> Result:
     try:
         arguments = build_parser(words[0] if words else "").parse_args(words)
         arguments.json = as_json
-        app = App()
+        app = App(allows_ambient_credentials=True)
         start_logging(app.home, "mirror-cli")
         with _monitor() as monitor:
             result: Result = arguments.handler(app, arguments, monitor)

@@ -6,12 +6,14 @@ from pathlib import Path
 from mirror_gui.destinations.dropbox_api.place import DropboxPlace, TeamSpacePlace
 from mirror_gui.destinations.folder import FolderPlace
 from mirror_gui.destinations.protocol import Destination, Place, SecretStore
+from mirror_gui.destinations.s3.place import S3Place
 from mirror_gui.errors import UsageError
 from mirror_gui.progress import Monitor
 
 BACKENDS: dict[str, type[Place]] = {
     "dropbox": DropboxPlace,
     "dropbox-team": TeamSpacePlace,
+    "s3": S3Place,
 }
 
 # scheme://… or user@host:…. One letter before the colon is a drive.

@@ -137,6 +137,9 @@ class SecretStore(Protocol):
     """Where a backend finds its credentials."""
 
     home: Path  # the data folder, in which a backend may keep a cache
+    allows_ambient_credentials: bool  # those of the environment, of profiles and of a metadata service
+
+    def has(self, name: str) -> bool: ...
 
     def get(self, name: str) -> str | None: ...
 

@@ -3,12 +3,13 @@
 from pathlib import Path
 
 from mirror_gui.app.places import local_folder, web_address
+from mirror_gui.app.s3 import saved_keys
 from mirror_gui.app.status import SiteStatus
 from mirror_gui.errors import MirrorError, Remedy
 from mirror_gui.links.names import START_PAGE
 from mirror_gui.model.site import Site
 from mirror_gui.progress import Monitor
-from mirror_gui.ui.widgets.dialogs import show_error
+from mirror_gui.ui.widgets.dialogs import show_error, tell
 from mirror_gui.ui.wording import tr
 from mirror_gui.ui.workspace import Workspace
 
@@ -20,7 +21,7 @@ def has_copy(site: Site, status: SiteStatus) -> bool:
 def open_copy(workspace: Workspace, site: Site) -> None:
     folder = local_folder(site.folder)
     if folder is None:
-        workspace.open_url(web_address(site.folder))
+        _open_on_the_web(workspace, site)
         return
     start = folder / START_PAGE if site.is_mirrored else folder
     # A share that has gone can take long to say so.
@@ -44,6 +45,17 @@ def open_search(workspace: Workspace, site: Site) -> None:
         show_error(workspace.dialog_parent(), error)
 
     workspace.query(workspace, find, show, key="open")
+
+
+def _open_on_the_web(workspace: Workspace, site: Site) -> None:
+    keys = saved_keys(workspace.app, site.folder)
+    if keys and keys.endpoint:  # Only Amazon's console has a known address.
+        headline = tr("The copy is in {place} at {store}.").format(place=site.folder, store=keys.endpoint)
+        tell(
+            workspace.dialog_parent(), "cloud", headline, tr("To read it on this computer, save it as a ZIP.")
+        )
+    else:
+        workspace.open_url(web_address(site.folder))
 
 
 def _open(workspace: Workspace, site: Site, start: Path, found: bool) -> None:

@@ -130,4 +130,5 @@ def remedy_words(remedy: Remedy) -> str:
         Remedy.FOLLOW_COPY: tr("Keep it there"),
         Remedy.CLEAN_UP: tr("Clean up…"),
         Remedy.DROPBOX_SIGN_IN: tr("Sign in to Dropbox…"),
+        Remedy.S3_KEYS: tr("Enter keys…"),
     }.get(remedy, "")

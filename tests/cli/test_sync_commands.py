@@ -68,7 +68,7 @@ def test_site_is_known_by_its_name_or_folder(home, cli, monkeypatch):
         (["sync", "my site.test", "out"], "space"),
         (["sync", "a.test", "out", "--connections", "0"], "from 1 to 32"),
         (["sync", "a.test", "out", "--max-file-size", "big"], "not a size"),
-        (["sync", "a.test", "s3://bucket/kit"], "“s3:”"),
+        (["sync", "a.test", "gs://bucket/kit"], "“gs:”"),
         (["sync", "a.test", "FTP://files.test/kit"], "“FTP:”"),
         (["sync", "a.test", "https://a.test/kit"], "“https:”"),
         (["sync", "a.test", "ann@files.test:/srv/kit"], "another computer"),

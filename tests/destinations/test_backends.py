@@ -124,7 +124,7 @@ def test_the_backend_says_where_its_copies_are(buckets):
 
 @pytest.mark.parametrize(
     ("place", "words"),
-    [("memory://", "The bucket has no name."), ("tape://kit", "Media Kit or memory://kit")],
+    [("memory://", "The bucket has no name."), ("tape://kit", "media-kit or memory://kit")],
 )
 def test_refusals_come_from_the_table(cli, site, buckets, place, words):
     site.routes["/"] = page("Home")

@@ -9,6 +9,7 @@ import pytest
 
 from mirror_gui.destinations.backends import destination_at, place_at
 from mirror_gui.errors import Cancelled, MirrorError
+from mirror_gui.links.paths import ancestors_of
 from mirror_gui.progress import Monitor
 from mirror_gui.store.content import ContentLost
 from tests.support.deliveries import Sender, digest
@@ -81,10 +82,31 @@ class InDropbox:
         }
 
 
-@pytest.fixture(params=["folder", "stand-in", "team-space", "real-account"])
+class InBucket:
+    def __init__(self, store):
+        self.place, self._store = f"s3://{store.bucket}/Sales/Kit", store
+
+    def put(self, path, data):
+        self._store.put(f"Sales/Kit/{path}", data)
+
+    def delete(self, path):
+        self._store.client.delete_object(Bucket=self._store.bucket, Key=f"Sales/Kit/{path}")
+
+    def everything(self):
+        files = self._store.objects("Sales/Kit/")
+        return dict.fromkeys(folder for path in files for folder in ancestors_of(path)) | files
+
+
+@pytest.fixture(params=["folder", "stand-in", "team-space", "s3", "s3-compatible", "real-account"])
 def colleague(request, app, tmp_path):
     if request.param == "folder":
         yield AtTheFolder(tmp_path / "copy")
+        return
+    if request.param.startswith("s3"):
+        store = request.getfixturevalue("given_keys")
+        if request.param == "s3-compatible":
+            store.encrypts, store.conditions, store.deletes_many, store.page_size = True, "ignored", False, 3
+        yield InBucket(store)
         return
     inside = "dropbox:"
     if request.param == "stand-in":

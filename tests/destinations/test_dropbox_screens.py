@@ -3,13 +3,13 @@
 from pathlib import Path
 
 import pytest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QScrollArea
 
 from mirror_gui.app.dropbox.account import account, app_key
 from mirror_gui.app.dropbox.sharing import can_share
 from mirror_gui.ui.dropbox.account import AccountRow, DropboxSignInDialog
-from mirror_gui.ui.dropbox.place_field import PlaceField
 from mirror_gui.ui.dropbox.share import ShareDialog
+from mirror_gui.ui.place_field import PlaceField
 from mirror_gui.ui.widgets.dialogs import MessageDialog
 from tests.support.dropbox_stand_in.account import APP_KEY
 from tests.support.dropbox_stand_in.server import HANG_UP
@@ -185,6 +185,18 @@ def test_a_link_is_made_only_after_the_warning(signed_in, share, press):
     press("Make link")
     press(dialog.link_banner.buttons[0])
     assert QApplication.clipboard().text() == signed_in.links["/kit"]["url"]
+
+
+def test_the_dialog_grows_with_its_banners_and_scrolls_on_a_small_screen(signed_in, share, press):
+    dialog = share("dropbox:/Kit")
+    before, bar = dialog.height(), dialog.findChild(QScrollArea).verticalScrollBar()
+    press(dialog.link_button)
+    press("Make link")
+    assert (dialog.height() > before, bar.maximum()) == (True, 0)
+    dialog.resize(dialog.width(), before)
+    QApplication.sendPostedEvents()
+    assert (dialog.height(), bar.maximum() > 0) == (before, True)
+    assert dialog.rect().contains(dialog.box.geometry())
 
 
 def test_with_no_sign_in_the_steps_and_the_message_are_shown(client_folder, share, press, workspace):

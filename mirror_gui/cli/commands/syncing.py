@@ -5,7 +5,7 @@ from functools import partial
 
 from mirror_gui.app import syncing
 from mirror_gui.app.app import App
-from mirror_gui.app.places import place_help
+from mirror_gui.app.places import local_folder, place_help
 from mirror_gui.app.schedule import sites_to_sync
 from mirror_gui.app.status import status_of
 from mirror_gui.app.syncing import SyncOptions
@@ -67,7 +67,7 @@ def sync(app: App, arguments: Namespace, monitor: Monitor) -> Result:
         raise UsageError("Say what to sync.", "Give an address and a folder, or a site’s name, or --all.")
     if arguments.all:
         return _sync_all(app, arguments, monitor)
-    if folder is None and "://" in address:
+    if folder is None and "://" in address and local_folder(address):  # else it is a place such as s3://
         raise UsageError("The folder for the copy is missing.", "Write: mirror-cli sync ADDRESS FOLDER")
     try:
         if folder is None:

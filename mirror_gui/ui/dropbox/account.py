@@ -14,7 +14,7 @@ from mirror_gui.app.dropbox.account import (
     sign_out,
 )
 from mirror_gui.errors import MirrorError
-from mirror_gui.ui.dropbox.dialog import DropboxDialog
+from mirror_gui.ui.service_dialog import ServiceDialog
 from mirror_gui.ui.theme import Space
 from mirror_gui.ui.widgets.controls import IconLabel, Label, button, primary_button, quiet_button
 from mirror_gui.ui.widgets.dialogs import confirm, show_error
@@ -86,7 +86,7 @@ class AccountRow(QWidget):
         show_error(self, error, safe=still, remedy=remedy if isinstance(error, MirrorError) else None)
 
 
-class DropboxSignInDialog(DropboxDialog):
+class DropboxSignInDialog(ServiceDialog):
     """Signs in to Dropbox with a code from the browser. It is accepted once the user is signed in."""
 
     def __init__(self, workspace: Workspace, parent: QWidget | None = None) -> None:

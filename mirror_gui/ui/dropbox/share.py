@@ -8,7 +8,7 @@ from mirror_gui.app.places import local_folder, web_address
 from mirror_gui.errors import UsageError
 from mirror_gui.model.dropbox import SharedLink
 from mirror_gui.model.site import Site
-from mirror_gui.ui.dropbox.dialog import DropboxDialog
+from mirror_gui.ui.service_dialog import ServiceDialog
 from mirror_gui.ui.theme import Space
 from mirror_gui.ui.widgets.controls import Label, button, primary_button, quiet_button
 from mirror_gui.ui.widgets.dialogs import confirm
@@ -18,7 +18,7 @@ from mirror_gui.ui.widgets.notices import Banner
 from mirror_gui.ui.workspace import Workspace
 
 
-class ShareDialog(DropboxDialog):
+class ShareDialog(ServiceDialog):
     def __init__(self, workspace: Workspace, site: Site, parent: QWidget | None = None) -> None:
         super().__init__(workspace, parent)
         self._site = site

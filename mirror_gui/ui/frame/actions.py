@@ -96,6 +96,12 @@ class SiteActions(QObject):
             signing_in = DropboxSignInDialog(self._workspace, self._window)
             signing_in.accepted.connect(partial(self.sync, site))
             signing_in.open()
+        elif remedy is Remedy.S3_KEYS:
+            from mirror_gui.ui.s3.keys_dialog import S3KeysDialog
+
+            entering = S3KeysDialog(self._workspace, site.folder, self._window)
+            entering.accepted.connect(partial(self.sync, site))
+            entering.open()
         elif remedy is Remedy.PROXY_SIGN_IN:
             from mirror_gui.ui.settings.proxy import ProxySignInDialog
 

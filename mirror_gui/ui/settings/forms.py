@@ -12,7 +12,7 @@ from mirror_gui.errors import UsageError
 from mirror_gui.model.cookies import SignIn
 from mirror_gui.model.site import Site, Source
 from mirror_gui.ui import wording
-from mirror_gui.ui.dropbox.place_field import PlaceField
+from mirror_gui.ui.place_field import PlaceField
 from mirror_gui.ui.theme import Space
 from mirror_gui.ui.widgets.forms import check_box, explained, labelled
 from mirror_gui.ui.widgets.layouts import column, panel, row

@@ -9,8 +9,9 @@ from PySide6.QtWidgets import QDialog, QWidget
 
 from mirror_gui.app.sites import change_folder
 from mirror_gui.ui.dropbox.account import DropboxSignInDialog
-from mirror_gui.ui.dropbox.place_field import PlaceField
 from mirror_gui.ui.dropbox.share import ShareDialog
+from mirror_gui.ui.place_field import PlaceField
+from mirror_gui.ui.settings.dialogs import SettingsDialog
 from mirror_gui.ui.theme import Space
 from mirror_gui.ui.widgets.controls import Label
 from mirror_gui.ui.widgets.dialogs import MessageDialog
@@ -39,6 +40,7 @@ def scenes(stage: Stage) -> Scenes:
             with patch.object(stage.workspace, "open_url", addresses.append):
                 yield from _signing_in(stage, server.stand_in, addresses)
                 yield from _sharing(stage, server.stand_in)
+                yield from _in_a_team(stage, server.stand_in)
         finally:
             server.shutdown()
 
@@ -69,8 +71,24 @@ def _signing_in(stage: Stage, stand_in: StandIn, addresses: list[str]) -> Scenes
     dialog.sign_in_button.click()
     stage.settle()
     field.through_api.click()
+    stage.settle()
     form.resize(620, form.heightForWidth(620))
     yield "dropbox-place-through-api", form
+
+
+def _in_a_team(stage: Stage, stand_in: StandIn) -> Scenes:
+    stand_in.join_team()
+    [site] = stage.workspace.app.sites.all()
+    site = change_folder(stage.workspace.app, site, "dropbox-team:/Sales/Media Kit")
+    stage.sync(site)
+    settings = SettingsDialog(stage.workspace, site, None)
+    yield "dropbox-team-settings", settings
+    settings.close()
+    dialog = ShareDialog(stage.workspace, site)
+    dialog.emails_edit.setText("ann@example.com")
+    dialog.invite_button.click()
+    yield "dropbox-team-share", dialog
+    dialog.close()
 
 
 def _sharing(stage: Stage, stand_in: StandIn) -> Scenes:

@@ -250,7 +250,7 @@ class FileDetails(QWidget):
             if folder := local_folder(link_map.site.folder):
                 place = folder / file.path
                 self._workspace.open_path(place if _is_for_reading(file) else place.parent)
-            else:  # The copy is only in Dropbox.
+            else:  # The copy is only in Dropbox or a bucket.
                 self._workspace.open_url(link_map.public.address(file.path))
 
 

@@ -9,6 +9,7 @@ from mirror_gui.app.dropbox.places import dropbox_folders
 from mirror_gui.app.places import FOLDER_FOR_COPIES, suggested_folder
 from mirror_gui.model.dropbox import ClientFolder
 from mirror_gui.ui.dropbox.path_field import DropboxPathField
+from mirror_gui.ui.s3.bucket_field import BucketField
 from mirror_gui.ui.theme import Space
 from mirror_gui.ui.widgets.controls import Label
 from mirror_gui.ui.widgets.forms import FolderField
@@ -17,7 +18,7 @@ from mirror_gui.ui.workspace import Workspace
 
 
 class PlaceField(QWidget):
-    """A folder on this computer, in the Dropbox client's folder, or in Dropbox through its API."""
+    """A folder on this computer, in the Dropbox client's folder, in Dropbox's cloud, or in a bucket."""
 
     changed = Signal()
 
@@ -30,9 +31,14 @@ class PlaceField(QWidget):
         self.on_computer = QRadioButton(self.tr("On this computer"))
         self.in_client = {QRadioButton(self._name_of(each, clients)): each for each in clients}
         self.through_api = QRadioButton(self.tr("In Dropbox, without its app"))
+        self.in_bucket = QRadioButton(self.tr("In S3"))
         self.folder_field = FolderField(self.tr("Keep the copy in"))
         self.dropbox = DropboxPathField(workspace)
-        self._services = {self.through_api: self.dropbox}
+        self.s3 = BucketField(workspace)
+        self._services: dict[QRadioButton, DropboxPathField | BucketField] = {
+            self.through_api: self.dropbox,
+            self.in_bucket: self.s3,
+        }
         words = self.tr("Share this folder, and colleagues get every update without installing Site Mirror.")
         self.hint = Label(words, "muted", wrap=True)
 
