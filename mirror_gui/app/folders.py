@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from mirror_gui.app.app import App
 from mirror_gui.errors import UsageError
+from mirror_gui.index.folder.serving import own_address
 from mirror_gui.index.url_mapper import is_disk_path
 from mirror_gui.links.addresses import host_of, origin_of, path_of, typed_address
 from mirror_gui.links.media import HTML, XHTML
@@ -42,6 +43,7 @@ class IndexReport:
     noticed: tuple[Repair, ...]  # moved outside the app, and not yet repaired or dismissed
     recovered: tuple[str, ...]  # what was done about an interrupted plan, in words
     notices: int  # drafted for those who asked to hear of changes
+    found_address: str = ""  # worked out from the site's own links this time, and stored
 
 
 def add_site_folder(
@@ -78,7 +80,12 @@ def refresh_index(app: App, site: Site, monitor: Monitor) -> IndexReport:
     """Brings a site folder's index up to date, reading only the files that changed."""
     with open_session(app, _site_folder(site), monitor) as (session, recovered):
         contents, refreshed = session.refresh()
-        index = ShadowIndex(session.store.database)
+        index, found_address = ShadowIndex(session.store.database), ""
+        if refreshed.changed and not site.address and not app.sites.get(site.id).address:
+            outside = (each.address for each in index.addresses() if each.status is Status.OUTSIDE)
+            if found_address := own_address(outside, contents.tree, contents.root):
+                site = set_addresses(app, site, found_address, app.sites.get(site.id).scope.aliases)
+                contents, refreshed = replace(session, site=site).refresh()
         failed = [each.path for each in index.troubled() if each.path and each.status is Status.SAVED]
         return IndexReport(
             files=len(contents.stamps),
@@ -91,6 +98,7 @@ def refresh_index(app: App, site: Site, monitor: Monitor) -> IndexReport:
             noticed=tuple(session.history.noticed()),
             recovered=tuple(recovered),
             notices=draft_change_notices(session.store.folder, site),
+            found_address=found_address,
         )
 
 

@@ -87,6 +87,8 @@ def applied_result(applied: Applied, site: Site, arguments: argparse.Namespace) 
     lines = [*map(str, plan.steps), *_left_to_do(plan, site, most)]
     lines += _section("Newly broken", map(_broken_line, broken), len(broken), most)
     verdict = f"{counted(len(broken), 'link')} broke" if broken else "No link is newly broken"
+    if plan.left_to_check and not broken:
+        verdict += ", of those that can be checked"
     lines += [
         "",
         f"Applied: {plan.summary}.",
@@ -108,6 +110,7 @@ def _most(arguments: argparse.Namespace) -> int | None:
 def _details(plan: Plan, site: Site, most: int | None) -> Iterator[str]:
     files = [f"{old} -> {new}" if new else f"delete {old}" for old, new in plan.renames.items()]
     files += [f"add {path}" for path in plan.added] + [f"replace {path}" for path in plan.replaced]
+    files += [f"point the shortcut {path} at {text}" for path, text in plan.shortcuts.items()]
     yield from _section("Files", files, len(files), most)
     edits = (
         f"{file.path}:{each.line}  {each.before} -> {each.after}"
@@ -126,8 +129,11 @@ def _left_to_do(plan: Plan, site: Site, most: int | None) -> Iterator[str]:
     if plan.held_back:
         yield "  --overwrite PATH makes one as it is in the test folder."
     mentions = (f"{each.path}:{each.line}  {each.text}" for each in plan.mentions)
-    yield from _section("To check by hand: paths that are not links", mentions, len(plan.mentions), most)
+    yield from _section("To check by hand", mentions, len(plan.mentions), most)
     yield from _section("Files that could not be looked into", plan.unread, len(plan.unread), most)
+    yield from _section(
+        "Pages that run that code; try them afterwards", plan.pages_to_try, len(plan.pages_to_try), most
+    )
     tasks = (f"{each.address}  {each.task}" for each in plan.worklist)
     yield from _section("To make the same move on the website", tasks, len(plan.worklist), most)
     if site.is_mirrored and not plan.refusals:
@@ -164,6 +170,9 @@ def _plan_json(plan: Plan) -> dict[str, Any]:
         "breaks": [each._asdict() for each in plan.breaks],
         "cannot_fix": [each._asdict() for each in plan.mentions],
         "not_looked_into": plan.unread,
+        "left_to_check": plan.left_to_check,
+        "pages_to_try": plan.pages_to_try,
+        "shortcuts": dict(plan.shortcuts),
         "told": plan.told,
         "worklist": [each._asdict() for each in plan.worklist],
     }

@@ -54,7 +54,7 @@ def links_of_file(
         monitor.report("Finding the lines", len(incoming), len(sources))
     outgoing, unread = [], ""
     try:
-        if has_links(public.files[path].media_type):
+        if has_links(public.files[path].media_type) or reader.has_code(path):
             outgoing = _outgoing(reader, public, path)
     except Unreadable as error:
         unread = str(error)

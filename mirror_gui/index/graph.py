@@ -50,11 +50,12 @@ def with_links(bare: SiteGraph, public: PublicSite, store: SiteStore, monitor: M
     index = ShadowIndex(store.database)
     number_of: dict[int, int] = {}  # by id in the index
     without_file: dict[str, int] = {}  # by address
+    at_address: dict[str, int] = {}
     for each in paced(index.addresses(), monitor):
         number = bare.numbers.get(index.route(each).file or "")
         if number is None:
             number = without_file[each.address] = len(bare.files) + len(without_file)
-        number_of[each.id] = number
+        number_of[each.id] = at_address[each.address] = number
 
     targets: list[Sequence[int]] = [()] * len(bare.files)
     file_ids = {file.id for file in public.files.values()}
@@ -69,7 +70,7 @@ def with_links(bare: SiteGraph, public: PublicSite, store: SiteStore, monitor: M
     broken: dict[int, list[int]] = {}
     for path, address in paced(sorted(index.broken_links()), monitor):
         if path in bare.numbers:
-            broken.setdefault(bare.numbers[path], []).append(without_file[address])
+            broken.setdefault(bare.numbers[path], []).append(at_address[address])
 
     graph = replace(
         bare,

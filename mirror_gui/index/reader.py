@@ -8,14 +8,19 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from mirror_gui.index.folder.extractor import as_address, pages_showing
+from mirror_gui.index.folder.code_resolver import Certainty, CodeFile, CodeResolver
+from mirror_gui.index.folder.extractor import as_address, one_per_folder, pages_showing
 from mirror_gui.index.resolver import Resolution, Resolver
+from mirror_gui.index.url_mapper import UrlMapper
 from mirror_gui.links.charsets import decode, is_wide
+from mirror_gui.links.code.reading import read_file
+from mirror_gui.links.roles import Role
 from mirror_gui.links.scan.records import INCLUDES, Link, Syntax
 from mirror_gui.links.scan.scanner import anchors, scan
 from mirror_gui.links.splice import line_of
 from mirror_gui.model.findings import Condition, Place
 from mirror_gui.model.site import Site
+from mirror_gui.model.tree import Tree
 from mirror_gui.store.content import ContentLost
 from mirror_gui.store.shadow_index import ShadowIndex
 from mirror_gui.store.site_store import SiteStore
@@ -84,6 +89,13 @@ class Reader:
         self._content = store.content
         self._originals = index.originals()
         self._includers = store.state.includers
+        codes = store.state.code
+        self._with_code = set(codes)
+        self._code = CodeResolver(UrlMapper.of(site), Tree(self._originals if codes else ()), codes)
+
+    def has_code(self, path: str) -> bool:
+        """Whether a file's PHP or scripts name other files."""
+        return path in self._with_code
 
     def read(self, path: str) -> Page:
         """Reads a file, and resolves its links. Raises Unreadable."""
@@ -94,9 +106,9 @@ class Reader:
             resolutions = self.resolver.resolve_all({link.text for link in links}, path, original.url, found)
             return Page(path, data, original.media_type, found.encoding, False, links, resolutions)
 
-        found = scan(data, original.media_type)
+        found, code, *_ = read_file(path, data, original.media_type)
         texts, resolutions = {link.text for link in found.links}, {}
-        for page in pages_showing(path, data, self._includers.get(path, ())):
+        for page in one_per_folder(pages_showing(path, data, self._includers.get(path, ()))):
             # In an included file, a link that fails in any one of the including pages is at fault.
             faulty = {text: each for text, each in resolutions.items() if each and each.detail}
             resolutions = self.resolver.resolve_all(texts, path, page, found) | faulty
@@ -104,7 +116,21 @@ class Reader:
             if link.kind in INCLUDES:
                 resolutions[link.text] = self.resolver.resolve(path, as_address(link), found.encoding)
         has_code = (b"<?" in data or b"<%" in data) and _SERVER_CODE.search(data) is not None
-        return Page(path, data, original.media_type, found.encoding, has_code, found.links, resolutions)
+        links = found.links
+        if self.has_code(path):
+            file = CodeFile(path, code, self._includers.get(path, ()))
+            links = sorted([*links, *self._code_links(file, resolutions)], key=lambda link: link.start)
+        return Page(path, data, original.media_type, found.encoding, has_code, links, resolutions)
+
+    def _code_links(self, file: CodeFile, resolutions: dict[str, Resolution | None]) -> Iterator[Link]:
+        """A link for each file that the code names, whose end is added to `resolutions`."""
+        for reference, (path, certainty, is_outside) in self._code.links(file):
+            end = Resolution(Condition.OUTSIDE, path) if is_outside else self.resolver.at(path)
+            text = reference.pieces[-1].text if certainty is Certainty.EXACT else ""
+            if not text or resolutions.setdefault(text, end) != end:
+                text = path if is_outside else f"/{path}"
+                resolutions.setdefault(text, end)
+            yield Link(reference.start, reference.end, Role.CODE, text, ())
 
     def read_if_it_says(self, path: str, *words: bytes) -> Page | None:
         """Reads a file only if it holds one of these lower-case words, which is much quicker to find out."""

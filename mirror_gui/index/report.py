@@ -17,7 +17,7 @@ from mirror_gui.links.scan.records import Syntax, holds_code
 from mirror_gui.model.findings import Condition, Finding, Place, Problem, Report
 from mirror_gui.model.graph import SiteGraph
 from mirror_gui.progress import Monitor
-from mirror_gui.store.shadow_index import ShadowIndex
+from mirror_gui.store.shadow_index import BREAKING_CASE, ShadowIndex
 from mirror_gui.store.site_store import SiteStore
 from mirror_gui.words import counted
 from mirror_gui.workers import parallel_map
@@ -70,11 +70,14 @@ def build_report(
     order = {problem: number for number, problem in enumerate(Problem)}
     findings.sort(key=lambda finding: (order[finding.problem], finding))
     links = sum(result.links for result in examined.values())
-    return Report(len(public.files), links, graph.broken_links, tuple(findings))
+    minds_case = any(each.reason == BREAKING_CASE for each in ShadowIndex(store.database).troubled())
+    return Report(len(public.files), links, graph.broken_links, tuple(findings), minds_case)
 
 
 def _examine_all(public: PublicSite, reader: Reader, monitor: Monitor) -> dict[str, _Examined]:
-    paths = [path for path, file in public.files.items() if has_links(file.media_type)]
+    paths = [
+        path for path, file in public.files.items() if has_links(file.media_type) or reader.has_code(path)
+    ]
     paths.sort(key=lambda path: path.rpartition("/"))
     results = parallel_map(partial(_examine, reader), paths, lambda path: public.files[path].size, monitor)
     examined = {}
@@ -116,7 +119,7 @@ def _faulty_links(page: Page) -> Iterator[Finding]:
 
 def _broken_without_a_line(index: ShadowIndex, resolver: Resolver, found: Sequence[Finding]) -> set[Finding]:
     """The broken links that reading the files did not show, such as those that a script makes."""
-    listed = {(each.path, each.target) for each in found if each.problem is Problem.BROKEN}
+    listed = {(each.path, each.target) for each in found if each.problem in (Problem.BROKEN, Problem.LETTER_CASE)}
     ends = ((path, resolver.by_address[address]) for path, address in index.broken_links())
     return {
         Finding(Problem.BROKEN, path, 0, end.target, end.target, end.detail)

@@ -19,7 +19,7 @@ from mirror_gui.model.findings import Condition
 from mirror_gui.model.reasons import Fault
 from mirror_gui.model.site import Site
 from mirror_gui.store.nodes import Status
-from mirror_gui.store.shadow_index import Route, ShadowIndex
+from mirror_gui.store.shadow_index import BREAKING_CASE, Route, ShadowIndex
 from mirror_gui.sync.rules import Rulebook
 
 _OTHER_SCHEME = re.compile(r"(?!https?:)[a-z][a-z0-9+.-]*:", re.IGNORECASE)
@@ -82,6 +82,15 @@ class Resolver:
             return self._on_live_site(base, written, encoding)
         return self._in_folder(base, written)
 
+    def at(self, path: str) -> Resolution:
+        """What is at a path of a site folder."""
+        held = path.encode(errors="replace").decode()  # as the index holds it
+        address = self._mapper.address_of(held)
+        if path.startswith("../"):
+            return Resolution(Condition.OUTSIDE, address if self._mapper.top else held)
+        too_new = "The link is newer than the index."
+        return self.by_address.get(address) or Resolution(Condition.NOT_CHECKED, held, too_new)
+
     def _base_of(self, page: str, found: Scan) -> str:
         if not found.base:
             return page
@@ -107,12 +116,7 @@ class Resolver:
             return None if is_address else _UNPARSABLE
         if mapped.path is None:
             return Resolution(Condition.OUTSIDE, mapped.address)
-        path = mapped.path.encode(errors="replace").decode()  # as the index holds it
-        address = self._mapper.address_of(path)
-        if path.startswith("../"):
-            return Resolution(Condition.OUTSIDE, address if self._mapper.top else path)
-        too_new = "The link is newer than the index."
-        return self.by_address.get(address) or Resolution(Condition.NOT_CHECKED, path, too_new)
+        return self.at(mapped.path)
 
     @cached_property
     def _rulebook(self) -> Rulebook:
@@ -124,7 +128,7 @@ class Resolver:
         start, end = route.stops[0], route.end
         redirects = [each.url for each in route.stops[:-1] if each.status is Status.REDIRECT]
         chain = (*redirects, end.url) if redirects else ()
-        if route.file and start.reason == WRONG_CASE:
+        if route.file and start.reason in (WRONG_CASE, BREAKING_CASE):
             depth = self._path_at(start.address).rstrip("/").count("/") + 1
             spelled = "/".join(route.file.split("/")[:depth])
             detail = f"It is spelled {spelled}, so the link works only on servers that ignore letter case."

@@ -18,6 +18,7 @@ from mirror_gui.model.site import Site
 _HEAD = re.compile(r"[^?#]*")
 _WEB_START = re.compile(r"(https?:)?//+[^/]*", re.IGNORECASE)
 _DISK_START = re.compile(r"file:|[a-z]:[/\\]|\\\\", re.IGNORECASE)
+_WINDOWS_START = re.compile(r"(file:/*)?[a-z]:|\\\\|file://[^/]", re.IGNORECASE)
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:", re.IGNORECASE)
 _PLAIN_RELATIVE = re.compile(r"[\w.-][\w./-]*")
 _SEGMENT = re.compile(r"[^/]+")
@@ -61,13 +62,22 @@ class UrlMapper:
         self.top = address if not address or address.endswith("/") else address + "/"
         self._prefix = [decoded(part) for part in _SEGMENT.findall(path_of(address))] if address else []
         self._hosts = {alias.lower() for alias in aliases if not is_disk_path(alias)}
-        self._hosts.update([host_of(address)] if address else [])
+        if address:
+            host = host_of(address).removeprefix("www.")
+            self._hosts |= {host, f"www.{host}"}
+        self.folder_name = re.split(r"[/\\]", folder)[-1] or "site"
+        self.has_windows_path = any(_WINDOWS_START.match(alias) for alias in aliases)
         disks = [each for each in (folder, *filter(is_disk_path, aliases)) if each]
         self._disks = [[fold(decoded(part[0])) for part in _disk_segments(each)] for each in disks]
 
     @classmethod
     def of(cls, site: Site) -> Self:
         return cls(site.folder, site.address, site.scope.aliases)
+
+    @property
+    def served_below(self) -> Sequence[str]:
+        """The folders from the server's root to the site's top."""
+        return self._prefix
 
     def address_of(self, path: str) -> str:
         """A path's key in the shadow index. With no known address it is root-absolute."""

@@ -16,3 +16,4 @@ class Role(IntFlag):
     CARRIED = 128  # with EMBED: scripts import or fetch it, so the copy also holds it in a carrier
     ACTS = 256  # with NOFOLLOW: following it does something, such as deleting, so it is never asked for
     ORDINARY = 512  # its name is a verb, such as remove, but the links round it show it to be a page
+    CODE = 1024  # in a site folder: PHP or a script names it

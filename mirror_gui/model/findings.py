@@ -38,6 +38,18 @@ class Finding(NamedTuple):
     chain: tuple[str, ...] = ()  # for a redirect: each stop, from the first to the last
 
 
+class BrokenTarget(NamedTuple):
+    """Something that is not there, with the links to it."""
+
+    target: str
+    findings: tuple[Finding, ...]
+    suggestion: str = ""  # a path in the site that is probably meant
+
+    @property
+    def pages(self) -> int:
+        return len({each.path for each in self.findings})
+
+
 @dataclass(frozen=True, slots=True)
 class Report:
     files: int
@@ -45,6 +57,12 @@ class Report:
     broken_links: int  # a file's many links to one address count as one, although each is a finding
     findings: tuple[Finding, ...]  # by problem, then by path and line
     outside: int | None = None  # how many addresses on other sites it covers; None if they were not asked
+    minds_case: bool = False  # so the links in the wrong letter case count as broken
+    broken_targets: tuple[BrokenTarget, ...] = ()  # the most linked first
+
+    @property
+    def broken(self) -> list[Finding]:
+        return self.of(Problem.BROKEN) + self.of(Problem.LETTER_CASE) * self.minds_case
 
     def of(self, problem: Problem) -> list[Finding]:
         return [finding for finding in self.findings if finding.problem is problem]

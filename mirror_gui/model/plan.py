@@ -43,6 +43,16 @@ class Retarget(_Step, frozen=True):
         return f"Point links to {self.old_url} at {self.new_url}"
 
 
+class Relink(_Step, frozen=True):
+    """Points every link to `old` at `new`. Each is a path, a folder or an outside address."""
+
+    old: str
+    new: str
+
+    def __str__(self) -> str:
+        return f"Point links to {self.old} at {self.new}"
+
+
 class Repair(_Step, frozen=True):
     """Mends the links around something that was already moved, as in a file manager."""
 
@@ -63,7 +73,10 @@ class Publish(_Step, frozen=True, omit_defaults=True):
         return f"Publish {self.test_folder}"
 
 
-Step = Move | Delete | Retarget | Repair | Publish
+Step = Move | Delete | Retarget | Relink | Repair | Publish
+
+Cause = tuple[str, str]  # a link's target, or the folder round it, before and after
+ITS_FILE_MOVES: Cause = ("", "")  # while its target stays
 
 
 class Edit(NamedTuple):
@@ -77,6 +90,7 @@ class Edit(NamedTuple):
     after: str
     text_before: str
     text_after: str
+    cause: Cause = ITS_FILE_MOVES
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,8 +103,32 @@ class EditedFile:
         return splice(data, (edit[:3] for edit in self.edits))
 
 
+class EditGroup(NamedTuple):
+    """The edits that have one cause, each with the path of its file."""
+
+    cause: Cause
+    edits: list[tuple[str, Edit]]
+    pages: int
+
+
+class Fate(StrEnum):
+    STAYS = ""
+    MOVED = "moved"
+    NEW = "new"
+    DELETED = "deleted"
+
+
+class TreeRow(NamedTuple):
+    """A line of the folder tree before or after a plan."""
+
+    depth: int
+    name: str  # a folder's ends in "/"; "…" stands for further folders
+    files: int  # in a folder, at any depth
+    fate: Fate
+
+
 class Mention(NamedTuple):
-    """A path that the plan cannot fix, since it is not a link: in a script, in text, in .htaccess."""
+    """A path that the plan cannot fix, which a person must check: in code, in text, in .htaccess."""
 
     path: str
     line: int
@@ -151,6 +189,9 @@ class Plan:
     worklist: tuple[WorkItem, ...] = ()  # mirrored sites only
     basis: Mapping[str, str] = field(default_factory=dict)  # a fingerprint of each file that it touches
     state: str = ""  # a fingerprint of the whole site
+    pages_to_try: tuple[str, ...] = ()  # they run a file that has a mention
+    shortcuts: Mapping[str, str] = field(default_factory=dict)  # symbolic links, with what each will say
+    trees: tuple[tuple[TreeRow, ...], tuple[TreeRow, ...]] = ((), ())  # before and after
 
     @property
     def can_apply(self) -> bool:
@@ -175,6 +216,20 @@ class Plan:
         return sum(len(file.edits) for file in self.edited)
 
     @property
+    def left_to_check(self) -> int:
+        """How many places a person must look at. Unread files count if something moves or goes."""
+        return len(self.mentions) + (len(self.unread) if self.renames else 0)
+
+    def edit_groups(self) -> list[EditGroup]:
+        """The edits by what they become, the largest group first."""
+        by_cause: dict[Cause, list[tuple[str, Edit]]] = {}
+        for file in self.edited:
+            for edit in file.edits:
+                by_cause.setdefault(edit.cause, []).append((file.path, edit))
+        groups = [EditGroup(cause, each, len({path for path, _ in each})) for cause, each in by_cause.items()]
+        return sorted(groups, key=lambda group: (group.cause == ITS_FILE_MOVES, -len(group.edits)))
+
+    @property
     def summary(self) -> str:
         """Such as "Moves 14 files, updates 212 links in 61 pages, breaks none"."""
         if self.refusals and not self.basis:
@@ -190,13 +245,15 @@ class Plan:
         if self.edited:
             parts.append(f"updates {counted(self.link_count, 'link')} in {counted(len(self.edited), 'page')}")
         held = [f"holds back {counted(len(self.held_back), 'file')}"] if self.held_back else []
-        if not parts:
+        if not parts and not self.left_to_check:
             return ", ".join(["Changes no file", *held])
         parts += held
-        if self.edited:
+        if self.edited and (self.breaks or not self.left_to_check):
             parts.append(f"breaks {len(self.breaks) or 'none'}")
-        else:
+        elif self.breaks or not self.left_to_check:
             parts.append(f"breaks {counted(len(self.breaks), 'link') if self.breaks else 'no link'}")
+        if self.left_to_check:
+            parts.append(f"leaves {self.left_to_check:,} to check by hand")
         return ", ".join(parts).capitalize()
 
 

@@ -13,6 +13,7 @@ INDEX_PAGES = (
     *(f"default.{extension}" for extension in ("htm", "html", "asp", "aspx")),
     *(f"index.{extension}" for extension in ("jsp", "cfm")),
 )
+_UNWRITTEN_ENDINGS = (".html", ".htm", ".php")  # many servers add these to a link that has none
 
 
 class Found(NamedTuple):
@@ -44,11 +45,18 @@ class Tree:
             return Found(path, path, False)
         named = path.removesuffix("/")
         real = self.spelling(named)
-        if real is None:
-            return None
-        if real in self.folders:
-            return Found(real, self.index_page(real), real != named)
-        return Found(real, real, True) if named == path else None
+        if real is not None and real in self.folders and (page := self.index_page(real)):
+            return Found(real, page, real != named)
+        if real is not None and real in self.files and named == path:
+            return Found(real, real, True)
+        if named == path and (
+            page := next((path + e for e in _UNWRITTEN_ENDINGS if path + e in self.files), None)
+        ):
+            return Found(path, page, False)
+        if real is not None and real in self.folders:
+            return Found(real, None, real != named)
+        script, ending, _ = path.partition(".php/")  # the rest is the script's to read
+        return Found(path, f"{script}.php", False) if ending and f"{script}.php" in self.files else None
 
     def index_page(self, folder: str) -> str | None:
         for name in INDEX_PAGES:

@@ -11,6 +11,7 @@ from mirror_gui.model.graph import IndexedFile
 from mirror_gui.store.database import rows_in_bulk
 from mirror_gui.store.nodes import Status
 
+BREAKING_CASE = "breaking-case"  # the reason of a link in the wrong letter case, if the server minds that
 _IS_FILE = "status = 'saved' AND path IS NOT NULL"
 _FOLLOWED_BY_READERS = int(Role.NAVIGATE | Role.NOFOLLOW | Role.FRAME)
 
@@ -134,7 +135,7 @@ class ShadowIndex:
     def broken_links(self) -> set[tuple[str, str]]:
         """(file, address) for each link that leads nowhere. A file's many links to one address are one."""
         suspects = self._addresses("status = 'missing' OR redirect_to IS NOT NULL")
-        dead = [each.id for each in suspects if self.route(each).is_broken]
+        dead = [each.id for each in suspects if each.reason == BREAKING_CASE or self.route(each).is_broken]
         query = (
             "SELECT source.path, target.key FROM json_each(?) CROSS JOIN nodes target ON target.id = value "
             "CROSS JOIN links ON links.target = target.id "
@@ -153,6 +154,14 @@ class ShadowIndex:
         """(source id, target id) for each link that has all of these roles."""
         query = "SELECT source, target FROM links WHERE roles & ?1 = ?1"
         return self._database.execute(query, (roles,)).fetchall()
+
+    def is_followed_to(self, path: str) -> bool:
+        """Whether a link that readers follow, or a form, leads to this file from another."""
+        query = (
+            "SELECT 1 FROM nodes JOIN links ON target = id WHERE path = ? AND source != id "
+            f"AND roles & {_FOLLOWED_BY_READERS | Role.MENTION:d} LIMIT 1"
+        )
+        return self._database.execute(query, (path,)).fetchone() is not None
 
     def links_from(self, path: str) -> dict[str, Status]:
         """Each other file or address that this file links to, and the status at the end of its redirects."""

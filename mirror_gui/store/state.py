@@ -8,6 +8,7 @@ from typing import Any, Generic, NamedTuple, TypeVar, get_args
 
 import msgspec
 
+from mirror_gui.links.code.references import Code
 from mirror_gui.model.files import FileRecord, Layout
 from mirror_gui.model.signals import Mark
 
@@ -128,6 +129,7 @@ class State:
     index_state = _Row[str]("")
     empty_folders = _Row[Sequence[str]](())
     includers = _Row[dict[str, tuple[str, ...]]]({})  # included file → the pages in which it ends up
+    code = _Row[dict[str, Code]]({})  # for each file whose PHP or scripts name files
 
     def require_crawl(self) -> None:
         """Has the next run go through the site, even if its listing is the same."""

@@ -54,6 +54,11 @@ def _index(app: App, arguments: argparse.Namespace, monitor: Monitor) -> Result:
         *(f"Could not be read: {path}" for path in report.unreadable),
         *(f"Moved outside Site Mirror: {move.old} is now {move.new}" for move in report.noticed),
     ]
+    if report.found_address:
+        site = stored = app.sites.get(site.id)
+        lines.append(
+            f"Its own links show that it is served at {site.address}. If not, give --site-url and --remember."
+        )
     if site != stored:
         lines.append("These addresses hold for this run only. Add --remember for plans to use them too.")
     if report.noticed:

@@ -1,4 +1,4 @@
-"""move, delete, repair, publish, apply, undo and plans."""
+"""move, delete, relink, repair, publish, apply, undo and plans."""
 
 import argparse
 from dataclasses import replace
@@ -9,7 +9,7 @@ from mirror_gui.app.app import App
 from mirror_gui.cli.command import Commands, Result, iso_time, local_time
 from mirror_gui.cli.planning import add_plan_options, applied_result, notice_lines, plan_result, run_steps
 from mirror_gui.errors import Outcome, UsageError
-from mirror_gui.model.plan import Delete, Move, Publish, Repair, step_to_json
+from mirror_gui.model.plan import Delete, Move, Publish, Relink, Repair, step_to_json
 from mirror_gui.progress import Monitor
 from mirror_gui.words import named
 
@@ -24,6 +24,14 @@ def register(commands: Commands) -> None:
     parser = commands.add("delete", _delete, "plan to delete files or folders that nothing links to")
     parser.add_argument("site", metavar="SITE")
     parser.add_argument("paths", metavar="PATH", nargs="+")
+    add_plan_options(parser)
+
+    parser = commands.add("relink", _relink, "plan to point every link to one target at another")
+    parser.add_argument("site", metavar="SITE")
+    parser.add_argument(
+        "old", metavar="OLD", help="a path, a folder or an outside address; it need not exist"
+    )
+    parser.add_argument("new", metavar="NEW", help="a path, a folder or an outside address")
     add_plan_options(parser)
 
     parser = commands.add("repair", _repair, "plan to mend links after a move made in a file manager")
@@ -59,6 +67,11 @@ def register(commands: Commands) -> None:
 def _move(app: App, arguments: argparse.Namespace, monitor: Monitor) -> Result:
     site = app.sites.find(arguments.site)
     return run_steps(app, site, [Move(arguments.old, arguments.new)], arguments, monitor)
+
+
+def _relink(app: App, arguments: argparse.Namespace, monitor: Monitor) -> Result:
+    site = app.sites.find(arguments.site)
+    return run_steps(app, site, [Relink(arguments.old, arguments.new)], arguments, monitor)
 
 
 def _delete(app: App, arguments: argparse.Namespace, monitor: Monitor) -> Result:

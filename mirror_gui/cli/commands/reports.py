@@ -65,7 +65,7 @@ def current_site(app: App, name: str, monitor: Monitor) -> Site:
     site = app.sites.find(name)
     if not site.is_mirrored:
         refresh_index(app, site, monitor)
-    return site
+    return app.sites.get(site.id)  # its address may have been worked out
 
 
 def _links(app: App, args: Namespace, monitor: Monitor) -> Result:

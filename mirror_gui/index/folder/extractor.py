@@ -7,11 +7,12 @@ from urllib.parse import quote
 
 from mirror_gui.index.url_mapper import UrlMapper
 from mirror_gui.links.addresses import address_key, is_web
+from mirror_gui.links.code.reading import read_file
+from mirror_gui.links.code.references import Code
 from mirror_gui.links.media import HTML, extension_of, media_type_for
 from mirror_gui.links.paths import folder_part
 from mirror_gui.links.roles import Role
 from mirror_gui.links.scan.records import Kind, Link, Scan
-from mirror_gui.links.scan.scanner import scan
 
 # Parts of pages, which a server puts together.
 _FRAGMENT_EXTENSIONS = frozenset({"inc", "ssi", "master", "ascx", "dwt", "lbi"})
@@ -37,6 +38,11 @@ def pages_showing(path: str, data: bytes, includers: Sequence[str]) -> Sequence[
     return (*includers, path) if b"<html" in data[:2048].lower() else includers
 
 
+def one_per_folder(pages: Sequence[str]) -> Sequence[str]:
+    """Links lead to the same files from all the pages of a folder."""
+    return pages if len(pages) == 1 else list({folder_part(page): page for page in pages}.values())
+
+
 class ExtractTask(NamedTuple):
     path: str
     includers: tuple[str, ...] = ()
@@ -46,6 +52,7 @@ class Extracted(NamedTuple):
     title: str
     roles: dict[str, int]  # by target: "/" and a site path, or the key of an outside address
     error: str = ""
+    code: Code = Code()
 
 
 class LinkExtractor:
@@ -60,14 +67,14 @@ class LinkExtractor:
             data = (self._root / task.path).read_bytes()
         except OSError as error:
             return Extracted("", {}, error.strerror or str(error))
-        found = scan(data, media_type_of(task.path))
+        found, code, *_ = read_file(task.path, data, media_type_of(task.path))
         if self._cached > _MOST_CACHED:
             self._targets.clear()
             self._cached = 0
         roles: dict[str, int] = {}
-        for page in pages_showing(task.path, data, task.includers):
+        for page in one_per_folder(pages_showing(task.path, data, task.includers)):
             self._add_links(roles, task.path, page, found)
-        return Extracted(found.title, roles)
+        return Extracted(found.title, roles, code=code)
 
     def _add_links(self, roles: dict[str, int], path: str, page: str, found: Scan) -> None:
         base = folder_part(self._mapper.base_of(page, found.base.text) if found.base else page)
@@ -99,8 +106,12 @@ class LinkExtractor:
         mapped = self._mapper.map(base, written)
         if mapped is None:
             return ""
-        if mapped.path is not None:
-            target = "/" + mapped.path
-        else:
-            target = address_key(mapped.address) if is_web(mapped.address) else mapped.address
-        return target.encode(errors="replace").decode()
+        return outside_key(mapped.address) if mapped.path is None else site_key(mapped.path)
+
+
+def site_key(path: str) -> str:
+    return "/" + path.encode(errors="replace").decode()
+
+
+def outside_key(address: str) -> str:
+    return (address_key(address) if is_web(address) else address).encode(errors="replace").decode()

@@ -1,29 +1,43 @@
 """The shadow index of a site folder.
 
 Each path that is a file, or that a link names, has a node. What a link names
-depends on its file alone; what the name leads to is settled afresh whenever files come or go.
+depends on its file alone; what the name leads to is settled afresh whenever files come or go. What code names
+also depends on other files, so its references are stored and resolved afresh each time.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass
+from functools import cache
 
-from mirror_gui.index.folder.extractor import INCLUDED, ExtractTask, LinkExtractor, media_type_of
+from mirror_gui.index.addresses import is_index_page
+from mirror_gui.index.folder.code_resolver import CodeFile, CodeResolver
+from mirror_gui.index.folder.extractor import (
+    INCLUDED,
+    ExtractTask,
+    LinkExtractor,
+    media_type_of,
+    outside_key,
+    site_key,
+)
+from mirror_gui.index.folder.includers import Includers, includers_of
+from mirror_gui.index.folder.serving import ignores_letter_case
 from mirror_gui.index.folder.walk import Contents, size_in
 from mirror_gui.index.url_mapper import UrlMapper
-from mirror_gui.links.media import has_links
+from mirror_gui.links.code.reading import may_name_files
 from mirror_gui.links.paths import parent_of
+from mirror_gui.links.roles import Role
 from mirror_gui.model.site import Site
 from mirror_gui.model.tree import Tree
 from mirror_gui.progress import Monitor
 from mirror_gui.store.nodes import Node, NodeTable, Status
-from mirror_gui.store.shadow_index import ShadowIndex
+from mirror_gui.store.shadow_index import BREAKING_CASE, ShadowIndex
 from mirror_gui.store.site_store import SiteStore
 from mirror_gui.workers import parallel_map
 
 # Raise it when the same file would now give other links, so that indexes are built again.
-READER_VERSION = 1
+READER_VERSION = 2
 
 # Values of `Node.reason`.
 NO_FILE = "no-file"
@@ -85,6 +99,7 @@ class _Indexer:
         self._mapper = mapper
         self._contents = contents
         self._monitor = monitor
+        self._codes = {path: code for path, code in store.state.code.items() if path in contents.stamps}
         self._ids: dict[str, int] = {}  # by target, as `Extracted` gives it
 
     def read_changed(self) -> None:
@@ -98,18 +113,45 @@ class _Indexer:
         for path in stale:
             described = {"media_type": media_type_of(path), "size": size_in(stamps[path])}
             self.nodes.update(self._node(path), stamp=stamps[path], reason="", detail="", **described)
-        self._read([path for path in stale if has_links(media_type_of(path))], includers)
+        self._read([path for path in stale if may_name_files(path, media_type_of(path))], includers)
+        self._state.code = self._codes
 
     def finish(self) -> None:
-        stamps, includers = self._contents.stamps, self._state.includers
-        self._settle(self._contents.tree)
-        now = self._includers()
-        again = [path for path in now.keys() | includers.keys() if now.get(path) != includers.get(path)]
-        if again := sorted(path for path in again if path in stamps and has_links(media_type_of(path))):
+        tree, includers = self._contents.tree, self._state.includers
+        self._settle(tree)
+        resolver = CodeResolver(self._mapper, tree, self._codes)
+        for _ in range(2):  # the links of an included file may show that another one is also a page
+            now = self._includers(resolver)
+            changed = (path for path in now.keys() | includers.keys() if now.get(path) != includers.get(path))
+            includers, again = now, sorted(filter(self._has_markup_links, changed))
+            if not again:
+                break
             self._read(again, now)
-            self._settle(self._contents.tree)
-        self._state.includers = now
+            self._settle(tree)
+        if self._link_code(resolver, includers):
+            self._settle(tree)
+        self._state.includers = includers
         self._forget_unlinked()
+
+    def _has_markup_links(self, path: str) -> bool:
+        links = self.nodes.links_of(self._node(path)) if path in self._contents.stamps else ()
+        return any(roles != Role.CODE for _, roles in links)
+
+    def _link_code(self, resolver: CodeResolver, includers: Includers) -> bool:
+        """Gives each file the links that its code makes. Returns whether any changed."""
+        has_changed = False
+        for path, code in self._codes.items():
+            self._monitor.check()
+            node, file = self._node(path), CodeFile(path, code, includers.get(path, ()))
+            stored = dict(self.nodes.links_of(node))
+            links = {target: rest for target, roles in stored.items() if (rest := roles & ~int(Role.CODE))}
+            for _, target in resolver.links(file):
+                number = self._id(outside_key(target.path) if target.is_outside else site_key(target.path))
+                links[number] = links.get(number, 0) | int(Role.CODE)
+            if links != stored:
+                self.nodes.set_links(node, links)
+                has_changed = True
+        return has_changed
 
     def _node(self, path: str) -> Node:
         return self.nodes.by_id[self._id("/" + path)]
@@ -134,10 +176,14 @@ class _Indexer:
                 continue
             links = {ids.get(target) or self._id(target): roles for target, roles in extracted.roles.items()}
             self.nodes.set_links(node, links)
+            self._codes.pop(path, None)
+            if extracted.code.references and self._contents.real_path(path) == path:
+                self._codes[path] = extracted.code
             self.nodes.update(node, title=extracted.title.encode(errors="replace").decode(), scanned=True)
             self.read += 1
 
     def _settle(self, tree: Tree) -> None:
+        minds_case = cache(lambda: not ignores_letter_case(self._mapper, tree))
         for node in list(self.nodes):
             if node.status is Status.SAVED and node.path in tree.files:
                 continue
@@ -153,18 +199,27 @@ class _Indexer:
                 status, reason = Status.MISSING, NO_FILE
             elif file is None:
                 status, reason = Status.SKIPPED, NO_INDEX_PAGE
+            elif found.wrong_case:
+                status, reason = Status.ALIAS, BREAKING_CASE if minds_case() else WRONG_CASE
             else:
-                status, reason = Status.ALIAS, WRONG_CASE if found.wrong_case else ""
+                status, reason = Status.ALIAS, ""
             target = None if file is None else self._node(file).id
             self.nodes.update(node, status=status, reason=reason, path=file, redirect_to=target)
         self.nodes.commit()  # what follows asks the database
 
-    def _includers(self) -> dict[str, tuple[str, ...]]:
-        direct: dict[str, set[str]] = defaultdict(set)
-        for source, target in self._index.links_with(INCLUDED):
-            if included := self.nodes.by_id[target].path:
-                direct[included].add(self.nodes.by_id[source].path or "")
-        return {path: tuple(sorted(_outermost(path, direct))) for path in direct}
+    def _includers(self, resolver: CodeResolver) -> Includers:
+        index, by_id = self._index, self.nodes.by_id
+        included: dict[str, set[str]] = defaultdict(set)
+        for source, target in index.links_with(INCLUDED):
+            if part := by_id[target].path:
+                included[by_id[source].path or ""].add(part)
+
+        def loading(script: str) -> list[str]:
+            return [node.path or "" for node in self.nodes.sources_of(self._node(script), Role.EMBED)]
+
+        is_visited = cache(lambda path: is_index_page(path) or index.is_followed_to(path))
+        found = includers_of(resolver, self._codes, included, loading, is_visited)
+        return {path: pages for path, pages in found.items() if path in self._contents.tree.files}
 
     def _forget_unlinked(self) -> None:
         self.nodes.delete(
@@ -172,12 +227,3 @@ class _Indexer:
             for node in self.nodes
             if node.status is not Status.SAVED and not self._index.is_linked(node.id)
         )
-
-
-def _outermost(path: str, includers: Mapping[str, set[str]]) -> Iterable[str]:
-    seen, waiting = {path}, [path]
-    while waiting:
-        further = includers.get(waiting.pop(), set()) - seen
-        seen |= further
-        waiting += further
-    return (each for each in seen if each not in includers)

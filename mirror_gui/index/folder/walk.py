@@ -38,6 +38,7 @@ class Contents:
     stamps: dict[str, str] = field(default_factory=dict)  # for each file; differs once the file does
     folders: set[str] = field(default_factory=set)
     shortcuts: set[str] = field(default_factory=set)  # symbolic links, which are read but never written
+    real_places: dict[str, str] = field(default_factory=dict)  # of the shortcuts that lead into the site
     unreadable: list[str] = field(default_factory=list)
 
     @cached_property
@@ -52,6 +53,13 @@ class Contents:
 
     def is_behind_shortcut(self, path: str) -> bool:
         return not self.shortcuts.isdisjoint((path, *ancestors_of(path)))
+
+    def real_path(self, path: str) -> str:
+        """The site's own name for what a path reaches by way of a shortcut; otherwise the path itself."""
+        for each in (path, *ancestors_of(path)) if self.real_places else ():
+            if each in self.real_places:
+                return (self.real_places[each] + path[len(each) :]).lstrip("/")
+        return path
 
 
 def walk(root: Path, monitor: Monitor) -> Contents:
@@ -86,6 +94,9 @@ def _note(contents: Contents, entry: os.DirEntry[str], path: str) -> bool:
         if stat.S_ISLNK(status.st_mode) or getattr(status, "st_reparse_tag", 0) == _JUNCTION:
             contents.shortcuts.add(path)
             status = os.stat(entry.path)
+            real, root = Path(entry.path).resolve(), contents.root.resolve()
+            if real.is_relative_to(root) and not any(map(is_ignored, real.relative_to(root).parts)):
+                contents.real_places[path] = "/".join(real.relative_to(root).parts)
     except FileNotFoundError:
         return False
     except OSError:

@@ -32,6 +32,9 @@ _REFRESH = re.compile(
 )
 _CONTENT_CHARSET = re.compile(rb"""charset\s*+=\s*+["']?([^\s;"']*+)""", re.I)
 _INCLUDE = re.compile(rb"""<!--\s*+#include\s++(virtual|file)\s*+=\s*+(?:"([^"]*+)"|'([^']*+)')""", re.I)
+_TEMPLATE = re.compile(
+    rb'<!--\s*+(?:InstanceBegin\s++template=|#Begin(?:Template|LibraryItem)\s++)"(/[^"]++)"'
+)
 _SHARED_ADDRESS = re.compile(rb"og:(?:url|(?:image|video|audio)(?::url|:secure_url)?)")
 
 
@@ -205,6 +208,8 @@ class _MarkupScanner:
             self._scan.links.append(
                 Link(*source.span(*span), Role.EMBED, source.text(*span), source.context, kind)
             )
+        elif found := _TEMPLATE.match(self._view, *comment):
+            self._scan.templates.append(found.span(1))
 
     def _instruction(self, instruction: Instruction) -> None:
         if self._is_xml and self._view.startswith(b"<?xml-stylesheet", instruction.start):

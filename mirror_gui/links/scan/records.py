@@ -81,6 +81,7 @@ class Scan:
     labels: list[tuple[Span, str]] = field(default_factory=list)  # where the file names its encoding
     scripts: list[InlineScript] = field(default_factory=list)
     handlers: list[tuple[bytes, int, int]] = field(default_factory=list)  # onclick and such, in the view
+    templates: list[Span] = field(default_factory=list)  # Dreamweaver's, and its library items, in the view
     loads_text: bool = False  # has scripts or style sheets, which inherit its encoding
 
 

@@ -16,7 +16,7 @@ from mirror_gui.moves.apply.journal import UndoStore, changed_since
 from mirror_gui.moves.apply.session import MoveSession
 from mirror_gui.moves.apply.staging import stage
 from mirror_gui.moves.plan import in_copy
-from mirror_gui.moves.plan.rearrangement import rearrangement_for
+from mirror_gui.moves.plan.rearrangement import rearrangement_for, through_shortcuts
 from mirror_gui.sync.job import Job
 
 
@@ -84,7 +84,7 @@ def _newly_broken(
     if isinstance(plan.steps[0], Publish):
         expected |= {(each.path, each.link) for each in plan.already_broken}
     else:
-        change = rearrangement_for(before.tree, plan.steps, before.root)
+        change = through_shortcuts(rearrangement_for(before.tree, plan.steps, before.root), before)
         if not change.already_moved:
             expected = {(change.place_of(path) or "", change.follow(link)) for path, link in broken_before}
     broken = broken_paths(session.site, session.store)

@@ -8,23 +8,41 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from mirror_gui.index.folder.code_resolver import CodeFile
 from mirror_gui.index.folder.extractor import as_address, pages_showing
 from mirror_gui.index.url_mapper import head_of
 from mirror_gui.links import charsets
+from mirror_gui.links.code.reading import Reading, may_name_files, read_file
+from mirror_gui.links.code.references import Code
 from mirror_gui.links.media import extension_of, has_links
 from mirror_gui.links.paths import folder_part
-from mirror_gui.links.scan.records import Kind, Link, Scan
+from mirror_gui.links.scan.records import Kind, Link, Scan, Span, Syntax
 from mirror_gui.links.scan.scanner import scan
 from mirror_gui.links.splice import escape
-from mirror_gui.model.plan import BrokenLink, Edit, EditedFile, Mention, Obstacle, Plan, Refusal
+from mirror_gui.model.plan import (
+    ITS_FILE_MOVES,
+    BrokenLink,
+    Cause,
+    Edit,
+    EditedFile,
+    Mention,
+    Obstacle,
+    Plan,
+    Refusal,
+)
+from mirror_gui.moves.plan.code_relinking import CodeRelinker, Rewrite
+from mirror_gui.moves.plan.folder_trees import folder_trees
 from mirror_gui.moves.plan.mentions import MentionFinder, context_of
 from mirror_gui.moves.plan.rearrangement import Rearrangement
-from mirror_gui.moves.plan.relinking import Relinker, Verdict
+from mirror_gui.moves.plan.relinking import Bases, Relinker, Verdict
 from mirror_gui.progress import Monitor
 from mirror_gui.words import named
 from mirror_gui.workers import parallel_map
 
 _FILE_KEYWORD = re.compile(rb"""file(?=\s*=\s*["']\Z)""", re.IGNORECASE)
+_LINK_TEXT = re.compile(
+    rb"""[^<>]{0,300}>(?:\s*<\w+>)?\s*([^\s<>&"']*/[^\s<>&"']*)\s*(?:</\w+>\s*)?</[aA]>"""
+)
 _LARGEST_TEXT = 64 * 1024 * 1024
 _HOLD_NO_LINKS = ("image/", "audio/", "video/", "font/", "application/vnd.ms-fontobject", "application/wasm")
 _CLOSED_TYPES = (
@@ -37,7 +55,10 @@ _CLOSED_TYPES = (
 _ARCHIVES = frozenset({"zip", "gz", "tgz", "tar", "bz2", "xz", "7z", "rar"})
 
 
-Bases = Sequence[tuple[str, str]]  # what links start from, before and after, for each page that shows them
+class _Change(NamedTuple):
+    link: Link
+    new: str | Verdict
+    cause: Cause = ITS_FILE_MOVES
 
 
 class FileTask(NamedTuple):
@@ -67,14 +88,14 @@ def with_impact(
     """Fills in a plan's edits, breaks and mentions, reading once each file that may hold a link or a path."""
     unread, wanted = [], []
     for task in tasks:
-        if has_links(task.media_type):
-            if task.may_change or change.places:
+        if may_name_files(task.path, task.media_type):
+            if task.may_change or analyser.mentions:
                 wanted.append(task)
         elif task.media_type.startswith(_HOLD_NO_LINKS) or extension_of(task.path) in _ARCHIVES:
             continue
         elif is_closed(task.media_type) or sizes[task.path] > _LARGEST_TEXT:
             unread.append(task.path)
-        elif change.places:
+        elif analyser.mentions:
             wanted.append(task)
     edited, basis, breaks, mentions = [], {}, [], []
     failed: list[str] = []
@@ -89,7 +110,9 @@ def with_impact(
         breaks += [each._replace(path=path) for each in found.breaks]
         mentions += [each._replace(path=path) for each in found.mentions]
         if found.unread:
-            (failed if task.may_change and has_links(task.media_type) else unread).append(path)
+            (failed if task.may_change and may_name_files(task.path, task.media_type) else unread).append(
+                path
+            )
     return replace(
         draft,
         refusals=tuple(_could_not_read(failed)),
@@ -99,16 +122,19 @@ def with_impact(
         mentions=tuple(mentions),
         unread=tuple(sorted(unread)),
         basis=basis,
+        trees=folder_trees(change),
     )
 
 
 class ImpactAnalyser:
     """Reads one file, and says what the rearrangement means for it."""
 
-    def __init__(self, relinker: Relinker, is_copy: bool) -> None:
+    def __init__(self, relinker: Relinker, code: CodeRelinker | None = None) -> None:
+        """`code` is for a site folder. A copy has no server code, and its scripts go through the runtime."""
         self._relinker = relinker
-        self._mentions = MentionFinder(relinker.mapper, relinker.change)
-        self._is_copy = is_copy
+        self._code = code
+        relinked = relinker.repointing.old_targets if relinker.repointing else ()
+        self.mentions = MentionFinder(relinker.mapper, relinker.change, relinked)
 
     def __call__(self, task: FileTask) -> Impact:
         try:
@@ -121,48 +147,95 @@ class ImpactAnalyser:
         )
         if not has_links(task.media_type) and b"\0" in searched[:4096]:
             return Impact(unread=True)
-        suspects = self._mentions.suspects(task.path, searched)
+        suspects = self.mentions.suspects(task.path, searched)
         if not (suspects or task.may_change):
             return Impact()
-        found = scan(data, task.media_type, server_code=not self._is_copy)
-        changes = list(self._changes(task, data, found)) if task.may_change else []
+        if self._code:
+            reading = read_file(task.path, data, task.media_type, with_comments=bool(suspects))
+        else:
+            reading = Reading(scan(data, task.media_type, server_code=False), Code(), [])
+        found, file = reading.scan, CodeFile(task.path, reading.code, task.includers)
+        changes = list(self._changes(task, data, reading)) if task.may_change else []
+        doubts = [(link.start, link.end) for link, new, _ in changes if new is Verdict.UNSURE]
         edits, breaks = _describe(task.path, data, found.encoding, changes)
+        settled = [*reading.comments, *((link.start, link.end) for link, _, _ in changes)]
+        if self._code and file.code.references:
+            code_edits, code_breaks, code_doubts = _describe_code(
+                data, found.encoding, file, self._code, settled
+            )
+            edits, breaks = _without_overlaps([*edits, *code_edits], doubts), breaks + code_breaks
+            doubts += code_doubts
         if searched is not data:
-            found = scan(searched, task.media_type, charsets.UTF8, server_code=not self._is_copy)
-        links = _with_base(found)
-        computed = set(filter(self._is_computed, {link.text for link in links}))
-        spans = [(link.start, link.end) for link in links if link.text not in computed]
-        mentions = self._mentions.mentions(task.path, searched, suspects, spans, found.encoding)
+            found, settled = scan(searched, task.media_type, charsets.UTF8, server_code=bool(self._code)), []
+            doubts = []
+        settled += self._heads(_with_base(found), searched)
+        mentions = self.mentions.mentions(
+            task.path, searched, suspects, sorted(settled), found.encoding, doubts
+        )
         return Impact(hashlib.sha256(data).hexdigest() if edits else "", edits, breaks, mentions)
+
+    def _heads(self, links: Sequence[Link], data: bytes) -> Iterator[Span]:
+        """The spans of links up to their query, in which an old path is a mention."""
+        computed = set(filter(self._is_computed, {link.text for link in links}))
+        for link in links:
+            if link.text not in computed:
+                query = data.find(b"?", link.start, link.end) if "?" in link.text else -1
+                yield link.start, link.end if query < 0 else query
 
     def _is_computed(self, text: str) -> bool:
         """Whether code makes this link. It is never rewritten, so an old path in it is a mention."""
         is_suspect = "<" in text or "{" in text or text[:11].lower() == "javascript:"
         return is_suspect and self._relinker.mapper.map("", text) is None
 
-    def _changes(self, task: FileTask, data: bytes, found: Scan) -> Iterator[tuple[Link, str | Verdict]]:
-        change, mapper, relink = self._relinker.change, self._relinker.mapper, self._relinker.relink
+    def _changes(self, task: FileTask, data: bytes, reading: Reading) -> Iterator[_Change]:
+        relinker, change, found = self._relinker, self._relinker.change, reading.scan
         pages = [(page, change.place_of(page)) for page in pages_showing(task.path, data, task.includers)]
         own = (task.path, change.place_of(task.path) or "")
         places = [(old, new) for old, new in pages if new is not None] or [own]
-        new_base = ""
-        if found.base:
-            new_base = self._relinker.rebase(found.base.text, *places[0])
-            places = [
-                (mapper.base_of(old, found.base.text), mapper.base_of(new, new_base)) for old, new in places
-            ]
-        bases = sorted({(folder_part(old), folder_part(new)) for old, new in places})
-        known: dict[str, str | Verdict] = {}
+        bases = sorted({relinker.bases_of(found.base.text if found.base else "", *each) for each in places})
+        own_bases = [(folder_part(own[0]), folder_part(own[1]))]
+        # Code that the index cannot follow may include this file, so a link that seems broken may well work.
+        is_adrift = reading.has_php and not task.includers and not _is_whole_page(data)
+        known: dict[str, tuple[str | Verdict, Cause]] = {}
         for link in _with_base(found):
-            text, new = link.text, known.get(link.text)
+            text = link.text
             if link is found.base:
-                new = new_base
+                new: str | Verdict = relinker.rebase(text, *places[0])
+                cause = relinker.cause_of(text, own_bases)
             elif link.kind is not Kind.PLAIN and link.is_include:
-                new = text if self._is_copy else self._new_include(link, *own)
-            elif new is None:
-                new = known[text] = relink(text, *bases[0]) if len(bases) == 1 else self._agreed(text, bases)
+                new = self._new_include(link, *own) if self._code else text
+                cause = relinker.cause_of(as_address(link), own_bases)
+            else:
+                if text not in known:
+                    new = self._new_text(text, bases, is_adrift)
+                    known[text] = new, ITS_FILE_MOVES if new == text else relinker.cause_of(text, bases)
+                new, cause = known[text]
             if new != text:
-                yield link, new
+                yield _Change(link, new, cause)
+                if self._code and isinstance(new, str) and (words := _LINK_TEXT.match(data, link.end)):
+                    yield from self._spelt_out(link, words, bases, cause)
+
+    def _new_text(self, text: str, bases: Bases, is_adrift: bool) -> str | Verdict:
+        relinker = self._relinker
+        new = relinker.agreed(text, bases)
+        if is_adrift and not relinker.is_followed(text, bases[0][0]) and relinker.mapper.map("", text):
+            leads_from_top = relinker.is_followed(text, "") and relinker.relink(text, "", "") != text
+            if leads_from_top or (new != text and bases[0][0] != bases[0][1] and not text.startswith("/")):
+                return Verdict.UNSURE
+        return new
+
+    def _spelt_out(self, link: Link, words: re.Match[bytes], bases: Bases, cause: Cause) -> Iterator[_Change]:
+        """The change to a link's words, where they spell its own address, whole or without its start."""
+        mapper, base, shown = self._relinker.mapper, bases[0][0], words[1].decode("latin-1")
+        target = mapper.map(base, link.text) if shown.isascii() else None
+        for lead in ("", "/", "https://", "http://") if target else ():
+            mapped = mapper.map(base, lead + shown)
+            if mapped and target and (mapped.path, mapped.address) == (target.path, target.address):
+                new = self._relinker.agreed(lead + shown, bases)
+                if isinstance(new, str) and new != lead + shown:
+                    new = new.split("://")[-1] if "://" in lead else new.removeprefix(lead)
+                    yield _Change(Link(*words.span(1), link.role, shown, (Syntax.QUOTED,)), new, cause)
+                return
 
     def _new_include(self, link: Link, old_path: str, new_path: str) -> str | Verdict:
         written = as_address(link)
@@ -171,17 +244,9 @@ class ImpactAnalyser:
             return link.text
         return unquote(new) if link.kind is Kind.INCLUDE_FILE and isinstance(new, str) else new
 
-    def _agreed(self, text: str, bases: Bases) -> str | Verdict:
-        """The new text for a link that serves several pages. It must go on working where it does now."""
-        mappings = ((self._relinker.mapper.map(old, text), old, new) for old, new in bases)
-        before = self._relinker.change.before
-        working = [
-            (old, new)
-            for mapped, old, new in mappings
-            if mapped and (mapped.path is None or before.find(mapped.path))
-        ]
-        wanted = {self._relinker.relink(text, old, new) for old, new in working}
-        return Verdict.BREAKS if len(wanted) > 1 else next(iter(wanted), text)
+
+def _is_whole_page(data: bytes) -> bool:
+    return re.search(rb"(?i)<html|<body", data) is not None
 
 
 def _with_base(found: Scan) -> list[Link]:
@@ -189,22 +254,72 @@ def _with_base(found: Scan) -> list[Link]:
 
 
 def _describe(
-    path: str, data: bytes, encoding: str, changes: Sequence[tuple[Link, str | Verdict]]
+    path: str, data: bytes, encoding: str, changes: Sequence[_Change]
 ) -> tuple[tuple[Edit, ...], tuple[BrokenLink, ...]]:
     edits, breaks = [], []
     line, counted_to = 1, 0
     newline = charsets.encode("\n" if b"\n" in data else "\r", encoding)
-    for link, new in changes:
+    for link, new, cause in sorted(changes, key=lambda each: each.link.start):
         line, counted_to = line + data.count(newline, counted_to, link.start), link.start
         if isinstance(new, Verdict):
-            breaks.append(BrokenLink(path, line, link.text))
+            breaks += [BrokenLink(path, line, link.text)] * (new is Verdict.BREAKS)
             continue
         start, end, replacement = _replacement(data, link, new, encoding)
         if link.kind is Kind.INCLUDE_FILE and new.startswith("..") and not link.text.startswith(".."):
             start, replacement = _as_virtual(path, data, link, new) or (start, replacement)
         around = context_of(data, link.start, link.end, encoding)
-        edits.append(Edit(start, end, replacement, line, link.text, new, *around))
+        edits.append(Edit(start, end, replacement, line, link.text, new, *around, cause))
     return tuple(edits), tuple(breaks)
+
+
+def _describe_code(
+    data: bytes, encoding: str, file: CodeFile, relinker: CodeRelinker, settled: list[Span]
+) -> tuple[list[Edit], tuple[BrokenLink, ...], list[Span]]:
+    """The edits, breaks and doubts of a file's code. What is accounted for is added to `settled`."""
+    edits, breaks, doubts = [], [], []
+    for reference in file.code.references:
+        if relinker.is_understood(reference, file):
+            settled += ((piece.start, piece.end) for piece in reference.pieces if piece.is_editable)
+    for reference, outcome in relinker.outcomes(file):
+        start, end = outcome[:2] if isinstance(outcome, Rewrite) else (reference.start, reference.end)
+        written, line = charsets.decode(data[start:end], encoding), data.count(b"\n", 0, start) + 1
+        if outcome is Verdict.BREAKS:
+            breaks.append(BrokenLink(file.path, line, " ".join(written[:200].split())))
+        elif isinstance(outcome, Rewrite) and outcome.before is None:
+            new = outcome.after.encode().replace(b"{}", data[start:end], 1)
+            shown = outcome.after.replace("{}", written, 1)
+            edits.append(
+                Edit(
+                    start,
+                    end,
+                    new,
+                    line,
+                    written,
+                    shown,
+                    *context_of(data, start, end, encoding),
+                    outcome.cause,
+                )
+            )
+        elif isinstance(outcome, Rewrite) and data[start:end] == (outcome.before or "").encode():
+            around = context_of(data, start, end, encoding)
+            edits.append(
+                Edit(start, end, outcome.after.encode(), line, written, outcome.after, *around, outcome.cause)
+            )
+        else:
+            doubts.append((start, end))
+        settled.append((start, end))
+    return edits, tuple(breaks), doubts
+
+
+def _without_overlaps(edits: Sequence[Edit], doubts: list[Span]) -> tuple[Edit, ...]:
+    """The edits in order. One that another already covers is added to `doubts` instead."""
+    kept: list[Edit] = []
+    for edit in sorted(set(edits)):
+        if kept and edit.start < kept[-1].end:
+            doubts.append((edit.start, edit.end))
+        else:
+            kept.append(edit)
+    return tuple(kept)
 
 
 def _replacement(data: bytes, link: Link, new: str, encoding: str) -> tuple[int, int, bytes]:

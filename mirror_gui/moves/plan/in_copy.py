@@ -41,9 +41,7 @@ def plan_in_copy(draft: Plan, site: Site, store: SiteStore, monitor: Monitor) ->
         for path, record in sorted(files.items())
     ]
     sizes = {path: record.size for path, record in files.items()}
-    plan = with_impact(
-        draft, ImpactAnalyser(Relinker(UrlMapper(), change), is_copy=True), change, tasks, sizes, monitor
-    )
+    plan = with_impact(draft, ImpactAnalyser(Relinker(UrlMapper(), change)), change, tasks, sizes, monitor)
     basis = {path: files[path].digest for path in plan.renames} | dict(plan.basis)
     return replace(plan, basis=basis, state=state_of(store), worklist=tuple(_worklist(plan, files)))
 

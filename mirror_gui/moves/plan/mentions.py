@@ -5,32 +5,40 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 from urllib.parse import quote
 
 from mirror_gui.index.url_mapper import UrlMapper
 from mirror_gui.links.charsets import decode
+from mirror_gui.links.media import is_page, media_type_for
 from mirror_gui.links.paths import name_of, parent_of
 from mirror_gui.model.plan import Mention
 from mirror_gui.moves.plan.rearrangement import Rearrangement
 
 _CONTEXT_BYTES = 50
-_MOST_PER_FILE = 20
+_ONE_PLACE_BYTES = 100  # mentions this close on a line are listed as one
 _SEARCHED_ONE_BY_ONE = 20  # with more old paths than this, one pass over the file's words is quicker
 _WORD = re.compile(rb"[\w\x80-\xff-]+")
 _NAME_BYTE = re.compile(rb"[\w\x80-\xff-]")
 _PATH_BEFORE = re.compile(rb"[/\\][\w$.:%/\\-]*")  # matched backwards
 _QUOTED_PATH = re.compile(rb"""["'](\.\.?/[\w./%-]*|[\w-][\w./%-]*\.[a-z]{2,5})["']""")
+_SERVER_SETTINGS = re.compile(r"\.htaccess|web\.config|_redirects|_headers|.*\.conf", re.IGNORECASE)
 
 
 class MentionFinder:
-    def __init__(self, mapper: UrlMapper, change: Rearrangement) -> None:
+    def __init__(self, mapper: UrlMapper, change: Rearrangement, relinked: Sequence[str] = ()) -> None:
         self._mapper = mapper
         self._change = change
         self._old = [path for path in change.places if parent_of(path) not in change.places]
+        self._old += [*change.echoes, *(each.split("://")[-1].rstrip("/") for each in relinked)]
         self._by_word: dict[bytes, list[str]] = defaultdict(list)
         for old in self._old:
             for name in {name_of(old), quote(name_of(old))}:
                 self._by_word[max(_WORD.findall(name.encode().lower()), key=len, default=b"")].append(old)
+
+    def __bool__(self) -> bool:
+        """Whether there is anything to look for."""
+        return bool(self._old)
 
     def suspects(self, path: str, data: bytes) -> list[int]:
         """Where an old path stands in a file, inside links or not."""
@@ -38,7 +46,7 @@ class MentionFinder:
         if len(olds) > _SEARCHED_ONE_BY_ONE:
             words = self._by_word.keys() & {b"", *_WORD.findall(lowered)}
             olds = [old for word in words for old in self._by_word[word]]
-        needles = {needle for old in olds for needle in self._needles(old, parent_of(path))}
+        needles = {needle for old in olds for needle in self._needles(old, path)}
         return sorted(set(self._occurrences(lowered, needles)))
 
     def stranded(self, path: str, data: bytes, gaps: Sequence[tuple[int, int]]) -> list[int]:
@@ -50,29 +58,47 @@ class MentionFinder:
         return [match.start(1) for match in matches if self._goes_astray(match[1].decode(), path, new_path)]
 
     def mentions(
-        self, path: str, data: bytes, suspects: Sequence[int], links: Sequence[tuple[int, int]], encoding: str
+        self,
+        path: str,
+        data: bytes,
+        suspects: Sequence[int],
+        links: Sequence[tuple[int, int]],
+        encoding: str,
+        doubts: Sequence[tuple[int, int]] = (),
     ) -> tuple[Mention, ...]:
-        """Lists the old paths outside `links`, the spans of the file's links in order. One to a line."""
-        starts, ends = [start for start, _ in links], [0, *(end for _, end in links)]
+        """Lists the `doubts`, and the old paths outside `links`: the spans accounted for, in order."""
+        starts, ends = [start for start, _ in links], [0, *accumulate((end for _, end in links), max)]
         outside_links = [at for at in suspects if at >= ends[bisect_right(starts, at)]]
         gaps = list(zip(ends, [*starts, len(data)], strict=True)) if path in self._change.places else []
-        found: dict[int, Mention] = {}
-        line, counted_to = 1, 0
-        for at in sorted(outside_links + self.stranded(path, data, gaps)):
-            line, counted_to = line + data.count(b"\n", counted_to, at), at
-            if line not in found and not self._is_elsewhere(data, at):
-                before, after = context_of(data, at, at, encoding)
-                found[line] = Mention(path, line, (before + after).strip())
-                if len(found) == _MOST_PER_FILE:
-                    break
-        return tuple(found.values())
+        places = [
+            at for at in outside_links + self.stranded(path, data, gaps) if not self._is_elsewhere(data, at)
+        ]
+        found: list[Mention] = []
+        line, counted_to, listed_to = 1, 0, 0
+        for start, end in sorted([*doubts, *zip(places, places, strict=True)]):
+            line, counted_to = line + data.count(b"\n", counted_to, start), start
+            if not found or line != found[-1].line or start > listed_to:
+                end = min(end, start + _ONE_PLACE_BYTES)
+                before, after = context_of(data, start, end, encoding)
+                text = before + _printable(decode(data[start:end], encoding)) + after
+                found.append(Mention(path, line, " ".join(text.split())))
+                listed_to = start + _ONE_PLACE_BYTES
+        return tuple(found)
 
-    def _needles(self, old: str, folder: str) -> set[bytes]:
-        near = old.removeprefix(folder + "/")
-        paths = {old, near, quote(old), quote(near), old.replace("/", "\\")}
-        if old in self._change.before.folders:
-            paths = {text for path in paths for text in (path + "/", path + "\\", "/" + path)}
-        return {path.encode().lower() for path in paths}
+    def _needles(self, old: str, path: str) -> set[bytes]:
+        """The ways to write an old path: plain, and escaped for an address, JSON or a regular expression."""
+        near, is_folder = old.removeprefix(parent_of(path) + "/"), old in self._change.before.folders
+        paths = {old, near, quote(old), quote(near), old.replace("/", "\\"), quote(old, safe="")}
+        paths |= {each.replace("/", "\\/") for each in paths}
+        paths |= {each.replace(".", "\\.") for each in paths} | {re.escape(old)}
+        stem = old.rpartition(".")[0] if is_page(media_type_for(old)) and not is_folder else ""
+        if _SERVER_SETTINGS.fullmatch(name_of(path)):  # a rule may hold a bare name, as in ^(news|blog)/
+            paths |= {stem} - {""}
+        elif is_folder:
+            paths = {text for each in paths for text in (each + "/", each + "\\", each + "%2F", "/" + each)}
+        elif stem:
+            paths |= {f"/{stem}{end}" for end in "\"'`?#"}
+        return {each.encode().lower() for each in paths}
 
     @staticmethod
     def _occurrences(data: bytes, needles: set[bytes]) -> Iterator[int]:
@@ -80,8 +106,15 @@ class MentionFinder:
             at = data.find(needle)
             while at >= 0:
                 end = at + len(needle)
-                starts_name = needle[:1] == b"/" or at == 0 or not _NAME_BYTE.match(data, at - 1)
-                ends_name = needle[-1:] in b"/\\" or not _NAME_BYTE.match(data, end)
+                starts_name = (
+                    needle[:1] == b"/"
+                    or at == 0
+                    or not _NAME_BYTE.match(data, at - 1)
+                    or data.endswith(b"%2f", 0, at)
+                )
+                ends_name = needle.endswith((b"/", b"\\", b"%2f", b"?", b"#")) or not _NAME_BYTE.match(
+                    data, end
+                )
                 has_extension = (
                     needle[:1] == b"/" and data[end : end + 1] == b"." and data[end + 1 : end + 2].isalnum()
                 )
@@ -98,7 +131,9 @@ class MentionFinder:
     def _is_elsewhere(self, data: bytes, at: int) -> bool:
         """True where the name is only part of some other path, or of another site's address."""
         found = _PATH_BEFORE.match(data[max(0, at - 200) : at][::-1])
-        lead = found[0][::-1].decode("latin-1") if found else ""
+        lead = found[0][::-1].decode("latin-1").replace("\\/", "/") if found else ""
+        if lead.endswith("://"):  # the old path is itself an address
+            return False
         if "://" in lead and self._mapper.top:
             mapped = self._mapper.map("", lead[max(0, lead.rfind("http")) :])
             return mapped is not None and mapped.path != ""

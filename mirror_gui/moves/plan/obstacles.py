@@ -38,7 +38,11 @@ def for_the_disk(contents: Contents, change: Rearrangement, written: Iterable[st
     shortcuts = [path for path in files if contents.is_behind_shortcut(path)]
     shortcuts += [path for path in (*tops, *arrivals) if contents.is_behind_shortcut(parent_of(path))]
     if moving:
-        shortcuts += [path for path in contents.shortcuts if _would_dangle(root, path, change)]
+        shortcuts += [
+            path
+            for path in contents.shortcuts
+            if _would_dangle(root, path, change) and not _new_text(root, path, change)
+        ]
     if paths := tuple(sorted(set(shortcuts))):
         headline = f"This would write through, or break, a shortcut (a symbolic link): {named(paths)}."
         yield Refusal(Obstacle.SHORTCUT, headline, "Replace the shortcut with the real thing first.", paths)
@@ -53,6 +57,14 @@ def for_the_disk(contents: Contents, change: Rearrangement, written: Iterable[st
     if paths := tuple([path for path in files if _is_locked(root / path)] + sorted(open_in_office)):
         headline = f"Another program has this open: {named(paths)}."
         yield Refusal(Obstacle.IN_USE, headline, "Close it there, then try again.", paths)
+
+
+def retargeted_shortcuts(contents: Contents, change: Rearrangement) -> dict[str, str]:
+    """The symbolic links that must say something else to lead where they do now, with their new texts."""
+    root, moving = contents.root, bool(change.places) and not change.already_moved
+    dangling = sorted(path for path in contents.shortcuts if moving and _would_dangle(root, path, change))
+    real = (path for path in dangling if not contents.is_behind_shortcut(parent_of(path)))
+    return {path: text for path in real if (text := _new_text(root, path, change))}
 
 
 def _existing_folder(contents: Contents, path: str) -> str:
@@ -96,3 +108,16 @@ def _would_dangle(root: Path, shortcut: str, change: Rearrangement) -> bool:
         return was != now
     target = change.place_of(was.relative_to(root).as_posix())
     return target is None or root / target != now
+
+
+def _new_text(root: Path, shortcut: str, change: Rearrangement) -> str:
+    """A symbolic link's new text; "" if its target goes, or on Windows, where few may make one."""
+    text = os.readlink(root / shortcut)
+    target = Path(os.path.normpath(root / parent_of(shortcut) / text))
+    place = (
+        change.place_of(target.relative_to(root).as_posix()) if target.is_relative_to(root) else str(target)
+    )
+    if place is None or sys.platform == "win32":
+        return ""
+    start = root / parent_of(change.place_of(shortcut) or "")
+    return str(root / place) if os.path.isabs(text) else os.path.relpath(root / place, start)

@@ -1,16 +1,22 @@
 """Working out a plan for a site folder whose shadow index is current."""
 
+from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import replace
 
+from mirror_gui.index.folder.code_resolver import CodeFile, CodeResolver
 from mirror_gui.index.folder.extractor import media_type_of
+from mirror_gui.index.folder.includers import Includers, includers_of
 from mirror_gui.index.folder.walk import Contents, lasting_part, size_in
 from mirror_gui.index.url_mapper import UrlMapper
-from mirror_gui.model.plan import Plan, Retarget
+from mirror_gui.model.plan import Obstacle, Plan, Relink, Retarget
 from mirror_gui.model.site import Site
 from mirror_gui.moves.plan import obstacles
+from mirror_gui.moves.plan.code_relinking import CodeRelinker
 from mirror_gui.moves.plan.impact import FileTask, ImpactAnalyser, with_impact
-from mirror_gui.moves.plan.rearrangement import rearrangement_for
+from mirror_gui.moves.plan.rearrangement import Refused, rearrangement_for, through_shortcuts
 from mirror_gui.moves.plan.relinking import Relinker
+from mirror_gui.moves.plan.repointing import Repointing
 from mirror_gui.progress import Monitor
 from mirror_gui.store.shadow_index import ShadowIndex
 from mirror_gui.store.site_store import SiteStore
@@ -18,28 +24,48 @@ from mirror_gui.store.site_store import SiteStore
 
 def plan_in_folder(draft: Plan, site: Site, store: SiteStore, contents: Contents, monitor: Monitor) -> Plan:
     """Fills in `draft`, which has only its steps. Raises Refused."""
-    change = rearrangement_for(contents.tree, draft.steps, contents.root)
-    relinker = Relinker(
-        UrlMapper.of(site), change, [step for step in draft.steps if isinstance(step, Retarget)]
-    )
+    mapper, index = UrlMapper.of(site), ShadowIndex(store.database)
+    change = through_shortcuts(rearrangement_for(contents.tree, draft.steps, contents.root), contents)
+    relinks = [step for step in draft.steps if isinstance(step, Relink)]
+    retargets = [step for step in draft.steps if isinstance(step, Retarget)]
+    relinker = Relinker(mapper, change, retargets, Repointing(relinks, mapper, change, contents.root))
+
+    # In a repair the index knows the files by their new paths, and all that follows by their old ones.
     on_disk = {path: change.place_of(path) if change.already_moved else path for path in change.before.files}
-    earlier = {now: path for path, now in on_disk.items()}
-    includers = {
-        earlier[path]: tuple(earlier[page] for page in pages) for path, pages in store.state.includers.items()
+    earlier = {now: path for path, now in on_disk.items() if now}
+    codes = {earlier[path]: code for path, code in store.state.code.items()}
+    resolver = CodeResolver(mapper, change.before, codes)
+    includers = _includers(store.state.includers, earlier, contents)
+    if change.already_moved:  # the move has cut includes, so the index no longer knows them
+        for path, pages in includers_of(resolver, codes, {}, lambda _: (), lambda _: False).items():
+            includers[path] = tuple(sorted({*pages, *includers.get(path, ())}))
+
+    code = CodeRelinker(relinker, resolver)
+    affected = {earlier.get(contents.real_path(path), path) for path in _linking_files(index, relinker)}
+    affected |= change.places.keys()
+    affected |= {
+        path for path, pages in includers.items() if any(change.place_of(each) != each for each in pages)
     }
-    affected = {
-        earlier[path] for path in _linking_files(ShadowIndex(store.database), relinker)
-    } | change.places.keys()
-    affected |= {path for path, pages in includers.items() if not change.places.keys().isdisjoint(pages)}
+    for path in codes.keys() - affected:
+        monitor.check()
+        if next(code.outcomes(CodeFile(path, codes[path], includers.get(path, ()))), None):
+            affected.add(path)
     tasks = [
         FileTask(
             path, str(contents.root / now), media_type_of(now), path in affected, includers.get(path, ())
         )
-        for path, now in sorted(on_disk.items())
-        if now and change.place_of(path)
+        for now, path in sorted(earlier.items(), key=lambda pair: pair[1])
+        if change.place_of(path) and contents.real_path(now) == now
     ]
-    sizes = {path: size_in(contents.stamps[now]) for path, now in on_disk.items() if now}
-    plan = with_impact(draft, ImpactAnalyser(relinker, is_copy=False), change, tasks, sizes, monitor)
+    sizes = {path: size_in(contents.stamps[now]) for now, path in earlier.items()}
+    plan = with_impact(draft, ImpactAnalyser(relinker, code), change, tasks, sizes, monitor)
+    if len(relinks) == len(draft.steps) and not (
+        plan.edited or plan.breaks or plan.mentions or plan.refusals
+    ):
+        advice = "Check the spelling. In a folder, a link is changed only if its file is in the new one."
+        raise Refused(
+            Obstacle.NOT_FOUND, f"No link to {relinks[0].old} can be pointed at {relinks[0].new}.", advice
+        )
 
     moved = [] if change.already_moved else plan.renames
     basis = {path: lasting_part(contents.stamps[path]) for path in moved} | dict(plan.basis)
@@ -48,15 +74,40 @@ def plan_in_folder(draft: Plan, site: Site, store: SiteStore, contents: Contents
         *obstacles.for_breaks(plan.breaks, _advice_on_breaks(plan)),
         *obstacles.for_the_disk(contents, change, [*(file.path for file in plan.edited), *plan.deleted]),
     ]
-    unread = tuple(sorted((*plan.unread, *contents.unreadable)))
-    return replace(plan, basis=basis, refusals=tuple(refusals), unread=unread, state=contents.state)
+    in_doubt = {earlier[each.path] for each in plan.mentions}
+    pages = tuple(sorted({on_disk[page] or page for path in in_doubt for page in includers.get(path, ())}))
+    return replace(
+        plan,
+        basis=basis,
+        refusals=tuple(refusals),
+        unread=tuple(sorted((*plan.unread, *contents.unreadable))),
+        state=contents.state,
+        pages_to_try=pages,
+        shortcuts=obstacles.retargeted_shortcuts(contents, change),
+    )
+
+
+def _includers(stored: Includers, earlier: Mapping[str, str], contents: Contents) -> Includers:
+    """The pages that show each file's links. A shortcut's name for a file is one more such page."""
+    pages: dict[str, set[str]] = defaultdict(set)
+    for path, includers in stored.items():
+        pages[contents.real_path(path)].update(includers)
+    for path in contents.stamps if contents.real_places else ():
+        if (real := contents.real_path(path)) != path and real not in stored and path not in stored:
+            pages[real] |= {real, path}
+    return {
+        earlier[path]: tuple(sorted(earlier[page] for page in each))
+        for path, each in pages.items()
+        if path in earlier
+    }
 
 
 def _linking_files(index: ShadowIndex, relinker: Relinker) -> set[str]:
     targets = []
     for target in index.addresses():
         path = relinker.mapper.path_at(target.address)
-        if relinker.retargeted(target.address) if path is None else relinker.destination(path) != path:
+        is_moved = relinker.retargeted(target.address) if path is None else relinker.destination(path) != path
+        if is_moved or relinker.relinked(target.address if path is None else path) is not None:
             targets.append(target)
     return index.paths_linking_to(targets)
 
@@ -64,4 +115,6 @@ def _linking_files(index: ShadowIndex, relinker: Relinker) -> set[str]:
 def _advice_on_breaks(plan: Plan) -> str:
     if plan.deleted:
         return "Take those links out first, or move the file instead of deleting it."
+    if any(isinstance(step, Relink) for step in plan.steps):
+        return "The new folder lacks their files, or no one path serves all the pages that include them."
     return "That file is included by pages in several folders. Begin its links with / first."

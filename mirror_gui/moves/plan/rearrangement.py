@@ -3,15 +3,16 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import dropwhile, takewhile
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
 from mirror_gui.errors import UsageError
-from mirror_gui.index.folder.walk import is_ignored
+from mirror_gui.index.folder.walk import Contents, is_ignored
 from mirror_gui.links.names import fold
-from mirror_gui.links.paths import ancestors_of, is_within, name_of, relocated
+from mirror_gui.links.paths import ancestors_of, is_within, name_of, parent_of, relocated
 from mirror_gui.model.plan import Delete, Move, Obstacle, Refusal, Repair, Step
 from mirror_gui.model.tree import Tree
 
@@ -54,18 +55,36 @@ class Rearrangement:
     places: Mapping[str, str | None]  # each file and folder that moves, or goes
     hops: tuple[Hop, ...] = ()
     already_moved: bool = False  # the disk is as `after` has it
+    echoes: Mapping[str, str | None] = field(default_factory=dict)  # as `places`, for names behind shortcuts
 
     @property
     def renames(self) -> dict[str, str | None]:
         return {old: new for old, new in sorted(self.places.items()) if old in self.before.files}
 
+    @cached_property
+    def tops(self) -> dict[str, str | None]:
+        """What moves or goes in its own right, and not just with its folder."""
+
+        def with_its_folder(path: str) -> str | None:
+            folder = self.place_of(parent_of(path))
+            return folder and f"{folder}/{name_of(path)}"
+
+        places = sorted(self.places.items())
+        return {
+            old: new
+            for old, new in places
+            if parent_of(old) not in self.places or with_its_folder(old) != new
+        }
+
     def place_of(self, path: str) -> str | None:
-        return self.places.get(path, path)
+        return self.echoes[path] if path in self.echoes else self.places.get(path, path)
+
+    def is_lost(self, path: str) -> bool:
+        """Whether a file or folder is deleted, and nothing takes its place."""
+        return self.place_of(path) is None and path not in self.after
 
     def follow(self, path: str) -> str:
         """Where a path that names no file goes: with its folder, since a server may still answer to it."""
-        if page := self.places.get(path + ".html"):
-            return page.removesuffix(".html")
         for folder in ancestors_of(path):
             if (real := self.before.spelling(folder)) is not None:
                 new = self.places.get(real)
@@ -134,6 +153,25 @@ def reconstruct(after: Tree, steps: Sequence[Repair], root: Path) -> Rearrangeme
     earlier = {new: old for old, new in places.items()}
     before = Tree(*([earlier.get(path, path) for path in paths] for paths in (after.files, after.folders)))
     return Rearrangement(before, after, places, tuple(Hop(old, new, ()) for new, old in was.items()), True)
+
+
+def through_shortcuts(change: Rearrangement, contents: Contents) -> Rearrangement:
+    """Adds what becomes of the second names that shortcuts give to files of the site."""
+    if not contents.real_places or change.already_moved:
+        return change
+    echoes: dict[str, str | None] = {}
+    for path in change.before.files | change.before.folders:
+        shortcut = next((each for each in (path, *ancestors_of(path)) if each in contents.real_places), None)
+        if shortcut and shortcut != path and (place := change.place_of(shortcut)):
+            real, folder = (change.place_of(contents.real_path(each)) for each in (path, shortcut))
+            new = relocated(real, folder, place) if real and folder else real
+            if new != change.place_of(path):
+                echoes[path] = new
+    gone = {change.place_of(path) for path in echoes}
+    files = (change.after.files - gone).union(
+        new for old, new in echoes.items() if new and old in change.before.files
+    )
+    return replace(change, echoes=echoes, after=Tree(files, change.after.folders - gone))
 
 
 def _deletes_file(step: Move | Delete, tree: Tree) -> bool:

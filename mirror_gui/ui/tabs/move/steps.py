@@ -6,12 +6,19 @@ from PySide6.QtCore import QModelIndex, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 
 from mirror_gui.links.paths import name_of, parent_of
-from mirror_gui.model.plan import Delete, Move, Publish, Repair, Retarget, Step
+from mirror_gui.model.plan import Delete, Move, Publish, Relink, Repair, Retarget, Step
 from mirror_gui.ui.theme import Space
 from mirror_gui.ui.widgets.table import Column, RowsModel, RowsTable
 from mirror_gui.ui.wording import tr
 
-_ICONS = {Move: "folder-move", Delete: "trash", Retarget: "link", Repair: "link", Publish: "globe"}
+_ICONS = {
+    Move: "folder-move",
+    Delete: "trash",
+    Retarget: "link",
+    Relink: "link",
+    Repair: "link",
+    Publish: "globe",
+}
 _MOST_IN_VIEW = 3
 
 
@@ -23,7 +30,7 @@ def describe(step: Step) -> str:
             return tr("Move {old} to {new}").format(old=old, new=new)
         case Delete(path):
             return tr("Delete {path}").format(path=path)
-        case Retarget(old, new):
+        case Retarget(old, new) | Relink(old, new):
             return tr("Link to {new} in place of {old}").format(old=old, new=new)
         case Repair(old, new):
             return tr("Repair links: {old} is now {new}").format(old=old, new=new)

@@ -1,0 +1,1 @@
+"""Finds the files that PHP and JavaScript name."""
