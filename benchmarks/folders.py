@@ -5,9 +5,11 @@ from pathlib import Path
 
 from benchmarks.measure import Table, mirror_cli, require, timed
 from benchmarks.sites import manual
+from benchmarks.wordpress import web_root
 
 BROKEN_LINKS = 2  # lychee's exit status when the site has any
 MOVE = ("java.base/java/util", "java.base/java/utilities")
+PHP_MOVE = ("wp-admin/includes", "wp-admin/library/admin")
 
 
 def folder(table: Table, work: Path, rounds: int) -> None:
@@ -34,6 +36,19 @@ def folder(table: Table, work: Path, rounds: int) -> None:
     table.ratio("Index again after one edit", "Index the JDK folder", 0.1)
     table.ratio("Plan moving java/util", "lychee", 1)
     table.limit("Index and plan, peak memory", 250, "MB")
+    _php(table, work, rounds)
+
+
+def _php(table: Table, work: Path, rounds: int) -> None:
+    site = shutil.copytree(web_root(), work / "wordpress", ignore_dangling_symlinks=True)
+    for number in range(rounds):
+        home = work / f"php-home{number}"
+        table.add("Index WordPress's web root", mirror_cli(home, "index", site).seconds)
+        plan = mirror_cli(home, "move", site, *PHP_MOVE)
+        require(plan.json["plan"]["links_updated"], "the plan updates no include")
+        table.add("Plan moving wp-admin/includes", plan.seconds)
+    table.show("Index WordPress's web root", "s")
+    table.show("Plan moving wp-admin/includes", "s")
 
 
 def _megabytes(folder: Path) -> float:

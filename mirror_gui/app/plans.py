@@ -11,13 +11,15 @@ from mirror_gui.app.folders import open_session
 from mirror_gui.app.status import status_of, update_status
 from mirror_gui.disk import disk_error, write_atomically
 from mirror_gui.errors import MirrorError, UsageError
+from mirror_gui.index.url_mapper import UrlMapper
 from mirror_gui.model.applied import Applied, PastPlan, Stage, Undone
-from mirror_gui.model.plan import Plan, Repair, Step
+from mirror_gui.model.plan import Plan, Relink, Repair, Step
 from mirror_gui.model.site import Site
 from mirror_gui.model.tree import Tree
 from mirror_gui.moves import plan_file
 from mirror_gui.moves.history import PlanHistory, has_unfinished_plan
-from mirror_gui.moves.plan.rearrangement import as_usage_error, site_path
+from mirror_gui.moves.plan.rearrangement import Rearrangement, as_usage_error, site_path
+from mirror_gui.moves.plan.repointing import Repointing
 from mirror_gui.moves.plan.review_page import is_review_page, review_page
 from mirror_gui.progress import Monitor
 from mirror_gui.store.shadow_index import ShadowIndex
@@ -99,6 +101,13 @@ def site_tree(app: App, site: Site) -> Tree:
     """The files and folders as the index has them. It does not wait behind a job."""
     with app.reading(site) as store:
         return Tree((file.path for file in ShadowIndex(store.database).files()), store.state.empty_folders)
+
+
+def check_relink(app: App, site: Site, step: Relink) -> None:
+    """Raises UsageError if the new target is not there, or is no address."""
+    tree = site_tree(app, site)
+    with as_usage_error():
+        Repointing([step], UrlMapper.of(site), Rearrangement(tree, tree, {}), Path(site.folder))
 
 
 def permanent_addresses(app: App, site: Site) -> list[str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from mirror_gui.app.app import App
@@ -10,12 +11,14 @@ from mirror_gui.index.addresses import PublicSite, is_index_page, require_addres
 from mirror_gui.index.file_links import FileLinks, links_of_file
 from mirror_gui.index.graph import build_graph
 from mirror_gui.index.report import build_report
+from mirror_gui.index.suggestions import by_target
 from mirror_gui.model.exports import Export
 from mirror_gui.model.findings import HEADINGS, Report
 from mirror_gui.model.site import Site
+from mirror_gui.model.tree import Tree
 from mirror_gui.moves.exports.listings import Listed, castlist, inventory, shadow_records, sitemap_files
 from mirror_gui.moves.exports.writer import ExportWriter, csv_bytes
-from mirror_gui.moves.history import remembered_moves
+from mirror_gui.moves.history import PlanHistory, remembered_moves
 from mirror_gui.moves.notices.register import Register
 from mirror_gui.progress import Monitor
 from mirror_gui.store.nodes import Status
@@ -47,7 +50,14 @@ def file_links(app: App, site: Site, path: str, monitor: Monitor) -> FileLinks:
 def site_report(app: App, site: Site, monitor: Monitor) -> Report:
     registered = {link.our_path for link in Register(app.site_folder(site)).all()}
     with viewing(app, site) as (public, store):
-        return build_report(public, store, registered, monitor)
+        return _with_broken_targets(app, build_report(public, store, registered, monitor), public)
+
+
+def _with_broken_targets(app: App, report: Report, public: PublicSite) -> Report:
+    folder = app.site_folder(public.site)
+    with PlanHistory(folder) as history:
+        moves = dict(remembered_moves(folder)) | {move.old: move.new for move in history.noticed()}
+    return replace(report, broken_targets=by_target(report.broken, Tree(public.files), moves))
 
 
 def export_report(

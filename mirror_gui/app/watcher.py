@@ -131,7 +131,7 @@ class FolderWatcher:
                 self._unwatch()
                 self._watched = (status.st_dev, status.st_ino)
                 self._observer = None if is_on_share(root) else _observe(root, self._stirred)
-        except OSError as error:  # also when the system has no more watches to give
+        except OSError as error:
             log.info("Polling %s, since it cannot be watched: %s", root, error)
             self._unwatch()
 
@@ -142,7 +142,7 @@ class FolderWatcher:
         self._observer = self._watched = None
 
 
-def _observe(root: Path, stirred: threading.Event) -> "BaseObserver":
+def _observe(root: Path, stirred: threading.Event) -> "BaseObserver | None":
     from watchdog.events import FileSystemEvent, FileSystemEventHandler
     from watchdog.observers import Observer
 
@@ -152,8 +152,13 @@ def _observe(root: Path, stirred: threading.Event) -> "BaseObserver":
                 stirred.set()
 
     observer = Observer()
-    observer.schedule(Stir(), str(root), recursive=True)
-    observer.start()
+    try:
+        observer.schedule(Stir(), str(root), recursive=True)
+        observer.start()
+    except OSError as error:  # as when the system has no more watches to give
+        log.info("Polling %s, since it cannot be watched: %s", root, error)
+        observer.stop()  # or its descriptors and threads would stay
+        return None
     return observer
 
 

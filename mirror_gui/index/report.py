@@ -119,7 +119,9 @@ def _faulty_links(page: Page) -> Iterator[Finding]:
 
 def _broken_without_a_line(index: ShadowIndex, resolver: Resolver, found: Sequence[Finding]) -> set[Finding]:
     """The broken links that reading the files did not show, such as those that a script makes."""
-    listed = {(each.path, each.target) for each in found if each.problem in (Problem.BROKEN, Problem.LETTER_CASE)}
+    listed = {
+        (each.path, each.target) for each in found if each.problem in (Problem.BROKEN, Problem.LETTER_CASE)
+    }
     ends = ((path, resolver.by_address[address]) for path, address in index.broken_links())
     return {
         Finding(Problem.BROKEN, path, 0, end.target, end.target, end.detail)

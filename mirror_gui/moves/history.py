@@ -1,7 +1,7 @@
 """What must outlast the catalog: applied plans, permanent addresses, and moves that were noticed."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Self
@@ -87,6 +87,22 @@ class PlanHistory:
         statement = "UPDATE plans SET way_back = json_set(way_back, '$.state', ?) WHERE id = ?"
         self._change(statement, [(state, plan_id)])
 
+    def set_forwarding(self, plan_id: str, operations: Sequence[object]) -> None:
+        """Records the forwarding pages that an undo is about to take along."""
+        statement = "UPDATE plans SET way_back = json_set(way_back, '$.forwarding', json(?)) WHERE id = ?"
+        self._change(statement, [(json.dumps(operations), plan_id)])
+
+    def set_announced(self, plan_id: str) -> None:
+        """Records that others had learnt a plan's addresses when it was undone."""
+        latest = "(SELECT id FROM plans ORDER BY number DESC LIMIT 1)"
+        statement = f"UPDATE plans SET way_back = json_set(way_back, '$.announced', {latest}) WHERE id = ?"
+        self._change(statement, [(plan_id,)])
+
+    def announced(self) -> dict[str, str]:
+        """For each plan that was announced and then undone, the plan that was the newest at that time."""
+        query = "SELECT id, json_extract(way_back, '$.announced') FROM plans WHERE stage = ?"
+        return {plan: latest for plan, latest in self._database.execute(query, (Stage.UNDONE,)) if latest}
+
     def set_stage(self, plan_id: str, stage: Stage, permanent: Iterable[str] | None = None) -> None:
         """Records how far a plan has come and, in the same transaction, the permanent addresses if given."""
         with self._transaction():
@@ -146,10 +162,17 @@ def has_unfinished_plan(site_folder: Path) -> bool:
 def remembered_moves(site_folder: Path) -> list[tuple[str, str]]:
     """(old path, final path) for each file that was moved. Paths that hold a file again are left out."""
     with PlanHistory(site_folder) as history:
-        plans = history.plans(*IN_EFFECT)
-    final: dict[str, str] = {}
+        plans, announced = history.plans(*IN_EFFECT, Stage.UNDONE), history.announced()
+    changes: list[tuple[Mapping[str, str | None], Sequence[str]]] = []
     for plan in plans:
-        followed = {old: plan.renames.get(path, path) for old, path in final.items()} | dict(plan.renames)
-        occupied = {*plan.renames.values(), *plan.added}
+        if not plan.is_undone or plan.id in announced:  # people have the addresses that it made
+            renames = {old: new for old, new in plan.renames.items() if new or not plan.is_undone}
+            changes.append((renames, plan.added))
+        for undone in (each for each in reversed(plans) if announced.get(each.id) == plan.id):
+            changes.append(({new: old for old, new in undone.renames.items() if new}, ()))
+    final: dict[str, str] = {}
+    for moved, added in changes:
+        followed = {old: moved.get(path, path) for old, path in final.items()} | dict(moved)
+        occupied = {*moved.values(), *added}
         final = {old: path for old, path in followed.items() if path is not None and old not in occupied}
     return sorted(final.items())

@@ -18,8 +18,9 @@ from mirror_gui.ui.background.tray import Tray
 from mirror_gui.ui.background.watchers import Watchers
 from mirror_gui.ui.frame.window import MainWindow
 from mirror_gui.ui.widgets.controls import button, primary_button
-from mirror_gui.ui.widgets.dialogs import MessageDialog, tell
+from mirror_gui.ui.widgets.dialogs import MessageDialog, confirm, tell
 from mirror_gui.ui.workspace import Workspace
+from mirror_gui.words import named
 
 log = logging.getLogger(__name__)
 TRAY_LOOKS = 15  # At login the tray may come later than the app.
@@ -45,8 +46,8 @@ class RunningApp(QObject):
         self._tray_timer = QTimer(self, singleShot=True, interval=TRAY_LOOK_MS)
         self._tray_timer.timeout.connect(self._look_for_tray)
         self.window.close_wanted.connect(self._close_window)
-        self.window.quit_wanted.connect(self.quit_wanted)
-        self.tray.quit_wanted.connect(self.quit_wanted)
+        self.window.quit_wanted.connect(self._quit)
+        self.tray.quit_wanted.connect(self._quit)
         self.tray.open_wanted.connect(self.show_window)
         self.messages.announced.connect(self._notify)
 
@@ -124,7 +125,27 @@ class RunningApp(QObject):
         elif has_work:
             self._ask_about_quitting()
         else:
+            self._quit()
+
+    def _quit(self) -> None:
+        """Quits at the user's wish, and asks first if that would lose a plan."""
+        names = [site.name for site in self.states.sites if site.id in self.workspace.open_plans]
+        if not names:
             self.quit_wanted.emit()
+            return
+        self.show_window()
+        words = self.tr(
+            "The plan for {sites} has not been applied. To keep it, save it under Move, More tools."
+        )
+        question, action = self.tr("Quit and discard the open plan?"), self.tr("Quit")
+        confirm(
+            self.window,
+            question,
+            words.format(sites=named(names)),
+            action,
+            self.quit_wanted.emit,
+            danger=True,
+        )
 
     def _hide_in_tray(self) -> None:
         preferences = self.workspace.app.preferences
@@ -158,7 +179,7 @@ class RunningApp(QObject):
         )
         dialog = MessageDialog(self.window, "info", self.tr("Keep Site Mirror running?"), words)
         role = QDialogButtonBox.ButtonRole
-        dialog.add_button(button(self.tr("Quit"), self.quit_wanted.emit), role.RejectRole)
+        dialog.add_button(button(self.tr("Quit"), self._quit), role.RejectRole)
         dialog.accepted.connect(self.window.showMinimized)
         dialog.ask(dialog.add_button(primary_button(self.tr("Minimise")), role.AcceptRole))
 

@@ -100,6 +100,8 @@ class Workspace(QObject):
     looked = Signal(str)  # The user has seen a site's changes.
     busy_changed = Signal(str)
     navigate = Signal(str, str)  # A tab's name, and the file to select there.
+    links_out_wanted = Signal(str)  # The Links tab, at what this file links to.
+    plan_wanted = Signal(object)  # The Move tab, with a plan of these steps.
     site_wanted = Signal(str)
     settings_wanted = Signal(str)
     settings_saved = Signal(str)
@@ -113,6 +115,7 @@ class Workspace(QObject):
         self.app = app
         self.window: QWidget | None = None
         self.being_read: set[str] = set()  # Ids of site folders whose watcher has not reported yet.
+        self.open_plans: set[str] = set()  # Ids of sites with a plan that is not applied.
         self._pool = ThreadPoolExecutor(QUERY_THREADS, "query")
         self._queries: dict[Task, _Callbacks] = {}
         self._orders: dict[Task, _Callbacks] = {}

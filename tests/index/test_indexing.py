@@ -66,7 +66,7 @@ def test_index_knows_where_each_link_leads(tmp_path):
         tmp_path, files | {"s.css": "a{background:url(i.svg)}", "i.svg": '<image href="logo.png"/>'}
     )
     report = web.refresh()
-    assert (report.files, report.pages, report.broken_links) == (7, 3, 1)
+    assert (report.files, report.pages, report.broken_links) == (7, 3, 3)  # two by their letter case
     assert web.targets("index.html") == {
         **dict.fromkeys(["news/index.php", "hr/Default.htm", "logo.png", "s.css"], "saved"),
         "/gone.html": "missing",
@@ -76,7 +76,7 @@ def test_index_knows_where_each_link_leads(tmp_path):
     with web.app.reading(web.site) as store:
         index = ShadowIndex(store.database)
         assert [file.path for file in index.links_to("logo.png")] == ["i.svg", "index.html"]
-        assert {each.address for each in index.troubled() if each.reason == "letter-case"} == {
+        assert {each.address for each in index.troubled() if each.reason == "breaking-case"} == {
             "/HR",
             "/Logo.PNG",
         }

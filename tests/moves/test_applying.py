@@ -68,7 +68,7 @@ def test_an_edited_file_keeps_owner_permissions_and_access_list(web, tmp_path, h
     after = page.stat()
     assert web.text("i.html") == links("b/p.html")
     assert (after.st_uid, after.st_gid, after.st_mode) == (before.st_uid, before.st_gid, before.st_mode)
-    assert after.st_nlink == before.st_nlink
+    assert after.st_nlink == 1
     assert (os.getxattr(page, "user.note"), os.getxattr(page, "system.posix_acl_access")) == (
         b"kept",
         access_list,

@@ -1,6 +1,7 @@
 """links, report, export-index and redirects."""
 
 from argparse import Namespace
+from collections.abc import Iterator
 from dataclasses import asdict, replace
 from pathlib import Path
 
@@ -18,12 +19,13 @@ from mirror_gui.cli.command import (
 )
 from mirror_gui.errors import UsageError
 from mirror_gui.model.exports import USUAL_NAMES, Server
-from mirror_gui.model.findings import HEADINGS, Finding, Place, Problem
+from mirror_gui.model.findings import HEADINGS, Finding, Place, Problem, Report
 from mirror_gui.model.site import Site
 from mirror_gui.progress import Monitor
 from mirror_gui.words import counted, named
 
 SHOWN_OF_EACH = 50
+SHOWN_OF_A_TARGET = 5
 
 
 def register(commands: Commands) -> None:
@@ -112,12 +114,13 @@ def _report(app: App, args: Namespace, monitor: Monitor) -> Result:
     if report.outside is not None:
         lines.append(f"Addresses on other sites: {report.outside:,}.")
     for problem in kinds:
-        if findings := report.of(problem):
+        if problem is Problem.BROKEN and report.broken_targets:
+            lines += ["", *_broken_lines(report, site, None if args.all else SHOWN_OF_EACH)]
+        elif problem is Problem.LETTER_CASE and report.minds_case and Problem.BROKEN in kinds:
+            continue  # they stand among the broken links
+        elif findings := report.of(problem):
             shown = findings if args.all else findings[:SHOWN_OF_EACH]
-            count = f"{len(findings):,}"
-            if problem is Problem.BROKEN and report.broken_links != len(findings):
-                count = f"{report.broken_links:,}, in {counted(len(findings), 'place')}"
-            lines += ["", f"{HEADINGS[problem]}: {count}", *map(_line_for, shown)]
+            lines += ["", f"{HEADINGS[problem]}: {len(findings):,}", *map(_line_for, shown)]
             if hidden := len(findings) - len(shown):
                 lines.append(f"  … and {hidden:,} more; --all prints them")
     if not report.findings:
@@ -135,10 +138,38 @@ def _report(app: App, args: Namespace, monitor: Monitor) -> Result:
         "links": report.links,
         "broken_links": report.broken_links,
         "outside": report.outside,
+        "broken_targets": [
+            {
+                "target": each.target,
+                "links": len(each.findings),
+                "pages": each.pages,
+                "suggestion": each.suggestion or None,
+            }
+            for each in report.broken_targets
+            if Problem.BROKEN in kinds
+        ],
         "counts": {problem.value: len(report.of(problem)) for problem in kinds},
         "findings": [finding._asdict() for finding in report.findings],
     }
     return Result(data, lines)
+
+
+def _broken_lines(report: Report, site: Site, most: int | None) -> Iterator[str]:
+    """The broken links under their targets, the most linked first."""
+    targets = report.broken_targets
+    places = sum(len(each.findings) for each in targets)
+    in_places = f", in {counted(places, 'place')}" * (places != report.broken_links)
+    yield f"{HEADINGS[Problem.BROKEN]}: {report.broken_links:,}{in_places}"
+    for each in targets[:most]:
+        guess = f"; did you mean {each.suggestion}?" * (each.suggestion not in ("", each.target))
+        amount = f"{counted(len(each.findings), 'link')} in {counted(each.pages, 'file')}"
+        yield f"  {each.target}: {amount}{guess}"
+        yield from (f"  {_line_for(finding)}" for finding in each.findings[: most and SHOWN_OF_A_TARGET])
+    shown = sum(len(each.findings[: most and SHOWN_OF_A_TARGET]) for each in targets[:most])
+    if shown < places:
+        yield f"  … and {places - shown:,} more; --all prints them"
+    if not site.is_mirrored:
+        yield "  “mirror-cli relink SITE OLD NEW” plans to mend the links to one target."
 
 
 def _line_for(finding: Finding) -> str:

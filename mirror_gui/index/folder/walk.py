@@ -51,6 +51,13 @@ class Contents:
         everything = repr((sorted(self.stamps.items()), sorted(self.folders)))
         return hashlib.sha256(everything.encode()).hexdigest()
 
+    @cached_property
+    def by_size_and_date(self) -> dict[str, list[str]]:
+        alike: dict[str, list[str]] = {}
+        for path, stamp in self.stamps.items():
+            alike.setdefault(lasting_part(stamp), []).append(path)
+        return alike
+
     def is_behind_shortcut(self, path: str) -> bool:
         return not self.shortcuts.isdisjoint((path, *ancestors_of(path)))
 

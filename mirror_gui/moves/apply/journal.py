@@ -4,6 +4,7 @@ import errno
 import hashlib
 import os
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from enum import StrEnum
 from itertools import groupby
 from pathlib import Path
@@ -20,6 +21,7 @@ from mirror_gui.words import named
 class Kind(StrEnum):
     WRITE = "write"  # `before` and `after` are digests; "" where there is no file
     RENAME = "rename"  # `after` is the new path
+    POINT = "point"  # a symbolic link; `before` and `after` are its texts
     MAKE_FOLDER = "make-folder"
     REMOVE_FOLDER = "remove-folder"
 
@@ -31,12 +33,14 @@ class Operation(NamedTuple):
     path: str
     before: str = ""
     after: str = ""
-    metadata: writing.Metadata | None = None  # of what is deleted, for when it comes back
+    metadata: writing.Metadata | None = None  # of what was there, for when it comes back; or of a new file
+    undoes: bool = False  # so the file gets its earlier date again
+    other_names: Sequence[str] = ()  # hard links, joined again whenever they hold the same
 
     def inverse(self) -> "Operation":
         match self.kind:
-            case Kind.WRITE:
-                return self._replace(before=self.after, after=self.before)
+            case Kind.WRITE | Kind.POINT:
+                return self._replace(before=self.after, after=self.before, undoes=not self.undoes)
             case Kind.RENAME:
                 return self._replace(path=self.after, after=self.path)
             case Kind.MAKE_FOLDER:
@@ -90,6 +94,14 @@ class UndoStore:
         os.replace(arriving, self.folder / digest)
         return digest
 
+    def hold(self, file: Path, digest: str, path: str) -> None:
+        """Keeps another name of a hard-linked file, by which Undo joins it to its backups again."""
+        with suppress(OSError):  # on another disk
+            os.link(file, self.held(digest, path))
+
+    def held(self, digest: str, path: str) -> Path:
+        return self.folder / f"{digest}.{hashlib.sha256(path.encode()).hexdigest()[:16]}"
+
     def checked(self, digest: str, path: str) -> Path:
         if digest_at(self.folder / digest) != digest:
             headline = f"The kept copy of {path} is missing or damaged."
@@ -97,8 +109,10 @@ class UndoStore:
         return self.folder / digest
 
     def retain(self, digests: Iterable[str]) -> None:
-        for name in set(os.listdir(self.folder)).difference(digests):
-            (self.folder / name).unlink()
+        kept = set(digests)
+        for file in list(self.folder.iterdir()):
+            if file.stem not in kept:
+                file.unlink()
 
 
 class Journal:
@@ -147,6 +161,10 @@ class Journal:
                 len(versions) == 2 and place.is_file() and writing.is_torn(place, *versions)
             ):
                 return False
+        elif operation.kind is Kind.POINT:
+            self._temporary(place).unlink(missing_ok=True)
+            if (text := os.readlink(place) if place.is_symlink() else "") != operation.after:
+                return text == operation.before
         elif operation.kind is Kind.RENAME:
             if not os.path.lexists(self._root / operation.after):
                 return True
@@ -161,25 +179,42 @@ class Journal:
             case Kind.WRITE if not operation.after:
                 when_unlocked(place.unlink)
             case Kind.WRITE:
-                content = self._undo_store.checked(operation.after, operation.path)
-                if operation.before:
-                    writing.overwrite(place, content, self._temporary(place))
-                else:
-                    place.parent.mkdir(parents=True, exist_ok=True)
-                    writing.create(place, content, self._temporary(place), operation.metadata or {})
+                self._write(operation)
+            case Kind.POINT:
+                if os.readlink(place) != operation.before:
+                    raise changed_since([operation.path])
+                writing.point(place, operation.after, self._temporary(place))
             case Kind.RENAME:
                 target = self._root / operation.after
                 if os.path.lexists(target):
                     raise changed_since([operation.after])
                 # A folder that a move left empty may be gone by the time of Undo.
-                target.parent.mkdir(parents=True, exist_ok=True)
+                writing.make_folder(target.parent)
                 when_unlocked(lambda: os.rename(place, target))
             case Kind.MAKE_FOLDER:
-                place.mkdir(exist_ok=True)
+                writing.make_folder(place)
                 if operation.metadata:
                     writing.set_metadata(place, operation.metadata)
             case Kind.REMOVE_FOLDER:
                 when_unlocked(lambda: _remove_if_empty(place))
+
+    def _write(self, operation: Operation) -> None:
+        place, metadata = self._root / operation.path, operation.metadata or {}
+        content, temporary = self._undo_store.checked(operation.after, operation.path), self._temporary(place)
+        writing.make_folder(place.parent)
+        others = [self._root / name for name in operation.other_names]
+        others += [self._undo_store.held(operation.after, operation.path)] * operation.undoes
+        if any(
+            digest_at(each) == operation.after and writing.link(place, each, temporary) for each in others
+        ):
+            return
+        if not operation.before:
+            writing.create(place, content, temporary, metadata)
+            return
+        writing.overwrite(place, content, temporary)
+        if operation.undoes and metadata:
+            with suppress(OSError):  # only its owner may
+                os.utime(place, ns=(metadata["edited"], metadata["edited"]))
 
     def _temporary(self, file: Path) -> Path:
         """The name to write under. It is the same on every attempt, so a crash's leftover is found."""

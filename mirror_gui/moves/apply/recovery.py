@@ -9,6 +9,7 @@ from pathlib import Path
 import msgspec
 
 from mirror_gui.errors import Cancelled, MirrorError
+from mirror_gui.index.addresses import PublicSite
 from mirror_gui.links.paths import is_within
 from mirror_gui.model.applied import PastPlan, Stage
 from mirror_gui.model.files import Layout
@@ -25,6 +26,7 @@ from mirror_gui.moves.apply.session import MoveSession
 from mirror_gui.moves.history import UNFINISHED
 from mirror_gui.moves.notices import drafts
 from mirror_gui.moves.notices.drafts import draft_change_notices
+from mirror_gui.moves.notices.outbox import News, Outbox
 from mirror_gui.progress import Monitor, Progress
 from mirror_gui.store.shadow_index import ShadowIndex
 from mirror_gui.sync.job import Job
@@ -37,7 +39,9 @@ def undo_store_of(session: MoveSession, past: PastPlan) -> UndoStore:
 
 
 def operations_of(session: MoveSession, past: PastPlan) -> list[Operation]:
-    return operations_from_json(session.history.undo_data(past.id).get("operations", ()))
+    """What a plan did, and then the forwarding pages that its undo takes along."""
+    stored = session.history.undo_data(past.id)
+    return operations_from_json([*stored.get("operations", ()), *stored.get("forwarding", ())])
 
 
 def recover(session: MoveSession) -> list[str]:
@@ -117,8 +121,26 @@ def finish_undoing(session: MoveSession, past: PastPlan) -> int:
         session.history.set_noticed([*session.history.noticed(), *repairs])
     waiting = drafts.after_undo(session.store.folder, session.site, past.id, past.renames)
     back = {new: old for old, new in past.renames.items() if new is not None}
+    if not isinstance(past.steps[0], Repair) and _was_announced(session, past):
+        session.history.set_announced(past.id)
     session.history.set_stage(past.id, Stage.UNDONE, _locks_after(session, back))
     return waiting
+
+
+def _was_announced(session: MoveSession, past: PastPlan) -> bool:
+    """Whether forwarding pages led to an undone plan's addresses, or a notice of it now needs correcting."""
+    if session.history.undo_data(past.id).get("forwarding"):
+        return True
+    items = (item for notice in Outbox(session.store.folder).waiting() for item in notice.items)
+    moved = {
+        item.our_path: item.old
+        for item in items
+        if item.news is News.MOVED and past.renames.get(item.our_path)
+    }
+    if not moved:
+        return False
+    public = PublicSite(session.site, ShadowIndex(session.store.database))
+    return any(old == public.reference(past.renames[path] or "", path) for path, old in moved.items())
 
 
 def not_connected(root: Path) -> MirrorError:

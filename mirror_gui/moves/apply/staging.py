@@ -1,10 +1,11 @@
 """Turning a plan into operations, with every byte that they will need or replace put aside first."""
 
 import hashlib
+import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from mirror_gui.index.folder.walk import FILE_MANAGER_LITTER, Contents
+from mirror_gui.index.folder.walk import FILE_MANAGER_LITTER, Contents, lasting_part
 from mirror_gui.links.names import fold
 from mirror_gui.links.paths import ancestors_of, folder_part
 from mirror_gui.model.plan import Plan, Publish
@@ -28,13 +29,15 @@ def stage(
         data = (root / file.path).read_bytes()
         if hashlib.sha256(data).hexdigest() != plan.basis[file.path]:
             raise changed_since([file.path])
-        operations.append(
-            Operation(Kind.WRITE, file.path, undo_store.add(data), undo_store.add(file.apply_to(data)))
-        )
+        before, after = undo_store.add(data), undo_store.add(file.apply_to(data))
+        operations.append(_replacement(contents, file.path, before, after, undo_store))
+    operations += [
+        Operation(Kind.POINT, path, os.readlink(root / path), text) for path, text in plan.shortcuts.items()
+    ]
     deletions = []
     for number, path in enumerate(deleted := plan.deleted):
         monitor.report(_STEP, number, len(deleted))
-        deletions.append(_deletion(root, path, undo_store))
+        deletions.append(_deletion(contents, path, undo_store))
     if isinstance(step := plan.steps[0], Publish):
         source = Path(step.test_folder)
         operations += _publishing(plan, source, contents, undo_store, deletions, plan_id, monitor)
@@ -43,15 +46,38 @@ def stage(
         gone = [path for path, new in change.places.items() if new is None and path in contents.folders]
         litter = [f"{folder}/{name}" for folder in gone for name in FILE_MANAGER_LITTER]
         operations += deletions + [
-            _deletion(root, path, undo_store) for path in litter if (root / path).is_file()
+            _deletion(contents, path, undo_store) for path in litter if (root / path).is_file()
         ]
         operations += () if change.already_moved else _reshaping(change, root, plan_id)
     flush_folder(undo_store.folder)
     return operations
 
 
-def _deletion(root: Path, path: str, undo_store: UndoStore) -> Operation:
-    return Operation(Kind.WRITE, path, undo_store.add_file(root / path), "", metadata_of(root / path))
+def _deletion(contents: Contents, path: str, undo_store: UndoStore) -> Operation:
+    return _replacement(contents, path, undo_store.add_file(contents.root / path), "", undo_store)
+
+
+def _replacement(contents: Contents, path: str, before: str, after: str, undo_store: UndoStore) -> Operation:
+    """Writes over a file, noting what Undo needs to bring back its date and its hard links."""
+    file = contents.root / path
+    others = []
+    if file.stat().st_nlink > 1 and path in contents.stamps:
+        undo_store.hold(file, before, path)
+        alike = contents.by_size_and_date[lasting_part(contents.stamps[path])]
+        others = [
+            each
+            for each in alike
+            if each != path and contents.real_path(each) == each and file.samefile(contents.root / each)
+        ]
+    return Operation(Kind.WRITE, path, before, after, metadata_of(file), other_names=others)
+
+
+def _addition(source: Path, path: str, digest: str, contents: Contents) -> Operation:
+    """Adds a file with the permissions that it has in the test folder, and the owner of its new place."""
+    folder = next((each for each in ancestors_of(path) if each in contents.folders), "")
+    around, own = metadata_of(contents.root / folder), metadata_of(source / path)
+    readable = around["mode"] & 0o044 if own["mode"] & 0o044 else 0  # but a private file stays private
+    return Operation(Kind.WRITE, path, "", digest, {"mode": own["mode"] | readable, "owner": around["owner"]})
 
 
 def _reshaping(change: Rearrangement, root: Path, plan_id: str) -> Iterator[Operation]:
@@ -90,7 +116,10 @@ def _publishing(
         after = undo_store.add_file(source / path)
         if f"{before}>{after}" != plan.basis[place]:
             raise changed_since([place])
-        writes.append(Operation(Kind.WRITE, place, before, after))
+        if before:
+            writes.append(_replacement(contents, place, before, after, undo_store))
+        else:
+            writes.append(_addition(source, path, after, contents))
     hops = tuple(hops_for(contents.tree, moves))
     renamed = {hop.old for hop in hops}
     left = {each for each in contents.tree.folders if renamed.isdisjoint((each, *ancestors_of(each)))}

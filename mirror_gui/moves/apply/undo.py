@@ -14,12 +14,13 @@ from mirror_gui.links.paths import ancestors_of
 from mirror_gui.model.applied import PastPlan, Stage, Undone
 from mirror_gui.model.files import Layout
 from mirror_gui.model.plan import Delete, Move, Plan, Repair, Retarget, Step
-from mirror_gui.moves.apply import recovery
+from mirror_gui.moves.apply import forwarding, recovery
 from mirror_gui.moves.apply.journal import Kind, Operation, digest_at, inverse_of
 from mirror_gui.moves.apply.session import MoveSession
 from mirror_gui.moves.apply.writing import flush_folder
 from mirror_gui.moves.plan import in_copy
 from mirror_gui.moves.plan.rearrangement import Refused, rearrange
+from mirror_gui.moves.redirects.pages import is_forwarding_page
 from mirror_gui.sync.job import Job
 
 
@@ -36,7 +37,8 @@ def _undo_in_folder(session: MoveSession, past: PastPlan) -> Undone:
     state_after = session.history.undo_data(past.id).get("state")
     if not (contents.stamps or contents.folders) and state_after not in (None, contents.state):
         raise recovery.not_connected(session.root)  # deleted files would come back under the mount point
-    operations = recovery.operations_of(session, past)
+    session.history.set_forwarding(past.id, ())  # an earlier attempt may have noted others
+    operations, forwarders = recovery.operations_of(session, past), forwarding.in_old_places(past, contents)
     # A repair wrote its files where they are now; any other plan wrote them first and then moved them.
     renames = {} if isinstance(past.steps[0], Repair) else past.renames
     writes = {
@@ -46,12 +48,17 @@ def _undo_in_folder(session: MoveSession, past: PastPlan) -> Undone:
     }
     in_the_way = {path for path, each in writes.items() if digest_at(session.root / path) != each.after}
     in_the_way.update(_occupied(past, contents))
-    move_back = None
+    move_back, onward = None, []
     if state_after != contents.state:
-        steps = _steps_back(past, operations, contents)
+        steps = _steps_back(past, operations, forwarders, contents)
         back = session.plan([*map(Delete, past.added), *steps], True, contents)
         in_the_way.update(path for each in back.refusals if not back.breaks for path in each.paths)
-        in_the_way.update(_would_lose_links(session, back) - writes.keys())
+        onward = [
+            file
+            for file in back.edited
+            if file.path not in writes and is_forwarding_page(session.root / file.path)
+        ]
+        in_the_way.update(_would_lose_links(session, back) - writes.keys() - {file.path for file in onward})
         move_back = back if steps else None
     if in_the_way:
         return Undone(past, tuple(sorted(in_the_way)), move_back)
@@ -60,6 +67,9 @@ def _undo_in_folder(session: MoveSession, past: PastPlan) -> Undone:
     for done, path in enumerate(writes, 1):
         session.monitor.report("Getting ready to undo", done, len(writes))
         undo_store.add_file(session.root / path)
+    if taken_along := forwarding.as_operations(forwarders, onward, contents, undo_store):
+        session.history.set_forwarding(past.id, taken_along)
+        operations += taken_along
     flush_folder(undo_store.folder)
     session.history.set_stage(past.id, Stage.UNDOING)
     undoing = replace(past, stage=Stage.UNDOING)
@@ -78,10 +88,12 @@ def _occupied(past: PastPlan, contents: Contents) -> list[str]:
     ]
 
 
-def _steps_back(past: PastPlan, operations: Sequence[Operation], contents: Contents) -> list[Step]:
+def _steps_back(
+    past: PastPlan, operations: Sequence[Operation], forwarders: Sequence[str], contents: Contents
+) -> list[Step]:
     if not any(each.kind is Kind.RENAME for each in operations):
         return []
-    steps: list[Move | Delete] = []
+    steps: list[Move | Delete] = [*map(Delete, forwarders)]
     for each in inverse_of(operations):
         if each.kind is Kind.RENAME:
             last = steps[-1] if steps else None

@@ -9,20 +9,17 @@ from pathlib import Path
 from typing import Any
 
 from mirror_gui.disk import when_unlocked
+from mirror_gui.moves.apply import access_lists
 
 Metadata = dict[str, Any]  # JSON
 
 
 def metadata_of(path: Path) -> Metadata:
     status = path.stat()
-    attributes = {}
-    if sys.platform == "linux":  # access lists are extended attributes there
-        with suppress(OSError):
-            attributes = {name: os.getxattr(path, name).hex() for name in os.listxattr(path)}
     return {
         "mode": stat.S_IMODE(status.st_mode),
         "owner": [status.st_uid, status.st_gid],
-        "attributes": attributes,
+        "attributes": access_lists.read(path),
         "edited": status.st_mtime_ns,
     }
 
@@ -32,23 +29,59 @@ def set_metadata(path: Path, metadata: Metadata) -> bool:
     if sys.platform != "win32":
         with suppress(OSError):
             os.chown(path, *metadata["owner"])
-    if sys.platform == "linux":
-        for name in metadata_of(path)["attributes"].keys() - metadata["attributes"].keys():
-            with suppress(OSError):
-                os.removexattr(path, name)  # inherited from the folder
-        for name, value in metadata["attributes"].items():
-            with suppress(OSError):
-                os.setxattr(path, name, bytes.fromhex(value))
+    if "attributes" in metadata:
+        access_lists.write(path, metadata["attributes"])
     with suppress(OSError):
         os.chmod(path, metadata["mode"])
-    return {**metadata_of(path), "edited": metadata["edited"]} == metadata
+    return all(value == metadata.get(name) for name, value in metadata_of(path).items() if name != "edited")
+
+
+def make_folder(folder: Path) -> None:
+    """Makes a folder with its parent's owner and permissions, whatever the umask."""
+    if not folder.is_dir():
+        make_folder(folder.parent)
+        folder.mkdir()
+        if sys.platform != "win32":  # there it inherits them
+            parent = folder.parent.stat()
+            with suppress(OSError):
+                os.chown(folder, parent.st_uid, parent.st_gid)
+            with suppress(OSError):
+                folder.chmod(stat.S_IMODE(parent.st_mode))
+
+
+def link(file: Path, other: Path, temporary: Path) -> bool:
+    """Makes `file` another name of `other`, if the disk allows it."""
+    try:
+        os.link(other, temporary)
+        os.replace(temporary, file)
+    except OSError:
+        return False
+    finally:
+        temporary.unlink(missing_ok=True)
+    return True
+
+
+def point(shortcut: Path, text: str, temporary: Path) -> None:
+    """Gives a symbolic link a new text."""
+    status = shortcut.lstat()
+    try:
+        os.symlink(text, temporary)
+        if sys.platform != "win32":
+            with suppress(OSError):
+                os.lchown(
+                    temporary, status.st_uid, status.st_gid
+                )  # a server may follow only its owner's links
+        os.replace(temporary, shortcut)
+    finally:
+        temporary.unlink(missing_ok=True)
 
 
 def create(file: Path, content: Path, temporary: Path, metadata: Metadata) -> None:
     try:
         copy_durably(content, temporary)
         if metadata:
-            os.utime(temporary, ns=(metadata["edited"], metadata["edited"]))
+            if "edited" in metadata:
+                os.utime(temporary, ns=(metadata["edited"], metadata["edited"]))
             set_metadata(temporary, metadata)
         when_unlocked(lambda: os.replace(temporary, file))
     finally:
@@ -56,16 +89,19 @@ def create(file: Path, content: Path, temporary: Path, metadata: Metadata) -> No
 
 
 def overwrite(file: Path, content: Path, temporary: Path) -> None:
-    """Replaces a file's content: by a rename if all its metadata can be copied, or else in place."""
-    if sys.platform == "linux" and file.stat().st_nlink == 1:
-        try:
-            temporary.touch(0o600)
-            if set_metadata(temporary, metadata_of(file)):
-                copy_durably(content, temporary)
-                when_unlocked(lambda: os.replace(temporary, file))
-                return
-        finally:
-            temporary.unlink(missing_ok=True)
+    """Replaces a file's content: by a rename if all its metadata can be copied, or else in place.
+
+    A file with several names is always renamed over, since another may be a backup's.
+    """
+    metadata, is_shared = metadata_of(file), file.stat().st_nlink > 1
+    try:
+        temporary.touch(0o600)
+        copy_durably(content, temporary)
+        if set_metadata(temporary, metadata) or is_shared:
+            when_unlocked(lambda: os.replace(temporary, file))
+            return
+    finally:
+        temporary.unlink(missing_ok=True)
     when_unlocked(lambda: _write_in_place(file, content))
 
 

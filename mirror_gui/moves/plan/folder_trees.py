@@ -8,11 +8,12 @@ from mirror_gui.model.plan import Fate, TreeRow
 from mirror_gui.model.tree import Tree
 from mirror_gui.moves.plan.rearrangement import Rearrangement
 
+_MOST_CHANGES = 1000  # beyond this, the list of files serves better
 _MOST_NEIGHBOURS = 8  # unchanged folders shown beside each other
 
 
 def folder_trees(change: Rearrangement) -> tuple[tuple[TreeRow, ...], tuple[TreeRow, ...]]:
-    if not change.tops:
+    if not 0 < len(change.tops) <= _MOST_CHANGES:
         return (), ()
     leaving = {old: Fate.DELETED if new is None else Fate.MOVED for old, new in change.tops.items()}
     arriving = {new: Fate.MOVED for new in change.tops.values() if new}

@@ -59,8 +59,10 @@ def plan_in_folder(draft: Plan, site: Site, store: SiteStore, contents: Contents
     ]
     sizes = {path: size_in(contents.stamps[now]) for now, path in earlier.items()}
     plan = with_impact(draft, ImpactAnalyser(relinker, code), change, tasks, sizes, monitor)
-    if len(relinks) == len(draft.steps) and not (
-        plan.edited or plan.breaks or plan.mentions or plan.refusals
+    if (
+        relinks
+        and len(relinks) == len(draft.steps)
+        and not (plan.edited or plan.breaks or plan.mentions or plan.refusals)
     ):
         advice = "Check the spelling. In a folder, a link is changed only if its file is in the new one."
         raise Refused(

@@ -43,7 +43,7 @@ class Repointing:
         new = target
         for exchange in self._exchanges:
             new = self._exchanged(new, exchange) or new
-        return None if new == target else new or "./"
+        return None if new.removesuffix("/") == target.removesuffix("/") else new
 
     def step_for(self, target: str) -> Relink | None:
         return next((each.step for each in self._exchanges if self._exchanged(target, each)), None)
@@ -59,10 +59,13 @@ class Repointing:
             rest = unquote(key.partition("?")[0][len(old) :]) if keeps_rest else ""
         else:
             found = self._tree.find(target)
-            names = [target.removesuffix("/"), *([found.file] if found and found.file == old else [])]
+            names = [target.removesuffix("/"), *([found.path] if found else [])]
+            names += [old] * bool(found and found.file == old and (found.wrong_case or old != new))
             if not any(is_within(name, old) for name in names):
                 return None
-            rest = target[len(old) + 1 :] if keeps_rest else ""
+            rest = (
+                (found.path if found and found.wrong_case else target)[len(old) + 1 :] if keeps_rest else ""
+            )
         if is_outside(new):
             return new.rstrip("/") + "/" + quote(rest) if rest else new
         return inside(new, rest) or "./" if rest or new in self._tree.folders else new
@@ -80,7 +83,7 @@ class Repointing:
                 )
                 raise Refused(Obstacle.NOT_FOUND, f"The site has no file or folder named {new}.", advice, new)
             new = found.path if found.wrong_case else new
-        if old == new:
+        if old == new and is_outside(new):  # for a path, that mends the links in other letter case
             raise Refused(Obstacle.BAD_STEP, f"The links lead to {new} already.", "Give another new target.")
         leads_to_folder = new.endswith("/") if is_outside(new) else new in self._tree.folders
         if is_outside(old):

@@ -5,11 +5,11 @@ from html import escape
 from pathlib import Path
 
 from mirror_gui.model.conflicts import EXPLANATIONS
-from mirror_gui.model.plan import EditedFile, Plan
+from mirror_gui.model.plan import EditGroup, Fate, Plan, TreeRow
 from mirror_gui.model.site import Site
 from mirror_gui.words import counted
 
-_OPEN_UP_TO_LINKS = 200
+_FATES = {Fate.MOVED: "moves", Fate.NEW: "new", Fate.DELETED: "deleted"}
 _HEAD = """<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
@@ -28,7 +28,11 @@ td { overflow-wrap: break-word }
 td:last-child { overflow-wrap: anywhere }
 summary { cursor: pointer; padding: .2rem 0 }
 details td { font: 13px/1.6 ui-monospace, Consolas, monospace }
-details th { width: 5.5rem; font-weight: 400; opacity: .7 }
+details th { width: 30%; font-weight: 400; opacity: .7; overflow-wrap: anywhere }
+.trees { display: flex; flex-wrap: wrap; gap: 0 3rem }
+.trees section { flex: 1 1 18rem }
+.trees div { padding-left: calc(var(--depth) * 1.4rem); overflow-wrap: anywhere }
+small { opacity: .7 }
 del { background: #d333 }
 ins { background: #2a54; text-decoration: none }
 </style>
@@ -55,19 +59,23 @@ def _parts(site: Site, plan: Plan) -> Iterator[str]:
     yield "<ol>" + "".join(f"<li>{escape(str(step))}</li>" for step in plan.steps) + "</ol>"
     for refusal in plan.refusals:
         yield f'<p class="refusal"><b>{escape(refusal.headline)}</b> {escape(refusal.advice)}</p>'
+    if any(plan.trees):
+        sides = (_tree(heading, rows) for heading, rows in zip(("Before", "After"), plan.trees, strict=True))
+        yield f'<div class="trees">{"".join(sides)}</div>'
     breaks = [(each.path, each.line or "", each.link) for each in plan.breaks]
     yield from _table("Links that would break", ("Page", "Line", "Link"), breaks)
-    yield from _table("To check by hand: paths that are not links", ("File", "Line", "Text"), plan.mentions)
+    if plan.edited:
+        yield f"<h2>Links to update ({plan.link_count:,})</h2>"
+        yield from map(_edits, plan.edit_groups())
+    yield from _table("To check by hand", ("File", "Line", "Text"), plan.mentions)
     yield from _table("Files that could not be looked into", ("File",), list(zip(plan.unread)))
     conflicts = [(each.path, EXPLANATIONS[each.cause]) for each in plan.conflicts]
     yield from _table("Conflicts, left as they are in production", ("File", "Why"), conflicts)
+    yield from _table("Pages that run that code", ("Page",), list(zip(plan.pages_to_try)))
     yield from _table("Who will be told", ("E-mail",), list(zip(plan.told)))
     files = [(old, f"Moves to {new}" if new else "Deleted") for old, new in plan.renames.items()]
     files += [(path, "New") for path in plan.added] + [(path, "Replaced") for path in plan.replaced]
     yield from _table("Files", ("File", "What happens"), files)
-    if plan.edited:
-        yield f"<h2>Links to update ({plan.link_count:,})</h2>"
-        yield from (_edits(file, plan.link_count <= _OPEN_UP_TO_LINKS) for file in plan.edited)
     yield from _table("To make the same move on the website", ("Address", "What to do"), plan.worklist)
     yield "</html>"
 
@@ -79,11 +87,22 @@ def _table(heading: str, columns: Iterable[str], rows: Sequence[Iterable[object]
         yield "</table>"
 
 
-def _edits(file: EditedFile, is_open: bool) -> str:
+def _tree(heading: str, rows: Sequence[TreeRow]) -> str:
+    lines = []
+    for depth, name, files, fate in rows:
+        notes = ", ".join(filter(None, (_FATES.get(fate), counted(files, "file") if files else "")))
+        words = f"<b>{escape(name)}</b>" if fate else escape(name)
+        lines.append(f'<div style="--depth:{depth}">{words} <small>{notes}</small></div>')
+    return f"<section><h2>{heading}</h2>{''.join(lines)}</section>"
+
+
+def _edits(group: EditGroup) -> str:
     rows = "\n".join(
-        f"<tr><th>Line {edit.line}<td>{escape(edit.text_before, False)}<del>{escape(edit.before)}</del>"
+        f"<tr><th>{escape(path)}, line {edit.line}"
+        f"<td>{escape(edit.text_before, False)}<del>{escape(edit.before)}</del>"
         f"<ins>{escape(edit.after)}</ins>{escape(edit.text_after, False)}"
-        for edit in file.edits
+        for path, edit in group.edits
     )
-    summary = f"<summary>{escape(file.path)}: {counted(len(file.edits), 'link')}</summary>"
-    return f"<details{' open' if is_open else ''}>{summary}<table>\n{rows}</table></details>"
+    becomes = escape(" → ".join(group.cause)) if any(group.cause) else "Links out of what moves"
+    amount = f"{counted(len(group.edits), 'link')} in {counted(group.pages, 'page')}"
+    return f"<details><summary>{becomes}, {amount}</summary><table>\n{rows}</table></details>"

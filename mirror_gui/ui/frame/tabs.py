@@ -1,18 +1,25 @@
 """The tabs of a site. Each is imported and built when it is first shown, so that the window opens quickly."""
 
+from collections.abc import Sequence
 from functools import partial
 from importlib import import_module
+from typing import TYPE_CHECKING, cast
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShortcut, QShowEvent
 from PySide6.QtWidgets import QTabWidget
 
+from mirror_gui.model.plan import Step
 from mirror_gui.model.site import Site
 from mirror_gui.progress import Monitor
 from mirror_gui.ui.background.site_states import SiteStates
 from mirror_gui.ui.tabs.base import SiteTab
 from mirror_gui.ui.theme import Space
 from mirror_gui.ui.widgets.layouts import column, panel
+
+if TYPE_CHECKING:
+    from mirror_gui.ui.tabs.links.tab import LinksTab
+    from mirror_gui.ui.tabs.move.tab import MoveTab
 
 _ENGINE_DELAY_MS = 500
 _GAP = "gap"  # sets the tools apart from what everyone uses
@@ -64,6 +71,14 @@ class SiteTabs(QTabWidget):
             self.setCurrentIndex(self._names.index(name))
             if path:
                 self.tab(name).select(path)
+
+    def show_links_out(self, path: str) -> None:
+        self.go_to("links", path)
+        cast("LinksTab", self.tab("links")).show_links_out()
+
+    def show_plan(self, steps: Sequence[Step]) -> None:
+        self.go_to("move")
+        cast("MoveTab", self.tab("move")).propose(steps)
 
     def show_site(self, site: Site) -> None:
         if site != self._site:

@@ -65,6 +65,8 @@ class MainWindow(QWidget):
         workspace.window = self
         workspace.site_changed.connect(self._site_changed)
         workspace.navigate.connect(self.tabs.go_to)
+        workspace.links_out_wanted.connect(self.tabs.show_links_out)
+        workspace.plan_wanted.connect(self.tabs.show_plan)
         workspace.site_wanted.connect(self.show_site)
         workspace.settings_wanted.connect(self._edit)
         workspace.rules_wanted.connect(lambda site_id: self._edit(site_id, at_rules=True))

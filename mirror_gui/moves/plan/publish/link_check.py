@@ -3,11 +3,13 @@
 import posixpath
 from collections.abc import Collection, Iterator, Mapping
 
+from mirror_gui.index.folder.code_resolver import Certainty, CodeFile, CodeResolver
 from mirror_gui.index.folder.extractor import ExtractTask, LinkExtractor, media_type_of
 from mirror_gui.index.folder.indexer import broken_paths
 from mirror_gui.index.folder.walk import Contents, size_in
 from mirror_gui.index.url_mapper import UrlMapper
-from mirror_gui.links.media import has_links
+from mirror_gui.links.code.reading import may_name_files
+from mirror_gui.links.code.references import Code
 from mirror_gui.links.paths import parent_of
 from mirror_gui.model.plan import BrokenLink
 from mirror_gui.model.site import Site
@@ -40,22 +42,35 @@ def dead_links(
         moves.get(path, path): tuple(moves.get(page, page) for page in pages)
         for path, pages in store.state.includers.items()
     }
+    codes = {
+        path: code for path, code in store.state.code.items() if path in after.files and path not in arriving
+    }
     for contents, suspects in zip(folders, (arriving, staying), strict=True):
-        paths = sorted(path for path in suspects if has_links(media_type_of(path)))
+        paths = sorted(path for path in suspects if may_name_files(path, media_type_of(path)))
         tasks = [ExtractTask(path, includers.get(path, ())) for path in paths]
-        for path, target in _targets(contents, mapper, tasks, monitor):
+        for path, target in _targets(contents, mapper, tasks, codes, monitor):
             found = after.find(target)
             if found is None or (found.file is None and target in working):
                 yield BrokenLink(path, 0, target)
+    # Code is resolved in both trees: a file that it opens only if it is there counts if it is there now.
+    for tree in (after, Tree(after.files | folders[1].stamps.keys())):
+        resolver = CodeResolver(mapper, tree, codes)
+        for path in sorted(staying.union(arriving) & codes.keys()):
+            for reference, end in resolver.links(CodeFile(path, codes[path], includers.get(path, ()))):
+                is_checked = end.certainty is Certainty.EXACT and reference.is_needed == (tree is after)
+                if is_checked and not end.is_outside and end.path[:3] != "../" and not after.find(end.path):
+                    yield BrokenLink(path, 0, end.path)
 
 
 def _targets(
-    contents: Contents, mapper: UrlMapper, tasks: list[ExtractTask], monitor: Monitor
+    contents: Contents, mapper: UrlMapper, tasks: list[ExtractTask], codes: dict[str, Code], monitor: Monitor
 ) -> Iterator[tuple[str, str]]:
+    """Each file with the paths that its markup links to. Its code is put into `codes`."""
     extractor = LinkExtractor(contents.root, mapper)
     results = parallel_map(extractor, tasks, lambda each: size_in(contents.stamps[each.path]), monitor)
     for done, (task, extracted) in enumerate(zip(tasks, results, strict=True), 1):
         monitor.report("Checking links", done, len(tasks))
+        codes[task.path] = extracted.code
         for target in sorted(extracted.roles):
             if target[0] == "/" and target[:4] != "/../":
                 yield task.path, target[1:]

@@ -16,6 +16,7 @@ from mirror_gui.model.site import Site
 from mirror_gui.model.tree import Tree
 from mirror_gui.moves.history import PlanHistory
 from mirror_gui.moves.plan import obstacles
+from mirror_gui.moves.plan.folder_trees import folder_trees
 from mirror_gui.moves.plan.impact import is_closed
 from mirror_gui.moves.plan.publish.baseline import Baseline
 from mirror_gui.moves.plan.publish.comparison import Comparison, Differences
@@ -25,6 +26,7 @@ from mirror_gui.moves.plan.rearrangement import Rearrangement, Refused, site_pat
 from mirror_gui.progress import Monitor
 from mirror_gui.store.site_store import SiteStore
 from mirror_gui.words import named
+
 
 
 def plan_publishing(
@@ -77,6 +79,7 @@ def plan_publishing(
         already_broken=tuple(link for link in dead if link.link in missing),
         unread=tuple(path for path in sorted(after.files) if is_closed(media_type_of(path))),
         basis=found.basis | digests,
+        trees=folder_trees(Rearrangement(live.tree, after, found.renames)),
     )
 
 

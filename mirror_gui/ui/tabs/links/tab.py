@@ -95,6 +95,9 @@ class LinksTab(LinkMapTab):
             self.table.select(file)
             self._is_refilling = False
 
+    def show_links_out(self) -> None:
+        self.details.direction.setCurrentIndex(OUTGOING)
+
     def go_back(self) -> None:
         if self._earlier:
             self._current = ""

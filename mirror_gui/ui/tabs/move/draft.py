@@ -53,6 +53,11 @@ class Draft(QObject):
         self.task: Task | None = None
         self.is_writing = False
         self._workspace = workspace
+        self.changed.connect(self._note_if_open)
+
+    def _note_if_open(self) -> None:
+        plans_open = self._workspace.open_plans
+        (plans_open.add if self.steps else plans_open.discard)(self.site.id)
 
     @property
     def stands_alone(self) -> bool:

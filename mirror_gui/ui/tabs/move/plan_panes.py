@@ -13,7 +13,7 @@ from mirror_gui.ui import wording
 from mirror_gui.ui.tabs.move.conflicts import ConflictsDialog, conflicts_in_words
 from mirror_gui.ui.tabs.move.draft import Draft
 from mirror_gui.ui.tabs.move.review import SectionsView
-from mirror_gui.ui.tabs.move.sections import Section, broken_links, paths
+from mirror_gui.ui.tabs.move.sections import Section, broken_links, left_to_check, paths
 from mirror_gui.ui.tabs.move.sheet import Working
 from mirror_gui.ui.tabs.move.steps import StepList, describe_all
 from mirror_gui.ui.theme import Space
@@ -61,6 +61,7 @@ class PlanPane(QWidget):
         self.steps.set_steps(draft.steps)
         self.steps.setEnabled(not draft.is_writing)
         self.working.follow(task, self.tr("Waiting for other work on this site") if is_queued else "")
+        self.sections.site = draft.site
         self.sections.set_sections(review.sections if review else ())
         has_lists = bool(review and review.sections)
         self.sections.setVisible(has_lists)
@@ -191,7 +192,8 @@ class OutcomePane(QWidget):
             sentences, buttons, sections = self._applied(outcome, site)
         else:
             sentences, buttons, sections = self._undone(outcome)
-        if notices and not sections:
+        is_sound = not outcome.newly_broken if isinstance(outcome, Applied) else outcome.is_done
+        if notices and is_sound:
             waiting = wording.count(notices, tr("notice waits"), tr("notices wait"))
             sentences.append(tr("{waiting} in the outbox for you to send.").format(waiting=waiting))
             buttons.append(self.outbox_button)
@@ -199,6 +201,7 @@ class OutcomePane(QWidget):
         for each in self._buttons:
             each.setVisible(each in buttons)
         if outcome is not self._outcome:
+            self.sections.site = site
             self._outcome = outcome
             self.sections.set_sections(sections)
         self.sections.setVisible(bool(sections))
@@ -214,14 +217,20 @@ class OutcomePane(QWidget):
             found = broken_links(tr("Broken"), tr("These worked before the plan."), applied.newly_broken)
             return [*done, tr("Undo it, or mend the links below by hand.")], [self.undo_button], [found]
         self._head("good", tr("The plan was applied"))
-        done.append(tr("Checked afterwards: no link is newly broken."))
+        left = (
+            [each for each in left_to_check(applied.plan) if each.rows] if applied.plan.left_to_check else []
+        )
+        if left:
+            done.append(tr("No link that can be checked is newly broken. The rest is listed below."))
+        else:
+            done.append(tr("Checked afterwards: no link is newly broken."))
         buttons = []
         if site.is_mirrored:
             done.append(tr("Later syncs keep your copy this way. The website is unchanged."))
             buttons.append(self.worklist_button)
         elif any(applied.plan.renames.values()):
             buttons.append(self.redirects_button)
-        return done, buttons, ()
+        return done, buttons, left
 
     def _undone(self, undone: Undone) -> tuple[list[str], list[QPushButton], Sequence[Section]]:
         if undone.is_done:

@@ -16,12 +16,15 @@ from PySide6.QtWidgets import (
 )
 
 from mirror_gui.model.plan import Edit
+from mirror_gui.model.site import Site
+from mirror_gui.ui.file_actions import file_entries
 from mirror_gui.ui.icons import icon
 from mirror_gui.ui.tabs.move.sections import EditRow, Section
 from mirror_gui.ui.theme import Space, colours
 from mirror_gui.ui.widgets.controls import Label, quiet_button
 from mirror_gui.ui.widgets.forms import SearchField
 from mirror_gui.ui.widgets.layouts import FlowLayout, column, discard, row
+from mirror_gui.ui.widgets.menus import Entry
 from mirror_gui.ui.widgets.table import Index, RowsModel, RowsTable
 from mirror_gui.ui.workspace import Workspace
 
@@ -40,6 +43,7 @@ class SectionsView(QWidget):
         self._sections: Sequence[Section] = ()
         self._section: Section | None = None
         self.buttons: dict[str, QPushButton] = {}
+        self.site: Site | None = None  # Whose files the rows name.
         self.table: RowsTable[Any] | None = None
         self._group = QButtonGroup(self)
         self._group.idToggled.connect(self._toggled)
@@ -48,7 +52,9 @@ class SectionsView(QWidget):
         self.search = SearchField()
         self.search.setFixedWidth(9 * self.fontMetrics().height())
         self.search.searched.connect(self._search)
-        about = row(self.explanation, self.search, grow=self.explanation)
+        self.back_button = quiet_button(self.tr("Back"), self._back, "back")
+        self.back_button.hide()
+        about = row(self.back_button, self.explanation, self.search, grow=self.explanation)
         self._whole = column(self._switches, about, spacing=Space.S)
         self.setLayout(self._whole)
 
@@ -61,7 +67,8 @@ class SectionsView(QWidget):
             discard(old)
         self.buttons = {}
         for number, section in enumerate(sections):
-            words = f"{section.title}  {len(section.rows):,}"
+            count = len(section.rows) if section.count is None else section.count
+            words = f"{section.title}  {count:,}" if count else section.title
             switch = self.buttons[section.title] = quiet_button(words, None, section.icon)
             switch.setCheckable(True)
             if section.icon:
@@ -77,18 +84,47 @@ class SectionsView(QWidget):
         if is_checked:
             self._show(self._sections[number])
 
+    def _back(self) -> None:
+        self._show(self._sections[self._group.checkedId()])
+
+    def _open(self, chosen: object) -> None:
+        if self._section and self._section.opens:
+            self._show(self._section.opens(chosen))
+            self.back_button.show()
+            self.back_button.setFocus()
+
     def _show(self, section: Section | None) -> None:
         self._section = None
         self.search.clear()
+        self.back_button.hide()
         if self.table:
             discard(self.table)
         self._section, self.table = section, _table_for(section) if section else None
         self.explanation.setText(section.explanation if section else "")
-        self.search.setVisible(section is not None and len(section.rows) > _WORTH_SEARCHING)
+        self.search.setVisible(
+            section is not None and len(section.rows) > _WORTH_SEARCHING and not section.is_tree
+        )
+        self.explanation.setVisible(bool(self.explanation.text()))
+        if (table := self.table) and section and section.opens:
+            table.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
+            table.clicked.connect(lambda index: self._open(table.rows.shown()[index.row()]))
+            table.row_activated.connect(self._open)
+            table.entries_for = lambda each: [
+                Entry(self.tr("Show each link"), lambda: self._open(each), "link")
+            ]
+        elif table:
+            table.entries_for = self._entries
         if self.table:
             self._whole.addWidget(self.table, 1)
-            for earlier, later in pairwise([*self.buttons.values(), self.search, self.table]):
+            for earlier, later in pairwise(
+                [*self.buttons.values(), self.back_button, self.search, self.table]
+            ):
                 self.setTabOrder(earlier, later)
+
+    def _entries(self, chosen: object) -> list[Entry]:
+        """The menu of a row that is about one file."""
+        path = getattr(chosen, "path", "")
+        return file_entries(self._workspace, self.site, path) if path and self.site else []
 
     def _search(self, text: str) -> None:
         self._workspace.drop_query(self)
@@ -171,7 +207,11 @@ def _table_for(section: Section) -> RowsTable[Any]:
     table = RowsTable(RowsModel(section.columns, section.rows), section.title)
     table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
     table.horizontalHeader().setVisible(len(section.columns) > 1)
-    if section.has_sentences:
+    if section.is_tree:
+        table.setSortingEnabled(False)
+        table.setTextElideMode(Qt.TextElideMode.ElideRight)
+        table.verticalHeader().setDefaultSectionSize(table.fontMetrics().height() + Space.S)
+    elif section.has_sentences:
         table.setWordWrap(True)
         table.setTextElideMode(Qt.TextElideMode.ElideRight)
         table.verticalHeader().setDefaultSectionSize(3 * table.fontMetrics().height() + Space.M)

@@ -1,15 +1,19 @@
 """The lists that a plan is reviewed in, with the words that explain each."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 from operator import itemgetter
 from typing import Any, NamedTuple
 
 from mirror_gui.app.notices import NoticePlan
-from mirror_gui.model.plan import BrokenLink, Edit, Mention, Obstacle, Plan, Repair
+from mirror_gui.model.plan import BrokenLink, Edit, EditGroup, Fate, Mention, Obstacle, Plan, Repair, TreeRow
+from mirror_gui.ui import wording
 from mirror_gui.ui.tabs.move.conflicts import conflict_columns
 from mirror_gui.ui.widgets.table import Column
 from mirror_gui.ui.wording import tr
+
+_TONES = {Fate.STAYS: "muted", Fate.MOVED: "accent", Fate.NEW: "good", Fate.DELETED: "bad"}
 
 
 class EditRow(NamedTuple):
@@ -25,6 +29,9 @@ class Section:
     rows: Sequence[Any]
     icon: str = ""  # For those that need the user's attention.
     has_sentences: bool = False
+    is_tree: bool = False  # Its rows keep their order.
+    count: int | None = None  # Beside the title, if not the number of rows. 0 shows none.
+    opens: Callable[[Any], "Section"] | None = None  # The list that a click on a row leads to.
 
     def matching(self, text: str) -> list[Any]:
         words = text.casefold().split()
@@ -41,12 +48,8 @@ def sections_of(plan: Plan) -> list[Section]:
     return [
         broken_links(tr("Would break"), tr("These links would lead nowhere."), plan.breaks),
         _obstacles(plan),
-        Section(
-            tr("Links"),
-            tr("Each link as it is now (−) and as it will be (+)."),
-            [Column(tr("Link"), _edit_in_words)],
-            [EditRow(file.path, edit) for file in plan.edited for edit in file.edits],
-        ),
+        _trees(plan),
+        _edit_groups(plan),
         _files(plan),
         Section(
             tr("Conflicts"),
@@ -55,19 +58,7 @@ def sections_of(plan: Plan) -> list[Section]:
             plan.conflicts,
             "warning" if plan.held_back else "",
         ),
-        Section(
-            tr("Cannot fix"),
-            tr("The old address is written here, but not as a link. Change it by hand if it matters."),
-            [*_page_and_line(), Column(tr("What it says"), itemgetter(2))],
-            plan.mentions,
-            "warning",
-            has_sentences=True,
-        ),
-        paths(
-            tr("Not looked into"),
-            tr("Links inside files such as PDF and Office documents can be neither checked nor updated."),
-            plan.unread,
-        ),
+        *left_to_check(plan),
         Section(
             tr("Who is told"),
             tr("Their sites link to what moves. Each gets a notice, which waits until you send it."),
@@ -81,6 +72,25 @@ def sections_of(plan: Plan) -> list[Section]:
             plan.worklist,
             has_sentences=True,
         ),
+    ]
+
+
+def left_to_check(plan: Plan) -> list[Section]:
+    return [
+        Section(
+            tr("Check by hand"),
+            tr("Code, a rule or text here may name what changes, and cannot be updated for certain."),
+            [*_page_and_line(), Column(tr("What it says"), itemgetter(2))],
+            plan.mentions,
+            "warning",
+            has_sentences=True,
+        ),
+        paths(
+            tr("Not looked into"),
+            tr("Links inside files such as PDF and Office documents can be neither checked nor updated."),
+            plan.unread,
+        ),
+        paths(tr("Pages to try"), tr("These run code that is to be checked by hand."), plan.pages_to_try),
     ]
 
 
@@ -125,6 +135,45 @@ def _page_and_line() -> tuple[Column[BrokenLink | Mention], Column[BrokenLink | 
         Column(tr("File"), itemgetter(0)),
         Column(tr("Line"), lambda row: str(row.line or ""), itemgetter(1), width=5, numeric=True),
     )
+
+
+def _trees(plan: Plan) -> Section:
+    def side(title: str, at: int) -> Column[tuple[TreeRow | None, TreeRow | None]]:
+        return Column(
+            title,
+            lambda pair: _branch(row) if (row := pair[at]) else "",
+            tone=lambda pair: _TONES[row.fate] if (row := pair[at]) else "",
+        )
+
+    columns = [side(tr("Before"), 0), side(tr("After"), 1)]
+    return Section(tr("Folders"), "", columns, list(zip_longest(*plan.trees)), count=0, is_tree=True)
+
+
+def _branch(row: TreeRow) -> str:
+    fates = {Fate.STAYS: "", Fate.MOVED: tr("moves"), Fate.NEW: tr("new"), Fate.DELETED: tr("deleted")}
+    notes = ", ".join(filter(None, (fates[row.fate], wording.files(row.files) if row.files else "")))
+    return "\u2003\u2003" * row.depth + row.name + (f"   ({notes})" if notes else "")
+
+
+def _edit_groups(plan: Plan) -> Section:
+    def becomes(group: EditGroup) -> str:
+        return " → ".join(group.cause) if any(group.cause) else tr("Links out of what moves")
+
+    def amount(group: EditGroup) -> str:
+        return tr("{links} in {pages}").format(
+            links=wording.links(len(group.edits)), pages=wording.pages(group.pages)
+        )
+
+    def edits(group: EditGroup) -> Section:
+        rows = [*map(EditRow._make, group.edits)]
+        return Section(becomes(group), becomes(group), [Column(tr("Link"), _edit_in_words)], rows)
+
+    columns = [
+        Column(tr("What they become"), becomes, icon=lambda _: "chevron-right"),
+        Column(tr("Links"), amount, lambda group: len(group.edits), width=21),
+    ]
+    explanation = tr("Click a row to see each link in its page.")
+    return Section(tr("Links"), explanation, columns, plan.edit_groups(), count=plan.link_count, opens=edits)
 
 
 def _edit_in_words(row: EditRow) -> str:

@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from PySide6.QtCore import Qt
+
 from mirror_gui.app import plans
 from mirror_gui.app.notices import outbox
 from mirror_gui.app.plan_outline import Outline, outline_of
 from mirror_gui.errors import MirrorError
 from mirror_gui.model.applied import PastPlan, Undone
-from mirror_gui.model.plan import Repair
+from mirror_gui.model.plan import Relink, Repair, Step
 from mirror_gui.model.site import Site
 from mirror_gui.progress import Monitor
 from mirror_gui.ui import wording
@@ -22,7 +24,7 @@ from mirror_gui.ui.tabs.move.tree_pane import TreePane
 from mirror_gui.ui.theme import Space
 from mirror_gui.ui.widgets.controls import button, quiet_button
 from mirror_gui.ui.widgets.dialogs import confirm
-from mirror_gui.ui.widgets.layouts import STRETCH, column, panel, row, splitter, stack
+from mirror_gui.ui.widgets.layouts import FlowLayout, column, panel, row, splitter, stack
 from mirror_gui.ui.widgets.notices import Banner, EmptyState
 from mirror_gui.ui.workspace import Workspace
 
@@ -58,12 +60,12 @@ class MoveTab(SiteTab):
         self.outcome.worklist_wanted.connect(self.more.save_page)
         self._right = stack(self.invitation, self.plan, self.outcome)
         halves = splitter(self.files, self._right, 29)
-        commands = row(
-            *self.files.buttons.values(), STRETCH, self.outbox_button, self.undo_button, self.more_button
-        )
-        commands.setSpacing(Space.S - 2)
+        for_files = FlowLayout(*self.files.buttons.values(), spacing=Space.S - 2)
+        for_plans = row(self.outbox_button, self.undo_button, self.more_button, spacing=Space.S - 2)
+        commands = row(for_files, for_plans, grow=for_files)
+        commands.setAlignment(for_plans, Qt.AlignmentFlag.AlignTop)
         self.no_files = EmptyState("folder-move", "")
-        self._pages = stack(panel(column(commands, halves)), self.no_files)
+        self._pages = stack(panel(column(commands, halves, grow=halves)), self.no_files)
         self.setLayout(column(self.repair_banner, self._pages))
         self.outbox_button.hide()
 
@@ -97,6 +99,19 @@ class MoveTab(SiteTab):
         if path:
             self.files.select(path)
 
+    def propose(self, steps: Sequence[Step]) -> None:
+        """Opens a plan of these steps. Mending joins other mending; any other open plan is asked about."""
+        draft = self.draft
+        if draft.is_writing:
+            return
+        if all(isinstance(step, Relink) for step in draft.steps):
+            olds = {step.old for step in steps if isinstance(step, Relink)}
+            draft.set_steps(
+                [*(each for each in draft.steps if isinstance(each, Relink) and each.old not in olds), *steps]
+            )
+        else:
+            self.more.replacing(lambda: draft.set_steps(steps))
+
     def _loaded(self, loaded: tuple[Outline, _Facts]) -> None:
         outline, facts = loaded
         self.files.show_outline(outline)
@@ -127,7 +142,6 @@ class MoveTab(SiteTab):
         draft = self.draft
         self.files.update_commands()
         self.undo_button.setEnabled(self._facts.last_plan is not None and not draft.is_writing)
-        self._show_repair_offer()
         if draft.steps or draft.review or draft.task or draft.error:
             self.plan.show_draft(draft)
             self._right.setCurrentWidget(self.plan)
@@ -141,10 +155,12 @@ class MoveTab(SiteTab):
             )
             self.invitation.tell("folder-move", self.tr("Move without breaking links"), how)
             self._right.setCurrentWidget(self.invitation)
+        self._show_repair_offer()
 
     def _show_repair_offer(self) -> None:
         noticed = tuple(self._facts.noticed)
-        if not noticed or noticed == self.draft.steps or self.draft.is_writing:
+        plan_has_banner = self._right.currentWidget() is self.plan and not self.plan.banner.isHidden()
+        if not noticed or noticed == self.draft.steps or self.draft.is_writing or plan_has_banner:
             self.repair_banner.hide()
             return
         if len(noticed) == 1:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from mirror_gui.app.problems import SiteProblems
 from mirror_gui.errors import MirrorError, Outcome, Remedy
 from mirror_gui.model.files import ChangeKind
+from mirror_gui.model.findings import BrokenTarget
 from mirror_gui.model.gap import Gap, GapKind
 from mirror_gui.model.offline_check import FAILING, RESULT_BY_CAUSE
 from mirror_gui.model.reasons import SURPLUS, VIEWS, Fault, Verdict
@@ -52,6 +53,8 @@ class Item(NamedTuple):
     address: str = ""  # the pages that link to it can be looked up
     path: str = ""  # a file that can be shown under Links
     icon: str = ""
+    broken: BrokenTarget | None = None  # what its links lead to in vain
+    is_link: bool = False  # `path` is the file that holds it
 
 
 @dataclass(frozen=True, slots=True)

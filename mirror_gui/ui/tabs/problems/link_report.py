@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from mirror_gui.app.app import App
 from mirror_gui.app.reports import site_report
-from mirror_gui.model.findings import Finding, Problem, Report
+from mirror_gui.model.findings import BrokenTarget, Finding, Problem, Report
 from mirror_gui.model.site import Site
 from mirror_gui.progress import Monitor
 from mirror_gui.ui import wording
@@ -42,11 +42,12 @@ def link_report(app: App, site: Site, monitor: Monitor, outside: Outside = Outsi
         time=wording.moment(app.clock(), app.clock()),
     )
     steps = (Step.EXPORT, Step.CHECK_LINKS)
+    titles = {Problem.ORPHAN: tr("Files"), Problem.BROKEN: tr("What they lead to, most linked first")}
     groups = []
     for problem, (icon, headline, advice) in _words().items():
-        if items := [_item(finding) for finding in report.of(problem)]:
+        if items := _items(report, problem):
             summary = _summary(report, problem)
-            title = tr("Files") if problem is Problem.ORPHAN else tr("Link, and where it stands")
+            title = titles.get(problem, tr("Link, and where it stands"))
             key = f"{REPORT_KEY}:{problem}"
             groups.append(
                 Group(
@@ -105,7 +106,7 @@ def file_name(site: Site) -> str:
 
 
 def _summary(report: Report, problem: Problem) -> str:
-    findings = report.of(problem)
+    findings = report.broken if problem is Problem.BROKEN else report.of(problem)
     if problem is Problem.ORPHAN:
         return wording.files(len(findings))
     if problem is Problem.BROKEN and report.broken_links != len(findings):
@@ -117,6 +118,26 @@ def _summary(report: Report, problem: Problem) -> str:
     return links
 
 
+def _items(report: Report, problem: Problem) -> list[Item]:
+    if problem is Problem.BROKEN:
+        return [*map(_target_item, report.broken_targets)]
+    is_among_broken = problem is Problem.LETTER_CASE and report.minds_case
+    return [] if is_among_broken else [*map(_item, report.of(problem))]
+
+
+def _target_item(broken: BrokenTarget) -> Item:
+    first = broken.findings[0]
+    name = first.link if broken.suggestion == broken.target else broken.target
+    amount = tr("{links} in {files}").format(
+        links=wording.links(len(broken.findings)), files=wording.files(broken.pages)
+    )
+    words = f"{name} → {broken.suggestion}" if broken.suggestion else name
+    return Item(
+        two_lines(words, f"{amount}  ·  {first.detail}", *{each.path for each in broken.findings[:50]}),
+        broken=broken,
+    )
+
+
 def _item(finding: Finding) -> Item:
     if finding.problem is Problem.ORPHAN or not (finding.link or finding.chain):
         return Item(two_lines(finding.path, finding.detail), path=finding.path)
@@ -126,7 +147,7 @@ def _item(finding: Finding) -> Item:
         else finding.path
     )
     where = "  ·  ".join(each for each in (place, finding.detail) if each)
-    return Item(two_lines(" → ".join(finding.chain) or finding.link, where), path=finding.path)
+    return Item(two_lines(" → ".join(finding.chain) or finding.link, where), path=finding.path, is_link=True)
 
 
 def _words() -> dict[Problem, tuple[str, str, str]]:
@@ -134,7 +155,7 @@ def _words() -> dict[Problem, tuple[str, str, str]]:
         Problem.BROKEN: (
             "broken-link",
             tr("Broken links"),
-            tr("These lead to nothing. Correct each link, or put its file back."),
+            tr("These lead to nothing."),
         ),
         Problem.DEAD_OUTSIDE: (
             "broken-link",

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import groupby
+from typing import NamedTuple
 
 from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QPushButton, QWidget
@@ -13,8 +14,9 @@ from mirror_gui.ui import wording
 from mirror_gui.ui.file_actions import file_entries
 from mirror_gui.ui.icons import icon
 from mirror_gui.ui.tabs.problems.groups import Group, Item, Section
+from mirror_gui.ui.tabs.problems.mend import MendDialog
 from mirror_gui.ui.theme import Space
-from mirror_gui.ui.widgets.controls import ElidedLabel, Label, plain_tooltip, quiet_button
+from mirror_gui.ui.widgets.controls import ElidedLabel, Label, button, plain_tooltip, quiet_button
 from mirror_gui.ui.widgets.forms import SearchField
 from mirror_gui.ui.widgets.layouts import STRETCH, column, discard, panel, row
 from mirror_gui.ui.widgets.menus import Entry
@@ -24,6 +26,15 @@ from mirror_gui.ui.workspace import Workspace
 
 _FEW_ITEMS = 4
 _ANY_HEIGHT = 2**24 - 1  # Qt's own limit
+
+
+class _Source(NamedTuple):
+    """A file that links to the chosen item."""
+
+    name: str
+    note: str
+    path: str
+    address: str = ""
 
 
 class GroupList(QListWidget):
@@ -96,15 +107,16 @@ class GroupView(QWidget):
         item_column: Column[Item] = Column("", lambda item: item.text, icon=lambda item: item.icon)
         self.items = RowsTable(RowsModel([item_column]), self.tr("Concerned"))
         self.items.setItemDelegate(TwoLines(self.items))
-        page_columns: list[Column[IndexedFile]] = [
-            Column(self.tr("Page"), lambda file: file.title or file.path),
-            Column(self.tr("File"), lambda file: file.path, tone=lambda _: "muted"),
+        page_columns: list[Column[_Source]] = [
+            Column(self.tr("Page"), lambda source: source.name),
+            Column(self.tr("File"), lambda source: source.note, tone=lambda _: "muted"),
         ]
+        self.mend_button = button(self.tr("Mend…"), self._mend, "link")
         self.pages = RowsTable(RowsModel(page_columns), self.tr("Pages that link there"))
         self.items.horizontalHeader().hide()
         self.pages.horizontalHeader().hide()
         self._steps = row(STRETCH)
-        over_items = row(self.items_title, self.search, grow=self.items_title)
+        over_items = row(self.items_title, self.search, self.mend_button, grow=self.items_title)
         self._items = panel(column(over_items, self.items, spacing=Space.XS))
         self._pages = panel(column(self.pages_title, self.pages, spacing=Space.XS))
         whole = column(self.headline, self.advice, self._steps, spacing=Space.S)
@@ -119,10 +131,10 @@ class GroupView(QWidget):
         self.setLayout(whole)
         self._whole = whole
         self.search.searched.connect(self.items.rows.set_search)
-        self.items.entries_for = lambda item: self._entries(item.path, item.address)
+        self.items.entries_for = self._item_entries
         self.pages.entries_for = lambda file: self._entries(file.path, file.address)
         self.items.row_changed.connect(self._item_changed)
-        self.items.row_activated.connect(self._show_links)
+        self.items.row_activated.connect(self._activate)
         self.pages.row_changed.connect(self._offer_links)
         self.pages.row_activated.connect(self._show_links)
 
@@ -141,7 +153,7 @@ class GroupView(QWidget):
             self.search.clear()
         self.items_title.setText(group.items_title)
         self._items.setVisible(bool(group.items))
-        self._pages.setVisible(bool(group.items and group.items[0].address))
+        self._pages.setVisible(bool(group.items and (group.items[0].address or group.items[0].broken)))
         lines = 2 if group.items and "\n" in group.items[0].text else 1
         height = lines * self.fontMetrics().height() + Space.M
         self.items.verticalHeader().setDefaultSectionSize(height)
@@ -161,16 +173,51 @@ class GroupView(QWidget):
         self.pages_title.setText(self.tr("Pages that link there"))
         self._workspace.drop_query(self)
         if item and item.address and site:
-            self._workspace.query(self, lambda _: pages_concerned(app, site, item.address), self._show_pages)
+            self._workspace.query(self, lambda _: pages_concerned(app, site, item.address), self._show_files)
+        elif item and item.broken:
+            where = self.tr("{path}, line {line}")
+            self._show_pages(
+                [
+                    _Source(
+                        where.format(path=each.path, line=each.line) if each.line else each.path,
+                        each.link,
+                        each.path,
+                    )
+                    for each in item.broken.findings
+                ]
+            )
+        self.mend_button.setVisible(self._can_mend(item))
         self._offer_links()
 
-    def _show_pages(self, pages: list[IndexedFile]) -> None:
+    def _show_files(self, files: list[IndexedFile]) -> None:
+        self._show_pages(
+            [_Source(file.title or file.path, file.path, file.path, file.address) for file in files]
+        )
+
+    def _show_pages(self, pages: list[_Source]) -> None:
         self.pages.rows.set_rows(pages)
         if pages:
-            self.pages_title.setText(self.tr("Linked from {files}").format(files=wording.files(len(pages))))
+            self.pages_title.setText(
+                self.tr("Linked from {files}").format(files=wording.files(len({each.path for each in pages})))
+            )
             self.pages.select(pages[0])
         else:
             self.pages_title.setText(self.tr("No page in the copy links there"))
+
+    def _can_mend(self, item: Item | None) -> bool:
+        return bool(item and item.broken and self._site and not self._site.is_mirrored)
+
+    def _mend(self) -> None:
+        if (item := self.items.current_row()) and item.broken and self._site:
+            MendDialog(self._workspace, self._site, self, item.broken.target, item.broken.suggestion).open()
+
+    def _activate(self, item: Item) -> None:
+        (self._mend if self._can_mend(item) else self._show_links)()
+
+    def _item_entries(self, item: Item) -> list[Entry]:
+        if self._can_mend(item):
+            return [Entry(self.tr("Mend…"), self._mend, "link")]
+        return self._entries(item.path, item.address)
 
     def _entries(self, path: str, address: str) -> list[Entry]:
         return file_entries(self._workspace, self._site, path, address, bool(path)) if self._site else []
@@ -183,5 +230,8 @@ class GroupView(QWidget):
         self.links_button.setVisible(bool(self._path()))
 
     def _show_links(self) -> None:
-        if path := self._path():
+        item, path = self.items.current_row(), self._path()
+        if path and item and (item.is_link or item.broken or item.address):
+            self._workspace.links_out_wanted.emit(path)
+        elif path:
             self._workspace.navigate.emit("links", path)
