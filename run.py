@@ -82,7 +82,12 @@ PAGE_PREVIEWS = [
 ]
 FONT = Need("a font", "fonts-dejavu-core", "dejavu-sans-fonts")
 CHROMIUM = Need("chromium", "chromium", "chromium")
-TEST_PROGRAMS = [CHROMIUM, Need("nginx", "nginx-light", "nginx"), Need("apache2", "apache2-bin", "httpd")]
+TEST_PROGRAMS = [
+    CHROMIUM,
+    Need("nginx", "nginx-light", "nginx"),
+    Need("apache2", "apache2-bin", "httpd"),
+    Need("php", "php-cli", "php-cli"),
+]
 DEB_PROGRAMS = [
     Need("appstreamcli", "appstream", "appstream"),
     Need("desktop-file-validate", "desktop-file-utils", "desktop-file-utils"),

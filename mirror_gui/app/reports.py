@@ -11,9 +11,9 @@ from mirror_gui.index.addresses import PublicSite, is_index_page, require_addres
 from mirror_gui.index.file_links import FileLinks, links_of_file
 from mirror_gui.index.graph import build_graph
 from mirror_gui.index.report import build_report
-from mirror_gui.index.suggestions import by_target
+from mirror_gui.index.suggestions import with_suggestions
 from mirror_gui.model.exports import Export
-from mirror_gui.model.findings import HEADINGS, Report
+from mirror_gui.model.findings import HEADINGS, Report, by_target
 from mirror_gui.model.site import Site
 from mirror_gui.model.tree import Tree
 from mirror_gui.moves.exports.listings import Listed, castlist, inventory, shadow_records, sitemap_files
@@ -57,7 +57,9 @@ def _with_broken_targets(app: App, report: Report, public: PublicSite) -> Report
     folder = app.site_folder(public.site)
     with PlanHistory(folder) as history:
         moves = dict(remembered_moves(folder)) | {move.old: move.new for move in history.noticed()}
-    return replace(report, broken_targets=by_target(report.broken, Tree(public.files), moves))
+    return replace(
+        report, broken_targets=with_suggestions(by_target(report.broken), Tree(public.files), moves)
+    )
 
 
 def export_report(

@@ -71,7 +71,7 @@ def build_report(
     findings.sort(key=lambda finding: (order[finding.problem], finding))
     links = sum(result.links for result in examined.values())
     minds_case = any(each.reason == BREAKING_CASE for each in ShadowIndex(store.database).troubled())
-    return Report(len(public.files), links, graph.broken_links, tuple(findings), minds_case)
+    return Report(len(public.files), links, graph.broken_links, tuple(findings), minds_case=minds_case)
 
 
 def _examine_all(public: PublicSite, reader: Reader, monitor: Monitor) -> dict[str, _Examined]:

@@ -1,4 +1,4 @@
-"""Groups broken links by their target, and guesses what each was meant to be."""
+"""Guesses what a broken link was meant to lead to."""
 
 import re
 from collections import defaultdict
@@ -7,24 +7,19 @@ from difflib import get_close_matches
 from functools import cached_property
 
 from mirror_gui.links.paths import ancestors_of, name_of, parent_of
-from mirror_gui.model.findings import BrokenTarget, Finding, Problem
+from mirror_gui.model.findings import BrokenTarget
 from mirror_gui.model.tree import Tree
 
 _NEAR = 0.8
 _MOST_COMPARED = 500_000  # names; beyond this, the least linked targets get only the quick guesses
 
 
-def by_target(findings: Iterable[Finding], tree: Tree, moves: Mapping[str, str]) -> tuple[BrokenTarget, ...]:
-    """The most linked first. `moves` are the known moves of files and folders."""
-    groups = defaultdict(list)
-    for finding in findings:
-        # A link in the wrong letter case has the right file as its target.
-        groups[finding.target, finding.problem is Problem.LETTER_CASE].append(finding)
+def with_suggestions(
+    targets: Iterable[BrokenTarget], tree: Tree, moves: Mapping[str, str]
+) -> tuple[BrokenTarget, ...]:
+    """`moves` are the known moves of files and folders."""
     guesser = _Guesser(tree, moves)
-    return tuple(
-        BrokenTarget(target, tuple(found), target if is_case else guesser.guess(target))
-        for (target, is_case), found in sorted(groups.items(), key=lambda each: (-len(each[1]), each[0]))
-    )
+    return tuple(each._replace(suggestion=guesser.guess(each.target)) for each in targets)
 
 
 class _Guesser:
@@ -35,6 +30,8 @@ class _Guesser:
 
     def guess(self, target: str) -> str:
         path = target.removesuffix("/")
+        if target in self._tree.files:  # the links have it in other letter case
+            return target
         if "://" in target:
             return ""
         guess = self._moved(path) or self._near(path) or self._elsewhere(path)

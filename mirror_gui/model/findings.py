@@ -1,5 +1,6 @@
 """What a link report finds."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
@@ -48,6 +49,15 @@ class BrokenTarget(NamedTuple):
     @property
     def pages(self) -> int:
         return len({each.path for each in self.findings})
+
+
+def by_target(findings: Iterable[Finding]) -> list[BrokenTarget]:
+    """The most linked first. Links in the wrong letter case have the right file as their target."""
+    groups: dict[str, list[Finding]] = {}
+    for finding in findings:
+        groups.setdefault(finding.target, []).append(finding)
+    ordered = sorted(groups.items(), key=lambda each: (-len(each[1]), each[0]))
+    return [BrokenTarget(target, tuple(found)) for target, found in ordered]
 
 
 @dataclass(frozen=True, slots=True)

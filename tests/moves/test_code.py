@@ -171,7 +171,8 @@ def test_every_place_is_counted_and_its_pages_are_named_but_comments_are_not(tmp
 
 
 def test_link_words_that_spell_the_address_follow_it(tmp_path):
-    page = """<a href="/blog/one.html">site.test/blog/one.html</a> <a href="blog/one.html"><code>blog/one.html</code></a>"""
+    page = """<a href="/blog/one.html">site.test/blog/one.html</a> """
+    page += '<a href="blog/one.html"><code>blog/one.html</code></a>'
     web = SiteFolder(tmp_path, {"i.html": page, "blog/one.html": ""}, ADDRESS)
     assert web.do(Move("blog", "journal")).mentions == ()
     assert web.text("i.html") == page.replace("blog/", "journal/")
@@ -189,6 +190,7 @@ def test_a_part_whose_pages_are_unknown_is_not_rewritten_by_guess(tmp_path):
     [
         {"i.php": "<?php if ($x) { include_once 'd/it.php'; }"},
         {"i.php": "<?php include $base . '/it.php';"},
+        {"i.php": "<?php define('WWW', '/var/www/'); include WWW . 'd/it.php';"},
         {"i.html": links("d/it")},
         {"i.html": links("d/it.php/2024/")},
         {"i.html": "<script>send('d/it.php')</script>"},

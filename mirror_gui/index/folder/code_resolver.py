@@ -17,6 +17,7 @@ from mirror_gui.links.paths import folder_part, name_of, parent_of
 from mirror_gui.model.tree import Tree
 
 _LEADING_DOTS = re.compile(r"(?:\.{0,2}/)*")
+_ON_A_SERVER = re.compile(r"(?:/|[a-z]:).*\.(?:php|inc|phtml)", re.IGNORECASE)  # as /var/www/inc/db.php
 _ADDRESSES = (Use.ADDRESS, Use.PRINTED)
 
 
@@ -68,7 +69,7 @@ class CodeResolver:
     def bases(self, reference: Reference, file: CodeFile, text: str) -> Sequence[str]:
         """The pages that an address starts from. None if the text is not known to be an address."""
         mapped = self._mapper.map(file.path, text)
-        if mapped is None:
+        if mapped is None or reference.use in (Use.INCLUDE, Use.FILE):
             return ()
         if reference.use in (Use.VALUE, Use.OTHER):
             found = self._tree.find(mapped.path) if mapped.path else None
@@ -111,6 +112,10 @@ class CodeResolver:
             return found
         ending = _LEADING_DOTS.sub("", head_of(chunks[-1]), 1)
         fitting = self._ending_in(ending) if "." in name_of(ending)[1:] else []
+        if not fitting and len(chunks) == 1 and _ON_A_SERVER.fullmatch(chunks[0]):
+            parts = re.split(r"[/\\]+", chunks[0])
+            tails = ("/".join(parts[start:]) for start in range(2, len(parts)))
+            fitting = [path for path in tails if path in self._tree.files][:1]
         is_clear = len(fitting) == 1 and ("/" in ending or len(chunks) > 1)
         return [Target(each, Certainty.LIKELY if is_clear else Certainty.POSSIBLE) for each in fitting]
 

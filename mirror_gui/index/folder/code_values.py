@@ -67,6 +67,8 @@ class Values:
             files = [file for file in by_file if file == scope or not scope]
             found = [self.chunks(pieces, file) for file in files for pieces in by_file[file]]
             values = {_tidy(each[0]) for each in found if len(each) == 1}
+            if any(map(is_anchored, values)):  # a path on the server spells the same folder another way
+                values = set(filter(is_anchored, values))
             self._known[name, scope] = values.pop() if len(values) == 1 else None
         return self._known[name, scope]
 

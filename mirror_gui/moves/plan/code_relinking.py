@@ -210,7 +210,12 @@ class CodeRelinker:
                     if change.place_of(path) != now.path + path[len(was.path) :]:
                         return Verdict.UNSURE
                     del targets[path]
-        if any(change.place_of(path) != path or self._relinker.relinked(path) for path in targets):
+        changing = [
+            path for path in targets if change.place_of(path) != path or self._relinker.relinked(path)
+        ]
+        # A bare name that several files have, such as index.php, is taken to mean one that stays.
+        is_bare = len(chunks) == 1 and "/" not in chunks[0] and Certainty.LIKELY not in targets.values()
+        if changing and not (is_bare and len(changing) < len(targets) and reference.use is not Use.INCLUDE):
             return Verdict.UNSURE
         if reference.use in (Use.ADDRESS, Use.PRINTED) and len(chunks) > 1 and chunks[0].startswith("."):
             return Verdict.UNSURE if any(old != new for old, new in self._folders(file.pages)) else None

@@ -91,7 +91,7 @@ def _tree(heading: str, rows: Sequence[TreeRow]) -> str:
     lines = []
     for depth, name, files, fate in rows:
         notes = ", ".join(filter(None, (_FATES.get(fate), counted(files, "file") if files else "")))
-        words = f"<b>{escape(name)}</b>" if fate else escape(name)
+        words = f"<strong>{escape(name)}</strong>" if fate else escape(name)
         lines.append(f'<div style="--depth:{depth}">{words} <small>{notes}</small></div>')
     return f"<section><h2>{heading}</h2>{''.join(lines)}</section>"
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from mirror_gui.app.app import App
 from mirror_gui.app.reports import site_report
-from mirror_gui.model.findings import BrokenTarget, Finding, Problem, Report
+from mirror_gui.model.findings import BrokenTarget, Finding, Problem, Report, by_target
 from mirror_gui.model.site import Site
 from mirror_gui.progress import Monitor
 from mirror_gui.ui import wording
@@ -121,6 +121,8 @@ def _summary(report: Report, problem: Problem) -> str:
 def _items(report: Report, problem: Problem) -> list[Item]:
     if problem is Problem.BROKEN:
         return [*map(_target_item, report.broken_targets)]
+    if problem is Problem.DEAD_OUTSIDE:
+        return [*map(_target_item, by_target(report.of(problem)))]
     is_among_broken = problem is Problem.LETTER_CASE and report.minds_case
     return [] if is_among_broken else [*map(_item, report.of(problem))]
 

@@ -31,7 +31,7 @@ _ANY_HEIGHT = 2**24 - 1  # Qt's own limit
 class _Source(NamedTuple):
     """A file that links to the chosen item."""
 
-    name: str
+    title: str
     note: str
     path: str
     address: str = ""
@@ -108,7 +108,7 @@ class GroupView(QWidget):
         self.items = RowsTable(RowsModel([item_column]), self.tr("Concerned"))
         self.items.setItemDelegate(TwoLines(self.items))
         page_columns: list[Column[_Source]] = [
-            Column(self.tr("Page"), lambda source: source.name),
+            Column(self.tr("Page"), lambda source: source.title),
             Column(self.tr("File"), lambda source: source.note, tone=lambda _: "muted"),
         ]
         self.mend_button = button(self.tr("Mend…"), self._mend, "link")
