@@ -1,3 +1,5 @@
+import ctypes
+import errno
 import os
 import queue
 import sys
@@ -88,3 +90,20 @@ def test_shares_are_known_by_their_mount(tmp_path):
     mounts.write_text("/dev/a / ext4 rw 0 0\n//files/web /mnt/our\\040web cifs rw 0 0\n")
     assert is_on_share(Path("/mnt/our web/site"), mounts)
     assert not is_on_share(Path("/mnt/our"), mounts)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="inotify's limit")
+def test_with_no_watches_left_it_polls_and_keeps_nothing_open(web, monkeypatch):
+    def no_room(*_):
+        ctypes.set_errno(errno.ENOSPC)
+        return -1
+
+    def inotify_instances():
+        return sum("inotify" in os.path.realpath(each) for each in Path("/proc/self/fd").iterdir())
+
+    monkeypatch.setattr("watchdog.observers.inotify_c.inotify_add_watch", no_room)
+    before = inotify_instances()
+    with watching(web, poll_seconds=0.02) as until:
+        web.write({"new.html": ""})
+        until(lambda report: report.files == 3)
+        assert inotify_instances() == before

@@ -123,3 +123,14 @@ def test_later_addresses_hold_for_one_run_unless_remembered(web, cli):
     assert cli("index", web).json["aliases"] == ["intranet"]
     cli("index", web, "--alias", "portal", "--remember")
     assert cli("index", web).json["aliases"] == ["portal"]
+
+
+def test_the_report_suggests_and_relink_mends(cli, tmp_path):
+    write_files(tmp_path / "shop", {"index.html": links("carts.html", "carts.html#top"), "cart.html": ""})
+    cli("index", tmp_path / "shop")
+    (target,) = cli("report", "shop").json["broken_targets"]
+    assert target == {"target": "carts.html", "links": 2, "pages": 1, "suggestion": "cart.html"}
+    assert cli("relink", "shop", "carts.html", "nothing.html").status == 2
+    assert cli("relink", "shop", "carts.html", "cart.html").json["applied"] is False
+    assert cli("relink", "shop", "carts.html", "cart.html", "--apply").status == 0
+    assert cli("report", "shop").json["broken_links"] == 0

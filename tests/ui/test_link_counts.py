@@ -45,6 +45,7 @@ def test_a_site_folder(qtbot, workspace, tmp_path, running, counts):
     assert on_map == (7, 1)
     assert in_problems == {
         "report:broken": "7 links in 13 places",
+        "report:dead-outside": "Not checked",
         "report:orphan": "1 file",
         "report:redirect": "1 link",
     }
@@ -64,6 +65,7 @@ def test_a_mirrored_site(site, workspace, tmp_path, running, counts):
     assert in_problems == {
         "site:not-found": "2 addresses",
         "report:broken": "7 links in 13 places",
+        "report:dead-outside": "Not checked",
         "report:orphan": "1 file",
         "report:redirect": "1 link",
     }

@@ -34,14 +34,30 @@ def remark(screen, path):
     return screen.tree.item_for(path).data(0, Qt.ItemDataRole.AccessibleDescriptionRole)
 
 
+def open_first_row(screen):
+    table = screen.plan.sections.table
+    screen.qtbot.mouseClick(table.viewport(), LEFT, pos=table.visualRect(table.rows.index(0, 0)).center())
+
+
 def test_review_apply_and_undo_a_move(screen, root):
     assert screen.tab.invitation.isVisible() and not screen.tab.undo_button.isEnabled()
     assert screen.drag("news", "about")
 
-    assert screen.plan.summary.text() == "Moves 2 files, updates 4 links in 3 pages, breaks none"
-    assert ("index.html:1\n− news/a.html#top\n+ about/news/a.html#top",) in screen.listed("Links")
+    assert (
+        screen.plan.summary.text() == "Moves 2 files, updates 4 links in 3 pages, leaves 2 to check by hand"
+    )
+    assert cells(screen.plan.sections.table) == [
+        ("about/   (1 file)", "about/   (3 files)"),
+        ("news/   (moves, 2 files)", "\u2003\u2003news/   (moves, 2 files)"),
+    ]
+    groups = [("news/ → about/news/", "3 links in 2 pages"), ("Links out of what moves", "1 link in 1 page")]
+    assert screen.listed("Links") == groups
+    open_first_row(screen)
+    assert ("index.html:1\n− news/a.html#top\n+ about/news/a.html#top",) in cells(screen.plan.sections.table)
+    screen.press("Back")
+    assert cells(screen.plan.sections.table) == groups
     assert screen.listed("Files")[0] == ("news/a.html", "about/news/a.html")
-    assert [row[:2] for row in screen.listed("Cannot fix")] == [("menu.js", "1")]
+    assert [row[:2] for row in screen.listed("Check by hand")] == [("menu.js", "1")]
     assert screen.listed("Not looked into") == [("rates.pdf",)]
     assert screen.tree.selected_paths() == ["about/news"]
     assert remark(screen, "about/news") == "Moves here from news"
@@ -52,6 +68,7 @@ def test_review_apply_and_undo_a_move(screen, root):
     assert "Moved 2 files.\nUpdated 4 links in 3 pages." in screen.tab.outcome.sentences.text()
     assert 'href="about/news/a.html#top"' in on_disk(root)["index.html"]
     assert not (root / "news").exists()
+    assert [row[:2] for row in screen.listed("Check by hand", screen.tab.outcome)] == [("menu.js", "1")]
 
     screen.press("Undo…")
     screen.press("Undo")
@@ -336,6 +353,7 @@ def test_a_very_long_review_is_searched(screen):
     edited = tuple(EditedFile(f"page-{number}.html", "", edits) for number in range(100))
     screen.tab.draft.adopt(review_of(Plan(screen.site.id, (Move("news", "n"),), edited=edited)))
     sections = screen.plan.sections
+    open_first_row(screen)
     assert sections.table.rows.rowCount() == 100_000
     sections.table.scrollToBottom()
     screen.type(sections.search, "page-42. <b>777")

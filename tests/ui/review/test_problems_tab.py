@@ -58,9 +58,9 @@ def test_causes_are_kept_apart_each_with_its_pages_and_next_step(qtbot, workspac
     assert [file.title for file in view.pages.rows.shown()] == ["<b>A"]
     assert "404" in view.details.content.toPlainText() and not view.details.content.isVisible()
     assert "404" not in view.headline.text() + view.advice.text()
-    with qtbot.waitSignal(workspace.navigate) as went:
+    with qtbot.waitSignal(workspace.links_out_wanted) as went:
         view.links_button.click()
-    assert went.args == ["links", "a.html"]
+    assert went.args == ["a.html"]
 
     with qtbot.waitSignal(workspace.rules_wanted):
         open_group(qtbot, tab, "left-out:other-host").buttons["Settings…"].click()
@@ -178,8 +178,11 @@ def test_a_site_folder_is_reported_on_and_exported(qtbot, workspace, tmp_path):
     folders.refresh_index(workspace.app, folder, Monitor())
     tab = shown_tab(qtbot, workspace, ProblemsTab, folder)
     keys = [group.key for group in tab.causes.groups.values()]
-    assert keys == ["report:broken", "report:letter-case", "report:orphan", "report:dead-outside"]
-    assert texts(tab.view.items)[0].startswith("gone.html\nindex.html, line 2")
+    assert keys == ["report:broken", "report:orphan", "report:dead-outside"]
+    assert [each.partition("\n")[0] for each in texts(tab.view.items)] == [
+        "About.html → about.html",
+        "gone.html",
+    ]
 
     tab.view.buttons["Save as CSV…"].click()
     (dialog,) = dialogs(QFileDialog)

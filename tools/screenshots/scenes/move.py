@@ -48,6 +48,7 @@ def scenes(stage: Stage) -> Scenes:
     yield from _planning(stage, window, tab)
     yield from _after_applying(stage, window, tab)
     yield from _troubles(stage, window, tab)
+    yield from _mending(stage, window, tab)
     yield from _in_a_copy(stage)
 
 
@@ -63,9 +64,27 @@ def _planning(stage: Stage, window: QWidget, tab) -> Scenes:
     stage.settle()
     tab.select("people/handbook")
     yield "move-plan", window
-    for title in ("Files", "Cannot fix", "Who is told"):
+    for title in ("Files", "Check by hand", "Who is told", "Links"):
         tab.plan.sections.buttons[title].click()
         yield f"move-plan-{title.split()[0].lower()}", window
+    table = tab.plan.sections.table
+    table.row_activated.emit(table.rows.shown()[0])
+    yield "move-plan-edits", window
+
+
+def _mending(stage: Stage, window: QWidget, tab) -> Scenes:
+    root = Path(tab.site.folder)
+    for path in ("news/new-office.html", "people/index.html"):
+        with (root / path).open("a", encoding="utf-8") as page:
+            page.write('<a href="../news/new-ofice.html">Office</a>\n<a href="/old/map.html">Map</a>\n')
+    refresh_index(stage.workspace.app, tab.site, Monitor())
+    window.tabs.go_to("problems")
+    yield "move-broken-links", window
+    window.tab("problems").view.mend_button.click()
+    yield "move-mend", _top_dialog()
+    _top_dialog().show_button.click()
+    yield "move-mend-plan", window
+    tab.draft.clear()
 
 
 def _after_applying(stage: Stage, window: QWidget, tab) -> Scenes:
@@ -158,7 +177,7 @@ def add_intranet(stage: Stage) -> Site:
         menu = "\n".join(f'<li><a href="{up}{each}">{name}</a></li>' for each, name in PAGES.items())
         (root / path).parent.mkdir(parents=True, exist_ok=True)
         (root / path).write_text(f"<title>{title}</title>\n<ul>\n{menu}\n</ul>\n", "utf-8")
-    (root / "menu.js").write_text('const help = "/handbook/leave.html";\n', "utf-8")
+    (root / "menu.js").write_text('showHelp("/handbook/" + topic);\n', "utf-8")
     (root / "forms/claim.pdf").write_bytes(b"%PDF-1.4\n")
     site = add_site_folder(stage.workspace.app, root, "https://intranet.example/")
     refresh_index(stage.workspace.app, site, Monitor())

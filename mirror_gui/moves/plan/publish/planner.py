@@ -28,7 +28,6 @@ from mirror_gui.store.site_store import SiteStore
 from mirror_gui.words import named
 
 
-
 def plan_publishing(
     draft: Plan,
     site: Site,
