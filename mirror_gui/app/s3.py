@@ -81,7 +81,7 @@ def save_keys(
     if keys.region and not _REGION.fullmatch(keys.region):
         raise UsageError("That is not the name of a region.", "Write it as eu-west-1, or leave it out.")
     try:
-        Bucket(Connection(found.bucket, lambda: keys, monitor), found.key_prefix).check()
+        Bucket(Connection(found.bucket, lambda: keys, monitor, app.proxy_sign_ins), found.key_prefix).check()
     except OfflineError as error:
         advice = "Check the endpoint’s spelling, and that this computer is online."
         raise MirrorError(error.headline, advice, error.detail) from None

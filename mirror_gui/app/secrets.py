@@ -3,9 +3,13 @@
 import sys
 from pathlib import Path
 from secrets import token_hex
+from typing import TYPE_CHECKING
 
 from mirror_gui.errors import MirrorError
 from mirror_gui.store.jsonfile import JsonFile
+
+if TYPE_CHECKING:
+    from mirror_gui.fetch.auth import ProxyPasswords
 
 SERVICE = "Site Mirror"
 # Windows takes 2,560 bytes of UTF-16. Elsewhere a secret stays whole: macOS asks the user about each item.
@@ -18,6 +22,7 @@ class Secrets:
     def __init__(self, home: Path, allows_ambient_credentials: bool = False) -> None:
         self.home = home
         self.allows_ambient_credentials = allows_ambient_credentials
+        self.proxy_passwords: ProxyPasswords | None = None  # for the backends, which are given only this
         self._file = JsonFile(home / "secrets.json", mode=0o600)
         self._in_keyring = JsonFile(home / "secrets-in-keyring.json")
         self._to_delete = JsonFile(home / "secrets-to-delete.json")  # the keyring was locked at the time

@@ -5,11 +5,14 @@ from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
-from typing import ClassVar, NamedTuple, Protocol, Self
+from typing import TYPE_CHECKING, ClassVar, NamedTuple, Protocol, Self
 
 from mirror_gui.errors import BusyError
 from mirror_gui.links.paths import ancestors_of
 from mirror_gui.progress import Monitor
+
+if TYPE_CHECKING:
+    from mirror_gui.fetch.auth import ProxyPasswords
 
 SAVED_MEANWHILE = "Someone changed it during the sync. The next sync keeps their version."
 
@@ -138,6 +141,7 @@ class SecretStore(Protocol):
 
     home: Path  # the data folder, in which a backend may keep a cache
     allows_ambient_credentials: bool  # those of the environment, of profiles and of a metadata service
+    proxy_passwords: "ProxyPasswords | None"
 
     def has(self, name: str) -> bool: ...
 

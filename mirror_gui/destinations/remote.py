@@ -1,30 +1,24 @@
-"""What the backends that talk to a service have in common: HTTPS, waiting, Cancel and network errors."""
+"""What the backends that talk to a service have in common: waiting, Cancel and network errors."""
 
-import errno
 import random
-import socket
-import ssl
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeVar
-
-import requests
-from requests.adapters import HTTPAdapter
+from typing import TypeVar
 
 from mirror_gui.disk import write_atomically
-from mirror_gui.errors import MirrorError, OfflineError
-from mirror_gui.fetch.tls import tls_context
+from mirror_gui.errors import MirrorError, OfflineError, Remedy
+from mirror_gui.fetch.errors import FetchError
+from mirror_gui.model.reasons import Fault
 from mirror_gui.progress import Monitor
 
 T = TypeVar("T")
 ATTEMPTS = 6
 FIRST_WAIT = 1.0  # seconds, doubled each time
-TIMEOUT = (15, 100)  # to connect, and for each read
+TIMEOUT = 100  # seconds, for each read and write
 TRY_LATER = "Try again in a few minutes. What is already there is not sent again."
-_NO_ROUTE = (errno.ENETDOWN, errno.ENETUNREACH, errno.EHOSTUNREACH)
 
 
 def attempts(monitor: Monitor) -> Iterator[int]:
@@ -59,21 +53,29 @@ def network_error(service: str, error: Exception) -> MirrorError:
 
     Details never quote a library's message, which could hold a token.
     """
-    cause: BaseException = error
-    while deeper := cause.__cause__ or cause.__context__:
-        cause = deeper
-    detail = type(cause).__name__
-    if isinstance(cause, ssl.SSLCertVerificationError):
+    failure = error.__cause__
+    if not isinstance(failure, FetchError):
+        return MirrorError(f"The connection to {service} keeps failing.", TRY_LATER, type(error).__name__)
+    if failure.fault is Fault.PROXY_SIGN_IN:  # asking again could lock the account
+        if said := failure.explanation:
+            raise MirrorError(said.headline, said.advice) from None
+        advice = f"Sign in to it, so that Site Mirror can reach {service}."
+        raise MirrorError(f"{failure.detail}.", advice, remedy=Remedy.PROXY_SIGN_IN) from None
+    if failure.fault is Fault.PROXY:
+        advice = f"Check this computer’s proxy settings, or ask for {service} to be allowed."
+        return MirrorError(f"{failure.detail}.", advice)
+    if failure.fault in (Fault.CERTIFICATE, Fault.CERTIFICATE_EXPIRED):
         advice = "Check this computer’s date, and whether the network wants you to sign in first."
-        raise MirrorError(
-            f"The security certificate of {service} could not be verified.", advice, detail
-        ) from None
-    if isinstance(error, requests.exceptions.ProxyError):
-        advice = "Check this computer’s proxy settings, or ask whoever runs the network."
-        return MirrorError(f"The proxy does not let Site Mirror through to {service}.", advice, detail)
-    if isinstance(cause, socket.gaierror) or getattr(cause, "errno", None) in _NO_ROUTE:
-        return OfflineError(f"{service} cannot be reached.", "This computer seems to be offline.", detail)
-    return MirrorError(f"The connection to {service} keeps failing.", TRY_LATER, detail)
+        headline = f"The security certificate of {service} could not be verified."
+        raise MirrorError(headline, advice, failure.detail) from None
+    if failure.fault is Fault.UNKNOWN_HOST:  # also the answer of Windows and macOS when they are offline
+        advice = "This computer seems to be offline, or does not know that name."
+        return OfflineError(f"{service} cannot be reached.", advice, failure.detail)
+    if failure.fault is Fault.NO_NETWORK:
+        return OfflineError(
+            f"{service} cannot be reached.", "This computer seems to be offline.", failure.detail
+        )
+    return MirrorError(f"No connection to {service} could be made.", TRY_LATER, failure.detail)
 
 
 def impostor(service: str, detail: str) -> MirrorError:
@@ -87,30 +89,3 @@ def keep_record(file: Path, data: bytes) -> None:
     with suppress(OSError):
         file.parent.mkdir(parents=True, exist_ok=True)
         write_atomically(file, data)
-
-
-def trusting_session(more_authorities: str = "") -> requests.Session:
-    """An HTTP session that trusts what the system trusts, and the certificates in one more file."""
-    context = tls_context()
-    if more_authorities:
-        with suppress(OSError):  # the server's certificate is then refused, and that is reported
-            context.load_verify_locations(more_authorities)
-    session = requests.Session()
-    session.auth = lambda request: request  # or a .netrc entry would replace the token
-    session.mount("https://", _TrustingAdapter(context))
-    return session
-
-
-class _TrustingAdapter(HTTPAdapter):
-    """Checks certificates against one context, in place of the bundle that requests would load."""
-
-    def __init__(self, context: ssl.SSLContext) -> None:
-        self._context = context
-        super().__init__()
-
-    def build_connection_pool_key_attributes(self, *arguments: Any, **options: Any) -> Any:
-        host, _ = super().build_connection_pool_key_attributes(*arguments, **options)
-        return host, {"ssl_context": self._context, "cert_reqs": "CERT_REQUIRED"}
-
-    def cert_verify(self, *_arguments: Any, **_options: Any) -> None:
-        """Does nothing, since the pool has the context already."""

@@ -17,9 +17,10 @@ from mirror_gui.model.cookies import SignIn
 from mirror_gui.model.listing import Discoveries, Discovery
 from mirror_gui.model.site import CopyRules, Site, Source
 from mirror_gui.progress import Monitor
+from mirror_gui.ui.password_form import PasswordForm, private_file_notice
 from mirror_gui.ui.place_field import PlaceField
-from mirror_gui.ui.settings.forms import CopyForm, PasswordForm, private_file_notice
-from mirror_gui.ui.settings.proxy import ProxySignInDialog
+from mirror_gui.ui.proxy_dialog import ProxySignInDialog
+from mirror_gui.ui.settings.forms import CopyForm
 from mirror_gui.ui.settings.rules import RulesForm
 from mirror_gui.ui.theme import Space
 from mirror_gui.ui.widgets.controls import (

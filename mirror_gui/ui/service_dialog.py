@@ -5,13 +5,14 @@ from typing import cast
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLayout, QWidget
 
-from mirror_gui.errors import MirrorError
+from mirror_gui.errors import MirrorError, Remedy
 from mirror_gui.ui.theme import Space
 from mirror_gui.ui.widgets.controls import Label
 from mirror_gui.ui.widgets.dialogs import show_error
 from mirror_gui.ui.widgets.forms import scrolling
 from mirror_gui.ui.widgets.layouts import STRETCH, column
 from mirror_gui.ui.widgets.notices import Banner
+from mirror_gui.ui.wording import remedy_words
 from mirror_gui.ui.workspace import Workspace
 
 WIDTH_IN_LINES = 34
@@ -68,11 +69,20 @@ class ServiceDialog(QDialog):
             self.resize(self.width(), min(wanted, self.screen().availableGeometry().height() - _TITLE_BAR))
 
     def tell_of(self, error: Exception, banner: Banner) -> None:
-        if isinstance(error, MirrorError):
+        if isinstance(error, MirrorError) and error.remedy is Remedy.PROXY_SIGN_IN:
+            banner.tell(
+                "warning", error.headline, [(remedy_words(error.remedy), self._sign_in_to_proxy)], "lock"
+            )
+        elif isinstance(error, MirrorError):
             banner.tell("warning", str(error))
         else:
             banner.hide()
             show_error(self, error)
+
+    def _sign_in_to_proxy(self) -> None:
+        from mirror_gui.ui.proxy_dialog import ProxySignInDialog
+
+        ProxySignInDialog(self.workspace, self).open()
 
     def done(self, result: int) -> None:
         self.workspace.drop_query(self)

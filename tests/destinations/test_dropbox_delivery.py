@@ -7,6 +7,7 @@ import pytest
 import requests
 
 from mirror_gui.errors import Cancelled, MirrorError, OfflineError
+from mirror_gui.model.reasons import Fault
 from mirror_gui.progress import Monitor
 from tests.support.deliveries import digest
 from tests.support.dropbox_stand_in.file_routes import DIES_AFTER_THE_WORK, DIES_BEFORE_THE_WORK
@@ -348,14 +349,15 @@ def test_a_certificate_that_is_not_trusted_gets_no_token(to_dropbox, stand_in, m
     assert not stand_in.calls
 
 
-def test_a_trusted_certificate_for_another_name_is_refused(stand_in):
+def test_a_trusted_certificate_for_another_name_is_refused(app, stand_in):
     from mirror_gui.destinations.dropbox_api.connection import new_session
 
     host = os.environ["DROPBOX_API_HOST"]
-    with new_session() as session:
+    with new_session(app.secrets) as session:
         assert session.post(f"https://{host}/2/check").status_code == 401
-        with pytest.raises(requests.exceptions.SSLError):
+        with pytest.raises(requests.ConnectionError) as raised:
             session.post(f"https://{host.replace('127.0.0.1', 'localhost')}/2/check")
+    assert raised.value.__cause__.fault is Fault.CERTIFICATE
 
 
 def test_the_computers_certificates_count_whatever_other_tools_have_set(to_dropbox, monkeypatch, tmp_path):

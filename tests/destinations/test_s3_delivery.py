@@ -204,6 +204,15 @@ def test_passing_trouble_is_ridden_out(to_s3, store, action):
     assert len(store.take_calls("begin")) == 1
 
 
+def test_a_bucket_in_another_region_is_followed_there(to_s3, store):
+    elsewhere = error(301, "PermanentRedirect")
+    elsewhere.headers["x-amz-bucket-region"] = "eu-west-2"
+    store.inject("put", elsewhere)
+    to_s3.send(new={"a.html": b"a"})
+    assert store.objects("kit/") == {"a.html": b"a"}
+    assert "/eu-west-2/s3/" in store.calls[-1].headers["Authorization"]
+
+
 def test_a_file_that_keeps_arriving_damaged_is_refused(to_s3, store):
     store.inject("put", *[DAMAGE] * 6)
     assert "whole" in to_s3.send(new={"a.html": b"a"}).refused["a.html"]

@@ -117,7 +117,7 @@ class Store:
         return None
 
     def _pass_on(self, request, action, body):
-        environ = dict(request.environ)
+        environ = request.environ | {"HTTP_HOST": "127.0.0.1"}  # moto takes any other name for a bucket's
         for name in ("HTTP_IF_MATCH", "HTTP_IF_NONE_MATCH"):
             if (value := environ.pop(name, None)) and (self.conditions == "kept" or action == "get"):
                 environ[name] = self._disguised(value)

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from mirror_gui.model.agent import USER_AGENT
 from mirror_gui.ui.adding import WebsiteForm
 from mirror_gui.ui.browser.sign_in import open_sign_in
-from mirror_gui.ui.settings.proxy import ProxySignInDialog
+from mirror_gui.ui.proxy_dialog import ProxySignInDialog
 from tests.support.proxies import HttpProxy, basic
 from tests.support.server import Reply, page
 from tests.support.window import PATIENCE_MS, settle

@@ -79,7 +79,7 @@ class PendingSignIn:
         from mirror_gui.destinations.dropbox_api.authorisation import Authorisation
 
         self._app = app
-        self._authorisation = Authorisation(_checked_key(key), SCOPES)
+        self._authorisation = Authorisation(_checked_key(key), SCOPES, app.secrets)
         self.address = self._authorisation.address
 
     def finish(self, code: str, monitor: Monitor, use_keyring: bool = True) -> Account:

@@ -14,6 +14,7 @@ from mirror_gui.destinations.dropbox_api.connection import (
     with_retries,
 )
 from mirror_gui.destinations.dropbox_api.failures import SignedOut
+from mirror_gui.destinations.protocol import SecretStore
 from mirror_gui.destinations.remote import TIMEOUT
 from mirror_gui.errors import MirrorError, UsageError
 from mirror_gui.progress import Monitor
@@ -22,9 +23,9 @@ from mirror_gui.progress import Monitor
 class Authorisation:
     """One sign-in. The code is pasted, not redirected, so the browser may be on another computer."""
 
-    def __init__(self, app_key: str, scopes: Sequence[str]) -> None:
+    def __init__(self, app_key: str, scopes: Sequence[str], secrets: SecretStore) -> None:
         self._app_key = app_key
-        self._session = new_session()
+        self._session = new_session(secrets)
         self._flow = DropboxOAuth2FlowNoRedirect(
             app_key, use_pkce=True, token_access_type="offline", scope=list(scopes), timeout=TIMEOUT
         )

@@ -32,10 +32,10 @@ from mirror_gui.destinations.remote import (
     attempts,
     impostor,
     network_error,
-    trusting_session,
     unless_cancelled,
     wait_to_poll,
 )
+from mirror_gui.destinations.session import service_session
 from mirror_gui.errors import MirrorError, OfflineError
 from mirror_gui.progress import Monitor
 
@@ -145,7 +145,7 @@ class Connection:
 
 def connect(secrets: SecretStore, monitor: Monitor, in_team_space: bool = False) -> Connection:
     """A connection with the stored sign-in. Paths start from the member's own folder, or the team space."""
-    return Connection(lambda: _stored_grant(secrets), new_session(), monitor, in_team_space)
+    return Connection(lambda: _stored_grant(secrets), new_session(secrets), monitor, in_team_space)
 
 
 def _stored_grant(secrets: SecretStore) -> Grant | None:
@@ -204,9 +204,9 @@ def _transient_error(error: Exception) -> MirrorError:
     return network_error("Dropbox", error)
 
 
-def new_session() -> requests.Session:
+def new_session(secrets: SecretStore) -> requests.Session:
     """An HTTP session for the SDK."""
-    session = trusting_session()
+    session = service_session(secrets.proxy_passwords)
     session.hooks["response"] += [_stop_if_forbidden, _rename_catch_all]
     return session
 

@@ -13,8 +13,10 @@ from botocore.awsrequest import AWSResponse
 from botocore.config import Config
 
 from mirror_gui import __version__
-from mirror_gui.destinations.remote import TIMEOUT, trusting_session
+from mirror_gui.destinations.remote import TIMEOUT
 from mirror_gui.destinations.s3.keys import Keys
+from mirror_gui.destinations.session import service_session
+from mirror_gui.fetch.auth import ProxyPasswords
 
 _USUAL_REGION = "us-east-1"  # Amazon redirects from it, and most other stores accept it
 # Each of these settings is cut off from the environment and the files, and given a value.
@@ -31,7 +33,7 @@ _SEALED = {
 }
 
 
-def new_client(keys: Keys | None) -> Any:
+def new_client(keys: Keys | None, proxy_passwords: ProxyPasswords | None = None) -> Any:
     config = Config(
         retries={"total_max_attempts": 1, "mode": "standard"},  # its own retries cannot be cancelled
         # Many compatible stores refuse the CRC32 that boto3 adds. All of them know Content-MD5.
@@ -50,7 +52,7 @@ def new_client(keys: Keys | None) -> Any:
             keys.key_id, keys.secret, region_name=keys.region or _USUAL_REGION, botocore_session=core
         )
         client = session.client("s3", endpoint_url=keys.endpoint or None, config=config)
-    http = trusting_session(core.get_config_variable("ca_bundle") or "")
+    http = service_session(proxy_passwords, core.get_config_variable("ca_bundle") or "")
     client.meta.events.register("before-send.s3", partial(_send, http))
     client.meta.events.register("before-sign.s3.DeleteObjects", _use_md5)
     return client
@@ -74,5 +76,7 @@ def _send(http: requests.Session, request: Any, **_context: object) -> Any:
     prepared.body = request.body.read() if hasattr(request.body, "read") else request.body
     prepared.prepare_headers({name: value for name, value in request.headers.items() if name != "Expect"})
     prepared.prepare_cookies(None)
-    reply = http.send(prepared, stream=True, timeout=TIMEOUT, allow_redirects=False)
+    reply = http.get_adapter(request.url).send(
+        prepared, stream=True, timeout=TIMEOUT
+    )  # boto3 follows redirects
     return AWSResponse(request.url, reply.status_code, reply.raw.headers, reply.raw)

@@ -15,6 +15,7 @@ from mirror_gui.destinations.s3.client import new_client
 from mirror_gui.destinations.s3.failures import DAMAGED, TRANSIENT, NotS3, Refused, stop_if_hopeless
 from mirror_gui.destinations.s3.keys import Keys
 from mirror_gui.errors import MirrorError, OfflineError, Remedy
+from mirror_gui.fetch.auth import ProxyPasswords
 from mirror_gui.progress import Monitor
 
 T = TypeVar("T")
@@ -33,10 +34,17 @@ _BARE_HEAD = _BARE | {301: "PermanentRedirect", 400: "BadRequest", 403: "AccessD
 class Connection:
     """boto3's client for one bucket, for any number of threads. Keys are asked for at the first call."""
 
-    def __init__(self, bucket: str, keys: Callable[[], Keys | None], monitor: Monitor) -> None:
+    def __init__(
+        self,
+        bucket: str,
+        keys: Callable[[], Keys | None],
+        monitor: Monitor,
+        proxy_passwords: ProxyPasswords | None,
+    ) -> None:
         self.bucket = bucket
         self.monitor = monitor
         self._keys = keys
+        self._proxy_passwords = proxy_passwords
 
     def call(self, work: Callable[[Any], T]) -> T:
         """Runs `work` with the client. It must be safe to repeat. Raises MirrorError or Cancelled."""
@@ -64,7 +72,7 @@ class Connection:
     def _client(self) -> Any:
         keys = self._keys()
         try:
-            return unless_cancelled(lambda: new_client(keys), self.monitor)
+            return unless_cancelled(lambda: new_client(keys, self._proxy_passwords), self.monitor)
         except (exceptions.BotoCoreError, exceptions.ClientError, ValueError, OSError) as error:
             raise self._set_up_error(error) from None
 

@@ -64,6 +64,7 @@ class S3Place(Place):
         from mirror_gui.destinations.s3.bucket import Bucket
         from mirror_gui.destinations.s3.connection import Connection
 
-        return Bucket(
-            Connection(self.bucket, lambda: keys_for(self.bucket, secrets), monitor), self.key_prefix
+        connection = Connection(
+            self.bucket, lambda: keys_for(self.bucket, secrets), monitor, secrets.proxy_passwords
         )
+        return Bucket(connection, self.key_prefix)

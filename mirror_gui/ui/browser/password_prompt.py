@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFrame
 
 from mirror_gui.links.addresses import origin_of
 from mirror_gui.model.cookies import SignIn
-from mirror_gui.ui.settings.forms import PasswordForm
+from mirror_gui.ui.password_form import PasswordForm
 from mirror_gui.ui.theme import Space
 from mirror_gui.ui.widgets.controls import Label, button
 from mirror_gui.ui.widgets.layouts import column, row

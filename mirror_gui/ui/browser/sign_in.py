@@ -11,9 +11,9 @@ from mirror_gui.errors import MirrorError
 from mirror_gui.links.addresses import origin_of, path_of, typed_address
 from mirror_gui.model.cookies import SignIn
 from mirror_gui.model.site import Site, Source
+from mirror_gui.ui.password_form import private_file_notice
 from mirror_gui.ui.preview.engine import prepare_engine
 from mirror_gui.ui.settings.dialogs import PasswordDialog
-from mirror_gui.ui.settings.forms import private_file_notice
 from mirror_gui.ui.widgets.controls import quiet_button
 from mirror_gui.ui.widgets.dialogs import tell
 from mirror_gui.ui.wording import tr

@@ -103,7 +103,7 @@ class SiteActions(QObject):
             entering.accepted.connect(partial(self.sync, site))
             entering.open()
         elif remedy is Remedy.PROXY_SIGN_IN:
-            from mirror_gui.ui.settings.proxy import ProxySignInDialog
+            from mirror_gui.ui.proxy_dialog import ProxySignInDialog
 
             asking = ProxySignInDialog(self._workspace, self._window)
             asking.accepted.connect(partial(self.sync, site))

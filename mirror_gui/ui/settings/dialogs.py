@@ -17,7 +17,8 @@ from mirror_gui.links.addresses import host_of
 from mirror_gui.model.cookies import SignIn
 from mirror_gui.model.site import Site
 from mirror_gui.progress import Monitor
-from mirror_gui.ui.settings.forms import CopyForm, GeneralForm, PasswordForm, private_file_notice
+from mirror_gui.ui.password_form import PasswordForm, private_file_notice
+from mirror_gui.ui.settings.forms import CopyForm, GeneralForm
 from mirror_gui.ui.settings.rules import RulesForm, RulesPreviewBanner
 from mirror_gui.ui.theme import Space
 from mirror_gui.ui.widgets.controls import ElidedLabel, Label, button, primary_button

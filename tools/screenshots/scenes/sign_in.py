@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from PySide6.QtWidgets import QWidget
 
 from mirror_gui.ui.browser.sign_in import open_sign_in
-from mirror_gui.ui.settings.proxy import ProxySignInDialog
+from mirror_gui.ui.proxy_dialog import ProxySignInDialog
 from tools.screenshots.stage import Stage
 
 

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
 
 from mirror_gui.errors import MirrorError
-from mirror_gui.ui.settings.forms import PasswordForm, private_file_words
+from mirror_gui.ui.password_form import PasswordForm, private_file_words
 from mirror_gui.ui.theme import Space
 from mirror_gui.ui.widgets.controls import Label, button, primary_button
 from mirror_gui.ui.widgets.dialogs import tell
