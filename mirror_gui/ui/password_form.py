@@ -1,6 +1,5 @@
 """The form for a user name and a password, and the notice that they are not in a keyring."""
 
-
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from mirror_gui.app.app import App
