@@ -61,7 +61,7 @@ class App:
             raise disk_error(error, self.home) from error
         self.sites = Registry(self.home / "sites")
         self.secrets = Secrets(self.home, allows_ambient_credentials)
-        self.proxy_sign_ins = self.secrets.proxy_passwords = ProxySignIns(self.home, self.secrets)
+        self.proxy_sign_ins = self.secrets.proxy_passwords = ProxySignIns(self.home, self.secrets, clock)
         self.preferences = JsonFile(self.home / "preferences.json")
 
     def site_folder(self, site: Site) -> Path:

@@ -77,6 +77,9 @@ class ProxyPasswords(Protocol):
     def note_wanted(self, proxy: str) -> None:
         """Remembers the proxy that the user has to sign in to."""
 
+    def note_rejected(self, proxy: str) -> None:
+        """Withholds its password for a while, or every sync would count against the account."""
+
 
 class ProxyAuthenticator:
     """The sign-ins of a run's proxies. Shared by all threads."""
@@ -90,7 +93,7 @@ class ProxyAuthenticator:
             # As in browsers, a proxy that this computer's settings name may have the user's own account.
             made = Challenger(proxy.host, cache(partial(self._credentials, proxy)), lambda: True, 1)
             if proxy.username:  # by convention, a password in the address is sent unasked
-                made.basic = made.credentials()
+                made.basic, made.sends_basic_unasked = made.credentials(), True
             self._challengers.setdefault(proxy, made)
         return self._challengers[proxy]
 
@@ -106,6 +109,9 @@ class ProxyAuthenticator:
             return FetchError(Fault.PROXY_SIGN_IN, headline, explanation=explanation)
         if self._passwords:
             self._passwords.note_wanted(proxy.name)
+            challenger = self.challenger(proxy)
+            if reason is Reason.REJECTED and challenger.credentials() and not challenger.has_accepted:
+                self._passwords.note_rejected(proxy.name)
         what = "asks for a sign-in" if reason is Reason.NO_PASSWORD else "did not accept the sign-in"
         return FetchError(Fault.PROXY_SIGN_IN, f"The proxy {proxy.name} {what}{_windows_hint(challenges)}")
 

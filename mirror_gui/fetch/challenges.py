@@ -1,22 +1,26 @@
 """Answers the challenges of one server or proxy: Negotiate, NTLM, Digest and Basic, in that order."""
 
+import math
 import re
 import threading
+import time
 from base64 import b64encode
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 from urllib.request import parse_http_list
 
-from requests.auth import HTTPDigestAuth
-
 from mirror_gui.fetch.windows_sign_in import SCHEMES, Handshake
+
+if TYPE_CHECKING:
+    from mirror_gui.fetch.digest import Digest
 
 # One item of the header's comma-separated list: a scheme, a parameter, or a scheme and its first parameter.
 _ITEM = re.compile(r"(?:([\w-]++)(?:\s++|$)(?!=))?(?:([\w-]++)\s*=\s*(.*))?", re.ASCII)
 _WITH_TOKEN = re.compile(r"(negotiate|ntlm)\s+([\w+/]+=*)", re.ASCII | re.IGNORECASE)
 _DIGEST_ALGORITHMS = ("SHA-256", "MD5", "MD5-SESS")  # the strongest first
+_TRIAL_SECONDS = 10  # after which a trial that broke off no longer holds up the others
 _MOST_DIGESTS = 2  # for one request: the first, and one for a stale nonce
 
 
@@ -68,6 +72,25 @@ class Challenger:
         self.basic: Credentials | None = None  # if it last asked for Basic
         # Each thread gets a nonce of its own, since servers may insist that its uses are counted in order.
         self.thread = _ThreadDigest()
+        self.sends_basic_unasked = False
+        self._trial = threading.Condition()
+        self._trial_ends_at = -math.inf
+
+    @property
+    def has_accepted(self) -> bool:
+        return self.rejections_left == math.inf
+
+    def begin_trial(self) -> None:
+        """Until a sign-in has been accepted, threads try it one at a time."""
+        with self._trial:
+            while not self.has_accepted and (left := self._trial_ends_at - time.monotonic()) > 0:
+                self._trial.wait(left)
+            self._trial_ends_at = time.monotonic() + _TRIAL_SECONDS
+
+    def end_trial(self) -> None:
+        with self._trial:
+            self._trial_ends_at = -math.inf
+            self._trial.notify_all()
 
 
 class Dialogue:
@@ -78,6 +101,7 @@ class Dialogue:
         self._handshake: Handshake | None = None
         self._tried: tuple[str, ...] = ()  # schemes
         self._sent = ""
+        self._is_on_trial = False
 
     def header(self, method: str, target: str) -> str:
         """The value of Authorization or Proxy-Authorization for the next try; empty before a challenge."""
@@ -85,12 +109,22 @@ class Dialogue:
             self._sent = self._handshake.header
         elif digest := self._challenger.thread.digest:
             self._sent = digest.authorization(method, target)
-        elif who := self._challenger.basic:
+        elif (who := self._challenger.basic) and (self._challenger.sends_basic_unasked or self._is_on_trial):
             self._sent = f"Basic {b64encode(f'{who.username}:{who.password}'.encode()).decode()}"
         return self._sent
 
     def answer(self, challenges: list[Challenge], certificate: bytes = b"") -> None:
         """Prepares the next try, or raises Unanswered. `certificate` is that of the TLS connection."""
+        if not self._is_on_trial:
+            self._challenger.begin_trial()
+            self._is_on_trial = True
+        try:
+            self._answer(challenges, certificate)
+        except BaseException:
+            self._challenger.end_trial()
+            raise
+
+    def _answer(self, challenges: list[Challenge], certificate: bytes) -> None:
         challenger, offered = self._challenger, {each.scheme: each.token for each in challenges}
         if handshake := self._handshake:
             if handshake.step(offered.get(handshake.scheme, "")):
@@ -115,8 +149,10 @@ class Dialogue:
             is_stale = digest.get("stale", "").lower() == "true"
             if self._tried.count("digest") >= (_MOST_DIGESTS if is_stale else 1):
                 raise self._rejected()
+            from mirror_gui.fetch.digest import Digest  # brings in requests
+
             self._tried += ("digest",)
-            challenger.basic, challenger.thread.digest = None, _Digest(who, digest)
+            challenger.basic, challenger.thread.digest = None, Digest(who.username, who.password, digest)
         elif "basic" in offered:
             self._tried += ("basic",)
             challenger.basic, challenger.thread.digest = who, None
@@ -126,7 +162,10 @@ class Dialogue:
     def accepted(self) -> None:
         """Notes that the last try was not challenged."""
         if self._sent:
-            self._challenger.rejections_left = float("inf")
+            self._challenger.rejections_left = math.inf
+            self._challenger.sends_basic_unasked = True
+        if self._is_on_trial:
+            self._challenger.end_trial()
 
     def _begin_handshake(self, offered: dict[str, str], who: Credentials | None, certificate: bytes) -> bool:
         challenger = self._challenger
@@ -147,28 +186,8 @@ class Dialogue:
         return Unanswered(Reason.REJECTED)
 
 
-class _Digest(HTTPDigestAuth):
-    """requests' Digest for one challenge and thread, without the hooks that need a requests.Session."""
-
-    _thread_local: threading.local
-
-    def __init__(self, credentials: Credentials, challenge: dict[str, str]) -> None:
-        super().__init__(credentials.username, credentials.password)
-        self.init_per_thread_state()
-        self._thread_local.chal = challenge | ({"qop": "auth"} if "qop" in challenge else {})
-        self._quoted = credentials.username, challenge["realm"]
-
-    def authorization(self, method: str, target: str) -> str:
-        # Under the http scheme, requests would drop a path's ";parameters". CONNECT's target is no path.
-        url = f"target://host{target}" if target.startswith("/") else f"target:{target}"
-        header: str = self.build_digest_header(method, url)  # type: ignore[no-untyped-call]
-        for value in self._quoted:  # requests escapes nothing, not even DOMAIN\name
-            header = header.replace(f'="{value}"', '="' + re.sub(r'(["\\])', r"\\\1", value) + '"', 1)
-        return header.encode().decode("latin-1")
-
-
 class _ThreadDigest(threading.local):
-    digest: _Digest | None = None
+    digest: "Digest | None" = None
 
 
 def parse_challenges(headers: list[str]) -> list[Challenge]:

@@ -64,7 +64,7 @@ def dial(
                         sock.settimeout(seconds)
                         return sock, key.data
                     sock.close()
-                    failures.append(from_exception(OSError(code, os.strerror(code)), connecting=True))
+                    failures.append(from_exception(_error(code), connecting=True))
                     next_at = now
         finally:
             for key in list(dialled.get_map().values()):
@@ -80,8 +80,13 @@ def _begin(family: int, address: Any) -> socket.socket:
         sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         sock.setblocking(False)
         if (code := sock.connect_ex(address)) not in _UNDER_WAY:
-            raise OSError(code, os.strerror(code))
+            raise _error(code)
     except BaseException:
         sock.close()
         raise
     return sock
+
+
+def _error(code: int) -> OSError:
+    """os.strerror does not know the codes of Windows' sockets."""
+    return OSError(code, getattr(socket, "errorTab", {}).get(code) or os.strerror(code))

@@ -1,6 +1,7 @@
 """Asks a SOCKS proxy for a connection: version 5 (RFC 1928 and 1929), or 4 and 4a."""
 
 import ipaddress
+import math
 import socket
 from contextlib import suppress
 
@@ -57,6 +58,7 @@ def _sign_in(sock: socket.socket, challenger: Challenger) -> None:
     if _read(sock, 2)[1]:
         challenger.rejections_left -= 1
         raise Unanswered(Reason.REJECTED)
+    challenger.rejections_left = math.inf
 
 
 def _counted(text: str) -> bytes:

@@ -37,7 +37,7 @@ class ProxySignInDialog(QDialog):
         advice = Label(words, "muted", wrap=True)
         self.setLayout(column(self.headline, advice, self.form, self.trouble, buttons, margin=Space.XL))
         self.save_button.setDefault(True)
-        self.resize(520, 0)
+        self.resize(520, self.heightForWidth(520))
 
     def _save(self) -> None:
         if not (self.form.username.text().strip() and (sign_in := self.form.sign_in())):

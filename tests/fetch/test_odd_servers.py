@@ -2,6 +2,7 @@
 
 import socket
 import ssl
+import sys
 from contextlib import ExitStack
 from datetime import UTC, datetime, timedelta
 from ipaddress import ip_address
@@ -52,6 +53,8 @@ def issue(name, issuer=None, issuer_at="", issuer_name=""):
 
 @pytest.fixture
 def root(tmp_path, monkeypatch):
+    if sys.platform in ("win32", "darwin"):
+        pytest.skip("This system completes chains itself")
     made = issue("root")
     (tmp_path / "root.pem").write_bytes(made.certificate.public_bytes(Encoding.PEM))
     monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(tmp_path / "root.pem"))
@@ -111,15 +114,18 @@ def test_the_cipher_suites_of_browsers(authority, client, cipher, is_opened):
     assert reply.size == 3 if is_opened else "no encryption that is still safe" in error_for(reply).headline
 
 
-def test_an_address_that_never_answers_does_not_hold_up_the_next(site, make_client, monkeypatch):
+def test_broken_ipv6_does_not_hold_up_ipv4(site, make_client, monkeypatch):
     monkeypatch.setattr(dialling, "HEAD_START_SECONDS", 0.01)
     with ExitStack() as stack:
-        hole = stack.enter_context(socket.create_server(("127.0.0.1", 0), backlog=0))
+        try:
+            hole = stack.enter_context(socket.create_server(("::1", 0), family=socket.AF_INET6, backlog=0))
+        except OSError:  # this computer has no IPv6, so a dead IPv4 address has to do
+            hole = stack.enter_context(socket.create_server(("127.0.0.1", 0), backlog=0))
         for _ in range(3):  # once its queue is full, it answers nobody
-            filler = stack.enter_context(socket.socket())
+            filler = stack.enter_context(socket.socket(hole.family))
             filler.setblocking(False)
             filler.connect_ex(hole.getsockname())
-        found = [(socket.AF_INET, 1, 6, "", each) for each in (hole.getsockname(), site.address)]
+        found = [(hole.family, 1, 6, "", hole.getsockname()), (socket.AF_INET, 1, 6, "", site.address)]
         monkeypatch.setattr(socket, "getaddrinfo", lambda *_, **__: found)
         site.routes["/"] = Reply(b"near")
         client = make_client({"connect_seconds": 3600, "attempts": 1}, site_url="http://site.test/")

@@ -2,6 +2,8 @@
 
 import hashlib
 import socket
+import time
+from concurrent.futures import ThreadPoolExecutor
 from urllib.request import parse_http_list, parse_keqv_list
 
 import pytest
@@ -63,11 +65,14 @@ def test_the_proxy_gets_its_password_and_the_site_none(far, make_client, monkeyp
 
 
 @pytest.mark.parametrize(("kind", "steps"), [("Basic", 1), ("Digest", 1), ("NTLM", 2)])
-def test_a_wrong_password_is_tried_once_in_a_run(far, make_client, monkeypatch, domain, kind, steps):
+def test_a_wrong_password_is_tried_once_a_day(far, make_client, monkeypatch, domain, kind, steps):
     with HttpProxy(far, guard_for(kind)) as proxy:
         monkeypatch.setenv("all_proxy", proxy.host)
         client = make_client(proxy_passwords=kept(proxy.host, "wrong"))
-        errors = [error_for(client.fetch(Request(far.name))) for _ in range(3)]
+        with ThreadPoolExecutor(4) as threads:
+            errors = list(map(error_for, threads.map(client.fetch, [Request(far.name)] * 8)))
+    assert App().proxy_sign_ins.get(proxy.host) is None
+    assert App(clock=lambda: time.time() + 24 * 3600).proxy_sign_ins.get(proxy.host) == (USER, "wrong")
     assert {error.remedy for error in errors} == {Remedy.PROXY_SIGN_IN}
     assert f"{proxy.host} did not accept" in errors[0].detail
     assert len(list(filter(None, proxy.authorizations))) == steps

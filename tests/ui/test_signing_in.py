@@ -24,6 +24,7 @@ def test_a_page_that_nothing_links_to_can_be_typed(site, workspace, qtbot):
     done = []
     window = open_sign_in(workspace, site.url, None, None, done.append)
     shows(qtbot, window, "Home")
+    assert window.place.text() == site.url
     for typed, title in (("wp-login.php", "Door"), (site.host, "Home"), ("file:///nothing", "Home")):
         window.place.setText(typed)
         qtbot.keyClick(window.place, Qt.Key.Key_Return)

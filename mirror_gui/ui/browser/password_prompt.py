@@ -29,7 +29,6 @@ class PasswordPrompt(QFrame):
         self.send_button = button(tr("Sign in"), self._answer)
         self.send_button.setAutoDefault(False)
         self.form.password.returnPressed.connect(self._answer)
-        self.form.layout().setContentsMargins(0, 0, 0, 0)  # type: ignore[union-attr]
         fields = row(self.form, self.send_button, spacing=Space.L, grow=self.form)
         fields.setAlignment(self.send_button, Qt.AlignmentFlag.AlignBottom)
         self.setLayout(column(self.question, fields, spacing=Space.S))
@@ -55,6 +54,9 @@ class PasswordPrompt(QFrame):
             self.accepted[asker] = sign_in
             return
         page.triggerAction(QWebEnginePage.WebAction.Stop)  # or Qt would send an empty password
+        self.ask(asker, name)
+
+    def ask(self, asker: str, name: str) -> None:
         if self.accepted.pop(asker, None):
             words = tr("{name} did not accept that user name and password.")
         else:

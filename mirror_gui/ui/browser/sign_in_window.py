@@ -28,6 +28,7 @@ from mirror_gui.ui.wording import tr
 
 _SIZE = (900, 620)
 _WITHIN_THE_SITE = re.compile(r"/(?!/)|[\w-]+(?:\.(?:php|aspx?|html?|jsp|cgi))?(?:$|[/?])", re.IGNORECASE)
+_USER_INFO = re.compile(r"^(\w+://)[^/]*@")  # it can be made to look like a host
 _Domain = QWebEngineLoadingInfo.ErrorDomain
 _open_windows: set["SignInWindow"] = set()  # one without a parent has nothing else to keep it
 
@@ -166,12 +167,13 @@ class SignInWindow(QDialog):
         """Shows the page's address, so that the user can see who is asking for their password."""
         url = self.view.url()
         url = QUrl(self._address) if url.isEmpty() else url
-        url.setUserInfo("")
         is_secure = url.scheme() == "https"
         self._lock.set_icon("lock" if is_secure else "warning")
         self._not_encrypted.setVisible(not is_secure)
         if not (self.place.hasFocus() and self.place.isModified()):
-            self.place.setText(url.toString(QUrl.ComponentFormattingOption.FullyEncoded))
+            self.place.setText(
+                _USER_INFO.sub(r"\1", url.toString(QUrl.ComponentFormattingOption.FullyEncoded))
+            )
             self.place.setCursorPosition(0)
         self._back.setEnabled(self.view.history().canGoBack() or self._views.count() > 1)
         self._promise.setText(

@@ -18,6 +18,9 @@ def scenes(stage: Stage) -> Iterator[tuple[str, QWidget]]:
     yield "sign-in", window
     window.done_button.click()
     yield "sign-in-unfinished", window
+    window.prompt.ask("https://staff.example.com", "https://staff.example.com")
+    window.banner.hide()
+    yield "sign-in-password", window
     window.close()
     stage.workspace.app.proxy_sign_ins.note_wanted("proxy.example.com:8080")
     dialog = ProxySignInDialog(stage.workspace, None)
