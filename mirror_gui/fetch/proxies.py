@@ -5,11 +5,11 @@ import logging
 import re
 import sys
 import threading
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING
-from urllib.parse import quote, unquote, urlsplit
+from urllib.parse import unquote, urlsplit
 
 from mirror_gui.fetch.errors import FetchError
 from mirror_gui.fetch.proxy_settings import PLAIN_NAMES, ProxySettings, read_settings
@@ -36,24 +36,6 @@ class Proxy:
     @property
     def name(self) -> str:
         return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
-
-    @property
-    def url(self) -> str:
-        """The address as requests and curl take it, with any password."""
-        scheme = {"socks5": "socks5h", "socks4": "socks4a"}.get(self.scheme, self.scheme)
-        sign_in = f"{quote(self.username, safe='')}:{quote(self.password, safe='')}@" if self.username else ""
-        return f"{scheme}://{sign_in}{self.name}"
-
-
-def proxy_for(url: str) -> str:
-    """The address of the proxy that a browser would use for `url`, or "" for a direct connection.
-
-    It may run a PAC file, so ask once for each host, and not on the window's thread. The address may hold a
-    password. It is "" too if the settings name no valid proxy.
-    """
-    with closing(ProxyChooser()) as chooser, suppress(FetchError):
-        return first.url if (first := chooser.choices(url)[0]) else ""
-    return ""
 
 
 class ProxyChooser:

@@ -5,7 +5,7 @@ from contextlib import closing
 import pytest
 
 from mirror_gui.fetch import pac
-from mirror_gui.fetch.proxies import ProxyChooser, proxy_for
+from mirror_gui.fetch.proxies import Proxy, ProxyChooser
 from mirror_gui.fetch.proxy_settings import ProxySettings, from_gnome, from_kde, from_macos, from_windows
 from tests.support.server import Reply
 
@@ -74,13 +74,14 @@ def test_each_systems_script():
 
 
 def test_the_environment_comes_first(monkeypatch):
-    assert proxy_for("https://site.test/") == ""
+    assert names(ProxyChooser(), "https://site.test/") == [None]
     monkeypatch.setenv("all_proxy", "socks5://SALES%5Cann:a%40b@socks.test")
     monkeypatch.setenv("http_proxy", "web.test:3128")
     monkeypatch.setenv("no_proxy", "corp.test, one.test:8080")
-    assert proxy_for("https://site.test/") == "socks5h://SALES%5Cann:a%40b@socks.test:1080"
+    chooser = ProxyChooser()
+    assert chooser.choices("https://site.test/") == [Proxy("socks5", "socks.test", 1080, "SALES\\ann", "a@b")]
     hosts = ("corp.test", "a.corp.test", "one.test:8080", "one.test", "notcorp.test")
-    assert [proxy_for(f"http://{host}/") for host in hosts] == [""] * 3 + ["http://web.test:3128"] * 2
+    assert [names(chooser, f"http://{host}/")[0] for host in hosts] == [None] * 3 + ["web.test:3128"] * 2
 
 
 def test_a_script_chooses_and_sees_neither_paths_nor_the_environment(site, monkeypatch):

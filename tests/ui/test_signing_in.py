@@ -11,6 +11,7 @@ from tests.support.proxies import HttpProxy, basic
 from tests.support.server import Reply, page
 from tests.support.window import PATIENCE_MS, settle
 
+EMPTY = "Basic Og=="
 pytestmark = pytest.mark.qt_log_ignore(".*")  # Chromium reports on the graphics card that it does not find
 
 
@@ -53,7 +54,11 @@ def test_http_sign_in_is_asked_for_and_passed_on_to_the_sync(site, workspace, qt
     shows(qtbot, window, "Inside")
     assert not window.banner.isVisible()
     sent = [seen.headers["Authorization"] for seen in site.requests if seen.path == "/"]
-    assert set(sent) == {None, "Basic YW5uOndyb25n", "Basic YW5uOnJpZ2h0"}
+    assert [each for each in sent if each not in (None, EMPTY)] == [
+        "Basic YW5uOndyb25n",
+        "Basic YW5uOnJpZ2h0",
+    ]
+    assert sent.count(EMPTY) <= 4  # a stopped load may send it, and the next repeat it
     window.done_button.click()
     assert (done[0].username, done[0].password) == ("ann", "right")
 

@@ -53,7 +53,8 @@ class PasswordPrompt(QFrame):
             authenticator.setPassword(sign_in.password)
             self.accepted[asker] = sign_in
             return
-        page.triggerAction(QWebEnginePage.WebAction.Stop)  # or Qt would send an empty password
+        # Python has no way to decline, so Qt answers with an empty name. It may still get out, but once.
+        page.triggerAction(QWebEnginePage.WebAction.Stop)
         self.ask(asker, name)
 
     def ask(self, asker: str, name: str) -> None:
