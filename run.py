@@ -8,6 +8,7 @@ python3 run.py lint               check style, types and layers
 python3 run.py bench [PARTS]      measure speed and memory (Linux)
 python3 run.py wheel              build the wheel in dist/, and try it outside the checkout
 python3 run.py package [--quick]  build the self-contained app for this system in dist/, and try it
+python3 run.py wine test|installer  run the tests, or build and try the installer, under Wine (Linux)
 """
 
 # Old Pythons must be able to parse this file and reach the check below, so it uses no new syntax.
@@ -31,6 +32,8 @@ VENV = ROOT / ".venv"
 LOCK = ROOT / "requirements.lock"
 STAMP = VENV / "installed-from.txt"
 PACKAGING = ROOT / "packaging"
+DISPLAY_VARIABLES = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+LINES_OF_A_FAILURE = 15
 MOST_TEST_PROCESSES = 4  # Each may hold a browser.
 
 
@@ -96,6 +99,18 @@ DEB_PROGRAMS = [
     Need("patchelf", "patchelf", "patchelf"),
     Need("xz", "xz-utils", "xz"),
 ]
+WINE_PROGRAMS = [
+    Need("wine", "wine", "wine"),
+    Need("/usr/lib/wine/wine64", "wine64", "wine"),
+    Need("/usr/share/fonts/truetype/liberation", "fonts-liberation", "liberation-fonts"),
+    Need("import", "imagemagick", "ImageMagick"),
+    Need("ip", "iproute2", "iproute"),
+    Need("makensis", "nsis", "mingw32-nsis"),
+    Need("x86_64-w64-mingw32-ld", "binutils-mingw-w64-x86-64", "mingw64-binutils"),
+    Need("xauth", "xauth", "xorg-x11-xauth"),
+    Need("xdotool", "xdotool", "xdotool"),
+    Need("xvfb-run", "xvfb", "xorg-x11-server-Xvfb"),
+]
 WAYLAND_WINDOWS = [
     Need("libwayland-client.so.0", "libwayland-client0", "libwayland-client"),
     Need("libwayland-cursor.so.0", "libwayland-cursor0", "libwayland-cursor"),
@@ -121,7 +136,20 @@ def say(message: str) -> None:
 
 
 def succeeds(command: list[str]) -> bool:
-    return subprocess.call(command, stdout=sys.stderr, stdin=subprocess.DEVNULL) == 0
+    """Runs a step of the set-up. A terminal shows its latest line; its last lines are kept if it fails."""
+    lines = []
+    width = shutil.get_terminal_size().columns - 1 if sys.stderr.isatty() else 0
+    pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    with subprocess.Popen(command, cwd=ROOT, text=True, errors="replace", **pipes) as process:
+        for line in process.stdout:
+            lines.append(line.strip())
+            if width:
+                print(lines[-1][:width].ljust(width), end="\r", file=sys.stderr, flush=True)
+    if width:
+        print(" " * width, end="\r", file=sys.stderr, flush=True)
+    if process.returncode:
+        say("\n".join(lines[-LINES_OF_A_FAILURE:]))
+    return process.returncode == 0
 
 
 def output_of(command: list[str]) -> str:
@@ -139,7 +167,9 @@ def find_program(name: str) -> str | None:
 def is_present(need: Need) -> bool:
     if need == FONT:
         return any(Path("/usr/share/fonts").rglob("*.[ot]t[fc]")) or bool(output_of(["fc-list"]))
-    if need in TEST_PROGRAMS + DEB_PROGRAMS:
+    if need.name.startswith("/"):
+        return Path(need.name).exists()
+    if need in TEST_PROGRAMS + DEB_PROGRAMS + WINE_PROGRAMS:
         return find_program(need.name) is not None
     try:
         ctypes.CDLL(need.name)
@@ -234,22 +264,24 @@ def pip_installs(*arguments: str) -> bool:
     return succeeds([tool("python"), "-m", "pip", "install", "--disable-pip-version-check", *arguments])
 
 
-def set_up() -> None:
+def set_up(with_tools: bool = True) -> None:
     """Bring .venv into line with the lock. The stamp is written last, so a cut-off set-up is resumed."""
-    wanted = wanted_stamp()
+    wanted = wanted_stamp() + (["tools"] if with_tools else [])
     stamp = STAMP.read_text(encoding="utf-8").splitlines() if STAMP.exists() else []
     usable = Path(tool("python")).exists() and Path(tool("pip")).exists()
-    if usable and stamp == wanted:
+    if usable and stamp[: len(wanted)] == wanted:
         return
     say("Setting up Site Mirror in .venv. The first time, this takes a few minutes.")
     moved = bool(stamp) and stamp[0] != wanted[0]  # The scripts in a venv hold its absolute path.
     if moved or not usable:
         create_venv()
-    if not (pip_installs("-r", str(LOCK)) and pip_installs("--no-deps", "-e", str(ROOT))):
+    say("Installing the app and the development tools." if with_tools else "Installing the app.")
+    if not pip_installs("-c", LOCK.name, "-e", ".[dev]" if with_tools else "."):
         sys.exit("Set-up failed; pip gives the reason above. Check the connection and run this again.")
     # Where PYTHONDONTWRITEBYTECODE is set, every start would otherwise compile the package again.
     succeeds([tool("python"), "-m", "compileall", "-q", str(ROOT / "mirror_gui")])
     STAMP.write_text("\n".join(wanted), encoding="utf-8")
+    say("Set-up is done.")
 
 
 def become(name: str, arguments: list[str]) -> int:
@@ -294,15 +326,30 @@ def package(arguments: list[str]) -> int:
         sys.exit("Build the Linux packages on Debian or Ubuntu. The archive also runs on other systems.")
     require([*QT, *X11_WINDOWS, *WAYLAND_WINDOWS, *PAGE_PREVIEWS, *DEB_PROGRAMS, CHROMIUM], [FONT])
     set_up()
-    if not pip_installs("--quiet", "-r", str(PACKAGING / "requirements.lock")):
+    if not pip_installs("-r", str(PACKAGING / "requirements.lock")):
         sys.exit("The build tools could not be installed; pip gives the reason above.")
     return become("python", [str(PACKAGING / "make.py"), f"--browser={find_program('chromium')}", *arguments])
 
 
+def wine(arguments: list[str]) -> int:
+    if not shutil.which("apt-get") or not shutil.which("micromamba"):
+        sys.exit("This needs Debian or Ubuntu, and micromamba, which fetches Python for Windows.")
+    require([*QT, *PAGE_PREVIEWS, *WINE_PROGRAMS, CHROMIUM], [])
+    set_up()
+    os.chdir(ROOT)
+    return become("python", ["-m", "tools.wine", *arguments])
+
+
 def open_app(arguments: list[str]) -> int:
+    has_display = sys.platform != "linux" or any(map(os.environ.get, DISPLAY_VARIABLES))
+    if not has_display and "--version" not in arguments:
+        sys.exit(
+            "There is no display here to open the window on. Run this on a desktop, or over “ssh -X”.\n"
+            "To work without a window, run: python3 run.py cli --help"
+        )
     uses_x11 = not (os.environ.get("WAYLAND_DISPLAY") or os.environ.get("QT_QPA_PLATFORM") == "offscreen")
     require(QT + X11_WINDOWS if uses_x11 else QT, [FONT, *PAGE_PREVIEWS])
-    set_up()
+    set_up(with_tools=False)
     return become("mirror-gui", arguments)
 
 
@@ -323,8 +370,10 @@ def main(arguments: list[str]) -> int:
         return wheel()
     if command == "package":
         return package(arguments[1:])
+    if command == "wine":
+        return wine(arguments[1:])
     if command == "cli":
-        set_up()
+        set_up(with_tools=False)
         return become("mirror-cli", arguments[1:])
     return open_app(arguments)
 

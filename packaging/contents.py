@@ -29,6 +29,8 @@ _PLUGINS = {
     "xcbglintegrations": "",
 }
 _ONLY_FOR_OTHER_PLUGINS = re.compile(r"Qt6?(Pdf|VirtualKeyboard|EglFS|EglFs|SerialPort|WlShellIntegration)")
+# Besides S3, only the services that hand out keys are kept.
+_OTHER_AWS_SERVICES = re.compile(r"boto(3|core)/data/(?!(s3|sts|sso|sso-oidc|signin)/)[^/]+/")
 _UNUSED_DATA = re.compile(r"\.qm$|/qml/|devtools_resources|locales/(?!en-US\.pak$)[^/]+\.pak$")
 
 _SYSTEM_FOLDERS = ("/lib/", "/lib64/", "/usr/lib/", "/usr/lib64/")
@@ -64,7 +66,7 @@ def is_wanted(name: str, source: str) -> bool:
     if is_system_library(path, source):
         # The rest must match the user's drivers and fonts, and get the system's security updates.
         return bool(_UNCOMMON_LIBRARIES.match(path))
-    if _ONLY_FOR_OTHER_PLUGINS.search(path):
+    if _ONLY_FOR_OTHER_PLUGINS.search(path) or _OTHER_AWS_SERVICES.match(path):
         return False
     if not path.startswith("PySide6/"):
         return True

@@ -10,7 +10,8 @@ import app_icon
 from product import HERE, VERSION, WORK, download, size_of
 
 
-def installer(app: Path, quick: bool) -> Path:
+def installer(app: Path, quick: bool, target: str = "x86-unicode") -> Path:
+    """`target` is the kind of program that the installer itself is. NSIS for Windows makes only this one."""
     usual = Path(os.environ.get("PROGRAMFILES(X86)", ""), "NSIS")
     compiler = shutil.which("makensis") or shutil.which("makensis", path=usual)
     if not compiler:
@@ -23,6 +24,7 @@ def installer(app: Path, quick: bool) -> Path:
         "ICON": icon,
         "KILOBYTES": size_of(app) // 1024,
         "OUTPUT": file,
+        "TARGET": target,
         "VERSION": VERSION,
     }
     definitions = [f"-D{name}={value}" for name, value in values.items()]

@@ -16,12 +16,15 @@ import smoke
 from product import APP, DIST, FROZEN, HERE, ICON, NOTICES, ROOT, WORK, size_of
 
 
-def freeze(browser: str) -> None:
-    for folder in (FROZEN, NOTICES):
-        shutil.rmtree(folder, ignore_errors=True)
-        folder.mkdir(parents=True)
-    app_icon.draw(ICON, 1024 if sys.platform == "darwin" else 256)
+def start_notices(browser: str) -> None:
+    shutil.rmtree(NOTICES, ignore_errors=True)
+    NOTICES.mkdir(parents=True)
     notices.save_chromium_notice(NOTICES, browser)
+
+
+def freeze() -> None:
+    shutil.rmtree(FROZEN, ignore_errors=True)
+    app_icon.draw(ICON, 1024 if sys.platform == "darwin" else 256)
     places = ["--distpath", str(FROZEN), "--workpath", str(WORK / "pyinstaller")]
     subprocess.run(
         [sys.executable, "-m", "PyInstaller", "--noconfirm", "--clean", *places, HERE / "site-mirror.spec"],
@@ -49,7 +52,8 @@ def main() -> None:
     parser.add_argument("--browser", required=True, help="where Chromium's notices are read; run.py finds it")
     options = parser.parse_args()
     try:
-        freeze(options.browser)
+        start_notices(options.browser)
+        freeze()
         smoke.check(APP / "Contents" / "MacOS" if sys.platform == "darwin" else APP)
         made = pack(options.quick)
     except subprocess.CalledProcessError as error:

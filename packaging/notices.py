@@ -61,10 +61,15 @@ def packages_of(names: Iterable[str]) -> list[metadata.Distribution]:
 
 
 def package_notice(package: metadata.Distribution) -> str:
-    files = [file for file in package.files or () if _NOTICE_FILE.match(file.name)]
+    files = [file for file in package.files or () if _is_notice(file)]
     if not files:
         sys.exit(f"{package.name} comes with no licence file, so it cannot be passed on.")
     return _RULE.join(f"{file}\n\n{file.read_binary().decode(errors='replace')}" for file in files)
+
+
+def _is_notice(file: metadata.PackagePath) -> bool:
+    is_declared = file.parts[0].endswith(".dist-info") and "licenses" in file.parts
+    return bool(is_declared or _NOTICE_FILE.match(file.name)) and Path(file.locate()).is_file()
 
 
 def standard_text(identifier: str) -> str:

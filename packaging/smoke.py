@@ -1,6 +1,8 @@
 """Uses an installed Site Mirror as a user would, with nothing on its PATH and a data folder of its own.
 
-python packaging/smoke.py FOLDER      the folder that holds mirror-cli and mirror-gui
+python packaging/smoke.py FOLDER [--no-browser]
+
+FOLDER holds mirror-cli and mirror-gui. --no-browser is for a system that cannot run Chromium.
 """
 
 import json
@@ -17,6 +19,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
 
+import sample_documents
 from mirror_gui.workers import BYTES_BEFORE_PROCESSES
 
 _PAGES = 40
@@ -111,6 +114,28 @@ def saves_a_page_that_a_script_builds(app: Installation) -> None:
     app.expect(asked == [address.replace("http", "https") + "ping"], "the browser could not use https")
 
 
+def says_that_it_has_no_browser(app: Installation) -> None:
+    with served(app.scratch / "scripted-site", {"index.html": _SCRIPTED_PAGE}) as address:
+        result = app.cli("sync", address, "scripted", "--name", "scripted")
+        ready = app.cli("ready", "scripted")
+    app.expect((app.scratch / "scripted" / "index.html").exists(), "the page was not saved")
+    app.expect("browser could not be started" in str(result["notices"]), f"the sync gave {result}")
+    app.expect(ready["verdict"] != "ready", "a page that was not checked was called ready")
+
+
+def reads_documents(app: Installation) -> None:
+    """Their libraries are loaded by name, in a process of their own."""
+    links = "".join(f'<a href="{name}">Rates</a>' for name in sample_documents.NAMES)
+    with served(folder := app.scratch / "documents-site", {"index.html": links}) as address:
+        for days in ("thirty", "ninety"):
+            time.sleep(1)  # the server's dates count whole seconds
+            sample_documents.write(folder, f"Pay within {days} days")
+            app.sync(address, "documents")
+    edits = [json.dumps(edit) for edit in app.cli("changes", "documents")["edits"]]
+    for name in sample_documents.NAMES:
+        app.expect(any(name in edit and "ninety" in edit for edit in edits), f"{name} was not read: {edits}")
+
+
 def opens_the_window_and_syncs_the_sample(app: Installation) -> None:
     """A missing icon, style sheet or module ends the app, or shows in its log."""
     with app.running("mirror-gui", "--demo") as window:
@@ -124,10 +149,11 @@ def opens_the_window_and_syncs_the_sample(app: Installation) -> None:
     app.expect(status == 0 or sys.platform == "win32", f"the window quit with status {status}")
 
 
-def check(programs: Path) -> None:
+def check(programs: Path, has_browser: bool = True) -> None:
     for trial in (
         mirrors_a_site_with_worker_processes,
-        saves_a_page_that_a_script_builds,
+        saves_a_page_that_a_script_builds if has_browser else says_that_it_has_no_browser,
+        reads_documents,
         opens_the_window_and_syncs_the_sample,
     ):
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
@@ -138,6 +164,6 @@ def check(programs: Path) -> None:
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 2:
+    if len(sys.argv) < 2 or sys.argv[2:] not in ([], ["--no-browser"]):
         sys.exit(__doc__)
-    check(Path(sys.argv[1]))
+    check(Path(sys.argv[1]), has_browser=not sys.argv[2:])

@@ -1,5 +1,5 @@
-; for_windows.py defines APP_FILES, COMPRESSOR, ICON, KILOBYTES, OUTPUT and VERSION.
-Unicode true
+; for_windows.py defines APP_FILES, COMPRESSOR, ICON, KILOBYTES, OUTPUT, TARGET and VERSION.
+Target ${TARGET}
 SetCompressor ${COMPRESSOR}
 ManifestDPIAware true
 RequestExecutionLevel user

@@ -60,20 +60,47 @@ def steps(clone, monkeypatch):
             Path(run.tool(name)).touch()
 
     monkeypatch.setattr(run, "create_venv", create)
-    monkeypatch.setattr(run, "succeeds", lambda command: done.append(command[-2]) or True)
+    monkeypatch.setattr(
+        run,
+        "succeeds",
+        lambda command: done.append("compile" if "compileall" in command else command[-1]) or True,
+    )
     return done
 
 
 def test_set_up_works_only_when_something_changed(steps, clone, monkeypatch):
     run.set_up()
     run.set_up()
-    assert steps == ["create", "-r", "-e", "-q"]
+    assert steps == ["create", ".[dev]", "compile"]
     run.LOCK.write_text("one==2")
     run.set_up()
-    assert steps[4:] == ["-r", "-e", "-q"]
+    assert steps[3:] == [".[dev]", "compile"]
     monkeypatch.setattr(run, "ROOT", clone / "elsewhere")
     run.set_up()
-    assert steps[7:] == ["create", "-r", "-e", "-q"]
+    assert steps[5:] == ["create", ".[dev]", "compile"]
+
+
+def test_the_tools_are_installed_only_when_they_are_wanted(steps):
+    for with_tools in (False, False, True, False, True):
+        run.set_up(with_tools)
+    assert steps == ["create", ".", "compile", ".[dev]", "compile"]
+
+
+@pytest.mark.parametrize(("status", "lines"), [(0, 0), (1, run.LINES_OF_A_FAILURE)])
+def test_a_step_is_quiet_unless_it_fails(capfd, status, lines):
+    talks = f"print(*range(300), sep=chr(10)); raise SystemExit({status})"
+    assert run.succeeds([sys.executable, "-c", talks]) == (status == 0)
+    assert capfd.readouterr().err.split() == [str(number) for number in range(300 - lines, 300)]
+
+
+@on_linux
+@pytest.mark.parametrize("command", [[run.__file__], ["-m", "mirror_gui.ui"]])
+def test_a_missing_display_is_explained(command, monkeypatch):
+    for name in run.DISPLAY_VARIABLES:
+        monkeypatch.delenv(name, raising=False)
+    result = subprocess.run([sys.executable, *command], capture_output=True, text=True)
+    assert result.returncode > 0
+    assert result.stderr.startswith("There is no display here")
 
 
 def test_a_failed_set_up_is_tried_again(steps, monkeypatch):
@@ -82,7 +109,7 @@ def test_a_failed_set_up_is_tried_again(steps, monkeypatch):
         with pytest.raises(SystemExit, match="Set-up failed"):
             run.set_up()
     run.set_up()
-    assert steps == ["create", "-r", "-e", "-q"]
+    assert steps == ["create", ".[dev]", "compile"]
 
 
 @on_linux
@@ -106,12 +133,11 @@ def test_a_user_who_may_not_install_gets_the_line(tmp_path, monkeypatch, capsys,
 @on_linux
 def test_a_user_with_sudo_gets_what_is_missing_installed(tmp_path, monkeypatch, capfd):
     (tmp_path / "dnf").touch(0o755)
-    (tmp_path / "sudo").write_text(f'#!/bin/sh\necho "$@"; : > "{tmp_path}/ran $2"')
+    (tmp_path / "sudo").write_text(f'#!/bin/sh\necho "$@"; echo "$@" > "{tmp_path}/ran $2"')
     (tmp_path / "sudo").chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path))
     monkeypatch.setattr(run.os, "geteuid", lambda: 1000)
     monkeypatch.setattr(run, "is_present", lambda need: (tmp_path / "ran env").exists())
     assert run.provide([ABSENT]) == []
-    printed = capfd.readouterr()
-    assert "dnf install -y absent-libs" in printed.err
-    assert printed.out == ""
+    assert "dnf install -y absent-libs" in (tmp_path / "ran env").read_text()
+    assert capfd.readouterr().out == ""

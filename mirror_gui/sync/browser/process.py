@@ -76,6 +76,11 @@ class Browser:
             finally:
                 helper.send(messages.Close(0, tab.name))
 
+    def can_start(self) -> bool:
+        with suppress(NoBrowser):
+            return bool(self._running())
+        return False
+
     def check(self) -> None:
         """Raises Cancelled once the run is over."""
         self._monitor.check()

@@ -9,6 +9,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShortcut, QShowEvent
 from PySide6.QtWidgets import QTabWidget
 
+from mirror_gui.app.embedded_browser import can_start
 from mirror_gui.model.plan import Step
 from mirror_gui.model.site import Site
 from mirror_gui.progress import Monitor
@@ -140,6 +141,7 @@ class SiteTabs(QTabWidget):
 def _import_engine(_: Monitor) -> None:
     for name in ("syncing", "plans", "map.link_map"):
         import_module(f"mirror_gui.app.{name}")
+    can_start()  # so that the first preview need not wait for the answer
 
 
 def _tab_class(name: str) -> type[SiteTab]:

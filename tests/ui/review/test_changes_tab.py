@@ -1,6 +1,7 @@
 import shutil
 import subprocess
 import sys
+import threading
 
 import pytest
 from PySide6.QtCore import Qt
@@ -256,6 +257,14 @@ def test_without_a_browser_the_other_panes_remain(edited, monkeypatch):
     message = edited(page("one"), page("two"), Pane.PAGE).browser.preview.message
     assert message.isVisible()
     assert message.headline.text() == "Pages cannot be drawn on this computer."
+
+
+def test_a_browser_that_cannot_run_is_never_started_in_the_window(edited, monkeypatch):
+    monkeypatch.setattr("mirror_gui.app.embedded_browser._proven", threading.Event())
+    monkeypatch.setattr(sys, "frozen", True, raising=False)  # Python itself refuses the helper's flag
+    preview = edited(page("one"), page("two"), Pane.PAGE).browser.preview
+    assert preview.message.headline.text() == "Pages cannot be drawn on this computer."
+    assert preview.page.browser is None
 
 
 # With no graphics card, WebEngine says that it draws in software.

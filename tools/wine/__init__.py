@@ -1,0 +1,1 @@
+"""Runs the Windows side of Site Mirror under Wine."""
