@@ -143,7 +143,6 @@ def test_an_import_stays_a_path_and_a_package_is_left_alone(tmp_path):
     [
         ("a.php", "<?php include $folder . '/one.php';"),
         ("a.php", "<?php include $anything;"),
-        ("a.php", "<?php const DIR = 'blog'; include __DIR__ . '/' . DIR . '/one.php';"),
         ("a.php", "<?php $d = 'x'; if ($new) { $d = 'y'; } include \"$d/one.php\";"),
         ("a.php", '<a href="blog/<?= $slug ?>.php">'),
         ("a.php", "<?php echo theme_url('/blog/one.php');"),
@@ -168,6 +167,29 @@ def test_every_place_is_counted_and_its_pages_are_named_but_comments_are_not(tmp
     files = {"index.php": "<?php include 'list.php';", "list.php": lines, "blog/one.html": ""}
     plan = SiteFolder(tmp_path, files).plan(Move("blog", "journal"))
     assert (plan.left_to_check, plan.pages_to_try) == (45, ("index.php",))
+
+
+def test_an_included_page_that_readers_are_sent_to_is_a_page_to_try(tmp_path):
+    files = {
+        "index.php": "<?php if ($inline) include 'wiki.php'; else header('Location: wiki.php');",
+        "wiki.php": "<?php include 'lib/load.php';",
+        "lib/load.php": "<?php include $class;",
+    }
+    assert SiteFolder(tmp_path, files).plan(Move("lib", "core")).pages_to_try == ("index.php", "wiki.php")
+
+
+@pytest.mark.parametrize(
+    ("other", "value"), [("", "lib/core"), ("readfile(TOP . 'img/' . CORE . '/a.txt');", "core")]
+)
+def test_a_constant_that_spells_a_folder_follows_it_if_all_its_paths_agree(tmp_path, other, value):
+    names = "<?php define('TOP', __DIR__ . '/'); const CORE = '%s';"
+    page = f"<?php require 'names.php'; require TOP . CORE . '/boot.php'; {other}"
+    web = SiteFolder(
+        tmp_path, {"names.php": names % "core", "i.php": page, "core/boot.php": "", "img/core/a.txt": ""}
+    )
+    plan = web.apply(web.plan(Move("core", "lib/core"))).plan
+    assert (web.text("names.php"), web.text("i.php")) == (names % value, page)
+    assert listed(plan) == ["i.php" if other else "names.php"]
 
 
 def test_link_words_that_spell_the_address_follow_it(tmp_path):

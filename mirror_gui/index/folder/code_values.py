@@ -25,7 +25,11 @@ class Values:
         self._known: dict[tuple[str, str], str | None] = {}
 
     def chunks(
-        self, pieces: Iterable[Piece], path: str, place: str = "", moved: Callable[[str], str] | None = None
+        self,
+        pieces: Iterable[Piece],
+        path: str,
+        place: str = "",
+        moved: Callable[[str, str, str], str] | None = None,
     ) -> list[str]:
         """The known texts of an expression of the file at `path`. Something unknown stands between each two.
 
@@ -43,7 +47,7 @@ class Values:
                 trimmed = chunks[-1].rstrip("/")
                 chunks[-1] = trimmed.rpartition("/")[0] if part is Part.UP else trimmed
             elif part is Part.NAME and (value := self._value(text, path)) is not None:
-                chunks[-1] += moved(value) if moved else value
+                chunks[-1] += moved(text, value, path) if moved else value
             elif chunks[-1] or len(chunks) == 1:
                 chunks.append("")
         return chunks

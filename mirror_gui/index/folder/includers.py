@@ -21,6 +21,14 @@ def includers_of(
 ) -> Includers:
     """`included` is what each file's markup includes. A part that readers open is its own page too."""
     loaded = _loaded_scripts(resolver, codes, linking_to)
+    opened = {
+        target.path
+        for path, code in codes.items()
+        for each in code.references
+        if each.use is Use.ADDRESS
+        for target in resolver.targets(each, CodeFile(path, code))
+        if target.certainty is Certainty.EXACT and not _is_script(target.path)
+    }
     includers: Includers = {}
     for _ in range(_MOST_ROUNDS):  # where a relative include leads depends on who includes its file
         parts = defaultdict(set, {path: set(each) for path, each in included.items()})
@@ -28,7 +36,7 @@ def includers_of(
             parts[path] |= _included_by(resolver, CodeFile(path, code, includers.get(path, ())))
         for path, scripts in loaded.items():
             parts[path] |= scripts
-        earlier, includers = includers, _pages_of(parts, is_visited)
+        earlier, includers = includers, _pages_of(parts, lambda path: path in opened or is_visited(path))
         if includers == earlier:
             break
     return includers

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 from urllib.parse import quote
 
@@ -16,10 +16,11 @@ from mirror_gui.index.folder.code_resolver import (
 )
 from mirror_gui.index.folder.code_values import is_anchored
 from mirror_gui.index.url_mapper import Style, head_of
-from mirror_gui.links.code.references import Part, Piece, Reference, Use
+from mirror_gui.links.code.references import UNKNOWN, Code, Part, Piece, Reference, Use
 from mirror_gui.links.media import extension_of
 from mirror_gui.links.paths import folder_part, inside, parent_of
 from mirror_gui.model.plan import Cause
+from mirror_gui.moves.plan.folder_constants import key_of, new_values
 from mirror_gui.moves.plan.relinking import Relinker, Verdict
 
 _NEEDS_ESCAPING = re.compile(r"""['"`$\\{<>]""")
@@ -42,18 +43,24 @@ Outcome = Rewrite | Verdict
 class CodeRelinker:
     """Decides on each reference. Its resolver knows the site as it is before the plan."""
 
-    def __init__(self, relinker: Relinker, resolver: CodeResolver) -> None:
+    def __init__(self, relinker: Relinker, resolver: CodeResolver, codes: Mapping[str, Code]) -> None:
         self._relinker = relinker
         self._resolver = resolver
         self._values = resolver.values
         self._change = relinker.change
+        self._new_values = new_values(self._values, codes, self._change)
         self._moved_php = [path for path in self._change.renames if extension_of(path) in _RUN_BY_PHP]
 
     def outcomes(self, file: CodeFile) -> Iterator[tuple[Reference, Outcome]]:
         """Each reference that cannot stay as it is. One may be both rewritten and left to check."""
         for reference in file.code.references:
             chunks = self._values.chunks(reference.pieces, file.path)
-            if is_anchored(chunks[0]):
+            found: list[Outcome | None]
+            if new := self._new_values.get(key_of(reference.name, chunks[0], file.path)):
+                # The includes would surely fail without it, but the name may have other uses too.
+                piece = reference.pieces[0] if len(reference.pieces) == 1 else UNKNOWN
+                found = [_rewritten(piece, new, self._relinker.cause(chunks[0].strip("/"))), Verdict.UNSURE]
+            elif is_anchored(chunks[0]):
                 found = [self._anchored(reference, file, chunks), self._pattern(reference, file, chunks)]
             elif is_on_disk(reference, chunks):
                 found = [self._relative(reference, file, chunks), self._pattern(reference, file, chunks)]
@@ -236,10 +243,10 @@ class CodeRelinker:
             return Verdict.BREAKS if is_whole else Verdict.UNSURE
         return self._place(real)
 
-    def _moved_value(self, value: str) -> str:
+    def _moved_value(self, name: str, value: str, path: str) -> str:
         """A name's value afterwards. Its definition is rewritten, or listed, to follow what it names."""
         if not is_anchored(value):
-            return value
+            return self._new_values.get(key_of(name, value, path), value)
         path = self._values.site_path(value)
         new = self._place(path) if path in self._change.before else self._change.follow(path)
         return self._values.full(new) + "/" * value.endswith("/")

@@ -9,6 +9,8 @@ from mirror_gui.index.folder.extractor import media_type_of
 from mirror_gui.index.folder.includers import Includers, includers_of
 from mirror_gui.index.folder.walk import Contents, lasting_part, size_in
 from mirror_gui.index.url_mapper import UrlMapper
+from mirror_gui.links.code.references import Code, Use
+from mirror_gui.links.paths import name_of
 from mirror_gui.model.plan import Obstacle, Plan, Relink, Retarget
 from mirror_gui.model.site import Site
 from mirror_gui.moves.plan import obstacles
@@ -40,7 +42,7 @@ def plan_in_folder(draft: Plan, site: Site, store: SiteStore, contents: Contents
         for path, pages in includers_of(resolver, codes, {}, lambda _: (), lambda _: False).items():
             includers[path] = tuple(sorted({*pages, *includers.get(path, ())}))
 
-    code = CodeRelinker(relinker, resolver)
+    code = CodeRelinker(relinker, resolver, codes)
     affected = {earlier.get(contents.real_path(path), path) for path in _linking_files(index, relinker)}
     affected |= change.places.keys()
     affected |= {
@@ -77,7 +79,9 @@ def plan_in_folder(draft: Plan, site: Site, store: SiteStore, contents: Contents
         *obstacles.for_the_disk(contents, change, [*(file.path for file in plan.edited), *plan.deleted]),
     ]
     in_doubt = {earlier[each.path] for each in plan.mentions}
-    pages = tuple(sorted({on_disk[page] or page for path in in_doubt for page in includers.get(path, ())}))
+    pages = tuple(
+        sorted(on_disk[page] or page for page in _pages_running(in_doubt, includers, resolver, codes))
+    )
     return replace(
         plan,
         basis=basis,
@@ -87,6 +91,22 @@ def plan_in_folder(draft: Plan, site: Site, store: SiteStore, contents: Contents
         pages_to_try=pages,
         shortcuts=obstacles.retargeted_shortcuts(contents, change),
     )
+
+
+def _pages_running(
+    paths: set[str], includers: Includers, resolver: CodeResolver, codes: Mapping[str, Code]
+) -> set[str]:
+    """The pages that run these files. An included file counts as one if a string has its bare name."""
+    if includers.keys().isdisjoint(paths):
+        return set()
+    named = {
+        each.pieces[-1].text
+        for code in codes.values()
+        for each in code.references
+        if each.use not in (Use.INCLUDE, Use.FILE) and each.pieces
+    }
+    further = includers_of(resolver, codes, {}, lambda _: (), lambda path: name_of(path) in named)
+    return {page for path in paths for each in (includers, further) for page in each.get(path, ())}
 
 
 def _includers(stored: Includers, earlier: Mapping[str, str], contents: Contents) -> Includers:

@@ -19,6 +19,7 @@ from mirror_gui.ui.tabs.move.steps import StepList, describe_all
 from mirror_gui.ui.theme import Space
 from mirror_gui.ui.widgets.controls import IconLabel, Label, button, primary_button
 from mirror_gui.ui.widgets.dialogs import confirm
+from mirror_gui.ui.widgets.forms import scrolling
 from mirror_gui.ui.widgets.layouts import STRETCH, FlowLayout, column, panel, row
 from mirror_gui.ui.widgets.notices import Banner, Tone
 from mirror_gui.ui.wording import tr
@@ -50,8 +51,8 @@ class PlanPane(QWidget):
         whole = column(self.summary, self.steps, self.banner, self.working, spacing=Space.S)
         whole.addWidget(self.sections, 1)
         whole.addWidget(self._filler, 1)
-        whole.addLayout(foot)
-        self.setLayout(whole)
+        body = scrolling(whole)
+        self.setLayout(column(body, foot, spacing=Space.S, grow=body))
 
     def show_draft(self, draft: Draft) -> None:
         self._draft = draft
@@ -184,7 +185,7 @@ class OutcomePane(QWidget):
         whole = column(panel(top, "card"))
         whole.addWidget(self.sections, 1)
         whole.addWidget(self._filler, 1)
-        self.setLayout(whole)
+        self.setLayout(column(scrolling(whole)))
 
     def show_outcome(self, outcome: Applied | Undone, site: Site, notices: int) -> None:
         """Shows what came of Apply or Undo. `notices` is how many wait in the outbox by now."""

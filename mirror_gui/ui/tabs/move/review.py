@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor, QFont, QFontDatabase, QFontMetrics, QPainter
 from PySide6.QtWidgets import (
     QButtonGroup,
     QPushButton,
+    QSizePolicy,
     QStyle,
     QStyledItemDelegate,
     QStyleOptionViewItem,
@@ -29,6 +30,7 @@ from mirror_gui.ui.widgets.table import Index, RowsModel, RowsTable
 from mirror_gui.ui.workspace import Workspace
 
 _WORTH_SEARCHING = 20
+_FEWEST_LINES = 8
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _LEAD_IN = 12  # Characters of context that are kept before a link, where there is room.
@@ -115,6 +117,8 @@ class SectionsView(QWidget):
         elif table:
             table.entries_for = self._entries
         if self.table:
+            self.table.setMinimumHeight(_FEWEST_LINES * self.fontMetrics().height())
+            self.table.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
             self._whole.addWidget(self.table, 1)
             for earlier, later in pairwise(
                 [*self.buttons.values(), self.back_button, self.search, self.table]

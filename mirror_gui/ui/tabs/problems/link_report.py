@@ -42,7 +42,7 @@ def link_report(app: App, site: Site, monitor: Monitor, outside: Outside = Outsi
         time=wording.moment(app.clock(), app.clock()),
     )
     steps = (Step.EXPORT, Step.CHECK_LINKS)
-    titles = {Problem.ORPHAN: tr("Files"), Problem.BROKEN: tr("What they lead to, most linked first")}
+    titles = {Problem.ORPHAN: tr("Files"), Problem.BROKEN: tr("Most linked first")}
     groups = []
     for problem, (icon, headline, advice) in _words().items():
         if items := _items(report, problem):

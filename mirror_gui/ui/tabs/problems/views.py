@@ -5,7 +5,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QPushButton, QWidget
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QPushButton, QSizePolicy, QWidget
 
 from mirror_gui.app.problems import pages_concerned
 from mirror_gui.model.graph import IndexedFile
@@ -17,7 +17,7 @@ from mirror_gui.ui.tabs.problems.groups import Group, Item, Section
 from mirror_gui.ui.tabs.problems.mend import MendDialog
 from mirror_gui.ui.theme import Space
 from mirror_gui.ui.widgets.controls import ElidedLabel, Label, button, plain_tooltip, quiet_button
-from mirror_gui.ui.widgets.forms import SearchField
+from mirror_gui.ui.widgets.forms import SearchField, scrolling
 from mirror_gui.ui.widgets.layouts import STRETCH, column, discard, panel, row
 from mirror_gui.ui.widgets.menus import Entry
 from mirror_gui.ui.widgets.notices import Details
@@ -117,8 +117,8 @@ class GroupView(QWidget):
         self.pages.horizontalHeader().hide()
         self._steps = row(STRETCH)
         over_items = row(self.items_title, self.search, self.mend_button, grow=self.items_title)
-        self._items = panel(column(over_items, self.items, spacing=Space.XS))
-        self._pages = panel(column(self.pages_title, self.pages, spacing=Space.XS))
+        self._items = panel(column(over_items, self.items, spacing=Space.XS, grow=self.items))
+        self._pages = panel(column(self.pages_title, self.pages, spacing=Space.XS, grow=self.pages))
         whole = column(self.headline, self.advice, self._steps, spacing=Space.S)
         whole.addWidget(self._items)
         whole.addWidget(self._pages, 100)
@@ -128,7 +128,10 @@ class GroupView(QWidget):
         bottom.insertStretch(1)
         whole.addLayout(bottom)
         whole.addStretch(1)
-        self.setLayout(whole)
+        self.setLayout(column(scrolling(whole)))
+        for table in (self.items, self.pages):
+            table.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
+        self.pages.setMinimumHeight(4 * self.fontMetrics().height())
         self._whole = whole
         self.search.searched.connect(self.items.rows.set_search)
         self.items.entries_for = self._item_entries
@@ -160,7 +163,7 @@ class GroupView(QWidget):
         # A few addresses leave their room to the pages that link to them.
         is_short = len(group.items) <= _FEW_ITEMS and not self._pages.isHidden()
         self._whole.setStretchFactor(self._items, 0 if is_short else 150)
-        self.items.setMinimumHeight(height + Space.M)
+        self.items.setMinimumHeight(min(len(group.items), _FEW_ITEMS if is_short else 2) * height + Space.M)
         self.items.setMaximumHeight(len(group.items) * height + Space.M if is_short else _ANY_HEIGHT)
         self.items.rows.set_rows(group.items)
         if self.items.current_row() is None and self.items.rows.shown():
