@@ -25,6 +25,8 @@ from mirror_gui.store.nodes import Status
 from mirror_gui.store.shadow_index import ShadowIndex
 
 if TYPE_CHECKING:  # the engine is imported where it is used, so that the window's tabs open without it
+    from mirror_gui.index.folder.indexer import Refreshed
+    from mirror_gui.index.folder.walk import Contents
     from mirror_gui.moves.apply.session import MoveSession
 
 # Within one process, a job waits for the watcher's refresh instead of being told that the site is busy.
@@ -79,13 +81,13 @@ def set_addresses(app: App, site: Site, address: str, aliases: Sequence[str]) ->
 def refresh_index(app: App, site: Site, monitor: Monitor) -> IndexReport:
     """Brings a site folder's index up to date, reading only the files that changed."""
     with open_session(app, _site_folder(site), monitor) as (session, recovered):
-        contents, refreshed = session.refresh()
-        index, found_address = ShadowIndex(session.store.database), ""
-        if refreshed.changed and not site.address and not app.sites.get(site.id).address:
-            outside = (each.address for each in index.addresses() if each.status is Status.OUTSIDE)
-            if found_address := own_address(outside, contents.tree, contents.root):
-                site = set_addresses(app, site, found_address, app.sites.get(site.id).scope.aliases)
-                contents, refreshed = replace(session, site=site).refresh()
+        opened = session.site
+        session, contents, refreshed = refresh_with_address(app, session)
+        index, found_address = (
+            ShadowIndex(session.store.database),
+            session.site.address * (session.site != opened),
+        )
+        site = session.site
         failed = [each.path for each in index.troubled() if each.path and each.status is Status.SAVED]
         return IndexReport(
             files=len(contents.stamps),
@@ -102,6 +104,19 @@ def refresh_index(app: App, site: Site, monitor: Monitor) -> IndexReport:
         )
 
 
+def refresh_with_address(app: App, session: "MoveSession") -> tuple["MoveSession", "Contents", "Refreshed"]:
+    """Refreshes a site folder's index. One with no address is given the one that its own links show."""
+    contents, refreshed = session.refresh()
+    if refreshed.changed and not session.site.address:
+        known = ShadowIndex(session.store.database).addresses()
+        outside = (each.address for each in known if each.status is Status.OUTSIDE)
+        if address := own_address(outside, contents.tree, contents.root):
+            stored = app.sites.get(session.site.id)
+            session = replace(session, site=set_addresses(app, stored, address, stored.scope.aliases))
+            contents, refreshed = session.refresh()
+    return session, contents, refreshed
+
+
 @contextmanager
 def open_session(
     app: App, site: Site, monitor: Monitor, to_write: bool = False
@@ -115,6 +130,8 @@ def open_session(
         monitor.report("Waiting for other work on this site")
     with ExitStack() as held:
         held.callback(turn.release)
+        if not site.address:  # it may have been worked out since the caller read the site
+            site = served_at(site, app.sites.get(site.id).address, site.scope.aliases)
         history = held.enter_context(PlanHistory(app.site_folder(site)))
         needs_copy = site.is_mirrored and (to_write or history.plans(*UNFINISHED))
         job = held.enter_context(app.job(site, monitor)) if needs_copy else None

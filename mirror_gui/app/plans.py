@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mirror_gui.app.app import App
-from mirror_gui.app.folders import open_session
+from mirror_gui.app.folders import open_session, refresh_with_address
 from mirror_gui.app.status import status_of, update_status
 from mirror_gui.disk import disk_error, write_atomically
 from mirror_gui.errors import MirrorError, UsageError
@@ -35,7 +35,10 @@ def make_plan(
     if not steps:
         raise UsageError("The plan has no steps.", "Add a move to it first.")
     with open_session(app, site, monitor) as (session, _):
-        return session.plan(steps, override_locks)
+        if site.is_mirrored:
+            return session.plan(steps, override_locks)
+        session, contents, _refreshed = refresh_with_address(app, session)
+        return session.plan(steps, override_locks, contents)
 
 
 def apply_plan(app: App, site: Site, plan: Plan, monitor: Monitor) -> Applied:

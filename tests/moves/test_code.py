@@ -192,6 +192,13 @@ def test_a_constant_that_spells_a_folder_follows_it_if_all_its_paths_agree(tmp_p
     assert listed(plan) == ["i.php" if other else "names.php"]
 
 
+def test_full_links_follow_when_no_address_was_given(tmp_path):
+    page = links("http://club.test/a/x.html", "https://www.club.test/a/y.html", "http://far.test/a/x.html")
+    web = SiteFolder(tmp_path, {"i.html": page, "a/x.html": "", "a/y.html": ""})
+    web.do(Move("a", "b"))
+    assert web.text("i.html") == page.replace("club.test/a", "club.test/b")
+
+
 def test_link_words_that_spell_the_address_follow_it(tmp_path):
     page = """<a href="/blog/one.html">site.test/blog/one.html</a> """
     page += '<a href="blog/one.html"><code>blog/one.html</code></a>'

@@ -12,7 +12,9 @@ from mirror_gui.links.code.syntax import field_text, is_joining, operands, outer
 # Each opens with fixed text, which the regular expression engine finds quickly.
 _CANDIDATES = [
     re.compile(strings.FILE_ENDING),
-    re.compile(rb"""/(?<=["'`]/)[\w.]|/(?<=["'`]\./)|/(?<=["'`]\.\./)|/(?<=\w/)(?:["'`]|\$\{)"""),
+    re.compile(
+        rb"""/(?<=["'`]/)[\w.]|/(?:(?<=["'`]\./)|(?<=["'`]\.\./))[./]*+[\w$]|/(?<=\w/)(?:["'`]|\$\{)"""
+    ),
     re.compile(rb"""=(?:(?<=href=)|(?<=src=)|(?<=action=))\\?["']"""),
 ]
 _STRINGS = ("string", "template_string")
@@ -29,15 +31,15 @@ _MAPPED = re.compile(rb""":\s*"((?:\.{0,2}/|https?:)[^"\\]*)\"""")
 _KEPT_IN = ("variable_declarator", "array", "pair", "assignment_expression", "return_statement")
 
 
-def candidates_in(view: bytes, start: int, end: int) -> list[int]:
-    """Where a string may name a file. A script with no such place need not be parsed."""
-    return [found.start() for pattern in _CANDIDATES for found in pattern.finditer(view, start, end)]
+def may_name_files(view: bytes, start: int, end: int) -> bool:
+    """Whether a script is worth parsing."""
+    return any(pattern.search(view, start, end) for pattern in _CANDIDATES)
 
 
-def script_references(view: bytes, start: int, root: Node, candidates: list[int]) -> Iterator[Reference]:
-    """The references of the script that begins at `start` in the file. `root` is its own syntax tree."""
+def script_references(view: bytes, start: int, end: int, root: Node) -> Iterator[Reference]:
+    """The references of the script between two offsets of a file. `root` is its own syntax tree."""
     seen: set[int] = set()
-    for at in candidates:
+    for at in (found.start() for pattern in _CANDIDATES for found in pattern.finditer(view, start, end)):
         node = root.named_descendant_for_byte_range(at - start, at - start + 1)
         if node and node.type in (*_STRINGS, "string_fragment") and (whole := outermost(node, _joins, seen)):
             yield from _read(whole, view, start)

@@ -1,7 +1,8 @@
 """Reads a file of a site folder whole: its markup or style sheet, and the code in it."""
 
 import re
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -25,7 +26,7 @@ _DATA_FILES = ("json", "webmanifest")
 class Reading(NamedTuple):
     scan: Scan
     code: Code
-    comments: list[Span]  # of the code, if they were asked for
+    comments: list[Span]  # of the code that holds one of the given places
     has_php: bool = False
 
 
@@ -33,22 +34,25 @@ def may_name_files(path: str, media_type: str) -> bool:
     return has_links(media_type) or is_script(media_type) or extension_of(path) in _DATA_FILES
 
 
-def read_file(path: str, data: bytes, media_type: str, with_comments: bool = False) -> Reading:
-    """Finds a file's links and references. No span is in both."""
+def read_file(path: str, data: bytes, media_type: str, places: Sequence[int] = ()) -> Reading:
+    """Finds a file's links and references. No span is in both.
+
+    `places` are offsets, in order, that may be in comments.
+    """
     if media_type == CSS or charsets.is_wide(charsets.marked_encoding(data)):
         return Reading(scan(data, media_type), Code(), [])
     if has_links(media_type):
-        return _read_page(data, media_type, with_comments)
+        return _read_page(data, media_type, places)
     comments: list[Span] = []
     references: list[Reference] = []
     if is_script(media_type):
-        references += _script(data, 0, len(data), comments if with_comments else None)
+        references += _script(data, 0, len(data), places, comments)
     elif extension_of(path) in _DATA_FILES:
         references += strings.quoted_paths(data, 0, len(data))
     return Reading(Scan(charsets.UTF8), Code(sorted(references, key=_start)), comments)
 
 
-def _read_page(data: bytes, media_type: str, with_comments: bool) -> Reading:
+def _read_page(data: bytes, media_type: str, places: Sequence[int]) -> Reading:
     encoding = encoding_of(data, media_type)
     source = Source(data, encoding, server_code=True)
     found, view = scan_markup(source, encoding, is_xml=media_type != HTML), source.view
@@ -58,9 +62,9 @@ def _read_page(data: bytes, media_type: str, with_comments: bool) -> Reading:
         if script.is_import_map:
             references += javascript.import_map_references(view, script.start, script.end)
         else:
-            references += _script(view, script.start, script.end, comments if with_comments else None)
+            references += _script(view, script.start, script.end, places, comments)
     for _, start, end in found.handlers:
-        references += _script(view, start, end, None)
+        references += _script(view, start, end, (), comments)
     for span in found.templates:
         references.append(Reference(Use.FILE, *span, (Piece(Part.TOP), strings.literal(view, *span))))
     has_php = view is not data and _PHP_START.search(data) is not None
@@ -71,25 +75,25 @@ def _read_page(data: bytes, media_type: str, with_comments: bool) -> Reading:
         root = parse(data, Grammar.PHP)
         references += php_references(data, root)
         references += _taken_from_markup(found, view, root)
-        comments += comments_in(root, Grammar.PHP) if with_comments else ()
+        comments += comments_in(root, Grammar.PHP) if places else ()
     if not references:
         return Reading(found, Code(), comments, has_php)
     base, is_page = found.base.text if found.base else "", _WHOLE_PAGE.search(view) is not None
     return Reading(found, Code(sorted(references, key=_start), base, is_page), comments, has_php)
 
 
-def _script(view: bytes, start: int, end: int, comments: list[Span] | None) -> Iterator[Reference]:
+def _script(
+    view: bytes, start: int, end: int, places: Sequence[int], comments: list[Span]
+) -> list[Reference]:
     if end - start > LARGEST_PARSED:
-        yield from strings.quoted_paths(view, start, end)
-    elif (candidates := javascript.candidates_in(view, start, end)) or comments is not None:
-        root = parse(
-            view[start:end].replace(b"\x01", b"_"), Grammar.JAVASCRIPT
-        )  # server code reads as a name
-        yield from javascript.script_references(view, start, root, candidates)
-        if comments is not None:
-            comments += (
-                (first + start, last + start) for first, last in comments_in(root, Grammar.JAVASCRIPT)
-            )
+        return list(strings.quoted_paths(view, start, end))
+    has_place = bisect_left(places, start) < bisect_left(places, end)
+    if not (has_place or javascript.may_name_files(view, start, end)):
+        return []
+    root = parse(view[start:end].replace(b"\x01", b"_"), Grammar.JAVASCRIPT)  # server code reads as a name
+    if has_place:
+        comments += ((first + start, last + start) for first, last in comments_in(root, Grammar.JAVASCRIPT))
+    return list(javascript.script_references(view, start, end, root))
 
 
 def _taken_from_markup(found: Scan, view: bytes, root: Node) -> Iterator[Reference]:

@@ -24,6 +24,7 @@ _HIGH_BIT_UNLESS_ZERO = bytes([0] + [0x80] * 255)
 _REFERENCE = re.compile(r"&(?:#[0-9]{1,32};?|#[xX][0-9a-fA-F]{1,32};?|[A-Za-z][A-Za-z0-9]{0,31}[;=]?)")
 _REFERENCE_BYTES = re.compile(_REFERENCE.pattern.encode())
 _SYNTAX_CHARACTER = re.compile(r"[\t\n\f\r -~]")
+_CODE_HINTS = re.compile(rb"\?(?<=<\?)"), re.compile(rb"%(?<=<%)")  # quicker, as "<" is everywhere
 _CODE_START = re.compile(rb"<\?(?!xml)|<%")
 
 
@@ -102,7 +103,7 @@ def _ascii_view(data: bytes, encoding: str) -> bytes:
 
 
 def _without_server_code(view: bytes) -> bytes:
-    if b"?" not in view and b"%" not in view:
+    if not any(hint.search(view) for hint in _CODE_HINTS):
         return view
     last_close = {b"?>": view.rfind(b"?>"), b"%>": view.rfind(b"%>")}
     pieces: list[bytes] = []

@@ -151,7 +151,7 @@ class ImpactAnalyser:
         if not (suspects or task.may_change):
             return Impact()
         if self._code:
-            reading = read_file(task.path, data, task.media_type, with_comments=bool(suspects))
+            reading = read_file(task.path, data, task.media_type, suspects)
         else:
             reading = Reading(scan(data, task.media_type, server_code=False), Code(), [])
         found, file = reading.scan, CodeFile(task.path, reading.code, task.includers)
@@ -165,6 +165,9 @@ class ImpactAnalyser:
             )
             edits, breaks = _without_overlaps([*edits, *code_edits], doubts), breaks + code_breaks
             doubts += code_doubts
+        digest = hashlib.sha256(data).hexdigest() if edits else ""
+        if not (suspects or doubts or task.path in self._relinker.change.places):
+            return Impact(digest, edits, breaks)
         if searched is not data:
             found, settled = scan(searched, task.media_type, charsets.UTF8, server_code=bool(self._code)), []
             doubts = []
@@ -172,15 +175,16 @@ class ImpactAnalyser:
         mentions = self.mentions.mentions(
             task.path, searched, suspects, sorted(settled), found.encoding, doubts
         )
-        return Impact(hashlib.sha256(data).hexdigest() if edits else "", edits, breaks, mentions)
+        return Impact(digest, edits, breaks, mentions)
 
-    def _heads(self, links: Sequence[Link], data: bytes) -> Iterator[Span]:
+    def _heads(self, links: Sequence[Link], data: bytes) -> list[Span]:
         """The spans of links up to their query, in which an old path is a mention."""
         computed = set(filter(self._is_computed, {link.text for link in links}))
-        for link in links:
-            if link.text not in computed:
-                query = data.find(b"?", link.start, link.end) if "?" in link.text else -1
-                yield link.start, link.end if query < 0 else query
+        return [
+            (start, end if "?" not in text or (query := data.find(b"?", start, end)) < 0 else query)
+            for start, end, _, text, _, _ in links
+            if text not in computed
+        ]
 
     def _is_computed(self, text: str) -> bool:
         """Whether code makes this link. It is never rewritten, so an old path in it is a mention."""
@@ -207,7 +211,7 @@ class ImpactAnalyser:
                 cause = relinker.cause_of(as_address(link), own_bases)
             else:
                 if text not in known:
-                    new = self._new_text(text, bases, is_adrift)
+                    new = self._adrift(text, bases) if is_adrift else relinker.agreed(text, bases)
                     known[text] = new, ITS_FILE_MOVES if new == text else relinker.cause_of(text, bases)
                 new, cause = known[text]
             if new != text:
@@ -215,10 +219,10 @@ class ImpactAnalyser:
                 if self._code and isinstance(new, str) and (words := _LINK_TEXT.match(data, link.end)):
                     yield from self._spelt_out(link, words, bases, cause)
 
-    def _new_text(self, text: str, bases: Bases, is_adrift: bool) -> str | Verdict:
+    def _adrift(self, text: str, bases: Bases) -> str | Verdict:
         relinker = self._relinker
         new = relinker.agreed(text, bases)
-        if is_adrift and not relinker.is_followed(text, bases[0][0]) and relinker.mapper.map("", text):
+        if not relinker.is_followed(text, bases[0][0]) and relinker.mapper.map("", text):
             leads_from_top = relinker.is_followed(text, "") and relinker.relink(text, "", "") != text
             if leads_from_top or (new != text and bases[0][0] != bases[0][1] and not text.startswith("/")):
                 return Verdict.UNSURE

@@ -22,6 +22,7 @@ _WORD = re.compile(rb"[\w\x80-\xff-]+")
 _NAME_BYTE = re.compile(rb"[\w\x80-\xff-]")
 _PATH_BEFORE = re.compile(rb"[/\\][\w$.:%/\\-]*")  # matched backwards
 _QUOTED_PATH = re.compile(rb"""["'](\.\.?/[\w./%-]*|[\w-][\w./%-]*\.[a-z]{2,5})["']""")
+_ESCAPED_SLASH = re.compile(rb"%2f")
 _SERVER_SETTINGS = re.compile(r"\.htaccess|web\.config|_redirects|_headers|.*\.conf", re.IGNORECASE)
 
 
@@ -31,6 +32,7 @@ class MentionFinder:
         self._change = change
         self._old = [path for path in change.places if parent_of(path) not in change.places]
         self._old += [*change.echoes, *(each.split("://")[-1].rstrip("/") for each in relinked)]
+        self._known: dict[tuple[str, str, bool], set[bytes]] = {}
         self._by_word: dict[bytes, list[str]] = defaultdict(list)
         for old in self._old:
             for name in {name_of(old), quote(name_of(old))}:
@@ -46,7 +48,15 @@ class MentionFinder:
         if len(olds) > _SEARCHED_ONE_BY_ONE:
             words = self._by_word.keys() & {b"", *_WORD.findall(lowered)}
             olds = [old for word in words for old in self._by_word[word]]
-        needles = {needle for old in olds for needle in self._needles(old, path)}
+        is_settings = _SERVER_SETTINGS.fullmatch(name_of(path)) is not None
+        needles = {
+            needle
+            for old in olds
+            for needle in self._needles(old, old.removeprefix(parent_of(path) + "/"), is_settings)
+        }
+        for escape, present in ((b"\\", b"\\" in lowered), (b"%2f", _ESCAPED_SLASH.search(lowered))):
+            if not present:  # one quick search spares several
+                needles = {needle for needle in needles if escape not in needle}
         return sorted(set(self._occurrences(lowered, needles)))
 
     def stranded(self, path: str, data: bytes, gaps: Sequence[tuple[int, int]]) -> list[int]:
@@ -85,14 +95,19 @@ class MentionFinder:
                 listed_to = start + _ONE_PLACE_BYTES
         return tuple(found)
 
-    def _needles(self, old: str, path: str) -> set[bytes]:
+    def _needles(self, old: str, near: str, is_settings: bool) -> set[bytes]:
+        if (old, near, is_settings) not in self._known:
+            self._known[old, near, is_settings] = self._spellings(old, near, is_settings)
+        return self._known[old, near, is_settings]
+
+    def _spellings(self, old: str, near: str, is_settings: bool) -> set[bytes]:
         """The ways to write an old path: plain, and escaped for an address, JSON or a regular expression."""
-        near, is_folder = old.removeprefix(parent_of(path) + "/"), old in self._change.before.folders
+        is_folder = old in self._change.before.folders
         paths = {old, near, quote(old), quote(near), old.replace("/", "\\"), quote(old, safe="")}
         paths |= {each.replace("/", "\\/") for each in paths}
         paths |= {each.replace(".", "\\.") for each in paths} | {re.escape(old)}
         stem = old.rpartition(".")[0] if is_page(media_type_for(old)) and not is_folder else ""
-        if _SERVER_SETTINGS.fullmatch(name_of(path)):  # a rule may hold a bare name, as in ^(news|blog)/
+        if is_settings:  # a rule may hold a bare name, as in ^(news|blog)/
             paths |= {stem} - {""}
         elif is_folder:
             paths = {text for each in paths for text in (each + "/", each + "\\", each + "%2F", "/" + each)}

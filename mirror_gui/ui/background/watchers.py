@@ -125,6 +125,8 @@ class Watchers(QObject):
         self._states.folder_news[site.id] = FolderNews(
             report.files, report.pages, report.broken_links, len(report.unreadable), len(report.noticed)
         )
+        if report.found_address:
+            self._workspace.sites_changed.emit()
         if report.recovered:
             self._messages.add(site, list(report.recovered))
         self._states.changed.emit()
