@@ -36,7 +36,7 @@ jobs:
         run: .ci/run
       - name: Tests and the wheel
         if: runner.os != 'Linux'
-        # With CI=false the tests that need nginx or Apache are skipped where those are missing.
+        # With CI=false the tests that need nginx, Apache or PHP are skipped where those are missing.
         run: |
           CI=false python run.py test
           python run.py wheel

@@ -15,7 +15,7 @@ from mirror_gui.index.addresses import PublicSite, is_index_page
 from mirror_gui.index.graph import files_only, with_links
 from mirror_gui.index.reader import Reader, Unreadable
 from mirror_gui.index.resolver import Resolution
-from mirror_gui.links.media import has_links
+from mirror_gui.links.code.reading import may_name_files
 from mirror_gui.model.graph import SiteFile, SiteGraph, paced
 from mirror_gui.model.site import Site
 from mirror_gui.moves.history import remembered_moves
@@ -66,7 +66,7 @@ class LinkMap:
 
     def targets(self, path: str) -> Targets:
         """Where a file links. It is read again, since the index keeps no lines."""
-        if not has_links(self.public.files[path].media_type):
+        if not may_name_files(path, self.public.files[path].media_type):
             return Targets({})
         try:
             with self._reading:
