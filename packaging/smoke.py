@@ -18,6 +18,7 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 import sample_documents
 from mirror_gui.workers import BYTES_BEFORE_PROCESSES
@@ -35,20 +36,20 @@ class Installation:
     def __init__(self, programs: Path, scratch: Path) -> None:
         self._programs, self.scratch = programs, scratch
         self.home = scratch / "home"
-        self._environment = {
+        self.environment = {
             name: value
             for name, value in os.environ.items()
             if not name.upper().startswith(("PYTHON", "VIRTUAL_ENV", "LD_LIBRARY_PATH"))
         } | {"PATH": str(scratch / "nothing"), "MIRROR_GUI_HOME": str(self.home)}
         if sys.platform == "linux" and not os.environ.get("DISPLAY"):
-            self._environment["QT_QPA_PLATFORM"] = "offscreen"
+            self.environment["QT_QPA_PLATFORM"] = "offscreen"
 
     @contextmanager
     def running(self, program: str, *arguments: str) -> Iterator[subprocess.Popen[bytes]]:
         with subprocess.Popen(
             [self._programs / program, *arguments],
             cwd=self.scratch,
-            env=self._environment,
+            env=self.environment,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
         ) as process:
@@ -77,6 +78,9 @@ class Installation:
 
 
 class _QuietHandler(SimpleHTTPRequestHandler):
+    def translate_path(self, path: str) -> str:
+        return super().translate_path(urlsplit(path).path)  # so that it also serves as a proxy
+
     def log_message(self, format: str, *args: Any) -> None:
         return
 
@@ -136,6 +140,27 @@ def reads_documents(app: Installation) -> None:
         app.expect(any(name in edit and "ninety" in edit for edit in edits), f"{name} was not read: {edits}")
 
 
+def follows_a_pac_file(app: Installation) -> None:
+    with served(folder := app.scratch / "proxy", {"index.html": "<h1>Behind the proxy</h1>"}) as proxy:
+        choice = f'isPlainHostName(host) ? "DIRECT" : "PROXY {urlsplit(proxy).netloc}"'
+        (folder / "proxy.pac").write_text(f"function FindProxyForURL(url, host) {{ return {choice}; }}")
+        app.environment = {
+            name: value for name, value in app.environment.items() if "proxy" not in name.lower()
+        }
+        app.environment["auto_proxy"] = f"{proxy}proxy.pac"
+        copy = app.sync("http://site.invalid/", "proxied")
+    app.expect(b"Behind the proxy" in (copy / "index.html").read_bytes(), "the page did not arrive")
+
+
+def speaks_to_s3(app: Installation) -> None:
+    """The store is empty, so the keys are accepted once boto3 has found its data and read the listing."""
+    listing = "<ListBucketResult><KeyCount>0</KeyCount></ListBucketResult>"
+    with served(app.scratch / "store", {"bucket": listing}) as store:
+        app.environment["MIRROR_GUI_PASSWORD"] = "secret"
+        result = app.cli("s3", "keys", "s3://bucket/kit", "key", "--endpoint", store, "--no-keyring")
+    app.expect(result["outcome"] == "done", f"the keys gave {result}")
+
+
 def opens_the_window_and_syncs_the_sample(app: Installation) -> None:
     """A missing icon, style sheet or module ends the app, or shows in its log."""
     with app.running("mirror-gui", "--demo") as window:
@@ -154,6 +179,8 @@ def check(programs: Path, has_browser: bool = True) -> None:
         mirrors_a_site_with_worker_processes,
         saves_a_page_that_a_script_builds if has_browser else says_that_it_has_no_browser,
         reads_documents,
+        follows_a_pac_file,
+        speaks_to_s3,
         opens_the_window_and_syncs_the_sample,
     ):
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
