@@ -6,7 +6,7 @@ import sys
 from PyInstaller.building.api import COLLECT, EXE, PYZ
 from PyInstaller.building.build_main import Analysis
 from PyInstaller.building.osx import BUNDLE
-from PyInstaller.utils.hooks import collect_submodules, copy_metadata
+from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy_metadata
 
 import contents
 import notices
@@ -17,8 +17,8 @@ found = Analysis(
     pathex=[str(ROOT)],
     # filelock and compiled modules import these by name.
     hiddenimports=[*contents.own_modules(), *collect_submodules("filelock"), "_cffi_backend"],
-    # keyring finds its back ends through its entry points.
-    datas=contents.own_data() + copy_metadata("keyring"),
+    # keyring finds its back ends through its entry points. dukpy runs PAC files.
+    datas=contents.own_data() + copy_metadata("keyring") + collect_data_files("dukpy", subdir="jsruntime"),
     excludes=contents.UNUSED_MODULES,
 )
 binaries, datas = contents.pruned(found.binaries), contents.pruned(found.datas)

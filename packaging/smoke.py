@@ -154,7 +154,7 @@ def follows_a_pac_file(app: Installation) -> None:
 
 def speaks_to_s3(app: Installation) -> None:
     """The store is empty, so the keys are accepted once boto3 has found its data and read the listing."""
-    listing = "<ListBucketResult><KeyCount>0</KeyCount></ListBucketResult>"
+    listing = "<ListBucketResult><IsTruncated>false</IsTruncated></ListBucketResult>"
     with served(app.scratch / "store", {"bucket": listing}) as store:
         app.environment["MIRROR_GUI_PASSWORD"] = "secret"
         result = app.cli("s3", "keys", "s3://bucket/kit", "key", "--endpoint", store, "--no-keyring")

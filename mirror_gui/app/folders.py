@@ -15,6 +15,7 @@ from mirror_gui.index.folder.serving import own_address
 from mirror_gui.index.url_mapper import is_disk_path
 from mirror_gui.links.addresses import host_of, origin_of, path_of, typed_address
 from mirror_gui.links.media import HTML, XHTML
+from mirror_gui.local_paths import typed_path
 from mirror_gui.model.plan import Repair
 from mirror_gui.model.site import Site, Source
 from mirror_gui.model.tree import INDEX_PAGES
@@ -54,7 +55,7 @@ def add_site_folder(
     """Gives the site that the folder already is, if any. The index is built by `refresh_index`."""
     from mirror_gui.app.sites import salvaged
 
-    folder = folder.expanduser().resolve()
+    folder = typed_path(folder).resolve()
     if known := app.sites.at_folder(folder):
         return _site_folder(known)
     if not folder.is_dir():

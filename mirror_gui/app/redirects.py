@@ -7,6 +7,7 @@ from mirror_gui.app.app import App
 from mirror_gui.app.reports import viewing
 from mirror_gui.errors import UsageError
 from mirror_gui.index.addresses import PublicSite
+from mirror_gui.local_paths import without_length_limit
 from mirror_gui.model.exports import Export, LeftOut, Redirects, Server
 from mirror_gui.model.site import Site
 from mirror_gui.moves.exports.writer import ExportWriter
@@ -64,7 +65,8 @@ def export_forwarding_pages(
 def _redirects(app: App, site: Site) -> tuple[Redirects, PublicSite]:
     moves = remembered_moves(app.site_folder(site))
     with viewing(app, site) as (public, _):
-        return redirects_for(moves, public, lambda path: is_forwarding_page(Path(site.folder, path))), public
+        root = without_length_limit(site.folder)
+        return redirects_for(moves, public, lambda path: is_forwarding_page(root / path)), public
 
 
 def _notes(site: Site, advice: str, left_out: Sequence[LeftOut]) -> tuple[str, ...]:

@@ -4,13 +4,13 @@ import argparse
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
-from pathlib import Path
 from typing import Any
 
 from mirror_gui.app import plans
 from mirror_gui.app.app import App
 from mirror_gui.cli.command import WRONG_USAGE, Result
 from mirror_gui.errors import Outcome
+from mirror_gui.local_paths import typed_path
 from mirror_gui.model.applied import Applied
 from mirror_gui.model.conflicts import EXPLANATIONS
 from mirror_gui.model.plan import BrokenLink, Obstacle, Plan, Step, step_to_json
@@ -25,8 +25,12 @@ _MISTAKES = (Obstacle.BAD_STEP, Obstacle.OUTSIDE, Obstacle.NOT_FOUND, Obstacle.I
 def add_plan_options(parser: argparse.ArgumentParser) -> None:
     choice = parser.add_mutually_exclusive_group()
     choice.add_argument("--apply", action="store_true", help="carry the plan out")
-    choice.add_argument("--save-plan", metavar="FILE", type=Path, help="add this to a plan file, for “apply”")
-    parser.add_argument("--review-page", metavar="FILE", type=Path, help="save the plan as one HTML page")
+    choice.add_argument(
+        "--save-plan", metavar="FILE", type=typed_path, help="add this to a plan file, for “apply”"
+    )
+    parser.add_argument(
+        "--review-page", metavar="FILE", type=typed_path, help="save the plan as one HTML page"
+    )
     parser.add_argument("--all", action="store_true", help="list every edit, however many there are")
     parser.add_argument("--override-locks", action="store_true", help="change permanent addresses too")
 

@@ -6,7 +6,6 @@ Of a mirrored site it reads the stored original, so that lines are those of the 
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from mirror_gui.index.folder.code_resolver import Certainty, CodeFile, CodeResolver
 from mirror_gui.index.folder.extractor import as_address, one_per_folder, pages_showing
@@ -18,6 +17,7 @@ from mirror_gui.links.roles import Role
 from mirror_gui.links.scan.records import INCLUDES, Link, Syntax
 from mirror_gui.links.scan.scanner import anchors, scan
 from mirror_gui.links.splice import line_of
+from mirror_gui.local_paths import without_length_limit
 from mirror_gui.model.findings import Condition, Place
 from mirror_gui.model.site import Site
 from mirror_gui.model.tree import Tree
@@ -151,6 +151,6 @@ class Reader:
                     "Its original is not on this computer; a thorough sync brings it."
                 ) from error
         try:
-            return Path(self._site.folder, path).read_bytes()
+            return (without_length_limit(self._site.folder) / path).read_bytes()
         except OSError as error:
             raise Unreadable(f"It could not be read: {error.strerror}.") from error

@@ -10,9 +10,12 @@ from pathlib import Path
 import pytest
 
 from mirror_gui import disk
+from mirror_gui.errors import MirrorError
 from mirror_gui.local_paths import shown, why_windows_refuses, without_length_limit
+from mirror_gui.model.plan import Delete, Move
 from tests.support.mirror import dead_links, links, pdf
 from tests.support.server import page
+from tests.support.site_folder import SiteFolder, picture_of
 
 on_windows = pytest.mark.skipif(sys.platform != "win32", reason="needs Windows")
 CLI = [sys.executable, "-c", "import sys; from mirror_gui.cli.main import main; sys.exit(main())"]
@@ -61,6 +64,24 @@ def test_a_virus_scanner_fails_nothing(kit, virus_scanner):
     kit.run("undo")
     kit.run("remove")
     assert any(name.endswith(".download") for name in virus_scanner)
+
+
+def test_a_virus_scanner_fails_no_move(tmp_path, virus_scanner):
+    web = SiteFolder(tmp_path / "web", {"index.html": links("a/p.html"), "a/p.html": "", "old.txt": "old"})
+    before = web.picture()
+    web.do(Move("a", "b"), Delete("old.txt"))
+    assert 'href="b/p.html"' in web.text("index.html")
+    assert (web.undo().is_done, web.picture()) == (True, before)
+
+
+@on_windows
+def test_a_file_that_is_opened_after_planning_stops_the_move(tmp_path, monkeypatch):
+    monkeypatch.setattr(disk, "LOCKED_FILE_WAITS", ())
+    web = SiteFolder(tmp_path / "web", {"index.html": links("rates.xls"), "rates.xls": ""})
+    before, plan = web.picture(), web.plan(Move("rates.xls", "prices.xls"))
+    with (web.root / "rates.xls").open("rb"), pytest.raises(MirrorError, match="open in another program"):
+        web.apply(plan)
+    assert web.picture() == before
 
 
 @on_windows
@@ -163,3 +184,14 @@ def test_long_paths_in_a_copy(kit, limit_of_260):
     kit.routes[f"/{path}"] = page("second")
     assert (kit.sync()["kept_aside"], "second" in file.read_text()) == ([path], True)
     kit.run("remove")
+
+
+@on_windows
+def test_long_paths_in_a_site_folder(tmp_path, limit_of_260):
+    web, deep = SiteFolder(tmp_path / "web", {"top.html": ""}), "/".join(["d" * 90] * 3)
+    (folder := without_length_limit(web.root) / deep).mkdir(parents=True)
+    (folder / "page.html").write_text(links("../../../top.html"))
+    before = picture_of(without_length_limit(web.root))
+    web.do(Move(str(web.root / "top.html"), "start.html"))
+    assert "../../../start.html" in (folder / "page.html").read_text()
+    assert (web.undo().is_done, picture_of(without_length_limit(web.root))) == (True, before)

@@ -1,7 +1,4 @@
-import json
 import os
-import subprocess
-import sys
 
 import pytest
 
@@ -10,16 +7,14 @@ from mirror_gui.model.plan import Delete, Move
 from mirror_gui.moves.apply import recovery
 from mirror_gui.moves.apply.journal import Journal
 from mirror_gui.progress import Monitor
+from tests.support.crashing_plan import outcomes_of_kills
 from tests.support.site_folder import SiteFolder, links, unmounted
 
 
-@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 @pytest.mark.parametrize("work", ["apply", "undo"])
-def test_killed_at_any_step_it_finishes_or_rolls_back(tmp_path, work, pytestconfig):
-    command = [sys.executable, "-m", "tests.support.crashing_plan", tmp_path / "trial", work]
-    ran = subprocess.run(command, cwd=pytestconfig.rootpath, capture_output=True, text=True, check=False)
-    assert ran.returncode == 0, ran.stderr
-    is_applied = json.loads(ran.stdout)
+def test_killed_at_any_step_it_finishes_or_rolls_back(tmp_path, work, monkeypatch):
+    monkeypatch.setattr(os, "fsync", lambda _: None)  # it would take most of the time
+    is_applied = outcomes_of_kills(tmp_path / "trial", is_undo=work == "undo")
     assert len(is_applied) > 20
     assert set(is_applied) == {False, True}
     assert is_applied == sorted(is_applied, reverse=work == "undo")  # there is one point of no return

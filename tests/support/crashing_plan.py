@@ -1,25 +1,20 @@
-"""Kills a real process at each step of an apply and an undo, and at random moments.
+"""Kills a real process at each step of an apply and an undo, and at random moments."""
 
-Run as a program, so that it can fork without the test run's threads. Prints what each recovery left.
-"""
-
-import json
 import os
 import random
 import shutil
-import signal
-import sys
 import threading
-import time
+from functools import partial
 from itertools import count
-from pathlib import Path
 from unittest.mock import patch
 
 from mirror_gui.app import plans
+from mirror_gui.app.app import App
 from mirror_gui.model.plan import Delete, Move
 from mirror_gui.moves.apply import writing
 from mirror_gui.moves.history import PlanHistory
 from mirror_gui.progress import Monitor
+from tests.support.killing import die, is_killed
 from tests.support.site_folder import SiteFolder, links
 
 FILES = {
@@ -29,10 +24,6 @@ FILES = {
     "old/x": "x",
 }
 STEPS = (Delete("old"), Move("a", "x/a"), Move("B", "b"), Move("b", "a"))
-
-
-def die():
-    os.kill(os.getpid(), signal.SIGKILL)
 
 
 def die_at_step(number):
@@ -62,27 +53,32 @@ def die_at_step(number):
     patch.object(writing, "_write_in_place", write_in_halves).start()  # fails if the name is gone
 
 
-def is_killed(arm, work):
-    if not (child := os.fork()):
-        arm()
-        work()
-        os._exit(0)
-    status = os.waitpid(child, 0)[1]
-    assert status in (0, signal.SIGKILL)
-    return status != 0
+def die_after(seconds):
+    threading.Timer(seconds, die).start()
+
+
+def _work(arm, action, home, *arguments):
+    os.fsync = lambda _: None  # only a power cut would tell, and it takes most of the time
+    set_metadata = writing.set_metadata
+    # So that the page at the top is written in place, as is a file of another owner.
+    writing.set_metadata = lambda path, wanted: set_metadata(path, wanted) and path.parent.name != "web"
+    app = App(home)
+    arm()
+    action(app, *arguments, Monitor())
 
 
 def trial(folder, is_undo, arm, chance):
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir()
-    web = SiteFolder(folder / "web", FILES, home=folder / "home")
-    os.link(web.root / "i.html", folder / "twin")  # so that this one is written in place, as on Windows
+    web = SiteFolder(folder / "web", FILES, home=(home := folder / "home"))
+    os.link(web.root / "a/p.html", folder / "twin")
     before, plan = web.picture(), web.plan(*STEPS)
     if is_undo:
         web.apply(plan)
-    killed = is_killed(arm, web.undo if is_undo else lambda: web.apply(plan))
-    step = chance.randrange(8)
-    is_killed(lambda: die_at_step(step), lambda: plans.recover(web.app, Monitor()))
+        killed = is_killed(_work, arm, plans.undo_plan, home, web.site)
+    else:
+        killed = is_killed(_work, arm, plans.apply_plan, home, web.site, plan)
+    is_killed(_work, partial(die_at_step, chance.randrange(8)), plans.recover, home)
     plans.recover(web.app, Monitor())
     is_applied = any(not past.is_undone for past in plans.past_plans(web.app, web.site))
     report = web.refresh()
@@ -94,19 +90,14 @@ def trial(folder, is_undo, arm, chance):
     return killed, is_applied
 
 
-def main(folder, is_undo):
-    os.fsync = lambda _: None  # only a power cut would tell, and it takes most of the time
+def outcomes_of_kills(folder, is_undo):
+    """Whether the plan was in effect after recovery, for a kill at each step."""
     chance, outcomes = random.Random(4), []
     for step in count():
-        killed, is_applied = trial(folder, is_undo, lambda step=step: die_at_step(step), chance)
+        killed, is_applied = trial(folder, is_undo, partial(die_at_step, step), chance)
         if not killed:
             break
         outcomes.append(is_applied)
-    for delay in [chance.uniform(0, 0.04) for _ in range(8)]:
-        killer = threading.Thread(target=lambda delay=delay: (time.sleep(delay), die()), daemon=True)
-        trial(folder, is_undo, killer.start, chance)
-    print(json.dumps(outcomes))
-
-
-if __name__ == "__main__":
-    main(Path(sys.argv[1]), sys.argv[2] == "undo")
+    for _ in range(8):
+        trial(folder, is_undo, partial(die_after, chance.uniform(0, 0.04)), chance)
+    return outcomes

@@ -36,7 +36,7 @@ def _on_a_screen_with_no_network(command: list[str]) -> int:
         *(["--map-root-user"] if os.geteuid() else []),
     ]
     screen = ["xvfb-run", "--auto-servernum", f"--server-args=-screen 0 {desktop.SCREEN}x24"]
-    return subprocess.call([*namespace, *screen, *command])
+    return subprocess.call([*screen, *namespace, *command])
 
 
 def _do(command: str, arguments: list[str]) -> int:

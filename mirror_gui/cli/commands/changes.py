@@ -1,13 +1,13 @@
 """changes."""
 
 from argparse import Namespace
-from pathlib import Path
 from typing import Any
 
 from mirror_gui.app.app import App
 from mirror_gui.app.edits import digest_of, edits_since, save_page
 from mirror_gui.cli.command import Commands, Result, add_overwrite_option, add_site_argument, number
 from mirror_gui.cli.printing import changes_json, site_json
+from mirror_gui.local_paths import typed_path
 from mirror_gui.model.edits import Edit
 from mirror_gui.progress import Monitor
 
@@ -16,7 +16,7 @@ def register(commands: Commands) -> None:
     parser = commands.add("changes", changes, "list the edits that readers see, each once")
     add_site_argument(parser)
     parser.add_argument("--since", type=number(int, 0), metavar="VERSION", help="by default, the last sync")
-    parser.add_argument("--report", type=Path, metavar="FILE", help="also save them as a web page")
+    parser.add_argument("--report", type=typed_path, metavar="FILE", help="also save them as a web page")
     add_overwrite_option(parser)
 
 

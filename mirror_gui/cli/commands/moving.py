@@ -2,13 +2,13 @@
 
 import argparse
 from dataclasses import replace
-from pathlib import Path
 
 from mirror_gui.app import folders, plans
 from mirror_gui.app.app import App
 from mirror_gui.cli.command import Commands, Result, iso_time, local_time
 from mirror_gui.cli.planning import add_plan_options, applied_result, notice_lines, plan_result, run_steps
 from mirror_gui.errors import Outcome, UsageError
+from mirror_gui.local_paths import typed_path
 from mirror_gui.model.plan import Delete, Move, Publish, Relink, Repair, step_to_json
 from mirror_gui.progress import Monitor
 from mirror_gui.words import named
@@ -42,7 +42,7 @@ def register(commands: Commands) -> None:
     add_plan_options(parser)
 
     parser = commands.add("publish", _publish, "plan to bring a test folder’s changes to a site folder")
-    parser.add_argument("test_folder", metavar="TEST_FOLDER", type=Path)
+    parser.add_argument("test_folder", metavar="TEST_FOLDER", type=typed_path)
     parser.add_argument("site", metavar="SITE", help="the production folder")
     parser.add_argument(
         "--overwrite",
@@ -54,7 +54,7 @@ def register(commands: Commands) -> None:
     add_plan_options(parser)
 
     parser = commands.add("apply", _apply, "carry out a saved plan")
-    parser.add_argument("file", metavar="FILE", type=Path)
+    parser.add_argument("file", metavar="FILE", type=typed_path)
 
     parser = commands.add("undo", _undo, "take back the last applied plan")
     parser.add_argument("site", metavar="SITE")
@@ -79,7 +79,7 @@ def _delete(app: App, arguments: argparse.Namespace, monitor: Monitor) -> Result
 
 
 def _publish(app: App, arguments: argparse.Namespace, monitor: Monitor) -> Result:
-    step = Publish(str(arguments.test_folder.expanduser().resolve()), tuple(arguments.overwrite))
+    step = Publish(str(arguments.test_folder.resolve()), tuple(arguments.overwrite))
     return run_steps(app, app.sites.find(arguments.site), [step], arguments, monitor)
 
 

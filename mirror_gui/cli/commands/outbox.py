@@ -21,6 +21,7 @@ from mirror_gui.app.notices import (
 from mirror_gui.cli.command import Commands, Result, add_site_argument
 from mirror_gui.cli.options import PASSWORD_VARIABLE, password_for
 from mirror_gui.errors import Outcome, UsageError
+from mirror_gui.local_paths import typed_path
 from mirror_gui.model.notices import USUAL_PORTS, Security, State
 from mirror_gui.progress import Monitor
 
@@ -42,12 +43,14 @@ def register(commands: Commands) -> None:
         parser.add_argument("numbers", nargs="*", type=int, metavar="NUMBER")
         parser.add_argument("--all", action="store_true", help="every notice that waits")
         if name == "save":
-            parser.add_argument("--to", type=Path, default=Path(), metavar="FOLDER", help="default: this one")
+            parser.add_argument(
+                "--to", type=typed_path, default=Path(), metavar="FOLDER", help="default: this one"
+            )
     edit = group.add("edit", _edit, "put a notice in your own words")
     add_site_argument(edit)
     edit.add_argument("number", type=int, metavar="NUMBER")
     edit.add_argument("--subject", metavar="WORDS")
-    edit.add_argument("--text", type=Path, metavar="FILE", help="a text file with the whole message")
+    edit.add_argument("--text", type=typed_path, metavar="FILE", help="a text file with the whole message")
     edit.add_argument("--reset", action="store_true", help="go back to the usual wording")
 
     mail = commands.add("mail-settings", _settings, "show or change how notices are sent")

@@ -2,7 +2,6 @@
 
 from argparse import Namespace
 from dataclasses import asdict, replace
-from pathlib import Path
 
 from mirror_gui.app.app import App
 from mirror_gui.app.notices import (
@@ -17,6 +16,7 @@ from mirror_gui.cli.command import Commands, Result, add_overwrite_option, add_s
 from mirror_gui.cli.commands.reports import current_site
 from mirror_gui.cli.planning import act_on_plan, add_plan_options, run_steps
 from mirror_gui.errors import Outcome
+from mirror_gui.local_paths import typed_path
 from mirror_gui.model.notices import OutsideLink
 from mirror_gui.progress import Monitor
 from mirror_gui.words import counted
@@ -41,7 +41,7 @@ def register(commands: Commands) -> None:
     add_site_argument(bring)
     bring.add_argument(
         "source",
-        type=Path,
+        type=typed_path,
         metavar="FILE",
         help="CSV, .xlsx, an access log, a shadow record or a folder of them",
     )
@@ -51,12 +51,12 @@ def register(commands: Commands) -> None:
 
     export = group.add("export", _export, "save the register as CSV")
     add_site_argument(export)
-    export.add_argument("file", type=Path, metavar="FILE")
+    export.add_argument("file", type=typed_path, metavar="FILE")
     add_overwrite_option(export)
 
     notice = commands.add("read-notice", _read_notice, "plan to update our links from another site's notice")
     add_site_argument(notice)
-    notice.add_argument("file", type=Path, metavar="FILE", help="its XML attachment, or the whole .eml")
+    notice.add_argument("file", type=typed_path, metavar="FILE", help="its XML attachment, or the whole .eml")
     add_plan_options(notice)
 
 

@@ -18,6 +18,7 @@ from mirror_gui.cli.command import (
     exported,
 )
 from mirror_gui.errors import UsageError
+from mirror_gui.local_paths import typed_path
 from mirror_gui.model.exports import USUAL_NAMES, Server
 from mirror_gui.model.findings import HEADINGS, Finding, Place, Problem, Report
 from mirror_gui.model.site import Site
@@ -41,7 +42,7 @@ def register(commands: Commands) -> None:
     report.add_argument("--outside", action="store_true", help="also ask other sites about the links to them")
     report.add_argument("--all", action="store_true", help=f"print more than {SHOWN_OF_EACH} of each kind")
     report.add_argument(
-        "--csv", type=Path, metavar="FILE", help="also save the whole report for a spreadsheet"
+        "--csv", type=typed_path, metavar="FILE", help="also save the whole report for a spreadsheet"
     )
     add_overwrite_option(report)
 
@@ -49,7 +50,7 @@ def register(commands: Commands) -> None:
     add_site_argument(export)
     export.add_argument("kind", choices=["csv", "sitemap", "castlist", "shadow-web"])
     export.add_argument(
-        "place", type=Path, metavar="PLACE", help="the file to write; for shadow-web, a folder"
+        "place", type=typed_path, metavar="PLACE", help="the file to write; for shadow-web, a folder"
     )
     add_overwrite_option(export)
 
@@ -57,7 +58,7 @@ def register(commands: Commands) -> None:
     add_site_argument(parser)
     parser.add_argument("kind", nargs="?", choices=["nginx", "apache", "iis", "_redirects", "pages"])
     parser.add_argument(
-        "place", nargs="?", type=Path, metavar="PLACE", help="the file to write; for pages, a folder"
+        "place", nargs="?", type=typed_path, metavar="PLACE", help="the file to write; for pages, a folder"
     )
     add_overwrite_option(parser)
 

@@ -11,6 +11,7 @@ from mirror_gui.cli.command import Commands, Result, iso_time, local_time
 from mirror_gui.cli.printing import command_for, site_json
 from mirror_gui.disk import MEGABYTE
 from mirror_gui.errors import Outcome, Remedy
+from mirror_gui.local_paths import typed_path
 from mirror_gui.model.offline_check import PageFault
 from mirror_gui.progress import Monitor
 from mirror_gui.words import counted
@@ -39,7 +40,7 @@ _HEADINGS = {
 def register(commands: Commands) -> None:
     parser = commands.add("zip", save, "save a copy as one ZIP file, for a USB stick or an e-mail")
     parser.add_argument("site", metavar="SITE")
-    parser.add_argument("file", type=Path, metavar="FILE")
+    parser.add_argument("file", type=typed_path, metavar="FILE")
     parser.add_argument("--overwrite", action="store_true", help="replace FILE if it exists")
 
     parser = commands.add("ready", ready, "sync thoroughly, then say whether the copy will work offline")

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from mirror_gui.errors import MirrorError
 from mirror_gui.links.paths import ancestors_of
+from mirror_gui.local_paths import shown, without_length_limit
 from mirror_gui.model.tree import Tree
 from mirror_gui.progress import Monitor
 
@@ -70,18 +71,19 @@ class Contents:
 
 
 def walk(root: Path, monitor: Monitor) -> Contents:
-    contents = Contents(root)
+    contents = Contents(without_length_limit(root))
     waiting = [""]
     while waiting:
         monitor.report("Looking through the folder", len(contents.stamps))
         folder = waiting.pop()
         try:
-            with os.scandir(root / folder) as found:
+            with os.scandir(contents.root / folder) as found:
                 entries = list(found)
         except OSError as error:
             if not folder:
                 advice = "If it is on a drive or a network share, connect that and try again."
-                raise MirrorError(f"The folder {root} could not be opened.", advice, str(error)) from error
+                headline = f"The folder {shown(root)} could not be opened."
+                raise MirrorError(headline, advice, str(error)) from error
             contents.unreadable.append(folder)
             continue
         for entry in entries:

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 
+from mirror_gui.disk import when_unlocked
 from mirror_gui.errors import MirrorError
 from mirror_gui.index.folder.indexer import broken_paths
 from mirror_gui.index.folder.walk import Contents
@@ -57,7 +58,7 @@ def _apply_in_folder(session: MoveSession, plan: Plan, contents: Contents) -> Ap
     try:
         operations = stage(plan, contents, undo_store, plan_id, session.monitor)
         past = session.history.begin(plan_id, plan, session.clock(), {"operations": operations})
-        undo_store.folder.rename(recovery.undo_store_of(session, past).folder)
+        when_unlocked(lambda: undo_store.folder.rename(recovery.undo_store_of(session, past).folder))
     finally:
         shutil.rmtree(undo_store.folder, ignore_errors=True)
     recovery.run_or_roll_back(session, past, operations, "Applying the plan")

@@ -10,7 +10,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from mirror_gui.disk import digest_of, when_unlocked
+from mirror_gui.disk import digest_of, discard, when_unlocked
 from mirror_gui.errors import MirrorError
 from mirror_gui.moves.apply import writing
 from mirror_gui.moves.history import PlanHistory
@@ -91,7 +91,7 @@ class UndoStore:
         arriving = self.folder / "arriving"
         writing.copy_durably(file, arriving)
         digest = digest_of(arriving)
-        os.replace(arriving, self.folder / digest)
+        when_unlocked(lambda: os.replace(arriving, self.folder / digest))
         return digest
 
     def hold(self, file: Path, digest: str, path: str) -> None:
@@ -112,7 +112,7 @@ class UndoStore:
         kept = set(digests)
         for file in list(self.folder.iterdir()):
             if file.stem not in kept:
-                file.unlink()
+                discard(file)
 
 
 class Journal:
@@ -150,7 +150,7 @@ class Journal:
     def _take_back(self, operation: Operation) -> bool:
         place = self._root / operation.path
         if operation.kind is Kind.WRITE:
-            self._temporary(place).unlink(missing_ok=True)
+            writing.remove(self._temporary(place))
             now = digest_at(place)
             if now == operation.before:
                 return True
@@ -162,7 +162,7 @@ class Journal:
             ):
                 return False
         elif operation.kind is Kind.POINT:
-            self._temporary(place).unlink(missing_ok=True)
+            writing.remove(self._temporary(place))
             if (text := os.readlink(place) if place.is_symlink() else "") != operation.after:
                 return text == operation.before
         elif operation.kind is Kind.RENAME:

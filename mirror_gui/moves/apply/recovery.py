@@ -8,9 +8,11 @@ from pathlib import Path
 
 import msgspec
 
+from mirror_gui.disk import held_file
 from mirror_gui.errors import Cancelled, MirrorError
 from mirror_gui.index.addresses import PublicSite
 from mirror_gui.links.paths import is_within
+from mirror_gui.local_paths import shown
 from mirror_gui.model.applied import PastPlan, Stage
 from mirror_gui.model.files import Layout
 from mirror_gui.model.plan import Repair
@@ -72,9 +74,8 @@ def run_or_roll_back(
     except BaseException as error:
         left_alone = _roll_back(session, past)
         if isinstance(error, OSError):
-            headline = (
-                f"{error.filename2 or error.filename or session.root} could not be changed: {error.strerror}."
-            )
+            headline = f"{shown(error.filename2 or error.filename or session.root)} could not be changed"
+            headline += ": it is open in another program." if held_file(error) else f": {error.strerror}."
             state = "Everything was put back as it was."
             if left_alone:
                 state = f"{_left_alone_words(session, past, left_alone)} The rest was put back."
@@ -145,7 +146,7 @@ def _was_announced(session: MoveSession, past: PastPlan) -> bool:
 
 def not_connected(root: Path) -> MirrorError:
     advice = "If it is on a drive or a network share, connect that and try again. Nothing is lost."
-    return MirrorError(f"The folder {root} is empty, although it should hold the site.", advice)
+    return MirrorError(f"The folder {shown(root)} is empty, although it should hold the site.", advice)
 
 
 def _require_the_files(session: MoveSession, past: PastPlan) -> None:
@@ -196,9 +197,8 @@ def _roll_back(session: MoveSession, past: PastPlan) -> list[str]:
         try:
             left_alone = journal.roll_back(inverse_of(operations) if is_undo else operations)
         except OSError as error:
-            headline = (
-                f"A plan stopped halfway, and {error.filename or session.root} could not be put back yet."
-            )
+            file = shown(error.filename or session.root)
+            headline = f"A plan stopped halfway, and {file} could not be put back yet."
             advice = "Nothing is lost. Close programs that use it; Site Mirror then puts everything back."
             raise MirrorError(headline, advice, str(error)) from error
     if is_undo:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from mirror_gui.index.folder import indexer
 from mirror_gui.index.folder.walk import Contents, walk
+from mirror_gui.local_paths import without_length_limit
 from mirror_gui.model.plan import Obstacle, Plan, Publish, Repair, Step
 from mirror_gui.model.site import Site
 from mirror_gui.moves.history import PlanHistory
@@ -35,7 +36,7 @@ class MoveSession:
 
     @property
     def root(self) -> Path:
-        return Path(self.site.folder)
+        return without_length_limit(self.site.folder)
 
     def refresh(self, notice_moves: bool = True) -> tuple[Contents, indexer.Refreshed]:
         """Brings a site folder's index up to date. The app's own moves are not to be noticed."""

@@ -8,6 +8,7 @@ from pathlib import Path
 from mirror_gui.index.folder.walk import FILE_MANAGER_LITTER, Contents, lasting_part
 from mirror_gui.links.names import fold
 from mirror_gui.links.paths import ancestors_of, folder_part
+from mirror_gui.local_paths import without_length_limit
 from mirror_gui.model.plan import Plan, Publish
 from mirror_gui.model.tree import Tree
 from mirror_gui.moves.apply.journal import Kind, Operation, UndoStore, changed_since
@@ -39,7 +40,7 @@ def stage(
         monitor.report(_STEP, number, len(deleted))
         deletions.append(_deletion(contents, path, undo_store))
     if isinstance(step := plan.steps[0], Publish):
-        source = Path(step.test_folder)
+        source = without_length_limit(step.test_folder)
         operations += _publishing(plan, source, contents, undo_store, deletions, plan_id, monitor)
     else:
         change = rearrangement_for(contents.tree, plan.steps, root)

@@ -53,11 +53,11 @@ def link(file: Path, other: Path, temporary: Path) -> bool:
     """Makes `file` another name of `other`, if the disk allows it."""
     try:
         os.link(other, temporary)
-        os.replace(temporary, file)
+        when_unlocked(lambda: os.replace(temporary, file))
     except OSError:
         return False
     finally:
-        temporary.unlink(missing_ok=True)
+        remove(temporary)
     return True
 
 
@@ -68,12 +68,11 @@ def point(shortcut: Path, text: str, temporary: Path) -> None:
         os.symlink(text, temporary)
         if sys.platform != "win32":
             with suppress(OSError):
-                os.lchown(
-                    temporary, status.st_uid, status.st_gid
-                )  # a server may follow only its owner's links
+                # A server may follow only its owner's links.
+                os.lchown(temporary, status.st_uid, status.st_gid)
         os.replace(temporary, shortcut)
     finally:
-        temporary.unlink(missing_ok=True)
+        remove(temporary)
 
 
 def create(file: Path, content: Path, temporary: Path, metadata: Metadata) -> None:
@@ -85,7 +84,7 @@ def create(file: Path, content: Path, temporary: Path, metadata: Metadata) -> No
             set_metadata(temporary, metadata)
         when_unlocked(lambda: os.replace(temporary, file))
     finally:
-        temporary.unlink(missing_ok=True)
+        remove(temporary)
 
 
 def overwrite(file: Path, content: Path, temporary: Path) -> None:
@@ -101,8 +100,12 @@ def overwrite(file: Path, content: Path, temporary: Path) -> None:
             when_unlocked(lambda: os.replace(temporary, file))
             return
     finally:
-        temporary.unlink(missing_ok=True)
+        remove(temporary)
     when_unlocked(lambda: _write_in_place(file, content))
+
+
+def remove(temporary: Path) -> None:
+    when_unlocked(lambda: temporary.unlink(missing_ok=True))
 
 
 def is_torn(file: Path, one: Path, other: Path) -> bool:

@@ -5,13 +5,14 @@ import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
-from pathlib import Path, PurePath
+from pathlib import PurePath
 from typing import NamedTuple
 from xml.sax.saxutils import escape, quoteattr
 
 from mirror_gui.index.addresses import PublicSite, escaped
 from mirror_gui.index.reader import Reader
 from mirror_gui.links.media import CSS, is_page
+from mirror_gui.local_paths import without_length_limit
 from mirror_gui.model.graph import SiteGraph
 from mirror_gui.model.notices import OutsideLink
 from mirror_gui.moves.history import IN_EFFECT, PlanHistory
@@ -73,7 +74,7 @@ def _times_on_disk(public: PublicSite) -> dict[str, float]:
     times = {}
     for path in public.files:
         with suppress(OSError):
-            times[path] = Path(public.site.folder, path).stat().st_mtime
+            times[path] = (without_length_limit(public.site.folder) / path).stat().st_mtime
     return times
 
 

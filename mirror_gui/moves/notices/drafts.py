@@ -10,6 +10,7 @@ from mirror_gui.disk import digest_of
 from mirror_gui.index.addresses import PublicSite
 from mirror_gui.links.diff.text import visible_text
 from mirror_gui.links.media import is_page, media_type_for
+from mirror_gui.local_paths import without_length_limit
 from mirror_gui.model.notices import OutsideLink
 from mirror_gui.model.site import Site
 from mirror_gui.moves.notices.database import is_in_use, transaction
@@ -190,7 +191,7 @@ def _look(path: str, before: _Seen | None, public: PublicSite, store: SiteStore)
             digest, charset = record.original or record.digest, record.charset
             file = store.content.file(digest)
         else:
-            file, charset = Path(public.site.folder, path), ""
+            file, charset = without_length_limit(public.site.folder) / path, ""
             digest = digest_of(file)
         if before and before.digest == digest:
             return before._replace(reference=reference)

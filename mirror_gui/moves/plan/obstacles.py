@@ -8,6 +8,7 @@ from pathlib import Path
 
 from mirror_gui.index.folder.walk import Contents
 from mirror_gui.links.paths import ancestors_of, is_within, name_of, parent_of
+from mirror_gui.local_paths import shown
 from mirror_gui.model.plan import BrokenLink, Obstacle, Refusal
 from mirror_gui.moves.plan.rearrangement import Rearrangement
 from mirror_gui.words import counted, named
@@ -49,7 +50,7 @@ def for_the_disk(contents: Contents, change: Rearrangement, written: Iterable[st
 
     folders = {_existing_folder(contents, path) for path in (*files, *tops, *arrivals)}
     read_only = [path for path in (*files, *sorted(folders)) if _is_read_only(root / path)]
-    if paths := tuple(path or str(root) for path in read_only):
+    if paths := tuple(path or shown(root) for path in read_only):
         advice = "Make it writable, or ask someone who may."
         yield Refusal(Obstacle.READ_ONLY, f"This is read-only: {named(paths)}.", advice, paths)
 
@@ -102,7 +103,7 @@ def _would_dangle(root: Path, shortcut: str, change: Rearrangement) -> bool:
     place = change.place_of(shortcut)
     if place is None:
         return False
-    text = os.readlink(root / shortcut)
+    root, text = Path(shown(root)), shown(os.readlink(root / shortcut))
     was, now = (Path(os.path.normpath(root / parent_of(path) / text)) for path in (shortcut, place))
     if not was.is_relative_to(root):
         return was != now
@@ -112,12 +113,14 @@ def _would_dangle(root: Path, shortcut: str, change: Rearrangement) -> bool:
 
 def _new_text(root: Path, shortcut: str, change: Rearrangement) -> str:
     """A symbolic link's new text; "" if its target goes, or on Windows, where few may make one."""
+    if sys.platform == "win32":
+        return ""
     text = os.readlink(root / shortcut)
     target = Path(os.path.normpath(root / parent_of(shortcut) / text))
     place = (
         change.place_of(target.relative_to(root).as_posix()) if target.is_relative_to(root) else str(target)
     )
-    if place is None or sys.platform == "win32":
+    if place is None:
         return ""
     start = root / parent_of(change.place_of(shortcut) or "")
     return str(root / place) if os.path.isabs(text) else os.path.relpath(root / place, start)

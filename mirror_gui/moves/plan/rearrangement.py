@@ -13,6 +13,7 @@ from mirror_gui.errors import UsageError
 from mirror_gui.index.folder.walk import Contents, is_ignored
 from mirror_gui.links.names import fold
 from mirror_gui.links.paths import ancestors_of, is_within, name_of, parent_of, relocated
+from mirror_gui.local_paths import shown
 from mirror_gui.model.plan import Delete, Move, Obstacle, Refusal, Repair, Step
 from mirror_gui.model.tree import Tree
 
@@ -95,8 +96,8 @@ class Rearrangement:
 def site_path(typed: str, root: Path) -> str:
     """A path as a person gave it (relative to the site's top, or in full) as the site knows it."""
     path = PurePath(typed)
-    if path.is_absolute() and path.is_relative_to(root):
-        typed = path.relative_to(root).as_posix()
+    if path.is_absolute() and path.is_relative_to(shown(root)):
+        typed = path.relative_to(shown(root)).as_posix()
     elif path.is_absolute() or typed.startswith(("/", "\\")) or "://" in typed:
         raise _outside(typed)
     parts = [part for part in typed.replace("\\", "/").split("/") if part not in ("", ".")]

@@ -10,6 +10,7 @@ from mirror_gui.index.folder.extractor import media_type_of
 from mirror_gui.index.folder.walk import Contents, walk
 from mirror_gui.links.names import fold
 from mirror_gui.links.paths import ancestors_of
+from mirror_gui.local_paths import shown
 from mirror_gui.model.conflicts import Cause
 from mirror_gui.model.plan import BrokenLink, Obstacle, Plan, Publish, Refusal
 from mirror_gui.model.site import Site
@@ -83,7 +84,7 @@ def plan_publishing(
 
 
 def _test_contents(folder: Path, production: Path, monitor: Monitor) -> Contents:
-    real, other = folder.resolve(), production.resolve()
+    real, other = folder.resolve(), Path(shown(production)).resolve()
     if real.is_relative_to(other) or other.is_relative_to(real):
         headline = "The test folder and the production folder must be apart."
         raise Refused(Obstacle.INTO_ITSELF, headline, "Neither may be inside the other.")
