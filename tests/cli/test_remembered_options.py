@@ -112,3 +112,11 @@ def test_accepting_after_a_failed_sync_does_not_count_that_as_a_check(kit, cli):
     kit.run("sync", status=3)
     kit.run("accept")
     assert cli("status", "--max-age", 1).status == 1
+
+
+def test_a_restore_counts_the_files_of_the_site_and_not_the_search_data(kit, cli):
+    kit.run("sync", "--reader-pages")
+    earlier = max(each["version"] for each in kit.run("history")["versions"])
+    kit.routes["/staff"] = page("new staff")
+    kit.run("sync")
+    assert "1 file restored" in cli.text("restore", kit.folder, earlier, "staff.html").output

@@ -72,7 +72,7 @@ def restore(app: App, arguments: Namespace, monitor: Monitor) -> Result:
         app, site, arguments.version, monitor, [_in_copy(path) for path in arguments.paths]
     )
     resume = f"To bring it up to date again: {command_for('sync', site)} --resume"
-    summary = f"{counted(report.published.written, 'file')} restored. {resume}"
+    summary = f"{counted(len(report.changes), 'file')} restored. {resume}"
     return report_result(site, report, summary)
 
 
