@@ -268,7 +268,8 @@ def change_address(app: App, site: Site, text: str, monitor: Monitor) -> Site:
     """Follows a site that has moved. Its folder, the names of its files and its history stay."""
     if not site.is_mirrored:
         raise UsageError(
-            f"“{site.name}” is a site folder.", "Give its address with: mirror-cli index --site-url"
+            f"“{site.name}” is a site folder.",
+            "Give its address with: mirror-cli index FOLDER --site-url URL --remember",
         )
     password = app.secrets.get(password_name(site)) if site.username else None
     sign_in = SignIn(site.username, password) if password is not None else None

@@ -56,7 +56,7 @@ def act_on_plan(app: App, site: Site, plan: Plan, arguments: argparse.Namespace,
     else:
         if arguments.save_plan and plan.can_apply:
             plans.save_plan(site, plan, arguments.save_plan)
-            notes.append(f"Saved in {arguments.save_plan}. “mirror-cli apply” carries it out.")
+            notes.append(f"Saved in {arguments.save_plan}. “mirror-cli apply FILE” carries it out.")
         elif plan.can_apply:
             notes.append("Nothing was changed. Add --apply to carry this out.")
         result = plan_result(plan, site, arguments)
@@ -96,7 +96,7 @@ def applied_result(applied: Applied, site: Site, arguments: argparse.Namespace) 
     lines += [
         "",
         f"Applied: {plan.summary}.",
-        f"{verdict}. “mirror-cli undo” takes it back.",
+        f"{verdict}. “mirror-cli undo SITE” takes it back.",
         *applied.remarks,
     ]
     outcome = Outcome.PARTIAL if broken or plan.held_back else Outcome.DONE

@@ -62,7 +62,7 @@ def _index(app: App, arguments: argparse.Namespace, monitor: Monitor) -> Result:
     if site != stored:
         lines.append("These addresses hold for this run only. Add --remember for plans to use them too.")
     if report.noticed:
-        lines.append("“mirror-cli repair” shows a plan that mends their links.")
+        lines.append("“mirror-cli repair SITE” shows a plan that mends their links.")
     data = {"site": site.name, "folder": site.folder, "address": site.address, "aliases": site.scope.aliases}
     return Result(data | asdict(report), lines, Outcome.PARTIAL if report.unreadable else Outcome.DONE)
 

@@ -37,7 +37,9 @@ def status(app: App, arguments: Namespace, _monitor: Monitor) -> Result:
 def login(app: App, arguments: Namespace, _monitor: Monitor) -> Result:
     proxy = network.proxy_name(arguments.proxy) if arguments.proxy else app.proxy_sign_ins.wanted
     if not proxy:
-        raise UsageError("No proxy has asked for a sign-in yet.", "Name it: mirror-cli proxy login HOST:PORT")
+        raise UsageError(
+            "No proxy has asked for a sign-in yet.", "Name it: mirror-cli proxy login HOST:PORT --user NAME"
+        )
     password = password_for(f"{arguments.user} at the proxy {proxy}")
     lines = [f"The next sync signs in to {proxy} as {arguments.user}."]
     if not app.proxy_sign_ins.keep(proxy, SignIn(arguments.user, password, not arguments.no_keyring)):

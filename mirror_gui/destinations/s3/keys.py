@@ -30,7 +30,10 @@ def keys_for(bucket: str, secrets: SecretStore) -> Keys | None:
         headline = (
             f"The keyring that holds the keys to the bucket “{bucket}” is locked, or cannot be reached."
         )
-        advice = "Unlock it and try again. For a scheduled command, run: mirror-cli s3 keys --no-keyring"
+        advice = (
+            "Unlock it and try again. For a scheduled command, run: "
+            "mirror-cli s3 keys PLACE ACCESS_KEY_ID --no-keyring"
+        )
         raise MirrorError(headline, advice, locked.detail) from None
     # Keys that have gone from the keyring may have been for another store than boto3 would choose.
     if secrets.allows_ambient_credentials and not secrets.has(secret_name(bucket)):
