@@ -1,4 +1,4 @@
-"""What every destination promises. docs/dropbox.md says how to run this against a real account too."""
+"""What every destination promises. docs/architecture.md says how to run this against real Dropbox too."""
 
 import json
 import os
