@@ -132,7 +132,7 @@ def _left_to_do(plan: Plan, site: Site, most: int | None) -> Iterator[str]:
     yield from _section("Conflicts, left as they are in production", conflicts, len(plan.conflicts), most)
     if plan.held_back:
         yield "  --overwrite PATH makes one as it is in the test folder."
-    mentions = (f"{each.path}:{each.line}  {each.text}" for each in plan.mentions)
+    mentions = (f"{path}{f':{line}' if line else ''}  {text}" for path, line, text in plan.mentions)
     yield from _section("To check by hand", mentions, len(plan.mentions), most)
     yield from _section("Files that could not be looked into", plan.unread, len(plan.unread), most)
     yield from _section(

@@ -151,7 +151,7 @@ def test_an_import_stays_a_path_and_a_package_is_left_alone(tmp_path):
         ("a.json", '{"to": "\\/blog\\/one.php"}'),
         ("a.html", '<a href="view.php?file=blog%2Fone.php">'),
         (".htaccess", "RewriteRule ^(shop|blog)$ - [F]"),
-        ("a.pdf", "%PDF-1.4"),
+        ("a.pdf", "%PDF-1.4 trailer<</Encrypt 3 0 R>>"),
     ],
 )
 def test_what_is_not_certain_is_left_alone_and_counted(tmp_path, name, text):

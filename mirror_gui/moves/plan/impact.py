@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from mirror_gui.documents.links import links_in
 from mirror_gui.index.folder.code_resolver import CodeFile
 from mirror_gui.index.folder.extractor import as_address, pages_showing
 from mirror_gui.index.url_mapper import head_of
@@ -93,7 +94,7 @@ def with_impact(
                 wanted.append(task)
         elif task.media_type.startswith(_HOLD_NO_LINKS) or extension_of(task.path) in _ARCHIVES:
             continue
-        elif is_closed(task.media_type) or sizes[task.path] > _LARGEST_TEXT:
+        elif sizes[task.path] > _LARGEST_TEXT and not is_closed(task.media_type):
             unread.append(task.path)
         elif analyser.mentions:
             wanted.append(task)
@@ -137,6 +138,8 @@ class ImpactAnalyser:
         self.mentions = MentionFinder(relinker.mapper, relinker.change, relinked)
 
     def __call__(self, task: FileTask) -> Impact:
+        if is_closed(task.media_type):
+            return self._of_document(task)
         try:
             data = Path(task.file).read_bytes()
         except OSError:
@@ -176,6 +179,23 @@ class ImpactAnalyser:
             task.path, searched, suspects, sorted(settled), found.encoding, doubts
         )
         return Impact(digest, edits, breaks, mentions)
+
+    def _of_document(self, task: FileTask) -> Impact:
+        """A document is never edited, so each of its links that would have to change is a mention."""
+        links = links_in(Path(task.file))
+        if links is None:
+            return Impact(unread=True)
+        relinker, path = self._relinker, task.path
+        bases = relinker.bases_of("", path, relinker.change.place_of(path) or path)
+
+        def is_affected(link: str) -> bool:
+            if relinker.is_followed(link, bases[0]) and relinker.relink(link, *bases) != link:
+                return True
+            # While the site's address is not known, any full link may be to it.
+            is_unplaced = "://" in link and not relinker.mapper.top
+            return is_unplaced and bool(self.mentions.suspects(path, link.encode()))
+
+        return Impact(mentions=tuple(Mention(path, 0, link) for link in links if is_affected(link)))
 
     def _heads(self, links: Sequence[Link], data: bytes) -> list[Span]:
         """The spans of links up to their query, in which an old path is a mention."""
@@ -348,7 +368,7 @@ def _as_virtual(path: str, data: bytes, link: Link, new: str) -> tuple[int, byte
 
 
 def is_closed(media_type: str) -> bool:
-    """Whether a file may hold links that cannot be read here, as PDF and Office files do."""
+    """Whether a file may hold links that cannot be rewritten, as PDF and Office files do."""
     return media_type.startswith(_CLOSED_TYPES) and not media_type.startswith(_HOLD_NO_LINKS)
 
 

@@ -67,7 +67,8 @@ def _parts(site: Site, plan: Plan) -> Iterator[str]:
     if plan.edited:
         yield f"<h2>Links to update ({plan.link_count:,})</h2>"
         yield from map(_edits, plan.edit_groups())
-    yield from _table("To check by hand", ("File", "Line", "Text"), plan.mentions)
+    mentions = [(each.path, each.line or "", each.text) for each in plan.mentions]
+    yield from _table("To check by hand", ("File", "Line", "Text"), mentions)
     yield from _table("Files that could not be looked into", ("File",), list(zip(plan.unread)))
     conflicts = [(each.path, EXPLANATIONS[each.cause]) for each in plan.conflicts]
     yield from _table("Conflicts, left as they are in production", ("File", "Why"), conflicts)

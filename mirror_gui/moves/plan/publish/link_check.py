@@ -3,18 +3,21 @@
 import posixpath
 from collections.abc import Collection, Iterator, Mapping
 
+from mirror_gui.documents.links import links_in
 from mirror_gui.index.folder.code_resolver import Certainty, CodeFile, CodeResolver
 from mirror_gui.index.folder.extractor import ExtractTask, LinkExtractor, media_type_of
 from mirror_gui.index.folder.indexer import broken_paths
 from mirror_gui.index.folder.walk import Contents, size_in
 from mirror_gui.index.url_mapper import UrlMapper
+from mirror_gui.links.addresses import is_web, path_of
 from mirror_gui.links.code.reading import may_name_files
 from mirror_gui.links.code.references import Code
 from mirror_gui.links.paths import parent_of
-from mirror_gui.model.plan import BrokenLink
+from mirror_gui.model.plan import BrokenLink, Mention
 from mirror_gui.model.site import Site
 from mirror_gui.model.tree import Tree
 from mirror_gui.moves.plan.detect import folder_moves, followed
+from mirror_gui.moves.plan.impact import is_closed
 from mirror_gui.progress import Monitor
 from mirror_gui.store.shadow_index import ShadowIndex
 from mirror_gui.store.site_store import SiteStore
@@ -74,6 +77,23 @@ def _targets(
         for target in sorted(extracted.roles):
             if target[0] == "/" and target[:4] != "/../":
                 yield task.path, target[1:]
+
+
+def in_documents(
+    site: Site, folders: tuple[Contents, Contents], after: Tree, arriving: Collection[str], monitor: Monitor
+) -> tuple[tuple[Mention, ...], tuple[str, ...]]:
+    """The links in PDF and Office files to what goes, and those files that could not be looked into."""
+    mapper, (test, live) = UrlMapper.of(site), folders
+    mentions, unread = [], []
+    for path in sorted(each for each in after.files if is_closed(media_type_of(each))):
+        monitor.check()
+        links = links_in((test if path in arriving else live).root / path)
+        unread += [path] * (links is None)
+        for link in links or ():
+            mapped = mapper.map(path, link if mapper.top or not is_web(link) else path_of(link))
+            if mapped and mapped.path and live.tree.find(mapped.path) and not after.find(mapped.path):
+                mentions.append(Mention(path, 0, link))
+    return tuple(mentions), tuple(unread)
 
 
 def missing_already(site: Site, store: SiteStore, moves: Mapping[str, str]) -> set[str]:

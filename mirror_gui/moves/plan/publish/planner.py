@@ -6,7 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 
 from mirror_gui.disk import digest_of
-from mirror_gui.index.folder.extractor import media_type_of
 from mirror_gui.index.folder.walk import Contents, walk
 from mirror_gui.links.names import fold
 from mirror_gui.links.paths import ancestors_of
@@ -18,11 +17,10 @@ from mirror_gui.model.tree import Tree
 from mirror_gui.moves.history import PlanHistory
 from mirror_gui.moves.plan import obstacles
 from mirror_gui.moves.plan.folder_trees import folder_trees
-from mirror_gui.moves.plan.impact import is_closed
 from mirror_gui.moves.plan.publish.baseline import Baseline
 from mirror_gui.moves.plan.publish.comparison import Comparison, Differences
 from mirror_gui.moves.plan.publish.forwarding import repointed
-from mirror_gui.moves.plan.publish.link_check import dead_links, missing_already
+from mirror_gui.moves.plan.publish.link_check import dead_links, in_documents, missing_already
 from mirror_gui.moves.plan.rearrangement import Rearrangement, Refused, site_path
 from mirror_gui.progress import Monitor
 from mirror_gui.store.site_store import SiteStore
@@ -67,6 +65,9 @@ def plan_publishing(
     written = [*found.added, *(origins.get(path, path) for path in found.replaced), *deleted, *digests]
     refusals += obstacles.for_breaks(breaks, _advice_on(breaks, found))
     refusals += obstacles.for_the_disk(live, Rearrangement(live.tree, after, found.renames), written)
+    mentions, unread = (
+        in_documents(site, (test, live), after, arriving, monitor) if found.renames else ((), ())
+    )
     return replace(
         draft,
         refusals=tuple(refusals),
@@ -77,7 +78,8 @@ def plan_publishing(
         conflicts=tuple(found.conflicts),
         breaks=breaks,
         already_broken=tuple(link for link in dead if link.link in missing),
-        unread=tuple(path for path in sorted(after.files) if is_closed(media_type_of(path))),
+        mentions=mentions,
+        unread=unread,
         basis=found.basis | digests,
         trees=folder_trees(Rearrangement(live.tree, after, found.renames)),
     )

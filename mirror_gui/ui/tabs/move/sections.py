@@ -87,7 +87,7 @@ def left_to_check(plan: Plan) -> list[Section]:
         ),
         paths(
             tr("Not looked into"),
-            tr("Links inside files such as PDF and Office documents can be neither checked nor updated."),
+            tr("These may hold links, and are locked, damaged or of a kind that cannot be read."),
             plan.unread,
         ),
         paths(tr("Pages to try"), tr("These run code that is to be checked by hand."), plan.pages_to_try),
