@@ -22,6 +22,16 @@ FILES = dict.fromkeys(["new/a.html", "new/index.html", "page.html", "old/kept.ht
         ("https://a.test/p", "page.html", "https://a.test/p#top", "/page.html#top"),
         ("https://a.test/p?id=1", "https://b.test/one", "https://a.test/p?id=1", "https://b.test/one"),
         ("http://a.test/v1/", "https://b.test/v2/", "http://a.test/v1/x/y?z", "https://b.test/v2/x/y?z"),
+        (
+            "http://a.test/v1/",
+            "https://b.test/",
+            "http://a.test/v1/%E9%2F;v=1,2",
+            "https://b.test/%E9%2F;v=1,2",
+        ),
+        ("http://a.test/v1/", "https://b.test/v2/", "http://a.test/v1", "https://b.test/v2/"),
+        ("gone.html", "page.html#top", "../gone.html?x=1#end", "../page.html?x=1#top"),
+        ("gone.html", "/page.html?v=2", "../gone.html?x=1#end", "../page.html?v=2#end"),
+        ("page.html#tpo", "page.html#top", "../page.html#tpo", "../page.html#top"),
     ],
 )
 def test_each_kind_of_target(tmp_path, old, new, before, after):
@@ -32,6 +42,18 @@ def test_each_kind_of_target(tmp_path, old, new, before, after):
     assert web.text("d/i.html") == links(after, *others)
     assert [(group.cause, group.pages) for group in plan.edit_groups()] == [((old, new), 1)]
     assert web.undo().is_done and web.picture() == picture
+
+
+@pytest.mark.parametrize("old", ["view.php", "/view.php", "https://a.test/view.php"])
+def test_a_query_picks_out_the_links_that_have_it(tmp_path, old):
+    def page(first, second):
+        others = links(f"{old}?id=3&amp;b=1", old)
+        return f"{links(first + '#top', second)}{others}<?php echo '<a href=\"{first}\">';"
+
+    files = {"i.php": page(f"{old}?id=1&amp;b=1", f"{old}?id=2"), "view.php": ""}
+    web = SiteFolder(tmp_path, files, "https://site.test/")
+    web.do(Relink(f"{old}?b=1&id=1", "https://b.test/one"), Relink(f"{old}?id=2", "https://b.test/two"))
+    assert web.text("i.php") == page("https://b.test/one", "https://b.test/two")
 
 
 def test_code_is_mended_too(tmp_path):

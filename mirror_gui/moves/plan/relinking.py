@@ -91,9 +91,9 @@ class Relinker:
             )
         return folder_part(old_page), folder_part(new_page)
 
-    def relinked(self, target: str) -> str | Verdict | None:
+    def relinked(self, target: str, tail: str | None = None) -> str | Verdict | None:
         """The target that a relink step gives in place of this path or address."""
-        new = self.repointing.new_target(target) if self.repointing else None
+        new = self.repointing.new_target(target, tail) if self.repointing else None
         if new is None or is_outside(new):
             return new
         new = new.removeprefix("./")
@@ -181,20 +181,13 @@ class Relinker:
     def _repointed(self, written: str, old_base: str, new_base: str) -> str | Verdict | None:
         """A link's text under a relink step. Its query and fragment stay, unless the step has its own."""
         mapped, target = self.mapper.map(old_base, written), self._target(written, old_base)
-        new = None if target is None else self.relinked(target)
-        if mapped is None or target is None or not isinstance(new, str):
+        tail = written[len(head := head_of(written)) :]
+        new = None if target is None else self.relinked(target, tail)
+        if mapped is None or target is None or self.repointing is None or not isinstance(new, str):
             return new
-        head = head_of(written)
-        query, mark, fragment = written[len(head) :].partition("#")
-        if self.repointing and (step := self.repointing.step_for(target)) and "?" in step.old:
-            query = ""
+        tail = self.repointing.new_tail(target, tail)
         if is_outside(new):
-            address, own_fragment = split_fragment(new)[0], new.partition("#")[2]
-            return (
-                address
-                + query * ("?" not in address)
-                + (f"#{own_fragment}" if own_fragment else mark + fragment)
-            )
+            return new + tail
         if isinstance(path := self.destination(new), Verdict):
             return path
         if mapped.path is None:  # from the root, it serves any page that includes it
@@ -203,7 +196,7 @@ class Relinker:
                 if self.mapper.top
                 else Mapped(Style.RELATIVE, path)
             )
-        return _written(mapped, head, path, new_base) + query + mark + fragment
+        return _written(mapped, head, path, new_base) + tail
 
     def _new_head(self, head: str, old_base: str, new_base: str) -> str | Verdict:
         mapped = self.mapper.map(old_base, head)

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import quote, unquote
+from urllib.parse import parse_qsl, quote, unquote
 
-from mirror_gui.index.url_mapper import UrlMapper
-from mirror_gui.links.addresses import address_key, is_web, resolve, split_fragment
+from mirror_gui.index.url_mapper import UrlMapper, head_of
+from mirror_gui.links.addresses import address_key, is_web, resolve
 from mirror_gui.links.paths import inside, is_within
 from mirror_gui.model.plan import Obstacle, Relink
 from mirror_gui.moves.plan.rearrangement import Rearrangement, Refused, site_path
@@ -19,6 +19,8 @@ class _Exchange(NamedTuple):
     new: str
     keeps_rest: bool  # what lies below `old` is to be found below `new`
     step: Relink
+    old_tail: str  # the query and fragment that a link must have
+    new_tail: str  # those that it is given
 
 
 def is_outside(target: str) -> bool:
@@ -36,27 +38,42 @@ class Repointing:
 
     @property
     def old_targets(self) -> list[str]:
-        return [each.old for each in self._exchanges]
+        return [each.old + each.old_tail for each in self._exchanges]
 
-    def new_target(self, target: str) -> str | None:
-        """What a link to this path or outside address must lead to; None if no step is about it."""
-        new = target
+    def new_target(self, target: str, tail: str | None = None) -> str | None:
+        """What a link to this path or outside address must lead to; None if no step is about it.
+
+        `tail` is the link's query and fragment. Without it, the answer is for any link that a step is about.
+        """
+        new, new_tail = self._followed(target, tail)
+        return None if new.removesuffix("/") == target.removesuffix("/") and new_tail == tail else new
+
+    def new_tail(self, target: str, tail: str) -> str:
+        return self._followed(target, tail)[1] or ""
+
+    def _followed(self, target: str, tail: str | None) -> tuple[str, str | None]:
         for exchange in self._exchanges:
-            new = self._exchanged(new, exchange) or new
-        return None if new.removesuffix("/") == target.removesuffix("/") else new
+            if (tail is None or _has(tail, exchange.old_tail)) and (new := self._exchanged(target, exchange)):
+                target = new
+                if tail is not None or exchange.old_tail != exchange.new_tail:
+                    tail = _new_tail(tail or "", exchange)
+        return target, tail
 
     def step_for(self, target: str) -> Relink | None:
         return next((each.step for each in self._exchanges if self._exchanged(target, each)), None)
 
     def _exchanged(self, target: str, exchange: _Exchange) -> str | None:
-        old, new, keeps_rest, _ = exchange
+        old, new, keeps_rest = exchange[:3]
         if is_outside(target) != is_outside(old):
             return None
         if is_outside(old):
-            key = address_key(target)
-            if key != old and key.partition("?")[0] != old and not (keeps_rest and key.startswith(old)):
+            key = address_key(head_of(target))
+            if key != old and not (keeps_rest and f"{key}/".startswith(old)):
                 return None
-            rest = unquote(key.partition("?")[0][len(old) :]) if keeps_rest else ""
+            rest = key[len(old) :] if keeps_rest else ""
+            if is_outside(new):  # its escapes stay as they are, since only that site knows what they mean
+                return new + rest
+            rest = unquote(rest)
         else:
             found = self._tree.find(target)
             names = [target.removesuffix("/"), *([found.path] if found else [])]
@@ -71,7 +88,8 @@ class Repointing:
         return inside(new, rest) or "./" if rest or new in self._tree.folders else new
 
     def _exchange(self, step: Relink, mapper: UrlMapper, change: Rearrangement, root: Path) -> _Exchange:
-        old, new = (_target(typed, mapper, root) for typed in (step.old, step.new))
+        (old, old_tail), (new, new_tail) = (self._split(typed) for typed in (step.old, step.new))
+        old, new = (_target(typed, mapper, root) for typed in (old, new))
         if not old:
             advice = "Name a file or a folder inside it."
             raise Refused(Obstacle.BAD_STEP, "The site's top folder itself cannot be used here.", advice)
@@ -83,13 +101,44 @@ class Repointing:
                 )
                 raise Refused(Obstacle.NOT_FOUND, f"The site has no file or folder named {new}.", advice, new)
             new = found.path if found.wrong_case else new
-        if old == new and is_outside(new):  # for a path, that mends the links in other letter case
+        if (
+            old == new and old_tail == new_tail and is_outside(new)
+        ):  # for a path, that mends the links in other letter case
             raise Refused(Obstacle.BAD_STEP, f"The links lead to {new} already.", "Give another new target.")
         leads_to_folder = new.endswith("/") if is_outside(new) else new in self._tree.folders
         if is_outside(old):
-            old = address_key(split_fragment(old)[0])
-            return _Exchange(old, new, leads_to_folder and old.endswith("/"), step)
-        return _Exchange(old, new, leads_to_folder, step)
+            old = address_key(old)
+            leads_to_folder &= old.endswith("/")
+        return _Exchange(old, new, leads_to_folder and not (old_tail or new_tail), step, old_tail, new_tail)
+
+    def _split(self, typed: str) -> tuple[str, str]:
+        """Takes off a query and a fragment, unless they are part of a file's name."""
+        typed = typed.strip()
+        head = typed if typed.lstrip("/") in self._tree else head_of(typed)
+        return head, quote(typed[len(head) :], safe="%/?#&=+,;:@!$*()[]~")
+
+
+def _has(tail: str, wanted: str) -> bool:
+    """Whether a link's query and fragment are those that a step names, if it names any."""
+    (query, _, fragment), (wanted_query, _, wanted_fragment) = tail.partition("#"), wanted.partition("#")
+    return (not wanted_query or _parameters(query) == _parameters(wanted_query)) and (
+        not wanted_fragment or unquote(fragment) == unquote(wanted_fragment)
+    )
+
+
+def _parameters(query: str) -> list[tuple[str, str]]:
+    return sorted(parse_qsl(query[1:].replace("&amp;", "&"), keep_blank_values=True))
+
+
+def _new_tail(tail: str, exchange: _Exchange) -> str:
+    """A link keeps its query and its fragment, except for one that the step names on either side."""
+    own, old, new = map(_query_and_fragment, (tail, exchange.old_tail, exchange.new_tail))
+    return "".join(given or ("" if named else kept) for kept, named, given in zip(own, old, new, strict=True))
+
+
+def _query_and_fragment(tail: str) -> tuple[str, str]:
+    query, mark, fragment = tail.partition("#")
+    return query, mark + fragment
 
 
 def web_address(text: str) -> str:
