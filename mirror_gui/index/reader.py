@@ -90,7 +90,8 @@ class Reader:
         self._originals = index.originals()
         self._includers = store.state.includers
         codes = store.state.code
-        self._with_code = set(codes)
+        self._with_code = {path for path, code in codes.items() if code.references}
+        self._bases = {path: code.base for path, code in codes.items() if code.is_base_inherited}
         self._code = CodeResolver(UrlMapper.of(site), Tree(self._originals if codes else ()), codes)
 
     def has_code(self, path: str) -> bool:
@@ -106,7 +107,7 @@ class Reader:
             resolutions = self.resolver.resolve_all({link.text for link in links}, path, original.url, found)
             return Page(path, data, original.media_type, found.encoding, False, links, resolutions)
 
-        found, code, *_ = read_file(path, data, original.media_type)
+        found, code, *_ = read_file(path, data, original.media_type, base=self._bases.get(path, ""))
         texts, resolutions = {link.text for link in found.links}, {}
         for page in one_per_folder(pages_showing(path, data, self._includers.get(path, ()))):
             # In an included file, a link that fails in any one of the including pages is at fault.

@@ -35,7 +35,9 @@ def pages_showing(path: str, data: bytes, includers: Sequence[str]) -> Sequence[
     """The pages that a file's links start from: itself, or those that include it."""
     if not includers:
         return (path,)
-    return (*includers, path) if b"<html" in data[:2048].lower() else includers
+    # A header opens a page and does not end it, and a layout has code in it. Neither is opened by itself.
+    is_whole = b"<html" in data[:2048].lower() and b"</html" in data[-2048:].lower() and b"<?php" not in data
+    return (*includers, path) if is_whole and b"<?=" not in data else includers
 
 
 def one_per_folder(pages: Sequence[str]) -> Sequence[str]:
@@ -46,6 +48,7 @@ def one_per_folder(pages: Sequence[str]) -> Sequence[str]:
 class ExtractTask(NamedTuple):
     path: str
     includers: tuple[str, ...] = ()
+    base: str = ""  # the <base href> in another part of its page
 
 
 class Extracted(NamedTuple):
@@ -67,7 +70,7 @@ class LinkExtractor:
             data = (self._root / task.path).read_bytes()
         except OSError as error:
             return Extracted("", {}, error.strerror or str(error))
-        found, code, *_ = read_file(task.path, data, media_type_of(task.path))
+        found, code, *_ = read_file(task.path, data, media_type_of(task.path), base=task.base)
         if self._cached > _MOST_CACHED:
             self._targets.clear()
             self._cached = 0

@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
 
 from mirror_gui.index.folder.code_resolver import Certainty, CodeFile, CodeResolver
-from mirror_gui.links.code.references import Code, Use
-from mirror_gui.links.media import is_script, media_type_for
+from mirror_gui.index.folder.extractor import media_type_of
+from mirror_gui.links.code.references import Code, Effect, Part, Reference, Use
+from mirror_gui.links.media import HTML, extension_of, is_script, media_type_for
 from mirror_gui.links.paths import parent_of
 
 Includers = dict[str, tuple[str, ...]]
@@ -20,7 +21,14 @@ def includers_of(
     is_visited: Callable[[str], bool],
 ) -> Includers:
     """`included` is what each file's markup includes. A part that readers open is its own page too."""
-    loaded = _loaded_scripts(resolver, codes, linking_to)
+    workers = {
+        target.path
+        for path, code in codes.items()
+        for each in code.references
+        if each.effect is Effect.WORKER
+        for target in resolver.targets(each, CodeFile(path, code))
+    }
+    loaded = _loaded_scripts(resolver, codes, linking_to, workers)
     opened = {
         target.path
         for path, code in codes.items()
@@ -36,17 +44,34 @@ def includers_of(
             parts[path] |= _included_by(resolver, CodeFile(path, code, includers.get(path, ())))
         for path, scripts in loaded.items():
             parts[path] |= scripts
-        earlier, includers = includers, _pages_of(parts, lambda path: path in opened or is_visited(path))
+        earlier, includers = (
+            includers,
+            _pages_of(parts, workers, lambda path: path in opened or is_visited(path)),
+        )
         if includers == earlier:
             break
     return includers
 
 
+def inherited_bases(includers: Includers, codes: Mapping[str, Code]) -> dict[str, str]:
+    """By file, the <base href> that another part gives to every page that shows it."""
+    own = {path: code.base for path, code in codes.items() if code.base and not code.is_base_inherited}
+    of_page = {page: base for path, base in own.items() for page in includers.get(path, ())} | own
+    inherited = {}
+    for path in (of_page.keys() | includers.keys()) - own.keys() if own else ():
+        base, *others = {of_page.get(page, "") for page in includers.get(path, (path,))}
+        if base and not others and not _is_script(path):
+            inherited[path] = base
+    return inherited
+
+
 def _included_by(resolver: CodeResolver, file: CodeFile) -> set[str]:
     included = set()
     for reference in file.code.references:
-        if reference.use is Use.INCLUDE:
+        if reference.use is Use.INCLUDE or reference.effect is Effect.SHOWN:
             targets = resolver.targets(reference, file)
+            if reference.use is not Use.INCLUDE:  # the rest are downloads
+                targets = [each for each in targets if _is_markup(each.path)]
             # Of what a pattern fits, only a folder of its own, such as pages/, is sure to hold parts.
             top = min((parent_of(each.path) for each in targets), key=len, default="")
             is_apart = bool(top) and not f"{parent_of(file.path)}/".startswith(f"{top}/")
@@ -59,37 +84,49 @@ def _included_by(resolver: CodeResolver, file: CodeFile) -> set[str]:
 
 
 def _loaded_scripts(
-    resolver: CodeResolver, codes: Mapping[str, Code], linking_to: Callable[[str], Iterable[str]]
+    resolver: CodeResolver,
+    codes: Mapping[str, Code],
+    linking_to: Callable[[str], Iterable[str]],
+    workers: Collection[str],
 ) -> dict[str, set[str]]:
     """By file, the scripts that it loads. Only those are followed that need to know their page."""
     importers = defaultdict(set)
     waiting = []
     for path, code in codes.items():
         for each in code.references:
-            if each.use is Use.MODULE:
+            if each.use is Use.MODULE and each.effect is not Effect.WORKER:
                 for target in resolver.targets(each, CodeFile(path, code)):
                     importers[target.path].add(path)
-        is_relative = (
-            not each.pieces[0].text.startswith(("/", "http"))
-            for each in code.references
-            if each.use is Use.ADDRESS
-        )
-        if _is_script(path) and any(is_relative):
+        if _is_script(path) and any(
+            _needs_page(resolver, each, CodeFile(path, code)) for each in code.references
+        ):
             waiting.append(path)
     loaded = defaultdict(set)
     for script in waiting:
-        for loader in importers[script].union(linking_to(script)):
+        for loader in (script,) if script in workers else importers[script].union(linking_to(script)):
             loaded[loader].add(script)
             if _is_script(loader) and loader not in waiting:
                 waiting.append(loader)
     return loaded
 
 
-def _pages_of(parts: Mapping[str, Collection[str]], is_visited: Callable[[str], bool]) -> Includers:
+def _needs_page(resolver: CodeResolver, reference: Reference, script: CodeFile) -> bool:
+    """Whether a script's string is, or may be, an address that starts from the page."""
+    first = reference.pieces[0]
+    if reference.use is Use.MODULE or first.text.startswith(("/", "http")):
+        return False
+    return reference.use is Use.ADDRESS or (
+        first.part is Part.TEXT and bool(resolver.targets(reference, script))
+    )
+
+
+def _pages_of(
+    parts: Mapping[str, Collection[str]], workers: Collection[str], is_visited: Callable[[str], bool]
+) -> Includers:
     included = {part for each in parts.values() for part in each}
     pages = defaultdict(list)
     for page in sorted(included.union(parts)):
-        if not _is_script(page) and (page not in included or is_visited(page)):
+        if page in workers or (not _is_script(page) and (page not in included or is_visited(page))):
             seen, waiting = {page}, [page]
             while waiting:
                 further = set(parts.get(waiting.pop(), ())) - seen
@@ -98,6 +135,10 @@ def _pages_of(parts: Mapping[str, Collection[str]], is_visited: Callable[[str], 
             for part in seen & included:
                 pages[part].append(page)
     return {part: tuple(each) for part, each in pages.items()}
+
+
+def _is_markup(path: str) -> bool:
+    return media_type_of(path) == HTML or extension_of(path) in ("tpl", "txt")
 
 
 def _is_script(path: str) -> bool:

@@ -21,11 +21,12 @@ from mirror_gui.index.folder.extractor import (
     outside_key,
     site_key,
 )
-from mirror_gui.index.folder.includers import Includers, includers_of
+from mirror_gui.index.folder.includers import Includers, includers_of, inherited_bases
 from mirror_gui.index.folder.serving import ignores_letter_case
 from mirror_gui.index.folder.walk import Contents, size_in
 from mirror_gui.index.url_mapper import UrlMapper
 from mirror_gui.links.code.reading import may_name_files
+from mirror_gui.links.media import HTML
 from mirror_gui.links.paths import parent_of
 from mirror_gui.links.roles import Role
 from mirror_gui.model.site import Site
@@ -37,7 +38,7 @@ from mirror_gui.store.site_store import SiteStore
 from mirror_gui.workers import parallel_map
 
 # Raise it when the same file would now give other links, so that indexes are built again.
-READER_VERSION = 2
+READER_VERSION = 3
 
 # Values of `Node.reason`.
 NO_FILE = "no-file"
@@ -113,7 +114,7 @@ class _Indexer:
         for path in stale:
             described = {"media_type": media_type_of(path), "size": size_in(stamps[path])}
             self.nodes.update(self._node(path), stamp=stamps[path], reason="", detail="", **described)
-        self._read([path for path in stale if may_name_files(path, media_type_of(path))], includers)
+        self._read([path for path in stale if may_name_files(path, media_type_of(path))], includers, {})
         self._state.code = self._codes
 
     def finish(self) -> None:
@@ -122,11 +123,15 @@ class _Indexer:
         resolver = CodeResolver(self._mapper, tree, self._codes)
         for _ in range(2):  # the links of an included file may show that another one is also a page
             now = self._includers(resolver)
-            changed = (path for path in now.keys() | includers.keys() if now.get(path) != includers.get(path))
-            includers, again = now, sorted(filter(self._has_markup_links, changed))
+            changed = [path for path in now.keys() | includers.keys() if now.get(path) != includers.get(path)]
+            includers, bases = now, inherited_bases(now, self._codes)
+            read_with = {path: code.base for path, code in self._codes.items() if code.is_base_inherited}
+            again = {path for path, _ in bases.items() ^ read_with.items() if media_type_of(path) == HTML}
+            again.update(filter(self._has_markup_links, changed))
             if not again:
                 break
-            self._read(again, now)
+            self._read(sorted(again), now, bases)
+            self._state.code = self._codes
             self._settle(tree)
         if self._link_code(resolver, includers):
             self._settle(tree)
@@ -162,8 +167,8 @@ class _Indexer:
             self._ids[target] = self.nodes.get_or_add(key).id
         return self._ids[target]
 
-    def _read(self, paths: list[str], includers: Mapping[str, tuple[str, ...]]) -> None:
-        tasks = [ExtractTask(path, includers.get(path, ())) for path in paths]
+    def _read(self, paths: list[str], includers: Includers, bases: Mapping[str, str]) -> None:
+        tasks = [ExtractTask(path, includers.get(path, ()), bases.get(path, "")) for path in paths]
         extractor, stamps = LinkExtractor(self._contents.root, self._mapper), self._contents.stamps
         results = parallel_map(extractor, tasks, lambda each: size_in(stamps[each.path]), self._monitor)
         ids = self._ids
@@ -177,7 +182,7 @@ class _Indexer:
             links = {ids.get(target) or self._id(target): roles for target, roles in extracted.roles.items()}
             self.nodes.set_links(node, links)
             self._codes.pop(path, None)
-            if extracted.code.references and self._contents.real_path(path) == path:
+            if (extracted.code.references or extracted.code.base) and self._contents.real_path(path) == path:
                 self._codes[path] = extracted.code
             self.nodes.update(node, title=extracted.title.encode(errors="replace").decode(), scanned=True)
             self.read += 1

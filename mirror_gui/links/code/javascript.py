@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from mirror_gui.links.code import strings
-from mirror_gui.links.code.references import UNKNOWN, Part, Piece, Reference, Use
+from mirror_gui.links.code.references import UNKNOWN, Effect, Part, Piece, Reference, Use
 from mirror_gui.links.code.syntax import field_text, is_joining, operands, outermost
 
 # Each opens with fixed text, which the regular expression engine finds quickly.
@@ -23,6 +23,7 @@ _LOADING_CALL = re.compile(
     rb"|.*\b(?:location\.(?:assign|replace)|serviceWorker\.register|sendBeacon)"
     rb"|(?:\$|jQuery|axios)\.(?:get|post|ajax|getJSON|getScript)"
 )
+_STARTS_WORKER = re.compile(rb"(?:window\.|self\.)?(?:Shared)?Worker|.*\bserviceWorker\.register", re.DOTALL)
 _ADDRESS_PROPERTY = re.compile(rb"(?:.*\.)?location|.*\.(?:href|src|action|poster)", re.DOTALL)
 _ADDRESS_ATTRIBUTE = re.compile(rb"""["'](?:href|src|action|poster)["']""")
 _METHOD = re.compile(rb"""["'](?:GET|POST|HEAD|PUT)["']""", re.IGNORECASE)
@@ -42,12 +43,29 @@ def script_references(view: bytes, start: int, end: int, root: Node) -> Iterator
     for at in (found.start() for pattern in _CANDIDATES for found in pattern.finditer(view, start, end)):
         node = root.named_descendant_for_byte_range(at - start, at - start + 1)
         if node and node.type in (*_STRINGS, "string_fragment") and (whole := outermost(node, _joins, seen)):
-            yield from _read(whole, view, start)
+            effect = Effect.WORKER if _starts_worker(whole) else Effect.NONE
+            yield from (each._replace(effect=effect) for each in _read(whole, view, start))
 
 
 def import_map_references(view: bytes, start: int, end: int) -> Iterator[Reference]:
     for found in _MAPPED.finditer(view, start, end):
         yield Reference(Use.MODULE, *found.span(1), tuple(strings.text_pieces(view, *found.span(1))))
+
+
+def _starts_worker(node: Node) -> bool:
+    listed = node.parent
+    if listed is None or listed.type != "arguments" or listed.parent is None:
+        return False
+    function = _function_of(listed)
+    return (
+        _starts_worker(listed.parent)
+        if function == b"URL"
+        else bool(_STARTS_WORKER.fullmatch(function[-200:]))
+    )
+
+
+def _function_of(listed: Node) -> bytes:
+    return field_text(listed.parent, "function") or field_text(listed.parent, "constructor")
 
 
 def _joins(parent: Node) -> bool:
@@ -104,10 +122,10 @@ def _use_of(node: Node) -> Use:
 
 
 def _use_as_argument(node: Node, listed: Node) -> Use:
-    function = field_text(listed.parent, "function") or field_text(listed.parent, "constructor")
+    function = _function_of(listed)
     first, second, *_ = [*(each for each in listed.named_children if each.type != "comment"), None, None]
     if node == first:
-        if function == b"import":
+        if function in (b"import", b"import.meta.resolve"):
             return Use.MODULE if _MODULE_PATH.match((node.text or b"")[1:].decode("latin-1")) else Use.OTHER
         if function == b"URL" and second and second.text == b"import.meta.url":
             return Use.MODULE

@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from mirror_gui.links.code import strings
-from mirror_gui.links.code.references import UNKNOWN, Part, Piece, Reference, Use
+from mirror_gui.links.code.references import UNKNOWN, Effect, Part, Piece, Reference, Use
 from mirror_gui.links.code.syntax import field_text, is_joining, operands, outermost
 
 # Only the expressions round these are looked at, since walking a whole tree from Python is slow.
 _CANDIDATES = re.compile(
-    rb"__DIR__|__FILE__|DOCUMENT_ROOT|include|require|define\s*\(|const\s|[Ll]ocation:|url\(|%b|%b"
+    rb"__DIR__|__FILE__|DOCUMENT_ROOT|include|require|I(?:NCLUDE|nclude)|R(?:EQUIRE|equire)|HREF=|SRC="
+    rb"|(?:chdir|scandir|opendir|glob)\s*\(|define\s*\(|const\s|[Ll]ocation:|url\(|%b|%b"
     rb"""|["'](?=[\w.$-]*+/)|[A-Z_](?=\s*+\.\s*+["'A-Z$])""" % (strings.FILE_ENDING, strings.MARKUP_HINT)
 )
 _INCLUDES = {f"{word}{once}_expression" for word in ("include", "require") for once in ("", "_once")}
@@ -23,6 +24,8 @@ _FILE_FUNCTIONS = frozenset(
     b"is_writable filemtime filesize parse_ini_file simplexml_load_file getimagesize opendir scandir glob "
     b"realpath chdir".split()
 )
+_PRINTING = {"echo_statement", "print_intrinsic"}
+_WILDCARDS = re.compile(r"[*?]+|\{.*?\}|\[.*?\]")
 _ONLY_READ_IN = {
     *_INCLUDES,
     *_STRINGS,
@@ -60,6 +63,8 @@ class _Reader:
         self._found: dict[tuple[int, int], Reference] = {}  # by span
         self._variables: dict[bytes, Piece] = {}
         self._depth = 0
+        self._folder: tuple[Piece, ...] = ()  # where chdir() has led by now
+        self._is_at_home = False  # that is the file's own folder
 
     def run(self) -> list[Reference]:
         for candidate in _CANDIDATES.finditer(self._data):
@@ -76,12 +81,11 @@ class _Reader:
         function, position = _call_round(node)
         if parent.type in _INCLUDES:
             holder = parent.parent and parent.parent.parent
-            self._add(Reference(Use.INCLUDE, *node.byte_range, pieces, holder == self._root))
+            self._add_path(Reference(Use.INCLUDE, *node.byte_range, pieces, holder == self._root))
         elif name := _defined_name(node, function, position):
             self._define(node, pieces, name)
         elif function in _FILE_FUNCTIONS and position == 0:
-            if any(piece.part is not Part.UNKNOWN for piece in pieces):
-                self._add(Reference(Use.FILE, *node.byte_range, pieces))
+            self._opened(node, pieces, function)
         elif function == b"header" and pieces and (label := _REDIRECT.match(pieces[0].text)):
             rest = strings.cut(pieces[0], label.end(), len(pieces[0].text))
             parts = [rest, *pieces[1:]] if rest.text else pieces[1:]
@@ -93,6 +97,40 @@ class _Reader:
             self._add(
                 Reference(Use.VALUE if parent.type in _KEPT_IN else Use.OTHER, *node.byte_range, pieces)
             )
+
+    def _opened(self, node: Node, pieces: tuple[Piece, ...], function: bytes) -> None:
+        if function == b"glob":
+            pieces = tuple(part for piece in pieces for part in strings.around(_WILDCARDS, piece))
+        if all(piece.part is Part.UNKNOWN for piece in pieces):
+            return
+        is_shown = function == b"readfile" or (function == b"file_get_contents" and self._is_printed(node))
+        reference = Reference(
+            Use.FILE, *node.byte_range, pieces, effect=Effect.SHOWN if is_shown else Effect.NONE
+        )
+        if function == b"chdir" and not is_in_function(node):
+            self._add_path(reference._replace(name=(name := f"${node.start_byte}")))
+            self._folder = (Piece(Part.NAME, name), Piece(Part.TEXT, "/"))
+            self._is_at_home = pieces == _CONSTANTS[b"__DIR__"]
+        else:
+            self._add_path(reference)
+
+    def _is_printed(self, argument: Node) -> bool:
+        """Whether what a call gives is printed at once."""
+        call = argument
+        while call.type != "function_call_expression" and call.parent:
+            call = call.parent
+        is_short_echo = self._data[max(0, call.start_byte - 9) : call.start_byte].rstrip().endswith(b"<?=")
+        return is_short_echo or (call.parent is not None and call.parent.type in _PRINTING)
+
+    def _add_path(self, reference: Reference) -> None:
+        """Adds a path on the disk. After chdir(), a relative one starts from that folder."""
+        first = reference.pieces[0] if reference.pieces else UNKNOWN
+        if self._folder and first.part is Part.TEXT and not re.match(r"[/\\]|\w+:", first.text):
+            if reference.use is Use.INCLUDE and not (self._is_at_home or first.text.startswith(".")):
+                # PHP goes on to look beside this file.
+                self._add(Reference(Use.OTHER, reference.start, reference.start, reference.pieces))
+            reference = reference._replace(pieces=(*self._folder, *reference.pieces), is_needed=False)
+        self._add(reference)
 
     def _add(self, *references: Reference) -> None:
         for each in references:
@@ -197,7 +235,10 @@ def _expressions_at(node: Node) -> list[Node]:
     if node.type == "const_declaration":
         return [each.named_children[-1] for each in node.named_children if each.type == "const_element"]
     if parent and parent.type == "function_call_expression":
-        return _arguments(parent)[1:2] if _function_name(parent) == b"define" else []
+        name = _function_name(parent)
+        if name in _FILE_FUNCTIONS:
+            return _arguments(parent)[:1]
+        return _arguments(parent)[1:2] if name == b"define" else []
     if parent:
         return [node] if node.text in _CONSTANTS or _is_part_of(parent) else []
     return [node] if node.type in _STRINGS or node.type in ("string_content", "nowdoc_string") else []

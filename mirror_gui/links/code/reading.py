@@ -11,8 +11,10 @@ from mirror_gui.links import charsets
 from mirror_gui.links.code import javascript, strings
 from mirror_gui.links.code.php import is_in_function, php_references
 from mirror_gui.links.code.references import UNKNOWN, Code, Part, Piece, Reference, Use
+from mirror_gui.links.code.settings import is_settings, settings_references
 from mirror_gui.links.code.syntax import LARGEST_PARSED, Grammar, comments_in, parse
 from mirror_gui.links.media import CSS, HTML, extension_of, has_links, is_script
+from mirror_gui.links.roles import Role
 from mirror_gui.links.scan.html import scan_markup
 from mirror_gui.links.scan.records import Link, Scan, Span
 from mirror_gui.links.scan.scanner import encoding_of, scan
@@ -31,28 +33,36 @@ class Reading(NamedTuple):
 
 
 def may_name_files(path: str, media_type: str) -> bool:
-    return has_links(media_type) or is_script(media_type) or extension_of(path) in _DATA_FILES
+    return (
+        has_links(media_type)
+        or is_script(media_type)
+        or extension_of(path) in _DATA_FILES
+        or is_settings(path)
+    )
 
 
-def read_file(path: str, data: bytes, media_type: str, places: Sequence[int] = ()) -> Reading:
+def read_file(path: str, data: bytes, media_type: str, places: Sequence[int] = (), base: str = "") -> Reading:
     """Finds a file's links and references. No span is in both.
 
-    `places` are offsets, in order, that may be in comments.
+    `places` are offsets, in order, that may be in comments. `base` is the <base href> that another
+    part of the page holds: it comes back as a link with an empty span.
     """
     if media_type == CSS or charsets.is_wide(charsets.marked_encoding(data)):
         return Reading(scan(data, media_type), Code(), [])
     if has_links(media_type):
-        return _read_page(data, media_type, places)
+        return _read_page(data, media_type, places, base)
     comments: list[Span] = []
     references: list[Reference] = []
     if is_script(media_type):
         references += _script(data, 0, len(data), places, comments)
     elif extension_of(path) in _DATA_FILES:
         references += strings.quoted_paths(data, 0, len(data))
+    elif is_settings(path):
+        references += settings_references(data)
     return Reading(Scan(charsets.UTF8), Code(sorted(references, key=_start)), comments)
 
 
-def _read_page(data: bytes, media_type: str, places: Sequence[int]) -> Reading:
+def _read_page(data: bytes, media_type: str, places: Sequence[int], base: str) -> Reading:
     encoding = encoding_of(data, media_type)
     source = Source(data, encoding, server_code=True)
     found, view = scan_markup(source, encoding, is_xml=media_type != HTML), source.view
@@ -76,10 +86,14 @@ def _read_page(data: bytes, media_type: str, places: Sequence[int]) -> Reading:
         references += php_references(data, root)
         references += _taken_from_markup(found, view, root)
         comments += comments_in(root, Grammar.PHP) if places else ()
-    if not references:
+    if is_inherited := bool(base and not found.base):
+        found.base = Link(0, 0, Role.MENTION, base, ())
+    if not (references or found.base):
         return Reading(found, Code(), comments, has_php)
     base, is_page = found.base.text if found.base else "", _WHOLE_PAGE.search(view) is not None
-    return Reading(found, Code(sorted(references, key=_start), base, is_page), comments, has_php)
+    return Reading(
+        found, Code(sorted(references, key=_start), base, is_page, is_inherited), comments, has_php
+    )
 
 
 def _script(

@@ -44,6 +44,14 @@ class Use(IntEnum):
     OTHER = 6
 
 
+class Effect(IntEnum):
+    """What becomes of the named file, where that decides what its own relative links start from."""
+
+    NONE = 0
+    SHOWN = 1  # PHP prints it as a part of the page
+    WORKER = 2  # it runs apart from the page, so its addresses start from itself
+
+
 class Reference(NamedTuple):
     """An expression that names a file, or may."""
 
@@ -53,9 +61,11 @@ class Reference(NamedTuple):
     pieces: tuple[Piece, ...]
     is_needed: bool = False  # the page is at fault if the file is missing
     name: str = ""  # of the constant or variable that it defines
+    effect: Effect = Effect.NONE
 
 
 class Code(NamedTuple):
     references: Sequence[Reference] = ()  # in file order
     base: str = ""  # the page's <base href>
     is_page: bool = False  # it prints a whole page
+    is_base_inherited: bool = False  # another part of its page holds the <base>

@@ -88,7 +88,7 @@ def holds_markup(pieces: Sequence[Piece]) -> bool:
 
 def printed_links(pieces: Sequence[Piece], at: int, use: Use, is_needed: bool) -> Iterator[Reference]:
     """The links in the markup that these pieces make. `at` is where they stand in the file."""
-    pieces = [part for piece in pieces for part in _around_placeholders(piece)]
+    pieces = [part for piece in pieces for part in around(_PLACEHOLDER, piece)]
     chunks = [piece.text.encode() if piece.part is Part.TEXT else _COMPUTED for piece in pieces]
     offsets = [0, *accumulate(map(len, chunks))]
     markup = b"".join(chunks) + _COMPUTED + b"\"'>"  # a later statement may end the tag
@@ -120,13 +120,13 @@ def quoted_paths(data: bytes, start: int, end: int) -> Iterator[Reference]:
             yield Reference(Use.OTHER, ending.end() - len(written), ending.end(), (piece,))
 
 
-def _around_placeholders(piece: Piece) -> Iterator[Piece]:
-    """A text with what printf or a template fills in marked as unknown."""
+def around(placeholder: re.Pattern[str], piece: Piece) -> Iterator[Piece]:
+    """A text with what printf, a template or glob() fills in marked as unknown."""
     if piece.part is not Part.TEXT:
         yield piece
         return
     done = 0
-    for found in _PLACEHOLDER.finditer(piece.text):
+    for found in placeholder.finditer(piece.text):
         yield from (cut(piece, done, found.start()), UNKNOWN)
         done = found.end()
     yield cut(piece, done, len(piece.text))

@@ -129,7 +129,8 @@ class CodeRelinker:
             wanted.add((new_folder, new))
         if not wanted:
             is_astray = any(folder != new for folder, new in self._folders(file.pages))
-            is_astray &= use is Use.FILE or text.startswith(".")
+            # An include that is not found from its page may be on PHP's include_path, which may be relative.
+            is_astray &= use is Use.FILE or text.startswith(".") or bool(self._resolver.guesses(chunks, file))
             return self._guess(reference, file, chunks) or (Verdict.UNSURE if is_astray else None)
 
         def serves(each: str) -> bool:
@@ -210,6 +211,8 @@ class CodeRelinker:
         targets = {each.path: each.certainty for each in self._resolver.guesses(chunks, file)}
         if any(change.is_lost(path) and targets[path] is Certainty.LIKELY for path in targets):
             return Verdict.BREAKS
+        if self._is_stranded(reference, file, chunks) or self._may_name_what_moves(reference, file, chunks):
+            return Verdict.UNSURE
         if chunks[0] and targets:  # what moves along with this file is still found from it
             was, now = (mapper.map(each, chunks[0]) for each in (file.path, place))
             if was and now and was.path is not None and now.path is not None:
@@ -230,6 +233,37 @@ class CodeRelinker:
         if is_open and any(path.endswith(chunks[-1]) for path in self._moved_php):
             return Verdict.UNSURE  # it may include any of them
         return None
+
+    def _is_stranded(self, reference: Reference, file: CodeFile, chunks: Sequence[str]) -> bool:
+        """Whether a text leads somewhere from a page that runs it, and would not once that has moved."""
+        text = chunks[0]
+        if not text and len(chunks) == 2:  # what stands before it may be the page's folder, as getcwd() is
+            is_path = reference.use in (Use.INCLUDE, Use.FILE) or chunks[1].startswith(("/../", "../"))
+            text = chunks[1].lstrip("/") * is_path
+        elif len(chunks) > 1:
+            text = folder_part(text)
+        relinker = self._relinker
+        if not text.strip("./") or text.startswith("/") or ":" in text or reference.use is Use.MODULE:
+            return False
+        folders = ((inside(old, ""), inside(new, "")) for old, new in self._folders(file.pages) if old != new)
+        is_named = "/" in text or "." in text
+        return is_named and any(
+            relinker.is_followed(text, old) and relinker.relink(text, old, new) != text
+            for old, new in folders
+        )
+
+    def _may_name_what_moves(self, reference: Reference, file: CodeFile, chunks: Sequence[str]) -> bool:
+        """Whether an address that lacks one name, as "$page.php" or "/$section/", fits what moves."""
+        if reference.use not in (Use.ADDRESS, Use.PRINTED) or len(chunks) != 2 or chunks[0] not in ("", "/"):
+            return False
+        if not re.fullmatch(r"\.\w+|/", ending := chunks[1]):
+            return False
+        folders = {""} if chunks[0] else set(map(parent_of, file.pages))
+        return any(
+            parent_of(old) in folders
+            and (old in self._change.before.folders if ending == "/" else old.endswith(ending))
+            for old in self._change.tops
+        )
 
     def _wanted(self, path: str, reference: Reference, is_whole: bool) -> str | Verdict:
         """What a path on the disk must lead to afterwards."""

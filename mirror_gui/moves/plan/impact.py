@@ -15,7 +15,7 @@ from mirror_gui.index.url_mapper import head_of
 from mirror_gui.links import charsets
 from mirror_gui.links.code.reading import Reading, may_name_files, read_file
 from mirror_gui.links.code.references import Code
-from mirror_gui.links.media import extension_of, has_links
+from mirror_gui.links.media import HTML, extension_of, has_links
 from mirror_gui.links.paths import folder_part
 from mirror_gui.links.scan.records import Kind, Link, Scan, Span, Syntax
 from mirror_gui.links.scan.scanner import scan
@@ -68,6 +68,7 @@ class FileTask(NamedTuple):
     media_type: str
     may_change: bool  # by the shadow index; other files are only searched for mentions
     includers: tuple[str, ...] = ()
+    base: str = ""  # the <base href> in another part of its page
 
 
 class Impact(NamedTuple):
@@ -154,11 +155,12 @@ class ImpactAnalyser:
         if not (suspects or task.may_change):
             return Impact()
         if self._code:
-            reading = read_file(task.path, data, task.media_type, suspects)
+            reading = read_file(task.path, data, task.media_type, suspects, task.base)
         else:
             reading = Reading(scan(data, task.media_type, server_code=False), Code(), [])
         found, file = reading.scan, CodeFile(task.path, reading.code, task.includers)
-        changes = list(self._changes(task, data, reading)) if task.may_change else []
+        is_adrift = self._code is not None and _is_adrift(task, data, reading)
+        changes = list(self._changes(task, data, reading, is_adrift)) if task.may_change or is_adrift else []
         doubts = [(link.start, link.end) for link, new, _ in changes if new is Verdict.UNSURE]
         edits, breaks = _describe(task.path, data, found.encoding, changes)
         settled = [*reading.comments, *((link.start, link.end) for link, _, _ in changes)]
@@ -211,15 +213,14 @@ class ImpactAnalyser:
         is_suspect = "<" in text or "{" in text or text[:11].lower() == "javascript:"
         return is_suspect and self._relinker.mapper.map("", text) is None
 
-    def _changes(self, task: FileTask, data: bytes, reading: Reading) -> Iterator[_Change]:
+    def _changes(self, task: FileTask, data: bytes, reading: Reading, is_adrift: bool) -> Iterator[_Change]:
         relinker, change, found = self._relinker, self._relinker.change, reading.scan
         pages = [(page, change.place_of(page)) for page in pages_showing(task.path, data, task.includers)]
         own = (task.path, change.place_of(task.path) or "")
         places = [(old, new) for old, new in pages if new is not None] or [own]
         bases = sorted({relinker.bases_of(found.base.text if found.base else "", *each) for each in places})
         own_bases = [(folder_part(own[0]), folder_part(own[1]))]
-        # Code that the index cannot follow may include this file, so a link that seems broken may well work.
-        is_adrift = reading.has_php and not task.includers and not _is_whole_page(data)
+        is_loose = reading.has_php and not task.includers
         known: dict[str, tuple[str | Verdict, Cause]] = {}
         for link in _with_base(found):
             text = link.text
@@ -231,7 +232,7 @@ class ImpactAnalyser:
                 cause = relinker.cause_of(as_address(link), own_bases)
             else:
                 if text not in known:
-                    new = self._adrift(text, bases) if is_adrift else relinker.agreed(text, bases)
+                    new = self._adrift(text, bases, is_loose) if is_adrift else relinker.agreed(text, bases)
                     known[text] = new, ITS_FILE_MOVES if new == text else relinker.cause_of(text, bases)
                 new, cause = known[text]
             if new != text:
@@ -239,12 +240,13 @@ class ImpactAnalyser:
                 if self._code and isinstance(new, str) and (words := _LINK_TEXT.match(data, link.end)):
                     yield from self._spelt_out(link, words, bases, cause)
 
-    def _adrift(self, text: str, bases: Bases) -> str | Verdict:
+    def _adrift(self, text: str, bases: Bases, is_loose: bool) -> str | Verdict:
         relinker = self._relinker
         new = relinker.agreed(text, bases)
-        if not relinker.is_followed(text, bases[0][0]) and relinker.mapper.map("", text):
+        if not any(relinker.is_followed(text, old) for old, _ in bases) and relinker.mapper.map("", text):
             leads_from_top = relinker.is_followed(text, "") and relinker.relink(text, "", "") != text
-            if leads_from_top or (new != text and bases[0][0] != bases[0][1] and not text.startswith("/")):
+            is_moved = new != text and bases[0][0] != bases[0][1] and not text.startswith("/")
+            if leads_from_top or (is_moved and (is_loose or relinker.is_followed(text, ""))):
                 return Verdict.UNSURE
         return new
 
@@ -269,12 +271,17 @@ class ImpactAnalyser:
         return unquote(new) if link.kind is Kind.INCLUDE_FILE and isinstance(new, str) else new
 
 
-def _is_whole_page(data: bytes) -> bool:
-    return re.search(rb"(?i)<html|<body", data) is not None
+def _is_adrift(task: FileTask, data: bytes, reading: Reading) -> bool:
+    """Whether links that seem broken may well work: code may show the file elsewhere, or compute its base."""
+    if reading.scan.base:
+        return reading.scan.base.dynamic
+    return task.media_type == HTML and not task.includers and not re.search(rb"(?i)<html|<body", data)
 
 
 def _with_base(found: Scan) -> list[Link]:
-    return sorted([*found.links, found.base], key=lambda link: link.start) if found.base else found.links
+    if found.base is None or not found.base.end:  # an inherited one is kept right where it stands
+        return found.links
+    return sorted([*found.links, found.base], key=lambda link: link.start)
 
 
 def _describe(

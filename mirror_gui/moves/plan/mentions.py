@@ -21,7 +21,10 @@ _SEARCHED_ONE_BY_ONE = 20  # with more old paths than this, one pass over the fi
 _WORD = re.compile(rb"[\w\x80-\xff-]+")
 _NAME_BYTE = re.compile(rb"[\w\x80-\xff-]")
 _PATH_BEFORE = re.compile(rb"[/\\][\w$.:%/\\-]*")  # matched backwards
-_QUOTED_PATH = re.compile(rb"""["'](\.\.?/[\w./%-]*|[\w-][\w./%-]*\.[a-z]{2,5})["']""")
+_QUOTED_PATH = re.compile(
+    rb"""(?:["']|url\(|url=|sqlite:)(\.\.?/[\w./%-]*|[\w-][\w./%-]*(?:\.[a-z0-9]{2,5}|/))(?=["')?#])"""
+)
+_NAMED_A_FOLDER = re.compile(rb"""(?:dir|directory|path|folder)s?["'\]]*\s*(?:=>?|:|,)\s*\Z""")
 _ESCAPED_SLASH = re.compile(rb"%2f")
 _SERVER_SETTINGS = re.compile(r"\.htaccess|web\.config|_redirects|_headers|.*\.conf", re.IGNORECASE)
 
@@ -57,7 +60,15 @@ class MentionFinder:
         for escape, present in ((b"\\", b"\\" in lowered), (b"%2f", _ESCAPED_SLASH.search(lowered))):
             if not present:  # one quick search spares several
                 needles = {needle for needle in needles if escape not in needle}
-        return sorted(set(self._occurrences(lowered, needles)))
+        return sorted({*self._occurrences(lowered, needles), *self._bare_folders(lowered, olds)})
+
+    def _bare_folders(self, data: bytes, olds: Sequence[str]) -> Iterator[int]:
+        """Finds a folder's name with no slash, as in $image_dir = "img". With no such label it is a word."""
+        for name in (old.encode().lower() for old in olds if old in self._change.before.folders):
+            for found in re.finditer(rb"""%b(?=["'])""" % re.escape(name), data):
+                at = found.start()
+                if at and data[at - 1] in b"\"'" and _NAMED_A_FOLDER.search(data, max(0, at - 40), at - 1):
+                    yield at
 
     def stranded(self, path: str, data: bytes, gaps: Sequence[tuple[int, int]]) -> list[int]:
         """Finds the quoted relative paths, outside links, that lead elsewhere once their file has moved."""

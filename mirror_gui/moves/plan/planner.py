@@ -6,10 +6,12 @@ from dataclasses import replace
 
 from mirror_gui.index.folder.code_resolver import CodeFile, CodeResolver
 from mirror_gui.index.folder.extractor import media_type_of
-from mirror_gui.index.folder.includers import Includers, includers_of
+from mirror_gui.index.folder.includers import Includers, includers_of, inherited_bases
 from mirror_gui.index.folder.walk import Contents, lasting_part, size_in
 from mirror_gui.index.url_mapper import UrlMapper
+from mirror_gui.links.code.reading import may_name_files
 from mirror_gui.links.code.references import Code, Use
+from mirror_gui.links.media import HTML
 from mirror_gui.links.paths import name_of
 from mirror_gui.model.plan import Obstacle, Plan, Relink, Retarget
 from mirror_gui.model.site import Site
@@ -52,9 +54,17 @@ def plan_in_folder(draft: Plan, site: Site, store: SiteStore, contents: Contents
         monitor.check()
         if next(code.outcomes(CodeFile(path, codes[path], includers.get(path, ()))), None):
             affected.add(path)
+    # An included file is markup whatever its name. The index has not read those that do not look it.
+    unusual = {path for path in includers if not may_name_files(path, media_type_of(path))}
+    bases = inherited_bases(includers, codes)
     tasks = [
         FileTask(
-            path, str(contents.root / now), media_type_of(now), path in affected, includers.get(path, ())
+            path,
+            str(contents.root / now),
+            HTML if path in unusual else media_type_of(now),
+            path in affected or path in unusual,
+            includers.get(path, ()),
+            bases.get(path, ""),
         )
         for now, path in sorted(earlier.items(), key=lambda pair: pair[1])
         if change.place_of(path) and contents.real_path(now) == now
