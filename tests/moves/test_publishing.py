@@ -1,6 +1,7 @@
 import errno
 import os
 import shutil
+import time
 from contextlib import suppress
 from itertools import count
 
@@ -275,3 +276,27 @@ def test_an_empty_or_nested_test_folder_is_refused(fresh, tmp_path):
     write_files(tmp_path / "empty", {})
     assert fresh.plan(Publish(str(tmp_path / "empty"))).refusals[0].obstacle is Obstacle.NOT_FOUND
     assert fresh.plan(Publish(str(fresh.root / "guide"))).refusals[0].obstacle is Obstacle.INTO_ITSELF
+
+
+def test_a_first_publish_spares_an_edit_made_since_the_test_folder_was(test, fresh):
+    for folder, text, minutes in ((fresh, "hotfix", 10), (test, "later work", 20)):
+        folder.write({"old/spare.txt": text})
+        os.utime(folder.root / "old/spare.txt", (time.time() + 60 * minutes,) * 2)
+    plan = fresh.plan(publish(test))
+    assert (plan.replaced, plan.held_back) == ((), ["old/spare.txt"])
+
+
+@pytest.mark.parametrize(
+    "include", ["<?php include 'parts/menu.php';", '<!--#include file="parts/menu.php"-->']
+)
+def test_the_links_of_a_new_part_start_from_its_page(test, live, include):
+    test.write({"new.php": include, "parts/menu.php": links("guide/one.html")})
+    assert live.plan(publish(test)).breaks == ()
+    test.write({"parts/menu.php": links("../../guide/gone.html", "menu.php")})
+    assert ("parts/menu.php", 0, "menu.php") in live.plan(publish(test)).breaks
+
+
+def test_what_a_page_of_production_includes_is_not_deleted_with_its_folder(test, live):
+    live.write({"own.php": "<?php include 'old/spare.txt';"})
+    shutil.rmtree(test.root / "old")
+    assert live.plan(publish(test)).breaks == (("own.php", 0, "old/spare.txt"),)

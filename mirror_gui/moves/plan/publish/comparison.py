@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from mirror_gui.disk import digest_of
 from mirror_gui.index.folder.walk import Contents
@@ -103,9 +104,16 @@ class Comparison:
         if self._baseline.published_at is not None:
             is_own = max(live.st_mtime, live.st_ctime) > self._baseline.published_at
         else:
-            is_newer = live.st_mtime > (self._test.root / source).stat().st_mtime + _CLOCKS_DIFFER_SECONDS
+            # An edit since the test folder was made may not be in it, although test's file is newer still.
+            known_until = min((self._test.root / source).stat().st_mtime, self._test_made_at)
+            is_newer = live.st_mtime > known_until + _CLOCKS_DIFFER_SECONDS
             is_own = is_newer or bool(_SERVER_SETTINGS.fullmatch(name_of(path)))
         return "" if is_own else self._in_live[path]
+
+    @cached_property
+    def _test_made_at(self) -> float:
+        """A copy may keep a file's date, but not the time of its last change of status or its creation."""
+        return min((self._test.root / path).stat().st_ctime for path in self._test.stamps)
 
     def _may_overwrite(self, *paths: str) -> bool:
         return any(each in self._overwrite for path in paths for each in ("", path, *ancestors_of(path)))

@@ -1,11 +1,14 @@
 """Checks the links of production as a publish would leave it."""
 
 import posixpath
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 
 from mirror_gui.documents.links import links_in
+from mirror_gui.index.addresses import is_index_page
 from mirror_gui.index.folder.code_resolver import Certainty, CodeFile, CodeResolver
-from mirror_gui.index.folder.extractor import ExtractTask, LinkExtractor, media_type_of
+from mirror_gui.index.folder.extractor import INCLUDED, ExtractTask, LinkExtractor, media_type_of
+from mirror_gui.index.folder.includers import Includers, includers_of, inherited_bases
 from mirror_gui.index.folder.indexer import broken_paths
 from mirror_gui.index.folder.walk import Contents, size_in
 from mirror_gui.index.url_mapper import UrlMapper
@@ -13,6 +16,7 @@ from mirror_gui.links.addresses import is_web, path_of
 from mirror_gui.links.code.reading import may_name_files
 from mirror_gui.links.code.references import Code
 from mirror_gui.links.paths import parent_of
+from mirror_gui.links.roles import Role
 from mirror_gui.model.plan import BrokenLink, Mention
 from mirror_gui.model.site import Site
 from mirror_gui.model.tree import Tree
@@ -48,35 +52,85 @@ def dead_links(
     codes = {
         path: code for path, code in store.state.code.items() if path in after.files and path not in arriving
     }
-    for contents, suspects in zip(folders, (arriving, staying), strict=True):
-        paths = sorted(path for path in suspects if may_name_files(path, media_type_of(path)))
-        tasks = [ExtractTask(path, includers.get(path, ())) for path in paths]
-        for path, target in _targets(contents, mapper, tasks, codes, monitor):
+    reading = _Reading(mapper, folders, arriving, codes, monitor)
+    reading.read(staying.union(arriving), includers, {})
+    # What arrives may be included by other pages than before, and its links start from those.
+    earlier, includers = includers, reading.includers(after, index, includers)
+    bases = inherited_bases(includers, codes)
+    changed = {path for path in includers.keys() | earlier.keys() if includers.get(path) != earlier.get(path)}
+    reading.read(after.files & (changed | (bases.keys() & reading.roles.keys())), includers, bases)
+    for path, roles in sorted(reading.roles.items()):
+        for target in sorted(each[1:] for each in roles if each[0] == "/" and each[:4] != "/../"):
             found = after.find(target)
             if found is None or (found.file is None and target in working):
                 yield BrokenLink(path, 0, target)
     # Code is resolved in both trees: a file that it opens only if it is there counts if it is there now.
+    broken = set()
     for tree in (after, Tree(after.files | folders[1].stamps.keys())):
         resolver = CodeResolver(mapper, tree, codes)
-        for path in sorted(staying.union(arriving) & codes.keys()):
+        for path in sorted(reading.roles.keys() & codes.keys()):
             for reference, end in resolver.links(CodeFile(path, codes[path], includers.get(path, ()))):
-                is_checked = end.certainty is Certainty.EXACT and reference.is_needed == (tree is after)
+                is_checked = end.certainty is Certainty.EXACT and (reference.is_needed or tree is not after)
                 if is_checked and not end.is_outside and end.path[:3] != "../" and not after.find(end.path):
-                    yield BrokenLink(path, 0, end.path)
+                    broken.add(BrokenLink(path, 0, end.path))
+    yield from sorted(broken)
 
 
-def _targets(
-    contents: Contents, mapper: UrlMapper, tasks: list[ExtractTask], codes: dict[str, Code], monitor: Monitor
-) -> Iterator[tuple[str, str]]:
-    """Each file with the paths that its markup links to. Its code is put into `codes`."""
-    extractor = LinkExtractor(contents.root, mapper)
-    results = parallel_map(extractor, tasks, lambda each: size_in(contents.stamps[each.path]), monitor)
-    for done, (task, extracted) in enumerate(zip(tasks, results, strict=True), 1):
-        monitor.report("Checking links", done, len(tasks))
-        codes[task.path] = extracted.code
-        for target in sorted(extracted.roles):
-            if target[0] == "/" and target[:4] != "/../":
-                yield task.path, target[1:]
+class _Reading:
+    """Reads files from the folder whose version will be served. Their code is put into `codes`."""
+
+    def __init__(
+        self,
+        mapper: UrlMapper,
+        folders: tuple[Contents, Contents],
+        arriving: Collection[str],
+        codes: dict[str, Code],
+        monitor: Monitor,
+    ) -> None:
+        self._mapper, self._folders, self._arriving = mapper, folders, arriving
+        self._codes, self._monitor = codes, monitor
+        self.roles: dict[str, dict[str, int]] = {}  # by file, as `Extracted` gives them
+
+    def read(self, paths: Collection[str], includers: Includers, bases: Mapping[str, str]) -> None:
+        for contents, is_test in zip(self._folders, (True, False), strict=True):
+            tasks = [
+                ExtractTask(path, includers.get(path, ()), bases.get(path, ""))
+                for path in sorted(paths)
+                if (path in self._arriving) == is_test and may_name_files(path, media_type_of(path))
+            ]
+            self._read_from(contents, tasks)
+
+    def includers(self, after: Tree, index: ShadowIndex, earlier: Includers) -> Includers:
+        """Who includes what afterwards. A page that was not read again includes what it did."""
+        included: dict[str, set[str]] = defaultdict(set)
+        loaders, followed_to = defaultdict(list), set()
+        for part, pages in earlier.items():
+            for page in after.files.intersection(pages).difference(self.roles):
+                included[page].add(part)
+        for path, roles in self.roles.items():
+            for target, role in roles.items():
+                if target[0] == "/" and (found := after.find(target[1:])) and found.file:
+                    if role & INCLUDED == INCLUDED:
+                        included[path].add(found.file)
+                    elif role & Role.EMBED:
+                        loaders[found.file].append(path)
+                    elif found.file != path:
+                        followed_to.add(found.file)
+
+        def is_visited(path: str) -> bool:
+            return path in followed_to or is_index_page(path) or index.is_followed_to(path)
+
+        resolver = CodeResolver(self._mapper, after, self._codes)
+        return includers_of(resolver, self._codes, included, loaders.__getitem__, is_visited)
+
+    def _read_from(self, contents: Contents, tasks: list[ExtractTask]) -> None:
+        extractor = LinkExtractor(contents.root, self._mapper)
+        results = parallel_map(
+            extractor, tasks, lambda each: size_in(contents.stamps[each.path]), self._monitor
+        )
+        for done, (task, extracted) in enumerate(zip(tasks, results, strict=True), 1):
+            self._monitor.report("Checking links", done, len(tasks))
+            self._codes[task.path], self.roles[task.path] = extracted.code, extracted.roles
 
 
 def in_documents(
