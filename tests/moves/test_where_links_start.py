@@ -15,6 +15,9 @@ NEWS = {"news/a.html": "A", "img/l.png": "L"}
         ("layout.php", "INCLUDE '{}';", "<html>{}<?php body(); ?></html>"),
         ("menu.html", "readfile('{}');", "{}"),
         ("menu.html", "echo file_get_contents('{}');", "{}"),
+        ("menu.html", "$menu = file_get_contents('{}');", "{}"),
+        ("menu.html", "?><script>fetch('{}')</script>", "{}"),
+        ("menu.html", "?><script>$('#menu').load('{}')</script>", "{}"),
         ("menu.tpl", "include '{}';", "{}"),
         ("menu.txt", "include '{}';", "{}"),
     ],
@@ -28,11 +31,23 @@ def test_a_part_s_links_start_from_the_page(tmp_path, name, code, markup):
     assert web.text(f"parts/{name}") == markup.format(links("b.html"))
 
 
-def test_a_base_in_the_header_holds_for_the_page_and_its_other_parts(tmp_path):
+@pytest.mark.parametrize(
+    "head", ['<base href="<?= $top ?>">', """<?php echo '<base href="' . $top . '">';"""]
+)
+def test_links_under_a_computed_base_are_listed_and_the_base_is_left_alone(tmp_path, head):
+    files = {"page.php": "<?php include 'head.php'; ?><body>" + links("news/a.html"), "head.php": head}
+    web = SiteFolder(tmp_path, files | NEWS)
+    plan = web.apply(web.plan(Move("page.php", "en/page.php"))).plan
+    assert ([each.path for each in plan.mentions], web.text("head.php")) == (["page.php"], head)
+    assert [each.path for each in web.plan(Move("news", "blog")).mentions] == ["en/page.php"]
+
+
+@pytest.mark.parametrize("head", ['<html><base href="/">', """<?php echo '<base href="/">';"""])
+def test_a_base_in_the_header_holds_for_the_page_and_its_other_parts(tmp_path, head):
     includes = "<?php include '../parts/head.php'; include '../parts/foot.php'; ?>"
     files = {
         "en/page.php": includes + links("news/a.html"),
-        "parts/head.php": '<html><base href="/">',
+        "parts/head.php": head,
         "parts/foot.php": "<?php echo '<a href=\"news/a.html\">';",
     }
     web = SiteFolder(tmp_path, files | NEWS)

@@ -33,7 +33,7 @@ def includers_of(
         target.path
         for path, code in codes.items()
         for each in code.references
-        if each.use is Use.ADDRESS
+        if each.use is Use.ADDRESS and each.effect is not Effect.READ
         for target in resolver.targets(each, CodeFile(path, code))
         if target.certainty is Certainty.EXACT and not _is_script(target.path)
     }
@@ -41,7 +41,10 @@ def includers_of(
     for _ in range(_MOST_ROUNDS):  # where a relative include leads depends on who includes its file
         parts = defaultdict(set, {path: set(each) for path, each in included.items()})
         for path, code in codes.items():
-            parts[path] |= _included_by(resolver, CodeFile(path, code, includers.get(path, ())))
+            file = CodeFile(path, code, includers.get(path, ()))
+            parts[path] |= _included_by(resolver, file)
+            read = _fragments_read_by(resolver, file, codes)
+            parts[path] |= {each for each in read if not (each in opened or is_visited(each))}
         for path, scripts in loaded.items():
             parts[path] |= scripts
         earlier, includers = (
@@ -83,6 +86,17 @@ def _included_by(resolver: CodeResolver, file: CodeFile) -> set[str]:
     return included - {file.path}
 
 
+def _fragments_read_by(resolver: CodeResolver, file: CodeFile, codes: Mapping[str, Code]) -> set[str]:
+    """Markup that is no page by itself is read in order to be shown, as a template or a menu is."""
+    return {
+        target.path
+        for reference in file.code.references
+        if reference.effect is Effect.READ
+        for target in resolver.targets(reference, file)
+        if target.certainty is Certainty.EXACT and codes.get(target.path, Code()).is_fragment
+    }
+
+
 def _loaded_scripts(
     resolver: CodeResolver,
     codes: Mapping[str, Code],
@@ -113,6 +127,8 @@ def _loaded_scripts(
 def _needs_page(resolver: CodeResolver, reference: Reference, script: CodeFile) -> bool:
     """Whether a script's string is, or may be, an address that starts from the page."""
     first = reference.pieces[0]
+    if reference.effect is Effect.READ and _is_markup(reference.pieces[-1].text):
+        return True
     if reference.use is Use.MODULE or first.text.startswith(("/", "http")):
         return False
     return reference.use is Use.ADDRESS or (

@@ -26,6 +26,7 @@ from mirror_gui.index.folder.serving import ignores_letter_case
 from mirror_gui.index.folder.walk import Contents, size_in
 from mirror_gui.index.url_mapper import UrlMapper
 from mirror_gui.links.code.reading import may_name_files
+from mirror_gui.links.code.references import Code
 from mirror_gui.links.media import HTML
 from mirror_gui.links.paths import parent_of
 from mirror_gui.links.roles import Role
@@ -182,7 +183,7 @@ class _Indexer:
             links = {ids.get(target) or self._id(target): roles for target, roles in extracted.roles.items()}
             self.nodes.set_links(node, links)
             self._codes.pop(path, None)
-            if (extracted.code.references or extracted.code.base) and self._contents.real_path(path) == path:
+            if extracted.code != Code() and self._contents.real_path(path) == path:
                 self._codes[path] = extracted.code
             self.nodes.update(node, title=extracted.title.encode(errors="replace").decode(), scanned=True)
             self.read += 1

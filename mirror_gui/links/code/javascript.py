@@ -23,6 +23,8 @@ _LOADING_CALL = re.compile(
     rb"|.*\b(?:location\.(?:assign|replace)|serviceWorker\.register|sendBeacon)"
     rb"|(?:\$|jQuery|axios)\.(?:get|post|ajax|getJSON|getScript)"
 )
+_JQUERY_LOAD = rb"(?:\$|jQuery)\([^()]*\)\.load"
+_READS = re.compile(rb"(?:window\.)?fetch|(?:\$|jQuery|axios)\.get|" + _JQUERY_LOAD)
 _STARTS_WORKER = re.compile(rb"(?:window\.|self\.)?(?:Shared)?Worker|.*\bserviceWorker\.register", re.DOTALL)
 _ADDRESS_PROPERTY = re.compile(rb"(?:.*\.)?location|.*\.(?:href|src|action|poster)", re.DOTALL)
 _ADDRESS_ATTRIBUTE = re.compile(rb"""["'](?:href|src|action|poster)["']""")
@@ -43,7 +45,7 @@ def script_references(view: bytes, start: int, end: int, root: Node) -> Iterator
     for at in (found.start() for pattern in _CANDIDATES for found in pattern.finditer(view, start, end)):
         node = root.named_descendant_for_byte_range(at - start, at - start + 1)
         if node and node.type in (*_STRINGS, "string_fragment") and (whole := outermost(node, _joins, seen)):
-            effect = Effect.WORKER if _starts_worker(whole) else Effect.NONE
+            effect = _effect_on(whole)
             yield from (each._replace(effect=effect) for each in _read(whole, view, start))
 
 
@@ -52,16 +54,16 @@ def import_map_references(view: bytes, start: int, end: int) -> Iterator[Referen
         yield Reference(Use.MODULE, *found.span(1), tuple(strings.text_pieces(view, *found.span(1))))
 
 
-def _starts_worker(node: Node) -> bool:
+def _effect_on(node: Node) -> Effect:
     listed = node.parent
     if listed is None or listed.type != "arguments" or listed.parent is None:
-        return False
-    function = _function_of(listed)
-    return (
-        _starts_worker(listed.parent)
-        if function == b"URL"
-        else bool(_STARTS_WORKER.fullmatch(function[-200:]))
-    )
+        return Effect.NONE
+    function = _function_of(listed)[-200:]
+    if function == b"URL":
+        return _effect_on(listed.parent)
+    if _STARTS_WORKER.fullmatch(function):
+        return Effect.WORKER
+    return Effect.READ if _READS.fullmatch(function) else Effect.NONE
 
 
 def _function_of(listed: Node) -> bytes:
@@ -130,6 +132,8 @@ def _use_as_argument(node: Node, listed: Node) -> Use:
         if function == b"URL" and second and second.text == b"import.meta.url":
             return Use.MODULE
         if _LOADING_CALL.fullmatch(function[-200:]):
+            return Use.ADDRESS
+        if re.fullmatch(_JQUERY_LOAD, function) and b" " not in (node.text or b""):  # a selector may follow
             return Use.ADDRESS
     elif node == second and first:
         if function.endswith((b".setAttribute", b".attr")) and _ADDRESS_ATTRIBUTE.fullmatch(

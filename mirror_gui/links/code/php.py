@@ -24,6 +24,7 @@ _FILE_FUNCTIONS = frozenset(
     b"is_writable filemtime filesize parse_ini_file simplexml_load_file getimagesize opendir scandir glob "
     b"realpath chdir".split()
 )
+_EFFECTS = {b"readfile": Effect.SHOWN, b"file_get_contents": Effect.READ}
 _PRINTING = {"echo_statement", "print_intrinsic"}
 _WILDCARDS = re.compile(r"[*?]+|\{.*?\}|\[.*?\]")
 _ONLY_READ_IN = {
@@ -103,10 +104,9 @@ class _Reader:
             pieces = tuple(part for piece in pieces for part in strings.around(_WILDCARDS, piece))
         if all(piece.part is Part.UNKNOWN for piece in pieces):
             return
-        is_shown = function == b"readfile" or (function == b"file_get_contents" and self._is_printed(node))
-        reference = Reference(
-            Use.FILE, *node.byte_range, pieces, effect=Effect.SHOWN if is_shown else Effect.NONE
-        )
+        effect = _EFFECTS.get(function, Effect.NONE)
+        effect = Effect.SHOWN if effect is Effect.READ and self._is_printed(node) else effect
+        reference = Reference(Use.FILE, *node.byte_range, pieces, effect=effect)
         if function == b"chdir" and not is_in_function(node):
             self._add_path(reference._replace(name=(name := f"${node.start_byte}")))
             self._folder = (Piece(Part.NAME, name), Piece(Part.TEXT, "/"))

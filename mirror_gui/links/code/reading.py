@@ -22,6 +22,11 @@ from mirror_gui.links.scan.source import Source
 
 _PHP_START = re.compile(rb"<\?(?:php|=|\s)", re.IGNORECASE)
 _WHOLE_PAGE = re.compile(rb"<html|<body", re.IGNORECASE)
+_PAGE_START = re.compile(rb"<(?:!doctype|html|head|title|body)\b", re.IGNORECASE)
+_PRINTED_BASE = re.compile(
+    rb"""<base\s+href=\\?["']((?:https?:)?/[\w./:~-]*+(?=\\?["'][\s/>]))?""", re.IGNORECASE
+)
+_COMPUTED = "<?=?>"
 _DATA_FILES = ("json", "webmanifest")
 
 
@@ -86,14 +91,27 @@ def _read_page(data: bytes, media_type: str, places: Sequence[int], base: str) -
         references += php_references(data, root)
         references += _taken_from_markup(found, view, root)
         comments += comments_in(root, Grammar.PHP) if places else ()
+        found.base = found.base or _printed_base(data, root)
     if is_inherited := bool(base and not found.base):
         found.base = Link(0, 0, Role.MENTION, base, ())
-    if not (references or found.base):
+    is_fragment = media_type == HTML and bool(found.links) and not _PAGE_START.search(view)
+    if not (references or found.base or is_fragment):
         return Reading(found, Code(), comments, has_php)
     base, is_page = found.base.text if found.base else "", _WHOLE_PAGE.search(view) is not None
     return Reading(
-        found, Code(sorted(references, key=_start), base, is_page, is_inherited), comments, has_php
+        found,
+        Code(sorted(references, key=_start), base, is_page, is_inherited, is_fragment),
+        comments,
+        has_php,
     )
+
+
+def _printed_base(data: bytes, root: Node) -> Link | None:
+    for found in _PRINTED_BASE.finditer(data):
+        node = root.descendant_for_byte_range(found.start(), found.start() + 1)
+        if node and node.type in ("string_content", "nowdoc_string") and not is_in_function(node):
+            return Link(0, 0, Role.MENTION, found[1].decode() if found[1] else _COMPUTED, ())
+    return None
 
 
 def _script(

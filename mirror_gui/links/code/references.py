@@ -49,7 +49,8 @@ class Effect(IntEnum):
 
     NONE = 0
     SHOWN = 1  # PHP prints it as a part of the page
-    WORKER = 2  # it runs apart from the page, so its addresses start from itself
+    READ = 2  # code takes in its text, and may put that into the page
+    WORKER = 3  # it runs apart from the page, so its addresses start from itself
 
 
 class Reference(NamedTuple):
@@ -69,3 +70,4 @@ class Code(NamedTuple):
     base: str = ""  # the page's <base href>
     is_page: bool = False  # it prints a whole page
     is_base_inherited: bool = False  # another part of its page holds the <base>
+    is_fragment: bool = False  # its markup has links, and nothing that begins a page

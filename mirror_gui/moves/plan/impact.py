@@ -11,7 +11,7 @@ from urllib.parse import unquote
 from mirror_gui.documents.links import links_in
 from mirror_gui.index.folder.code_resolver import CodeFile
 from mirror_gui.index.folder.extractor import as_address, pages_showing
-from mirror_gui.index.url_mapper import head_of
+from mirror_gui.index.url_mapper import Style, head_of
 from mirror_gui.links import charsets
 from mirror_gui.links.code.reading import Reading, may_name_files, read_file
 from mirror_gui.links.code.references import Code
@@ -220,7 +220,6 @@ class ImpactAnalyser:
         places = [(old, new) for old, new in pages if new is not None] or [own]
         bases = sorted({relinker.bases_of(found.base.text if found.base else "", *each) for each in places})
         own_bases = [(folder_part(own[0]), folder_part(own[1]))]
-        is_loose = reading.has_php and not task.includers
         known: dict[str, tuple[str | Verdict, Cause]] = {}
         for link in _with_base(found):
             text = link.text
@@ -232,7 +231,9 @@ class ImpactAnalyser:
                 cause = relinker.cause_of(as_address(link), own_bases)
             else:
                 if text not in known:
-                    new = self._adrift(text, bases, is_loose) if is_adrift else relinker.agreed(text, bases)
+                    new = relinker.agreed(text, bases)
+                    if is_adrift and self._is_in_doubt(text, new, bases, task, reading):
+                        new = Verdict.UNSURE
                     known[text] = new, ITS_FILE_MOVES if new == text else relinker.cause_of(text, bases)
                 new, cause = known[text]
             if new != text:
@@ -240,15 +241,22 @@ class ImpactAnalyser:
                 if self._code and isinstance(new, str) and (words := _LINK_TEXT.match(data, link.end)):
                     yield from self._spelt_out(link, words, bases, cause)
 
-    def _adrift(self, text: str, bases: Bases, is_loose: bool) -> str | Verdict:
-        relinker = self._relinker
-        new = relinker.agreed(text, bases)
-        if not any(relinker.is_followed(text, old) for old, _ in bases) and relinker.mapper.map("", text):
-            leads_from_top = relinker.is_followed(text, "") and relinker.relink(text, "", "") != text
-            is_moved = new != text and bases[0][0] != bases[0][1] and not text.startswith("/")
-            if leads_from_top or (is_moved and (is_loose or relinker.is_followed(text, ""))):
-                return Verdict.UNSURE
-        return new
+    def _is_in_doubt(
+        self, text: str, new: str | Verdict, bases: Bases, task: FileTask, reading: Reading
+    ) -> bool:
+        """Whether a link of a file that is adrift may start from the site's top, or from some other page."""
+        relinker, (old_base, new_base) = self._relinker, bases[0]
+        mapped = relinker.mapper.map("", text)
+        if mapped is None or mapped.style is not Style.RELATIVE:
+            return False
+        leads_from_top = relinker.is_followed(text, "")
+        from_top = relinker.relink(text, "", "") if leads_from_top else text
+        if reading.scan.base and leads_from_top:
+            return new != from_top
+        if relinker.is_followed(text, old_base):
+            return False
+        is_loose = leads_from_top or (reading.has_php and not task.includers)
+        return from_top != text or (is_loose and new != text and old_base != new_base)
 
     def _spelt_out(self, link: Link, words: re.Match[bytes], bases: Bases, cause: Cause) -> Iterator[_Change]:
         """The change to a link's words, where they spell its own address, whole or without its start."""
@@ -279,7 +287,7 @@ def _is_adrift(task: FileTask, data: bytes, reading: Reading) -> bool:
 
 
 def _with_base(found: Scan) -> list[Link]:
-    if found.base is None or not found.base.end:  # an inherited one is kept right where it stands
+    if found.base is None or not found.base.end:  # it stands in code, or in another file
         return found.links
     return sorted([*found.links, found.base], key=lambda link: link.start)
 

@@ -8,6 +8,7 @@ from urllib.parse import quote
 from mirror_gui.index.url_mapper import Mapped, Style, UrlMapper, decoded, head_of
 from mirror_gui.links.addresses import address_key, is_web, path_of, split_fragment
 from mirror_gui.links.paths import ancestors_of, folder_part, parent_of
+from mirror_gui.links.scan.records import holds_code
 from mirror_gui.model.plan import ITS_FILE_MOVES, Cause, Retarget
 from mirror_gui.moves.plan.rearrangement import Rearrangement
 from mirror_gui.moves.plan.repointing import Repointing, is_outside, web_address
@@ -53,6 +54,8 @@ class Relinker:
         if self.repointing and (repointed := self._repointed(written, old_base, new_base)):
             return repointed
         head = head_of(written)
+        if written.startswith("<?", len(head) - 1):  # that is PHP, and no query
+            return written
         key = (old_base, new_base, head)
         new = self._heads.get(key)
         if new is None:
@@ -129,7 +132,7 @@ class Relinker:
         """The new text of a <base href>. It follows what it names, and need not lead to a page."""
         head = head_of(written)
         mapped = self.mapper.map(old_page, head)
-        if mapped is None or mapped.path is None:
+        if mapped is None or mapped.path is None or holds_code(written):
             return written
         named = mapped.path.removesuffix("/")
         path = (self.change.place_of(named) or named) + mapped.path[len(named) :]
