@@ -103,7 +103,6 @@ WINE_PROGRAMS = [
     Need("wine", "wine", "wine"),
     Need("/usr/lib/wine/wine64", "wine64", "wine"),
     Need("/usr/share/fonts/truetype/liberation", "fonts-liberation", "liberation-fonts"),
-    Need("import", "imagemagick", "ImageMagick"),
     Need("ip", "iproute2", "iproute"),
     Need("makensis", "nsis", "mingw32-nsis"),
     Need("x86_64-w64-mingw32-ld", "binutils-mingw-w64-x86-64", "mingw64-binutils"),

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from tools.wine.prefix import PREFIX, PYTHON, ROOT, WORK, windows_path
+from tools.wine.prefix import HOME, PREFIX, PYTHON, ROOT, windows_path
 
 SCREEN = "1400x900"
 _SETTINGS = [
@@ -20,7 +20,7 @@ _SETTINGS = [
 
 def _environment() -> dict[str, str]:
     return {name: os.environ[name] for name in ("PATH", "DISPLAY", "XAUTHORITY")} | {
-        "HOME": str(WORK),
+        "HOME": str(HOME),  # Wine makes it the user's Documents
         "LANG": "C.UTF-8",
         "WINEPREFIX": str(PREFIX),
         "WINEDEBUG": "-all",

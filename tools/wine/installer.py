@@ -10,14 +10,15 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from PIL import ImageGrab
+
 from run import PACKAGING, find_program
 from tools.wine import desktop
-from tools.wine.prefix import DRIVE_C, WORK
+from tools.wine.prefix import DRIVE_C, HOME, WORK
 
 USER = DRIVE_C / "users" / "root"  # everyone is root inside the network namespace
 INSTALLED = USER / "AppData" / "Local" / "Programs" / "Site Mirror"
 DATA = USER / "AppData" / "Local" / "SiteMirror"
-COPIES = USER / "Documents"
 SITE = WORK / "site"
 _PATIENCE_SECONDS = 120
 _PAGES = {
@@ -29,7 +30,7 @@ _PAGES = {
 def build_and_try() -> None:
     sys.path.insert(0, str(PACKAGING))
     setup = _build()
-    for folder in (INSTALLED, DATA, SITE, *COPIES.glob("*")):
+    for folder in (INSTALLED, DATA, SITE, *HOME.glob("*")):
         shutil.rmtree(folder, ignore_errors=True)
     _install(setup)
     _expect(
@@ -69,10 +70,10 @@ def _copy_from_the_window(address: str, setup: Path) -> Path:
             _wait_for(_has_copied_after_enter, "the window copies a site")
             _expect(desktop.run(setup, "/S") != 0, "the installer leaves a running app alone")
         finally:
-            subprocess.run(["import", "-window", "root", WORK / "window.png"], check=True)
+            ImageGrab.grab().save(WORK / "window.png")
             desktop.run("taskkill", "/f", "/im", "mirror-gui.exe")
             window.wait()
-    (page,) = COPIES.rglob("rates.html")
+    (page,) = HOME.rglob("rates.html")
     _expect(b'href="rates.html"' in page.with_name("index.html").read_bytes(), "the copy's link is fixed")
     return page.parent
 

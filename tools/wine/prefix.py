@@ -13,6 +13,7 @@ ROOT = Path(__file__).resolve().parents[2]
 WORK = ROOT / "build" / "wine"
 PREFIX = WORK / "prefix"
 DRIVE_C = PREFIX / "drive_c"
+HOME = WORK / "home"
 PYTHON = WORK / "python"
 
 _PACKAGES = PYTHON / "Lib" / "site-packages"
@@ -45,7 +46,7 @@ def provide() -> None:
         return
     print("Setting up Python for Windows in build/wine. This takes a few minutes.", flush=True)
     shutil.rmtree(WORK, ignore_errors=True)
-    WORK.mkdir(parents=True)
+    HOME.mkdir(parents=True)
     _install_python()
     _install_packages()
     _make_up_for_wine()
