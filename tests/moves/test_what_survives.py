@@ -47,6 +47,7 @@ def test_undo_brings_back_the_date_of_an_edited_page(web):
 @posix
 def test_a_symbolic_link_follows_its_target_and_comes_back(web):
     (web.root / "current").symlink_to("docs")
+    os.utime(web.root / "current", (1e9, 1e9), follow_symlinks=False)
     web.write({"j.html": links("current/a.html"), "docs/b.html": links("a.html")})
     web.do(Move("docs", "old/v1"))
     assert (os.readlink(web.root / "current"), web.text("j.html")) == ("old/v1", links("current/a.html"))
@@ -57,6 +58,7 @@ def test_a_symbolic_link_follows_its_target_and_comes_back(web):
     )
     assert web.undo().is_done and web.undo().is_done
     assert os.readlink(web.root / "current") == "docs"
+    assert (web.root / "current").lstat().st_mtime == 1e9
 
 
 @posix

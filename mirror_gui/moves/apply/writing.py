@@ -70,6 +70,8 @@ def point(shortcut: Path, text: str, temporary: Path) -> None:
             with suppress(OSError):
                 # A server may follow only its owner's links.
                 os.lchown(temporary, status.st_uid, status.st_gid)
+            with suppress(OSError):
+                os.utime(temporary, ns=(status.st_atime_ns, status.st_mtime_ns), follow_symlinks=False)
         os.replace(temporary, shortcut)
     finally:
         remove(temporary)

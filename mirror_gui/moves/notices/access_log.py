@@ -28,7 +28,7 @@ _CACHED = 20_000
 _CONVINCING_LINKS = 20  # by chance, another site has a few pages that are named as ours
 _QUOTED = rb'"([^"\\]*(?:\\.[^"\\]*)*)"'
 _COMBINED = re.compile(rb"([^\[]*)\[\d[^\]]{10,40}\] " + _QUOTED + rb" (\d{3}) \S+(?: " + _QUOTED + rb")?")
-_VIRTUAL_HOST = re.compile(rb"([\w.-]+):\d+ \S+ \S+ \S+ ")
+_VIRTUAL_HOST = re.compile(rb"([\w.-]+)(?::\d+ \S+|(?<=[a-zA-Z]) [\da-fA-F.:]+) \S+ \S+ ")
 _ESCAPE = re.compile(rb"\\x([0-9a-fA-F]{2})|\\(.)")
 _IIS_START = re.compile(rb"(?:\xef\xbb\xbf)?#(?:Software|Version|Fields):")
 _IIS_FIELDS = (b"cs-host", b"cs-method", b"cs-uri-stem", b"cs-uri-query", b"sc-status", b"cs(referer)")
@@ -193,7 +193,7 @@ class LogReader:
         path = _text(target)
         if "://" not in path.partition("?")[0] and self._public.root != "/":
             path = f"http://{host_of(self._public.root)}{path}"
-        return self._public.find(path)
+        return self._public.find(path) or self._public.find(path.replace("+", "%20"))  # IIS logs a space so
 
     def _look_for_own_host(self, theirs: str, ours: str, asked: bytes) -> None:
         """With no known address, the site shows itself as a referrer whose pages hold those very links."""

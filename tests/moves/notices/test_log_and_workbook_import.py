@@ -142,3 +142,10 @@ def test_each_sheet_of_a_workbook_is_read_and_bad_rows_have_their_numbers(ours, 
         True,
     ]
     assert (ran.status, "“Notes”" in ran.json["notes"][-1]) == (1, True)
+
+
+def test_a_host_without_a_port_and_a_plus_for_a_space(tmp_path, bring):
+    ours = SiteFolder(tmp_path / "www", {"my page.html": ""}, "https://ours.test/")
+    log = combined([("/my+page.html", 200, "https://a.test/")], "ours.test ")
+    log += combined([("/my%20page.html", 200, "https://b.test/")], "other.test ")
+    assert bring(ours, log)[1] == {("https://a.test/", "my page.html")}
