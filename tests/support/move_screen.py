@@ -17,7 +17,7 @@ FILES = {
     "about/team.html": '<a href="../news/a.html">a</a>',
     "spare.html": "<p>Nothing links here.</p>",
     "menu.js": 'go("/news/a.html")',
-    "rates.pdf": "%PDF-1.4",
+    "rates.pdf": "%PDF-1.4 trailer<</Encrypt 3 0 R>>",  # locked, so no plan can look into it
 }
 
 
