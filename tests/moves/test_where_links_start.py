@@ -133,3 +133,13 @@ def test_a_name_that_code_may_put_into_an_address_is_listed(tmp_path, text, old)
 def test_a_part_that_is_shown_who_knows_where_is_listed(tmp_path):
     web = SiteFolder(tmp_path, NEWS | {"parts/menu.html": links("news/a.html")})
     assert [each.path for each in web.plan(Move("news", "blog")).mentions] == ["parts/menu.html"]
+
+
+def test_a_string_that_cannot_be_an_address_of_all_its_pages_is_not_listed(tmp_path):
+    files = {
+        "index.php": "<?php include 'lib/names.php';",
+        "login.php": "<?php include 'lib/names.php';",
+        "admin/index.php": "<?php include '../lib/names.php';",
+        "lib/names.php": "<?php $skipped = ['index.php', 'news/a.html'];",
+    }
+    assert SiteFolder(tmp_path, NEWS | files).plan(Move("login.php", "user/login.php")).mentions == ()

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 from urllib.parse import quote
 
+from mirror_gui.index.addresses import is_index_page
 from mirror_gui.index.folder.code_resolver import (
     Certainty,
     CodeFile,
@@ -243,20 +244,23 @@ class CodeRelinker:
         elif len(chunks) > 1:
             text = folder_part(text)
         relinker = self._relinker
+        if all(self._place(page) == page for page in file.pages):
+            return False
         if not text.strip("./") or text.startswith("/") or ":" in text or reference.use is Use.MODULE:
             return False
-        folders = ((inside(old, ""), inside(new, "")) for old, new in self._folders(file.pages) if old != new)
-        is_named = "/" in text or "." in text
-        return is_named and any(
-            relinker.is_followed(text, old) and relinker.relink(text, old, new) != text
-            for old, new in folders
+        # Every folder has an index page, and a text that some of its pages cannot follow is meant otherwise.
+        folders = [(inside(old, ""), inside(new, "")) for old, new in self._folders(file.pages)]
+        return (
+            ("/" in text or ("." in text and not is_index_page(text)))
+            and all(relinker.is_followed(text, old) for old, _ in folders)
+            and any(relinker.relink(text, old, new) != text for old, new in folders if old != new)
         )
 
     def _may_name_what_moves(self, reference: Reference, file: CodeFile, chunks: Sequence[str]) -> bool:
         """Whether an address that lacks one name, as "$page.php" or "/$section/", fits what moves."""
         if reference.use not in (Use.ADDRESS, Use.PRINTED) or len(chunks) != 2 or chunks[0] not in ("", "/"):
             return False
-        if not re.fullmatch(r"\.\w+|/", ending := chunks[1]):
+        if not re.fullmatch(r"\.\w+|/" if chunks[0] else r"\.\w+", ending := chunks[1]):
             return False
         folders = {""} if chunks[0] else set(map(parent_of, file.pages))
         return any(
