@@ -12,7 +12,7 @@ from mirror_gui.index.folder.indexer import broken_paths
 from mirror_gui.index.folder.walk import Contents
 from mirror_gui.model.applied import Applied, Stage
 from mirror_gui.model.plan import BrokenLink, Plan, Publish, Step
-from mirror_gui.moves.apply import recovery
+from mirror_gui.moves.apply import folder_dates, recovery
 from mirror_gui.moves.apply.journal import UndoStore, changed_since
 from mirror_gui.moves.apply.session import MoveSession
 from mirror_gui.moves.apply.staging import stage
@@ -57,7 +57,8 @@ def _apply_in_folder(session: MoveSession, plan: Plan, contents: Contents) -> Ap
     undo_store.folder.mkdir(parents=True)
     try:
         operations = stage(plan, contents, undo_store, plan_id, session.monitor)
-        past = session.history.begin(plan_id, plan, session.clock(), {"operations": operations})
+        undo_data = {"operations": operations, "folders": folder_dates.noted(operations, contents)}
+        past = session.history.begin(plan_id, plan, session.clock(), undo_data)
         when_unlocked(lambda: undo_store.folder.rename(recovery.undo_store_of(session, past).folder))
     finally:
         shutil.rmtree(undo_store.folder, ignore_errors=True)

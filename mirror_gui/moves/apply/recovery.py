@@ -16,6 +16,7 @@ from mirror_gui.local_paths import shown
 from mirror_gui.model.applied import PastPlan, Stage
 from mirror_gui.model.files import Layout
 from mirror_gui.model.plan import Repair
+from mirror_gui.moves.apply import folder_dates
 from mirror_gui.moves.apply.journal import (
     Journal,
     Kind,
@@ -44,6 +45,10 @@ def operations_of(session: MoveSession, past: PastPlan) -> list[Operation]:
     """What a plan did, and then the forwarding pages that its undo takes along."""
     stored = session.history.undo_data(past.id)
     return operations_from_json([*stored.get("operations", ()), *stored.get("forwarding", ())])
+
+
+def _dates_of(session: MoveSession, past: PastPlan) -> list[folder_dates.FolderDate]:
+    return folder_dates.dates_in(session.history.undo_data(past.id))
 
 
 def recover(session: MoveSession) -> list[str]:
@@ -97,6 +102,7 @@ def rearrange_copy(session: MoveSession, job: Job, renames: Mapping[str, str], l
 def finish_applying(session: MoveSession, past: PastPlan, is_same_run: bool = False) -> int:
     """Refreshes the index, drafts notices and marks the plan as applied. Returns how many notices wait."""
     if not session.job:
+        folder_dates.keep_for_moved(session.root, _dates_of(session, past))
         state = _refresh_again(session)
         if is_same_run:
             session.history.set_state_after(past.id, state)
@@ -113,6 +119,7 @@ def finish_applying(session: MoveSession, past: PastPlan, is_same_run: bool = Fa
 
 def finish_undoing(session: MoveSession, past: PastPlan) -> int:
     if not session.job:
+        folder_dates.restore(session.root, _dates_of(session, past))
         _refresh_again(session)
         # The earlier bytes are in the site again; what the plan wrote is now nowhere else.
         undo_store_of(session, past).retain(
@@ -201,6 +208,9 @@ def _roll_back(session: MoveSession, past: PastPlan) -> list[str]:
             headline = f"A plan stopped halfway, and {file} could not be put back yet."
             advice = "Nothing is lost. Close programs that use it; Site Mirror then puts everything back."
             raise MirrorError(headline, advice, str(error)) from error
+        (folder_dates.keep_for_moved if is_undo else folder_dates.restore)(
+            session.root, _dates_of(session, past)
+        )
     if is_undo:
         session.history.set_stage(past.id, Stage.APPLIED)
     else:
