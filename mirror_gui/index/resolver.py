@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from mirror_gui.fetch.errors import describe
+from mirror_gui.index.folder.computed_base import possible_paths, starts_from_base
 from mirror_gui.index.folder.indexer import NO_FILE, NO_INDEX_PAGE, WRONG_CASE
 from mirror_gui.index.url_mapper import UrlMapper
 from mirror_gui.links import addresses
@@ -39,6 +40,7 @@ class Resolution(NamedTuple):
 
 
 _UNPARSABLE = Resolution(Condition.UNPARSABLE, "", "No browser can make an address of it.")
+_UNKNOWN_BASE = "Code computes the page’s <base>, so it is not known where the link starts from."
 
 
 class Resolver:
@@ -62,12 +64,15 @@ class Resolver:
         if folder_part(base) != self._folder:
             self._folder, self._cache = folder_part(base), {}
         itself, cache = Resolution(Condition.EXISTS, path), self._cache
+        computed = found.base.text if found.base and found.base.dynamic and not self._site.is_mirrored else ""
         resolutions: dict[str, Resolution | None] = {}
         for text in texts:
             head, mark, _ = text.partition("#")
             is_same_file = not head or (head[0] == "?" and not self._site.is_mirrored)
             if is_same_file and base == page:
                 resolutions[text] = itself if mark else None
+            elif computed and starts_from_base(self._mapper, head):
+                resolutions[text] = self._under_computed_base(page, computed, head)
             elif not head or "?" in head:  # these depend on the page's own name or encoding
                 resolutions[text] = self.resolve(base, head, found.encoding)
             else:
@@ -90,6 +95,11 @@ class Resolver:
             return Resolution(Condition.OUTSIDE, address if self._mapper.top else held)
         too_new = "The link is newer than the index."
         return self.by_address.get(address) or Resolution(Condition.NOT_CHECKED, held, too_new)
+
+    def _under_computed_base(self, page: str, base_href: str, written: str) -> Resolution:
+        ends = map(self.at, possible_paths(self._mapper, page, base_href, written))
+        unknown = Resolution(Condition.NOT_CHECKED, written, _UNKNOWN_BASE)
+        return next((end for end in ends if end.condition is Condition.EXISTS), unknown)
 
     def _base_of(self, page: str, found: Scan) -> str:
         if not found.base:

@@ -1,11 +1,12 @@
 import pytest
 
-from mirror_gui.app import reports
+from mirror_gui.app import folders, reports
 from mirror_gui.errors import Cancelled, UsageError
 from mirror_gui.model.findings import Problem
 from mirror_gui.progress import Monitor
 from tests.support.published import SiteFolder, mirrored
 from tests.support.server import Reply, page, redirect
+from tests.support.site_folder import write_files
 
 
 def refresh_to(link):
@@ -14,6 +15,11 @@ def refresh_to(link):
 
 def lines(*links, end="\n"):
     return end.join(f'<a href="{link}">x</a>' for link in links)
+
+
+def write_and_refresh(web, files):
+    write_files(web.root, files)
+    folders.refresh_index(web.app, web.site, Monitor())
 
 
 def found(app, site, problem):
@@ -174,3 +180,41 @@ def test_wrong_letter_case_names_the_right_spelling_of_a_file_or_folder(tmp_path
     folder = SiteFolder(tmp_path / "www", files)
     findings = reports.site_report(folder.app, folder.site, Monitor()).of(Problem.LETTER_CASE)
     assert [each.detail.split()[3] for each in findings] == ["docs/hr,", "docs/a.pdf,"]
+
+
+@pytest.mark.parametrize("name", ["menu.tpl", "menu.txt"])
+@pytest.mark.parametrize("include", ["<?php include '{}'; ?>", '<!--#include virtual="{}" -->'])
+def test_a_part_of_any_name_is_read_while_it_is_included(tmp_path, name, include):
+    files = {
+        "index.php": include.format(f"parts/{name}"),
+        f"parts/{name}": lines("a.html", "gone.html") + include.format("b.tpl"),
+        "parts/b.tpl": include.format("c.tpl"),
+        "parts/c.tpl": lines("c.html"),
+    }
+    web = SiteFolder(tmp_path / "www", files | {"a.html": "", "c.html": ""})
+    assert found(web.app, web.site, Problem.ORPHAN) == []
+    assert found(web.app, web.site, Problem.BROKEN) == [(f"parts/{name}", 2, "gone.html")]
+    write_and_refresh(web, {"parts/c.tpl": lines("a.html")})
+    assert found(web.app, web.site, Problem.ORPHAN) == [("c.html", 0, "")]
+    write_and_refresh(web, {"index.php": "alone"})
+    assert found(web.app, web.site, Problem.BROKEN) == []
+    assert len(found(web.app, web.site, Problem.ORPHAN)) == 5
+
+
+@pytest.mark.parametrize(
+    "head", ['<base href="<?= $top ?>">', "<?php include '../head.php'; ?>", '<base href="{{ top }}/">']
+)
+def test_a_relative_link_under_a_computed_base_is_never_broken(tmp_path, head):
+    printed = """<?php echo '<a href="news/b.html">', '<a href="what.html">'; ?>"""
+    files = {
+        "index.html": lines("en/page.php"),
+        "en/page.php": head + lines("news/a.html", "later.html", "/gone.html") + printed,
+        "news/a.html": "",
+        "news/b.html": "",
+    }
+    files |= {"head.php": '<base href="<?= $top ?>">'} if "include" in head else {}
+    web = SiteFolder(tmp_path / "www", files)
+    assert found(web.app, web.site, Problem.BROKEN) == [("en/page.php", 3, "/gone.html")]
+    assert found(web.app, web.site, Problem.NOT_CHECKED) == [("en/page.php", 2, "later.html")]
+    write_and_refresh(web, {"later.html": ""})
+    assert found(web.app, web.site, Problem.ORPHAN) == found(web.app, web.site, Problem.NOT_CHECKED) == []

@@ -10,10 +10,12 @@ from functools import cached_property
 from typing import NamedTuple
 
 from mirror_gui.index.folder.code_values import Values, is_anchored
+from mirror_gui.index.folder.computed_base import possible_bases, starts_from_base
 from mirror_gui.index.url_mapper import Style, UrlMapper, head_of
 from mirror_gui.links.code.references import Code, Reference, Use
 from mirror_gui.links.media import extension_of
 from mirror_gui.links.paths import folder_part, name_of, parent_of
+from mirror_gui.links.scan.records import holds_code
 from mirror_gui.model.tree import Tree
 
 _LEADING_DOTS = re.compile(r"(?:\.{0,2}/)*")
@@ -56,6 +58,9 @@ class CodeResolver:
         if is_on_disk(reference, chunks):
             return self._on_disk(reference, file, chunks) or self.guesses(chunks, file)
         if len(chunks) == 1 and (bases := self.bases(reference, file, chunks[0])):
+            if holds_code(file.code.base) and starts_from_base(self._mapper, chunks[0]):
+                possible = {each for page in bases for each in possible_bases(page, file.code.base)}
+                return self._at_address(reference._replace(is_needed=False), possible, chunks[0])
             return self._at_address(reference, {self._base_of(page, file.code) for page in bases}, chunks[0])
         return self.guesses(chunks, file)
 

@@ -8,6 +8,7 @@ from mirror_gui.index.folder.extractor import media_type_of
 from mirror_gui.links.code.references import Code, Effect, Part, Reference, Use
 from mirror_gui.links.media import HTML, extension_of, is_script, media_type_for
 from mirror_gui.links.paths import parent_of
+from mirror_gui.links.scan.records import holds_code
 
 Includers = dict[str, tuple[str, ...]]
 _MOST_ROUNDS = 5
@@ -57,12 +58,13 @@ def includers_of(
 
 
 def inherited_bases(includers: Includers, codes: Mapping[str, Code]) -> dict[str, str]:
-    """By file, the <base href> that another part gives to every page that shows it."""
+    """By file, the <base href> that another part gives to every page that shows it, or computes for one."""
     own = {path: code.base for path, code in codes.items() if code.base and not code.is_base_inherited}
     of_page = {page: base for path, base in own.items() for page in includers.get(path, ())} | own
     inherited = {}
     for path in (of_page.keys() | includers.keys()) - own.keys() if own else ():
-        base, *others = {of_page.get(page, "") for page in includers.get(path, (path,))}
+        bases = {of_page.get(page, "") for page in includers.get(path, (path,))}
+        base, *others = sorted(filter(holds_code, bases))[:1] or bases
         if base and not others and not _is_script(path):
             inherited[path] = base
     return inherited
@@ -74,7 +76,7 @@ def _included_by(resolver: CodeResolver, file: CodeFile) -> set[str]:
         if reference.use is Use.INCLUDE or reference.effect is Effect.SHOWN:
             targets = resolver.targets(reference, file)
             if reference.use is not Use.INCLUDE:  # the rest are downloads
-                targets = [each for each in targets if _is_markup(each.path)]
+                targets = [each for each in targets if is_markup(each.path)]
             # Of what a pattern fits, only a folder of its own, such as pages/, is sure to hold parts.
             top = min((parent_of(each.path) for each in targets), key=len, default="")
             is_apart = bool(top) and not f"{parent_of(file.path)}/".startswith(f"{top}/")
@@ -127,7 +129,7 @@ def _loaded_scripts(
 def _needs_page(resolver: CodeResolver, reference: Reference, script: CodeFile) -> bool:
     """Whether a script's string is, or may be, an address that starts from the page."""
     first = reference.pieces[0]
-    if reference.effect is Effect.READ and _is_markup(reference.pieces[-1].text):
+    if reference.effect is Effect.READ and is_markup(reference.pieces[-1].text):
         return True
     if reference.use is Use.MODULE or first.text.startswith(("/", "http")):
         return False
@@ -153,7 +155,7 @@ def _pages_of(
     return {part: tuple(each) for part, each in pages.items()}
 
 
-def _is_markup(path: str) -> bool:
+def is_markup(path: str) -> bool:
     return media_type_of(path) == HTML or extension_of(path) in ("tpl", "txt")
 
 

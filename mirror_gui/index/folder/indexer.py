@@ -1,8 +1,9 @@
 """The shadow index of a site folder.
 
 Each path that is a file, or that a link names, has a node. What a link names
-depends on its file alone; what the name leads to is settled afresh whenever files come or go. What code names
-also depends on other files, so its references are stored and resolved afresh each time.
+depends on its file alone, unless code computes its base; what the name leads to is settled afresh whenever
+files come or go. What code names also depends on other files, so its references are stored and resolved
+afresh each time.
 """
 
 from collections import defaultdict
@@ -17,8 +18,8 @@ from mirror_gui.index.folder.extractor import (
     INCLUDED,
     ExtractTask,
     LinkExtractor,
-    media_type_of,
     outside_key,
+    read_as,
     site_key,
 )
 from mirror_gui.index.folder.includers import Includers, includers_of, inherited_bases
@@ -30,6 +31,7 @@ from mirror_gui.links.code.references import Code
 from mirror_gui.links.media import HTML
 from mirror_gui.links.paths import parent_of
 from mirror_gui.links.roles import Role
+from mirror_gui.links.scan.records import holds_code
 from mirror_gui.model.site import Site
 from mirror_gui.model.tree import Tree
 from mirror_gui.progress import Monitor
@@ -39,7 +41,8 @@ from mirror_gui.store.site_store import SiteStore
 from mirror_gui.workers import parallel_map
 
 # Raise it when the same file would now give other links, so that indexes are built again.
-READER_VERSION = 3
+READER_VERSION = 4
+_MOST_ROUNDS = 8
 
 # Values of `Node.reason`.
 NO_FILE = "no-file"
@@ -112,32 +115,55 @@ class _Indexer:
                 self.nodes.set_links(node, {})
                 self.nodes.update(node, stamp="", title="", size=0, media_type="", detail="", scanned=False)
         stale = [path for path in sorted(stamps) if path not in known or known[path].stamp != stamps[path]]
+        if known.keys() != stamps.keys():
+            stale = sorted({*stale, *(path for path, code in self._codes.items() if holds_code(code.base))})
+        types = {path: read_as(path, path in includers) for path in stale}
         for path in stale:
-            described = {"media_type": media_type_of(path), "size": size_in(stamps[path])}
+            described = {"media_type": types[path], "size": size_in(stamps[path])}
             self.nodes.update(self._node(path), stamp=stamps[path], reason="", detail="", **described)
-        self._read([path for path in stale if may_name_files(path, media_type_of(path))], includers, {})
+        self._read([path for path in stale if may_name_files(path, types[path])], includers, {})
         self._state.code = self._codes
 
     def finish(self) -> None:
         tree, includers = self._contents.tree, self._state.includers
         self._settle(tree)
         resolver = CodeResolver(self._mapper, tree, self._codes)
-        for _ in range(2):  # the links of an included file may show that another one is also a page
+        # The links of an included file may show that another is also a page, or include one more .tpl.
+        for done in range(_MOST_ROUNDS):
             now = self._includers(resolver)
             changed = [path for path in now.keys() | includers.keys() if now.get(path) != includers.get(path)]
+            retyped = self._retype(changed, now)
             includers, bases = now, inherited_bases(now, self._codes)
             read_with = {path: code.base for path, code in self._codes.items() if code.is_base_inherited}
-            again = {path for path, _ in bases.items() ^ read_with.items() if media_type_of(path) == HTML}
-            again.update(filter(self._has_markup_links, changed))
-            if not again:
+            again = {
+                path for path, _ in bases.items() ^ read_with.items() if read_as(path, path in now) == HTML
+            }
+            again.update(filter(self._has_markup_links, changed), retyped & now.keys())
+            if not (again or retyped):
                 break
             self._read(sorted(again), now, bases)
             self._state.code = self._codes
             self._settle(tree)
+            if retyped:
+                resolver = CodeResolver(self._mapper, tree, self._codes)
+            elif done:
+                break
         if self._link_code(resolver, includers):
             self._settle(tree)
         self._state.includers = includers
         self._forget_unlinked()
+
+    def _retype(self, paths: list[str], includers: Includers) -> set[str]:
+        """Finds the files that become markup by being included, or cease to be, and forgets their links."""
+        retyped = set()
+        for path in self._contents.stamps.keys() & paths:
+            node, media_type = self._node(path), read_as(path, path in includers)
+            if node.media_type != media_type:
+                self.nodes.set_links(node, {})
+                self.nodes.update(node, media_type=media_type, title="", scanned=False)
+                self._codes.pop(path, None)
+                retyped.add(path)
+        return retyped
 
     def _has_markup_links(self, path: str) -> bool:
         links = self.nodes.links_of(self._node(path)) if path in self._contents.stamps else ()
@@ -170,7 +196,10 @@ class _Indexer:
 
     def _read(self, paths: list[str], includers: Includers, bases: Mapping[str, str]) -> None:
         tasks = [ExtractTask(path, includers.get(path, ()), bases.get(path, "")) for path in paths]
-        extractor, stamps = LinkExtractor(self._contents.root, self._mapper), self._contents.stamps
+        extractor, stamps = (
+            LinkExtractor(self._contents.root, self._mapper, self._contents.tree),
+            self._contents.stamps,
+        )
         results = parallel_map(extractor, tasks, lambda each: size_in(stamps[each.path]), self._monitor)
         ids = self._ids
         for done, (path, extracted) in enumerate(zip(paths, results, strict=True), 1):

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Mapping
 from mirror_gui.documents.links import links_in
 from mirror_gui.index.addresses import is_index_page
 from mirror_gui.index.folder.code_resolver import Certainty, CodeFile, CodeResolver
-from mirror_gui.index.folder.extractor import INCLUDED, ExtractTask, LinkExtractor, media_type_of
+from mirror_gui.index.folder.extractor import INCLUDED, ExtractTask, LinkExtractor, media_type_of, read_as
 from mirror_gui.index.folder.includers import Includers, includers_of, inherited_bases
 from mirror_gui.index.folder.indexer import broken_paths
 from mirror_gui.index.folder.walk import Contents, size_in
@@ -52,7 +52,8 @@ def dead_links(
     codes = {
         path: code for path, code in store.state.code.items() if path in after.files and path not in arriving
     }
-    reading = _Reading(mapper, folders, arriving, codes, monitor)
+    either = Tree(after.files | folders[1].stamps.keys())
+    reading = _Reading(mapper, either, folders, arriving, codes, monitor)
     reading.read(staying.union(arriving), includers, {})
     # What arrives may be included by other pages than before, and its links start from those.
     earlier, includers = includers, reading.includers(after, index, includers)
@@ -66,7 +67,7 @@ def dead_links(
                 yield BrokenLink(path, 0, target)
     # Code is resolved in both trees: a file that it opens only if it is there counts if it is there now.
     broken = set()
-    for tree in (after, Tree(after.files | folders[1].stamps.keys())):
+    for tree in (after, either):
         resolver = CodeResolver(mapper, tree, codes)
         for path in sorted(reading.roles.keys() & codes.keys()):
             for reference, end in resolver.links(CodeFile(path, codes[path], includers.get(path, ()))):
@@ -82,13 +83,14 @@ class _Reading:
     def __init__(
         self,
         mapper: UrlMapper,
+        tree: Tree,
         folders: tuple[Contents, Contents],
         arriving: Collection[str],
         codes: dict[str, Code],
         monitor: Monitor,
     ) -> None:
         self._mapper, self._folders, self._arriving = mapper, folders, arriving
-        self._codes, self._monitor = codes, monitor
+        self._tree, self._codes, self._monitor = tree, codes, monitor
         self.roles: dict[str, dict[str, int]] = {}  # by file, as `Extracted` gives them
 
     def read(self, paths: Collection[str], includers: Includers, bases: Mapping[str, str]) -> None:
@@ -96,7 +98,8 @@ class _Reading:
             tasks = [
                 ExtractTask(path, includers.get(path, ()), bases.get(path, ""))
                 for path in sorted(paths)
-                if (path in self._arriving) == is_test and may_name_files(path, media_type_of(path))
+                if (path in self._arriving) == is_test
+                and may_name_files(path, read_as(path, path in includers))
             ]
             self._read_from(contents, tasks)
 
@@ -124,7 +127,7 @@ class _Reading:
         return includers_of(resolver, self._codes, included, loaders.__getitem__, is_visited)
 
     def _read_from(self, contents: Contents, tasks: list[ExtractTask]) -> None:
-        extractor = LinkExtractor(contents.root, self._mapper)
+        extractor = LinkExtractor(contents.root, self._mapper, self._tree)
         results = parallel_map(
             extractor, tasks, lambda each: size_in(contents.stamps[each.path]), self._monitor
         )
