@@ -143,3 +143,39 @@ def test_a_string_that_cannot_be_an_address_of_all_its_pages_is_not_listed(tmp_p
         "lib/names.php": "<?php $skipped = ['index.php', 'news/a.html'];",
     }
     assert SiteFolder(tmp_path, NEWS | files).plan(Move("login.php", "user/login.php")).mentions == ()
+
+
+@pytest.mark.parametrize("name", ["tpl/page.html", "tpl/page.tpl"])
+@pytest.mark.parametrize(
+    ("step", "is_listed"),
+    [
+        (Move("news", "blog"), True),
+        (Move("show.php", "en/show.php"), True),
+        (Delete("news/a.html"), True),
+        (Move("tpl", "lib/tpl"), False),
+        (Move("img", "pics"), False),
+    ],
+)
+def test_the_links_of_a_template_that_code_fills_in_are_listed(tmp_path, name, step, is_listed):
+    code = f"<?php $page = file_get_contents('{name}'); echo str_replace('%URL%', $url, $page);"
+    template = f"<html><body>{links('news/a.html', '%URL%')}</body></html>"
+    web = SiteFolder(tmp_path, NEWS | {"show.php": code, name: template})
+    plan = web.plan(step)
+    assert [each.path for each in plan.mentions] == [name] * is_listed
+    assert name not in [each.path for each in plan.edited]
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "basename(__DIR__)",
+        "basename(dirname(__FILE__))",
+        "$here = __DIR__; $name = basename($here)",
+        "basename(getcwd())",
+        "basename(dirname($_SERVER['PHP_SELF']))",
+    ],
+)
+def test_code_that_takes_its_folder_s_name_is_listed_when_that_changes(tmp_path, code):
+    web = SiteFolder(tmp_path, {"en/index.php": f"<?php\n{code};"})
+    assert [each[:2] for each in web.plan(Move("en", "english")).mentions] == [("en/index.php", 2)]
+    assert web.plan(Move("en", "old/en")).mentions == ()

@@ -12,7 +12,7 @@ from mirror_gui.links.code.syntax import field_text, is_joining, operands, outer
 # Only the expressions round these are looked at, since walking a whole tree from Python is slow.
 _CANDIDATES = re.compile(
     rb"__DIR__|__FILE__|DOCUMENT_ROOT|include|require|I(?:NCLUDE|nclude)|R(?:EQUIRE|equire)|HREF=|SRC="
-    rb"|(?:chdir|scandir|opendir|glob)\s*\(|define\s*\(|const\s|[Ll]ocation:|url\(|%b|%b"
+    rb"|(?:chdir|scandir|opendir|glob|basename)\s*\(|define\s*\(|const\s|[Ll]ocation:|url\(|%b|%b"
     rb"""|["'](?=[\w.$-]*+/)|[A-Z_](?=\s*+\.\s*+["'A-Z$])""" % (strings.FILE_ENDING, strings.MARKUP_HINT)
 )
 _INCLUDES = {f"{word}{once}_expression" for word in ("include", "require") for once in ("", "_once")}
@@ -40,6 +40,9 @@ _CONSTANTS = {
     b"DIRECTORY_SEPARATOR": (Piece(Part.TEXT, "/"),),
 }
 _DOCUMENT_ROOT = re.compile(rb"""(?:\$_SERVER\s*\[|getenv\s*\()\s*["']?DOCUMENT_ROOT["']?\s*[\])]""")
+_PAGE_FOLDER = re.compile(
+    rb"""getcwd\s*\(\s*\)|dirname\s*\(\s*\$_SERVER\s*\[\s*["'](?:PHP_SELF|SCRIPT_(?:FILE)?NAME)["']\s*\]\s*\)"""
+)
 _REDIRECT = re.compile(r"location:\s*", re.IGNORECASE)
 _PLAIN_VALUE = re.compile(r"[\w./:-]{0,200}")
 _LONGEST_NAME = 60
@@ -87,6 +90,10 @@ class _Reader:
             self._define(node, pieces, name)
         elif function in _FILE_FUNCTIONS and position == 0:
             self._opened(node, pieces, function)
+        elif function == b"basename" and position == 0 and _is_path(pieces):
+            self._add(Reference(Use.OTHER, *node.byte_range, pieces, effect=Effect.NAMED))
+        elif function == b"basename" and _PAGE_FOLDER.fullmatch(self._data, *node.byte_range):
+            self._add(Reference(Use.OTHER, *node.byte_range, (UNKNOWN,), effect=Effect.PAGE_FOLDER_NAMED))
         elif function == b"header" and pieces and (label := _REDIRECT.match(pieces[0].text)):
             rest = strings.cut(pieces[0], label.end(), len(pieces[0].text))
             parts = [rest, *pieces[1:]] if rest.text else pieces[1:]
@@ -236,7 +243,7 @@ def _expressions_at(node: Node) -> list[Node]:
         return [each.named_children[-1] for each in node.named_children if each.type == "const_element"]
     if parent and parent.type == "function_call_expression":
         name = _function_name(parent)
-        if name in _FILE_FUNCTIONS:
+        if name in _FILE_FUNCTIONS or name == b"basename":
             return _arguments(parent)[:1]
         return _arguments(parent)[1:2] if name == b"define" else []
     if parent:

@@ -45,12 +45,14 @@ class Use(IntEnum):
 
 
 class Effect(IntEnum):
-    """What becomes of the named file, where that decides what its own relative links start from."""
+    """What becomes of the named file, where that decides what a move means for it."""
 
     NONE = 0
     SHOWN = 1  # PHP prints it as a part of the page
     READ = 2  # code takes in its text, and may put that into the page
     WORKER = 3  # it runs apart from the page, so its addresses start from itself
+    NAMED = 4  # code takes the last name of its path, as in basename(__DIR__)
+    PAGE_FOLDER_NAMED = 5  # likewise of the running page's folder, as in basename(getcwd())
 
 
 class Reference(NamedTuple):

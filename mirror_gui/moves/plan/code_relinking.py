@@ -17,9 +17,9 @@ from mirror_gui.index.folder.code_resolver import (
 )
 from mirror_gui.index.folder.code_values import is_anchored
 from mirror_gui.index.url_mapper import Style, head_of
-from mirror_gui.links.code.references import UNKNOWN, Code, Part, Piece, Reference, Use
+from mirror_gui.links.code.references import UNKNOWN, Code, Effect, Part, Piece, Reference, Use
 from mirror_gui.links.media import extension_of
-from mirror_gui.links.paths import folder_part, inside, parent_of
+from mirror_gui.links.paths import folder_part, inside, name_of, parent_of
 from mirror_gui.model.plan import Cause
 from mirror_gui.moves.plan.folder_constants import key_of, new_values
 from mirror_gui.moves.plan.relinking import Relinker, Verdict
@@ -69,6 +69,8 @@ class CodeRelinker:
                 found = [self._address(reference, file, chunks[0], pages)]
             else:
                 found = [self._guess(reference, file, chunks)]
+            if self._takes_a_changing_name(reference, file, chunks):
+                found.append(Verdict.UNSURE)
             yield from ((reference, outcome) for outcome in dict.fromkeys(found) if outcome)
 
     def is_understood(self, reference: Reference, file: CodeFile) -> bool:
@@ -76,6 +78,15 @@ class CodeRelinker:
         if is_anchored(self._values.chunks(reference.pieces, file.path)[0]):
             return True
         return any(each.certainty is Certainty.EXACT for each in self._resolver.targets(reference, file))
+
+    def _takes_a_changing_name(self, reference: Reference, file: CodeFile, chunks: Sequence[str]) -> bool:
+        """Whether basename() would give something else, which code may compare or build a path on."""
+        if reference.effect is Effect.PAGE_FOLDER_NAMED:
+            return any(name_of(old) != name_of(new) for old, new in self._folders(file.pages))
+        if reference.effect is not Effect.NAMED or len(chunks) > 1 or not is_anchored(chunks[0]):
+            return False
+        now = self._values.chunks(reference.pieces, file.path, self._place(file.path), self._moved_value)[0]
+        return name_of(posixpath.normpath(chunks[0])) != name_of(posixpath.normpath(now))
 
     def _anchored(self, reference: Reference, file: CodeFile, chunks: Sequence[str]) -> Outcome | None:
         text, stem = self._without_stem(chunks)

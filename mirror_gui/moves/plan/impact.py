@@ -10,6 +10,7 @@ from urllib.parse import unquote
 
 from mirror_gui.documents.links import links_in
 from mirror_gui.index.folder.code_resolver import CodeFile
+from mirror_gui.index.folder.computed_base import starts_from_base
 from mirror_gui.index.folder.extractor import as_address, pages_showing
 from mirror_gui.index.url_mapper import Style, head_of
 from mirror_gui.links import charsets
@@ -69,6 +70,7 @@ class FileTask(NamedTuple):
     may_change: bool  # by the shadow index; other files are only searched for mentions
     includers: tuple[str, ...] = ()
     base: str = ""  # the <base href> in another part of its page
+    readers: tuple[str, ...] = ()  # the pages whose code reads it, perhaps as a template
 
 
 class Impact(NamedTuple):
@@ -216,10 +218,13 @@ class ImpactAnalyser:
     def _changes(self, task: FileTask, data: bytes, reading: Reading, is_adrift: bool) -> Iterator[_Change]:
         relinker, change, found = self._relinker, self._relinker.change, reading.scan
         pages = [(page, change.place_of(page)) for page in pages_showing(task.path, data, task.includers)]
+        href = found.base.text if found.base else ""
         own = (task.path, change.place_of(task.path) or "")
         places = [(old, new) for old, new in pages if new is not None] or [own]
-        bases = sorted({relinker.bases_of(found.base.text if found.base else "", *each) for each in places})
+        bases = sorted({relinker.bases_of(href, *each) for each in places})
         own_bases = [(folder_part(own[0]), folder_part(own[1]))]
+        reading_pages = [(page, now) for page in task.readers if (now := change.place_of(page))]
+        reader_bases = sorted({relinker.bases_of(href, *each) for each in reading_pages})
         known: dict[str, tuple[str | Verdict, Cause]] = {}
         for link in _with_base(found):
             text = link.text
@@ -232,6 +237,8 @@ class ImpactAnalyser:
             else:
                 if text not in known:
                     new = relinker.agreed(text, bases)
+                    if reader_bases and starts_from_base(relinker.mapper, text):
+                        new = self._in_template(text, new, bases, reader_bases)
                     if is_adrift and self._is_in_doubt(text, new, bases, task, reading):
                         new = Verdict.UNSURE
                     known[text] = new, ITS_FILE_MOVES if new == text else relinker.cause_of(text, bases)
@@ -240,6 +247,15 @@ class ImpactAnalyser:
                 yield _Change(link, new, cause)
                 if self._code and isinstance(new, str) and (words := _LINK_TEXT.match(data, link.end)):
                     yield from self._spelt_out(link, words, bases, cause)
+
+    def _in_template(self, text: str, new: str | Verdict, own: Bases, readers: Bases) -> str | Verdict:
+        """A template's link may start from itself or from its readers. It is changed only if all agree."""
+        relinker = self._relinker
+        working = [each for each in readers if relinker.is_followed(text, each[0])]
+        wanted = {relinker.relink(text, *each) for each in working}
+        if relinker.is_followed(text, own[0][0]):
+            return new if wanted <= {new} or new is Verdict.BREAKS else Verdict.UNSURE
+        return text if wanted <= {text} else Verdict.UNSURE  # it may be a placeholder
 
     def _is_in_doubt(
         self, text: str, new: str | Verdict, bases: Bases, task: FileTask, reading: Reading

@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
 
+from mirror_gui.index.addresses import is_index_page
 from mirror_gui.index.folder.code_resolver import CodeFile, CodeResolver
-from mirror_gui.index.folder.extractor import media_type_of
+from mirror_gui.index.folder.extractor import media_type_of, read_as
 from mirror_gui.index.folder.includers import Includers, includers_of, inherited_bases
 from mirror_gui.index.folder.walk import Contents, lasting_part, size_in
 from mirror_gui.index.url_mapper import UrlMapper
-from mirror_gui.links.code.reading import may_name_files
 from mirror_gui.links.code.references import Code, Use
 from mirror_gui.links.media import HTML
 from mirror_gui.links.paths import name_of
@@ -21,6 +21,7 @@ from mirror_gui.moves.plan.impact import FileTask, ImpactAnalyser, with_impact
 from mirror_gui.moves.plan.rearrangement import Refused, rearrangement_for, through_shortcuts
 from mirror_gui.moves.plan.relinking import Relinker
 from mirror_gui.moves.plan.repointing import Repointing
+from mirror_gui.moves.plan.templates import readers_of
 from mirror_gui.progress import Monitor
 from mirror_gui.store.shadow_index import ShadowIndex
 from mirror_gui.store.site_store import SiteStore
@@ -54,17 +55,24 @@ def plan_in_folder(draft: Plan, site: Site, store: SiteStore, contents: Contents
         monitor.check()
         if next(code.outcomes(CodeFile(path, codes[path], includers.get(path, ()))), None):
             affected.add(path)
-    # An included file is markup whatever its name. The index has not read those that do not look it.
-    unusual = {path for path in includers if not may_name_files(path, media_type_of(path))}
+    readers = readers_of(
+        resolver,
+        codes,
+        includers,
+        lambda path: is_index_page(path) or index.is_followed_to(on_disk.get(path) or path),
+    )
+    # The index has not read a part that does not look like markup, if a move has cut its include.
+    unusual = {path for path in (*includers, *readers) if read_as(path, True) != media_type_of(path)}
     bases = inherited_bases(includers, codes)
     tasks = [
         FileTask(
             path,
             str(contents.root / now),
             HTML if path in unusual else media_type_of(now),
-            path in affected or path in unusual,
+            path in affected or path in unusual or path in readers,
             includers.get(path, ()),
             bases.get(path, ""),
+            readers.get(path, ()),
         )
         for now, path in sorted(earlier.items(), key=lambda pair: pair[1])
         if change.place_of(path) and contents.real_path(now) == now
