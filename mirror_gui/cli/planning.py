@@ -114,6 +114,7 @@ def _most(arguments: argparse.Namespace) -> int | None:
 def _details(plan: Plan, site: Site, most: int | None) -> Iterator[str]:
     files = [f"{old} -> {new}" if new else f"delete {old}" for old, new in plan.renames.items()]
     files += [f"add {path}" for path in plan.added] + [f"replace {path}" for path in plan.replaced]
+    files += [f"make the folder {path}" for path in plan.new_folders]
     files += [f"point the shortcut {path} at {text}" for path, text in plan.shortcuts.items()]
     yield from _section("Files", files, len(files), most)
     edits = (
@@ -167,6 +168,7 @@ def _plan_json(plan: Plan) -> dict[str, Any]:
         "deleted": plan.deleted,
         "added": plan.added,
         "replaced": plan.replaced,
+        "new_folders": plan.new_folders,
         "conflicts": [{**each._asdict(), "held_back": each.holds_back} for each in plan.conflicts],
         "links_updated": plan.link_count,
         # Rows, not objects: a large plan has hundreds of thousands.

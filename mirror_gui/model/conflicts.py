@@ -11,9 +11,11 @@ class Cause(StrEnum):
     CHANGED_IN_BOTH = "changed-in-both"
     REMOVED_IN_TEST = "removed-in-test"
     OWN_VERSION = "own-version"
+    LEADS_OUTSIDE = "leads-outside"
     CHANGED_IN_PRODUCTION = "changed-in-production"
     REMOVED_IN_PRODUCTION = "removed-in-production"
     ONLY_IN_PRODUCTION = "only-in-production"
+    OWN_PLACE = "own-place"
 
 
 EXPLANATIONS = {
@@ -24,8 +26,15 @@ EXPLANATIONS = {
     Cause.CHANGED_IN_PRODUCTION: "Changed in production",
     Cause.REMOVED_IN_PRODUCTION: "Deleted in production",
     Cause.ONLY_IN_PRODUCTION: "Only in production",
+    Cause.LEADS_OUTSIDE: "A shortcut that leads out of the test folder; make production’s by hand",
+    Cause.OWN_PLACE: "A shortcut that leads out of the test folder; production keeps its own",
 }
-_ONE_SIDED = (Cause.CHANGED_IN_PRODUCTION, Cause.REMOVED_IN_PRODUCTION, Cause.ONLY_IN_PRODUCTION)
+_ONE_SIDED = (
+    Cause.CHANGED_IN_PRODUCTION,
+    Cause.REMOVED_IN_PRODUCTION,
+    Cause.ONLY_IN_PRODUCTION,
+    Cause.OWN_PLACE,
+)
 
 
 class Conflict(NamedTuple):

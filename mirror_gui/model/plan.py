@@ -180,6 +180,8 @@ class Plan:
     edited: tuple[EditedFile, ...] = ()
     added: tuple[str, ...] = ()  # by publishing
     replaced: tuple[str, ...] = ()  # by publishing
+    new_folders: tuple[str, ...] = ()  # empty ones, made by publishing
+    kept_folders: tuple[str, ...] = ()  # empty in the test folder, so publishing does not remove them
     conflicts: tuple[Conflict, ...] = ()  # what publishing leaves as it is
     already_broken: tuple[BrokenLink, ...] = ()  # published links to what is missing today as well
     breaks: tuple[BrokenLink, ...] = ()
@@ -200,7 +202,9 @@ class Plan:
     @property
     def is_empty(self) -> bool:
         reshapes = any(isinstance(step, Move | Delete) for step in self.steps)
-        return not (reshapes or self.renames or self.edited or self.added or self.replaced)
+        return not (
+            reshapes or self.renames or self.edited or self.added or self.replaced or self.new_folders
+        )
 
     @property
     def deleted(self) -> list[str]:
@@ -242,6 +246,8 @@ class Plan:
             "deletes": len(self.deleted),
         }
         parts = [f"{verb} {counted(count, 'file')}" for verb, count in counts.items() if count]
+        if self.new_folders:
+            parts.append(f"makes {counted(len(self.new_folders), 'empty folder')}")
         if self.edited:
             parts.append(f"updates {counted(self.link_count, 'link')} in {counted(len(self.edited), 'page')}")
         held = [f"holds back {counted(len(self.held_back), 'file')}"] if self.held_back else []

@@ -14,12 +14,13 @@ from mirror_gui.disk import digest_of, discard, when_unlocked
 from mirror_gui.errors import MirrorError
 from mirror_gui.moves.apply import writing
 from mirror_gui.moves.history import PlanHistory
+from mirror_gui.moves.plan.publish.shortcuts import as_digest, text_in
 from mirror_gui.progress import Monitor
 from mirror_gui.words import named
 
 
 class Kind(StrEnum):
-    WRITE = "write"  # `before` and `after` are digests; "" where there is no file
+    WRITE = "write"  # `before` and `after` are digests, also of symbolic links; "" where there is no file
     RENAME = "rename"  # `after` is the new path
     POINT = "point"  # a symbolic link; `before` and `after` are its texts
     MAKE_FOLDER = "make-folder"
@@ -64,7 +65,7 @@ def changed_since(paths: Sequence[str]) -> MirrorError:
 
 def digest_at(file: Path) -> str:
     try:
-        return digest_of(file)
+        return as_digest(os.readlink(file)) if file.is_symlink() else digest_of(file)
     except (FileNotFoundError, NotADirectoryError):
         return ""
     except OSError:
@@ -88,6 +89,8 @@ class UndoStore:
         return digest
 
     def add_file(self, file: Path) -> str:
+        if file.is_symlink():
+            return digest_at(file)  # which holds its text
         arriving = self.folder / "arriving"
         writing.copy_durably(file, arriving)
         digest = digest_of(arriving)
@@ -155,7 +158,9 @@ class Journal:
             if now == operation.before:
                 return True
             versions = [
-                self._undo_store.folder / digest for digest in (operation.before, operation.after) if digest
+                self._undo_store.folder / digest
+                for digest in (operation.before, operation.after)
+                if digest and not text_in(digest)
             ]
             if now != operation.after and not (
                 len(versions) == 2 and place.is_file() and writing.is_torn(place, *versions)
@@ -200,6 +205,10 @@ class Journal:
 
     def _write(self, operation: Operation) -> None:
         place, metadata = self._root / operation.path, operation.metadata or {}
+        if text := text_in(operation.after):
+            writing.make_folder(place.parent)
+            writing.make_shortcut(place, text, self._temporary(place), metadata.get("link", metadata))
+            return
         content, temporary = self._undo_store.checked(operation.after, operation.path), self._temporary(place)
         writing.make_folder(place.parent)
         others = [self._root / name for name in operation.other_names]
@@ -208,7 +217,7 @@ class Journal:
             digest_at(each) == operation.after and writing.link(place, each, temporary) for each in others
         ):
             return
-        if not operation.before:
+        if not operation.before or text_in(operation.before):
             writing.create(place, content, temporary, metadata)
             return
         writing.overwrite(place, content, temporary)

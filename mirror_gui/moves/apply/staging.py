@@ -7,12 +7,13 @@ from pathlib import Path
 
 from mirror_gui.index.folder.walk import FILE_MANAGER_LITTER, Contents, lasting_part
 from mirror_gui.links.names import fold
-from mirror_gui.links.paths import ancestors_of, folder_part
+from mirror_gui.links.paths import ancestors_of, folder_part, is_within, relocated
 from mirror_gui.local_paths import without_length_limit
 from mirror_gui.model.plan import Plan, Publish
 from mirror_gui.model.tree import Tree
 from mirror_gui.moves.apply.journal import Kind, Operation, UndoStore, changed_since
-from mirror_gui.moves.apply.writing import flush_folder, metadata_of
+from mirror_gui.moves.apply.writing import flush_folder, metadata_of, metadata_of_shortcut
+from mirror_gui.moves.plan.publish import shortcuts
 from mirror_gui.moves.plan.publish.moved import hops_for
 from mirror_gui.moves.plan.rearrangement import Rearrangement, rearrangement_for
 from mirror_gui.progress import Monitor
@@ -61,6 +62,8 @@ def _deletion(contents: Contents, path: str, undo_store: UndoStore) -> Operation
 def _replacement(contents: Contents, path: str, before: str, after: str, undo_store: UndoStore) -> Operation:
     """Writes over a file, noting what Undo needs to bring back its date and its hard links."""
     file = contents.root / path
+    if shortcuts.text_in(before):
+        return Operation(Kind.WRITE, path, before, after, metadata_of_shortcut(file))
     others = []
     if file.stat().st_nlink > 1 and path in contents.stamps:
         undo_store.hold(file, before, path)
@@ -76,7 +79,10 @@ def _replacement(contents: Contents, path: str, before: str, after: str, undo_st
 def _addition(source: Path, path: str, digest: str, contents: Contents) -> Operation:
     """Adds a file with the permissions that it has in the test folder, and the owner of its new place."""
     folder = next((each for each in ancestors_of(path) if each in contents.folders), "")
-    around, own = metadata_of(contents.root / folder), metadata_of(source / path)
+    around = metadata_of(contents.root / folder)
+    if shortcuts.text_in(digest):
+        return Operation(Kind.WRITE, path, "", digest, {"owner": around["owner"]})
+    own = metadata_of(source / path)
     readable = around["mode"] & 0o044 if own["mode"] & 0o044 else 0  # but a private file stays private
     return Operation(Kind.WRITE, path, "", digest, {"mode": own["mode"] | readable, "owner": around["owner"]})
 
@@ -106,6 +112,7 @@ def _publishing(
     plan_id: str,
     monitor: Monitor,
 ) -> list[Operation]:
+    contents = shortcuts.as_files(contents, shortcuts.outermost(contents))
     root, writes = contents.root, []
     moves = {old: new for old, new in plan.renames.items() if new}
     origins = {new: old for old, new in moves.items()}
@@ -114,10 +121,16 @@ def _publishing(
         monitor.report(_STEP, number, len(arriving))
         place = origins.get(path, path)
         before = undo_store.add_file(root / place) if place in contents.stamps else ""
-        after = undo_store.add_file(source / path)
+        after = plan.basis[place].removeprefix(f"{before}>")
+        if not shortcuts.text_in(after):
+            after = undo_store.add_file((source / path).resolve())
         if f"{before}>{after}" != plan.basis[place]:
             raise changed_since([place])
-        if before:
+        if shortcuts.text_in(before) and not shortcuts.text_in(after):
+            metadata = _addition(source, path, after, contents).metadata or {}
+            metadata["link"] = metadata_of_shortcut(root / place)  # for when that comes back
+            writes.append(Operation(Kind.WRITE, place, before, after, metadata))
+        elif before:
             writes.append(_replacement(contents, place, before, after, undo_store))
         else:
             writes.append(_addition(source, path, after, contents))
@@ -125,12 +138,22 @@ def _publishing(
     renamed = {hop.old for hop in hops}
     left = {each for each in contents.tree.folders if renamed.isdisjoint((each, *ancestors_of(each)))}
     moved = Tree(origins)
-    wanted = Tree((contents.stamps.keys() - plan.renames.keys()).union(plan.added, origins)).folders
+    carried = {
+        relocated(folder, hop.old, hop.new)
+        for folder in contents.folders - left
+        for hop in hops
+        if hop.new and is_within(folder, hop.old)
+    }
+    files = (contents.stamps.keys() - plan.renames.keys()).union(plan.added, origins)
+    wanted = Tree(files, (*plan.new_folders, *plan.kept_folders)).folders
+    # A symbolic link may take the name of a folder whose files move, once that is gone.
+    last = [each for each in writes if shortcuts.text_in(each.after) and each.path in contents.folders]
+    writes = [each for each in writes if each not in last]
     emptied = {folder for path in plan.renames for folder in ancestors_of(path) if folder in left} - wanted
     coming = [
         *(each for each in writes if each.path in moves),
         *_reshaping(Rearrangement(contents.tree, moved, moves, hops), root, plan_id),
-        *(Operation(Kind.MAKE_FOLDER, folder) for folder in sorted(wanted - left - moved.folders)),
+        *(Operation(Kind.MAKE_FOLDER, folder) for folder in sorted(wanted - left - moved.folders - carried)),
         *(each for each in writes if each.path not in moves),
     ]
     removals = [
@@ -140,7 +163,7 @@ def _publishing(
     # New files come first, so that readers meet no broken link, unless an old name is in their way.
     new_names = {fold(path) for path in (*plan.added, *origins, *(wanted - contents.tree.folders))}
     if new_names.isdisjoint(fold(each.path) for each in deletions + removals):
-        return coming + deletions + removals
+        return coming + deletions + removals + last
     still_filled = Tree(moves).folders
     first = [each for each in removals if each.path not in still_filled]
-    return deletions + first + coming + [each for each in removals if each.path in still_filled]
+    return deletions + first + coming + [each for each in removals if each.path in still_filled] + last

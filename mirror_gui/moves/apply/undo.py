@@ -19,6 +19,7 @@ from mirror_gui.moves.apply.journal import Kind, Operation, digest_at, inverse_o
 from mirror_gui.moves.apply.session import MoveSession
 from mirror_gui.moves.apply.writing import flush_folder
 from mirror_gui.moves.plan import in_copy
+from mirror_gui.moves.plan.publish import shortcuts
 from mirror_gui.moves.plan.rearrangement import Refused, rearrange
 from mirror_gui.moves.redirects.pages import is_forwarding_page
 from mirror_gui.sync.job import Job
@@ -47,18 +48,22 @@ def _undo_in_folder(session: MoveSession, past: PastPlan) -> Undone:
         if each.kind is Kind.WRITE and each.after
     }
     in_the_way = {path for path, each in writes.items() if digest_at(session.root / path) != each.after}
-    in_the_way.update(_occupied(past, contents))
+    links = {path for path, each in writes.items() if shortcuts.text_in(each.after)} - in_the_way
+    in_the_way.update(_occupied(past, shortcuts.as_files(contents, links)))
     move_back, onward = None, []
     if state_after != contents.state:
         steps = _steps_back(past, operations, forwarders, contents)
-        back = session.plan([*map(Delete, past.added), *steps], True, contents)
-        in_the_way.update(path for each in back.refusals if not back.breaks for path in each.paths)
+        added = [path for path in past.added if path in contents.tree or path not in links]
+        back = session.plan([*map(Delete, added), *steps], True, contents)
+        refused = (path for each in back.refusals if not back.breaks for path in each.paths)
+        in_the_way.update(path for path in refused if not shortcuts.is_at_or_below(path, links))
         onward = [
             file
             for file in back.edited
             if file.path not in writes and is_forwarding_page(session.root / file.path)
         ]
-        in_the_way.update(_would_lose_links(session, back) - writes.keys() - {file.path for file in onward})
+        losing = {contents.real_path(path) for path in _would_lose_links(session, back)}
+        in_the_way.update(losing - writes.keys() - {file.path for file in onward})
         move_back = back if steps else None
     if in_the_way:
         return Undone(past, tuple(sorted(in_the_way)), move_back)

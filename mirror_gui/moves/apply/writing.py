@@ -63,15 +63,24 @@ def link(file: Path, other: Path, temporary: Path) -> bool:
 
 def point(shortcut: Path, text: str, temporary: Path) -> None:
     """Gives a symbolic link a new text."""
+    make_shortcut(shortcut, text, temporary, metadata_of_shortcut(shortcut))
+
+
+def metadata_of_shortcut(shortcut: Path) -> Metadata:
     status = shortcut.lstat()
+    return {"owner": [status.st_uid, status.st_gid], "edited": status.st_mtime_ns}
+
+
+def make_shortcut(shortcut: Path, text: str, temporary: Path, metadata: Metadata) -> None:
+    """Makes a symbolic link, in place of any file or link that is there."""
     try:
         os.symlink(text, temporary)
         if sys.platform != "win32":
             with suppress(OSError):
-                # A server may follow only its owner's links.
-                os.lchown(temporary, status.st_uid, status.st_gid)
-            with suppress(OSError):
-                os.utime(temporary, ns=(status.st_atime_ns, status.st_mtime_ns), follow_symlinks=False)
+                os.lchown(temporary, *metadata["owner"])  # a server may follow only its owner's links
+            if edited := metadata.get("edited"):
+                with suppress(OSError):
+                    os.utime(temporary, ns=(edited, edited), follow_symlinks=False)
         os.replace(temporary, shortcut)
     finally:
         remove(temporary)

@@ -76,6 +76,7 @@ def _parts(site: Site, plan: Plan) -> Iterator[str]:
     yield from _table("Who will be told", ("E-mail",), list(zip(plan.told)))
     files = [(old, f"Moves to {new}" if new else "Deleted") for old, new in plan.renames.items()]
     files += [(path, "New") for path in plan.added] + [(path, "Replaced") for path in plan.replaced]
+    files += [(f"{path}/", "New") for path in plan.new_folders]
     yield from _table("Files", ("File", "What happens"), files)
     yield from _table("To make the same move on the website", ("Address", "What to do"), plan.worklist)
     yield "</html>"

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from mirror_gui.disk import digest_of
-from mirror_gui.index.folder.walk import Contents
 from mirror_gui.links.media import is_page, media_type_for
 from mirror_gui.links.paths import ancestors_of, name_of
 from mirror_gui.model.conflicts import Cause, Conflict
 from mirror_gui.moves.plan.publish.baseline import Baseline
 from mirror_gui.moves.plan.publish.moved import moved_files
+from mirror_gui.moves.plan.publish.sides import Sides
 from mirror_gui.moves.redirects.pages import is_forwarding_page
 from mirror_gui.progress import Monitor
 
@@ -39,8 +39,9 @@ class Comparison:
     """Reads both folders. `overwrite` names files and folders in which the test folder wins a conflict."""
 
     def __init__(
-        self, test: Contents, live: Contents, baseline: Baseline, overwrite: Collection[str], monitor: Monitor
+        self, sides: Sides, baseline: Baseline, overwrite: Collection[str], monitor: Monitor
     ) -> None:
+        self._sides, test, live = sides, sides.test.contents, sides.live.contents
         self._test, self._live, self._baseline, self._overwrite = test, live, baseline, set(overwrite)
         self._in_test: dict[str, str] = {}
         self._in_live = dict.fromkeys(live.stamps, _UNREAD)
@@ -48,9 +49,9 @@ class Comparison:
         for done, path in enumerate(paths, 1):
             monitor.report("Comparing the two folders", done, len(paths))
             if path in test.stamps:
-                self._in_test[path] = digest_of(test.root / path)
+                self._in_test[path] = sides.test.digest(path)
             if path in live.stamps and (path in test.stamps or baseline.digests.get(path)):
-                self._in_live[path] = digest_of(live.root / path)
+                self._in_live[path] = sides.live.digest(path)
         self._monitor = monitor
 
     def differences(self, known_moves: Iterable[tuple[str, str]]) -> Differences:
@@ -60,6 +61,8 @@ class Comparison:
         forwarding = set(filter(self._is_forwarding_page, gone))
         base, gone = self._baseline.digests | dict.fromkeys(forwarding, ""), gone - forwarding
         arrived = {path for path in self._in_test.keys() - self._in_live.keys() if not base.get(path)}
+        # A symbolic link is never moved: it goes from one place and is made in another.
+        gone, arrived = gone - self._sides.live.texts.keys(), arrived - self._sides.test.texts.keys()
         moves = moved_files(self._live, self._test, gone, arrived, base, known_moves, self._monitor)
         self._in_live |= {old: digest_of(self._live.root / old) for old in moves}
         found, common = Differences(), {}
@@ -88,24 +91,27 @@ class Comparison:
         self._baseline.note(
             {path: each for path, each in common.items() if path in base or path in self._in_live}
         )
+        found.conflicts += self._sides.conflicts()
         order = list(Cause)
         found.conflicts.sort(key=lambda conflict: order.index(conflict.cause))
         found.forwarding_pages = forwarding - found.renames.keys()
         return found
 
     def _is_forwarding_page(self, path: str) -> bool:
+        if path in self._sides.live.texts:
+            return False
         return is_page(media_type_for(path)) and is_forwarding_page(self._live.root / path)
 
     def _presumed(self, path: str, source: str) -> str:
         """The baseline of a file with no record: production's digest, unless that looks like its own work."""
-        if path not in self._in_live or source not in self._in_test:
+        if path not in self._in_live or source not in self._in_test or self._sides.live.leads_out(path):
             return ""
-        live = (self._live.root / path).stat()
+        live = (self._live.root / path).lstat()
         if self._baseline.published_at is not None:
             is_own = max(live.st_mtime, live.st_ctime) > self._baseline.published_at
         else:
             # An edit since the test folder was made may not be in it, although test's file is newer still.
-            known_until = min((self._test.root / source).stat().st_mtime, self._test_made_at)
+            known_until = min((self._test.root / source).lstat().st_mtime, self._test_made_at)
             is_newer = live.st_mtime > known_until + _CLOCKS_DIFFER_SECONDS
             is_own = is_newer or bool(_SERVER_SETTINGS.fullmatch(name_of(path)))
         return "" if is_own else self._in_live[path]
@@ -113,7 +119,7 @@ class Comparison:
     @cached_property
     def _test_made_at(self) -> float:
         """A copy may keep a file's date, but not the time of its last change of status or its creation."""
-        return min((self._test.root / path).stat().st_ctime for path in self._test.stamps)
+        return min((self._test.root / path).lstat().st_ctime for path in self._test.stamps)
 
     def _may_overwrite(self, *paths: str) -> bool:
         return any(each in self._overwrite for path in paths for each in ("", path, *ancestors_of(path)))

@@ -209,6 +209,7 @@ def _files(plan: Plan) -> Section:
         [
             *rows("removed", tr("Deleted"), plan.deleted),
             *rows("new", tr("Added"), plan.added),
+            *rows("new", tr("Added"), (f"{path}/" for path in plan.new_folders)),
             *rows("changed", tr("Replaced"), plan.replaced),
             *((old, new, "moved") for old, new in plan.renames.items() if new is not None),
         ],
