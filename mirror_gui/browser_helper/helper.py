@@ -73,6 +73,10 @@ class _Browser(QObject):
 
 def main() -> NoReturn:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the parent's business
+    if sys.platform == "win32":  # A page may crash this process, which is no matter for a system dialog.
+        import msvcrt
+
+        msvcrt.SetErrorMode(msvcrt.SEM_NOGPFAULTERRORBOX)
     # By number, as a windowed executable has no sys.stdin. Whatever libraries print goes to the log.
     incoming, outgoing = os.fdopen(0, "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
