@@ -89,6 +89,8 @@ def test_a_report_that_is_open_in_excel_is_named(kit, tmp_path, monkeypatch):
     monkeypatch.setattr(disk, "LOCKED_FILE_WAITS", ())
     kit.sync()
     kit.run("report", "--csv", file := tmp_path / "links.csv")
+    kit.routes["/"] = page(links("a", "gone"))
+    kit.sync()
     with file.open("rb"):
         error = kit.run("report", "--csv", file, status=3)["error"]
     assert error["headline"] == f"{file} is open in another program."

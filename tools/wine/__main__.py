@@ -10,7 +10,7 @@ import sys
 from tools.wine import desktop, prefix
 
 _INSIDE = "--inside"
-_PYTEST = ["-m", "pytest", "-p", "tools.wine.no_browser"]
+_PYTEST = ["-m", "pytest", "-p", "tools.wine.pytest_plugin"]
 
 
 def main(arguments: list[str]) -> int:

@@ -1,12 +1,29 @@
-"""A pytest plugin. Wine cannot run the embedded browser, so a test that fails for want of it is skipped."""
+"""Makes up in the tests for what Wine lacks: the embedded browser, NTLM, and certificates for IP addresses."""
 
 from collections.abc import Generator
+from typing import Any
 
 import pytest
+import trustme
+from cryptography import x509
 
 from mirror_gui.sync.browser.process import PageLost
 
 _WANTED_IT = pytest.StashKey[bool]()
+
+
+def pytest_configure() -> None:
+    patch, issue, as_name = pytest.MonkeyPatch(), trustme.CA.issue_cert, trustme._identity_string_to_x509
+    patch.setattr("spnego._sspi.SSPIProxy.available_protocols", lambda options: [])  # so pyspnego uses its own
+
+    def issue_also_by_name(authority: trustme.CA, *hosts: str, **options: Any) -> trustme.LeafCert:
+        return issue(authority, *hosts, *(f"name {host}" for host in hosts if host[0].isdigit()), **options)
+
+    def name_or_address(text: str) -> x509.GeneralName:
+        return x509.DNSName(text.removeprefix("name ")) if text.startswith("name ") else as_name(text)
+
+    patch.setattr(trustme.CA, "issue_cert", issue_also_by_name)
+    patch.setattr(trustme, "_identity_string_to_x509", name_or_address)
 
 
 @pytest.fixture(autouse=True)
@@ -28,6 +45,7 @@ def _browser_fails_at_once(request: pytest.FixtureRequest) -> Generator[None]:
 
 @pytest.hookimpl(wrapper=True, tryfirst=True)
 def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+    """Skips a test that failed for want of the browser."""
     report = yield
     if report.failed and item.stash.get(_WANTED_IT, False):
         report.outcome = "skipped"
