@@ -1,6 +1,6 @@
 """Drives the Move tab as a person does: by clicks, keys, drops and file dialogs."""
 
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QDragEnterEvent, QDragMoveEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QPushButton
 
@@ -97,7 +97,7 @@ class MoveScreen:
 
     def drop_on(self, path):
         """Drags what is selected. True if the tree took it."""
-        data, place = self.tree.dragged(), QPointF(self._place(path))
+        data, place = self.tree.dragged(), self._place(path)
         rest = (Qt.DropAction.MoveAction, data, LEFT, Qt.KeyboardModifier.NoModifier)
         for event in (QDragEnterEvent(place, *rest), hover := QDragMoveEvent(place, *rest)):
             QApplication.sendEvent(self.tree.viewport(), event)
