@@ -4,6 +4,7 @@ import base64
 import smtplib
 import socket
 import ssl
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from email.message import EmailMessage
@@ -81,6 +82,8 @@ class MailServer:
             except BaseException:
                 with suppress(OSError):
                     socket.socket.shutdown(line, socket.SHUT_RDWR)  # ends the thread's wait
+                    if sys.platform == "win32":  # where only closing does
+                        socket.close(line.detach())
                 raise
         if code != 250:
             raise smtplib.SMTPDataError(code, answer)
