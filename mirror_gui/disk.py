@@ -2,6 +2,7 @@
 
 import errno
 import hashlib
+import io
 import os
 import secrets
 import sys
@@ -10,9 +11,12 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TypeVar
 
 from mirror_gui.errors import MirrorError
 from mirror_gui.local_paths import shown
+
+Result = TypeVar("Result")
 
 # Dropbox, OneDrive and virus scanners hold files open for a moment on Windows.
 LOCKED_FILE_WAITS = (0.05, 0.1, 0.2, 0.4, 0.8, 1.5, 2.0)
@@ -26,19 +30,23 @@ def digest_of(file: Path | str) -> str:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
+def open_when_unlocked(file: Path | str) -> io.FileIO:
+    """Opens a file to read. Windows refuses that for an instant while another thread renames it."""
+    return when_unlocked(lambda: open(file, "rb", buffering=0))
+
+
 def temporary_name() -> str:
     """A name for a file that is being written, of a form that Dropbox does not sync."""
     return f".~{secrets.token_hex(6)}.tmp"
 
 
-def when_unlocked(action: Callable[[], object], sleep: Callable[[float], None] = time.sleep) -> None:
+def when_unlocked(action: Callable[[], Result], sleep: Callable[[float], None] = time.sleep) -> Result:
     for wait in LOCKED_FILE_WAITS:
         try:
-            action()
-            return
+            return action()
         except PermissionError:
             sleep(wait)
-    action()
+    return action()
 
 
 def discard(file: Path | str) -> None:

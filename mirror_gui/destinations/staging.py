@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from mirror_gui.destinations.protocol import Upload
-from mirror_gui.disk import appending_to, write_whole
+from mirror_gui.disk import appending_to, open_when_unlocked, write_whole
 from mirror_gui.progress import REPORT_EVERY_SECONDS, Monitor
 from mirror_gui.store.content import ContentLost
 
@@ -83,7 +83,7 @@ class Staging:
     def _copy_checked(self, number: int, source: str, expected: str) -> None:
         digest = hashlib.sha256()
         try:
-            reading = open(source, "rb", buffering=0)  # noqa: SIM115
+            reading = open_when_unlocked(source)
         except FileNotFoundError:
             raise ContentLost(expected) from None
         with reading, appending_to(self.file(number)) as descriptor:

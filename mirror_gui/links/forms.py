@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import urlencode
 
 from mirror_gui.links.charsets import decode
+from mirror_gui.links.lxml_input import for_lxml
 from mirror_gui.links.scan.scanner import encoding_of
 
 if TYPE_CHECKING:
@@ -37,7 +38,7 @@ def forms_in(data: bytes, media_type: str) -> list[Form]:
     from lxml import etree
 
     parser = etree.HTMLParser(encoding="utf-8", huge_tree=True)
-    tree = etree.fromstring(markup.encode(errors="replace"), parser)
+    tree = etree.fromstring(for_lxml(markup), parser)
     forms = []
     for form in [] if tree is None else tree.iter("form"):
         action, method = form.get("action", "").strip(), form.get("method", "").lower()

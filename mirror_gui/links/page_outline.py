@@ -5,6 +5,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from mirror_gui.links.charsets import decode
+from mirror_gui.links.lxml_input import for_lxml
 from mirror_gui.links.media import HTML
 from mirror_gui.links.scan.scanner import encoding_of
 
@@ -49,9 +50,9 @@ class PageOutline(NamedTuple):
 def outline_of(data: bytes, charset: str = "") -> PageOutline:
     from lxml import etree
 
-    markup = decode(data, encoding_of(data, HTML, charset)).removeprefix("\ufeff")
+    markup = decode(data, encoding_of(data, HTML, charset))
     parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True)
-    root = etree.fromstring(markup.encode(errors="replace"), parser)
+    root = etree.fromstring(for_lxml(markup), parser)
     if root is None:
         return PageOutline()
     etree.strip_elements(root, "noscript", "noframes", "template", "title", with_tail=False)

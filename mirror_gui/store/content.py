@@ -7,7 +7,15 @@ from collections.abc import Container, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from mirror_gui.disk import appending_to, digest_of, discard, temporary_name, when_unlocked, write_whole
+from mirror_gui.disk import (
+    appending_to,
+    digest_of,
+    discard,
+    open_when_unlocked,
+    temporary_name,
+    when_unlocked,
+    write_whole,
+)
 
 _DIGEST = re.compile(r"[0-9a-f]{64}")
 _EXTEND = os.O_WRONLY | os.O_APPEND
@@ -38,7 +46,7 @@ class ContentStore:
 
     def is_whole(self, digest: str) -> bool:
         try:
-            return bool(digest) and digest_of(self.location(digest)) == digest
+            return bool(digest) and when_unlocked(lambda: digest_of(self.location(digest))) == digest
         except FileNotFoundError:
             return False
 
@@ -46,7 +54,7 @@ class ContentStore:
         if not digest:
             raise ContentLost(digest)
         try:
-            with open(self.location(digest), "rb", buffering=0) as stream:
+            with open_when_unlocked(self.location(digest)) as stream:
                 data = stream.readall()
         except FileNotFoundError:
             raise ContentLost(digest) from None
@@ -105,14 +113,15 @@ class ContentStore:
         target = self.location(digest)
         try:
             try:
-                os.replace(file, target)
+                os.rename(file, target)
             except FileNotFoundError:
                 os.makedirs(os.path.dirname(target), exist_ok=True)
+                os.rename(file, target)
+        except FileExistsError:  # Windows, where replacing a sound twin would fail those who read it
+            if self.is_whole(digest):
+                discard(file)
+            else:
                 os.replace(file, target)
-        except PermissionError:
-            if not self.is_whole(digest):  # else a reader has the stored twin open, which is as good
-                raise
-            discard(file)
 
     def _note_loose(self, digest: str) -> None:
         # There is no list yet during a first copy, which so pays nothing for it.

@@ -1,10 +1,12 @@
 """What Windows does differently. Most of it can be tried on any system; `run.py wine` tries the rest."""
 
+import hashlib
 import os
 import subprocess
 import sys
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -13,6 +15,7 @@ from mirror_gui import disk
 from mirror_gui.errors import MirrorError
 from mirror_gui.local_paths import shown, why_windows_refuses, without_length_limit
 from mirror_gui.model.plan import Delete, Move
+from mirror_gui.store.content import ContentStore
 from tests.support.mirror import dead_links, links, pdf
 from tests.support.server import page
 from tests.support.site_folder import SiteFolder, picture_of
@@ -105,6 +108,20 @@ def test_a_file_of_the_copy_that_stays_open_arrives_next_time(kit, monkeypatch):
         assert "open in another program" in str(kit.sync(status=1))
     kit.sync()
     assert kit.text("rates.pdf").endswith("2")
+
+
+def test_threads_store_and_read_the_same_file_at_once(tmp_path):
+    content = ContentStore(tmp_path / "content")
+
+    def store_and_read(number):
+        data = b"%d" % (number // 8)
+        (file := content.temporary_file()).write_bytes(data)
+        content.take(file, digest := hashlib.sha256(data).hexdigest())
+        return content.read(digest) == data
+
+    with ThreadPoolExecutor(8) as threads:
+        assert all(threads.map(store_and_read, range(400)))
+    assert len([file for file in content.folder.rglob("*") if file.is_file()]) == 50
 
 
 def test_a_closed_pipe_is_no_error(kit):

@@ -8,6 +8,7 @@ import pytest
 from mirror_gui import disk
 from mirror_gui.app import notices, plans
 from mirror_gui.errors import Cancelled, MirrorError
+from mirror_gui.local_paths import shown, without_length_limit
 from mirror_gui.model.plan import Delete, EditedFile, Move
 from mirror_gui.moves.apply import journal, writing
 from mirror_gui.moves.history import remembered_moves
@@ -123,7 +124,7 @@ def test_a_held_folder_is_retried_and_then_rolled_back(web, monkeypatch, failure
     before, plan, rename, tries = web.picture(), web.plan(Move("a", "x/b")), os.rename, []
 
     def held(old, new):
-        if old == web.root / "a" and len(tries) < failures:
+        if old == without_length_limit(web.root / "a") and len(tries) < failures:
             tries.append(old)
             raise PermissionError(13, "In use", str(old))
         rename(old, new)
@@ -195,7 +196,7 @@ def test_a_plan_that_emptied_the_folder_can_be_undone(web):
 
 def test_a_failed_plan_names_the_edit_that_it_could_not_take_back(web, monkeypatch):
     def held(old, new):
-        if old == web.root / "a":
+        if old == without_length_limit(web.root / "a"):
             web.write({"i.html": links("b/p.html") + "my new words"})
             raise OSError(16, "In use", str(old))
         rename(old, new)
@@ -215,7 +216,7 @@ def test_a_plan_reads_each_file_once_and_applying_it_writes_each_once(tmp_path, 
     read, written, real_open, real_overwrite = [], [], io.open, writing.overwrite
 
     def noting_open(file, *arguments, **options):
-        if str(file).startswith(str(web.root)):
+        if shown(file).startswith(str(web.root)):
             read.append(os.path.basename(file))
         return real_open(file, *arguments, **options)
 

@@ -3,6 +3,7 @@
 import contextlib
 import io
 import json
+import logging
 from typing import NamedTuple
 
 import pytest
@@ -27,6 +28,8 @@ class CommandLine:
         out, err = io.StringIO(), io.StringIO()
         with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
             status = main([str(word) for word in words])
+        for handler in logging.getLogger("mirror_gui").handlers:  # as at the end of a process
+            handler.close()
         return Ran(status, out.getvalue() + err.getvalue())
 
 

@@ -1,4 +1,4 @@
-"""Makes up in the tests for what Wine lacks: the embedded browser, NTLM, and certificates for IP addresses."""
+"""Makes up in the tests for what Wine lacks: the embedded browser, NTLM and sound certificate checks."""
 
 from collections.abc import Generator
 from typing import Any
@@ -10,11 +10,26 @@ from cryptography import x509
 from mirror_gui.sync.browser.process import PageLost
 
 _WANTED_IT = pytest.StashKey[bool]()
+_NO_CHECKS = "Wine accepts an unknown authority, and gives no reason for other refusals"
+_BEYOND_WINE = {
+    "test_a_bad_certificate_is_refused_before_anything_is_sent": _NO_CHECKS,
+    "test_expired_certificate_is_named": _NO_CHECKS,
+    "test_the_stores_certificate_is_checked_against_the_computers": _NO_CHECKS,
+    "test_a_name_that_changes_only_in_case_keeps_its_file[folder]": "Wine ignores a change of letter case",
+}
+
+
+def pytest_runtest_setup(item: pytest.Item) -> None:
+    for name, reason in _BEYOND_WINE.items():
+        if item.name.startswith(name):
+            pytest.skip(reason)
 
 
 def pytest_configure() -> None:
     patch, issue, as_name = pytest.MonkeyPatch(), trustme.CA.issue_cert, trustme._identity_string_to_x509
-    patch.setattr("spnego._sspi.SSPIProxy.available_protocols", lambda options: [])  # so pyspnego uses its own
+    patch.setattr(
+        "spnego._sspi.SSPIProxy.available_protocols", lambda options: []
+    )  # so pyspnego uses its own
 
     def issue_also_by_name(authority: trustme.CA, *hosts: str, **options: Any) -> trustme.LeafCert:
         return issue(authority, *hosts, *(f"name {host}" for host in hosts if host[0].isdigit()), **options)

@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from mirror_gui.links.charsets import decode
+from mirror_gui.links.lxml_input import for_lxml
 from mirror_gui.links.media import HTML
 from mirror_gui.links.scan.scanner import encoding_of
 from mirror_gui.links.snapshots import AS_SHOWN
@@ -41,10 +42,10 @@ def visible_text(data: bytes, charset: str = "") -> str:
 def visible_in(data: bytes, charset: str = "") -> Visible:
     from lxml import etree
 
-    markup = decode(data, encoding_of(data, HTML, charset)).removeprefix("\ufeff")
+    markup = decode(data, encoding_of(data, HTML, charset))
     listener = _Listener()
     parser = etree.HTMLParser(target=listener, encoding="utf-8", huge_tree=True)  # type: ignore[arg-type]
-    parser.feed(markup.replace("\0", "").encode(errors="replace") + b"\n")
+    parser.feed(for_lxml(markup))
     with suppress(etree.XMLSyntaxError):  # a page with no element
         parser.close()
     return listener.close()

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from mirror_gui.links.charsets import decode
+from mirror_gui.links.lxml_input import for_lxml
 from mirror_gui.links.media import HTML
 from mirror_gui.links.scan.scanner import encoding_of
 from mirror_gui.links.snapshots import AS_SHOWN
@@ -32,10 +33,10 @@ def sections_of(data: bytes, charset: str) -> list[Section]:
     """Cuts a page at its headings. It builds no tree, which would take several times as long."""
     from lxml import etree
 
-    markup = decode(data, encoding_of(data, HTML, charset)).removeprefix("\ufeff")
+    markup = decode(data, encoding_of(data, HTML, charset))
     listener = _Listener()
     parser = etree.HTMLParser(target=listener, encoding="utf-8", huge_tree=True)  # type: ignore[arg-type]
-    parser.feed(markup.replace("\0", "").encode(errors="replace") + b"\n")
+    parser.feed(for_lxml(markup))
     try:
         parser.close()
     except etree.XMLSyntaxError:
