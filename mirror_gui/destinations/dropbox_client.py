@@ -2,6 +2,7 @@
 
 import json
 import os
+from contextlib import suppress
 from pathlib import Path
 
 from mirror_gui.home import own_home
@@ -33,8 +34,11 @@ def dropbox_around(folder: Path) -> Path | None:
 def is_running() -> bool:
     import psutil
 
-    names = (each.info["name"] or "" for each in psutil.process_iter(["name"]))
-    return any(name.lower().removesuffix(".exe") == "dropbox" for name in names)
+    for process in psutil.process_iter():
+        with suppress(psutil.Error, OSError):  # it has ended, or Windows will not name it
+            if process.name().lower().removesuffix(".exe") == "dropbox":
+                return True
+    return False
 
 
 def _team_space_around(own: Path, info_file: Path) -> Path | None:

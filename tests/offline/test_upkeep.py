@@ -74,13 +74,17 @@ def test_work_follows_change(room, pages_read, offline_tab):
 
 
 def test_worker_processes_and_a_lost_cache_give_the_same_files(room, monkeypatch):
+    def build_again():
+        with room.app.locked(room.site) as store:
+            store.state.reader_fingerprint = ""
+            store.database.commit()
+        room.sync()
+
     room.start(**FEW)
+    build_again()  # The news now takes its time from history, where it may be a second later.
     (room.app.site_folder(room.site) / CACHE).write_text("[broken")
-    with room.app.locked(room.site) as store:
-        store.state.reader_fingerprint = ""
-        store.database.commit()
     started = force_processes(monkeypatch)
-    assert room.written_by(room.sync) <= {PAGE, MANIFEST}
+    assert room.written_by(build_again) <= {PAGE, MANIFEST}
     assert started
     assert "texts" in (room.app.site_folder(room.site) / CACHE).read_text()
 

@@ -5,10 +5,10 @@ import email
 import email.policy
 import shutil
 import subprocess
-import sys
 from pathlib import Path
 from xml.etree import ElementTree
 
+import PySide6
 import pytest
 from PySide6.QtCore import QPoint, Qt, QUrl
 from PySide6.QtGui import QGuiApplication
@@ -198,7 +198,7 @@ def test_right_click_find_and_the_guide(qtbot, running, two):
 
 def test_the_translators_tool_finds_every_string(tmp_path):
     files = sorted(Path(mirror_gui.ui.__file__).parent.rglob("*.py"))
-    tool = Path(sys.executable).with_name("pyside6-lupdate")
+    tool = Path(PySide6.__file__).with_name("lupdate")
     subprocess.run([tool, *files, "-ts", tmp_path / "all.ts"], check=True, capture_output=True)
     found = {each.text for each in ElementTree.parse(tmp_path / "all.ts").iter("source")}
     calls = (

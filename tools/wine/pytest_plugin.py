@@ -13,6 +13,8 @@ _WANTED_IT = pytest.StashKey[bool]()
 _NO_CHECKS = "Wine accepts an unknown authority, and gives no reason for other refusals"
 _BEYOND_WINE = {
     "test_a_bad_certificate_is_refused_before_anything_is_sent": _NO_CHECKS,
+    "test_a_certificate_that_is_not_trusted_gets_no_token": _NO_CHECKS,
+    "test_a_trusted_certificate_for_another_name_is_refused": _NO_CHECKS,
     "test_expired_certificate_is_named": _NO_CHECKS,
     "test_the_stores_certificate_is_checked_against_the_computers": _NO_CHECKS,
     "test_a_name_that_changes_only_in_case_keeps_its_file[folder]": "Wine ignores a change of letter case",
