@@ -11,6 +11,7 @@ from mirror_gui import disk
 from mirror_gui.app import plans
 from mirror_gui.app.app import App
 from mirror_gui.errors import Cancelled
+from mirror_gui.local_paths import shown
 from mirror_gui.model.plan import Move
 from mirror_gui.progress import Monitor
 from tests.support.killing import command_is_killed
@@ -117,7 +118,7 @@ def test_move_that_a_locked_file_holds_up_is_completed_by_a_later_sync(shop, mon
     real = os.replace
 
     def replace(source, target):
-        if Path(target) == shop.folder / "shop" / "two.html":
+        if Path(shown(target)) == shop.folder / "shop" / "two.html":
             raise PermissionError(errno.EACCES, "in use by another process")
         real(source, target)
 
