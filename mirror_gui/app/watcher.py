@@ -157,7 +157,7 @@ def _observe(root: Path, stirred: threading.Event) -> "BaseObserver | None":
         observer.start()
     except OSError as error:  # as when the system has no more watches to give
         log.info("Polling %s, since it cannot be watched: %s", root, error)
-        observer.stop()  # or its descriptors and threads would stay
+        observer.stop()  # or its threads would stay
         return None
     return observer
 

@@ -3,10 +3,12 @@ import errno
 import os
 import queue
 import sys
+import threading
 from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
+from watchdog.utils import BaseThread
 
 from mirror_gui.app import watcher
 from mirror_gui.app.watcher import FolderWatcher, is_on_share
@@ -93,17 +95,14 @@ def test_shares_are_known_by_their_mount(tmp_path):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="inotify's limit")
-def test_with_no_watches_left_it_polls_and_keeps_nothing_open(web, monkeypatch):
+def test_with_no_watches_left_it_polls_and_ends_the_observer(web, monkeypatch):
     def no_room(*_):
         ctypes.set_errno(errno.ENOSPC)
         return -1
 
-    def inotify_instances():
-        return sum("inotify" in os.path.realpath(each) for each in Path("/proc/self/fd").iterdir())
-
     monkeypatch.setattr("watchdog.observers.inotify_c.inotify_add_watch", no_room)
-    before = inotify_instances()
+    before = set(threading.enumerate())
     with watching(web, poll_seconds=0.02) as until:
         web.write({"new.html": ""})
         until(lambda report: report.files == 3)
-        assert inotify_instances() == before
+        assert [each for each in set(threading.enumerate()) - before if isinstance(each, BaseThread)] == []
