@@ -35,6 +35,8 @@ class Proxy(ThreadingTCPServer):
 
     def __init__(self) -> None:
         super().__init__(("127.0.0.1", 0), _Handler)
+        # Made now: a request that waited for it would be unseen, and its page taken to be at rest.
+        self.tls = _tls_context()
         self.port = self.server_address[1]
         self.responders: dict[str, Responder | None] = {}
         threading.Thread(target=self.serve_forever, args=(0.05,), name="proxy", daemon=True).start()
@@ -66,7 +68,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_response(200)
         self.end_headers()
         self._tunnel = "https://" + self.path.removesuffix(":443")
-        self.request = _tls_context().wrap_socket(self.request, server_side=True)
+        self.request = self.server.tls.wrap_socket(self.request, server_side=True)
         self.setup()
         self.close_connection = False
 
@@ -112,7 +114,7 @@ class _Handler(BaseHTTPRequestHandler):
 @cache
 def _tls_context() -> ssl.SSLContext:
     """A throwaway certificate. The helper accepts any, since it can reach nobody else."""
-    import trustme  # slow to load, and an http site never needs it
+    import trustme  # slow to load, and a run without the browser never needs it
 
     context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
     trustme.CA().issue_cert("site-mirror.invalid").configure_cert(context)

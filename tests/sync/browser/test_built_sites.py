@@ -1,7 +1,10 @@
 """A site whose scripts make its pages, copied with no option set."""
 
+import time
+
 import trustme
 
+from mirror_gui.sync.browser import proxy
 from tests.support.mirror import Mirror, changes, dead_links, problems
 from tests.support.scripted import data
 from tests.support.server import LoopbackSite, Reply, page, png, script
@@ -150,3 +153,13 @@ def test_fragment_routes_and_a_scripts_redirect_over_https(cli, offline_tab, tmp
     tab.wait_for_selector("main:has-text('Ann and Bob')")
     tab.click("text=Old")
     tab.wait_for_selector("p:has-text('Soup')")
+
+
+def test_the_first_request_over_https_is_seen_on_a_slow_computer(site, mirror, monkeypatch):
+    real = trustme.CA
+    monkeypatch.setattr(trustme, "CA", lambda: time.sleep(4) or real())
+    proxy._tls_context.cache_clear()
+    site.routes["/"] = page("Hi<script>fetch(`https://${location.host}/seats`, {method: 'POST'})</script>")
+    mirror.sync()
+    (needs,) = mirror.run("ready")["exceptions"]
+    assert needs["addresses"] == [f"https://{site.host}/seats"]
