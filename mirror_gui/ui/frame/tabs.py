@@ -113,7 +113,11 @@ class SiteTabs(QTabWidget):
         QTimer.singleShot(_ENGINE_DELAY_MS, self, self._load_engine)
 
     def _load_engine(self) -> None:
-        self._states.workspace.query(self, _import_engine, lambda _: None)
+        """Waits for a pause, as importing would slow down whatever the user is waiting for."""
+        if self._states.workspace.is_idle():
+            self._states.workspace.query(self, _import_engine, lambda _: None)
+        else:
+            QTimer.singleShot(_ENGINE_DELAY_MS, self, self._load_engine)
 
     def _build_current(self) -> None:
         if self.isVisible():
