@@ -15,11 +15,13 @@ def copies(table: Table, work: Path, rounds: int, addresses: Sequence[str]) -> N
             sizes = (file.stat().st_size for file in copy.rglob("*") if file.is_file())
             table.add(f"{address}, first copy", first.seconds)
             table.add(f"{address}, peak memory", first.megabytes)
+            table.add(f"{address}, peak memory without the browser", first.megabytes_without_browser)
             table.add(f"{address}, size", sum(sizes) / 2**20)
             table.add(f"{address}, nothing changed", again.seconds)
         for name, unit in (
             ("first copy", "s"),
             ("peak memory", "MB"),
+            ("peak memory without the browser", "MB"),
             ("size", "MB"),
             ("nothing changed", "s"),
         ):

@@ -23,6 +23,7 @@ class Run(NamedTuple):
     started_at: float
     seconds: float
     megabytes: float
+    megabytes_without_browser: float
     output: str
 
     @property
@@ -34,7 +35,7 @@ def timed(words: Sequence[object], home: Path | None = None, statuses: Sequence[
     environment = os.environ | ({"MIRROR_GUI_HOME": str(home)} if home else {})
     environment.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed app is compiled
     os.sync()  # so that no run pays for the writes of the one before
-    ended, peaks = threading.Event(), [0.0]
+    ended, peaks = threading.Event(), [(0.0, 0.0)]
     with tempfile.TemporaryFile("w+") as output:
         started_at, started = time.time(), time.perf_counter()
         process = subprocess.Popen(
@@ -43,7 +44,8 @@ def timed(words: Sequence[object], home: Path | None = None, statuses: Sequence[
 
         def sample() -> None:
             while not ended.wait(SAMPLE_SECONDS):
-                peaks.append(_resident_megabytes(process.pid))
+                whole = _resident_megabytes(process.pid)
+                peaks.append((whole, _resident_megabytes(process.pid, but=b"browser_helper")))
 
         threading.Thread(target=sample, daemon=True).start()
         status = process.wait()
@@ -52,7 +54,8 @@ def timed(words: Sequence[object], home: Path | None = None, statuses: Sequence[
         output.seek(0)
         text = output.read()
     require(status in statuses, f"{words} ended with {status}: {text[-2000:]}")
-    return Run(started_at, seconds, max(peaks), text)
+    whole, without_browser = map(max, zip(*peaks, strict=True))
+    return Run(started_at, seconds, whole, without_browser, text)
 
 
 def mirror_cli(home: Path, *words: object) -> Run:
@@ -72,11 +75,14 @@ def require(condition: object, otherwise: str) -> None:
         raise SystemExit(f"The benchmark went wrong: {otherwise}")
 
 
-def _resident_megabytes(pid: int) -> float:
+def _resident_megabytes(pid: int, but: bytes = b"") -> float:
+    """Of a process and its descendants, but for the branch with `but` in its command line."""
     with suppress(OSError):
+        if but and but in Path(f"/proc/{pid}/cmdline").read_bytes():
+            return 0
         own = int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * _PAGE_MB
         children = " ".join(file.read_text() for file in Path(f"/proc/{pid}/task").glob("*/children"))
-        return own + sum(_resident_megabytes(int(child)) for child in children.split())
+        return own + sum(_resident_megabytes(int(child), but) for child in children.split())
     return 0
 
 

@@ -45,6 +45,7 @@ def jdk(table: Table, work: Path, rounds: int) -> None:
     table.ratio("JDK, 10 pages changed, castlist", "JDK, wget2 again", 1 / 20)
     table.ratio("JDK, 10 pages changed and one added, castlist", "JDK, wget2 again")
     table.limit("JDK, peak memory", 250, "MB")
+    table.show("JDK, peak memory without the browser", "MB")
 
 
 def scale(table: Table, work: Path, rounds: int) -> None:
@@ -96,6 +97,7 @@ def _crawl_with_each(table: Table, name: str, server: Server, work: Path) -> Non
     missed = files - note("first copy", first)
     require(not missed, f"wget2 also fetched {sorted(missed)[:5]}")
     table.add(f"{name}, peak memory", first.megabytes)
+    table.add(f"{name}, peak memory without the browser", first.megabytes_without_browser)
     require(
         not note("nothing changed, crawl", _sync(server.url, work)), "an unchanged crawl downloaded a file"
     )
