@@ -16,7 +16,7 @@ FILES = {"i.html": links("a/p.html"), "a/p.html": links("../i.html"), "a/b/q.txt
 
 
 def dates(web):
-    return {os.path.relpath(folder, web.root): os.stat(folder).st_mtime for folder, *_ in os.walk(web.root)}
+    return {folder.relative_to(web.root).as_posix(): folder.stat().st_mtime for folder in web.root.glob("**")}
 
 
 def aged(web):

@@ -78,7 +78,7 @@ def after_each_rename(monkeypatch, folder, action):
 
     def replace(source, target):
         real(source, target)
-        if Path(target).is_relative_to(folder):
+        if Path(shown(target)).is_relative_to(folder):
             action(Path(target).name)
 
     monkeypatch.setattr(os, "replace", replace)

@@ -11,12 +11,19 @@ from mirror_gui.sync.browser.process import PageLost
 
 _WANTED_IT = pytest.StashKey[bool]()
 _NO_CHECKS = "Wine accepts an unknown authority, and gives no reason for other refusals"
+_NO_LINKS = "Wine makes no symbolic links"
 _BEYOND_WINE = {
     "test_a_bad_certificate_is_refused_before_anything_is_sent": _NO_CHECKS,
     "test_a_certificate_that_is_not_trusted_gets_no_token": _NO_CHECKS,
     "test_a_trusted_certificate_for_another_name_is_refused": _NO_CHECKS,
     "test_expired_certificate_is_named": _NO_CHECKS,
     "test_the_stores_certificate_is_checked_against_the_computers": _NO_CHECKS,
+    "test_the_password_goes_to_no_unproven_server[starttls-starttls": _NO_CHECKS,
+    "test_the_password_goes_to_no_unproven_server[tls-tls": _NO_CHECKS,
+    "test_folder_replaced_by_a_symbolic_link_is_put_back": _NO_LINKS,
+    "test_nothing_goes_through_a_link_that_is_made_during_a_sync": _NO_LINKS,
+    "test_nothing_is_written_through_a_symbolic_link": _NO_LINKS,
+    "test_a_first_publish_spares_uploads_settings": "Wine takes a file's date for the time of its creation",
     "test_a_name_that_changes_only_in_case_keeps_its_file[folder]": "Wine ignores a change of letter case",
 }
 

@@ -12,6 +12,7 @@ from mirror_gui.app.status import status_of
 from mirror_gui.app.syncing import sync_site
 from mirror_gui.destinations.staging import Staging
 from mirror_gui.errors import BusyError
+from mirror_gui.local_paths import shown
 from mirror_gui.progress import Monitor
 from tests.support.mirror import dead_links, links, pdf, problems
 from tests.support.server import page
@@ -71,7 +72,7 @@ def test_edit_saved_at_the_instant_of_the_rename_is_kept(synced, monkeypatch, da
     real, edited = os.replace, synced.folder / "docs" / name
 
     def replace(source, target):
-        if edited in (Path(source), Path(target)):
+        if edited in (Path(shown(source)), Path(shown(target))):
             monkeypatch.setattr(os, "replace", real)
             edited.write_text("my edit")
         real(source, target)
