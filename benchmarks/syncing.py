@@ -142,7 +142,8 @@ def _castlist_runs(table: Table, server: Server, work: Path, rounds: int) -> Non
         table.add("JDK, 10 pages changed, castlist", run.seconds)
         (server.site / f"news{number}.html").write_text(f"<title>News {number}</title>")
         run = edit(f'<a href="/news{number}.html">News</a>')
-        require(run.json["written"] == EDITED_PAGES + 1, f"{run.json['written']} pages were written")
+        counts = len(run.json["changes"]), run.json["written"]  # the runtime's address book is written too
+        require(counts == (EDITED_PAGES + 1, EDITED_PAGES + 2), f"{counts} were changed and written")
         table.add("JDK, 10 pages changed and one added, castlist", run.seconds)
 
 

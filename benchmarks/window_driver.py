@@ -80,7 +80,8 @@ def tabs(running: Any) -> Steps:
         yield lambda name=name: shows_content(window.tab(name))
         window.repaint()
         results[f"Open the {name} tab"] = 1000 * (time.perf_counter() - started)
-    yield workspace.is_idle
+    rested_at = time.monotonic() + 2  # the first pause is used to import the engine
+    yield lambda: time.monotonic() > rested_at and workspace.is_idle()
     running._tray_timer.stop()  # As when a tray is found; with none, the window would come back.
     window.hide()
 
