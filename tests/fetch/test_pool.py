@@ -1,5 +1,6 @@
 import queue
 import socket
+import sys
 import threading
 import time
 
@@ -163,6 +164,8 @@ def stuck(request, site, monkeypatch):
                 f"https://127.0.0.1:{mute.getsockname()[1]}/",
                 lambda: accepted.append(mute.accept()[0]) is None,
             )
+            if sys.platform == "win32":  # where the abandoned thread waits until the server hangs up too
+                accepted[0].shutdown(socket.SHUT_WR)
             wait_until(lambda: not fetch_threads())
             accepted[0].close()
         return

@@ -85,7 +85,7 @@ def _is_read_only(file: Path) -> bool:
 def _is_locked(file: Path) -> bool:
     try:
         if sys.platform == "win32":
-            if os.access(file, os.W_OK):
+            if file.is_file() and os.access(file, os.W_OK):  # opening a folder is refused too
                 file.open("r+b").close()
         else:
             import fcntl
