@@ -27,7 +27,7 @@ def test_the_lock_pins_every_dependency_and_names_no_host():
 
 
 def test_an_old_python_is_told_what_to_do():
-    ast.parse(Path(run.__file__).read_text(), feature_version=(3, 6))
+    ast.parse(Path(run.__file__).read_bytes(), feature_version=(3, 6))
     script = "import runpy, sys; sys.version_info = (3, 9, 6); runpy.run_path(sys.argv[1])"
     result = subprocess.run([sys.executable, "-c", script, run.__file__], capture_output=True, text=True)
     assert result.returncode == 1
