@@ -12,7 +12,7 @@ from mirror_gui.documents.links import links_in
 from mirror_gui.index.folder.code_resolver import CodeFile
 from mirror_gui.index.folder.computed_base import starts_from_base
 from mirror_gui.index.folder.extractor import as_address, pages_showing
-from mirror_gui.index.url_mapper import Style, head_of
+from mirror_gui.index.url_mapper import head_of
 from mirror_gui.links import charsets
 from mirror_gui.links.code.reading import Reading, may_name_files, read_file
 from mirror_gui.links.code.references import Code
@@ -262,8 +262,7 @@ class ImpactAnalyser:
     ) -> bool:
         """Whether a link of a file that is adrift may start from the site's top, or from some other page."""
         relinker, (old_base, new_base) = self._relinker, bases[0]
-        mapped = relinker.mapper.map("", text)
-        if mapped is None or mapped.style is not Style.RELATIVE:
+        if not starts_from_base(relinker.mapper, text):
             return False
         leads_from_top = relinker.is_followed(text, "")
         from_top = relinker.relink(text, "", "") if leads_from_top else text
