@@ -12,7 +12,6 @@ from mirror_gui.documents.links import links_in
 from mirror_gui.index.folder.code_resolver import CodeFile
 from mirror_gui.index.folder.computed_base import starts_from_base
 from mirror_gui.index.folder.extractor import as_address, pages_showing
-from mirror_gui.index.url_mapper import head_of
 from mirror_gui.links import charsets
 from mirror_gui.links.code.reading import Reading, may_name_files, read_file
 from mirror_gui.links.code.references import Code
@@ -20,7 +19,6 @@ from mirror_gui.links.media import HTML, extension_of, has_links
 from mirror_gui.links.paths import folder_part
 from mirror_gui.links.scan.records import Kind, Link, Scan, Span, Syntax
 from mirror_gui.links.scan.scanner import scan
-from mirror_gui.links.splice import escape
 from mirror_gui.model.plan import (
     ITS_FILE_MOVES,
     BrokenLink,
@@ -32,16 +30,16 @@ from mirror_gui.model.plan import (
     Plan,
     Refusal,
 )
-from mirror_gui.moves.plan.code_relinking import CodeRelinker, Rewrite
+from mirror_gui.moves.plan.byte_edits import LinkChange, code_edits_for, link_edits_for, without_overlaps
+from mirror_gui.moves.plan.code_relinking import CodeRelinker
 from mirror_gui.moves.plan.folder_trees import folder_trees
-from mirror_gui.moves.plan.mentions import MentionFinder, context_of
+from mirror_gui.moves.plan.mentions import MentionFinder
 from mirror_gui.moves.plan.rearrangement import Rearrangement
 from mirror_gui.moves.plan.relinking import Bases, Relinker, Verdict
 from mirror_gui.progress import Monitor
 from mirror_gui.words import named
 from mirror_gui.workers import parallel_map
 
-_FILE_KEYWORD = re.compile(rb"""file(?=\s*=\s*["']\Z)""", re.IGNORECASE)
 _LINK_TEXT = re.compile(
     rb"""[^<>]{0,300}>(?:\s*<\w+>)?\s*([^\s<>&"']*/[^\s<>&"']*)\s*(?:</\w+>\s*)?</[aA]>"""
 )
@@ -55,12 +53,6 @@ _CLOSED_TYPES = (
     "application/epub",
 )
 _ARCHIVES = frozenset({"zip", "gz", "tgz", "tar", "bz2", "xz", "7z", "rar"})
-
-
-class _Change(NamedTuple):
-    link: Link
-    new: str | Verdict
-    cause: Cause = ITS_FILE_MOVES
 
 
 class FileTask(NamedTuple):
@@ -164,13 +156,13 @@ class ImpactAnalyser:
         is_adrift = self._code is not None and _is_adrift(task, data, reading)
         changes = list(self._changes(task, data, reading, is_adrift)) if task.may_change or is_adrift else []
         doubts = [(link.start, link.end) for link, new, _ in changes if new is Verdict.UNSURE]
-        edits, breaks = _describe(task.path, data, found.encoding, changes)
+        edits, breaks = link_edits_for(task.path, data, found.encoding, changes)
         settled = [*reading.comments, *((link.start, link.end) for link, _, _ in changes)]
         if self._code and file.code.references:
-            code_edits, code_breaks, code_doubts = _describe_code(
+            code_edits, code_breaks, code_doubts = code_edits_for(
                 data, found.encoding, file, self._code, settled
             )
-            edits, breaks = _without_overlaps([*edits, *code_edits], doubts), breaks + code_breaks
+            edits, breaks = without_overlaps([*edits, *code_edits], doubts), breaks + code_breaks
             doubts += code_doubts
         digest = hashlib.sha256(data).hexdigest() if edits else ""
         if not (suspects or doubts or task.path in self._relinker.change.places):
@@ -215,7 +207,9 @@ class ImpactAnalyser:
         is_suspect = "<" in text or "{" in text or text[:11].lower() == "javascript:"
         return is_suspect and self._relinker.mapper.map("", text) is None
 
-    def _changes(self, task: FileTask, data: bytes, reading: Reading, is_adrift: bool) -> Iterator[_Change]:
+    def _changes(
+        self, task: FileTask, data: bytes, reading: Reading, is_adrift: bool
+    ) -> Iterator[LinkChange]:
         relinker, change, found = self._relinker, self._relinker.change, reading.scan
         pages = [(page, change.place_of(page)) for page in pages_showing(task.path, data, task.includers)]
         href = found.base.text if found.base else ""
@@ -244,7 +238,7 @@ class ImpactAnalyser:
                     known[text] = new, ITS_FILE_MOVES if new == text else relinker.cause_of(text, bases)
                 new, cause = known[text]
             if new != text:
-                yield _Change(link, new, cause)
+                yield LinkChange(link, new, cause)
                 if self._code and isinstance(new, str) and (words := _LINK_TEXT.match(data, link.end)):
                     yield from self._spelt_out(link, words, bases, cause)
 
@@ -273,7 +267,9 @@ class ImpactAnalyser:
         is_loose = leads_from_top or (reading.has_php and not task.includers)
         return from_top != text or (is_loose and new != text and old_base != new_base)
 
-    def _spelt_out(self, link: Link, words: re.Match[bytes], bases: Bases, cause: Cause) -> Iterator[_Change]:
+    def _spelt_out(
+        self, link: Link, words: re.Match[bytes], bases: Bases, cause: Cause
+    ) -> Iterator[LinkChange]:
         """The change to a link's words, where they spell its own address, whole or without its start."""
         mapper, base, shown = self._relinker.mapper, bases[0][0], words[1].decode("latin-1")
         target = mapper.map(base, link.text) if shown.isascii() else None
@@ -283,7 +279,7 @@ class ImpactAnalyser:
                 new = self._relinker.agreed(lead + shown, bases)
                 if isinstance(new, str) and new != lead + shown:
                     new = new.split("://")[-1] if "://" in lead else new.removeprefix(lead)
-                    yield _Change(Link(*words.span(1), link.role, shown, (Syntax.QUOTED,)), new, cause)
+                    yield LinkChange(Link(*words.span(1), link.role, shown, (Syntax.QUOTED,)), new, cause)
                 return
 
     def _new_include(self, link: Link, old_path: str, new_path: str) -> str | Verdict:
@@ -305,96 +301,6 @@ def _with_base(found: Scan) -> list[Link]:
     if found.base is None or not found.base.end:  # it stands in code, or in another file
         return found.links
     return sorted([*found.links, found.base], key=lambda link: link.start)
-
-
-def _describe(
-    path: str, data: bytes, encoding: str, changes: Sequence[_Change]
-) -> tuple[tuple[Edit, ...], tuple[BrokenLink, ...]]:
-    edits, breaks = [], []
-    line, counted_to = 1, 0
-    newline = charsets.encode("\n" if b"\n" in data else "\r", encoding)
-    for link, new, cause in sorted(changes, key=lambda each: each.link.start):
-        line, counted_to = line + data.count(newline, counted_to, link.start), link.start
-        if isinstance(new, Verdict):
-            breaks += [BrokenLink(path, line, link.text)] * (new is Verdict.BREAKS)
-            continue
-        start, end, replacement = _replacement(data, link, new, encoding)
-        if link.kind is Kind.INCLUDE_FILE and new.startswith("..") and not link.text.startswith(".."):
-            start, replacement = _as_virtual(path, data, link, new) or (start, replacement)
-        around = context_of(data, link.start, link.end, encoding)
-        edits.append(Edit(start, end, replacement, line, link.text, new, *around, cause))
-    return tuple(edits), tuple(breaks)
-
-
-def _describe_code(
-    data: bytes, encoding: str, file: CodeFile, relinker: CodeRelinker, settled: list[Span]
-) -> tuple[list[Edit], tuple[BrokenLink, ...], list[Span]]:
-    """The edits, breaks and doubts of a file's code. What is accounted for is added to `settled`."""
-    edits, breaks, doubts = [], [], []
-    for reference in file.code.references:
-        if relinker.is_understood(reference, file):
-            settled += ((piece.start, piece.end) for piece in reference.pieces if piece.is_editable)
-    for reference, outcome in relinker.outcomes(file):
-        start, end = outcome[:2] if isinstance(outcome, Rewrite) else (reference.start, reference.end)
-        written, line = charsets.decode(data[start:end], encoding), data.count(b"\n", 0, start) + 1
-        if outcome is Verdict.BREAKS:
-            breaks.append(BrokenLink(file.path, line, " ".join(written[:200].split())))
-        elif isinstance(outcome, Rewrite) and outcome.before is None:
-            new = outcome.after.encode().replace(b"{}", data[start:end], 1)
-            shown = outcome.after.replace("{}", written, 1)
-            edits.append(
-                Edit(
-                    start,
-                    end,
-                    new,
-                    line,
-                    written,
-                    shown,
-                    *context_of(data, start, end, encoding),
-                    outcome.cause,
-                )
-            )
-        elif isinstance(outcome, Rewrite) and data[start:end] == (outcome.before or "").encode():
-            around = context_of(data, start, end, encoding)
-            edits.append(
-                Edit(start, end, outcome.after.encode(), line, written, outcome.after, *around, outcome.cause)
-            )
-        else:
-            doubts.append((start, end))
-        settled.append((start, end))
-    return edits, tuple(breaks), doubts
-
-
-def _without_overlaps(edits: Sequence[Edit], doubts: list[Span]) -> tuple[Edit, ...]:
-    """The edits in order. One that another already covers is added to `doubts` instead."""
-    kept: list[Edit] = []
-    for edit in sorted(set(edits)):
-        if kept and edit.start < kept[-1].end:
-            doubts.append((edit.start, edit.end))
-        else:
-            kept.append(edit)
-    return tuple(kept)
-
-
-def _replacement(data: bytes, link: Link, new: str, encoding: str) -> tuple[int, int, bytes]:
-    """The span to replace and its new bytes. The query and fragment stay as they are, however escaped."""
-    if link.kind is Kind.INCLUDE_FILE:
-        return link.start, link.end, charsets.encode(new, encoding, "replace")
-    old_head, new_head = head_of(link.text), head_of(new)
-    if link.text[len(old_head) :] == new[len(new_head) :] and "&" not in old_head:
-        written = charsets.encode(old_head, encoding, "replace")
-        if data.startswith(written, link.start):
-            return link.start, link.start + len(written), escape(link, new_head, encoding)
-    return link.start, link.end, escape(link, new, encoding)
-
-
-def _as_virtual(path: str, data: bytes, link: Link, new: str) -> tuple[int, bytes] | None:
-    """Turns an include by file into one by address, where alone Apache accepts "..". ASP is the reverse."""
-    keyword = _FILE_KEYWORD.search(data, max(0, link.start - 40), link.start)
-    if keyword is None or extension_of(path) in ("asp", "aspx"):
-        return None
-    address = as_address(link._replace(text=new)).encode()
-    return keyword.start(), b"virtual" + data[keyword.end() : link.start] + address
 
 
 def is_closed(media_type: str) -> bool:
