@@ -12,6 +12,11 @@ const ACTING = new RegExp(
   "i",
 );
 
+// A field's name hides the form's property of the same name, and name="id" is a common one.
+const matches = (element, selector) => Element.prototype.matches.call(element, selector);
+const closest = (element, selector) => Element.prototype.closest.call(element, selector);
+const idOf = (element) => getAttribute.call(element, "id") ?? "";
+
 const shadowsOf = (root) =>
   [...root.querySelectorAll("*")].flatMap((each) => (shadowRoots.has(each) ? [shadowRoots.get(each)] : []));
 const everything = (root = document.body) => [...root.querySelectorAll("*"), ...shadowsOf(root).flatMap(everything)];
@@ -35,17 +40,17 @@ function sortOfLink(link) {
 // "search", "choice", "click", or "link" for one that leads to a page if its script fails.
 // Nothing for what is no control, or may not be touched.
 function sortOf(element) {
-  const isMarked = element.matches(CONTROLS);
+  const isMarked = matches(element, CONTROLS);
   if (!isMarked && !element.onclick && !noted.clickable.has(element)) return undefined;
-  if (element.disabled || element.matches(SENDING)) return undefined;
+  if (element.disabled || matches(element, SENDING)) return undefined;
   if (isSearchBox(element)) return "search";
-  const form = element.closest("form");
+  const form = closest(element, "form");
   if (form && /post/i.test(getAttribute.call(form, "method"))) return undefined;
   if (element.localName === "select") return hasTypedField(element.form) ? undefined : "choice";
   if (element.localName === "input") return element.type === "button" && !element.form ? "click" : undefined;
   if (element.localName === "label") return /^(?:checkbox|radio)$/.test(element.control?.type) ? "click" : undefined;
   if (element.form && element.type !== "button") return undefined;
-  if (element.closest("a[href]")) return element.localName === "a" ? sortOfLink(element) : undefined;
+  if (closest(element, "a[href]")) return element.localName === "a" ? sortOfLink(element) : undefined;
   // A listener on a whole region serves the controls within it.
   return isMarked || element.querySelectorAll("*").length < 10 ? "click" : undefined;
 }
@@ -54,7 +59,7 @@ function labelOf(element) {
   const attribute = (name) => getAttribute.call(element, name);
   const text = element.localName === "select" ? attribute("name") : element.textContent.trim().slice(0, 200);
   const label = attribute("aria-label") || text || attribute("title") || attribute("placeholder") || attribute("value");
-  return (label || element.querySelector("img")?.alt || element.id).replace(/\s+/g, " ").slice(0, 60).toWellFormed();
+  return (label || element.querySelector("img")?.alt || idOf(element)).replace(/\s+/g, " ").slice(0, 60).toWellFormed();
 }
 
 // Each control by its key, which is the same in the copy. Those of one group differ only in their words.
@@ -67,15 +72,15 @@ function controls() {
     const isPictureLink = element.localName === "a" && element.querySelector("img");
     if (!(sort || isPictureLink) || !isShown(element)) continue;
     const label = labelOf(element);
-    const isOpener = element.matches("summary, [role=tab], [aria-expanded], [aria-haspopup]");
+    const isOpener = matches(element, "summary, [role=tab], [aria-expanded], [aria-haspopup]");
     const doesSomething = ACTING.test(label) || /confirm/.test(getAttribute.call(element, "onclick"));
     if (sort !== "search" && sort !== "choice" && doesSomething && !isOpener) continue;
     const prefix = sort === "search" || sort === "choice" ? sort : "click";
-    const group = `${prefix} ${look(element.parentElement)} ${look(element)} ${element.id.replace(/\d+/g, "")}`;
+    const group = `${prefix} ${look(element.parentElement)} ${look(element)} ${idOf(element).replace(/\d+/g, "")}`;
     const name = isPictureLink ? group : `${group} ${label}`;
     counts[name] = (counts[name] ?? 0) + 1;
     const options = [...(element.options ?? [])].filter((each) => each.value && !each.defaultSelected && each.index);
-    const about = { sort, group, label, is_tab: element.matches("[role=tab], label") };
+    const about = { sort, group, label, is_tab: matches(element, "[role=tab], label") };
     about.leads_to = isPictureLink ? String(element.href) : "";
     found.set(`${name} ${counts[name]}`, { element, ...about, options: options.map((each) => each.index) });
   }

@@ -2,6 +2,8 @@
 function followTheReader(site, book, known, prepareLink) {
   const RECENT_MS = 1500;
   const real = window.location;
+  // An element's id hides the window's property of that name, and a field's name the form's.
+  const is = (selector) => (each) => each instanceof Element && Element.prototype.matches.call(each, selector);
   let action = { at: -Infinity }; // the reader's last click or key
   let failingBox; // a search box that asks the server for its results
 
@@ -31,7 +33,7 @@ function followTheReader(site, book, known, prepareLink) {
   // Readies the link that an event concerns, and returns its address.
   function prepareLinkOf(event) {
     const path = event.composedPath();
-    const link = !path.includes(notice) && path.find((each) => each.matches?.("a[href], area[href]"));
+    const link = !path.includes(notice) && path.find(is("a[href], area[href]"));
     return link ? prepareLink(link) : undefined;
   }
 
@@ -39,7 +41,7 @@ function followTheReader(site, book, known, prepareLink) {
     const url = prepareLinkOf(event);
     const page = url && book.pageOf(url);
     const leadsOn = page && book.isPage(page.path) && page.path !== site.path;
-    const isControl = Boolean(url || event.target.closest?.("a, button, [role=button], [role=tab]"));
+    const isControl = Boolean(url || event.composedPath().some(is("a, button, [role=button], [role=tab]")));
     action = { at: performance.now(), event, url, isControl, page: leadsOn && site.destination(url) };
   }
 

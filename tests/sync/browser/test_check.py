@@ -69,3 +69,22 @@ def test_a_nameless_control_is_missed_only_if_it_did_something(site, mirror):
             <script>if ({ON_A_DISK}) document.querySelector("button").remove()</script>"""
         )
     assert problems(mirror.sync("--browser")) == {("left-out", "scripts-control-fails"): ["/menu"]}
+
+
+def test_an_element_named_as_a_method_or_property_breaks_no_click(site, mirror, offline_tab):
+    site.routes["/"] = page(
+        """<h1 id=matches>Matches</h1><a href="/results">Results</a>
+        <form onclick="this.after('Kick-off at noon')">Times
+        <input type=hidden name=id><input type=hidden name=matches><input type=hidden name=closest></form>
+        <script>self.season = 1</script>"""
+    )
+    site.routes["/results"] = page("<p>Two all</p>")
+    assert problems(mirror.sync()) == {}
+    tab = offline_tab.open(mirror.folder / "index.html")
+    errors = []
+    tab.on("pageerror", errors.append)
+    tab.evaluate("document.forms[0].click()")
+    assert "Kick-off at noon" in tab.inner_text("body")
+    tab.click("text=Results")
+    tab.wait_for_selector("text=Two all")
+    assert errors == []
