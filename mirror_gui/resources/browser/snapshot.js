@@ -23,7 +23,16 @@ function bareCopy(element, isDeep = false) {
 
 const bareTag = (element) => bareCopy(element).outerHTML;
 
-function snapshot(address, hasRouter, usesBareRoutes) {
+// Links such as #about that have nothing of that name to scroll to. Among many that do, they are only misspelt.
+function bareRoutes() {
+  const isWithin = (link) => link.pathname === location.pathname && /^#(?!top$)[\w/-]+$/.test(link.hash);
+  const names = new Set([...document.links].filter(isWithin).map((link) => link.hash.slice(1)));
+  const routes = [...names].filter((name) => !document.getElementById(name) && !document.getElementsByName(name).length);
+  return new Set(2 * routes.length > names.size ? routes.map((name) => `#${name}`) : []);
+}
+
+function snapshot(address, hasRouter, watchesFragment) {
+  const routes = watchesFragment ? bareRoutes() : new Set();
   const HINTS = /\b(?:modulepreload|preload|prefetch|preconnect|dns-prefetch)\b/i;
   const rulesOf = (sheet) => [...sheet.cssRules].map((rule) => rule.cssText).join("\n");
 
@@ -82,17 +91,10 @@ function snapshot(address, hasRouter, usesBareRoutes) {
       const picture = pictureOf(element);
       if (picture) copy.style.background = `url("${picture}") 0 0 / 100% 100%`;
     } else if (name === "a" && hasRouter && element.origin === location.origin) {
-      const isRoute = /^#(?:!|\/)/.test(element.hash) || (usesBareRoutes && isBareRoute(element));
-      if (isRoute) copy.href = routeLink(element);
+      const isBareRoute = routes.has(element.hash) && element.pathname === location.pathname;
+      if (isBareRoute || /^#(?:!|\/)/.test(element.hash)) copy.href = routeLink(element);
     }
   }
-
-  // #about is a route where the page listens for it, and has nothing of that name to scroll to.
-  const isBareRoute = (link) =>
-    /^#(?!top$)[\w/-]+$/.test(link.hash) &&
-    link.pathname === location.pathname &&
-    !document.getElementById(link.hash.slice(1)) &&
-    !document.getElementsByName(link.hash.slice(1)).length;
 
   function copyChildren(from, to) {
     for (const child of from.childNodes) {

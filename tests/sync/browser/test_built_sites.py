@@ -163,3 +163,18 @@ def test_the_first_request_over_https_is_seen_on_a_slow_computer(site, mirror, m
     mirror.sync()
     (needs,) = mirror.run("ready")["exceptions"]
     assert needs["addresses"] == [f"https://{site.host}/seats"]
+
+
+def test_a_bare_fragment_is_a_route_but_a_misspelt_anchor_is_not(site, mirror):
+    site.routes["/"] = page(
+        """<a href="#out">Skip</a><a href="#team">Team</a><a href="#boats">Boats</a>
+        <a href="/manual">Manual</a><main id=out></main>
+        <script>(onhashchange = () => out.innerText = `Here is ${location.hash}`)()</script>"""
+    )
+    site.routes["/manual"] = page(
+        """<a href="#oars">Oars</a><a href="#sials">Sails</a><h2 id=oars>Oars</h2><h2 id=sails>Sails</h2>
+        <script>addEventListener("hashchange", () => scrollBy(0, -40))</script>"""
+    )
+    mirror.sync()
+    pages = [path.rpartition("-")[0] or path for path in mirror.files() if path.endswith(".html")]
+    assert sorted(pages) == ["index-route-boats", "index-route-team", "index.html", "manual.html"]
