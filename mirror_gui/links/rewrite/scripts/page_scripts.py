@@ -34,7 +34,9 @@ _WIDGETS = {
     start: re.compile(start + rb"\b[^<>]{0,1000}+")
     for start in (b"<button", b"<select", b"<details", b"<form", b"<input", b"<video", b"<canvas", b"<table")
 }
-_PARTICULARS = re.compile(rb"""(?<! class)(?<! role)(?<! type)=(?:"[^"]*+"|'[^']*+'|\S*+)|\d++""")
+_PARTICULARS = re.compile(
+    rb"""(?: style|(?<! class)(?<! role)(?<! type))=(?:"[^"]*+"|'[^']*+'|\S*+)|\d++|["']"""
+)
 
 
 class PageScripts:
