@@ -48,7 +48,7 @@ class Request:
     max_bytes: int | None = None  # after decompression
     accept_page: bool = True  # if false, an HTML reply is dropped unread as UNWANTED_PAGE
     is_embedded: bool = False  # a page loads it; otherwise it is asked for as a browser opens an address
-    is_awaited: bool = False  # by a page that is open in the browser, which cannot sit out a Crawl-delay
+    is_awaited: bool = False  # by a page in the browser, which cannot sit out a queue or a Crawl-delay
     obey_robots: bool = False
     accept_not_found: bool = False  # if true, the body of a 404 is downloaded too
     # Of the file that the copy has, or "" for none. Only if this is given can a 202 count as the file.

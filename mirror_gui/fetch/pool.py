@@ -66,9 +66,19 @@ class FetchPool:
             queue = self._queues.get(origin)
             if queue is None:
                 queue = self._queues[origin] = _OriginQueue(self._lock, origin == self._client.site_origin)
-            queue.requests.append(request)
+            queue.requests.insert(0 if request.is_awaited else len(queue.requests), request)
             queue.filled.notify()
             self._add_thread(queue)
+
+    def hurry(self, ticket: int) -> None:
+        """Moves a request to the front of its queue, if it is still there."""
+        with self._lock:
+            for queue in self._queues.values():
+                for place, request in enumerate(queue.requests):
+                    if request.ticket == ticket:
+                        del queue.requests[place]
+                        queue.requests.appendleft(request)
+                        return
 
     def _add_thread(self, queue: _OriginQueue) -> None:
         if len(queue.requests) <= queue.idle or queue.threads >= self._connections or self._is_over():
