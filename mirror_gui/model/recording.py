@@ -47,6 +47,7 @@ class Recording(msgspec.Struct, omit_defaults=True):
     essence: str = ""
     scripts: dict[str, str] = {}  # key → digest; empty for one that could not be had
     data: dict[str, str] = {}
+    absent_pages: list[str] = []  # keys that it would have treated otherwise if the copy had a page there
 
     # What the page needs beyond its own links, by key
     links: dict[str, int] = {}  # with their roles

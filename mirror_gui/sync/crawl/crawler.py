@@ -4,7 +4,7 @@ import queue
 import time
 from collections import Counter, deque
 from collections.abc import Mapping, Sequence, Set
-from contextlib import closing, nullcontext, suppress
+from contextlib import closing, nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -154,6 +154,7 @@ class Crawler:
             browser,
             self._downloader,
             self._events.put,
+            may_start_early=client is not None and not published,
         )
         self._callbacks: deque[Callback] = deque()  # recording scans and following links
         self._busy: set[int] = set()  # with a request or a scan under way
@@ -222,8 +223,10 @@ class Crawler:
         while waiting or self._callbacks or self._busy or (recorder and recorder.under_way):
             if (now := time.monotonic()) >= report_at:
                 report_at, total = now + REPORT_EVERY_SECONDS / 2, len(self._frontier.trails)
-                if recorder and recorder.under_way:
-                    self._job.monitor.report("Looking at pages in a browser", *recorder.progress)
+                if recorder:
+                    recorder.start_early(self._busy)
+                if looking := recorder and recorder.progress:
+                    self._job.monitor.report("Looking at pages in a browser", *looking)
                 else:
                     self._job.monitor.report(step, max(0, total - len(self._busy) - len(waiting)), total)
                 if now >= commit_at:
@@ -235,14 +238,17 @@ class Crawler:
                 self._consider(*waiting.popleft())
             elif self._scans.is_batch_due():
                 self._scans.start_batch()
-            elif self._callbacks:
-                self._callbacks.popleft()()
             else:
                 if recorder:
                     recorder.answer(self._busy)
-                with suppress(queue.Empty):
-                    self._events.get(timeout=0.1)()
+                self._next_callback()()
         self._job.monitor.report(step, len(self._frontier.trails), len(self._frontier.trails))
+
+    def _next_callback(self) -> Callback:
+        try:
+            return self._callbacks.popleft() if self._callbacks else self._events.get(timeout=0.1)
+        except queue.Empty:
+            return lambda: None
 
     def _consider(self, node: Node, revalidate: bool) -> None:
         """Asks the server about an address, or trusts what is stored and goes on from it."""
@@ -425,6 +431,8 @@ class Crawler:
             self._has_dropped_links |= kept is node
         if node.status is Status.SAVED:
             self._frontier.expand(node, recheck_files=is_fresh)
+            if self._recorder:
+                self._recorder.meet(node)
 
     def _record_pages(self) -> bool:
         """Has the browser look at the pages that are due. Returns whether there is more to crawl."""

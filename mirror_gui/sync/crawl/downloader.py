@@ -35,6 +35,7 @@ class Downloader:
         self._job, self._nodes, self._comparison, self._frontier = job, nodes, comparison, frontier
         self._on_answer = on_answer
         self.awaited: set[int] = set()  # the nodes that pages in the browser have asked for
+        self._asked: set[int] = set()
         recordings = job.store.recordings.by_key.values()
         self.headers = {key: each for recording in recordings for key, each in recording.headers.items()}
 
@@ -67,7 +68,13 @@ class Downloader:
             saved_digest=node.original,
             headers=self.headers.get(node.key, {}),
         )
+        self._asked.add(node.id)
         self._pool.submit(request)
+
+    def hurry(self, node: Node) -> None:
+        """Puts a node's request ahead of the others, if it has one."""
+        if node.id in self._asked:
+            self._pool.hurry(node.id)
 
     def _deliver(self, reply: Reply) -> None:
         """Screens, cleans and stores a reply. This and what follows run on a fetch thread."""

@@ -182,8 +182,7 @@ class NodeUpdater:
     def scan_task(self, node: Node) -> ScanTask | None:
         """Makes the task that scans a node. None if there is nothing to scan, which is then recorded."""
         if is_scanned(node.media_type) and node.size <= LARGEST_SCANNED_BYTES:
-            has_snapshot = node.key in self._recordings and self._recordings[node.key].shown
-            early_path = node.path if self._guesser and not has_snapshot else None
+            early_path = node.path if self._guesser and not self._has_snapshot(node) else None
             return ScanTask(self._context, Stored.of(node), node.nofollow, early_path, self._unsaved)
         if has_links(node.media_type):
             self._nodes.update(node, reason=TOO_LARGE_TO_SCAN)  # and its earlier links stay
@@ -201,9 +200,11 @@ class NodeUpdater:
         self._nodes.update(node, title=scan.title, kind=intern(scan.kind), scanned=True, fixed="")
         if scan.unparsable and not node.reason:
             self._nodes.update(node, reason=UNPARSABLE_LINK, detail=", ".join(scan.unparsable[:5])[:300])
-        if scan.fixed and scan.links.targets.keys().isdisjoint(self._unsaved ^ task.unsaved):
+        if not scan.fixed or self._has_snapshot(node):  # it may have been recorded meanwhile
+            return
+        if scan.links.targets.keys().isdisjoint(self._unsaved ^ task.unsaved):
             self._fixed(node, scan.fixed)
-        elif scan.fixed:
+        else:
             self._misguessed[node] = None
 
     def set_links(self, node: Node, own: Links, is_scripted: bool) -> None:
@@ -218,6 +219,9 @@ class NodeUpdater:
                 for key, roles in targets.items()
             },
         )
+
+    def _has_snapshot(self, node: Node) -> bool:
+        return node.key in self._recordings and bool(self._recordings[node.key].shown)
 
     def _fixed(self, node: Node, fixed: Fixed) -> None:
         self._nodes.update(node, fixed=fixed.digest, fixed_size=fixed.size)

@@ -48,8 +48,8 @@ class Brief(NamedTuple):
     page: Node
     linked: Set[str]  # keys that its links lead to, or those of its style sheets and scripts
     known_controls: Set[str]  # other recordings show what these do
-    search_page: Callable[[str], Node | None]  # for a form's key: its page, if that has yet to be tried
-    is_page: Callable[[str], bool]  # whether the copy has a page for a key
+    claim_search: Callable[[str], bool]  # for a form's key: whether it is for this recording to try
+    page_at: Callable[[str], Node | None]  # the copy's page for a key
 
 
 class PageRecorder:
@@ -140,9 +140,15 @@ class PageRecorder:
         self._visit.prepare(narrow)
         controls = self._visit.tab.call("controls", list[Control])
         for each in controls:  # a wiki's File:Pump.jpg only looks like a picture
-            if is_web(each.leads_to) and self._brief.is_page(self._key_of(split_fragment(each.leads_to)[0])):
+            if is_web(each.leads_to) and self._page_at(self._key_of(split_fragment(each.leads_to)[0])):
                 each.sort = "link"
         return controls
+
+    def _page_at(self, key: str) -> Node | None:
+        page, absent = self._brief.page_at(key), self._recording.absent_pages
+        if not (page or key in absent):
+            absent.append(key)
+        return page
 
     def _worth_using(self, controls: list[Control]) -> Iterator[Control]:
         """Yields search boxes first. It passes over a control once those like it have brought nothing."""
@@ -233,10 +239,10 @@ class PageRecorder:
 
     def _try_search(self, key: str, name: str, word: str) -> None:
         """Sees whether a search form's page searches by itself. It gets the query; the server does not."""
-        if key in self._recording.searches or not (page := self._brief.search_page(key)):
+        if key in self._recording.searches or not self._brief.claim_search(key):
             return
         works = False
-        if page.kind:
+        if (page := self._page_at(key)) and page.kind:
             self._visit.take(Step(page=page.key))
             without = self._visit.tab.call("text", str)
             asked_online, self._gate.searches_online = self._gate.searches_online, False

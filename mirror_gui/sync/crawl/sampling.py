@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 
 from mirror_gui.links.diff.plain import PlainFile
+from mirror_gui.links.media import is_page
 from mirror_gui.links.roles import Role
 from mirror_gui.links.types import Original
 from mirror_gui.model.recording import Recording, Result
@@ -38,6 +39,12 @@ def essence_of(data: bytes, media_type: str, is_built: bool) -> str:
         data = _SCRIPT_OR_COMMENT.sub(lambda found: _FIGURES.sub(b"", found[0]), data)
     page = PlainFile(Original(data, media_type, "", "http://site/"), lambda url: not looks_like_page(url))
     return hashlib.sha256(page.data).hexdigest()
+
+
+def page_at(key: str, nodes: NodeTable) -> Node | None:
+    """The page that an address leads to, if it has been downloaded and read."""
+    end = chain_from(node, nodes)[-1] if (node := nodes.by_key.get(key)) else None
+    return end if end and end.status is Status.SAVED and end.scanned and is_page(end.media_type) else None
 
 
 class Sampler:
@@ -137,6 +144,8 @@ class Sampler:
         if (recording.settings, recording.kind) != (self._settings, page.kind):
             return False
         if recording.result is Result.UNCHECKED and recording.attempts < MOST_ATTEMPTS:
+            return False
+        if any(page_at(key, self._nodes) for key in recording.absent_pages):
             return False
         is_exact = is_particular or recording.result is not Result.WORKS
         if is_exact and not self._is_the_same(page, recording):

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from functools import partial
 
+from mirror_gui.links.media import is_page
 from mirror_gui.store.nodes import Node
 from mirror_gui.sync.crawl.node_updates import NodeUpdater
 from mirror_gui.sync.tasks import Scanned, ScanTask, scan_files
@@ -33,7 +34,8 @@ class ScanQueue:
         self._batches = 0
 
     def add(self, node: Node) -> None:
-        self._waiting.append(node)
+        """Pages come last, since a page in the browser may be waiting for a script or a picture."""
+        self._waiting.insert(len(self._waiting) if is_page(node.media_type) else 0, node)
 
     def is_batch_due(self) -> bool:
         """Whether to start a batch. One that is not full goes only when the workers have none."""

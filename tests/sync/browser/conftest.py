@@ -5,17 +5,24 @@ from mirror_gui.sync.browser.process import Browser
 
 
 @pytest.fixture
-def opened(monkeypatch):
-    """A function that gives the paths of the live pages opened in the browser since it was last called."""
+def visits(monkeypatch):
+    """The addresses of the live pages opened in the browser, in order."""
     addresses, tab = [], Browser.tab
 
     def noting(browser, url, *rest):
-        addresses.append(url)
+        addresses.extend([] if url.startswith("file:") else [url])
         return tab(browser, url, *rest)
 
-    def take():
-        taken, addresses[:] = addresses[:], []
-        return sorted({path_of(url) for url in taken if not url.startswith("file:")})
-
     monkeypatch.setattr(Browser, "tab", noting)
+    return addresses
+
+
+@pytest.fixture
+def opened(visits):
+    """A function that gives the paths of the live pages opened in the browser since it was last called."""
+
+    def take():
+        taken, visits[:] = visits[:], []
+        return sorted(set(map(path_of, taken)))
+
     return take

@@ -1,0 +1,71 @@
+"""Chooses the pages that are recorded while a long first copy is still downloading."""
+
+from collections.abc import Callable, Iterable, Iterator, Set
+
+from mirror_gui.links.media import HTML, is_page, media_type_for
+from mirror_gui.store.nodes import Node, NodeTable, Status
+from mirror_gui.sync.rules import NEEDED
+from mirror_gui.sync.tasks import is_scanned
+
+FEWEST_TO_COME = 200  # files. With fewer the crawl will soon be at rest, and has all pages to choose from
+
+Trait = tuple[str, str]
+
+
+class HeadStart:
+    """Offers a page for each trait. Once the crawl is at rest, the sampler adds whatever is still owed."""
+
+    def __init__(
+        self, nodes: NodeTable, recorded_kinds: Iterable[str], hurry: Callable[[Node], None]
+    ) -> None:
+        self._nodes, self._hurry = nodes, hurry
+        self._covered = {trait for kind in recorded_kinds for trait in _traits_of(kind)}
+        self._kinds: set[str] = set()
+        self._candidates: dict[Node, set[Trait]] = {}
+
+    def meet(self, page: Node) -> None:
+        if page.kind and page.kind not in self._kinds:
+            self._kinds.add(page.kind)
+            self._candidates[page] = _traits_of(page.kind)
+
+    def take(self, to_come: Set[int]) -> Node | None:
+        """The next page, once the links of its style sheets and scripts are known."""
+        if len(to_come) < FEWEST_TO_COME or not (page := self._best()):
+            return None
+        late = [
+            file
+            for file in self._needed_by(page)
+            if file.id in to_come and is_scanned(media_type_for(file.key) or HTML)
+        ]
+        for file in late:
+            self._hurry(file)
+        if late:
+            return None
+        self._covered |= self._candidates.pop(page)
+        return page
+
+    def _best(self) -> Node | None:
+        """The page with the most new traits, but at first the start page, whose controls most pages share."""
+        self._candidates = {
+            page: new
+            for page, traits in self._candidates.items()
+            if page.status is Status.SAVED and (new := traits - self._covered)
+        }
+        if not self._covered:
+            return next(iter(self._candidates), None)
+        return max(self._candidates, key=lambda page: len(self._candidates[page]), default=None)
+
+    def _needed_by(self, page: Node) -> Iterator[Node]:
+        """The files that a page loads, and those that they do."""
+        met, sources = {page.id}, [page]
+        for source in sources:  # grows on the way
+            for target, roles in self._nodes.links_of(source):
+                if roles & NEEDED and target not in met:
+                    met.add(target)
+                    yield (file := self._nodes.by_id[target])
+                    sources += [] if is_page(file.media_type) else [file]
+
+
+def _traits_of(kind: str) -> set[Trait]:
+    """Each word of a kind with the first, since a trait may mean something else to other scripts."""
+    return {(kind.partition(" ")[0], word) for word in kind.split()}
