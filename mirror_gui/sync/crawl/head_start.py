@@ -1,9 +1,10 @@
 """Chooses the pages that are recorded while a long first copy is still downloading."""
 
-from collections.abc import Callable, Iterable, Iterator, Set
+from collections.abc import Callable, Iterable, Set
 
-from mirror_gui.links.media import HTML, is_page, media_type_for
+from mirror_gui.links.media import HTML, media_type_for
 from mirror_gui.store.nodes import Node, NodeTable, Status
+from mirror_gui.sync.crawl.page_links import linked_by
 from mirror_gui.sync.rules import NEEDED
 from mirror_gui.sync.tasks import is_scanned
 
@@ -34,8 +35,8 @@ class HeadStart:
             return None
         late = [
             file
-            for file in self._needed_by(page)
-            if file.id in to_come and is_scanned(media_type_for(file.key) or HTML)
+            for file, roles in linked_by(page, self._nodes)
+            if roles & NEEDED and file.id in to_come and is_scanned(media_type_for(file.key) or HTML)
         ]
         for file in late:
             self._hurry(file)
@@ -54,16 +55,6 @@ class HeadStart:
         if not self._covered:
             return next(iter(self._candidates), None)
         return max(self._candidates, key=lambda page: len(self._candidates[page]), default=None)
-
-    def _needed_by(self, page: Node) -> Iterator[Node]:
-        """The files that a page loads, and those that they do."""
-        met, sources = {page.id}, [page]
-        for source in sources:  # grows on the way
-            for target, roles in self._nodes.links_of(source):
-                if roles & NEEDED and target not in met:
-                    met.add(target)
-                    yield (file := self._nodes.by_id[target])
-                    sources += [] if is_page(file.media_type) else [file]
 
 
 def _traits_of(kind: str) -> set[Trait]:

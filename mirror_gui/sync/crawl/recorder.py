@@ -27,12 +27,12 @@ from mirror_gui.sync.crawl.downloader import Downloader
 from mirror_gui.sync.crawl.frontier import Frontier
 from mirror_gui.sync.crawl.head_start import HeadStart
 from mirror_gui.sync.crawl.node_updates import NodeUpdater
+from mirror_gui.sync.crawl.page_links import linked_by
 from mirror_gui.sync.crawl.recording import Brief, PageRecorder
 from mirror_gui.sync.crawl.sampling import Sampler, essence_of, page_at, settings_of
 from mirror_gui.sync.download_log import Download
 from mirror_gui.sync.job import Job
 from mirror_gui.sync.redirect_chains import chain_from
-from mirror_gui.sync.rules import NEEDED
 
 _OUT_OF_REACH = (Fault.ROBOTS, Fault.TOO_LARGE, Fault.PRIVATE_ADDRESS, Fault.ACCOUNT, Verdict.OTHER_HOST)
 
@@ -194,14 +194,7 @@ class Recorder:
     def _linked_by(self, page: Node) -> set[str]:
         """What the page's markup links to, and what its style sheets and scripts do."""
         old = self._recordings.by_key.get(page.key)
-        linked, waiting = {page.key}, [page]
-        for source in waiting:  # grows on the way
-            for target, roles in self._nodes.links_of(source):
-                node = self._nodes.by_id[target]
-                if node.key not in linked and not (source is page and old and node.key in old.links):
-                    linked.add(node.key)
-                    waiting += [node] if roles & NEEDED and not is_page(node.media_type) else []
-        return linked
+        return {page.key, *(node.key for node, _ in linked_by(page, self._nodes, old.links if old else ()))}
 
     def _record(self, brief: Brief) -> tuple[Recording, PageRecorder]:
         gate, open_tab = self._site.opening(brief.page, partial(self._supply, brief.page))
