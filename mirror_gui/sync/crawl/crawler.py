@@ -2,9 +2,9 @@
 
 import queue
 import time
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Mapping, Sequence, Set
-from contextlib import closing, nullcontext
+from contextlib import closing, nullcontext, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -12,7 +12,6 @@ from mirror_gui.errors import Remedy
 from mirror_gui.fetch.client import Client
 from mirror_gui.fetch.errors import error_for
 from mirror_gui.fetch.messages import Crashed, Failed, NotModified, Redirected
-from mirror_gui.links.addresses import split_fragment
 from mirror_gui.links.media import HTML, is_page
 from mirror_gui.links.roles import Role
 from mirror_gui.model.files import Snapshot
@@ -30,18 +29,18 @@ from mirror_gui.sync.crawl.last_good import LastGood
 from mirror_gui.sync.crawl.node_updates import NodeUpdater, mark_declined
 from mirror_gui.sync.crawl.parameters import ParameterCheck
 from mirror_gui.sync.crawl.recorder import Recorder
+from mirror_gui.sync.crawl.redirects import Redirects
 from mirror_gui.sync.crawl.ripples import Ripples
 from mirror_gui.sync.crawl.scan_queue import Callback, ScanQueue
 from mirror_gui.sync.crawl.screening import Screen
 from mirror_gui.sync.download_log import Download, DownloadLog
 from mirror_gui.sync.job import Job
 from mirror_gui.sync.probes import Prober
-from mirror_gui.sync.redirect_chains import chain_from, is_sign_in_address
+from mirror_gui.sync.redirect_chains import chain_from
 from mirror_gui.sync.session import sign_in_expired
 from mirror_gui.workers import Workers
 
 COMMIT_EVERY_SECONDS = 2
-MOST_REDIRECTS_TO_SELF = 5  # to set a cookie, or to another spelling of the same address
 _SITE_IS_DOWN = (
     Fault.NO_NETWORK,
     Fault.UNKNOWN_HOST,
@@ -144,6 +143,9 @@ class Crawler:
         prober = client and Prober(job, client, self._rulebook)
         self._screen = Screen(job, published, nodes, updater, prober) if prober else None
         self._parameters = ParameterCheck(job, self._rulebook, prober) if prober else None
+        self._redirects = Redirects(
+            nodes, comparison, self._frontier, updater, self._screen, self._request, self._make_stale
+        )
         self._events: queue.SimpleQueue[Callback] = queue.SimpleQueue()  # from other threads
         self._recorder = browser and Recorder(
             job,
@@ -159,9 +161,6 @@ class Crawler:
         self._callbacks: deque[Callback] = deque()  # recording scans and following links
         self._busy: set[int] = set()  # with a request or a scan under way
         self._answered: dict[int, bool] = {}  # node id → whether the whole file came
-        self._self_redirects: Counter[int] = Counter()
-        self._set_a_cookie: set[int] = set()
-        self._first_targets: dict[int, str] = {}  # of redirects that are being asked for again
         self._downloaded = self._requests = 0
 
     def run(self) -> CrawlResult:
@@ -241,14 +240,12 @@ class Crawler:
             else:
                 if recorder:
                     recorder.answer(self._busy)
-                self._next_callback()()
+                if self._callbacks:
+                    self._callbacks.popleft()()
+                else:
+                    with suppress(queue.Empty):
+                        self._events.get(timeout=0.1)()
         self._job.monitor.report(step, len(self._frontier.trails), len(self._frontier.trails))
-
-    def _next_callback(self) -> Callback:
-        try:
-            return self._callbacks.popleft() if self._callbacks else self._events.get(timeout=0.1)
-        except queue.Empty:
-            return lambda: None
 
     def _consider(self, node: Node, revalidate: bool) -> None:
         """Asks the server about an address, or trusts what is stored and goes on from it."""
@@ -295,7 +292,8 @@ class Crawler:
             self._moves.answered(node)
             self._updater.confirmed(node)
         elif isinstance(answer, Redirected):
-            self._on_redirect(node, answer)
+            self._moves.redirected(node, answer)
+            self._redirects.take(node, answer)
         else:
             self._on_failure(node, answer)
         if node.id not in self._busy:
@@ -312,49 +310,6 @@ class Crawler:
             self._ripples.note(node)
         for twin in self._updater.downloaded(node, download):
             self._make_stale(twin)
-
-    def _on_redirect(self, node: Node, reply: Redirected) -> None:
-        url, fragment = split_fragment(reply.location)
-        key = self._rulebook.key_of(url)
-        self._moves.redirected(node, reply)
-        if key == node.key:
-            self._self_redirects[node.id] += 1
-            if self._self_redirects[node.id] > MOST_REDIRECTS_TO_SELF:
-                self._on_failure(node, Failed(reply.request, Fault.REDIRECT_LOOP))
-            else:
-                self._request(node, bool(reply.request.etag or reply.request.last_modified), url)
-            return
-        end = chain_from(node, self._nodes)[-1]
-        if is_sign_in_address(key) and end.status is Status.SAVED and not is_sign_in_address(end.key):
-            self._updater.failed(node, Fault.SIGN_IN, "Redirected to a sign-in page")
-            return
-        is_new = node.redirect_to is None or self._nodes.by_id[node.redirect_to].key != key
-        # A start page that leads to another host takes the whole site along, which holds the run.
-        leaves_the_site = node is self._frontier.start and not self._rulebook.is_own_host(key)
-        if (
-            reply.temporary
-            and is_new
-            and end is not node
-            and end.status is Status.SAVED
-            and is_page(end.media_type)
-        ):
-            # A link to a random page keeps the one that it has.
-            if node.id not in self._first_targets:
-                self._first_targets[node.id] = key
-                self._request(node, conditional=False)
-                return
-            if self._first_targets[node.id] != key:
-                return
-        may_doubt = reply.temporary and is_new and not leaves_the_site
-        if may_doubt and self._screen and (doubt := self._screen.doubt_about_redirect(node, url)):
-            self._updater.failed(node, Fault.WRONG_REPLY, doubt)
-            return
-        target = self._updater.node(key, url)
-        if node.recheck or self._comparison.is_stale(node):
-            self._make_stale(target)
-        if reply.set_cookie:
-            self._set_a_cookie.add(node.id)
-        self._updater.redirected(node, target, fragment)
 
     def _on_failure(self, node: Node, reply: Failed) -> None:
         if node is self._frontier.start and reply.fault in _SITE_IS_DOWN:
@@ -473,21 +428,12 @@ class Crawler:
     def _reconsider_redirects(self) -> bool:
         """Settles redirect loops and last good files. Returns whether there is more to crawl."""
         redirecting = [node for node in self._frontier.reached() if node.status is Status.REDIRECT]
-        for node in redirecting:
-            chain = chain_from(node, self._nodes)
-            if chain[-1].redirect_to == node.id and (
-                cookies := self._set_a_cookie & {each.id for each in chain}
-            ):
-                self._set_a_cookie -= cookies  # a detour to get a cookie is no loop: ask once more
-                self._request(node, conditional=False)
+        self._redirects.ask_again_after_cookies(redirecting)
         if self._busy:
             return True
         changed = self._last_good.appoint(self._frontier.reached()) if self._client else []
         for node in changed:
             if node.id in self._frontier.trails:
                 self._go_on_from(node)
-        for node in redirecting:
-            if chain_from(node, self._nodes)[-1].redirect_to == node.id:
-                loop = Fault.REDIRECT_LOOP.value
-                self._nodes.update(node, status=Status.MISSING, redirect_to=None, reason=loop)
+        self._redirects.break_loops(redirecting)
         return bool(changed)
