@@ -19,6 +19,7 @@ Task = TypeVar("Task")
 Answer = TypeVar("Answer")
 
 BYTES_BEFORE_PROCESSES = 1_500_000  # below this, starting a process takes longer than the work
+MOST_BYTES_MEANWHILE = 400_000  # of a task that does not wait for processes that are starting
 BATCH_BYTES = 8 * 1024 * 1024  # large, since the function and all it holds travel with each batch
 BATCHES_IN_HAND = 4
 MOST_PROCESSES = 2  # each costs about 50 MB
@@ -35,6 +36,7 @@ class Workers:
         self._give_way = give_way
         self._bytes = 0
         self._pool: Executor | None = None
+        self._has_answered = threading.Event()
 
     def __enter__(self) -> Self:
         return self
@@ -49,8 +51,10 @@ class Workers:
 
     def submit(self, work: Callable[[Task], Answer], task: Task, size: int) -> Future[Answer]:
         self._bytes += size
-        if self._bytes > BYTES_BEFORE_PROCESSES:
-            self._pool = self._pool or _start_processes(self._give_way)
+        if not self._pool and self._bytes > BYTES_BEFORE_PROCESSES:
+            self._pool = _start_processes(self._give_way)
+            self._pool.submit(int).add_done_callback(lambda _: self._has_answered.set())
+        if self._pool and (self._has_answered.is_set() or size > MOST_BYTES_MEANWHILE):
             return self._pool.submit(work, task)
         future: Future[Answer] = Future()
         future.set_result(work(task))
