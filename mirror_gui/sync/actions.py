@@ -37,7 +37,7 @@ _EDITORS = ("edit", "submit", "draft", "recover")
 _WORD_BREAK = re.compile(r"[-_.:+ ]+|(?<=[a-z])(?=[A-Z])")
 _DATE = re.compile(r"/(?:19|20)\d\d/\d\d(?:/\d\d)?(?=/)")
 _HELP = re.compile(r"[/.](?:help|docs?|documentation|manual|guides?|faq|kb|reference|\w+books?)[/.]", re.I)
-_MAY_ACT = re.compile(rf"{_LEAVING}|{_DESTROYING}|{_CHANGING}|add".replace(" ?", ".?"), re.I)
+_MAY_ACT = re.compile(rf"{_LEAVING}|{_DESTROYING}|{_CHANGING}|add".replace(" ?", ".?"))
 _TOOLS_OF_AN_OBJECT = {"edit", "history", "rename", "update", "settings"}
 _FEWEST_SIBLINGS = 5
 # Folders that hold pages about things: a wiki's articles, one version of an interface, a manual's chapter.
@@ -49,7 +49,7 @@ _MAY_BE_DOWNLOAD = re.compile(r"download|attachment|get_?file|[?&]file(?:_?id|na
 
 def acts(url: str) -> bool:
     """Whether opening it does something. A verb alone may name a page: it needs a command or an object."""
-    if not _MAY_ACT.search(url):  # nearly every address, and this is asked for each link
+    if not _MAY_ACT.search(url.lower()):  # nearly every address, and this is asked for each link
         return False
     if _has_command(url):
         return True

@@ -89,7 +89,7 @@ def test_dead_third_party_is_only_reported(mirror, other_site):
 
 
 def test_links_that_do_something_or_serve_programs_are_not_followed(mirror):
-    actions = ["/logout", "/account/sign-out/", "/wp-login.php?action=logout", "/?add-to-cart=4"]
+    actions = ["/logout", "/account/sign-out/", "/wp-login.php?action=logout", "/?add-to-cart=4", "/LogOff"]
     machines = ["/wp-json/wp/v2/pages", "/xmlrpc.php?rsd", "/post/?replytocom=7"]
     pages = ["/how-to-logout.html", "/feedback/"]
     mirror.routes |= {"/": page(links(*actions, *machines, *pages))} | {path: page(path) for path in pages}
