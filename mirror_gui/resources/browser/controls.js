@@ -28,12 +28,14 @@ const isPicture = (address) => /\.(?:png|jpe?g|gif|webp|avif)$/i.test(address.re
 
 // A link is a control if it leads nowhere, or a script shows its picture in a lightbox.
 function sortOfLink(link) {
-  const written = link.getAttribute("href"); // in the copy, the runtime answers with the site's address
+  const written = getAttribute.call(link, "href");
   if (/^javascript:|^#$/i.test(written)) return "click";
   if (written.startsWith("#")) return link.matches(TOGGLES) && !/^#[!/]/.test(written) ? "click" : undefined;
   if (link.hasAttribute("download")) return undefined;
   const [hasPicture, isHeard] = [link.querySelector("img"), noted.clickable.has(link)];
-  if (isPicture(written)) return hasPicture || isHeard || Object.keys(link.dataset).length ? "click" : undefined;
+  const mayHaveScript = hasPicture || isHeard || Object.keys(link.dataset).length;
+  // In the copy the runtime answers with the site's address, which is too slow to ask of every link.
+  if (mayHaveScript && isPicture(link.getAttribute("href"))) return "click";
   return hasPicture && isHeard && !link.closest("header, nav") ? "link" : undefined;
 }
 

@@ -77,8 +77,9 @@ const calls = {
   // Returns false if there is no such control.
   async use(key, option, word) {
     const until = now() + (isLive ? 0 : PATIENCE_MS);
-    while (!controls().has(key) && now() < until) await sleep(100);
-    const { element, sort = "click" } = controls().get(key) ?? {};
+    let control;
+    while (!(control = controls().get(key)) && now() < until) await sleep(100);
+    const { element, sort = "click" } = control ?? {};
     if (!element) return false;
     [wordsBefore, sortInUse] = [shownWords(), sort];
     noteMarkup(false);
