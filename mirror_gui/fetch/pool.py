@@ -2,9 +2,10 @@
 
 import threading
 import time
-from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
+from heapq import heapify, heappop, heappush
+from itertools import count
 from typing import Self
 
 from mirror_gui.errors import Cancelled
@@ -19,12 +20,13 @@ _ROOMY_THREADS = 32
 _MOST_THREADS = 64
 _IDLE_SECONDS = 2.0  # how long a thread keeps its connection open with nothing to fetch
 _ENDING_SECONDS = 1.0
+_AWAITED, _EARLY, _USUAL = range(3)  # priorities
 
 
 class _OriginQueue:
     def __init__(self, lock: threading.Lock, is_site: bool) -> None:
         self.is_site = is_site
-        self.requests: deque[Request] = deque()
+        self.requests: list[tuple[int, int, Request]] = []  # a heap, by priority and then by number
         self.filled = threading.Condition(lock)
         self.threads = 0
         self.idle = 0
@@ -44,6 +46,7 @@ class FetchPool:
         self._closed = threading.Event()
         self._queues: dict[str, _OriginQueue] = {}
         self._unserved: dict[_OriginQueue, None] = {}  # queues that wait for their first thread, oldest first
+        self._numbers = count()
         self._working = 0
         self._threads: list[threading.Thread] = []
 
@@ -59,25 +62,29 @@ class FetchPool:
         for thread in self._threads:
             thread.join(max(0, until - time.monotonic()))
 
-    def submit(self, request: Request) -> None:
-        """Queues a request. Unless the run is cancelled or the pool is left, one deliver() call follows."""
+    def submit(self, request: Request, early: bool = False) -> None:
+        """Queues a request. Unless the run is cancelled or the pool is left, one deliver() call follows.
+
+        An `early` one goes ahead of the usual ones, and an awaited one ahead of both.
+        """
         origin = origin_of(request.url)
+        priority = _AWAITED if request.is_awaited else _EARLY if early else _USUAL
         with self._lock:
             queue = self._queues.get(origin)
             if queue is None:
                 queue = self._queues[origin] = _OriginQueue(self._lock, origin == self._client.site_origin)
-            queue.requests.insert(0 if request.is_awaited else len(queue.requests), request)
+            heappush(queue.requests, (priority, next(self._numbers), request))
             queue.filled.notify()
             self._add_thread(queue)
 
     def hurry(self, ticket: int) -> None:
-        """Moves a request to the front of its queue, if it is still there."""
+        """Puts a request among the awaited ones, if it is still queued."""
         with self._lock:
             for queue in self._queues.values():
-                for place, request in enumerate(queue.requests):
+                for place, (_, number, request) in enumerate(queue.requests):
                     if request.ticket == ticket:
-                        del queue.requests[place]
-                        queue.requests.appendleft(request)
+                        queue.requests[place] = _AWAITED, number, request
+                        heapify(queue.requests)
                         return
 
     def _add_thread(self, queue: _OriginQueue) -> None:
@@ -106,7 +113,7 @@ class FetchPool:
                 queue.filled.wait_for(lambda: queue.requests or self._is_over(), _IDLE_SECONDS)
                 queue.idle -= 1
             if queue.requests and not self._is_over():
-                request = queue.requests.popleft()
+                *_, request = heappop(queue.requests)
                 self._add_thread(queue)  # there may be room now that there was not at submit()
                 return request
             self._working -= 1

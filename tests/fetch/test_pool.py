@@ -51,17 +51,17 @@ def test_each_request_gets_one_reply_over_exactly_the_allowed_connections(site, 
     assert (site.connections, len(site.requests), replies.empty()) == (4, 41, True)
 
 
-def test_awaited_and_hurried_requests_go_ahead_of_the_queue(site, client, monitor):
+def test_awaited_and_hurried_requests_go_first_and_early_ones_next(site, client, monitor):
     is_asked, may_answer, replies = threading.Event(), threading.Event(), queue.SimpleQueue()
     site.otherwise = lambda _: (is_asked.set(), may_answer.wait(PATIENCE), Reply(b"x"))[2]
     with FetchPool(client, monitor, 1, replies.put) as pool:
-        for n in range(6):
-            pool.submit(Request(f"{site.url}{n}", ticket=n, is_awaited=n == 4))
+        for n in range(8):
+            pool.submit(Request(f"{site.url}{n}", ticket=n, is_awaited=n == 4), early=n in (2, 7))
             assert is_asked.wait(PATIENCE)
         pool.hurry(3)
         pool.hurry(0)  # under way already
         may_answer.set()
-        assert [reply.request.ticket for reply in take(replies, 6)] == [0, 3, 4, 1, 2, 5]
+        assert [reply.request.ticket for reply in take(replies, 8)] == [0, 3, 4, 2, 7, 1, 5, 6]
 
 
 def test_a_silent_host_holds_up_no_other_and_leaving_ends_the_threads(site, other_site, make_client, monitor):

@@ -1,5 +1,6 @@
 """Turns a node into a request, and its reply into an answer that outlives a kill."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 
@@ -17,6 +18,8 @@ from mirror_gui.sync.privacy import PrivacyFilter
 from mirror_gui.sync.redirect_chains import chain_from
 from mirror_gui.sync.second_look import SecondLook
 from mirror_gui.sync.session import SignInWatch
+
+EARLY_IN_A_FOLDER = 10  # addresses
 
 Answer = Download | NotModified | Redirected | Failed | Crashed
 
@@ -36,6 +39,7 @@ class Downloader:
         self._on_answer = on_answer
         self.awaited: set[int] = set()  # the nodes that pages in the browser have asked for
         self._asked: set[int] = set()
+        self._asked_in: Counter[str] = Counter()  # by folder
         recordings = job.store.recordings.by_key.values()
         self.headers = {key: each for recording in recordings for key, each in recording.headers.items()}
 
@@ -69,12 +73,23 @@ class Downloader:
             headers=self.headers.get(node.key, {}),
         )
         self._asked.add(node.id)
-        self._pool.submit(request)
+        self._pool.submit(request, self._goes_early(node))
 
     def hurry(self, node: Node) -> None:
         """Puts a node's request ahead of the others, if it has one."""
         if node.id in self._asked:
             self._pool.hurry(node.id)
+
+    def _goes_early(self, node: Node) -> bool:
+        """Whether a link has led to one of the first addresses of a folder.
+
+        Those are the likeliest to be a new kind of page or a dead link in a menu, which cost more if they
+        come last. Numbered addresses keep their turn: the traps count steps, and need the shortest way.
+        """
+        folder, trail = node.key.partition("?")[0].rpartition("/")[0], self._frontier.trails[node.id]
+        self._asked_in[folder] += 1
+        is_among_first = self._asked_in[folder] <= EARLY_IN_A_FOLDER
+        return is_among_first and bool(trail.referer) and not trail.numbered_steps
 
     def _deliver(self, reply: Reply) -> None:
         """Screens, cleans and stores a reply. This and what follows run on a fetch thread."""

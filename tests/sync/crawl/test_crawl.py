@@ -315,3 +315,13 @@ def test_an_outside_address_is_saved_once_a_later_page_shows_it(mirror, other_si
     assert mirror.sync()["files"] == 3
     assert mirror.follow("index.html", chart).startswith("_external/")
     assert dead_links(mirror.folder) == []
+
+
+def test_the_first_pages_of_a_folder_do_not_wait_for_all_of_another(mirror):
+    many = [f"/many/{first}{second}" for first in "abcdef" for second in "abcdefghij"]
+    mirror.routes |= {path: page(path) for path in [*many, "/few/a"]}
+    mirror.routes[many[0]] = lambda _: time.sleep(0.5) or page("The others are queued by now")
+    mirror.routes["/"] = page(links(*many, "/few/a"))
+    mirror.sync("--connections", "1")
+    asked = [seen.path for seen in mirror.site.requests]
+    assert asked.index(many[9]) < asked.index("/few/a") < asked.index(many[-1])
