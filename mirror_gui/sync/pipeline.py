@@ -22,6 +22,7 @@ from mirror_gui.sync.compare.quick import Consultation
 from mirror_gui.sync.compare.staleness import compare, read_listing, stored_listing
 from mirror_gui.sync.crawl.crawler import crawl
 from mirror_gui.sync.fix.check import try_offline
+from mirror_gui.sync.fix.early_check import EarlyCheck
 from mirror_gui.sync.fix.proposal import fix
 from mirror_gui.sync.job import Job
 from mirror_gui.sync.last_check import note_check
@@ -59,14 +60,22 @@ def _run_stages(job: Job, run: Run, copy: Copy, listing: Listing, client: Client
         return report
 
     had_copy, seen = bool(copy.published), at_the_present_address(copy, job.site.scope)
-    with Workers(give_way=client is not None) as workers, Browser(job.store.folder, job.monitor) as browser:
+    with (
+        Workers(give_way=client is not None) as workers,
+        Browser(job.store.folder, job.monitor) as browser,
+        EarlyCheck(job, browser) as early,
+    ):
         # 2. Crawl: follow the links, see in a browser what scripts need, and download what is stale or new.
-        crawled = crawl(job, seen, comparison, client, workers, browser if client else None, run.publishes)
+        crawled = crawl(
+            job, seen, comparison, client, workers, browser if client else None, run.publishes, early.start
+        )
         # 3. Fix: name the files, rewrite their links, and try the result with no network.
         proposal = fix(job, seen, comparison, crawled, workers, run.layout, run.may_hold)
+        early.finish(proposal.files)
         while client and try_offline(job, crawled.nodes, proposal.files, browser):
             # A page fell back to its snapshot, so others of its kind are looked at too.
-            crawled = crawled.followed_by(crawl(job, seen, comparison, None, workers, browser, run.publishes))
+            again = crawl(job, seen, comparison, None, workers, browser, run.publishes, early.start)
+            crawled = crawled.followed_by(again)
             proposal = fix(job, seen, comparison, crawled, workers, run.layout, run.may_hold)
     if not proposal.files and not (had_copy and run.may_hold):
         raise nothing_saved(job)

@@ -61,7 +61,7 @@ class Browser:
                 self._proxy.close()
 
     def offer_copy(self, folder: Path, files: dict[str, str]) -> None:
-        """Lets pages be opened from `folder`, as if it held these stored files. No tab may be open."""
+        """Lets pages be opened from `folder`, as if it held these stored files. Open tabs keep theirs."""
         self._copy = messages.OfferCopy(0, "", str(folder), files)
 
     @contextmanager

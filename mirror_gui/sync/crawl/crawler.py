@@ -28,7 +28,7 @@ from mirror_gui.sync.crawl.frontier import Frontier
 from mirror_gui.sync.crawl.last_good import LastGood
 from mirror_gui.sync.crawl.node_updates import NodeUpdater, mark_declined
 from mirror_gui.sync.crawl.parameters import ParameterCheck
-from mirror_gui.sync.crawl.recorder import Recorder
+from mirror_gui.sync.crawl.recorder import Recorder, SpareTime
 from mirror_gui.sync.crawl.redirects import Redirects
 from mirror_gui.sync.crawl.ripples import Ripples
 from mirror_gui.sync.crawl.scan_queue import Callback, ScanQueue
@@ -87,6 +87,7 @@ def crawl(
     workers: Workers,
     browser: Browser | None,
     publishes: bool,
+    in_spare_time: SpareTime,
 ) -> CrawlResult:
     """Goes through the site. Without a client it trusts all that is stored, and makes no request."""
     nodes, state = NodeTable(job.store.database), job.store.state
@@ -95,7 +96,9 @@ def crawl(
         updater.on_fixed = job.destination.prepare
     if Remedy.CLEAN_UP in job.allowed or not copy.published:
         state.may_drop_views = True
-    result = Crawler(job, copy.published, nodes, comparison, updater, client, workers, browser).run()
+    result = Crawler(
+        job, copy.published, nodes, comparison, updater, client, workers, browser, in_spare_time
+    ).run()
     state.systems, state.surplus = sorted(comparison.rulebook.systems), sorted(result.surplus)
     _forward_moved_pages(copy.published, nodes, comparison)
     for node, (verdict, detail) in result.declined.items():
@@ -129,6 +132,7 @@ class Crawler:
         client: Client | None,
         workers: Workers,
         browser: Browser | None,
+        in_spare_time: SpareTime,
     ) -> None:
         self._job, self._nodes, self._comparison, self._updater = job, nodes, comparison, updater
         self._client, self._rulebook = client, comparison.rulebook
@@ -157,6 +161,7 @@ class Crawler:
             self._downloader,
             self._events.put,
             may_start_early=client is not None and not published,
+            in_spare_time=in_spare_time,
         )
         self._callbacks: deque[Callback] = deque()  # recording scans and following links
         self._busy: set[int] = set()  # with a request or a scan under way

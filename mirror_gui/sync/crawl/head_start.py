@@ -29,9 +29,12 @@ class HeadStart:
             self._kinds.add(page.kind)
             self._candidates[page] = _traits_of(page.kind)
 
+    def has_time(self, to_come: Set[int]) -> bool:
+        return len(to_come) >= FEWEST_TO_COME
+
     def take(self, to_come: Set[int]) -> Node | None:
         """The next page, once the links of its style sheets and scripts are known."""
-        if len(to_come) < FEWEST_TO_COME or not (page := self._best()):
+        if not (page := self._best()):
             return None
         late = [
             file

@@ -40,6 +40,8 @@ MOST_VISITS = 3  # to a page in one run. The crawl may bring what outdates a rec
 LONGEST_EARLY_WAIT_SECONDS = 5.0  # for one file. A page that waits longer may give up on it
 
 Callback = Callable[[], None]
+# Called while a head start has no page to record, with the ids of the nodes that have yet to arrive.
+SpareTime = Callable[[NodeTable, Container[int]], None]
 
 
 class Recorder:
@@ -56,6 +58,7 @@ class Recorder:
         downloader: Downloader,
         post: Callable[[Callback], None],
         may_start_early: bool,
+        in_spare_time: SpareTime,
     ) -> None:
         self._job, self._nodes, self._frontier, self._updater = job, nodes, frontier, updater
         self._rulebook, self._browser, self._post = comparison.rulebook, browser, post
@@ -75,6 +78,7 @@ class Recorder:
         kinds = (each.kind for each in self._recordings.by_key.values())
         self._head_start = HeadStart(nodes, kinds, downloader.hurry) if may_start_early else None
         self._early: Node | None = None  # the page that is being recorded beside the crawl
+        self._in_spare_time = in_spare_time
         self._was_kept_waiting = False
 
     def close(self) -> None:
@@ -87,9 +91,12 @@ class Recorder:
 
     def start_early(self, busy: Set[int]) -> None:
         """Records one page at a time beside a long crawl. `busy`: the nodes that have yet to arrive."""
-        if self._head_start and not self._early and (page := self._head_start.take(busy)):
-            self._early = page
-            self._start([page])
+        if self._head_start and self._head_start.has_time(busy) and not self._early:
+            self._early = self._head_start.take(busy)
+            if self._early:
+                self._start([self._early])
+            else:
+                self._in_spare_time(self._nodes, busy)
 
     def start_round(self) -> bool:
         """Starts on the pages that are due, once the crawl is at rest. Returns whether there are any."""

@@ -3,7 +3,7 @@
 import re
 import shutil
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
@@ -47,16 +47,12 @@ class Fault(NamedTuple):
 def try_offline(job: Job, nodes: NodeTable, files: Snapshot, browser: Browser) -> bool:
     """Records how each page did. Returns whether any fell back to its snapshot, and must be fixed again."""
     recordings = job.store.recordings
-    pages = [
-        page
-        for key, recording in recordings.by_key.items()
-        if recording.result is Result.PENDING and (page := nodes.by_key.get(key)) and page.path in files
-    ]
+    pages = [page for page in unchecked_pages(job, nodes) if page.path in files]
     if not pages:
         return False
     threads, has_fallen_back = ThreadPoolExecutor(TABS, "check"), False
-    with _offered(job, files, browser) as folder:
-        checker = _Checker(job, nodes, browser, folder)
+    with offered(job, digests_of_copy(job, files), browser) as folder:
+        checker = Checker(job, nodes, browser, folder)
         try:
             futures = [threads.submit(checker.judge, page, recordings.by_key[page.key]) for page in pages]
             for done, (page, future) in enumerate(zip(pages, futures, strict=True)):
@@ -71,22 +67,35 @@ def try_offline(job: Job, nodes: NodeTable, files: Snapshot, browser: Browser) -
     return has_fallen_back
 
 
-@contextmanager
-def _offered(job: Job, files: Snapshot, browser: Browser) -> Iterator[Path]:
-    """Yields a folder that the browser takes for the copy, which may be in Dropbox, or not there yet."""
-    folder, inputs = job.store.folder.resolve() / "check", inputs_of(job)
-    shutil.rmtree(without_length_limit(folder), ignore_errors=True)
+def unchecked_pages(job: Job, nodes: NodeTable) -> list[Node]:
+    recordings = job.store.recordings.by_key.items()
+    keys = (key for key, recording in recordings if recording.result is Result.PENDING)
+    return [nodes.by_key[key] for key in keys if key in nodes.by_key]
+
+
+def digests_of_copy(job: Job, files: Snapshot) -> dict[str, str]:
+    """Path → digest, of the site's `files` and the scripts that the app adds to them."""
+    inputs = inputs_of(job)
     everything = files | runtime_files(inputs, files) | page_script_files(inputs, files)
-    browser.offer_copy(
-        folder, {path: job.store.content.location(each.digest) for path, each in everything.items()}
-    )
+    return {path: record.digest for path, record in everything.items()}
+
+
+@contextmanager
+def offered(job: Job, digests: Mapping[str, str], browser: Browser) -> Iterator[Path]:
+    """Yields a folder that the browser takes for the copy, which may be in Dropbox, or not there yet.
+
+    It is empty at first, and gains the files that pages load.
+    """
+    folder = job.store.folder.resolve() / "check"
+    shutil.rmtree(without_length_limit(folder), ignore_errors=True)
+    browser.offer_copy(folder, {path: job.store.content.location(each) for path, each in digests.items()})
     try:
         yield folder
     finally:
         shutil.rmtree(without_length_limit(folder), ignore_errors=True)
 
 
-class _Checker:
+class Checker:
     """Any thread may call it: it only reads the nodes."""
 
     def __init__(self, job: Job, nodes: NodeTable, browser: Browser, folder: Path) -> None:
@@ -94,6 +103,12 @@ class _Checker:
         self._content = job.store.content
         self._key_of = Rulebook(job.site.scope, job.site.rules).key_of
         self._site = StoredSite(browser, nodes, self._content)
+
+    def passes(self, page: Node, recording: Recording) -> bool:
+        """Whether one visit shows no fault."""
+        with suppress(NoBrowser, PageLost):
+            return not self._first_fault(page, recording, list(_worth_repeating(recording.steps)))[0]
+        return False
 
     def judge(self, page: Node, recording: Recording) -> Recording:
         """A fault counts only if it comes again, and against what two visits to the live page agree on."""

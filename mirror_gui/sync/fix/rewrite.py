@@ -1,6 +1,6 @@
 """Brings each file's links into line with where its targets now are."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from operator import attrgetter
 
 from mirror_gui.links.charsets import UTF8
@@ -14,7 +14,7 @@ from mirror_gui.sync.crawl.crawler import CrawlResult
 from mirror_gui.sync.fix.names import SharedFile
 from mirror_gui.sync.job import Job
 from mirror_gui.sync.redirect_chains import chain_from
-from mirror_gui.sync.tasks import FixTask, Stored, TaskContext, fix_file, is_scanned
+from mirror_gui.sync.tasks import Fixed, FixTask, Stored, TaskContext, fix_file, is_scanned
 from mirror_gui.workers import Workers, parallel_map
 
 _BATCH_BYTES = 500_000
@@ -26,7 +26,9 @@ def rewrite_links(job: Job, crawled: CrawlResult, files: list[SharedFile], worke
     nodes = crawled.nodes
     _relocate(nodes, files, crawled.reached)
     unfixed = [file.nodes[0] for file in files if file.nodes[0].original and not file.nodes[0].fixed]
-    _fix(job, nodes, unfixed, workers)
+    for done, (node, fixed) in enumerate(fix_files(job, nodes, unfixed, workers)):
+        job.monitor.report("Fixing links", done, len(unfixed))
+        nodes.update(node, fixed=fixed.digest, fixed_size=fixed.size)
     nodes.commit()
 
 
@@ -46,19 +48,20 @@ def _relocate(nodes: NodeTable, files: Iterable[SharedFile], reached: Iterable[N
             nodes.unfix(nodes.sources_of(node))
 
 
-def _fix(job: Job, nodes: NodeTable, unfixed: list[Node], workers: Workers) -> None:
+def fix_files(
+    job: Job, nodes: NodeTable, unfixed: list[Node], workers: Workers | None = None
+) -> Iterator[tuple[Node, Fixed]]:
+    """Stores each file's bytes for the paths that its targets have now. It changes no node."""
     context = TaskContext.of(job.site, job.store.content, job.is_signed_in)
     recordings, with_links = job.store.recordings.by_key, []
     for node in unfixed:
         if is_scanned(node.media_type) and node.size <= LARGEST_SCANNED_BYTES:
             with_links.append(node)
         else:
-            nodes.update(node, fixed=node.original, fixed_size=node.size)
+            yield node, Fixed(node.original, node.size)
     tasks = (_task(context, nodes, node, recordings.get(node.key)) for node in with_links)
     answers = parallel_map(fix_file, tasks, attrgetter("size"), job.monitor, workers, _BATCH_BYTES)
-    for done, (node, fixed) in enumerate(zip(with_links, answers, strict=True)):
-        job.monitor.report("Fixing links", done, len(with_links))
-        nodes.update(node, fixed=fixed.digest, fixed_size=fixed.size)
+    yield from zip(with_links, answers, strict=True)
 
 
 def _task(context: TaskContext, nodes: NodeTable, node: Node, recording: Recording | None) -> FixTask:

@@ -1,10 +1,8 @@
 """The copy's pages are tried with no network, beside what the live ones showed."""
 
 from tests.support.mirror import links, problems
+from tests.support.scripted import ON_A_DISK
 from tests.support.server import page, script
-
-# No copy can hide from this that it lies on a disk.
-ON_A_DISK = "new Error().stack.includes('file:')"
 
 
 def shop(draws_offline):
