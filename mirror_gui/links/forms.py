@@ -15,6 +15,7 @@ _FORM = re.compile(r"<form[\s>]", re.IGNORECASE)
 _QUERY_NAME = re.compile(r"q|s|query|keys|keywords?", re.IGNORECASE)
 _SEARCH_WORD = re.compile(r"search|such|busca|recherch|zoek|cerca", re.IGNORECASE)
 _NOT_FILLED_IN = ("hidden", "submit", "button", "image")
+_SWITCHES = {"radio", "checkbox", "range", "color"}
 
 
 class Choice(NamedTuple):
@@ -31,7 +32,7 @@ class Form(NamedTuple):
 
 
 def forms_in(data: bytes, media_type: str) -> list[Form]:
-    """A page's forms, but for those that close a dialog, write an email or run a script."""
+    """A page's forms, but for those that close a dialog, write an email, run a script or hold switches."""
     markup = decode(data, encoding_of(data, media_type))
     if not _FORM.search(markup):
         return []
@@ -42,6 +43,8 @@ def forms_in(data: bytes, media_type: str) -> list[Form]:
     forms = []
     for form in [] if tree is None else tree.iter("form"):
         action, method = form.get("action", "").strip(), form.get("method", "").lower()
+        if not action and not method and _only_holds_switches(form):
+            continue
         if method != "dialog" and not action.lower().startswith(("mailto:", "javascript:")):
             forms.append(Form(action, _has_search_box(form), _choices(form, action, method == "post")))
     return forms
@@ -49,6 +52,13 @@ def forms_in(data: bytes, media_type: str) -> list[Form]:
 
 def _type_of(field: "Element") -> str:
     return field.get("type", "text").lower() if field.tag == "input" else str(field.tag)
+
+
+def _only_holds_switches(form: "Element") -> bool:
+    """As a choice of light or dark does: it has no button, and no handler that sends it."""
+    types = {_type_of(each) for each in form.iter("input", "select", "textarea", "button")}
+    handlers = (each.get(name, "") for each in form.iter("*") for name in ("onchange", "onclick", "oninput"))
+    return bool(types) and types <= _SWITCHES and "submit" not in "".join(handlers).lower()
 
 
 def _has_search_box(form: "Element") -> bool:

@@ -18,7 +18,7 @@ def test_only_forms_that_ask_a_server_are_found():
         ("<form><input placeholder=Suchen>", True),
         ("<form><input name=q><textarea></textarea>", False),
         ("<form><input name=surname>", False),
-        ("<form><input type=checkbox name=search>", False),
+        ("<form><input type=checkbox name=search><button>", False),
     ],
 )
 def test_a_search_box_is_told_from_other_fields(markup, is_search):
@@ -34,3 +34,20 @@ def test_a_lone_drop_down_gives_the_address_of_each_option():
         (Choice("7", ""), Choice("Oat milk", "")),
         (),
     ]
+
+
+@pytest.mark.parametrize(
+    ("markup", "is_found"),
+    [
+        ("<form><input type=radio name=theme><input type=RADIO name=theme>", False),
+        ("<form><input type=checkbox><input type=range><input type=color>", False),
+        ("<form action=/vote><input type=radio name=a>", True),
+        ("<form method=get><input type=checkbox name=a>", True),
+        ("<form><input type=radio name=a><button>Vote</button>", True),
+        ("<form><input type=radio name=a><input type=submit>", True),
+        ("<form><input type=checkbox name=a onchange=this.form.submit()>", True),
+        ("<form onchange=requestSubmit()><input type=checkbox name=a>", True),
+    ],
+)
+def test_switches_with_no_way_to_send_them_ask_no_server(markup, is_found):
+    assert bool(forms_in(markup.encode(), "text/html")) == is_found
