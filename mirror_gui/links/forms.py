@@ -32,7 +32,7 @@ class Form(NamedTuple):
 
 
 def forms_in(data: bytes, media_type: str) -> list[Form]:
-    """A page's forms, but for those that close a dialog, write an email, run a script or hold switches."""
+    """A page's forms, but for those that close a dialog, write an email, run a script or send nothing."""
     markup = decode(data, encoding_of(data, media_type))
     if not _FORM.search(markup):
         return []
@@ -43,7 +43,8 @@ def forms_in(data: bytes, media_type: str) -> list[Form]:
     forms = []
     for form in [] if tree is None else tree.iter("form"):
         action, method = form.get("action", "").strip(), form.get("method", "").lower()
-        if not action and not method and _only_holds_switches(form):
+        fields = list(form.iter("input", "select", "textarea", "button"))
+        if fields and not action and not method and all(map(_is_local_switch, fields)):
             continue
         if method != "dialog" and not action.lower().startswith(("mailto:", "javascript:")):
             forms.append(Form(action, _has_search_box(form), _choices(form, action, method == "post")))
@@ -54,11 +55,11 @@ def _type_of(field: "Element") -> str:
     return field.get("type", "text").lower() if field.tag == "input" else str(field.tag)
 
 
-def _only_holds_switches(form: "Element") -> bool:
-    """As a choice of light or dark does: it has no button, and no handler that sends it."""
-    types = {_type_of(each) for each in form.iter("input", "select", "textarea", "button")}
-    handlers = (each.get(name, "") for each in form.iter("*") for name in ("onchange", "onclick", "oninput"))
-    return bool(types) and types <= _SWITCHES and "submit" not in "".join(handlers).lower()
+def _is_local_switch(field: "Element") -> bool:
+    """Whether a server could not learn how it is set, as with a choice of light or dark."""
+    if _type_of(field) == "radio" and "value" not in field.attrib:  # each of its group would send "on"
+        return True
+    return _type_of(field) in _SWITCHES and not field.get("name")
 
 
 def _has_search_box(form: "Element") -> bool:

@@ -18,7 +18,7 @@ def test_only_forms_that_ask_a_server_are_found():
         ("<form><input placeholder=Suchen>", True),
         ("<form><input name=q><textarea></textarea>", False),
         ("<form><input name=surname>", False),
-        ("<form><input type=checkbox name=search><button>", False),
+        ("<form><input type=checkbox name=search>", False),
     ],
 )
 def test_a_search_box_is_told_from_other_fields(markup, is_search):
@@ -41,6 +41,8 @@ def test_a_lone_drop_down_gives_the_address_of_each_option():
     [
         ("<form><input type=radio name=theme><input type=RADIO name=theme>", False),
         ("<form><input type=checkbox><input type=range><input type=color>", False),
+        ("<form><input type=radio name=size value=S><input type=radio name=size value=L>", True),
+        ("<form><input type=checkbox name=in_stock>", True),
         ("<form action=/vote><input type=radio name=a>", True),
         ("<form method=get><input type=checkbox name=a>", True),
         ("<form><input type=radio name=a><button>Vote</button>", True),
@@ -49,5 +51,5 @@ def test_a_lone_drop_down_gives_the_address_of_each_option():
         ("<form onchange=requestSubmit()><input type=checkbox name=a>", True),
     ],
 )
-def test_switches_with_no_way_to_send_them_ask_no_server(markup, is_found):
+def test_switches_that_could_tell_a_server_nothing_are_no_form(markup, is_found):
     assert bool(forms_in(markup.encode(), "text/html")) == is_found
