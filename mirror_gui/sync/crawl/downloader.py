@@ -9,6 +9,7 @@ from mirror_gui.fetch.messages import Crashed, Downloaded, Failed, NotModified, 
 from mirror_gui.fetch.pool import FetchPool
 from mirror_gui.links.addresses import split_route
 from mirror_gui.links.media import is_page
+from mirror_gui.links.paths import parent_of
 from mirror_gui.store.nodes import Node, NodeTable, Status
 from mirror_gui.sync.compare.comparison import Comparison
 from mirror_gui.sync.crawl.frontier import Frontier
@@ -86,7 +87,7 @@ class Downloader:
         Those are the likeliest to be a new kind of page or a dead link in a menu, which cost more if they
         come last. Numbered addresses keep their turn: the traps count steps, and need the shortest way.
         """
-        folder, trail = node.key.partition("?")[0].rpartition("/")[0], self._frontier.trails[node.id]
+        folder, trail = parent_of(node.key.partition("?")[0]), self._frontier.trails[node.id]
         self._asked_in[folder] += 1
         is_among_first = self._asked_in[folder] <= EARLY_IN_A_FOLDER
         return is_among_first and bool(trail.referer) and not trail.numbered_steps
